@@ -1,0 +1,152 @@
+// Package render loads Helm charts and renders them: exactly as Helm does, or
+// incrementally with a record of which value made each line.
+//
+// Templates run in a child process of the same binary, so a program that uses
+// a Renderer must call RunWorker first thing in main.
+package render
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"helm.sh/helm/v3/pkg/chart"
+	"sigs.k8s.io/yaml"
+
+	"helm-tweak/model"
+	"helm-tweak/render/internal/merge"
+	"helm-tweak/render/internal/schema"
+)
+
+const valuesName = "values.yaml"
+
+// A Chart is a loaded chart with its subcharts. It is immutable and safe for
+// concurrent use.
+type Chart struct {
+	*source
+	helm   *chart.Chart // never given to Helm, which changes charts in place
+	mu     sync.Mutex   // guards merger
+	merger *merge.Merger
+}
+
+// source is what charts that differ only in their defaults have in common.
+type source struct {
+	path        string
+	placeholder Placeholder
+	schemas     func() *schema.Index
+}
+
+func newChart(s *source, c *chart.Chart) *Chart {
+	return &Chart{source: s, helm: c, merger: merge.New(merge.AllEnabled(c))}
+}
+
+// Name returns the name in Chart.yaml.
+func (c *Chart) Name() string { return c.helm.Name() }
+
+// Version returns the version in Chart.yaml, or its stand-in.
+func (c *Chart) Version() string { return c.helm.Metadata.Version }
+
+// Path returns the folder or archive that the chart was loaded from.
+func (c *Chart) Path() string { return c.path }
+
+// VersionPlaceholder returns the token that stood for the chart's version, if
+// LoadOptions.IsPlaceholder accepted one.
+func (c *Chart) VersionPlaceholder() (Placeholder, bool) {
+	return c.placeholder, c.placeholder.Token != ""
+}
+
+// A File is one file of a chart. Its data must not be changed.
+type File struct {
+	Name string
+	Data []byte
+}
+
+// Files returns every file of the chart and its subcharts, named as Helm names
+// templates: "shop/templates/service.yaml", "shop/charts/redis/crds/a.yaml".
+// A subchart appears under its alias, and unpacked if it was an archive.
+func (c *Chart) Files() []File {
+	var files []File
+	for _, m := range merge.Members(c.helm) {
+		for _, f := range m.Chart.Raw {
+			if !strings.HasPrefix(f.Name, "charts/") {
+				files = append(files, File{path.Join(m.Folder, f.Name), f.Data})
+			}
+		}
+	}
+	return files
+}
+
+// WithDefaults returns the chart with data in place of its own values.yaml.
+// Its error is a *ChartError.
+func (c *Chart) WithDefaults(data []byte) (*Chart, error) {
+	changed := *c.helm
+	changed.Values = model.Values{}
+	if err := yaml.Unmarshal(data, &changed.Values); err != nil {
+		return nil, valuesError(c.path, valuesName, err)
+	}
+	changed.Raw = slices.DeleteFunc(slices.Clone(changed.Raw), func(f *chart.File) bool { return f.Name == valuesName })
+	changed.Raw = append(changed.Raw, &chart.File{Name: valuesName, Data: data})
+	return newChart(c.source, &changed), nil
+}
+
+// Effective returns the user's values over the defaults, by Helm's own merge,
+// with aliases, import-values and globals applied. Subcharts that are switched
+// off are included. Effective(nil) is the defaults. Results of successive calls
+// share the subtrees that did not change, and must not be changed.
+func (c *Chart) Effective(user model.Values) (model.Values, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	merged, err := c.merger.Merge(user)
+	return merged.Values, err
+}
+
+// A ValuesFile is the values.yaml of the chart or of a subchart.
+type ValuesFile struct {
+	Prefix model.Path // where its keys stand in the effective values
+	Name   string     // as in Files
+	Data   []byte
+}
+
+// ValuesFiles returns the values.yaml of each chart that has one, parents first.
+func (c *Chart) ValuesFiles() []ValuesFile {
+	var files []ValuesFile
+	for _, m := range merge.Members(c.helm) {
+		for _, f := range m.Chart.Raw {
+			if f.Name == valuesName {
+				files = append(files, ValuesFile{m.Prefix, path.Join(m.Folder, f.Name), f.Data})
+			}
+		}
+	}
+	return files
+}
+
+// A Subchart is a dependency, at any depth.
+type Subchart struct {
+	Prefix     model.Path   // the key that holds its values; the last step is its alias, if any
+	Name       string       // the name in its own Chart.yaml
+	Library    bool         // it renders nothing itself
+	Conditions []model.Path // from the root; the first that holds a boolean decides
+	Tags       []string     // keys under the top-level "tags"
+}
+
+// Subcharts returns the chart's dependencies, parents first.
+func (c *Chart) Subcharts() []Subchart {
+	var subcharts []Subchart
+	for _, m := range merge.Members(c.helm)[1:] {
+		subcharts = append(subcharts, Subchart{m.Prefix, m.Chart.Name(), merge.IsLibrary(m.Chart), m.Conditions, m.Tags})
+	}
+	return subcharts
+}
+
+// SchemaInfo is what values.schema.json says about one key.
+type SchemaInfo struct {
+	Types       []string // JSON Schema's names, such as "integer"
+	Enum        []any
+	Description string
+	Keys        []string // the properties declared below it, sorted
+}
+
+// Schema returns what the schemas of the chart and its subcharts say about the
+// path. A $ref is followed only within the chart.
+func (c *Chart) Schema(p model.Path) SchemaInfo { return SchemaInfo(c.schemas().Describe(p)) }

@@ -1,0 +1,232 @@
+package render
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chart/loader"
+
+	"helm-tweak/render/internal/helmlog"
+	"helm-tweak/render/internal/merge"
+	"helm-tweak/render/internal/schema"
+)
+
+const (
+	metadataName   = "Chart.yaml"
+	standInVersion = "0.0.0"
+)
+
+// A ChartError is a fault in a chart's own files, as opposed to a chart that
+// cannot be found or read.
+type ChartError struct {
+	File    string // the chart's path joined with the file's name
+	Line    int    // from 1; 0 if unknown
+	Message string
+	Syntax  bool     // the file is a values.yaml that Helm cannot parse
+	Missing []string // dependencies that are declared but not in charts/
+}
+
+func (e *ChartError) Error() string {
+	if e.Line > 0 {
+		return fmt.Sprintf("%s:%d: %s", e.File, e.Line, e.Message)
+	}
+	return e.File + ": " + e.Message
+}
+
+// A Placeholder is a deploy-time token that stands for the version in Chart.yaml.
+type Placeholder struct {
+	Token string
+	File  string
+	Line  int
+}
+
+// LoadOptions adjusts how a chart is loaded.
+type LoadOptions struct {
+	// IsPlaceholder is asked about a version in Chart.yaml that Helm refuses.
+	// If it returns true, the chart is loaded as version 0.0.0.
+	IsPlaceholder func(version string) bool
+}
+
+// Load reads a chart from a folder or an archive. A fault in the chart's own
+// files is a *ChartError.
+func Load(path string) (*Chart, error) { return LoadOptions{}.Load(path) }
+
+// Load is the package's Load with these options.
+func (o LoadOptions) Load(path string) (*Chart, error) {
+	info, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("no chart at %s: give a chart's folder or .tgz archive", path)
+	} else if err != nil {
+		return nil, fmt.Errorf("cannot read the chart: %w", err)
+	}
+	if info.IsDir() {
+		// Checked first because Helm reads the whole folder before it looks.
+		if _, err := os.Stat(filepath.Join(path, metadataName)); errors.Is(err, fs.ErrNotExist) {
+			return nil, fmt.Errorf("%s is not a chart: it has no Chart.yaml; give the folder that holds one", path)
+		}
+	}
+	defer helmlog.Silence()()
+	c, err := loader.Load(path)
+	return o.finish(path, c, err)
+}
+
+// LoadFiles loads a chart from memory. The files' names are relative to the
+// chart's folder, and path is only used in messages.
+func LoadFiles(path string, files []File) (*Chart, error) {
+	buffered := make([]*loader.BufferedFile, len(files))
+	for i, f := range files {
+		buffered[i] = &loader.BufferedFile{Name: f.Name, Data: f.Data}
+	}
+	defer helmlog.Silence()()
+	c, err := loader.LoadFiles(buffered)
+	return LoadOptions{}.finish(path, c, err)
+}
+
+// finish takes what Helm's loader returned, which holds the raw files even
+// after a fault in one of them.
+func (o LoadOptions) finish(path string, c *chart.Chart, err error) (*Chart, error) {
+	if err != nil && (c == nil || len(c.Raw) == 0) {
+		return nil, fmt.Errorf("cannot read the chart %s: %w", path, err)
+	}
+	s := &source{path: path}
+	if err != nil {
+		version, line := metadataField(c, "version")
+		if o.IsPlaceholder != nil && version != "" && o.IsPlaceholder(version) {
+			s.placeholder = Placeholder{version, filepath.Join(path, metadataName), line}
+			c, err = loadWithStandIn(c.Raw)
+		}
+	}
+	if err != nil {
+		return nil, loadError(path, c, err)
+	}
+	if err := checkInstallable(path, c); err != nil {
+		return nil, err
+	}
+	sortDependencies(c)
+	s.schemas = sync.OnceValue(func() *schema.Index { return schema.NewIndex(merge.Members(c)) })
+	return newChart(s, c), nil
+}
+
+// fieldPattern finds a top-level field by text, since a token such as
+// {{VERSION}} or @version@ keeps the file from parsing.
+func fieldPattern(name string) *regexp.Regexp {
+	return regexp.MustCompile(`(?m)^` + regexp.QuoteMeta(name) + `:[ \t]*(.*?)(?:[ \t]+#.*|[ \t\r]*)$`)
+}
+
+func metadataField(c *chart.Chart, name string) (value string, line int) {
+	for _, f := range c.Raw {
+		if f.Name != metadataName {
+			continue
+		}
+		text := string(f.Data)
+		if at := fieldPattern(name).FindStringSubmatchIndex(text); at != nil {
+			return strings.Trim(text[at[2]:at[3]], `"'`), 1 + strings.Count(text[:at[0]], "\n")
+		}
+	}
+	return "", 0
+}
+
+func loadWithStandIn(raw []*chart.File) (*chart.Chart, error) {
+	files := make([]*loader.BufferedFile, len(raw))
+	for i, f := range raw {
+		files[i] = &loader.BufferedFile{Name: f.Name, Data: f.Data}
+		if f.Name == metadataName {
+			files[i].Data = fieldPattern("version").ReplaceAll(f.Data, []byte("version: "+standInVersion))
+		}
+	}
+	return loader.LoadFiles(files)
+}
+
+var (
+	inSubchart = regexp.MustCompile(`^error unpacking subchart (\S+) in [^:]*: `)
+	inFile     = regexp.MustCompile(`^cannot load (\S+): `)
+	yamlLine   = regexp.MustCompile(`^line (\d+): `)
+	badField   = regexp.MustCompile(`^chart\.metadata\.(\w+)`)
+)
+
+// loadError recovers the place of a fault from the text of Helm's error.
+func loadError(path string, c *chart.Chart, err error) *ChartError {
+	text, folder := err.Error(), path
+	for m := inSubchart.FindStringSubmatch(text); m != nil; m = inSubchart.FindStringSubmatch(text) {
+		text, folder = text[len(m[0]):], filepath.Join(folder, "charts", m[1])
+	}
+	if m := inFile.FindStringSubmatch(text); m != nil {
+		if m[1] == valuesName {
+			return valuesError(folder, m[1], errors.New(text[len(m[0]):]))
+		}
+		return yamlError(folder, m[1], text[len(m[0]):])
+	}
+	e := &ChartError{File: filepath.Join(folder, metadataName), Message: strings.TrimPrefix(text, "validation: ")}
+	if m := badField.FindStringSubmatch(e.Message); m != nil {
+		e.Message = strings.TrimPrefix(e.Message, "chart.metadata.")
+		if folder == path {
+			_, e.Line = metadataField(c, m[1])
+		}
+		if m[1] == "version" {
+			e.Message += "; Helm needs a version such as 1.2.3"
+		}
+	}
+	return e
+}
+
+func yamlError(folder, name, text string) *ChartError {
+	for _, noise := range []string{"error converting YAML to JSON: ", "error unmarshaling JSON: ", "while decoding JSON: ", "yaml: ", "json: "} {
+		text = strings.TrimPrefix(text, noise)
+	}
+	e := &ChartError{File: filepath.Join(folder, name), Message: text}
+	if m := yamlLine.FindStringSubmatch(text); m != nil {
+		e.Line, _ = strconv.Atoi(m[1])
+		e.Message = text[len(m[0]):]
+	}
+	return e
+}
+
+func valuesError(folder, name string, err error) *ChartError {
+	e := yamlError(folder, name, err.Error())
+	e.Syntax = true
+	if strings.HasPrefix(e.Message, "cannot unmarshal ") {
+		e.Line, e.Message = 1, "the top level must be a map of keys to values"
+	}
+	return e
+}
+
+// checkInstallable refuses what the helm command refuses before it renders.
+func checkInstallable(path string, c *chart.Chart) error {
+	e := &ChartError{File: filepath.Join(path, metadataName)}
+	if merge.IsLibrary(c) {
+		_, e.Line = metadataField(c, "type")
+		e.Message = "a library chart cannot be rendered; open a chart that depends on it"
+		return e
+	}
+	for _, wanted := range c.Metadata.Dependencies {
+		found := slices.ContainsFunc(c.Dependencies(), func(d *chart.Chart) bool { return d.Name() == wanted.Name })
+		if !found && !slices.Contains(e.Missing, wanted.Name) {
+			e.Missing = append(e.Missing, wanted.Name)
+		}
+	}
+	if len(e.Missing) == 0 {
+		return nil
+	}
+	_, e.Line = metadataField(c, "dependencies")
+	e.Message = fmt.Sprintf("missing dependency in charts/: %s; pass --dependency-update or run helm dependency build", strings.Join(e.Missing, ", "))
+	return e
+}
+
+// sortDependencies fixes an order that Helm's loader leaves to chance.
+func sortDependencies(c *chart.Chart) {
+	slices.SortFunc(c.Dependencies(), func(a, b *chart.Chart) int {
+		return strings.Compare(a.Name()+" "+a.Metadata.Version, b.Name()+" "+b.Metadata.Version)
+	})
+	for _, d := range c.Dependencies() {
+		sortDependencies(d)
+	}
+}

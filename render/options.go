@@ -1,0 +1,52 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"helm.sh/helm/v3/pkg/chartutil"
+)
+
+// The values that zero Options stand for.
+const (
+	DefaultReleaseName = "release-name"
+	DefaultNamespace   = "default"
+	// DefaultKubeVersion is the version of the linked k8s.io/api.
+	DefaultKubeVersion = "1.37.0"
+	DefaultTimeout     = 10 * time.Second
+	DefaultMemoryLimit = 1 << 30
+)
+
+// Options are the flags of helm template that shape its output, and the limits
+// of one render.
+type Options struct {
+	ReleaseName          string
+	Namespace            string
+	KubeVersion          string
+	APIVersions          []string
+	IncludeCRDs          bool
+	ShowOnly             []string
+	SkipSchemaValidation bool
+	SkipTests            bool
+	NoHooks              bool
+	Timeout              time.Duration
+	MemoryLimit          int64 // in bytes
+}
+
+func (o Options) resolved() (Options, error) {
+	o.ReleaseName = cmp.Or(o.ReleaseName, DefaultReleaseName)
+	o.Namespace = cmp.Or(o.Namespace, DefaultNamespace)
+	o.KubeVersion = cmp.Or(o.KubeVersion, DefaultKubeVersion)
+	o.Timeout = cmp.Or(o.Timeout, DefaultTimeout)
+	o.MemoryLimit = cmp.Or(o.MemoryLimit, DefaultMemoryLimit)
+	o.APIVersions, o.ShowOnly = slices.Clone(o.APIVersions), slices.Clone(o.ShowOnly)
+	if _, err := chartutil.ParseKubeVersion(o.KubeVersion); err != nil {
+		return o, fmt.Errorf("%q is not a Kubernetes version; give one such as %s", o.KubeVersion, DefaultKubeVersion)
+	}
+	if o.Timeout < 0 || o.MemoryLimit < 0 {
+		return o, fmt.Errorf("the time and memory limits must be positive")
+	}
+	return o, nil
+}

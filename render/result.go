@@ -1,0 +1,162 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"sort"
+	"strings"
+	"sync"
+
+	"helm-tweak/model"
+)
+
+// A Result is one render. It is immutable and safe for concurrent use.
+type Result struct {
+	// Manifests are in the order of helm template. After a failure they hold
+	// every document that did render.
+	Manifests []*Manifest
+	// Failure is Helm's reason to refuse the release, or nil.
+	Failure *Failure
+	// Others are faults that Helm would report only once Failure is mended,
+	// such as a template's failure behind a schema's.
+	Others []*Failure
+	// Notes are remarks such as Helm's warnings. They never quote a value.
+	Notes []string
+
+	input  input
+	layout sync.Once
+	lead   string // the blank line that Helm prints when there are only hooks
+	starts []int
+}
+
+// A Manifest is one YAML document. One that did not change between two renders
+// of a Renderer is the same pointer.
+type Manifest struct {
+	Template   string // as in "# Source:"
+	APIVersion string
+	Kind       string
+	Name       string
+	Namespace  string
+	Hook       bool
+	CRD        bool   // a file from crds/, which may hold several documents
+	Broken     bool   // Helm cannot parse it; Kind and Name may be empty
+	Text       string // without the "---" and "# Source:" lines or a final newline
+
+	index     int   // its place among its template's documents
+	bare      bool  // printed without "# Source:"
+	generated []int // sorted
+}
+
+// Generated reports whether a line of Text, counted from 1, holds a random
+// string, a certificate or a time, and so differs in each run of Helm.
+func (m *Manifest) Generated(line int) bool {
+	_, found := slices.BinarySearch(m.generated, line)
+	return found
+}
+
+func (m *Manifest) header() string {
+	if m.bare {
+		return "---\n"
+	}
+	return "---\n# Source: " + m.Template + "\n"
+}
+
+// Text returns the manifests as helm template prints them.
+func (r *Result) Text() string {
+	size := len(r.lead)
+	for _, m := range r.Manifests {
+		size += len(m.Template) + len(m.Text) + len("---\n# Source: \n\n")
+	}
+	var b strings.Builder
+	b.Grow(size)
+	b.WriteString(r.lead)
+	for _, m := range r.Manifests {
+		b.WriteString(m.header())
+		b.WriteString(m.Text)
+		b.WriteByte('\n')
+	}
+	return b.String()
+}
+
+func (r *Result) lineStarts() []int {
+	r.layout.Do(func() {
+		line := 1 + len(r.lead)
+		for _, m := range r.Manifests {
+			line += strings.Count(m.header(), "\n")
+			r.starts = append(r.starts, line)
+			line += 1 + strings.Count(m.Text, "\n")
+		}
+	})
+	return r.starts
+}
+
+// Start returns the line of Text, counted from 1, on which Manifests[i].Text
+// begins. Its "---" and "# Source:" lines stand just above.
+func (r *Result) Start(i int) int { return r.lineStarts()[i] }
+
+// A Line is one line of one manifest.
+type Line struct {
+	Manifest int // index in Result.Manifests
+	Line     int // in the manifest's Text, from 1
+}
+
+// Number returns where the line stands in Text, counted from 1.
+func (r *Result) Number(l Line) int { return r.Start(l.Manifest) + l.Line - 1 }
+
+// At finds a line of Text, counted from 1. A manifest's "# Source:" and "---"
+// lines are its lines 0 and -1. It reports false outside the text.
+func (r *Result) At(number int) (Line, bool) {
+	starts := r.lineStarts()
+	i := sort.Search(len(starts), func(i int) bool { return starts[i]+strings.Count(r.Manifests[i].Text, "\n") >= number })
+	if i == len(starts) || number <= len(r.lead) {
+		return Line{}, false
+	}
+	return Line{i, number - starts[i] + 1}, true
+}
+
+// A FailureKind names the stage at which a render failed.
+type FailureKind string
+
+// The kinds of failure.
+const (
+	FailureChart    FailureKind = "chart"    // kubeVersion in Chart.yaml, a broken schema file
+	FailureOptions  FailureKind = "options"  // the release's name, --show-only
+	FailureMerge    FailureKind = "merge"    // values that cannot be laid over the defaults
+	FailureSchema   FailureKind = "schema"   // values.schema.json refuses the values
+	FailureTemplate FailureKind = "template" // a template does not parse or run
+	FailureYAML     FailureKind = "yaml"     // a template's output is not YAML
+	FailureLimit    FailureKind = "limit"    // time, memory or recursion, or a worker that died
+)
+
+// A Failure is why a release does not render.
+type Failure struct {
+	Kind     FailureKind
+	Message  string // one short cause
+	Detail   string // Helm's own words, a few lines at most
+	Template string // the file at fault, named as in Chart.Files
+	Line     int    // in that file, from 1; 0 if unknown
+	// Keys are the likeliest values behind the failure, likeliest first.
+	Keys       []model.Path
+	Violations []Violation // for FailureSchema
+	// Manifest is the broken document of a FailureYAML, and ManifestLine the
+	// line of its Text at which the parser stopped.
+	Manifest     *Manifest
+	ManifestLine int
+}
+
+// A Violation is one value that a schema refuses.
+type Violation struct {
+	Key     model.Path // for a missing or forbidden property, the property itself
+	Message string
+}
+
+// Error returns the place and the cause on one line.
+func (f *Failure) Error() string {
+	switch {
+	case f.Template == "":
+		return f.Message
+	case f.Line == 0:
+		return f.Template + ": " + f.Message
+	}
+	return fmt.Sprintf("%s:%d: %s", f.Template, f.Line, f.Message)
+}

@@ -1,0 +1,184 @@
+package model
+
+import (
+	"fmt"
+	"slices"
+
+	"helm.sh/helm/v3/pkg/strvals"
+)
+
+// FlagKind is one of Helm's --set flags, by its name.
+type FlagKind string
+
+// The kinds of flag, in the order that Helm applies them.
+const (
+	FlagJSON    FlagKind = "set-json"
+	FlagSet     FlagKind = "set"
+	FlagString  FlagKind = "set-string"
+	FlagFile    FlagKind = "set-file"
+	FlagLiteral FlagKind = "set-literal"
+)
+
+// A Flag is one argument of the --set family, with Helm's exact meaning.
+type Flag struct {
+	Kind FlagKind
+	Arg  string
+	// Files holds the contents of the files that a FlagFile names.
+	Files map[string]string
+	// Released lists keys that the flag no longer sets, because an edit has
+	// taken them over.
+	Released []Path
+}
+
+// NewFlag checks a flag, and reads the files that a FlagFile names with read.
+func NewFlag(kind FlagKind, arg string, read func(name string) ([]byte, error)) (*Flag, error) {
+	f := &Flag{Kind: kind, Arg: arg}
+	if kind == FlagFile {
+		f.Files = map[string]string{}
+		err := strvals.ParseIntoFile(arg, Values{}, func(name []rune) (any, error) {
+			data, err := read(string(name))
+			f.Files[string(name)] = string(data)
+			return "", err
+		})
+		if err != nil {
+			return nil, fmt.Errorf("--%s: %w", kind, err)
+		}
+	}
+	return f, f.parseInto(Values{})
+}
+
+func (f *Flag) parseInto(tree Values) (err error) {
+	switch f.Kind {
+	case FlagJSON:
+		err = strvals.ParseJSON(f.Arg, tree)
+	case FlagString:
+		err = strvals.ParseIntoString(f.Arg, tree)
+	case FlagFile:
+		err = strvals.ParseIntoFile(f.Arg, tree, func(name []rune) (any, error) { return f.Files[string(name)], nil })
+	case FlagLiteral:
+		err = strvals.ParseLiteralInto(f.Arg, tree)
+	default:
+		err = strvals.ParseInto(f.Arg, tree)
+	}
+	if err != nil {
+		return fmt.Errorf("--%s: %w", f.Kind, err)
+	}
+	return nil
+}
+
+// over applies the flag to a tree that the caller owns.
+func (f *Flag) over(tree Values) (Values, error) {
+	if len(f.Released) == 0 {
+		return tree, f.parseInto(tree)
+	}
+	// What an edit put at a released key must not stand in the flag's way.
+	after := tree
+	for _, p := range f.Released {
+		after = Without(after, p)
+	}
+	after = Clone(after)
+	if err := f.parseInto(after); err != nil {
+		return nil, err
+	}
+	for _, p := range f.Released {
+		if old, ok := Lookup(tree, p); ok {
+			after = With(after, p, old)
+			continue
+		}
+		after = Without(after, p)
+		for p = p.Parent(); len(p) > 0; p = p.Parent() {
+			_, existed := Lookup(tree, p)
+			if v, _ := Lookup(after, p); !existed && TypeOf(v) == TypeMap && IsLeaf(v) {
+				after = Without(after, p)
+			}
+		}
+	}
+	return after, nil
+}
+
+// A Layer is one source of values: a document or a flag.
+type Layer struct {
+	Name     string    // for people: a file name or "--set"
+	Document *Document // nil for a flag
+	Flag     *Flag
+	// Defaults marks the chart's own values.yaml while it is being edited.
+	// Merge leaves it out, since the chart carries it.
+	Defaults bool
+}
+
+// Values returns what the layer sets when it stands alone.
+func (l Layer) Values() Values {
+	if l.Document != nil {
+		return l.Document.Values()
+	}
+	tree, _ := l.Flag.over(Values{}) // Merge reports a bad flag
+	return tree
+}
+
+// Sets reports whether the layer gives a value to p or to something below it.
+func (l Layer) Sets(p Path) bool {
+	v, ok := Lookup(l.Values(), p)
+	// --set pads the list items before the one that it names with nil.
+	return ok && (l.Document != nil || v != nil || !p.Last().IsIndex())
+}
+
+// Layers are a release's sources of values, weakest first.
+type Layers []Layer
+
+// Merge returns the user's values as Helm merges -f files and --set flags.
+func (ls Layers) Merge() (Values, error) {
+	merged := Values{}
+	owned := true // flags change the tree in place, which documents must not see
+	for _, l := range ls {
+		switch {
+		case l.Defaults:
+		case l.Document != nil:
+			merged, owned = Merge(merged, l.Document.Values()), false
+		default:
+			if !owned {
+				merged, owned = Clone(merged), true
+			}
+			next, err := l.Flag.over(merged)
+			if err != nil {
+				return nil, l.explainConflict(merged, err)
+			}
+			merged = next
+		}
+	}
+	return merged, nil
+}
+
+// explainConflict names the key behind Helm's "interface conversion" error.
+func (l Layer) explainConflict(below Values, err error) error {
+	for p, v := range Walk(l.Values()) {
+		if old, ok := Lookup(below, p); ok && !IsLeaf(v) && TypeOf(old) != TypeOf(v) {
+			return fmt.Errorf("--%s treats %s as %s, but an earlier layer made it %s, so Helm refuses the flag",
+				l.Flag.Kind, p, TypeOf(v).withArticle(), TypeOf(old).withArticle())
+		}
+	}
+	return err
+}
+
+// Setter returns the index of the strongest layer that sets p.
+func (ls Layers) Setter(p Path) (int, bool) {
+	for i, l := range slices.Backward(ls) {
+		if l.Sets(p) {
+			return i, true
+		}
+		if l.Document != nil && replaces(l.Document.Values(), p) {
+			break
+		}
+	}
+	return 0, false
+}
+
+// replaces reports whether a tree holds something other than a map on the way
+// to p, which hides what weaker layers have there.
+func replaces(tree Values, p Path) bool {
+	for i := 1; i < len(p); i++ {
+		if v, ok := Lookup(tree, p[:i]); ok && TypeOf(v) != TypeMap {
+			return true
+		}
+	}
+	return false
+}

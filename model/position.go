@@ -1,0 +1,110 @@
+package model
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"helm-tweak/model/internal/yamledit"
+)
+
+// A Position is a place in a file. Both count from 1, columns in characters.
+type Position struct{ Line, Column int }
+
+func lineStarts(text string) []int {
+	starts := []int{0}
+	for i := range len(text) {
+		if text[i] == '\n' || text[i] == '\r' && !strings.HasPrefix(text[i:], "\r\n") {
+			starts = append(starts, i+1)
+		}
+	}
+	return starts
+}
+
+func (d *Document) position(offset int) Position {
+	starts := d.lines()
+	line, _ := slices.BinarySearch(starts, offset+1)
+	return Position{Line: line, Column: 1 + utf8.RuneCountInString(d.text[starts[line-1]:offset])}
+}
+
+// Line returns line n of the file without its line break, or "".
+func (d *Document) Line(n int) string {
+	starts := d.lines()
+	if n < 1 || n > len(starts) {
+		return ""
+	}
+	line := d.text[starts[n-1]:]
+	if end := strings.IndexAny(line, "\r\n"); end >= 0 {
+		return line[:end]
+	}
+	return line
+}
+
+func (d *Document) entry(p Path) (*yamledit.Tree, *yamledit.Entry) {
+	tree, err := d.tree()
+	if err != nil {
+		return nil, nil
+	}
+	return tree, tree.Find(p.raw())
+}
+
+func (d *Document) node(p Path) *yamledit.Node {
+	tree, err := d.tree()
+	if err != nil {
+		return nil
+	}
+	return tree.Node(p.raw())
+}
+
+// Locate returns where the key or list item at p is written. For a value that
+// comes through an alias, that is inside the anchor.
+func (d *Document) Locate(p Path) (Position, bool) {
+	_, e := d.entry(p)
+	if e == nil {
+		return Position{}, false
+	}
+	return d.position(e.Start()), true
+}
+
+// A Scalar is a value as the file spells it.
+type Scalar struct {
+	Text  string // with its quotes, if any
+	Plain bool   // no quotes, tag or block header, so YAML chose its type
+}
+
+// Scalar returns the spelling of the scalar at p.
+func (d *Document) Scalar(p Path) (Scalar, bool) {
+	tree, e := d.entry(p)
+	if e == nil {
+		return Scalar{}, false
+	}
+	text, ok := tree.Spelling(e.Value())
+	_, plain := e.Value().Plain()
+	return Scalar{Text: text, Plain: plain}, ok
+}
+
+// Keys returns the keys of the map at p in the order written.
+func (d *Document) Keys(p Path) []string { return d.node(p).Keys() }
+
+// A Duplicate is a key written twice in one map. Helm reads only the second.
+type Duplicate struct {
+	Path          Path
+	First, Second Position
+}
+
+// Duplicates lists the repeated keys in the order of their second occurrence.
+func (d *Document) Duplicates() []Duplicate {
+	tree, err := d.tree()
+	if err != nil {
+		return nil
+	}
+	var found []Duplicate
+	for _, dup := range tree.Duplicates() {
+		p := make(Path, len(dup.Path))
+		for i, s := range dup.Path {
+			p[i] = Step{key: s.Key, index: s.Index + 1}
+		}
+		found = append(found, Duplicate{p, d.position(dup.First), d.position(dup.Second)})
+	}
+	return found
+}

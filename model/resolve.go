@@ -91,7 +91,7 @@ func (r Resolver) nextKey(p Path, words []string, toEnd bool) (n int, sure bool)
 	switch {
 	case len(words) == 1 || !toEnd || isSelectorField(words[0]):
 		return 1, true
-	case HoldsLabels(p) || len(p) > 0 && r.HoldsLabels != nil && r.HoldsLabels(p):
+	case HoldsLabels(p) || m != nil && HoldsLabels(p.Parent()) || len(p) > 0 && r.HoldsLabels != nil && r.HoldsLabels(p):
 		return len(words), true
 	case slices.ContainsFunc(words[:len(words)-1], isLabelsName):
 		return 1, true // the dots are settled further down

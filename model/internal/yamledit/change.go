@@ -43,7 +43,8 @@ func (t *Tree) Proposals(c Change, values map[string]any, isJSON bool) iter.Seq[
 				if err != nil {
 					continue
 				}
-				if unterminated && !yield(strings.TrimSuffix(text, s.eol)) || !yield(text) {
+				short := strings.TrimSuffix(text, s.eol)
+				if unterminated && !strings.HasSuffix(short, s.eol) && !yield(short) || !yield(text) {
 					return
 				}
 			}

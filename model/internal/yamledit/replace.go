@@ -72,8 +72,8 @@ func (ed *editor) write(slot *Entry, head string, lines []string) []splice {
 	}
 
 	from, to, end := n.body, n.end, lineEnd(ed.src, n.end)
-	if head == "" {
-		from = after
+	if head == "" || slot.key == nil && lines != nil { // the lines below count on one space after a dash
+		from, head = after, spaced(head)
 	}
 	if n.isBlockScalar() {
 		return append(splices, splice{from, headerEnd(ed.src, n), head}, splice{firstLine, end, ed.below(lines)})

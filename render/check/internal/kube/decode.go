@@ -1,0 +1,273 @@
+package kube
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"math"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"helm-tweak/render/check/internal/spelling"
+)
+
+var (
+	quantityType    = reflect.TypeFor[resource.Quantity]()
+	intOrStringType = reflect.TypeFor[intstr.IntOrString]()
+	unmarshalerType = reflect.TypeFor[json.Unmarshaler]()
+)
+
+// A layout is what decoding needs to know of a Go type.
+type layout struct {
+	custom   bool                           // it decodes itself
+	enum     []string                       // for a string type
+	fields   map[string]reflect.StructField // by JSON name, inlined structs included
+	required []string                       // JSON names
+}
+
+var layouts sync.Map // reflect.Type to *layout
+
+func typeName(t reflect.Type) string {
+	return strings.TrimPrefix(t.PkgPath(), "k8s.io/api/") + "." + t.Name()
+}
+
+func layoutOf(t reflect.Type) *layout {
+	if l, ok := layouts.Load(t); ok {
+		return l.(*layout)
+	}
+	l := &layout{custom: reflect.PointerTo(t).Implements(unmarshalerType), enum: enumValues(typeName(t))}
+	if t.Kind() == reflect.Struct && !l.custom {
+		l.fields = map[string]reflect.StructField{}
+		for field := range t.Fields() {
+			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+			if name == "" && field.Anonymous {
+				for name, inner := range layoutOf(field.Type).fields {
+					inner.Index = slices.Concat(field.Index, inner.Index)
+					l.fields[name] = inner
+				}
+			} else if name != "" && name != "-" {
+				l.fields[name] = field
+			}
+			if slices.Contains(requiredFields(typeName(t)), field.Name) {
+				l.required = append(l.required, name)
+			}
+		}
+	}
+	layouts.Store(t, l)
+	return l
+}
+
+// decode fills target from value as the server's strict decoder would, but
+// reports every bad field and carries on. With tagged set it also applies the
+// generated tables, which the server does not do for status.
+func (p *place) decode(value any, target reflect.Value, tagged bool) {
+	optional := target.Kind() == reflect.Pointer
+	if value == nil {
+		return
+	}
+	if optional {
+		target.Set(reflect.New(target.Type().Elem()))
+		target = target.Elem()
+	}
+	t := target.Type()
+	l := layoutOf(t)
+	switch {
+	case t == quantityType:
+		target.Set(reflect.ValueOf(p.quantity(value)))
+	case t == intOrStringType:
+		p.decodeIntOrString(value, target.Addr().Interface().(*intstr.IntOrString))
+	case l.custom:
+		data, _ := json.Marshal(value)
+		if json.Unmarshal(data, target.Addr().Interface()) != nil {
+			p.report(Problem{Rule: RuleType, Fault: WrongType, Message: fmt.Sprintf("%s must be a Kubernetes %s, not %s", p.name(), t.Name(), Describe(value))})
+		}
+	case t.Kind() == reflect.Struct:
+		p.decodeStruct(value, target, l, tagged)
+	case t.Kind() == reflect.Map:
+		p.decodeMap(value, target, tagged)
+	case t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Uint8:
+		target.SetBytes(p.decodeBytes(value))
+	case t.Kind() == reflect.Slice:
+		p.decodeList(value, target, tagged)
+	default:
+		// An empty string that is not behind a pointer asks for the default.
+		if p.decodeScalar(value, target) && tagged && l.enum != nil && (value != "" || optional || p.step.IsIndex()) {
+			oneOf(p, target.String(), l.enum...)
+		}
+	}
+}
+
+func (p *place) wrongType(value any, want Shape) {
+	p.report(Problem{
+		Rule: RuleType, Fault: WrongType, Want: want,
+		Message: fmt.Sprintf("%s must be %s, not %s", p.name(), want, Describe(value)),
+	})
+}
+
+func (p *place) decodeScalar(value any, target reflect.Value) bool {
+	switch target.Kind() {
+	case reflect.String:
+		text, ok := value.(string)
+		if !ok {
+			p.wrongType(value, String)
+			text = Show(value) // keeps selectors and mounts matching
+		}
+		target.SetString(text)
+		return ok
+	case reflect.Bool:
+		flag, ok := value.(bool)
+		if !ok {
+			p.wrongType(value, Boolean)
+		}
+		target.SetBool(flag)
+		return ok
+	case reflect.Float64:
+		if _, whole := value.(int64); !whole && reflect.TypeOf(value).Kind() != reflect.Float64 {
+			p.wrongType(value, Number)
+			return false
+		}
+		target.Set(reflect.ValueOf(value).Convert(target.Type()))
+		return true
+	}
+	number, whole := value.(int64)
+	float, isFloat := value.(float64)
+	switch {
+	case whole && !target.OverflowInt(number):
+		target.SetInt(number)
+		return true
+	case whole, isFloat && math.Abs(float) >= math.MaxInt64:
+		p.invalid("must fit in %d bits, and %s does not", target.Type().Bits(), Show(value))
+		p.lose()
+	default:
+		p.wrongType(value, Integer)
+	}
+	return false
+}
+
+func (p *place) decodeIntOrString(value any, target *intstr.IntOrString) {
+	switch v := value.(type) {
+	case string:
+		*target = intstr.FromString(v)
+	case int64, float64:
+		p.decodeScalar(v, reflect.ValueOf(&target.IntVal).Elem())
+	default:
+		p.wrongType(v, Integer+" or "+String)
+	}
+}
+
+// decodeBytes never shows the value, which is usually a secret.
+func (p *place) decodeBytes(value any) (data []byte) {
+	text, ok := value.(string)
+	if !ok {
+		if encoded, _ := json.Marshal(value); json.Unmarshal(encoded, &data) != nil {
+			p.report(Problem{Rule: RuleType, Fault: WrongType, Want: String, Message: p.name() + " must be a string of base64"})
+		}
+		return data
+	}
+	data, err := base64.StdEncoding.DecodeString(text)
+	if err != nil {
+		p.report(Problem{Message: p.name() + " must be encoded as base64", Use: []any{base64.StdEncoding.EncodeToString([]byte(text))}})
+		p.lose()
+	}
+	return data
+}
+
+func (p *place) decodeList(value any, target reflect.Value, tagged bool) {
+	list, ok := value.([]any)
+	if !ok {
+		p.wrongType(value, List)
+		return
+	}
+	target.Set(reflect.MakeSlice(target.Type(), len(list), len(list)))
+	for i, item := range list {
+		if item == nil { // the server keeps a null item, as an empty one
+			switch target.Type().Elem().Kind() {
+			case reflect.Struct:
+				item = map[string]any{}
+			case reflect.String:
+				item = ""
+			}
+		}
+		p.item(i).decode(item, target.Index(i), tagged)
+	}
+}
+
+func (p *place) decodeMap(value any, target reflect.Value, tagged bool) {
+	entries, ok := value.(map[string]any)
+	if !ok {
+		p.wrongType(value, Map)
+		return
+	}
+	t := target.Type()
+	target.Set(reflect.MakeMapWithSize(t, len(entries)))
+	for _, key := range sortedKeys(entries) {
+		entry := reflect.New(t.Elem()).Elem()
+		p.at(key).decode(entries[key], entry, tagged)
+		target.SetMapIndex(reflect.ValueOf(key).Convert(t.Key()), entry)
+	}
+}
+
+func (p *place) decodeStruct(value any, target reflect.Value, l *layout, tagged bool) {
+	entries, ok := value.(map[string]any)
+	if !ok {
+		p.wrongType(value, Map)
+		return
+	}
+	for _, key := range sortedKeys(entries) {
+		if field, ok := l.fields[key]; ok {
+			p.at(key).decode(entries[key], target.FieldByIndex(field.Index), tagged && key != "status")
+		} else {
+			p.unknownField(key, entries, target.Type())
+		}
+	}
+	for _, name := range l.required {
+		list, isList := entries[name].([]any)
+		p.at(name).require(!tagged || entries[name] != nil && entries[name] != "" && (!isList || len(list) > 0))
+	}
+}
+
+// unknownField reports a key that the struct lacks, with the field that was
+// probably meant: one spelt nearly the same, or the same one a level down.
+func (p *place) unknownField(key string, entries map[string]any, t reflect.Type) {
+	fields := layoutOf(t).fields
+	problem := Problem{Fault: Unknown, Message: fmt.Sprintf("%s has no field %s", t.Name(), Show(key))}
+	var meant *place
+	free := slices.DeleteFunc(sortedKeys(fields), func(name string) bool { return entries[name] != nil })
+	if near, ok := spelling.Closest(key, free); ok {
+		meant, problem.Sure = p.at(near), spelling.Same(key, near)
+		problem.Message += "; did you mean " + near + "?"
+	} else if inner := structsWithField(fields, key); len(inner) == 1 {
+		meant = p.at(inner[0], key)
+		problem.Message += "; it belongs under " + inner[0]
+	} else if home := otherHome(t, key); home != "" {
+		problem.Message += "; it belongs " + home
+	}
+	if meant != nil {
+		problem.Belongs = meant.path()
+	}
+	p.at(key).report(problem)
+	if meant != nil {
+		p.v.lost = append(p.v.lost, problem.Belongs)
+	}
+}
+
+func structsWithField(fields map[string]reflect.StructField, key string) (names []string) {
+	for name, field := range fields {
+		t := field.Type
+		if t.Kind() == reflect.Pointer {
+			t = t.Elem()
+		}
+		if _, ok := layoutOf(t).fields[key]; ok {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func sortedKeys[K ~string, V any](m map[K]V) []K { return slices.Sorted(maps.Keys(m)) }

@@ -1,0 +1,232 @@
+package kube
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+	appsv1 "k8s.io/api/apps/v1"
+	autoscalingv1 "k8s.io/api/autoscaling/v1"
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	schedulingv1 "k8s.io/api/scheduling/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	extensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	extensionsv1beta1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1beta1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/kubernetes/scheme"
+
+	"helm-tweak/render/check/internal/spelling"
+)
+
+const crdKind = "CustomResourceDefinition"
+
+// builtIn returns the Go type of every kind that the server itself knows.
+var builtIn = sync.OnceValue(func() map[schema.GroupVersionKind]reflect.Type {
+	types := map[schema.GroupVersionKind]reflect.Type{
+		extensionsv1.SchemeGroupVersion.WithKind(crdKind):      reflect.TypeFor[extensionsv1.CustomResourceDefinition](),
+		extensionsv1beta1.SchemeGroupVersion.WithKind(crdKind): reflect.TypeFor[extensionsv1beta1.CustomResourceDefinition](),
+	}
+	for gvk, t := range scheme.Scheme.AllKnownTypes() {
+		if _, ok := t.FieldByName("ObjectMeta"); ok && strings.HasPrefix(t.PkgPath(), "k8s.io/api/") {
+			types[gvk] = t
+		}
+	}
+	return types
+})
+
+// dropped lists the removed APIs whose types k8s.io/api no longer has.
+var dropped = map[string]struct {
+	minor     int
+	successor string
+}{
+	"extensions/v1beta1 PodSecurityPolicy":        {16, ""},
+	"policy/v1beta1 PodSecurityPolicy":            {25, ""},
+	"autoscaling/v2beta1 HorizontalPodAutoscaler": {25, "autoscaling/v2"},
+	"autoscaling/v2beta2 HorizontalPodAutoscaler": {26, "autoscaling/v2"},
+	"batch/v2alpha1 CronJob":                      {21, "batch/v1"},
+	"apiregistration.k8s.io/v1beta1 APIService":   {22, "apiregistration.k8s.io/v1"},
+}
+
+// served reports an API that the chosen Kubernetes version does not have, and
+// returns whether it has it. Typed is nil for a kind that is not built in.
+func (p *place) served(gvk schema.GroupVersionKind, typed any) bool {
+	api := gvk.GroupVersion().String() + " " + gvk.Kind
+	old, listed := dropped[api]
+	if lifecycle, ok := typed.(interface{ APILifecycleRemoved() (int, int) }); ok {
+		_, old.minor = lifecycle.APILifecycleRemoved()
+	}
+	if lifecycle, ok := typed.(interface {
+		APILifecycleReplacement() schema.GroupVersionKind
+	}); ok {
+		old.successor = lifecycle.APILifecycleReplacement().GroupVersion().String()
+	}
+	if old.minor > 0 && p.v.minor >= old.minor {
+		problem := Problem{Message: fmt.Sprintf("Kubernetes 1.%d does not serve %s, which was removed in 1.%d", p.v.minor, api, old.minor)}
+		if old.successor != "" {
+			problem.Message += "; use " + old.successor
+			problem.Use = []any{old.successor}
+		}
+		p.at("apiVersion").report(problem)
+		return false
+	}
+	if lifecycle, ok := typed.(interface{ APILifecycleIntroduced() (int, int) }); ok {
+		if _, since := lifecycle.APILifecycleIntroduced(); p.v.minor < since {
+			p.at("apiVersion").report(Problem{Message: fmt.Sprintf("Kubernetes 1.%d does not serve %s, which came in 1.%d", p.v.minor, api, since)})
+			return false
+		}
+	}
+	// No custom resource can live in a group without a dot.
+	return typed != nil || listed || !p.misnamed(gvk, !strings.Contains(gvk.Group, "."))
+}
+
+// misnamed reports a kind that is not built in but can only have been meant to be.
+func (p *place) misnamed(gvk schema.GroupVersionKind, reserved bool) bool {
+	var kinds, homes []string
+	for known := range builtIn() {
+		if known.GroupVersion() == gvk.GroupVersion() {
+			kinds = append(kinds, known.Kind)
+		}
+		if known.Kind == gvk.Kind && !strings.Contains(known.Version, "a") && (reserved || known.Group == gvk.Group) {
+			homes = append(homes, known.GroupVersion().String())
+		}
+	}
+	slices.Sort(kinds)
+	slices.Sort(homes)
+	message := fmt.Sprintf("Kubernetes has no kind %s in %s", Show(gvk.Kind), Show(gvk.GroupVersion().String()))
+	near, isNear := spelling.Closest(gvk.Kind, kinds)
+	switch {
+	case len(homes) > 0:
+		home := homes[len(homes)-1]
+		p.at("apiVersion").report(Problem{Use: []any{home}, Message: message + "; use " + home})
+	case isNear:
+		p.at("kind").report(Problem{Use: []any{near}, Message: message + "; did you mean " + near + "?"})
+	case reserved && kinds != nil:
+		p.at("kind").report(Problem{Message: message})
+	case reserved:
+		p.at("apiVersion").report(Problem{Message: message})
+	default:
+		return false
+	}
+	return true
+}
+
+// nameSyntax returns the rule for the names of a built-in kind.
+func (v *run) nameSyntax(gvk schema.GroupVersionKind) syntax {
+	shortened := func(limit int) syntax {
+		s := dnsSubdomain
+		s.limit, s.valid = limit, func(name string) []string {
+			if len(name) > limit {
+				return []string{"too long"}
+			}
+			return dnsSubdomain.valid(name)
+		}
+		return s
+	}
+	switch gvk.Kind {
+	case "Service":
+		return v.serviceSyntax()
+	case "Namespace", "StatefulSet":
+		return dnsLabel
+	case "CronJob":
+		return shortened(52) // its Jobs get a suffix of 11 characters
+	case "Job":
+		return shortened(63) // the name becomes a label of its pods
+	case "Role", "ClusterRole", "RoleBinding", "ClusterRoleBinding", "PodDisruptionBudget",
+		"CertificateSigningRequest", "ClusterTrustBundle", "IPAddress", "CSIDriver", "Event":
+		return pathSegment
+	}
+	return dnsSubdomain
+}
+
+// semantics applies the rules of the object's kind.
+func (p *place) semantics(typed any) {
+	spec := p.at("spec")
+	switch o := typed.(type) {
+	case *corev1.Pod:
+		p.pod(&corev1.PodTemplateSpec{ObjectMeta: o.ObjectMeta, Spec: o.Spec})
+	case *corev1.PodTemplate:
+		p.at("template").podTemplate(&o.Template)
+	case *corev1.ReplicationController:
+		optionalAtLeast(spec, "replicas", o.Spec.Replicas, 0)
+		if spec.at("template").require(o.Spec.Template != nil) {
+			spec.controller(nil, o.Spec.Template, o.Spec.MinReadySeconds)
+		}
+	case *appsv1.ReplicaSet:
+		optionalAtLeast(spec, "replicas", o.Spec.Replicas, 0)
+		spec.controller(o.Spec.Selector, &o.Spec.Template, o.Spec.MinReadySeconds)
+	case *appsv1.Deployment:
+		spec.deployment(&o.Spec)
+	case *appsv1.DaemonSet:
+		spec.daemonSet(&o.Spec)
+	case *appsv1.StatefulSet:
+		spec.statefulSet(&o.Spec)
+	case *batchv1.Job:
+		spec.job(&o.Spec)
+	case *batchv1.CronJob:
+		spec.cronJob(&o.Spec)
+	case *corev1.Service:
+		spec.service(&o.Spec)
+	case *networkingv1.Ingress:
+		spec.ingress(o)
+	case *networkingv1.IngressClass:
+		spec.ingressClass(&o.Spec)
+	case *networkingv1.NetworkPolicy:
+		spec.networkPolicy(&o.Spec)
+	case *corev1.ConfigMap:
+		p.configMap(o)
+	case *corev1.Secret:
+		p.secret(o)
+	case *corev1.PersistentVolumeClaim:
+		spec.claim(&o.Spec)
+	case *corev1.PersistentVolume:
+		spec.persistentVolume(&o.Spec)
+	case *storagev1.StorageClass:
+		p.at("provisioner").qualified(RuleName, "provisioner", strings.ToLower(o.Provisioner))
+		oneOf(p.at("reclaimPolicy"), deref(o.ReclaimPolicy), "", "Delete", "Retain")
+	case *schedulingv1.PriorityClass:
+		p.priorityClass(o)
+	case *rbacv1.Role:
+		p.role(o.Rules, true)
+	case *rbacv1.ClusterRole:
+		p.clusterRole(o)
+	case *rbacv1.RoleBinding:
+		p.binding(o.RoleRef, o.Subjects, true)
+	case *rbacv1.ClusterRoleBinding:
+		p.binding(o.RoleRef, o.Subjects, false)
+	case *autoscalingv1.HorizontalPodAutoscaler:
+		spec.replicaRange(autoscalingv2.CrossVersionObjectReference(o.Spec.ScaleTargetRef), o.Spec.MinReplicas, o.Spec.MaxReplicas, false)
+		optionalAtLeast(spec, "targetCPUUtilizationPercentage", o.Spec.TargetCPUUtilizationPercentage, 1)
+	case *autoscalingv2.HorizontalPodAutoscaler:
+		spec.autoscaler(&o.Spec)
+	case *policyv1.PodDisruptionBudget:
+		spec.disruptionBudget(&o.Spec)
+	case *admissionv1.ValidatingWebhookConfiguration:
+		p.webhooks(o.Webhooks)
+	case *admissionv1.MutatingWebhookConfiguration:
+		var hooks []admissionv1.ValidatingWebhook
+		for _, hook := range o.Webhooks {
+			hooks = append(hooks, validating(hook))
+		}
+		p.webhooks(hooks)
+	case *extensionsv1.CustomResourceDefinition:
+		if want := o.Spec.Names.Plural + "." + o.Spec.Group; o.Name != want {
+			p.at("metadata", "name").report(Problem{Rule: RuleName, Message: "the name of this definition must be " + Show(want)}, spec.at("group"), spec.at("names"))
+		}
+	}
+}
+
+func (p *place) priorityClass(class *schedulingv1.PriorityClass) {
+	if strings.HasPrefix(class.Name, "system-") {
+		p.at("metadata", "name").report(Problem{Rule: RuleName, Message: `PriorityClass names that begin with "system-" are reserved`})
+	} else if class.Value > 1_000_000_000 {
+		p.at("value").invalid("must be 1000000000 or less, not %d", class.Value)
+	}
+}

@@ -1,0 +1,136 @@
+package kube
+
+import (
+	"fmt"
+	"strings"
+
+	apivalidation "k8s.io/apimachinery/pkg/api/validation"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+)
+
+// objectMeta checks the metadata at the top of an object.
+func (p *place) objectMeta(meta metav1.Object, kind string, name syntax, namespaced bool) {
+	if meta.GetName() != "" {
+		p.at("name").named(RuleName, name, kind+" name", meta.GetName())
+	}
+	if prefix := meta.GetGenerateName(); prefix != "" && name.fault(strings.TrimSuffix(prefix, "-")) != "" {
+		p.at("generateName").named(RuleName, name, kind+" name prefix", prefix)
+	}
+	if namespaced {
+		p.at("namespace").optionalName(dnsLabel, "namespace", meta.GetNamespace())
+	}
+	p.labelsAndAnnotations(meta)
+	for i, finalizer := range meta.GetFinalizers() {
+		p.at("finalizers").item(i).qualified(RuleName, "finalizer", finalizer)
+	}
+	for i, owner := range meta.GetOwnerReferences() {
+		at := p.at("ownerReferences").item(i)
+		at.at("apiVersion").require(owner.APIVersion != "")
+		at.at("kind").require(owner.Kind != "")
+		at.at("name").require(owner.Name != "")
+		at.at("uid").require(owner.UID != "")
+	}
+}
+
+func (p *place) labelsAndAnnotations(meta metav1.Object) {
+	p.at("labels").labels(meta.GetLabels())
+	annotations, largest := meta.GetAnnotations(), ""
+	for _, key := range sortedKeys(annotations) {
+		p.at("annotations", key).key(RuleAnnotation, key, strings.ToLower)
+		if largest == "" || len(annotations[key]) > len(annotations[largest]) {
+			largest = key
+		}
+	}
+	if apivalidation.ValidateAnnotationsSize(annotations) != nil {
+		p.at("annotations", largest).report(Problem{Rule: RuleAnnotation, Message: fmt.Sprintf(
+			"the annotations of one object may total %d bytes, and %s alone has %d",
+			apivalidation.TotalAnnotationSizeLimitB, Show(largest), len(annotations[largest]))})
+	}
+}
+
+func (p *place) labels(set map[string]string) {
+	for _, key := range sortedKeys(set) {
+		p.at(key).key(RuleLabel, key, strings.Clone)
+		p.at(key).named(RuleLabel, labelValue, "value for the label "+key, set[key])
+	}
+}
+
+// key checks a label or annotation key, as fold leaves it.
+func (p *place) key(rule, key string, fold func(string) string) {
+	reason := qualifiedFault(fold(key))
+	if reason == "" {
+		return
+	}
+	problem := Problem{Rule: rule, Fault: BadKey, Message: fmt.Sprintf("%s is not a valid %s key: %s", Show(key), rule, reason)}
+	bare := strings.TrimSpace(strings.NewReplacer(`"`, "", "'", "", `\`, "", "“", "", "”", "", "‘", "", "’", "").Replace(key))
+	if qualifiedFault(fold(bare)) == "" {
+		problem.Use, problem.Sure = []any{bare}, true
+	} else if dashed := strings.ReplaceAll(bare, " ", "-"); qualifiedFault(fold(dashed)) == "" {
+		problem.Use = []any{dashed}
+	}
+	p.report(problem)
+}
+
+func (p *place) selector(s *metav1.LabelSelector) {
+	if s == nil {
+		return
+	}
+	p.at("matchLabels").labels(s.MatchLabels)
+	for i, e := range s.MatchExpressions {
+		at := p.at("matchExpressions").item(i)
+		oneOf(at.at("operator"), e.Operator, "In", "NotIn", "Exists", "DoesNotExist")
+		at.requirement(e.Key, string(e.Operator), e.Values)
+	}
+}
+
+// requirement checks one expression of a label or node selector.
+func (p *place) requirement(key, operator string, values []string) {
+	if p.at("key").require(key != "") {
+		p.at("key").qualified(RuleLabel, "label key", key)
+	}
+	switch operator {
+	case "In", "NotIn":
+		if len(values) == 0 {
+			p.at("values").needed("with the operator "+operator, p.at("operator"))
+		}
+	case "Exists", "DoesNotExist":
+		if len(values) > 0 {
+			p.at("values").forbid("with the operator "+operator, p.at("operator"))
+		}
+	case "Gt", "Lt":
+		if len(values) != 1 {
+			p.at("values").invalid("must hold exactly one value with the operator %s", operator)
+		}
+	}
+	for i, value := range values {
+		p.at("values").item(i).named(RuleLabel, labelValue, "label value", value)
+	}
+}
+
+// selects checks that a workload's selector, at p, matches its own pods,
+// whose labels are at podLabels.
+func (p *place) selects(s *metav1.LabelSelector, podLabels *place, set map[string]string) {
+	if s == nil {
+		return
+	}
+	p.selector(s)
+	if len(s.MatchLabels)+len(s.MatchExpressions) == 0 {
+		p.missingOneOf(choice{name: "matchLabels"}, choice{name: "matchExpressions"})
+	}
+	kind := p.v.object.Kind
+	for _, key := range sortedKeys(s.MatchLabels) {
+		want, at := s.MatchLabels[key], p.at("matchLabels", key)
+		if got, ok := set[key]; !ok {
+			at.report(Problem{Rule: RuleReference, Fault: Dangling, Message: fmt.Sprintf(
+				"the %s selects on %s: %s, and its pods have no such label", kind, key, Show(want))}, podLabels.at(key))
+		} else if got != want {
+			podLabels.at(key).report(Problem{Rule: RuleReference, Fault: Dangling, Use: []any{want}, Message: fmt.Sprintf(
+				"the pod label %s is %s, but the %s selects on %s", key, Show(got), kind, Show(want))}, at)
+		}
+	}
+	expressions, err := metav1.LabelSelectorAsSelector(&metav1.LabelSelector{MatchExpressions: s.MatchExpressions})
+	if err == nil && !expressions.Matches(labels.Set(set)) {
+		p.at("matchExpressions").report(Problem{Rule: RuleReference, Fault: Dangling, Message: "the " + kind + "'s selector does not match the labels of its pods"}, podLabels)
+	}
+}

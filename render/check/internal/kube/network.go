@@ -1,0 +1,275 @@
+package kube
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"net"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/apimachinery/pkg/util/validation"
+)
+
+// serviceSyntax returns the rule for Service names, which may begin with a
+// digit since Kubernetes 1.36.
+func (v *run) serviceSyntax() syntax {
+	if v.minor < 36 {
+		return serviceName
+	}
+	return dnsLabel
+}
+
+func (p *place) service(spec *corev1.ServiceSpec) {
+	kind := p.at("type")
+	balancer := spec.Type == corev1.ServiceTypeLoadBalancer
+	onNodes := balancer || spec.Type == corev1.ServiceTypeNodePort
+	external := spec.Type == corev1.ServiceTypeExternalName
+	headless := spec.ClusterIP == corev1.ClusterIPNone
+	p.at("ports").require(len(spec.Ports) > 0 || headless || external)
+	p.at("ports").servicePorts(spec.Ports, spec.Type)
+	p.at("selector").labels(spec.Selector)
+	switch {
+	case spec.ClusterIP == "":
+	case external:
+		p.at("clusterIP").forbid("with the type ExternalName", kind)
+	case headless && onNodes:
+		p.at("clusterIP").forbid("to None with the type "+string(spec.Type), kind)
+	case !headless:
+		p.at("clusterIP").ip(spec.ClusterIP)
+	}
+	if len(spec.ClusterIPs) > 0 && spec.ClusterIPs[0] != spec.ClusterIP {
+		p.at("clusterIPs").forbid("unless clusterIP is its first address", p.at("clusterIP"))
+	}
+	if external {
+		if name := strings.TrimSuffix(spec.ExternalName, "."); name == "" {
+			p.at("externalName").needed("with the type ExternalName", kind)
+		} else {
+			p.at("externalName").host(name, false)
+		}
+	}
+	for i, address := range spec.ExternalIPs {
+		if ip := p.at("externalIPs").item(i).ip(address); ip.IsUnspecified() || ip.IsLoopback() || ip.IsLinkLocalUnicast() || ip.IsLinkLocalMulticast() {
+			p.at("externalIPs").item(i).invalid("cannot be an unspecified, loopback or link-local address")
+		}
+	}
+	families := seen{}
+	for i, family := range spec.IPFamilies {
+		oneOf(p.at("ipFamilies").item(i), family, "IPv4", "IPv6")
+		families.add(p.at("ipFamilies").item(i), "IP family", string(family))
+	}
+	if len(spec.IPFamilies) > 1 && deref(spec.IPFamilyPolicy) == corev1.IPFamilyPolicySingleStack {
+		p.at("ipFamilies").forbid("to two families with ipFamilyPolicy: SingleStack", p.at("ipFamilyPolicy"))
+	}
+	for _, only := range []struct {
+		choice
+		allowed bool
+		when    string
+	}{
+		{choice{"loadBalancerSourceRanges", len(spec.LoadBalancerSourceRanges) > 0}, balancer, "unless the type is LoadBalancer"},
+		{choice{"loadBalancerClass", spec.LoadBalancerClass != nil}, balancer, "unless the type is LoadBalancer"},
+		{choice{"allocateLoadBalancerNodePorts", spec.AllocateLoadBalancerNodePorts != nil}, balancer, "unless the type is LoadBalancer"},
+		{choice{"externalTrafficPolicy", spec.ExternalTrafficPolicy != ""}, onNodes || !external && len(spec.ExternalIPs) > 0, "unless the type is NodePort or LoadBalancer"},
+		{choice{"healthCheckNodePort", spec.HealthCheckNodePort != 0}, balancer && spec.ExternalTrafficPolicy == corev1.ServiceExternalTrafficPolicyLocal, "except on a LoadBalancer with externalTrafficPolicy: Local"},
+		{choice{"ipFamilies", len(spec.IPFamilies) > 0}, !external, "with the type ExternalName"},
+		{choice{"ipFamilyPolicy", spec.IPFamilyPolicy != nil}, !external, "with the type ExternalName"},
+	} {
+		if only.given && !only.allowed {
+			p.at(only.name).forbid(only.when, kind)
+		}
+	}
+	for i, source := range spec.LoadBalancerSourceRanges {
+		p.at("loadBalancerSourceRanges").item(i).cidr(strings.TrimSpace(source))
+	}
+	if spec.LoadBalancerClass != nil {
+		p.at("loadBalancerClass").qualified(RuleName, "load balancer class", *spec.LoadBalancerClass)
+	}
+	p.at("healthCheckNodePort").nodePort(spec.HealthCheckNodePort)
+	if timeout := deref(deref(spec.SessionAffinityConfig).ClientIP).TimeoutSeconds; timeout != nil && spec.SessionAffinity == corev1.ServiceAffinityClientIP {
+		between(p.at("sessionAffinityConfig", "clientIP", "timeoutSeconds"), *timeout, 1, 86400)
+	}
+	if spec.TrafficDistribution != nil {
+		oneOf(p.at("trafficDistribution"), *spec.TrafficDistribution, "PreferClose", "PreferSameZone", "PreferSameNode")
+	}
+}
+
+func (p *place) servicePorts(ports []corev1.ServicePort, kind corev1.ServiceType) {
+	names, numbers, nodePorts := seen{}, seen{}, seen{}
+	for i, port := range ports {
+		at, protocol := p.item(i), cmp.Or(port.Protocol, corev1.ProtocolTCP)
+		at.at("name").require(port.Name != "" || len(ports) == 1)
+		at.at("name").optionalName(dnsLabel, "port name", port.Name)
+		names.add(at.at("name"), "port name", port.Name)
+		if at.at("port").require(port.Port != 0) {
+			at.at("port").port(port.Port)
+			numbers.add(at.at("port"), "port", fmt.Sprintf("%d/%s", port.Port, protocol))
+		}
+		if port.TargetPort != intstr.FromInt32(0) && port.TargetPort != intstr.FromString("") {
+			at.at("targetPort").portOrName(port.TargetPort)
+		}
+		if port.AppProtocol != nil {
+			at.at("appProtocol").qualified(RuleField, "application protocol", *port.AppProtocol)
+		}
+		if port.NodePort != 0 {
+			if kind == "" || kind == corev1.ServiceTypeClusterIP {
+				at.at("nodePort").forbid("with the type ClusterIP", p.parent.at("type"))
+			}
+			at.at("nodePort").nodePort(port.NodePort)
+			nodePorts.add(at.at("nodePort"), "node port", fmt.Sprintf("%d/%s", port.NodePort, protocol))
+		}
+	}
+}
+
+// nodePort only warns outside the usual range, which a cluster may widen.
+func (p *place) nodePort(port int32) {
+	if port == 0 {
+		return
+	}
+	p.port(port)
+	if port < 30000 || port > 32767 {
+		p.report(Problem{Warning: true, Message: fmt.Sprintf("%s %d is outside 30000-32767, so only a cluster with a wider range accepts it", p.name(), port)})
+	}
+}
+
+func (p *place) ingress(ingress *networkingv1.Ingress) {
+	spec := &ingress.Spec
+	if len(spec.Rules) == 0 && spec.DefaultBackend == nil {
+		p.missingOneOf(choice{name: "rules"}, choice{name: "defaultBackend"})
+	}
+	if class := spec.IngressClassName; class != nil {
+		p.at("ingressClassName").named(RuleName, dnsSubdomain, "IngressClass name", *class)
+		const annotation = "kubernetes.io/ingress.class"
+		if old, ok := ingress.Annotations[annotation]; ok && old != *class {
+			p.parent.at("metadata", "annotations", annotation).forbid("to another class than ingressClassName", p.at("ingressClassName"))
+		}
+	}
+	if spec.DefaultBackend != nil {
+		p.at("defaultBackend").backend(*spec.DefaultBackend)
+	}
+	for i, rule := range spec.Rules {
+		at := p.at("rules").item(i)
+		if net.ParseIP(rule.Host) != nil {
+			at.at("host").invalid("must be a DNS name, not the address %s", Show(rule.Host))
+		} else if rule.Host != "" {
+			at.at("host").host(rule.Host, true)
+		}
+		if rule.HTTP != nil && at.at("http", "paths").require(len(rule.HTTP.Paths) > 0) {
+			for j, path := range rule.HTTP.Paths {
+				at.at("http", "paths").item(j).ingressPath(path)
+			}
+		}
+	}
+	for i, tls := range spec.TLS {
+		for j, host := range tls.Hosts {
+			p.at("tls").item(i).at("hosts").item(j).host(host, true)
+		}
+		p.at("tls").item(i).at("secretName").optionalName(dnsSubdomain, "Secret name", tls.SecretName)
+	}
+}
+
+func (p *place) ingressPath(path networkingv1.HTTPIngressPath) {
+	p.at("backend").backend(path.Backend)
+	p.at("pathType").require(path.PathType != nil)
+	literal := deref(path.PathType) == networkingv1.PathTypeExact || deref(path.PathType) == networkingv1.PathTypePrefix
+	if !literal && path.Path == "" || !p.at("path").absolutePath(path.Path) || !literal {
+		return
+	}
+	for _, part := range []string{"//", "/./", "/../", "%2f", "%2F"} {
+		if strings.Contains(path.Path, part) {
+			p.at("path").invalid("cannot hold %q", part)
+		}
+	}
+	if strings.HasSuffix(path.Path, "/..") || strings.HasSuffix(path.Path, "/.") {
+		p.at("path").invalid("cannot end in a dot segment")
+	}
+}
+
+func (p *place) backend(backend networkingv1.IngressBackend) {
+	p.exactlyOne(choice{"service", backend.Service != nil}, choice{"resource", backend.Resource != nil})
+	if r := backend.Resource; r != nil {
+		p.at("resource", "kind").requiredName(pathSegment, "kind", r.Kind)
+		p.at("resource", "name").requiredName(pathSegment, "name", r.Name)
+	}
+	s := backend.Service
+	if s == nil {
+		return
+	}
+	p.v.object.Backends = append(p.v.object.Backends, Backend{p.at("service").path(), *s})
+	p.at("service", "name").requiredName(p.v.serviceSyntax(), "Service name", s.Name)
+	at := p.at("service", "port")
+	at.exactlyOne(choice{"name", s.Port.Name != ""}, choice{"number", s.Port.Number != 0})
+	at.at("name").optionalName(portName, "port name", s.Port.Name)
+	if s.Port.Number != 0 {
+		at.at("number").port(s.Port.Number)
+	}
+}
+
+func (p *place) ingressClass(spec *networkingv1.IngressClassSpec) {
+	at := p.at("controller")
+	if at.require(spec.Controller != "") && (len(spec.Controller) > 250 || len(validation.IsDomainPrefixedPath(nil, spec.Controller)) > 0) {
+		at.invalid("must be a domain and a path of up to 250 characters, such as example.com/ingress, not %s", Show(spec.Controller))
+	}
+	if ref, at := spec.Parameters, p.at("parameters"); ref != nil {
+		oneOf(at.at("scope"), *cmp.Or(ref.Scope, new("Cluster")), "Cluster", "Namespace")
+		if namespaced := deref(ref.Scope) == "Namespace"; namespaced && ref.Namespace == nil {
+			at.at("namespace").needed("with the scope Namespace", at.at("scope"))
+		} else if !namespaced && ref.Namespace != nil {
+			at.at("namespace").forbid("with the scope Cluster", at.at("scope"))
+		}
+	}
+}
+
+func (p *place) networkPolicy(spec *networkingv1.NetworkPolicySpec) {
+	p.at("podSelector").selector(&spec.PodSelector)
+	if len(spec.PolicyTypes) > 2 {
+		p.at("policyTypes").invalid("may hold at most two types")
+	}
+	for i, rule := range spec.Ingress {
+		p.at("ingress").item(i).policyRule(rule.Ports, "from", rule.From)
+	}
+	for i, rule := range spec.Egress {
+		p.at("egress").item(i).policyRule(rule.Ports, "to", rule.To)
+	}
+}
+
+func (p *place) policyRule(ports []networkingv1.NetworkPolicyPort, direction string, peers []networkingv1.NetworkPolicyPeer) {
+	for i, port := range ports {
+		at := p.at("ports").item(i)
+		if port.Port != nil {
+			at.at("port").portOrName(*port.Port)
+		}
+		switch {
+		case port.EndPort == nil:
+		case port.Port == nil || port.Port.Type == intstr.String:
+			at.at("endPort").forbid("unless port is a number", at.at("port"))
+		case *port.EndPort < port.Port.IntVal:
+			at.at("endPort").forbid("below port", at.at("port"))
+		default:
+			at.at("endPort").port(*port.EndPort)
+		}
+	}
+	for i, peer := range peers {
+		at := p.at(direction).item(i)
+		at.at("podSelector").selector(peer.PodSelector)
+		at.at("namespaceSelector").selector(peer.NamespaceSelector)
+		selects := peer.PodSelector != nil || peer.NamespaceSelector != nil
+		if peer.IPBlock == nil {
+			if !selects {
+				at.missingOneOf(choice{name: "podSelector"}, choice{name: "namespaceSelector"}, choice{name: "ipBlock"})
+			}
+			continue
+		}
+		if selects {
+			at.at("ipBlock").forbid("together with a selector", at.at("podSelector"), at.at("namespaceSelector"))
+		}
+		block := at.at("ipBlock", "cidr").cidr(peer.IPBlock.CIDR)
+		for j, except := range peer.IPBlock.Except {
+			hole := at.at("ipBlock", "except").item(j)
+			if inner := hole.cidr(except); inner != nil && block != nil && (!block.Contains(inner.IP) || bytes.Compare(inner.Mask, block.Mask) <= 0) {
+				hole.forbid("to a range that is not inside cidr", at.at("ipBlock", "cidr"))
+			}
+		}
+	}
+}

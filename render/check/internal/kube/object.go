@@ -1,0 +1,141 @@
+package kube
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/yaml"
+
+	"helm-tweak/model"
+)
+
+// An Object is one validated Kubernetes object. It is not changed once returned.
+type Object struct {
+	APIVersion, Kind, Name, Namespace string
+
+	Root     model.Path     // where it stands in its document; empty unless in a List
+	Tree     map[string]any // as the server receives it, with int64 for whole numbers
+	Problems []Problem
+
+	// Typed is the object as its k8s.io/api type, without the fields that did
+	// not decode, or nil for other kinds.
+	Typed    any
+	Pod      *corev1.PodTemplateSpec // the pod that it is or makes
+	PodField model.Path
+	Backends []Backend // of an Ingress
+}
+
+// A Backend is a Service that an Ingress sends traffic to.
+type Backend struct {
+	Field   model.Path
+	Service networkingv1.IngressServiceBackend
+}
+
+// Faulty reports whether a problem overlaps the field.
+func (o *Object) Faulty(field model.Path) bool {
+	return slices.ContainsFunc(o.Problems, func(p Problem) bool { return p.Field.Overlaps(field) })
+}
+
+// Validate checks a rendered document against Kubernetes 1.minor. It returns
+// no object for a document without content, and several for a List. Custom
+// resources get their metadata checked; see Definition.Validate for the rest.
+func Validate(text string, minor int) ([]*Object, error) {
+	var tree any
+	if err := yaml.Unmarshal([]byte(text), &tree); err != nil || tree == nil {
+		return nil, err
+	}
+	return validate(tree, nil, minor), nil
+}
+
+func validate(tree any, root model.Path, minor int) []*Object {
+	o := &Object{Root: root}
+	p := &place{v: &run{object: o, minor: minor}}
+	var isMap bool
+	if o.Tree, isMap = tree.(map[string]any); !isMap {
+		p.report(Problem{Rule: RuleDocument, Fault: WrongType, Message: "a rendered document must be a Kubernetes object, not " + Describe(tree)})
+		return []*Object{o}
+	}
+	text := func(keys ...string) string {
+		value, _ := model.Lookup(o.Tree, model.Keys(keys...))
+		if s, ok := value.(string); ok || value == nil {
+			return s
+		}
+		return Show(value)
+	}
+	o.APIVersion, o.Kind, o.Name, o.Namespace = text("apiVersion"), text("kind"), text("metadata", "name"), text("metadata", "namespace")
+	if items, ok := o.Tree["items"]; (ok || o.Kind == "List") && strings.HasSuffix(o.Kind, "List") {
+		var objects []*Object
+		list, _ := items.([]any)
+		for i, item := range list {
+			objects = append(objects, validate(item, root.Child("items").Item(i), minor)...)
+		}
+		return objects
+	}
+	var absent []string
+	for _, field := range []choice{{"apiVersion", o.APIVersion != ""}, {"kind", o.Kind != ""}, {"metadata.name", o.Name+text("metadata", "generateName") != ""}} {
+		if !field.given {
+			absent = append(absent, field.name)
+		}
+	}
+	if absent != nil {
+		at := p
+		if o.APIVersion != "" && o.Kind != "" {
+			at = p.at("metadata", "name")
+		}
+		at.report(Problem{Rule: RuleDocument, Fault: Missing, Message: fmt.Sprintf("a rendered document has no %s, so it cannot be installed", Either(absent))})
+	}
+	if o.APIVersion != "" && o.Kind != "" {
+		p.object(schema.FromAPIVersionAndKind(o.APIVersion, o.Kind))
+	}
+	return []*Object{o}
+}
+
+func (p *place) object(gvk schema.GroupVersionKind) {
+	o := p.v.object
+	t, known := builtIn()[gvk]
+	var typed any
+	if known {
+		typed = reflect.New(t).Interface()
+	}
+	if !p.served(gvk, typed) || !known {
+		var meta metav1.ObjectMeta
+		p.at("metadata").decode(o.Tree["metadata"], reflect.ValueOf(&meta).Elem(), false)
+		// Kinds served by an extension server have name rules of their own.
+		p.at("metadata").objectMeta(&meta, o.Kind, pathSegment, true)
+		if reason := dnsSubdomain.fault(meta.Name); reason != "" && !known && !strings.Contains(meta.Name, ":") {
+			p.at("metadata", "name").optionalName(dnsSubdomain, o.Kind+" name", meta.Name)
+		}
+		return
+	}
+	o.Typed = typed
+	p.decode(o.Tree, reflect.ValueOf(typed).Elem(), true)
+	p.at("metadata").objectMeta(typed.(metav1.Object), o.Kind, p.v.nameSyntax(gvk), o.Kind != crdKind && !clusterScoped(typeName(t)))
+	p.semantics(typed)
+}
+
+// WantsString reports whether the field takes a string and nothing else.
+func (o *Object) WantsString(field model.Path) bool {
+	t := reflect.TypeFor[metav1.PartialObjectMetadata]()
+	if o.Typed != nil {
+		t = reflect.TypeOf(o.Typed).Elem()
+	}
+	for _, step := range field {
+		if kind := t.Kind(); kind == reflect.Map || kind == reflect.Slice {
+			t = t.Elem()
+		} else if next, ok := layoutOf(t).fields[step.Key()]; ok {
+			t = next.Type
+		} else {
+			return false
+		}
+		if t.Kind() == reflect.Pointer {
+			t = t.Elem()
+		}
+	}
+	return t.Kind() == reflect.String || t == reflect.TypeFor[[]byte]()
+}

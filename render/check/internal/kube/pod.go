@@ -1,0 +1,183 @@
+package kube
+
+import (
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+)
+
+// podTemplate checks the template of a workload. Claims names the volumes
+// that a StatefulSet adds.
+func (p *place) podTemplate(template *corev1.PodTemplateSpec, claims ...string) {
+	p.at("metadata").labelsAndAnnotations(template)
+	p.pod(template, claims...)
+	if len(template.Spec.EphemeralContainers) > 0 {
+		p.at("spec", "ephemeralContainers").forbid("in a pod template")
+	}
+}
+
+// pod checks a pod but for its general metadata, and records it on the object.
+func (p *place) pod(template *corev1.PodTemplateSpec, claims ...string) {
+	p.v.object.Pod, p.v.object.PodField = template, p.path()
+	spec, at := &template.Spec, p.at("spec")
+	pod := &pod{at: at, spec: spec, volumes: slices.Clone(claims), names: seen{}, hostPorts: seen{}}
+	volumes := seen{}
+	for i := range spec.Volumes {
+		volume, name := &spec.Volumes[i], at.at("volumes").item(i).at("name")
+		pod.volumes = append(pod.volumes, volume.Name)
+		if slices.Contains(claims, volume.Name) {
+			continue // the claim takes its place
+		}
+		if !name.requiredName(dnsLabel, "volume name", volume.Name) {
+			name.lose()
+		}
+		volumes.add(name, "volume name", volume.Name)
+		name.parent.volume(&volume.VolumeSource)
+	}
+	at.at("containers").require(len(spec.Containers) > 0)
+	for i := range spec.Containers {
+		at.at("containers").item(i).container(&spec.Containers[i], pod, false)
+	}
+	for i := range spec.InitContainers {
+		at.at("initContainers").item(i).container(&spec.InitContainers[i], pod, true)
+	}
+	at.podNames(spec)
+	at.podSecurity(spec)
+	at.podDNS(spec)
+	at.scheduling(spec)
+	p.at("metadata", "annotations").podAnnotations(template.Annotations, pod)
+	if seconds := spec.ActiveDeadlineSeconds; seconds != nil {
+		between(at.at("activeDeadlineSeconds"), *seconds, 1, math.MaxInt32)
+	}
+	if spec.Resources != nil {
+		at.at("resources").resources(*spec.Resources)
+	}
+	if spec.OS != nil {
+		oneOf(at.at("os", "name"), spec.OS.Name, "linux", "windows")
+	}
+}
+
+func (p *place) podNames(spec *corev1.PodSpec) {
+	p.at("serviceAccountName").optionalName(dnsSubdomain, "ServiceAccount name", spec.ServiceAccountName)
+	if spec.ServiceAccountName == "" {
+		p.at("serviceAccount").optionalName(dnsSubdomain, "ServiceAccount name", spec.DeprecatedServiceAccount)
+	}
+	p.at("nodeName").optionalName(dnsSubdomain, "node name", spec.NodeName)
+	p.at("hostname").optionalName(dnsLabel, "host name", spec.Hostname)
+	p.at("subdomain").optionalName(dnsLabel, "subdomain", spec.Subdomain)
+	p.at("priorityClassName").optionalName(dnsSubdomain, "PriorityClass name", spec.PriorityClassName)
+	if spec.RuntimeClassName != nil {
+		p.at("runtimeClassName").named(RuleName, dnsSubdomain, "RuntimeClass name", *spec.RuntimeClassName)
+	}
+	for i, gate := range spec.ReadinessGates {
+		p.at("readinessGates").item(i).at("conditionType").qualified(RuleName, "condition type", string(gate.ConditionType))
+	}
+	gates := seen{}
+	for i, gate := range spec.SchedulingGates {
+		p.at("schedulingGates").item(i).at("name").qualified(RuleName, "gate name", gate.Name)
+		gates.add(p.at("schedulingGates").item(i).at("name"), "gate", gate.Name)
+	}
+	for i, claim := range spec.ResourceClaims {
+		at := p.at("resourceClaims").item(i)
+		at.at("name").requiredName(dnsLabel, "claim name", claim.Name)
+		at.exactlyOne(choice{"resourceClaimName", claim.ResourceClaimName != nil}, choice{"resourceClaimTemplateName", claim.ResourceClaimTemplateName != nil})
+	}
+}
+
+var sysctlName = sync.OnceValue(func() *regexp.Regexp {
+	const part = `[a-z0-9]([-_a-z0-9]*[a-z0-9])?`
+	return regexp.MustCompile(`^` + part + `([./]` + part + `)*$`)
+})
+
+func (p *place) podSecurity(spec *corev1.PodSpec) {
+	if spec.HostPID && deref(spec.ShareProcessNamespace) {
+		p.at("shareProcessNamespace").forbid("together with hostPID", p.at("hostPID"))
+	}
+	if spec.HostUsers != nil && !*spec.HostUsers {
+		for _, host := range []choice{{"hostNetwork", spec.HostNetwork}, {"hostPID", spec.HostPID}, {"hostIPC", spec.HostIPC}} {
+			if host.given {
+				p.at(host.name).forbid("while hostUsers is false", p.at("hostUsers"))
+			}
+		}
+	}
+	s, at := spec.SecurityContext, p.at("securityContext")
+	if s == nil {
+		return
+	}
+	at.id("runAsUser", s.RunAsUser)
+	at.id("runAsGroup", s.RunAsGroup)
+	at.id("fsGroup", s.FSGroup)
+	for i, group := range s.SupplementalGroups {
+		between(at.at("supplementalGroups").item(i), group, 0, math.MaxInt32)
+	}
+	at.profiles(s.SeccompProfile, s.AppArmorProfile)
+	if s.SELinuxChangePolicy != nil {
+		oneOf(at.at("seLinuxChangePolicy"), *s.SELinuxChangePolicy, "Recursive", "MountOption")
+	}
+	names := seen{}
+	for i, sysctl := range s.Sysctls {
+		name := at.at("sysctls").item(i).at("name")
+		if name.require(sysctl.Name != "") && (len(sysctl.Name) > 253 || !sysctlName().MatchString(sysctl.Name)) {
+			name.invalid("must be a kernel parameter such as net.core.somaxconn, not %s", Show(sysctl.Name))
+		}
+		names.add(name, "sysctl", sysctl.Name)
+		if spec.HostNetwork && strings.HasPrefix(sysctl.Name, "net.") {
+			name.forbid("to a network parameter together with hostNetwork", p.at("hostNetwork"))
+		}
+	}
+}
+
+func (p *place) podDNS(spec *corev1.PodSpec) {
+	config, at := deref(spec.DNSConfig), p.at("dnsConfig")
+	if spec.DNSPolicy == corev1.DNSNone && len(config.Nameservers) == 0 {
+		at.at("nameservers").needed("with dnsPolicy: None", p.at("dnsPolicy"))
+	}
+	if len(config.Nameservers) > 3 {
+		at.at("nameservers").invalid("may hold at most 3 addresses")
+	}
+	for i, server := range config.Nameservers {
+		at.at("nameservers").item(i).ip(server)
+	}
+	if len(config.Searches) > 32 {
+		at.at("searches").invalid("may hold at most 32 domains")
+	}
+	for i, search := range config.Searches {
+		if domain := strings.TrimSuffix(search, "."); search != "." && len(validation.IsDNS1123SubdomainWithUnderscore(domain)) > 0 {
+			at.at("searches").item(i).host(domain, false)
+		}
+	}
+	for i, option := range config.Options {
+		at.at("options").item(i).at("name").require(option.Name != "")
+	}
+	for i, alias := range spec.HostAliases {
+		p.at("hostAliases").item(i).at("ip").ip(alias.IP)
+		for j, host := range alias.Hostnames {
+			p.at("hostAliases").item(i).at("hostnames").item(j).host(host, false)
+		}
+	}
+}
+
+// podAnnotations checks the annotations that the server itself reads.
+func (p *place) podAnnotations(annotations map[string]string, pod *pod) {
+	for _, key := range sortedKeys(annotations) {
+		value, at := annotations[key], p.at(key)
+		profile := func(known ...string) {
+			if !slices.Contains(known, value) && !strings.HasPrefix(value, "localhost/") {
+				at.report(Problem{Rule: RuleAnnotation, Message: key + " must be runtime/default, unconfined or localhost/NAME, not " + Show(value)})
+			}
+		}
+		if container, ok := strings.CutPrefix(key, corev1.DeprecatedAppArmorBetaContainerAnnotationKeyPrefix); ok {
+			if pod.names[container] == nil {
+				at.report(Problem{Rule: RuleReference, Fault: Dangling, Message: "the AppArmor annotation names the container " + Show(container) + ", which the pod does not have"}, pod.at.at("containers"))
+			}
+			profile("", "runtime/default", "unconfined")
+		} else if key == corev1.SeccompPodAnnotationKey || strings.HasPrefix(key, corev1.SeccompContainerAnnotationKeyPrefix) {
+			profile("runtime/default", "docker/default", "unconfined")
+		}
+	}
+}

@@ -1,0 +1,59 @@
+// Package spelling finds the word that a mistyped one was meant to be.
+package spelling
+
+import (
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// longest bounds the words compared, as the distance costs their product.
+const longest = 80
+
+// Closest returns the one candidate nearest to word, if any is near enough to
+// be a slip: another case or separator, two letters swapped, or about one
+// letter in four wrong.
+func Closest(word string, candidates []string) (string, bool) {
+	if len(word) > longest {
+		return "", false
+	}
+	folded := fold(word)
+	best, bestDistance := "", min((len(folded)+1)/4, 3)+1
+	for _, candidate := range candidates {
+		if candidate == word || len(candidate) > longest {
+			continue
+		}
+		if d := distance(folded, fold(candidate)); d < bestDistance {
+			best, bestDistance = candidate, d
+		}
+	}
+	return best, best != ""
+}
+
+// Same reports whether two words differ only in case and separators.
+func Same(a, b string) bool { return fold(a) == fold(b) }
+
+func fold(word string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '-' || r == '_' || r == ' ' {
+			return -1
+		}
+		return r
+	}, strings.ToLower(word))
+}
+
+// distance counts a swap of neighbours as one slip.
+func distance(a, b string) int {
+	d := levenshtein.ComputeDistance(a, b)
+	if d == 2 && len(a) == len(b) {
+		for i := range len(a) - 1 {
+			if a[i] != b[i] {
+				if a[i] == b[i+1] && a[i+1] == b[i] && a[i+2:] == b[i+2:] {
+					return 1
+				}
+				break
+			}
+		}
+	}
+	return d
+}

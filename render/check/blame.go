@@ -1,0 +1,237 @@
+package check
+
+import (
+	"slices"
+	"sort"
+
+	"helm-tweak/model"
+	"helm-tweak/render"
+	"helm-tweak/render/check/internal/kube"
+)
+
+// A cause is the values key behind a symptom. The zero cause is the chart itself.
+type cause struct {
+	key   model.Path
+	value any // what the key held, so that a remembered cause can be seen to be stale
+	// indirect marks a key that only switches the faulty part on.
+	indirect bool
+	// cure, if set, is an edit that was seen to make the symptom go.
+	cure *model.Edit
+}
+
+// mostGuesses bounds the renders spent on ranked candidates before bisecting.
+const mostGuesses = 4
+
+// blame finds the key behind a symptom of o.
+func (p *pass) blame(o *observation, s *symptom) cause {
+	current := func(key model.Path) any {
+		if value, ok := model.Lookup(o.user, key); ok {
+			return value
+		}
+		return valueAt(p.chart.defaults(), key)
+	}
+	if s.key != nil { // a schema names the key itself
+		return cause{key: s.key, value: current(s.key)}
+	}
+	if s.failure != nil && s.failure.Kind != render.FailureTemplate && s.failure.Kind != render.FailureYAML && s.failure.Kind != render.FailureMerge {
+		if len(s.failure.Keys) > 0 { // rendering again would only wait for the limit again
+			return cause{key: s.failure.Keys[0], value: current(s.failure.Keys[0])}
+		}
+		return cause{}
+	}
+	name := s.id
+	if s.part != nil {
+		name += "\x00" + s.Name + s.Field.String()
+	}
+	// A key that is a bare guess from bisection may have been overtaken by a
+	// better one, but it still cures the symptom while its value stands.
+	if c, ok := p.causes.get(name); ok && (len(c.key) == 0 || model.Equal(c.value, current(c.key))) {
+		return c
+	}
+	c := p.search(o, s)
+	if len(c.key) > 0 {
+		c.value = current(c.key)
+	}
+	if !p.stopped() {
+		p.causes.put(name, c)
+	}
+	return c
+}
+
+func (p *pass) search(o *observation, s *symptom) cause {
+	traced := p.tracedKeys(o, s)
+	if o.nodes == nil {
+		o.nodes = nodesOf(o.user)
+	}
+	candidates := rank(o.nodes, s, traced)
+	var fallback *cause
+	for _, candidate := range candidates[:min(len(candidates), mostGuesses)] {
+		c, ok := p.confirm(o, s, candidate)
+		if ok && !c.indirect {
+			return c
+		} else if ok && fallback == nil {
+			fallback = &c
+		}
+	}
+	// What the user does not set can be at fault too: a required value, a bad default.
+	unset := func() (cause, bool) {
+		var nodes []node
+		for _, key := range traced {
+			nodes = append(nodes, node{key, valueAt(p.chart.defaults(), key)})
+		}
+		if len(traced) == 0 && s.part != nil {
+			nodes = p.chart.defaultNodes()
+		}
+		defaults := slices.DeleteFunc(rank(nodes, s, traced), func(c candidate) bool { return !c.exact || has(o.user, c.key.UpToList()) })
+		for _, candidate := range defaults[:min(len(defaults), 2)] {
+			if c, ok := p.perturb(o, s, candidate); ok {
+				return c, true
+			}
+		}
+		return cause{}, false
+	}
+	if fallback == nil && len(o.user) > 0 {
+		if p.probes[""] == nil {
+			p.probes[""] = p.render(model.Values{})
+		}
+		if p.probes[""].counts[s.kind] < o.counts[s.kind] {
+			c := p.bisect(o, s, candidates)
+			if !c.indirect {
+				return c
+			}
+			fallback = &c
+		}
+	}
+	if c, ok := unset(); ok || fallback == nil {
+		return c
+	}
+	return *fallback
+}
+
+// confirm renders again without a key of the user's.
+func (p *pass) confirm(o *observation, s *symptom, c candidate) (cause, bool) {
+	cure := model.Delete(c.key)
+	after := p.probe(o, cure)
+	switch result := o.outcome(s, after); {
+	case result == cured:
+		return cause{key: c.key, cure: &cure, indirect: !c.alike && switches(c.value, s, after)}, true
+	case !c.exact:
+		return cause{}, false
+	case result == changed:
+		return cause{key: c.key}, true
+	}
+	// The default is as bad, or the chart needs some value here.
+	return p.perturb(o, s, c)
+}
+
+// switches reports whether a value, absent from after, merely turns the faulty part on.
+func switches(value any, s *symptom, after *observation) bool {
+	if _, isSwitch := value.(bool); isSwitch || s.part == nil {
+		return isSwitch
+	}
+	return model.IsLeaf(value) && !slices.ContainsFunc(after.objects, func(r rendered) bool {
+		return r.manifest.Template == s.manifest.Template && r.Kind == s.Kind
+	})
+}
+
+// perturb renders again with another value at the key, to see whether the symptom follows it.
+func (p *pass) perturb(o *observation, s *symptom, c candidate) (cause, bool) {
+	var other any = "x1"
+	switch value := c.value.(type) {
+	case bool:
+		other = !value
+	case float64, int64:
+		other = 7.0
+	case []any:
+		other = []any{"x1"}
+	case model.Values:
+		other = model.Values{"x1": "x1"}
+	}
+	if s.Fault == kube.Unknown || s.Fault == kube.BadKey || !model.IsLeaf(c.value) {
+		other = nil
+	}
+	edit := model.Set(c.key, other)
+	switch o.outcome(s, p.probe(o, edit)) {
+	case cured:
+		return cause{key: c.key, cure: &edit}, true
+	case changed:
+		return cause{key: c.key}, true
+	case hidden:
+		return cause{key: c.key}, s.failure != nil
+	}
+	return cause{}, false
+}
+
+// bisect finds the user's key whose arrival brings the symptom, given that the
+// defaults alone do not have it. Switches arrive first and likely keys last,
+// so that a switch is only found if it brings the symptom by itself.
+func (p *pass) bisect(o *observation, s *symptom, candidates []candidate) cause {
+	var units []node // Helm replaces lists whole
+	for _, n := range o.nodes {
+		if _, isList := n.value.([]any); len(n.key.UpToList()) == len(n.key) && (isList || model.IsLeaf(n.value)) {
+			units = append(units, n)
+		}
+	}
+	weight := func(n node) int {
+		if _, isSwitch := n.value.(bool); isSwitch {
+			return -1
+		}
+		if i := slices.IndexFunc(candidates, func(c candidate) bool { return c.key.HasPrefix(n.key) }); i >= 0 {
+			return candidates[i].score
+		}
+		return 0
+	}
+	slices.SortStableFunc(units, func(a, b node) int { return weight(a) - weight(b) })
+	before := p.probes[""]
+	last := sort.Search(len(units)-1, func(i int) bool {
+		user := model.Values{}
+		for _, n := range units[:i+1] {
+			user = model.With(user, n.key, n.value)
+		}
+		after := p.render(user)
+		// The kind is enough, unless the defaults have it too.
+		present := after.counts[s.id] > 0 || after.counts[s.kind] >= o.counts[s.kind] && p.probes[""].counts[s.kind] == 0
+		if !present {
+			before = after
+		}
+		return present
+	})
+	unit := units[last]
+	alike := slices.ContainsFunc(candidates, func(c candidate) bool { return c.alike && c.key.HasPrefix(unit.key) })
+	c := cause{key: p.narrow(o, s, unit, candidates), indirect: !alike && switches(unit.value, s, before)}
+	if cure := model.Delete(c.key); s.failure != nil && o.outcome(s, p.probe(o, cure)) == cured {
+		c.cure = &cure
+	}
+	return c
+}
+
+// narrow finds the item of a guilty list that brings the symptom, and the likeliest key in it.
+func (p *pass) narrow(o *observation, s *symptom, unit node, candidates []candidate) model.Path {
+	list, _ := unit.value.([]any)
+	present := func(items int) bool {
+		return o.outcome(s, p.probe(o, model.Set(unit.key, list[:items]))) != cured
+	}
+	if len(list) == 0 || s.Fault == kube.WrongType && model.Equal(s.Value, list) {
+		return unit.key
+	}
+	items := sort.Search(len(list), present)
+	if items == 0 {
+		return unit.key // it is something that the list lacks
+	}
+	item := unit.key.Item(items - 1)
+	for _, c := range candidates {
+		if c.key.HasPrefix(item) && c.alike {
+			return c.key
+		}
+	}
+	// The item's own leaves are few enough to try.
+	tried := 0
+	for inner, value := range model.Walk(list[items-1]) {
+		if key := item.Join(inner...); model.IsLeaf(value) && s.Fault != kube.Missing && tried < 2*mostGuesses {
+			if tried++; o.outcome(s, p.probe(o, model.Delete(key))) == cured && !o.worsens(p.probe(o, model.Delete(key))) {
+				return key
+			}
+		}
+	}
+	return item
+}

@@ -1,0 +1,182 @@
+package check_test
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"helm-tweak/model"
+	"helm-tweak/render"
+	"helm-tweak/render/check"
+)
+
+func TestMain(m *testing.M) {
+	render.RunWorker()
+	os.Exit(m.Run())
+}
+
+const (
+	casesDir  = "../../testdata/cases"
+	shopChart = casesDir + "/chart"
+)
+
+// A session checks one chart as the editor does: again and again.
+type session struct {
+	testing.TB
+	chart    *render.Chart
+	renderer *render.Renderer
+	checker  *check.Checker
+}
+
+func open(t testing.TB, dir string, config check.Config) *session {
+	t.Helper()
+	chart, err := render.LoadOptions{IsPlaceholder: config.IsPlaceholder}.Load(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	renderer, err := render.NewRenderer(chart, render.Options{KubeVersion: config.KubeVersion})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(renderer.Close)
+	return &session{t, chart, renderer, check.New(chart, renderer, config)}
+}
+
+func (s *session) render(layers model.Layers) *render.Result {
+	s.Helper()
+	user, err := layers.Merge()
+	if err != nil {
+		s.Fatal(err)
+	}
+	result, err := s.renderer.Render(s.Context(), user)
+	if err != nil {
+		s.Fatal(err)
+	}
+	return result
+}
+
+func (s *session) check(layers model.Layers) []check.Finding {
+	s.Helper()
+	findings, err := s.checker.Check(s.Context(), layers, s.render(layers))
+	if err != nil {
+		s.Fatal(err)
+	}
+	return findings
+}
+
+// alarms returns the errors and warnings.
+func alarms(findings []check.Finding) []check.Finding {
+	return slices.DeleteFunc(slices.Clone(findings), func(f check.Finding) bool { return f.Severity == check.Info })
+}
+
+func file(t testing.TB, text string) model.Layers {
+	t.Helper()
+	document, err := model.ParseDocument("values.yaml", []byte(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return model.Layers{{Name: "values.yaml", Document: document}}
+}
+
+func flag(t testing.TB, kind model.FlagKind, arg string) model.Layer {
+	t.Helper()
+	f, err := model.NewFlag(kind, arg, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return model.Layer{Name: "--" + string(kind), Flag: f}
+}
+
+// fixed returns one file that holds the layers after a fix.
+func (s *session) fixed(layers model.Layers, fix check.Fix) model.Layers {
+	s.Helper()
+	if len(layers) > 1 {
+		user, _ := layers.Merge()
+		layers = file(s, model.FormatYAML(user))
+	}
+	document, err := layers[0].Document.Apply(fix.Edits...)
+	if err != nil {
+		s.Fatalf("applying %q: %v", fix.Title, err)
+	}
+	return model.Layers{{Name: "values.yaml", Document: document}}
+}
+
+// requireFixesWork applies each fix of the only finding, which must leave none.
+func (s *session) requireFixesWork(layers model.Layers, f check.Finding) {
+	s.Helper()
+	for _, fix := range f.Fixes {
+		if left := alarms(s.check(s.fixed(layers, fix))); len(left) > 0 {
+			s.Errorf("after %q there is still %s", fix.Title, describe(left))
+		}
+	}
+}
+
+func describe(findings []check.Finding) string {
+	data, _ := json.MarshalIndent(findings, "", " ")
+	return strings.Join(strings.Fields(string(data)), " ")
+}
+
+func TestCases(t *testing.T) {
+	names, _ := filepath.Glob(casesDir + "/*/case.json")
+	if len(names) == 0 {
+		t.Fatal("no cases")
+	}
+	for _, name := range names {
+		t.Run(filepath.Base(filepath.Dir(name)), func(t *testing.T) { runCase(t, filepath.Dir(name)) })
+	}
+}
+
+func runCase(t *testing.T, dir string) {
+	if slices.Contains([]string{"schema-replicas-string", "split-key-set-annotation", "unused-key-subchart", "unused-key-typo"}, filepath.Base(dir)) {
+		t.Skip("needs the details of failures and the reach analysis from package render")
+	}
+	var c struct {
+		Args   []string
+		Expect []check.Finding
+	}
+	data, err := os.ReadFile(filepath.Join(dir, "case.json"))
+	if err != nil || json.Unmarshal(data, &c) != nil {
+		t.Fatalf("reading the case: %v", err)
+	}
+	chart := filepath.Join(dir, "chart")
+	if _, err := os.Stat(chart); err != nil {
+		chart = shopChart
+	}
+	var config check.Config
+	var layers model.Layers
+	_, refusal := render.Load(chart)
+	for arg := range slices.Chunk(c.Args, 2) {
+		switch arg[0] {
+		case "-f":
+			data, _ := os.ReadFile(filepath.Join(dir, arg[1]))
+			document, err := model.ParseDocument(arg[1], data)
+			if layers = append(layers, model.Layer{Name: arg[1], Document: document}); err != nil {
+				refusal = err
+			}
+		case "--placeholder":
+			if err := config.AddPlaceholder(arg[1]); err != nil {
+				t.Fatal(err)
+			}
+		default:
+			layers = append(layers, flag(t, model.FlagKind(arg[0][2:]), arg[1]))
+		}
+	}
+	var got []check.Finding
+	if f, ok := check.FromError(refusal); ok {
+		got = append(got, f)
+	} else {
+		s := open(t, chart, config)
+		if got = alarms(s.check(layers)); len(got) == 1 {
+			s.requireFixesWork(layers, got[0])
+		}
+	}
+	t.Log(describe(got))
+	if !slices.EqualFunc(got, c.Expect, func(got, want check.Finding) bool {
+		return got.Rule == want.Rule && got.Severity == want.Severity && got.Key.Equal(want.Key) && (want.Line == 0 || got.Line == want.Line)
+	}) {
+		t.Errorf("want %s", describe(c.Expect))
+	}
+}

@@ -1,0 +1,216 @@
+package check
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	yaml "go.yaml.in/yaml/v3"
+
+	"helm-tweak/model"
+	"helm-tweak/render"
+	"helm-tweak/render/check/internal/kube"
+	"helm-tweak/render/check/internal/spelling"
+)
+
+// ConfigName is the name of the file that FindConfig looks for.
+const ConfigName = ".helm-tweak.yaml"
+
+// Config adjusts what a Checker reports. The zero Config checks everything.
+type Config struct {
+	// Placeholders match the tokens that a pipeline fills in at deploy time.
+	Placeholders []*regexp.Regexp
+	Ignore       []Ignore
+	// CRDs are files of CustomResourceDefinitions, besides the chart's own.
+	CRDs []render.File
+	// KubeVersion is the cluster's version; empty is render.DefaultKubeVersion.
+	KubeVersion string
+	// PostRender, if set, is what was done to the results that Check is given.
+	// It is done to the renders that confirm a key too.
+	PostRender func(context.Context, *render.Result) (*render.Result, error)
+}
+
+// An Ignore silences a rule, everywhere or at and below one key.
+type Ignore struct {
+	Rule string
+	Key  string // as a path is typed on the command line; empty for everywhere
+}
+
+// AddPlaceholder declares the tokens that a regular expression matches.
+func (c *Config) AddPlaceholder(pattern string) error {
+	token, err := regexp.Compile(pattern)
+	if err != nil {
+		return fmt.Errorf("placeholder %q: %w", pattern, err)
+	}
+	if token.MatchString("") {
+		return fmt.Errorf("placeholder %q matches the empty text, so it would not pick out a token", pattern)
+	}
+	c.Placeholders = append(slices.Clip(c.Placeholders), token)
+	return nil
+}
+
+// AddIgnore silences a rule, on the key or, if that is empty, everywhere.
+func (c *Config) AddIgnore(rule, key string) error {
+	if ids := ruleIDs(); !slices.Contains(ids, rule) {
+		if near, ok := spelling.Closest(rule, ids); ok {
+			return fmt.Errorf("there is no rule %q; did you mean %s?", rule, near)
+		}
+		return fmt.Errorf("there is no rule %q; the rules are %s", rule, strings.Join(ids, ", "))
+	}
+	if _, err := ignoredPaths(nil, key); err != nil {
+		return err
+	}
+	c.Ignore = append(slices.Clip(c.Ignore), Ignore{rule, key})
+	return nil
+}
+
+// AddCRDs reads CustomResourceDefinitions from a file, or from the YAML and
+// JSON files in and below a folder.
+func (c *Config) AddCRDs(path string) error {
+	found := false
+	root := path
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		root += string(filepath.Separator) // so that a link to a folder is followed
+	}
+	err := filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || name != root && !slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(name)) {
+			return err
+		}
+		data, err := model.ReadFile(name)
+		if err != nil {
+			return err
+		}
+		count, err := kube.CountDefinitions(data)
+		if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		if count > 0 {
+			found, c.CRDs = true, append(slices.Clip(c.CRDs), render.File{Name: name, Data: data})
+		}
+		return nil
+	})
+	if err == nil && !found {
+		return fmt.Errorf("%s holds no CustomResourceDefinition of apiextensions.k8s.io/v1", path)
+	}
+	return err
+}
+
+// IsPlaceholder reports whether the text holds a declared token. It suits
+// render.LoadOptions, so that a chart whose version is a token still loads;
+// Check then reports that token.
+func (c Config) IsPlaceholder(text string) bool {
+	return slices.ContainsFunc(c.Placeholders, func(token *regexp.Regexp) bool { return token.MatchString(text) })
+}
+
+// Ignores reports whether the finding is silenced. Check applies it already;
+// it is for findings made elsewhere.
+func (c Config) Ignores(f Finding) bool {
+	return slices.ContainsFunc(c.Ignore, func(ignore Ignore) bool {
+		if ignore.Rule != f.Rule {
+			return false
+		}
+		paths, _ := ignoredPaths(f.Key, ignore.Key)
+		return slices.ContainsFunc(paths, f.Key.HasPrefix)
+	})
+}
+
+// ignoredPaths returns the readings of a typed key, given that the path exists.
+func ignoredPaths(exists model.Path, key string) ([]model.Path, error) {
+	if key == "" {
+		return []model.Path{nil}, nil
+	}
+	path, err := model.Resolver{Values: model.With(nil, exists, true)}.Resolve(key)
+	if ambiguous, ok := errors.AsType[*model.AmbiguousError](err); ok {
+		return ambiguous.Readings, nil
+	}
+	return []model.Path{path}, err
+}
+
+// FindConfig reads the nearest .helm-tweak.yaml in or above start, which is a
+// values file or a folder. Without one, it returns the zero Config.
+func FindConfig(start string) (Config, error) {
+	dir, err := filepath.Abs(start)
+	if err != nil {
+		return Config{}, err
+	}
+	for ; ; dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, ConfigName)); err == nil {
+			return readConfig(filepath.Join(dir, ConfigName))
+		}
+		if dir == filepath.Dir(dir) {
+			return Config{}, nil
+		}
+	}
+}
+
+type configFile struct {
+	Placeholders []yaml.Node
+	Ignore       []yaml.Node
+	CRDs         []yaml.Node `yaml:"crds"`
+}
+
+func readConfig(name string) (Config, error) {
+	data, err := model.ReadFile(name)
+	if err != nil {
+		return Config{}, err
+	}
+	var file configFile
+	decoder := yaml.NewDecoder(bytes.NewReader(data))
+	decoder.KnownFields(true)
+	if err := decoder.Decode(&file); err != nil && !errors.Is(err, io.EOF) {
+		if mistyped, ok := errors.AsType[*yaml.TypeError](err); ok {
+			line, _, _ := strings.Cut(strings.TrimPrefix(mistyped.Errors[0], "line "), ":")
+			return Config{}, fmt.Errorf("%s:%s: the file may hold only the lists placeholders, ignore and crds, once each", name, line)
+		}
+		return Config{}, fmt.Errorf("%s: %w", name, err)
+	}
+	var c Config
+	for _, list := range []struct {
+		items []yaml.Node
+		add   func(yaml.Node) error
+	}{
+		{file.Placeholders, func(n yaml.Node) error { return withText(n, c.AddPlaceholder) }},
+		{file.Ignore, c.addIgnoreNode},
+		{file.CRDs, func(n yaml.Node) error {
+			return withText(n, func(path string) error {
+				if !filepath.IsAbs(path) {
+					path = filepath.Join(filepath.Dir(name), path)
+				}
+				return c.AddCRDs(path)
+			})
+		}},
+	} {
+		for _, item := range list.items {
+			if err := list.add(item); err != nil {
+				return Config{}, fmt.Errorf("%s:%d: %w", name, item.Line, err)
+			}
+		}
+	}
+	return c, nil
+}
+
+func withText(n yaml.Node, use func(string) error) error {
+	if n.Kind != yaml.ScalarNode {
+		return errors.New("this item must be a string; put it in single quotes")
+	}
+	return use(n.Value)
+}
+
+func (c *Config) addIgnoreNode(n yaml.Node) error {
+	if n.Kind == yaml.ScalarNode {
+		return c.AddIgnore(n.Value, "")
+	}
+	var fields map[string]string
+	if err := n.Decode(&fields); err != nil || len(fields) > 2 || len(fields) == 2 && fields["key"] == "" {
+		return errors.New("an ignore item is a rule's name, or a map of rule and key")
+	}
+	return c.AddIgnore(fields["rule"], fields["key"])
+}

@@ -1,0 +1,75 @@
+// Package check finds mistakes in a release's values: what Helm or a strictly
+// validating API server would refuse, and what both accept but nobody meant.
+// It checks the rendered objects, finds the values key behind each fault, and
+// confirms that key by rendering again without it.
+package check
+
+import (
+	"helm-tweak/model"
+	"helm-tweak/render"
+)
+
+// Severity says how sure and how grave a finding is.
+type Severity string
+
+// The severities.
+const (
+	Error   Severity = "error"   // Helm or the API server refuses it
+	Warning Severity = "warning" // both accept it, and it is almost surely not meant
+	Info    Severity = "info"    // worth showing; never affects the exit status
+)
+
+// Above reports whether s is graver than other.
+func (s Severity) Above(other Severity) bool {
+	return s != other && (s == Error || s == Warning && other != Error || other == "")
+}
+
+// A Finding is one mistake, however many objects it reaches. Secret values are
+// already masked in its texts.
+type Finding struct {
+	Rule     string   `json:"rule"`
+	Severity Severity `json:"severity"`
+	Message  string   `json:"message"`
+	// Key is the value at fault. It is empty if the fault lies in a template.
+	Key model.Path `json:"key,omitempty"`
+	// File is the values file that sets Key or, without a key, the chart's
+	// file at fault. It is empty for a key that a flag sets.
+	File    string   `json:"file,omitempty"`
+	Line    int      `json:"line,omitempty"`
+	Column  int      `json:"column,omitempty"`
+	Targets []Target `json:"targets,omitempty"`
+	Fixes   []Fix    `json:"fixes,omitempty"`
+	// Source is the text of that line, or the flag that sets Key.
+	Source string `json:"-"`
+}
+
+// A Target is a place in the rendered output that a finding reaches.
+type Target struct {
+	Kind     string `json:"kind,omitempty"`
+	Name     string `json:"name,omitempty"`
+	Field    string `json:"field,omitempty"`
+	Template string `json:"template,omitempty"`
+	// Manifest is one of the checked result's manifests, and Line the line of
+	// its Text. Manifest is nil if a failed render keeps the object from showing.
+	Manifest *render.Manifest `json:"-"`
+	Line     int              `json:"-"`
+}
+
+// A Fix removes its finding. Its edits address the effective values, and are
+// applied in order as one step.
+type Fix struct {
+	Title string       `json:"title"`
+	Edits []model.Edit `json:"-"`
+	// Sure marks a fix that is the only reading of the mistake.
+	Sure bool `json:"-"`
+}
+
+// Worst returns the gravest severity among the findings, or "" for none.
+func Worst(findings []Finding) (worst Severity) {
+	for _, f := range findings {
+		if f.Severity.Above(worst) {
+			worst = f.Severity
+		}
+	}
+	return worst
+}

@@ -1,0 +1,91 @@
+// Package report writes findings for people and for CI systems. The findings
+// come with their secrets already masked.
+package report
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"helm-tweak/render/check"
+)
+
+// A Format is a way to write findings.
+type Format string
+
+// The formats.
+const (
+	Text   Format = "text"
+	JSON   Format = "json"
+	SARIF  Format = "sarif"
+	GitHub Format = "github"
+)
+
+// ParseFormat returns the format of a name given on the command line.
+func ParseFormat(name string) (Format, error) {
+	switch format := Format(name); format {
+	case Text, JSON, SARIF, GitHub:
+		return format, nil
+	}
+	return "", fmt.Errorf("there is no output format %q; use text, json, sarif or github", name)
+}
+
+// Write writes the findings in the order given.
+func Write(w io.Writer, format Format, findings []check.Finding) error {
+	if _, err := ParseFormat(string(format)); err != nil {
+		return err
+	}
+	var err error
+	switch format {
+	case JSON:
+		err = writeJSON(w, struct {
+			Findings []check.Finding `json:"findings"`
+		}{append([]check.Finding{}, findings...)})
+	case SARIF:
+		err = writeJSON(w, sarifLogOf(findings))
+	case GitHub:
+		_, err = io.WriteString(w, annotations(findings))
+	default:
+		_, err = io.WriteString(w, text(findings))
+	}
+	return err
+}
+
+func writeJSON(w io.Writer, document any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(document)
+}
+
+// sentence is a finding's message with its key, for formats that have no place for one.
+func sentence(f check.Finding) string {
+	switch {
+	case len(f.Key) > 0:
+		return f.Key.String() + ": " + f.Message
+	case len(f.Targets) > 0:
+		return describe(f.Targets[0]) + ": " + f.Message
+	}
+	return f.Message
+}
+
+func describe(t check.Target) string {
+	if t.Kind == "" {
+		return t.Template
+	}
+	return strings.TrimSpace(strings.TrimSuffix(t.Kind+"/"+t.Name, "/") + " " + t.Field)
+}
+
+// repositoryPath names a file as code hosts expect: with slashes, and from the
+// working directory if it lies below it.
+func repositoryPath(file string) string {
+	if dir, err := os.Getwd(); err == nil && filepath.IsAbs(file) {
+		if relative, err := filepath.Rel(dir, file); err == nil && filepath.IsLocal(relative) {
+			file = relative
+		}
+	}
+	return filepath.ToSlash(filepath.Clean(file))
+}

@@ -17,6 +17,7 @@ import (
 	"helm-tweak/model"
 	"helm-tweak/render/internal/merge"
 	"helm-tweak/render/internal/schema"
+	"helm-tweak/render/internal/usage"
 )
 
 const valuesName = "values.yaml"
@@ -28,6 +29,9 @@ type Chart struct {
 	helm   *chart.Chart // never given to Helm, which changes charts in place
 	mu     sync.Mutex   // guards merger
 	merger *merge.Merger
+
+	members        func() []merge.Member
+	defaultScripts func() []string
 }
 
 // source is what charts that differ only in their defaults have in common.
@@ -35,10 +39,21 @@ type source struct {
 	path        string
 	placeholder Placeholder
 	schemas     func() *schema.Index
+	templates   func() *usage.Templates
+
+	reachMu sync.Mutex
+	reaches []*Reach // most recent first
 }
 
 func newChart(s *source, c *chart.Chart) *Chart {
-	return &Chart{source: s, helm: c, merger: merge.New(merge.AllEnabled(c))}
+	members := sync.OnceValue(func() []merge.Member { return merge.Members(c) })
+	scripts := sync.OnceValue(func() (scripts []string) {
+		for _, m := range members() {
+			scripts = usage.Scripts(scripts, m.Chart.Values)
+		}
+		return scripts
+	})
+	return &Chart{source: s, helm: c, merger: merge.New(merge.AllEnabled(c)), members: members, defaultScripts: scripts}
 }
 
 // Name returns the name in Chart.yaml.
@@ -67,7 +82,7 @@ type File struct {
 // A subchart appears under its alias, and unpacked if it was an archive.
 func (c *Chart) Files() []File {
 	var files []File
-	for _, m := range merge.Members(c.helm) {
+	for _, m := range c.members() {
 		for _, f := range m.Chart.Raw {
 			if !strings.HasPrefix(f.Name, "charts/") {
 				files = append(files, File{path.Join(m.Folder, f.Name), f.Data})
@@ -111,7 +126,7 @@ type ValuesFile struct {
 // ValuesFiles returns the values.yaml of each chart that has one, parents first.
 func (c *Chart) ValuesFiles() []ValuesFile {
 	var files []ValuesFile
-	for _, m := range merge.Members(c.helm) {
+	for _, m := range c.members() {
 		for _, f := range m.Chart.Raw {
 			if f.Name == valuesName {
 				files = append(files, ValuesFile{m.Prefix, path.Join(m.Folder, f.Name), f.Data})
@@ -133,7 +148,7 @@ type Subchart struct {
 // Subcharts returns the chart's dependencies, parents first.
 func (c *Chart) Subcharts() []Subchart {
 	var subcharts []Subchart
-	for _, m := range merge.Members(c.helm)[1:] {
+	for _, m := range c.members()[1:] {
 		subcharts = append(subcharts, Subchart{m.Prefix, m.Chart.Name(), merge.IsLibrary(m.Chart), m.Conditions, m.Tags})
 	}
 	return subcharts

@@ -18,6 +18,7 @@ import (
 	"helm-tweak/render/internal/helmlog"
 	"helm-tweak/render/internal/merge"
 	"helm-tweak/render/internal/schema"
+	"helm-tweak/render/internal/usage"
 )
 
 const (
@@ -113,6 +114,7 @@ func (o LoadOptions) finish(path string, c *chart.Chart, err error) (*Chart, err
 	}
 	sortDependencies(c)
 	s.schemas = sync.OnceValue(func() *schema.Index { return schema.NewIndex(merge.Members(c)) })
+	s.templates = sync.OnceValue(func() *usage.Templates { return usage.Parse(merge.Members(c)) })
 	return newChart(s, c), nil
 }
 

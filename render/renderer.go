@@ -3,47 +3,55 @@ package render
 import (
 	"context"
 	"errors"
-	"fmt"
-	"maps"
-	"sort"
-	"strings"
+	"slices"
 	"sync"
 
-	"helm.sh/helm/v3/pkg/chartutil"
-	"helm.sh/helm/v3/pkg/engine"
-	"helm.sh/helm/v3/pkg/releaseutil"
-	"sigs.k8s.io/yaml"
-
 	"helm-tweak/model"
-	"helm-tweak/render/internal/merge"
+	"helm-tweak/render/internal/protocol"
+	"helm-tweak/render/internal/worker"
 )
 
 // ErrClosed is the error of a Renderer after Close.
 var ErrClosed = errors.New("the renderer is closed")
 
+// RunWorker serves renders and exits if this process was started as a worker,
+// and returns at once if not. Call it first in main and in TestMain.
+func RunWorker() { worker.Main() }
+
 // input is everything that decides a render.
 type input struct {
 	chart   *Chart
-	options Options
+	options *Options
 	user    model.Values
 }
 
-// RunWorker serves renders and exits if this process was started as a worker,
-// and returns at once if not. Call it first in main and in TestMain.
-func RunWorker() {}
-
-// A Renderer renders one chart again and again. It is safe for concurrent use.
+// A Renderer renders a chart again and again in a worker process. It is safe
+// for concurrent use, and does one render at a time, Confirm aside.
+//
+// The values given to its methods must never be changed afterwards.
 type Renderer struct {
-	mu     sync.Mutex
-	next   input
-	closed bool
-	known  map[string]*Manifest
+	main   *lane
+	second *lane // for Confirm, so that Helm's engine never delays an edit
+
+	mu         sync.Mutex
+	chart      *Chart
+	options    *Options
+	last       *Result // of Render
+	distrusted map[*source]bool
 }
 
-// NewRenderer returns a Renderer. It fails only on invalid options.
+// NewRenderer starts a worker without waiting for it. It fails on invalid
+// options, or if the program has not called RunWorker.
 func NewRenderer(c *Chart, o Options) (*Renderer, error) {
-	r := new(Renderer)
-	return r, r.Switch(c, o)
+	if !worker.Enabled() {
+		return nil, errors.New("render.RunWorker must be called first in main or TestMain")
+	}
+	r := &Renderer{main: newLane(), second: newLane(), distrusted: map[*source]bool{}}
+	if err := r.Switch(c, o); err != nil {
+		return nil, err
+	}
+	_, _ = r.main.worker() // the first render tries again, and reports
+	return r, nil
 }
 
 // Switch makes later renders use this chart and these options. It is cheap
@@ -55,87 +63,109 @@ func (r *Renderer) Switch(c *Chart, o Options) error {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.next = input{chart: c, options: o}
+	r.chart, r.options = c, &o
 	return nil
 }
 
-// Close releases the Renderer.
+// Close ends the workers. Renders in progress return ErrClosed.
 func (r *Renderer) Close() {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.closed = true
+	r.main.kill(true)
+	r.second.kill(true)
 }
 
-// Render renders quickly. A failed render is Result.Failure; the error is only
-// the context's or ErrClosed.
+func (r *Renderer) input(user model.Values) input {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return input{r.chart, r.options, user}
+}
+
+func (r *Renderer) trusts(c *Chart) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return !r.distrusted[c.source]
+}
+
+// Render renders with the tracer, which runs only the templates that the
+// change since recent renders can affect, and keeps generated values still.
+// A failed render is Result.Failure; the error is only the context's or ErrClosed.
 func (r *Renderer) Render(ctx context.Context, user model.Values) (*Result, error) {
-	return r.Exact(ctx, user)
+	return r.render(ctx, r.input(user))
 }
 
-// Confirm checks Render against Helm's engine, and returns the result to show.
-func (r *Renderer) Confirm(ctx context.Context, user model.Values) (*Result, error) {
-	return r.Exact(ctx, user)
-}
-
-// Exact renders with Helm's engine.
-func (r *Renderer) Exact(ctx context.Context, user model.Values) (*Result, error) {
+func (r *Renderer) render(ctx context.Context, in input) (*Result, error) {
+	if !r.trusts(in.chart) {
+		result, err := r.main.render(ctx, in, protocol.Verdict)
+		if err == nil {
+			result.Notes = append(result.Notes, fallbackNote)
+		}
+		return result, err
+	}
+	result, err := r.main.render(ctx, in, protocol.Fast)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.closed {
-		return nil, ErrClosed
-	}
-	result := &Result{input: r.next}
-	result.input.user = user
-	o := r.next.options
-	fail := func(kind FailureKind, err error) (*Result, error) {
-		result.Failure = &Failure{Kind: kind, Message: err.Error(), Detail: err.Error()}
-		return result, nil
-	}
-	merged, err := merge.Whole(r.next.chart.helm, user)
+	r.last = result
+	return result, err
+}
+
+// Exact renders with Helm's engine. Without a Failure, the result's Text is
+// byte for byte what helm template prints. Errors are as for Render.
+func (r *Renderer) Exact(ctx context.Context, user model.Values) (*Result, error) {
+	return r.main.render(ctx, r.input(user), protocol.Exact)
+}
+
+func (l *lane) render(ctx context.Context, in input, mode protocol.Mode) (*Result, error) {
+	a, err := l.ask(ctx, in, mode)
 	if err != nil {
-		return fail(FailureMerge, err)
+		return nil, err
 	}
-	caps := chartutil.DefaultCapabilities.Copy()
-	version, _ := chartutil.ParseKubeVersion(o.KubeVersion)
-	caps.KubeVersion = *version
-	caps.APIVersions = append(append(chartutil.VersionSet{}, caps.APIVersions...), o.APIVersions...)
-	release := chartutil.ReleaseOptions{Name: o.ReleaseName, Namespace: o.Namespace, Revision: 1, IsInstall: true}
-	top, err := chartutil.ToRenderValuesWithSchemaValidation(merged.Chart, user, release, caps, o.SkipSchemaValidation)
-	if err != nil {
-		return fail(FailureSchema, err)
+	result := &Result{Manifests: a.manifests, Notes: a.Notes, input: in, all: a.manifests, unordered: a.Unordered}
+	var failures []*Failure
+	for _, f := range a.Failures {
+		failures = append(failures, a.failure(f, in))
 	}
-	files, err := engine.Render(merged.Chart, top)
-	if err != nil {
-		return fail(FailureTemplate, err)
-	}
-	maps.DeleteFunc(files, func(name, _ string) bool { return strings.HasSuffix(name, "NOTES.txt") })
-	hooks, manifests, err := releaseutil.SortManifests(files, nil, releaseutil.InstallOrder)
-	if err != nil {
-		return fail(FailureYAML, err)
-	}
-	known := map[string]*Manifest{}
-	add := func(template, text string, hook bool) {
-		key := fmt.Sprint(template, "\x00", text)
-		m := r.known[key]
-		if m == nil {
-			var head struct {
-				APIVersion, Kind string
-				Metadata         struct{ Name, Namespace string }
-			}
-			_ = yaml.Unmarshal([]byte(text), &head)
-			m = &Manifest{Template: template, APIVersion: head.APIVersion, Kind: head.Kind, Name: head.Metadata.Name, Namespace: head.Metadata.Namespace, Hook: hook, Text: text}
+	if len(in.options.ShowOnly) > 0 {
+		var missing *Failure
+		if result.Manifests, missing = showOnly(a.manifests, in.options.ShowOnly); missing != nil && len(failures) == 0 {
+			failures = append(failures, missing)
 		}
-		known[key] = m
-		result.Manifests = append(result.Manifests, m)
+	} else if len(a.manifests) == 0 || a.manifests[0].Hook {
+		result.lead = "\n"
 	}
-	for _, m := range manifests {
-		add(m.Name, m.Content, false)
+	if len(failures) > 0 {
+		result.Failure, result.Others = failures[0], failures[1:]
 	}
-	for _, h := range hooks {
-		add(h.Path, h.Manifest, true)
+	return result, nil
+}
+
+func (a answer) failure(from protocol.Failure, in input) *Failure {
+	f := &Failure{
+		Kind: FailureKind(from.Kind), Message: from.Message, Detail: from.Detail,
+		Template: from.Template, Line: from.Line, ManifestLine: from.DocumentLine,
 	}
-	r.known = known
-	sort.Strings(merged.Notes)
-	result.Notes = merged.Notes
-	return result, ctx.Err()
+	if i := slices.Index(a.Order, from.Document); i >= 0 {
+		f.Manifest = a.manifests[i]
+	}
+	effective := in.effective()
+	for _, key := range from.Keys {
+		f.Keys = appendNew(f.Keys, in.chart.supplier(key.Model(), effective))
+	}
+	for _, v := range from.Violations {
+		f.Violations = append(f.Violations, Violation{in.chart.supplier(v.Key.Model(), effective), v.Message})
+	}
+	return f
+}
+
+// effective returns a function that merges the values on first use.
+func (in input) effective() func() model.Values {
+	return sync.OnceValue(func() model.Values {
+		values, _ := in.chart.Effective(in.user) // without them, keys are named as they were read
+		return values
+	})
+}
+
+func appendNew(paths []model.Path, p model.Path) []model.Path {
+	if len(p) == 0 || slices.ContainsFunc(paths, p.Equal) {
+		return paths
+	}
+	return append(paths, p)
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"helm-tweak/model"
+	"helm-tweak/render/internal/protocol"
 )
 
 // A Result is one render. It is immutable and safe for concurrent use.
@@ -23,7 +24,10 @@ type Result struct {
 	// Notes are remarks such as Helm's warnings. They never quote a value.
 	Notes []string
 
-	input  input
+	input     input
+	all       []*Manifest // before --show-only
+	unordered []string    // templates whose output follows Go's order of maps
+
 	layout sync.Once
 	lead   string // the blank line that Helm prints when there are only hooks
 	starts []int
@@ -42,7 +46,6 @@ type Manifest struct {
 	Broken     bool   // Helm cannot parse it; Kind and Name may be empty
 	Text       string // without the "---" and "# Source:" lines or a final newline
 
-	index     int   // its place among its template's documents
 	bare      bool  // printed without "# Source:"
 	generated []int // sorted
 }
@@ -119,13 +122,13 @@ type FailureKind string
 
 // The kinds of failure.
 const (
-	FailureChart    FailureKind = "chart"    // kubeVersion in Chart.yaml, a broken schema file
-	FailureOptions  FailureKind = "options"  // the release's name, --show-only
-	FailureMerge    FailureKind = "merge"    // values that cannot be laid over the defaults
-	FailureSchema   FailureKind = "schema"   // values.schema.json refuses the values
-	FailureTemplate FailureKind = "template" // a template does not parse or run
-	FailureYAML     FailureKind = "yaml"     // a template's output is not YAML
-	FailureLimit    FailureKind = "limit"    // time, memory or recursion, or a worker that died
+	FailureChart    FailureKind = protocol.ChartFailure    // kubeVersion in Chart.yaml, a broken schema file
+	FailureOptions  FailureKind = protocol.OptionsFailure  // the release's name, --show-only
+	FailureMerge    FailureKind = protocol.MergeFailure    // values that cannot be laid over the defaults
+	FailureSchema   FailureKind = protocol.SchemaFailure   // values.schema.json refuses the values
+	FailureTemplate FailureKind = protocol.TemplateFailure // a template does not parse or run
+	FailureYAML     FailureKind = protocol.YAMLFailure     // a template's output is not YAML
+	FailureLimit    FailureKind = protocol.LimitFailure    // time, memory or recursion, or a worker that died
 )
 
 // A Failure is why a release does not render.

@@ -2,18 +2,87 @@ package render
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"helm-tweak/model"
+	"helm-tweak/render/internal/merge"
+	"helm-tweak/render/internal/protocol"
+	"helm-tweak/render/internal/provenance"
 )
 
 // A Trace links the lines of one Result to the values behind them. It is
 // immutable and safe for concurrent use, and its methods need no worker.
-type Trace struct{ result *Result }
+type Trace struct {
+	result    *Result
+	spans     []span // parallel to the result's manifests
+	runs      []*runTrace
+	disabled  []string
+	known     bool // the tracer ran and is trusted
+	effective func() model.Values
+	reach     func() *Reach
+}
+
+// A span is the part of a run's output that is one manifest.
+type span struct {
+	run   *runTrace
+	lines []protocol.Line
+}
+
+// A runTrace is the provenance of one template's output.
+type runTrace struct {
+	protocol.Trace
+	paths   []model.Path
+	aliases [][]model.Path // for each key, the paths that can supply it
+}
+
+func newRunTrace(t protocol.Trace, members []merge.Member) *runTrace {
+	run := &runTrace{Trace: t}
+	for _, key := range t.Keys {
+		p := key.Model()
+		run.paths, run.aliases = append(run.paths, p), append(run.aliases, merge.Aliases(members, p))
+	}
+	run.Keys = nil
+	return run
+}
 
 // Trace returns the provenance of a result that this Renderer gave, by any
-// method. Its error is the context's or ErrClosed.
+// method. Only templates that ran since the last call cost anything. Its error
+// is the context's or ErrClosed.
+//
+// Where the tracer cannot say, as after Confirm found it wrong, origins name
+// only the template and every key counts as read.
 func (r *Renderer) Trace(ctx context.Context, result *Result) (*Trace, error) {
-	return &Trace{result}, ctx.Err()
+	in := result.input
+	t := &Trace{result: result, spans: make([]span, len(result.Manifests)), effective: in.effective()}
+	if !r.trusts(in.chart) || result.failure(FailureLimit) != nil {
+		return t, ctx.Err()
+	}
+	a, err := r.main.ask(ctx, in, protocol.Traced)
+	if err != nil {
+		return nil, err
+	}
+	t.known, t.disabled = len(a.Runs) > 0, a.Disabled
+	t.reach = func() *Reach { return in.chart.Reach(in.user) }
+	for _, id := range a.Runs {
+		t.runs = append(t.runs, a.traces[id])
+	}
+	// A result from Helm's engine has other generated values, so documents are
+	// matched by their place in their template.
+	traced := map[string][]span{}
+	for i, place := range a.Places {
+		if run, m := a.traces[place.Run], a.manifests[i]; run != nil {
+			traced[m.Template] = append(traced[m.Template], span{run, run.Lines[place.Line:][:1+strings.Count(m.Text, "\n")]})
+		}
+	}
+	seen := map[string]int{}
+	for i, m := range result.Manifests {
+		if spans := traced[m.Template]; len(spans) > 0 {
+			t.spans[i] = spans[seen[m.Template]%len(spans)] // --show-only can name a template twice
+			seen[m.Template]++
+		}
+	}
+	return t, nil
 }
 
 // An Origin is where a line came from.
@@ -29,37 +98,121 @@ type Origin struct {
 
 // Origin returns where a line came from.
 func (t *Trace) Origin(l Line) Origin {
-	return Origin{Template: t.result.Manifests[l.Manifest].Template}
+	m, s := t.result.Manifests[l.Manifest], t.spans[l.Manifest]
+	o := Origin{Template: m.Template}
+	if m.CRD {
+		o.Line = max(l.Line, 0)
+	}
+	if l.Line < 1 || l.Line > len(s.lines) {
+		return o
+	}
+	line := s.lines[l.Line-1]
+	if file := s.run.Files[line.File]; file != "" {
+		o.Template, o.Line = file, int(line.Line)
+	}
+	keys, switches := pathSet{}, pathSet{}
+	for _, source := range line.Sources {
+		p := t.supplier(s.run, source.Key)
+		if provenance.Rank(source.Rank) == provenance.Whole {
+			keys.add(t.leaves(p)...)
+		} else {
+			keys.add(p)
+		}
+	}
+	for _, g := range line.Guards {
+		for ; g >= 0; g = s.run.Guards[g].Parent {
+			for _, key := range s.run.Guards[g].Keys {
+				switches.add(t.supplier(s.run, key))
+			}
+			if len(keys.paths) == 0 {
+				keys.add(switches.paths...)
+			}
+		}
+	}
+	o.Keys, o.Switches = keys.paths, switches.paths
+	return o
 }
 
-// A Use is what the chart does with one value, or with those below a map or list.
-type Use struct {
-	Lines  []Line // the lines that it feeds, in order
-	Blocks []Line // the lines that it switches on, in order
-	Read   bool   // something reads it with these values
-	// Switch is the key that keeps it from being read, if there is one.
-	Switch model.Path
+func (t *Trace) supplier(run *runTrace, key int32) model.Path {
+	return t.result.input.chart.supplier(run.paths[key], t.effective)
 }
 
-// Use returns what the chart does with the value at the path.
-func (t *Trace) Use(model.Path) Use { return Use{Read: true} }
+// leaves names what is in a small map or list that went into a line whole. A
+// large one stands for itself.
+func (t *Trace) leaves(p model.Path) []model.Path {
+	const few = 12
+	var leaves []model.Path
+	v, _ := model.Lookup(t.effective(), p)
+	for below, inner := range model.Walk(v) {
+		if model.IsLeaf(inner) {
+			if leaves = append(leaves, p.Join(below...)); len(leaves) > few {
+				return []model.Path{p}
+			}
+		}
+	}
+	if leaves == nil {
+		return []model.Path{p}
+	}
+	return leaves
+}
+
+// supplier returns the key to set in order to change the value at p. That is
+// p, unless p is a subchart's copy of a global.
+func (c *Chart) supplier(p model.Path, effective func() model.Values) model.Path {
+	aliases := merge.Aliases(c.members(), p)
+	if len(aliases) > 1 {
+		for _, alias := range aliases {
+			if _, ok := model.Lookup(effective(), alias); ok {
+				return alias
+			}
+		}
+	}
+	return aliases[0]
+}
+
+// A pathSet keeps paths in order, once each.
+type pathSet struct {
+	paths []model.Path
+	seen  map[string]bool
+}
+
+func (s *pathSet) add(paths ...model.Path) {
+	for _, p := range paths {
+		if name := p.String(); len(p) > 0 && !s.seen[name] {
+			if s.seen == nil {
+				s.seen = map[string]bool{}
+			}
+			s.seen[name], s.paths = true, append(s.paths, p)
+		}
+	}
+}
 
 // Defaulted returns the paths whose false or 0 a template replaced by default.
-func (t *Trace) Defaulted() []model.Path { return nil }
+func (t *Trace) Defaulted() []model.Path {
+	return t.gather(func(run *runTrace) []int32 { return run.Defaulted })
+}
 
 // Conditions returns the paths whose value a template tested for truth.
-func (t *Trace) Conditions() []model.Path { return nil }
+func (t *Trace) Conditions() []model.Path {
+	return t.gather(func(run *runTrace) []int32 { return run.Tested })
+}
 
-// Reach is what a chart can read with any values. It is safe for concurrent use.
-type Reach struct{}
+func (t *Trace) gather(keys func(*runTrace) []int32) []model.Path {
+	var set pathSet
+	for _, run := range t.runs {
+		for _, key := range keys(run) {
+			set.add(t.supplier(run, key))
+		}
+	}
+	slices.SortFunc(set.paths, comparePaths)
+	return set.paths
+}
 
-// Reach analyses the templates without running them. The user's values are
-// searched for text that tpl may run.
-func (c *Chart) Reach(model.Values) *Reach { return &Reach{} }
-
-// CanRead reports whether any values could make the chart read the path or
-// something below it. False is certain; true may be a guess.
-func (*Reach) CanRead(model.Path) bool { return true }
-
-// Mentioned returns the paths that templates name, sorted.
-func (*Reach) Mentioned() []model.Path { return nil }
+func comparePaths(a, b model.Path) int {
+	return slices.CompareFunc(a, b, func(x, y model.Step) int {
+		if order := x.Index() - y.Index(); order != 0 {
+			return order
+		}
+		return strings.Compare(x.Key(), y.Key())
+	})
+}

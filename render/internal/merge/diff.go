@@ -37,3 +37,32 @@ func Equal(a, b any) bool {
 	}
 	return reflect.DeepEqual(a, b)
 }
+
+// appendChanges adds the paths at which two maps differ, as far down as they
+// can be told.
+func appendChanges(changed []model.Path, at model.Path, before, after model.Values) []model.Path {
+	if Same(before, after) {
+		return changed
+	}
+	compare := func(key string, a, b any, inBoth bool) {
+		x, _ := a.(model.Values)
+		y, _ := b.(model.Values)
+		switch {
+		case x != nil && y != nil && Same(x, y):
+		case x != nil && y != nil || !inBoth && len(x)+len(y) > 0:
+			changed = appendChanges(changed, at.Child(key), x, y)
+		case !inBoth || !Equal(a, b):
+			changed = append(changed, at.Child(key))
+		}
+	}
+	for key, a := range before {
+		b, inBoth := after[key]
+		compare(key, a, b, inBoth)
+	}
+	for key, b := range after {
+		if _, inBoth := before[key]; !inBoth {
+			compare(key, nil, b, false)
+		}
+	}
+	return changed
+}

@@ -108,3 +108,18 @@ func AllEnabled(c *chart.Chart) *chart.Chart {
 	strip(c)
 	return c
 }
+
+// Aliases returns the paths that can supply the value at p, strongest first:
+// p alone, or for a subchart's global, the same key in each chart above it.
+func Aliases(members []Member, p model.Path) []model.Path {
+	for _, m := range members[1:] {
+		if n := len(m.Prefix); len(p) > n && p[n] == model.Key(chartutil.GlobalKey) && p.HasPrefix(m.Prefix) {
+			aliases := make([]model.Path, n+1)
+			for i := range aliases {
+				aliases[i] = p[:i].Join(p[n:]...)
+			}
+			return aliases
+		}
+	}
+	return []model.Path{p}
+}

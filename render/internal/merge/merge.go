@@ -1,14 +1,25 @@
 // Package merge lays a user's values over a chart's defaults with Helm's own
 // functions.
+//
+// Helm copies every default several times for each merge, which takes longer
+// than a keystroke on a large chart. But it merges each key without regard to
+// its siblings, globals aside. So a Merger gives Helm only the keys that an
+// edit touched, and grafts the answer onto the last result.
 package merge
 
 import (
+	"fmt"
+	"slices"
+	"strings"
+
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
 
 	"helm-tweak/model"
 	"helm-tweak/render/internal/helmlog"
 )
+
+const keptStates = 4
 
 // Merged is a chart made ready to render.
 type Merged struct {
@@ -17,26 +28,169 @@ type Merged struct {
 	Notes  []string
 }
 
-// A Merger merges one set of values after another.
-type Merger struct{ chart *chart.Chart }
-
-// New returns a Merger for a loaded chart.
-func New(c *chart.Chart) *Merger { return &Merger{c} }
-
-// Merge returns what Helm would render with.
-func (m *Merger) Merge(user model.Values) (Merged, error) { return Whole(m.chart, user) }
-
 // Whole merges from scratch, as the helm command does.
-func Whole(c *chart.Chart, user model.Values) (merged Merged, err error) {
-	stop := helmlog.Capture()
-	defer func() { merged.Notes = stop() }()
-	merged.Chart = Copy(c)
-	if err := chartutil.ProcessDependenciesWithMerge(merged.Chart, user); err != nil {
-		return Merged{}, err
-	}
-	merged.Values, err = chartutil.CoalesceValues(merged.Chart, user)
+func Whole(c *chart.Chart, user model.Values) (Merged, error) {
+	merged, err := prepare(c, user)
 	if err != nil {
 		return Merged{}, err
 	}
-	return merged, nil
+	values, notes, err := coalesce(merged.Chart, user)
+	return Merged{merged.Chart, values, append(merged.Notes, notes...)}, err
+}
+
+func prepare(c *chart.Chart, user model.Values) (merged Merged, err error) {
+	stop := helmlog.Capture()
+	merged.Chart = Copy(c)
+	err = chartutil.ProcessDependenciesWithMerge(merged.Chart, user)
+	// Warnings of the merges on the way recur in the final one, if they matter.
+	merged.Notes = slices.DeleteFunc(stop(), func(note string) bool {
+		return !strings.Contains(note, "for chart") && !strings.Contains(note, "ImportValues")
+	})
+	return merged, explain(c, user, err)
+}
+
+func coalesce(c *chart.Chart, user model.Values) (model.Values, []string, error) {
+	stop := helmlog.Capture()
+	values, err := chartutil.CoalesceValues(c, user)
+	return values, stop(), explain(c, user, err)
+}
+
+// A SubchartError is a subchart's key that holds something other than a map.
+type SubchartError struct{ Key model.Path }
+
+func (e *SubchartError) Error() string {
+	return fmt.Sprintf("type mismatch on %s: it holds a subchart's values, so it must be a map", e.Key)
+}
+
+// explain replaces Helm's error, which quotes the value and omits the path.
+func explain(c *chart.Chart, user model.Values, err error) error {
+	if err == nil {
+		return nil
+	}
+	for _, m := range Members(c)[1:] {
+		if strings.HasPrefix(err.Error(), "type mismatch on "+m.Prefix.Last().Key()+":") {
+			if v, _ := model.Lookup(user, m.Prefix); !isMap(v) {
+				return &SubchartError{m.Prefix}
+			}
+		}
+	}
+	return err
+}
+
+// A Merger merges one set of values after another, at a cost that follows the
+// change between them. It is not safe for concurrent use.
+type Merger struct {
+	chart    *chart.Chart
+	prefixes []model.Path // of every member
+	switches []model.Path // all that can decide which subcharts are on
+	states   []*state     // most recent first
+}
+
+// A state is the last merge with one setting of the switches.
+type state struct {
+	switches string
+	Merged   // Notes holds only those that the user's values have no part in
+	user     model.Values
+	warned   []model.Path // to merge again each time, for their warnings
+}
+
+// New returns a Merger for a loaded chart.
+func New(c *chart.Chart) *Merger {
+	m := &Merger{chart: c}
+	members := Members(c)
+	for _, member := range members {
+		m.prefixes = append(m.prefixes, member.Prefix)
+		m.switches = append(m.switches, member.Prefix)
+		for _, tag := range member.Tags {
+			m.switches = append(m.switches, model.Keys("tags", tag))
+		}
+		for _, condition := range member.Conditions {
+			m.switches = append(m.switches, Aliases(members, condition)...)
+		}
+	}
+	return m
+}
+
+// Merge returns what Helm would render with. The values share their unchanged
+// subtrees with earlier results, and nothing with the chart or the user's.
+func (m *Merger) Merge(user model.Values) (Merged, error) {
+	s, err := m.state(user)
+	if err != nil {
+		return Whole(m.chart, user) // the user's values may mend the defaults
+	}
+	changed := appendChanges(slices.Clone(s.warned), nil, s.user, user)
+	if len(changed) == 0 {
+		return s.Merged, nil
+	}
+	part := m.selection(s, changed, user)
+	values, notes, err := coalesce(part.ofChart(s.Chart), part.of(user))
+	if err != nil {
+		return Merged{}, err
+	}
+	s.Values, s.user, s.warned = part.graft(s.Values, values), user, nil
+	if len(notes) > 0 {
+		s.warned = part.leaves(nil, nil)
+	}
+	return Merged{s.Chart, s.Values, slices.Concat(s.Notes, notes)}, nil
+}
+
+func (m *Merger) state(user model.Values) (*state, error) {
+	var setting strings.Builder
+	for i, p := range m.switches {
+		var v any = user
+		depth, present := 0, true
+		for ; present && depth < len(p) && isMap(v); depth++ {
+			v, present = model.Lookup(v, p[depth:depth+1])
+		}
+		if present && !isMap(v) {
+			fmt.Fprintf(&setting, "%d %d %T %t\n", i, depth, v, v == true)
+		} else if present && !slices.ContainsFunc(m.prefixes, p.Equal) {
+			fmt.Fprintf(&setting, "%d map\n", i)
+		}
+	}
+	s := &state{switches: setting.String()}
+	if i := slices.IndexFunc(m.states, func(old *state) bool { return old.switches == s.switches }); i >= 0 {
+		s = m.states[i]
+		m.states = slices.Delete(m.states, i, i+1)
+	} else {
+		var err error
+		var notes []string
+		if s.Merged, err = prepare(m.chart, user); err != nil {
+			return nil, err
+		}
+		if s.Values, notes, err = coalesce(s.Chart, nil); err != nil {
+			return nil, err
+		}
+		s.Notes = append(s.Notes, notes...)
+	}
+	m.states = slices.Insert(m.states[:min(len(m.states), keptStates-1)], 0, s)
+	return s, nil
+}
+
+func (m *Merger) selection(s *state, changed []model.Path, user model.Values) *selection {
+	part := new(selection)
+	for _, p := range changed {
+		part.add(p)
+	}
+	widen := func() {
+		part.widen(user)
+		part.widen(s.user)
+		part.widenForChart(s.Chart)
+	}
+	widen()
+	needsGlobals := slices.ContainsFunc(m.prefixes, func(prefix model.Path) bool {
+		return part.touches(prefix.Child(chartutil.GlobalKey))
+	})
+	if needsGlobals {
+		for _, prefix := range m.prefixes {
+			part.add(prefix.Child(chartutil.GlobalKey))
+		}
+		widen()
+	}
+	return part
+}
+
+func isMap(v any) bool {
+	_, ok := v.(model.Values)
+	return ok
 }

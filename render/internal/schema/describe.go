@@ -120,13 +120,15 @@ func (r root) expand(parts []part, file string, schema any, followed map[string]
 	return parts
 }
 
+var unescapeToken = strings.NewReplacer("~1", "/", "~0", "~").Replace
+
 func follow(document any, pointer string) any {
 	pointer, _ = url.PathUnescape(pointer)
 	if pointer != "" && pointer[0] != '/' {
 		return nil
 	}
 	for _, token := range strings.Split(pointer, "/")[1:] {
-		step := model.Key(strings.NewReplacer("~1", "/", "~0", "~").Replace(token))
+		step := model.Key(unescapeToken(token))
 		if _, isList := document.([]any); isList {
 			if i, err := strconv.Atoi(token); err == nil && i >= 0 {
 				step = model.Index(i)

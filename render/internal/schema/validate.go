@@ -1,0 +1,153 @@
+package schema
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+	"helm.sh/helm/v3/pkg/chart"
+
+	"helm-tweak/model"
+	"helm-tweak/render/internal/merge"
+)
+
+// A Schema is one chart's compiled values.schema.json. It is not safe for
+// concurrent use.
+type Schema struct {
+	// Skipped lists the references that lead out of the chart. Helm would
+	// fetch them; here they accept anything.
+	Skipped []string
+
+	compiled *jsonschema.Schema
+	accepted model.Values // the last values that passed
+}
+
+// Compile compiles the chart's own schema with the library that Helm uses.
+func Compile(c *chart.Chart) (s *Schema, err error) {
+	defer func() {
+		if r := recover(); r != nil {
+			err = fmt.Errorf("%v", r)
+		}
+	}()
+	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(c.Schema))
+	if err != nil {
+		return nil, err
+	}
+	loader := &chartLoader{chart: c, texts: [][]byte{c.Schema}}
+	compiler := jsonschema.NewCompiler()
+	compiler.UseLoader(loader)
+	const address = "file:///" + fileName
+	if err := compiler.AddResource(address, document); err != nil {
+		return nil, err
+	}
+	compiled, err := compiler.Compile(address)
+	if err != nil && len(loader.skipped) == 0 {
+		return nil, err
+	}
+	// If the stand-ins did not do, the schema cannot be judged offline at all.
+	slices.Sort(loader.skipped)
+	return &Schema{Skipped: loader.skipped, compiled: compiled}, nil
+}
+
+type chartLoader struct {
+	chart   *chart.Chart
+	texts   [][]byte
+	skipped []string
+}
+
+var refPointer = regexp.MustCompile(`"\$ref"\s*:\s*"[^"#]+#/([^"]*)"`)
+
+// Load gives a file of the chart, or else an empty schema with an empty schema
+// at every place that a reference points to.
+func (l *chartLoader) Load(address string) (any, error) {
+	for _, f := range l.chart.Files {
+		if address == "file:///"+f.Name {
+			l.texts = append(l.texts, f.Data)
+			return jsonschema.UnmarshalJSON(bytes.NewReader(f.Data))
+		}
+	}
+	l.skipped = append(l.skipped, address)
+	standIn := model.Values{}
+	for _, text := range l.texts {
+		for _, match := range refPointer.FindAllSubmatch(text, -1) {
+			pointer, _ := url.PathUnescape(string(match[1]))
+			var p model.Path
+			for token := range strings.SplitSeq(pointer, "/") {
+				p = p.Child(unescapeToken(token))
+			}
+			if _, exists := model.Lookup(standIn, p); !exists {
+				standIn = model.With(standIn, p, model.Values{})
+			}
+		}
+	}
+	return standIn, nil
+}
+
+// Validate returns what the schema refuses, and the library's own report.
+// Subtrees shared with values that passed before are not looked at again.
+func (s *Schema) Validate(values model.Values) (violations []Violation, report string) {
+	if s.compiled == nil {
+		return nil, ""
+	}
+	var refused *jsonschema.ValidationError
+	if s.accepted != nil && stillValid(s.compiled, s.accepted, values) || !errors.As(s.compiled.Validate(values), &refused) {
+		s.accepted = values
+		return nil, ""
+	}
+	violations = flatten(refused, values, len(s.Skipped) > 0)
+	slices.SortStableFunc(violations, func(a, b Violation) int {
+		return strings.Compare(a.Key.String()+"\x00"+a.Message, b.Key.String()+"\x00"+b.Message)
+	})
+	violations = slices.CompactFunc(violations, func(a, b Violation) bool { return a.Key.Equal(b.Key) && a.Message == b.Message })
+	_, report, _ = strings.Cut(refused.Error(), "\n")
+	return violations, report
+}
+
+// stillValid reports whether after is sure to pass, given that before did.
+func stillValid(s *jsonschema.Schema, before, after any) bool {
+	a, _ := before.(model.Values)
+	b, _ := after.(model.Values)
+	if a == nil || b == nil || !separable(s) {
+		return merge.Equal(before, after) || s.Validate(after) == nil
+	}
+	if merge.Same(a, b) {
+		return true
+	}
+	if s.Ref != nil && !stillValid(s.Ref, a, b) {
+		return false
+	}
+	for key := range a {
+		if _, kept := b[key]; !kept && slices.Contains(s.Required, key) {
+			return false
+		}
+	}
+	for key, v := range b {
+		old, existed := a[key]
+		property := s.Properties[key]
+		if property == nil {
+			property, _ = s.AdditionalProperties.(*jsonschema.Schema)
+		}
+		switch {
+		case property == nil:
+			if s.AdditionalProperties == false {
+				return false
+			}
+		case existed && !stillValid(property, old, v), !existed && property.Validate(v) != nil:
+			return false
+		}
+	}
+	return true
+}
+
+// separable reports whether the schema judges each property of a map alone.
+func separable(s *jsonschema.Schema) bool {
+	return s.Bool == nil && s.RecursiveRef == nil && s.DynamicRef == nil && s.Enum == nil && s.Const == nil &&
+		s.Not == nil && s.If == nil && len(s.AllOf)+len(s.AnyOf)+len(s.OneOf) == 0 &&
+		s.MinProperties == nil && s.MaxProperties == nil && s.PropertyNames == nil && s.UnevaluatedProperties == nil &&
+		len(s.PatternProperties)+len(s.Dependencies)+len(s.DependentRequired)+len(s.DependentSchemas) == 0
+}

@@ -1,0 +1,61 @@
+package session
+
+import (
+	"maps"
+	"slices"
+
+	"helm.sh/helm/v3/pkg/chartutil"
+	"helm.sh/helm/v3/pkg/engine"
+
+	"helm-tweak/model"
+	"helm-tweak/render/internal/protocol"
+	"helm-tweak/render/internal/tracer"
+)
+
+func (r *render) withTracer() ([]*output, []protocol.Failure) {
+	runs := r.tracer.Render(tracer.Input{Chart: r.merged.Chart, Values: r.merged.Values, Release: r.release(), Capabilities: r.capabilities})
+	outputs := make([]*output, len(runs))
+	var failures []protocol.Failure
+	unparsed := false
+	for i, run := range runs {
+		outputs[i] = r.library.ofRun(run)
+		if run.Unordered {
+			r.response.Unordered = append(r.response.Unordered, run.Template)
+		}
+		// A helper that does not parse fails every template that includes it.
+		if f := run.Fault; f != nil && (f.Syntax || !unparsed) {
+			unparsed = f.Syntax
+			failures = append(failures, templateFailure(f))
+		}
+	}
+	r.library.parse()
+	return outputs, append(failures, yamlFailures(outputs)...)
+}
+
+func (r *render) withHelm() ([]*output, []protocol.Failure) {
+	// Templates may write to the values, which the schema and the tracer have
+	// yet to see. Helm's own copy shares maps between globals, so it gets that one.
+	values := r.merged.Values
+	r.merged.Values = model.Clone(values)
+	top := chartutil.Values{"Values": chartutil.Values(values), "Release": r.release(), "Capabilities": r.capabilities}
+	files, err := engine.Render(r.merged.Chart, top)
+	var outputs []*output
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		outputs = append(outputs, r.library.ofText(name, files[name]))
+	}
+	r.library.parse()
+	failures := yamlFailures(outputs)
+	if err != nil {
+		failures = []protocol.Failure{helmFailure(err)}
+	}
+	if len(failures) == 0 || r.request.Mode == protocol.Verdict {
+		return outputs, failures
+	}
+	// Helm stops at the first fault and cannot say which value is behind it.
+	traced, explained := r.withTracer()
+	if len(explained) == 0 || explained[0].Kind != failures[0].Kind {
+		return outputs, failures
+	}
+	explained[0].Detail = failures[0].Detail
+	return traced, explained
+}

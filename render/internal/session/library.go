@@ -1,0 +1,223 @@
+package session
+
+import (
+	"cmp"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/sync/errgroup"
+
+	"helm-tweak/render/internal/manifest"
+	"helm-tweak/render/internal/protocol"
+	"helm-tweak/render/internal/tracer"
+)
+
+// keptRenders is how many renders an unused document outlives.
+const keptRenders = 32
+
+// A library holds recent documents, so that each is parsed and sent once.
+type library struct {
+	documents map[documentKey]*document
+	outputs   map[*tracer.Run]*output
+	unparsed  []*document
+	lastID    uint64
+	renders   int
+}
+
+type documentKey struct {
+	template, text, generated string
+	crd, cut                  bool
+}
+
+type document struct {
+	documentKey
+	id        uint64
+	head      manifest.Head
+	err       error
+	generated []int
+	sent      bool
+	used      int
+}
+
+// An output is what one template printed.
+type output struct {
+	template  string
+	run       *tracer.Run // nil for Helm's engine
+	documents []*document
+	starts    []int // the lines before each document
+	used      int
+}
+
+func (l *library) intern(key documentKey, generated []int) *document {
+	if len(generated) > 0 {
+		key.generated = fmt.Sprint(generated)
+	}
+	d := l.documents[key]
+	if d == nil {
+		if l.documents == nil {
+			l.documents = map[documentKey]*document{}
+		}
+		l.lastID++
+		key.text = strings.Clone(key.text) // or it would keep its whole template alive
+		d = &document{documentKey: key, id: l.lastID, generated: generated}
+		l.documents[key] = d
+		l.unparsed = append(l.unparsed, d)
+	}
+	d.used = l.renders
+	return d
+}
+
+func parts(template, text string) []manifest.Part {
+	if strings.HasSuffix(template, "NOTES.txt") {
+		return nil
+	}
+	return manifest.Split(text)
+}
+
+func (l *library) ofText(template, text string) *output {
+	o := &output{template: template}
+	for _, part := range parts(template, text) {
+		o.documents = append(o.documents, l.intern(documentKey{template: template, text: part.Text}, nil))
+		o.starts = append(o.starts, part.Line)
+	}
+	return o
+}
+
+func (l *library) ofRun(run *tracer.Run) *output {
+	o := l.outputs[run]
+	if o == nil {
+		if l.outputs == nil {
+			l.outputs = map[*tracer.Run]*output{}
+		}
+		o = &output{template: run.Template, run: run}
+		l.outputs[run] = o
+		all := parts(run.Template, run.Output)
+		for i, part := range all {
+			cut := run.Fault != nil && i == len(all)-1 && !strings.HasSuffix(strings.TrimSpace(run.Output), "\n---")
+			key := documentKey{template: run.Template, text: part.Text, cut: cut}
+			o.documents = append(o.documents, l.intern(key, generatedLines(run, part)))
+			o.starts = append(o.starts, part.Line)
+		}
+	}
+	o.used = l.renders
+	for _, d := range o.documents {
+		d.used = l.renders
+	}
+	return o
+}
+
+func generatedLines(run *tracer.Run, part manifest.Part) []int {
+	if !run.Generates() {
+		return nil
+	}
+	var lines []int
+	for i, line := range run.Lines()[part.Line:][:1+strings.Count(part.Text, "\n")] {
+		if line.Generated {
+			lines = append(lines, i+1)
+		}
+	}
+	return lines
+}
+
+// parse reads the heads of the new documents.
+func (l *library) parse() {
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, d := range l.unparsed {
+		if i == len(l.unparsed)-1 {
+			d.parse() // usually the only one, and not worth a goroutine
+			break
+		}
+		group.Go(func() error {
+			d.parse()
+			return nil
+		})
+	}
+	_ = group.Wait() // each document keeps its own error
+	l.unparsed = nil
+}
+
+func (d *document) parse() {
+	// Helm does not parse crds/, and a document that a fault cut short is no new fault.
+	if !d.crd && !d.cut {
+		d.head, d.err = manifest.Parse(d.text)
+	}
+	if d.crd || d.cut || d.err != nil {
+		d.head = manifest.Guess(d.text)
+	}
+}
+
+// sweep ends a render, and returns the documents that the renderer can forget.
+func (l *library) sweep() (dropped []uint64) {
+	if l.renders++; l.renders%(keptRenders/4) != 0 {
+		return nil
+	}
+	for run, o := range l.outputs {
+		if o.used < l.renders-keptRenders {
+			delete(l.outputs, run)
+		}
+	}
+	for key, d := range l.documents {
+		if d.used < l.renders-keptRenders {
+			delete(l.documents, key)
+			dropped = append(dropped, d.id)
+		}
+	}
+	return dropped
+}
+
+func byTemplate(outputs []*output) []*output {
+	return slices.SortedFunc(slices.Values(outputs), func(a, b *output) int { return cmp.Compare(a.template, b.template) })
+}
+
+// assemble lists the documents as helm template prints them.
+func (r *render) assemble(outputs []*output) {
+	type entry struct {
+		*document
+		place protocol.Place
+	}
+	var entries []entry
+	for _, o := range byTemplate(outputs) {
+		for i, d := range o.documents {
+			switch h := d.head; {
+			case h.Dropped:
+				r.response.Notes = append(r.response.Notes, "Helm skips a hook of an unknown event in "+o.template)
+			case h.Hook && r.options.NoHooks, h.Test && r.options.SkipTests:
+			case o.run != nil:
+				entries = append(entries, entry{d, protocol.Place{Run: o.run.ID, Line: o.starts[i]}})
+			default:
+				entries = append(entries, entry{document: d})
+			}
+		}
+	}
+	slices.SortStableFunc(entries, func(a, b entry) int { return manifest.Compare(&a.head, &b.head) })
+	if r.options.IncludeCRDs {
+		crds := r.merged.Chart.CRDObjects()
+		for i, crd := range crds {
+			text := string(crd.File.Data)
+			if i == len(crds)-1 && (len(entries) == i || entries[i].head.Hook) {
+				text = strings.TrimRightFunc(text, unicode.IsSpace) // Helm trims what precedes the hooks
+			}
+			d := r.library.intern(documentKey{template: crd.Filename, text: text, crd: true}, nil)
+			entries = slices.Insert(entries, i, entry{document: d})
+		}
+		r.library.parse()
+	}
+	for _, e := range entries {
+		r.response.Order = append(r.response.Order, e.id)
+		if r.request.Mode == protocol.Traced {
+			r.response.Places = append(r.response.Places, e.place)
+		}
+		if !e.sent {
+			e.sent = true
+			r.response.New = append(r.response.New, protocol.Document{
+				ID: e.id, Template: e.template, Text: e.text, Generated: e.document.generated,
+				APIVersion: e.head.APIVersion, Kind: e.head.Kind, Name: e.head.Name, Namespace: e.head.Namespace,
+				Hook: e.head.Hook, CRD: e.crd, Broken: e.cut || e.err != nil,
+			})
+		}
+	}
+}

@@ -1,0 +1,166 @@
+// Package session answers render requests. It is all that a worker does.
+package session
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chartutil"
+
+	"helm-tweak/model"
+	"helm-tweak/render/internal/merge"
+	"helm-tweak/render/internal/protocol"
+	"helm-tweak/render/internal/tracer"
+)
+
+// A Session holds a chart and what is remembered of its renders. Its zero
+// value is ready for a request that brings a chart.
+type Session struct {
+	// Progress is told which template is about to run, and "" after the last.
+	Progress func(template string)
+
+	chart   *chart.Chart
+	user    model.Values
+	merger  *merge.Merger
+	tracer  *tracer.Tracer
+	schemas schemas
+	library library
+
+	capabilitiesKey string
+	capabilities    *chartutil.Capabilities
+}
+
+// Handle answers one request.
+func (s *Session) Handle(req *protocol.Request) *protocol.Response {
+	r := &render{Session: s, request: req, options: req.Options}
+	if err := s.update(req); err != nil {
+		r.fail(protocol.Failure{Kind: protocol.ChartFailure, Message: err.Error()})
+	} else {
+		r.run()
+	}
+	slices.Sort(r.response.Notes)
+	r.response.Notes = slices.Compact(r.response.Notes)
+	r.response.Dropped = s.library.sweep()
+	return &r.response
+}
+
+func (s *Session) update(req *protocol.Request) error {
+	s.user = req.User.Apply(s.user)
+	if req.Chart != nil {
+		c, err := req.Chart.Unpack()
+		if err != nil {
+			return err
+		}
+		s.chart, s.merger, s.schemas = c, merge.New(c), schemas{}
+		s.tracer = s.tracer.Successor(s.Progress)
+	}
+	if len(req.Defaults) > 0 {
+		s.chart.Values = req.Defaults.Apply(s.chart.Values)
+		s.merger = merge.New(s.chart)
+	}
+	if !req.Options.SkipSchemaValidation {
+		s.schemas.compile(s.chart)
+	}
+	// The tracer compares capabilities by pointer.
+	if key := req.Options.KubeVersion + " " + strings.Join(req.Options.APIVersions, " "); key != s.capabilitiesKey {
+		version, err := chartutil.ParseKubeVersion(req.Options.KubeVersion)
+		if err != nil {
+			return err
+		}
+		s.capabilitiesKey, s.capabilities = key, chartutil.DefaultCapabilities.Copy()
+		s.capabilities.KubeVersion = *version
+		s.capabilities.APIVersions = slices.Concat(s.capabilities.APIVersions, req.Options.APIVersions)
+	}
+	return nil
+}
+
+// A render is the work on one request.
+type render struct {
+	*Session
+	request  *protocol.Request
+	options  protocol.Options
+	merged   merge.Merged
+	response protocol.Response
+}
+
+func (r *render) exact() bool {
+	return r.request.Mode == protocol.Exact || r.request.Mode == protocol.Verdict
+}
+
+func (r *render) run() {
+	if err := chartutil.ValidateReleaseName(r.options.ReleaseName); err != nil {
+		r.fail(protocol.Failure{
+			Kind:    protocol.OptionsFailure,
+			Message: fmt.Sprintf("%q is not a release name: use at most 53 lower-case letters, digits, dashes and dots", r.options.ReleaseName),
+			Detail:  err.Error(),
+		})
+	}
+	if !r.merge() {
+		return
+	}
+	// Templates run before the schema is applied so that it can be compiling
+	// meanwhile, but their failures are reported after its own.
+	var outputs []*output
+	var faults []protocol.Failure
+	if r.exact() {
+		outputs, faults = r.withHelm()
+	} else {
+		outputs, faults = r.withTracer()
+	}
+	if !r.options.SkipSchemaValidation {
+		r.validate()
+	}
+	r.checkKubeVersion()
+	for _, f := range faults {
+		r.fail(f)
+	}
+	r.assemble(outputs)
+	if r.request.Mode == protocol.Traced {
+		r.addTraces(outputs)
+	}
+}
+
+func (r *render) merge() (ok bool) {
+	var err error
+	if r.exact() {
+		r.merged, err = merge.Whole(r.chart, r.user)
+	} else {
+		r.merged, err = r.merger.Merge(r.user)
+	}
+	if err != nil {
+		f := protocol.Failure{Kind: protocol.MergeFailure, Message: err.Error()}
+		if mismatch, ok := errors.AsType[*merge.SubchartError](err); ok {
+			f.Keys = []protocol.Path{protocol.PathOf(mismatch.Key)}
+		}
+		r.fail(f)
+		return false
+	}
+	r.response.Notes = append(r.response.Notes, r.merged.Notes...)
+	if r.chart.Metadata.Deprecated {
+		r.response.Notes = append(r.response.Notes, "This chart is deprecated")
+	}
+	return true
+}
+
+func (r *render) checkKubeVersion() {
+	wanted, have := r.chart.Metadata.KubeVersion, r.capabilities.KubeVersion.String()
+	if wanted != "" && !chartutil.IsCompatibleRange(wanted, have) {
+		r.fail(protocol.Failure{
+			Kind:     protocol.ChartFailure,
+			Message:  fmt.Sprintf("the chart requires kubeVersion %s, not Kubernetes %s; pass --kube-version", wanted, have),
+			Template: r.chart.Name() + "/Chart.yaml",
+		})
+	}
+}
+
+// release returns .Release as Helm builds it for helm template.
+func (r *render) release() map[string]any {
+	options := chartutil.ReleaseOptions{Name: r.options.ReleaseName, Namespace: r.options.Namespace, Revision: 1, IsInstall: true}
+	bare := &chart.Chart{Metadata: r.chart.Metadata}
+	top, _ := chartutil.ToRenderValuesWithSchemaValidation(bare, nil, options, r.capabilities, true) // nothing to merge, so no error
+	release, _ := top["Release"].(map[string]any)
+	return release
+}

@@ -1,0 +1,87 @@
+package tracer
+
+import (
+	"encoding/json"
+	"strings"
+
+	"sigs.k8s.io/yaml"
+
+	"helm-tweak/render/internal/provenance"
+)
+
+// encode and decode go straight to the library for the calls that charts make
+// all the time. Rarer calls, and all failures, are Helm's to answer.
+
+func encode(name string, v any) (any, error) {
+	switch name {
+	case "toYaml":
+		if text, err := yaml.Marshal(v); err == nil {
+			return strings.TrimSuffix(string(text), "\n"), nil
+		}
+	case "toJson":
+		if text, err := json.Marshal(v); err == nil {
+			return string(text), nil
+		}
+	}
+	return fromHelm(name, v)
+}
+
+func decode(name, text string) (any, error) {
+	m := map[string]any{}
+	if name == "fromYaml" && yaml.Unmarshal([]byte(text), &m) == nil || name == "fromJson" && json.Unmarshal([]byte(text), &m) == nil {
+		return m, nil
+	}
+	return fromHelm(name, text)
+}
+
+// A callKey identifies a call by its function and the sum of its arguments.
+type callKey struct {
+	function   string
+	arguments  uint64
+	template   string // for generated values
+	occurrence int
+}
+
+func keyOf(f *function, args []value) (key callKey, exact bool) {
+	var h hasher
+	key.function = f.name
+	for _, arg := range args {
+		key.arguments = combine(key.arguments, h.sum(arg.v, everything, 0))
+	}
+	return key, !h.endless && !h.builtin
+}
+
+// remembered calls a pure function, or recalls what it gave.
+func (e *evaluator) remembered(f *function, args []value) any {
+	key, exact := keyOf(f, args)
+	if !exact {
+		return e.apply(f, args)
+	}
+	known, ok := e.results.get(key)
+	if !ok {
+		known = e.apply(f, args)
+		weight := 0
+		if text, isText := known.(string); isText {
+			weight = len(text)
+		} else if text, isText := args[0].v.(string); isText {
+			weight = 4 * len(text) // a parsed document
+		}
+		e.results.put(key, known, weight)
+	}
+	return known
+}
+
+// costly is for pure functions that compile a pattern on each call.
+func (e *evaluator) costly(f *function, args []value) value {
+	return e.derived(e.remembered(f, args), args)
+}
+
+func (e *evaluator) encode(f *function, args []value) value {
+	tag := e.consume(args[0])
+	text := e.remembered(f, args).(string)
+	return value{v: text, tag: provenance.Encoded(text, tag)}
+}
+
+func (e *evaluator) decode(f *function, args []value) value {
+	return value{v: e.clone(e.remembered(f, args), 0), tag: provenance.Decoded(args[0].v.(string), args[0].tag)}
+}

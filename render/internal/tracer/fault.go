@@ -1,0 +1,114 @@
+package tracer
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"text/template/parse"
+
+	"helm-tweak/render/internal/provenance"
+)
+
+// A Fault is why a template does not parse or run.
+type Fault struct {
+	Message  string // the innermost cause
+	Detail   string // the same in the form that Helm gives it
+	Template string
+	Line     int
+	Keys     []*provenance.Key // likeliest first
+	Syntax   bool              // the file does not parse
+	Limit    bool              // Helm would run out of memory instead
+}
+
+var parseError = regexp.MustCompile(`(?s)^template: .*?:(\d+): (.*)`)
+
+func splitParseError(err error) (line int, message string) {
+	m := parseError.FindStringSubmatch(err.Error())
+	if m == nil {
+		return 0, err.Error()
+	}
+	line, _ = strconv.Atoi(m[1])
+	return line, m[2]
+}
+
+func parseFault(name string, err error) *Fault {
+	f := &Fault{Template: name, Syntax: true}
+	f.Line, f.Message = splitParseError(err)
+	f.Detail = fmt.Sprintf("parse error at (%s:%d): %s", name, f.Line, f.Message)
+	return f
+}
+
+// guarded runs a template. Nothing in a template can catch a fault, so faults
+// travel as panics and no state needs unwinding.
+func (e *evaluator) guarded(run func()) (fault *Fault) {
+	defer func() {
+		r := recover()
+		if f, ok := r.(*Fault); ok {
+			fault = f
+		} else if r != nil {
+			// Go's executor likewise turns a function's panic into its error.
+			fault = e.fault(e.calling, fmt.Sprintf("error calling %s: %v", e.callee, r), e.arguments)
+		}
+	}()
+	run()
+	return nil
+}
+
+func (e *evaluator) failf(at parse.Node, suspects []value, format string, args ...any) {
+	panic(e.fault(at, fmt.Sprintf(format, args...), suspects))
+}
+
+// fault blames the suspects' keys, then those of the text that tpl is running.
+// With neither, it blames the conditions that led here.
+func (e *evaluator) fault(at parse.Node, message string, suspects []value) *Fault {
+	f := &Fault{Message: message}
+	place := provenance.Place{Unit: e.unit}
+	source := ""
+	if at != nil {
+		place.Offset, source = int(at.Position()), at.String()
+	}
+	f.Template, f.Line = place.File()
+	f.Detail = fmt.Sprintf("template: %s:%d: executing at <%s>: %s", f.Template, f.Line, source, message)
+	for i := len(suspects) - 1; i >= 0; i-- {
+		f.blame(suspects[i].tag)
+	}
+	for i := len(e.running) - 1; i >= 0; i-- {
+		f.blame(e.running[i])
+	}
+	if len(f.Keys) == 0 {
+		e.blameGuards(f)
+	}
+	return f
+}
+
+func (e *evaluator) blameGuards(f *Fault) {
+	chains := append(e.callers[:len(e.callers):len(e.callers)], e.guard)
+	for i := len(chains) - 1; i >= 0; i-- {
+		for g := chains[i]; g != nil; g = g.Parent {
+			f.blame(g.Condition)
+		}
+	}
+}
+
+func (f *Fault) blame(t provenance.Tag) {
+	const most = 32
+sources:
+	for _, s := range provenance.Sources(t, provenance.Whole) {
+		for _, k := range f.Keys {
+			if k == s.Key {
+				continue sources
+			}
+		}
+		if len(f.Keys) < most {
+			f.Keys = append(f.Keys, s.Key)
+		}
+	}
+}
+
+// refuse ends the template with the chart's own message, from fail or required.
+func (e *evaluator) refuse(message string, suspects ...value) *Fault {
+	f := e.fault(e.calling, strings.TrimSpace(message), suspects)
+	f.Detail = fmt.Sprintf("execution error at (%s:%d): %s", f.Template, f.Line, message)
+	return f
+}

@@ -1,0 +1,72 @@
+package tracer
+
+import (
+	"reflect"
+	"slices"
+	"time"
+
+	"helm-tweak/render/internal/provenance"
+)
+
+// still returns what the same call gave in the last render: the same function
+// and arguments, at the same occurrence in the same file.
+func (e *evaluator) still(f *function, args []value, first func() any) any {
+	key, _ := keyOf(f, args)
+	if e.occurrences == nil {
+		e.occurrences = map[callKey]int{}
+	}
+	e.occurrences[key]++
+	key.template, key.occurrence = e.run.Template, e.occurrences[key]
+	v, ok := e.stable.get(key)
+	if !ok {
+		v = first()
+		e.stable.put(key, v, 0)
+	}
+	return v
+}
+
+func (e *evaluator) generated(v any, args []value) value {
+	e.run.generates = true
+	return value{v: v, tag: provenance.Mix(append(tags(args), provenance.Generated)...)}
+}
+
+func (e *evaluator) generate(f *function, args []value) value {
+	e.consumeAll(args)
+	return e.generated(e.still(f, args, func() any { return e.apply(f, args) }), args)
+}
+
+// certify keeps a certificate's key when its names change, because finding
+// primes takes longer than many keystrokes.
+func (e *evaluator) certify(f *function, args []value) value {
+	e.consumeAll(args)
+	var made any
+	key := e.still(f, nil, func() any {
+		made = e.apply(f, args)
+		return reflect.ValueOf(made).FieldByName("Key").String()
+	})
+	withKey := append(slices.Clone(args), value{v: key})
+	return e.generated(e.still(f, withKey, func() any {
+		if made != nil {
+			return made
+		}
+		return e.apply(functions()[f.name+"WithKey"], withKey)
+	}), args)
+}
+
+// date is for functions that use the clock unless they are given a time, and
+// durationRound, which uses it only when it is.
+func (e *evaluator) date(f *function, args []value) value {
+	given := slices.ContainsFunc(args, func(arg value) bool {
+		switch arg.v.(type) {
+		case time.Time, *time.Time:
+			return true
+		case int, int32, int64:
+			return f.name != "durationRound"
+		}
+		return false
+	})
+	if given == (f.name == "durationRound") {
+		return e.generate(f, args)
+	}
+	return e.opaque(f, args)
+}

@@ -1,0 +1,209 @@
+// Package tracer evaluates a chart's templates as Helm's engine does, while
+// recording what each one reads and where each line of its output came from.
+// A template runs again only when something that it read has changed.
+package tracer
+
+import (
+	"slices"
+	"strings"
+	"text/template/parse"
+
+	"helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chartutil"
+
+	"helm-tweak/model"
+	"helm-tweak/render/internal/provenance"
+)
+
+// How much is remembered. Enough runs are kept for the editor's values to
+// survive a checker that flips several keys between keystrokes.
+const (
+	keptRuns     = 6
+	keptPrograms = 4
+	keptBytes    = 2 << 20
+)
+
+// A Tracer renders one chart with changing values. It is not safe for
+// concurrent use.
+type Tracer struct {
+	root     *provenance.Key
+	parsed   map[string]*parsedFile
+	programs []*program // most recent first
+	shapes   map[*parse.BranchNode]*shape
+	scripts  cache[string, map[string]*parse.Tree]
+	results  cache[callKey, any]
+	stable   cache[callKey, any]
+	runs     uint64
+	progress func(template string)
+}
+
+// Successor returns a Tracer for a new set of chart files. The receiver may be
+// nil; if it is not, its generated values carry over and no run ID is reused.
+// Progress is told which template is about to run, and "" after the last.
+func (t *Tracer) Successor(progress func(template string)) *Tracer {
+	next := &Tracer{root: new(provenance.Key), parsed: map[string]*parsedFile{}, shapes: map[*parse.BranchNode]*shape{}, progress: progress}
+	if t != nil {
+		next.runs, next.stable = t.runs, t.stable
+	}
+	return next
+}
+
+// Input is what templates can see.
+type Input struct {
+	Chart *chart.Chart // with its dependencies processed
+	// Values may be changed during Render, and are restored before it returns.
+	Values  model.Values
+	Release map[string]any
+	// Capabilities are compared by pointer.
+	Capabilities *chartutil.Capabilities
+}
+
+// A Run is one execution of one template file. Render returns the same Run for
+// as long as nothing that it read changes.
+type Run struct {
+	ID       uint64
+	Template string
+	Output   string // up to the fault, if there is one
+	Fault    *Fault
+	// Unordered is set when the output may follow Go's random order of maps.
+	Unordered bool
+
+	Defaulted map[*provenance.Key]bool // false or 0, and replaced by default
+	Tested    map[*provenance.Key]bool // tested for truth
+
+	text      *provenance.Text
+	reads     []read
+	skipped   map[*parse.ListNode]Skip
+	generates bool
+}
+
+// A Skip is a branch that was not taken.
+type Skip struct {
+	Place     provenance.Place // of its first node
+	Condition provenance.Tag
+}
+
+// Lines returns the origin of each line of the output.
+func (r *Run) Lines() []provenance.Line { return provenance.Lines(r.text, r.Output) }
+
+// Generates reports whether any line can hold a generated value.
+func (r *Run) Generates() bool { return r.generates }
+
+// Skips returns the branches that were passed over.
+func (r *Run) Skips() []Skip {
+	skips := make([]Skip, 0, len(r.skipped))
+	for _, s := range r.skipped {
+		skips = append(skips, s)
+	}
+	return skips
+}
+
+// Reads returns the keys that the run looked at: ranked Whole if it used all
+// that is below them too, and Name otherwise.
+func (r *Run) Reads() []provenance.Source {
+	var sources []provenance.Source
+	for _, read := range r.reads {
+		key, rank := read.at.key, provenance.Name
+		if read.depth == everything {
+			rank = provenance.Whole
+			if key == nil {
+				key = read.at.holds
+			}
+		}
+		if key != nil {
+			sources = append(sources, provenance.Source{Key: key, Rank: rank})
+		}
+	}
+	return sources
+}
+
+// Render returns a run for each template, in the order in which Helm runs
+// them. Unlike Helm, it goes on after a fault. A file that does not parse comes
+// first, since Helm parses them all before it runs any.
+func (t *Tracer) Render(in Input) []*Run {
+	p := t.program(in.Chart)
+	w := p.world
+	w.begin(in)
+	defer w.restore()
+	defer t.progress("")
+	runs := slices.Clone(p.unparsed)
+	for _, f := range p.files {
+		f.scope.enter(f.name)
+		i := slices.IndexFunc(f.runs, w.unchanged)
+		if i >= 0 {
+			toFront(f.runs, i)
+			runs = append(runs, f.runs[0])
+			continue
+		}
+		t.progress(f.name)
+		run, repeatable := t.execute(p, f)
+		if repeatable {
+			f.runs = slices.Insert(f.runs[:min(len(f.runs), keptRuns-1)], 0, run)
+		}
+		runs = append(runs, run)
+	}
+	return runs
+}
+
+func (t *Tracer) newRun(template string) *Run {
+	t.runs++
+	return &Run{ID: t.runs, Template: template, text: new(provenance.Text)}
+}
+
+// execute runs a file. One that changes what later files see is not repeatable
+// from its record, and so runs in every render.
+func (t *Tracer) execute(p *program, f *file) (run *Run, repeatable bool) {
+	run = t.newRun(f.name)
+	e := &evaluator{Tracer: t, world: p.world, run: run, definitions: p.definitions}
+	writes := len(p.world.undo)
+	e.place(f.scope.context, f.scope.at)
+	run.Fault = e.guarded(func() {
+		e.out = run.text
+		e.invoke(p.definitions[f.name], value{v: chartutil.Values(f.scope.context)})
+	})
+	run.Output = withoutNoValue(run.text.String())
+	run.Unordered = e.unsorted > 0
+	repeatable = writes == len(p.world.undo) && p.world.seal(run)
+	return run, repeatable
+}
+
+// withoutNoValue removes what Go prints for nil, wherever it stands, as Helm does.
+func withoutNoValue(text string) string { return strings.ReplaceAll(text, noValue, "") }
+
+func toFront[T any](items []T, i int) {
+	item := items[i]
+	copy(items[1:i+1], items[:i])
+	items[0] = item
+}
+
+// A cache forgets what has gone unused for a generation, so that memory stays
+// flat however long the user types.
+type cache[K comparable, V any] struct {
+	young, old map[K]cached[V]
+	weight     int
+}
+
+type cached[V any] struct {
+	value  V
+	weight int
+}
+
+func (c *cache[K, V]) get(key K) (V, bool) {
+	entry, ok := c.young[key]
+	if !ok {
+		if entry, ok = c.old[key]; ok {
+			c.put(key, entry.value, entry.weight)
+		}
+	}
+	return entry.value, ok
+}
+
+// put stores a value that holds about weight bytes.
+func (c *cache[K, V]) put(key K, v V, weight int) {
+	const overhead = 256
+	if c.young == nil || c.weight > keptBytes {
+		c.young, c.old, c.weight = map[K]cached[V]{}, c.young, 0
+	}
+	c.young[key] = cached[V]{v, weight}
+	c.weight += overhead + weight
+}

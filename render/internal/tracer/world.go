@@ -1,0 +1,209 @@
+package tracer
+
+import (
+	"maps"
+	"reflect"
+	"unsafe"
+
+	"helm.sh/helm/v3/pkg/chartutil"
+
+	"helm-tweak/model"
+	"helm-tweak/render/internal/provenance"
+)
+
+// templateKey is the one entry of a chart's dot that Helm changes for each
+// file. It follows from the file's name, so reading it is no dependency.
+const templateKey = "Template"
+
+// The world is everything that one file can leave for the next: the charts'
+// dots and all that they hold.
+type world struct {
+	top   *scope
+	epoch uint64 // changes whenever anything in the world may have
+	undo  []write
+	maps  map[unsafe.Pointer]*mapInfo // for this render
+}
+
+type write struct {
+	m       map[string]any
+	key     string
+	old     any
+	existed bool
+}
+
+// mapInfo is what is known about one map. Go's maps can be changed in place and
+// shared, so this goes by identity rather than travelling with a value.
+type mapInfo struct {
+	at      *location // where the run called placed found it in the world
+	placed  uint64
+	born    uint64                    // the run that made it, whose own business it is
+	entries map[string]provenance.Tag // those that do not follow from the map's tag
+	tainted bool                      // an entry may be generated
+}
+
+func identity(m map[string]any) unsafe.Pointer { return reflect.ValueOf(m).UnsafePointer() }
+
+func (w *world) info(m map[string]any) *mapInfo {
+	info := w.maps[identity(m)]
+	if info == nil {
+		info = new(mapInfo)
+		if m != nil {
+			w.maps[identity(m)] = info
+		}
+	}
+	return info
+}
+
+func asMap(v any) (map[string]any, bool) {
+	switch m := v.(type) {
+	case map[string]any:
+		return m, true
+	case chartutil.Values:
+		return m, true
+	}
+	return nil, false
+}
+
+func (w *world) begin(in Input) {
+	w.epoch++
+	w.maps = map[unsafe.Pointer]*mapInfo{}
+	w.fill(w.top, in.Values, maps.Clone(in.Release), in.Capabilities)
+}
+
+func (w *world) fill(s *scope, values chartutil.Values, release map[string]any, c *chartutil.Capabilities) {
+	s.context["Values"], s.context["Release"], s.context["Capabilities"] = values, release, c
+	delete(s.context, templateKey)
+	w.info(s.context).entries = map[string]provenance.Tag{"Values": s.key}
+	for _, child := range s.children {
+		inner, err := values.Table(child.name)
+		if err != nil {
+			inner = chartutil.Values{}
+		}
+		w.fill(child, inner, release, c)
+	}
+}
+
+func (s *scope) enter(file string) {
+	s.context[templateKey] = chartutil.Values{"Name": file, "BasePath": s.folder + "/templates"}
+}
+
+// restore takes back the templates' writes, since the values belong to the caller.
+func (w *world) restore() {
+	for i := len(w.undo) - 1; i >= 0; i-- {
+		if u := w.undo[i]; u.existed {
+			u.m[u.key] = u.old
+		} else {
+			delete(u.m, u.key)
+		}
+	}
+	w.undo, w.maps = nil, nil
+}
+
+// A depth is how much of a value a template looked at.
+type depth uint8
+
+const (
+	surface    depth = iota // a scalar or list, or the mere fact of a map
+	emptiness               // whether a map has entries
+	names                   // a map's keys
+	everything              // all that a map holds
+	depths
+)
+
+// A location is a way into the world from a chart's dot. Dependencies are on
+// locations rather than on keys of the values, which is what keeps them right
+// when one template rewrites .Values for the others.
+type location struct {
+	parent   *location
+	name     string
+	children map[string]*location
+	context  map[string]any  // for the dot itself
+	key      *provenance.Key // if it is within .Values
+	holds    *provenance.Key // if .Values is within it
+
+	readBy [depths]uint64
+
+	epoch   uint64
+	value   any
+	present bool
+	known   [depths]bool
+	hashes  [depths]uint64
+}
+
+func (l *location) below(name string) *location {
+	c := l.children[name]
+	if c != nil {
+		return c
+	}
+	c = &location{parent: l, name: name}
+	switch {
+	case l.key != nil:
+		c.key = l.key.Below(model.Key(name))
+	case l.holds == nil:
+	case l.name == "Subcharts":
+		c.holds = l.holds.Below(model.Key(name))
+	case name == "Subcharts":
+		c.holds = l.holds
+	case name == "Values":
+		c.key = l.holds
+	}
+	if l.children == nil {
+		l.children = map[string]*location{}
+	}
+	l.children[name] = c
+	return c
+}
+
+func (l *location) isContext() bool { return l.holds != nil && l.name != "Subcharts" }
+
+func (w *world) resolve(l *location) {
+	if l.epoch == w.epoch {
+		return
+	}
+	l.epoch, l.known = w.epoch, [depths]bool{}
+	if l.parent == nil {
+		l.value, l.present = l.context, true
+		return
+	}
+	w.resolve(l.parent)
+	m, _ := asMap(l.parent.value)
+	l.value, l.present = m[l.name]
+}
+
+// fingerprint sums up what a template would see at a location now. Zero means
+// that it cannot be told.
+func (w *world) fingerprint(l *location, d depth) uint64 {
+	w.resolve(l)
+	if !l.known[d] {
+		l.known[d], l.hashes[d] = true, 1
+		if l.present {
+			l.hashes[d] = fingerprint(l.value, d, l.holds != nil)
+		}
+	}
+	return l.hashes[d]
+}
+
+type read struct {
+	at    *location
+	depth depth
+	hash  uint64
+}
+
+// seal notes what a run that changed nothing saw.
+func (w *world) seal(r *Run) (ok bool) {
+	for i, read := range r.reads {
+		if r.reads[i].hash = w.fingerprint(read.at, read.depth); r.reads[i].hash == 0 {
+			return false
+		}
+	}
+	return true
+}
+
+func (w *world) unchanged(r *Run) bool {
+	for _, read := range r.reads {
+		if w.fingerprint(read.at, read.depth) != read.hash {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,130 @@
+package worker
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/gob"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"helm-tweak/render/internal/protocol"
+)
+
+// grace is how long past the time limit a worker has to start, and to stop itself.
+const grace = 2 * time.Second
+
+// A Process is a running worker. Call is for one goroutine at a time; the
+// other methods are for any.
+type Process struct {
+	cmd    *exec.Cmd
+	in     *gob.Encoder
+	out    *gob.Decoder
+	stderr head
+	exited chan struct{}
+}
+
+// head keeps the start of a stream, where Go says why a process died.
+type head struct{ kept []byte }
+
+func (h *head) Write(p []byte) (int, error) {
+	const size = 4096
+	h.kept = append(h.kept, p[:min(len(p), size-len(h.kept))]...)
+	return len(p), nil
+}
+
+// Start starts a worker without waiting for it to be ready.
+func Start() (*Process, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	p := &Process{cmd: exec.Command(self), exited: make(chan struct{})}
+	// The time zone shapes dates in Helm too. The rest is for Go's runtime.
+	p.cmd.Env = []string{variable + "=1", "GOTRACEBACK=none"}
+	for _, name := range []string{"TZ", "ZONEINFO", "GOCOVERDIR", "GOMAXPROCS"} {
+		if v, ok := os.LookupEnv(name); ok {
+			p.cmd.Env = append(p.cmd.Env, name+"="+v)
+		}
+	}
+	p.cmd.Stderr = &p.stderr
+	in, err := p.cmd.StdinPipe()
+	if err != nil {
+		return nil, err
+	}
+	out, err := p.cmd.StdoutPipe()
+	if err != nil {
+		return nil, err
+	}
+	if err := p.cmd.Start(); err != nil {
+		return nil, err
+	}
+	p.in, p.out = gob.NewEncoder(in), gob.NewDecoder(bufio.NewReaderSize(out, 64<<10))
+	go func() {
+		_ = p.cmd.Wait() // Call reads the status
+		close(p.exited)
+	}()
+	return p, nil
+}
+
+// PID returns the process's ID.
+func (p *Process) PID() int { return p.cmd.Process.Pid }
+
+// Kill ends the worker and waits until it is gone.
+func (p *Process) Kill() {
+	_ = p.cmd.Process.Kill() // it may be gone already
+	<-p.exited
+}
+
+// A Death is how a worker ended during a call.
+type Death struct {
+	Message  string
+	Template string // the one that was running, if known
+	Idle     bool   // it was gone before it got the request
+}
+
+// Call sends a request and waits for the answer or the worker's end.
+func (p *Process) Call(req *protocol.Request) (*protocol.Response, *Death) {
+	var late atomic.Bool
+	timer := time.AfterFunc(max(req.Limits.Time+grace, req.Limits.Time), func() {
+		late.Store(true)
+		p.Kill()
+	})
+	defer timer.Stop()
+	response := new(protocol.Response)
+	unsent := p.in.Encode(req)
+	if unsent == nil && p.out.Decode(response) == nil {
+		return response, nil
+	}
+	select {
+	case <-p.exited:
+	case <-time.After(grace): // alive, yet not speaking the protocol
+		p.Kill()
+	}
+	d := p.death(req.Limits, late.Load())
+	d.Idle = unsent != nil && !late.Load()
+	return nil, d
+}
+
+func (p *Process) death(limits protocol.Limits, late bool) *Death {
+	words, status := string(p.stderr.kept), p.cmd.ProcessState.ExitCode()
+	d := new(Death)
+	if _, rest, ok := strings.Cut(words, lastWords); ok {
+		d.Template, _, _ = strings.Cut(rest, "\n")
+	}
+	switch {
+	case late || status == exitTime:
+		d.Message = fmt.Sprintf("rendering passed the time limit of %v: look for an endless loop, or raise the limit", limits.Time)
+	case strings.Contains(words, "stack overflow"):
+		d.Message = "rendering recursed without end: look for a tpl that calls itself or a dict that contains itself"
+	case status == exitMemory || strings.Contains(words, "out of memory") || strings.Contains(words, "cannot allocate memory"):
+		d.Message = fmt.Sprintf("rendering passed the memory limit of %d MiB: look for a huge list or endless recursion, or raise the limit", limits.Memory>>20)
+	default:
+		reason, _, _ := bytes.Cut(bytes.TrimSpace(p.stderr.kept), []byte("\n"))
+		d.Message = strings.TrimSuffix(fmt.Sprintf("the process that renders templates ended (%v): %.200s", p.cmd.ProcessState, reason), ": ")
+	}
+	return d
+}

@@ -1,0 +1,209 @@
+package render
+
+import (
+	"cmp"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"helm-tweak/model"
+	"helm-tweak/testdata/realchart"
+)
+
+func helmTemplate(t testing.TB, dir string, flags ...string) (string, error) {
+	t.Helper()
+	args := append([]string{"template", dir, "--kube-version", DefaultKubeVersion, "--namespace", DefaultNamespace}, flags...)
+	out, err := exec.Command(realchart.Helm(t), args...).Output()
+	return string(out), err
+}
+
+// equalsHelm holds Exact to the helm binary's bytes. Only the lines that the
+// tracer calls generated are excused.
+func equalsHelm(t *testing.T, r *Renderer, user model.Values, dir string, flags ...string) {
+	t.Helper()
+	want, err := helmTemplate(t, dir, flags...)
+	exact := must(r.Exact(t.Context(), user))
+	if (err != nil) != (exact.Failure != nil) {
+		t.Fatalf("%v: helm gives %v, Exact gives %v", flags, err, exact.Failure)
+	}
+	if err != nil || exact.Text() == want {
+		return
+	}
+	fast := must(r.Render(t.Context(), user))
+	got, wanted := strings.Split(exact.Text(), "\n"), strings.Split(want, "\n")
+	if len(got) != len(wanted) {
+		t.Fatalf("%v: Exact has %d lines, helm %d", flags, len(got), len(wanted))
+	}
+	for i := range got {
+		if l, ok := fast.At(i + 1); got[i] != wanted[i] && (!ok || !fast.Manifests[l.Manifest].Generated(l.Line)) {
+			t.Fatalf("%v: line %d is\n%.200q, but helm prints\n%.200q", flags, i+1, got[i], wanted[i])
+		}
+	}
+}
+
+func TestExactEqualsHelmOnRealCharts(t *testing.T) {
+	for _, name := range realchart.Names {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			dir := realchart.Dir(t, name)
+			r := start(t, must(Load(dir)), Options{IncludeCRDs: true})
+			equalsHelm(t, r, nil, dir, "--include-crds")
+			for _, file := range realchart.CIValues(dir) {
+				user := values(string(must(os.ReadFile(file))))
+				equalsHelm(t, r, user, dir, "--include-crds", "-f", file)
+				agree(t, r, user)
+			}
+		})
+	}
+}
+
+// followsHelm makes edits one on top of another, undoing those that fail, and
+// compares the engines after each. It returns how many rendered.
+func followsHelm(t *testing.T, c *Chart, edits int) (rendered int) {
+	r, e := start(t, c, Options{}), newEditor(c, 1)
+	var user model.Values
+	for next := user; edits >= 0; edits-- {
+		result, same := agree(t, r, next)
+		if !same {
+			break
+		}
+		if result.Failure == nil {
+			user = next
+			rendered++
+		}
+		next = e.edit(user)
+	}
+	return rendered
+}
+
+func TestRandomEditsMatchHelm(t *testing.T) {
+	for _, name := range realchart.Names {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			const edits = 60
+			if rendered := followsHelm(t, must(Load(realchart.Dir(t, name))), edits); rendered < edits/3 {
+				t.Errorf("only %d of %d edits rendered, too few to show much", rendered, edits)
+			}
+		})
+	}
+}
+
+func TestSweepRandomEdits(t *testing.T) {
+	for _, dir := range realchart.Sweep(t) {
+		t.Run(filepath.Base(dir), func(t *testing.T) {
+			t.Parallel()
+			t.Logf("rendered %d", followsHelm(t, must(Load(dir)), 20))
+		})
+	}
+}
+
+// A score counts the lines that Helm moves when one value changes.
+type score struct {
+	moved, named int
+	sizes        []int // of each moved line's list of keys
+}
+
+func (s *score) add(other score) {
+	s.moved, s.named, s.sizes = s.moved+other.moved, s.named+other.named, append(s.sizes, other.sizes...)
+}
+
+func (s *score) share() float64 { return 100 * float64(s.named) / float64(max(s.moved, 1)) }
+
+func (s *score) median() int {
+	slices.Sort(s.sizes)
+	return append(s.sizes, 0)[len(s.sizes)/2]
+}
+
+// scoreProvenance changes scalars one at a time. Where Helm's engine then
+// rewrites a line in place, the line's origin before the change must name that
+// very key. It also checks that no key which moves anything is called unread.
+func scoreProvenance(t *testing.T, c *Chart, changes int) score {
+	r, e := start(t, c, Options{SkipSchemaValidation: true}), newEditor(c, 2)
+	base := must(r.Render(t.Context(), nil))
+	if base.Failure != nil {
+		t.Skip("the defaults do not render")
+	}
+	trace, reach := must(r.Trace(t.Context(), base)), c.Reach(nil)
+	var s score
+	e.Shuffle(len(e.leaves), func(i, j int) { e.leaves[i], e.leaves[j] = e.leaves[j], e.leaves[i] })
+	for _, p := range e.leaves {
+		old, _ := model.Lookup(e.defaults, p)
+		if _, isMap := old.(model.Values); isMap || !c.supplier(p, func() model.Values { return e.defaults }).Equal(p) {
+			continue
+		}
+		user := e.set(nil, p, e.another(old))
+		// The tracer is quicker at finding the changes that do nothing.
+		if fast := must(r.Render(t.Context(), user)); fast.Failure != nil || slices.Equal(fast.Manifests, base.Manifests) {
+			continue
+		}
+		if !trace.Use(p).Read || !reach.CanRead(p) {
+			t.Errorf("%s changes the output, yet Read is %t and CanRead %t", p, trace.Use(p).Read, reach.CanRead(p))
+		}
+		for _, l := range movedLines(base, must(r.Exact(t.Context(), user))) {
+			keys := trace.Origin(l).Keys
+			s.moved, s.sizes = s.moved+1, append(s.sizes, len(keys))
+			if slices.ContainsFunc(keys, p.Equal) {
+				s.named++
+			} else if testing.Verbose() {
+				m := base.Manifests[l.Manifest]
+				t.Logf("missed %s in %s: %.80q has %.120s", p, m.Template, strings.Split(m.Text, "\n")[l.Line-1], spelt(keys))
+			}
+		}
+		if changes--; changes == 0 {
+			break
+		}
+	}
+	return s
+}
+
+func movedLines(before, after *Result) []Line {
+	var moved []Line
+	if len(before.Manifests) != len(after.Manifests) {
+		return nil
+	}
+	for i, m := range before.Manifests {
+		a, b := strings.Split(m.Text, "\n"), strings.Split(after.Manifests[i].Text, "\n")
+		if len(a) != len(b) || m.Template != after.Manifests[i].Template || slices.Contains(before.unordered, m.Template) {
+			continue
+		}
+		for j := range a {
+			if a[j] != b[j] && !m.Generated(j+1) {
+				moved = append(moved, Line{i, j + 1})
+			}
+		}
+	}
+	return moved
+}
+
+func scoreAll(t *testing.T, dirs []string, changes int) {
+	scores := make([]score, len(dirs))
+	t.Run("charts", func(t *testing.T) {
+		for i, dir := range dirs {
+			t.Run(filepath.Base(dir), func(t *testing.T) {
+				t.Parallel()
+				scores[i] = scoreProvenance(t, must(Load(dir)), changes)
+			})
+		}
+	})
+	var total score
+	for _, s := range scores {
+		total.add(s)
+	}
+	t.Logf("%d of %d moved lines (%.1f%%) name the key; the median list has %d", total.named, total.moved, total.share(), total.median())
+	if total.share() < 95 || cmp.Or(total.median(), 2) > 1 {
+		t.Error("want at least 95%, and a median of one key")
+	}
+}
+
+func TestProvenanceOnRealCharts(t *testing.T) {
+	var dirs []string
+	for _, name := range realchart.Names {
+		dirs = append(dirs, realchart.Dir(t, name))
+	}
+	scoreAll(t, dirs, 20)
+}
+
+func TestSweepProvenance(t *testing.T) { scoreAll(t, realchart.Sweep(t), 20) }

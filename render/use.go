@@ -1,0 +1,143 @@
+package render
+
+import (
+	"slices"
+	"strings"
+
+	"helm-tweak/model"
+	"helm-tweak/render/internal/merge"
+	"helm-tweak/render/internal/protocol"
+	"helm-tweak/render/internal/provenance"
+	"helm-tweak/render/internal/usage"
+)
+
+// A Use is what the chart does with one value, or with those below a map or list.
+type Use struct {
+	Lines  []Line // the lines that it feeds, in order
+	Blocks []Line // the lines that it switches on, in order
+	Read   bool   // something reads it with these values
+	// Switch is the key that keeps it from being read, if there is one.
+	Switch model.Path
+}
+
+// A relation is how the keys and guards of one run stand to a path.
+type relation struct {
+	within []bool // the key is the path or lies below it
+	around []bool // the key lies above the path
+	guards []bool // the guard or one around it has a key within
+	any    bool
+}
+
+func relate(run *runTrace, p model.Path) *relation {
+	r := &relation{within: make([]bool, len(run.paths)), around: make([]bool, len(run.paths)), guards: make([]bool, len(run.Guards))}
+	for i, aliases := range run.aliases {
+		for _, alias := range aliases {
+			r.within[i] = r.within[i] || alias.HasPrefix(p)
+			r.around[i] = r.around[i] || p.HasPrefix(alias)
+		}
+		r.any = r.any || r.within[i] || r.around[i]
+	}
+	for i, g := range run.Guards {
+		r.guards[i] = g.Parent >= 0 && r.guards[g.Parent] || slices.ContainsFunc(g.Keys, func(key int32) bool { return r.within[key] })
+	}
+	return r
+}
+
+func (r *relation) covers(s protocol.Source) bool {
+	return r.within[s.Key] || r.around[s.Key] && provenance.Rank(s.Rank) == provenance.Whole
+}
+
+// Use returns what the chart does with the value at the path.
+func (t *Trace) Use(p model.Path) Use {
+	if !t.known {
+		return Use{Read: true}
+	}
+	var use Use
+	relations := make(map[*runTrace]*relation, len(t.runs))
+	for _, run := range t.runs {
+		r := relate(run, p)
+		relations[run] = r
+		use.Read = use.Read || r.any && slices.ContainsFunc(run.Reads, r.covers)
+	}
+	var switched []string // the subcharts whose condition or tag this is
+	for _, m := range t.result.input.chart.members() {
+		if slices.ContainsFunc(t.switchesOf(m), func(s model.Path) bool { return s.HasPrefix(p) }) {
+			switched = append(switched, m.Folder+"/")
+		}
+	}
+	for i, s := range t.spans {
+		m, r := t.result.Manifests[i], relations[s.run]
+		whole := slices.ContainsFunc(switched, func(folder string) bool { return strings.HasPrefix(m.Template, folder) })
+		if r == nil || !r.any && !whole {
+			continue
+		}
+		for j, line := range s.lines[:min(len(s.lines), 1+strings.Count(m.Text, "\n"))] {
+			if slices.ContainsFunc(line.Sources, r.covers) {
+				use.Lines = append(use.Lines, Line{i, j + 1})
+			}
+			if whole || slices.ContainsFunc(line.Guards, func(g int32) bool { return r.guards[g] }) {
+				use.Blocks = append(use.Blocks, Line{i, j + 1})
+			}
+		}
+	}
+	if use.Read = use.Read || len(use.Lines)+len(use.Blocks)+len(switched) > 0; !use.Read {
+		use.Switch = t.switchThatIsOff(p)
+	}
+	return use
+}
+
+// switchesOf returns the keys that can switch a subchart, strongest first.
+func (t *Trace) switchesOf(m merge.Member) []model.Path {
+	var switches []model.Path
+	for _, condition := range m.Conditions {
+		switches = append(switches, merge.Aliases(t.result.input.chart.members(), condition)...)
+	}
+	for _, tag := range m.Tags {
+		switches = append(switches, model.Keys("tags", tag))
+	}
+	return switches
+}
+
+func (t *Trace) switchThatIsOff(p model.Path) model.Path {
+	for _, m := range t.result.input.chart.members() {
+		if p.HasPrefix(m.Prefix) && slices.Contains(t.disabled, m.Folder) {
+			for _, key := range t.switchesOf(m) {
+				if v, _ := model.Lookup(t.effective(), key); v == false {
+					return key
+				}
+			}
+		}
+	}
+	// The analysis knows the branches that lead to each read, and the trace
+	// knows which of them were passed over, and why.
+	skipped := map[usage.Branch][]model.Path{}
+	for _, run := range t.runs {
+		for _, s := range run.Skips {
+			if branch := (usage.Branch{File: s.File, Offset: s.Offset}); len(s.Keys) > 0 {
+				skipped[branch] = append(skipped[branch], t.supplier(run, s.Keys[0]))
+			}
+		}
+	}
+	var nearest model.Path
+	for _, route := range t.reach().analysis.Routes(p) {
+		for _, branch := range route {
+			for _, key := range skipped[branch] {
+				if !key.Overlaps(p) && (nearest == nil || shared(key, p) > shared(nearest, p)) {
+					nearest = key
+				}
+			}
+			if len(skipped[branch]) > 0 {
+				break
+			}
+		}
+	}
+	return nearest
+}
+
+func shared(a, b model.Path) int {
+	n := 0
+	for n < len(a) && n < len(b) && a[n] == b[n] {
+		n++
+	}
+	return n
+}

@@ -74,8 +74,8 @@ func agree(t testing.TB, r *Renderer, user model.Values) (fast *Result, same boo
 	fast = must(r.Render(t.Context(), user))
 	exact := must(r.second.render(t.Context(), r.input(user), protocol.Verdict))
 	why := difference(fast, exact)
-	if (fast.failure(FailureSchema) == nil) != (exact.failure(FailureSchema) == nil) || (fast.Failure == nil) != (exact.Failure == nil) {
-		why = fmt.Sprintf("the tracer gives %v and Helm %v", fast.Failure, exact.Failure)
+	if why != "" || (fast.failure(FailureSchema) == nil) != (exact.failure(FailureSchema) == nil) || (fast.Failure == nil) != (exact.Failure == nil) {
+		why += fmt.Sprintf(" the tracer gives %v and Helm %v", fast.Failure, exact.Failure)
 	}
 	if why != "" {
 		t.Errorf("with %s: %s%s", must(yaml.Marshal(user)), why, firstDifference(fast, exact))

@@ -8,10 +8,15 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"helm-tweak/model"
+	"helm-tweak/render/internal/provenance"
 	"helm-tweak/testdata/realchart"
 )
+
+// patient is a time limit for charts on which Helm itself takes seconds.
+const patient = 5 * time.Minute
 
 func helmTemplate(t testing.TB, dir string, flags ...string) (string, error) {
 	t.Helper()
@@ -63,7 +68,7 @@ func TestExactEqualsHelmOnRealCharts(t *testing.T) {
 // followsHelm makes edits one on top of another, undoing those that fail, and
 // compares the engines after each. It returns how many rendered.
 func followsHelm(t *testing.T, c *Chart, edits int) (rendered int) {
-	r, e := start(t, c, Options{}), newEditor(c, 1)
+	r, e := start(t, c, Options{Timeout: patient}), newEditor(c, 1)
 	var user model.Values
 	for next := user; edits >= 0; edits-- {
 		result, same := agree(t, r, next)
@@ -75,6 +80,21 @@ func followsHelm(t *testing.T, c *Chart, edits int) (rendered int) {
 			rendered++
 		}
 		next = e.edit(user)
+	}
+	// What fed a line must be among the keys that the chart can read.
+	trace, reach := must(r.Trace(t.Context(), must(r.Render(t.Context(), user)))), c.Reach(user)
+	var unreachable pathSet
+	for _, s := range trace.spans {
+		for _, line := range s.lines {
+			for _, source := range line.Sources {
+				if p := s.run.paths[source.Key]; provenance.Rank(source.Rank) == provenance.Whole && !reach.CanRead(p) {
+					unreachable.add(p)
+				}
+			}
+		}
+	}
+	if len(unreachable.paths) > 0 {
+		t.Errorf("lines come from keys that the chart is said never to read: %s", spelt(unreachable.paths))
 	}
 	return rendered
 }
@@ -91,11 +111,24 @@ func TestRandomEditsMatchHelm(t *testing.T) {
 	}
 }
 
+// loadOrSkip passes over a chart that Helm refuses too, such as one without
+// its dependencies.
+func loadOrSkip(t *testing.T, dir string) *Chart {
+	c, err := Load(dir)
+	if err != nil {
+		if _, helmErr := helmTemplate(t, dir); helmErr == nil {
+			t.Fatal(err)
+		}
+		t.Skip(err)
+	}
+	return c
+}
+
 func TestSweepRandomEdits(t *testing.T) {
 	for _, dir := range realchart.Sweep(t) {
 		t.Run(filepath.Base(dir), func(t *testing.T) {
 			t.Parallel()
-			t.Logf("rendered %d", followsHelm(t, must(Load(dir)), 20))
+			t.Logf("rendered %d", followsHelm(t, loadOrSkip(t, dir), 20))
 		})
 	}
 }
@@ -121,7 +154,7 @@ func (s *score) median() int {
 // rewrites a line in place, the line's origin before the change must name that
 // very key. It also checks that no key which moves anything is called unread.
 func scoreProvenance(t *testing.T, c *Chart, changes int) score {
-	r, e := start(t, c, Options{SkipSchemaValidation: true}), newEditor(c, 2)
+	r, e := start(t, c, Options{Timeout: patient, SkipSchemaValidation: true}), newEditor(c, 2)
 	base := must(r.Render(t.Context(), nil))
 	if base.Failure != nil {
 		t.Skip("the defaults do not render")
@@ -184,7 +217,7 @@ func scoreAll(t *testing.T, dirs []string, changes int) {
 		for i, dir := range dirs {
 			t.Run(filepath.Base(dir), func(t *testing.T) {
 				t.Parallel()
-				scores[i] = scoreProvenance(t, must(Load(dir)), changes)
+				scores[i] = scoreProvenance(t, loadOrSkip(t, dir), changes)
 			})
 		}
 	})

@@ -69,8 +69,10 @@ func explain(c *chart.Chart, user model.Values, err error) error {
 	}
 	for _, m := range Members(c)[1:] {
 		if strings.HasPrefix(err.Error(), "type mismatch on "+m.Prefix.Last().Key()+":") {
-			if v, _ := model.Lookup(user, m.Prefix); !isMap(v) {
-				return &SubchartError{m.Prefix}
+			for i := range m.Prefix {
+				if v, present := model.Lookup(user, m.Prefix[i:]); present && !isMap(v) {
+					return &SubchartError{m.Prefix[i:]}
+				}
 			}
 		}
 	}
@@ -100,7 +102,11 @@ func New(c *chart.Chart) *Merger {
 	members := Members(c)
 	for _, member := range members {
 		m.prefixes = append(m.prefixes, member.Prefix)
-		m.switches = append(m.switches, member.Prefix)
+		// Helm tries each nested subchart against the top level too, and fails
+		// if a key of its name is not a map there.
+		for i := 1; i < len(member.Prefix); i++ {
+			m.switches = append(m.switches, member.Prefix[i:])
+		}
 		for _, tag := range member.Tags {
 			m.switches = append(m.switches, model.Keys("tags", tag))
 		}
@@ -136,7 +142,7 @@ func (m *Merger) Merge(user model.Values) (Merged, error) {
 
 func (m *Merger) state(user model.Values) (*state, error) {
 	var setting strings.Builder
-	for i, p := range m.switches {
+	for i, p := range slices.Concat(m.prefixes, m.switches) {
 		var v any = user
 		depth, present := 0, true
 		for ; present && depth < len(p) && isMap(v); depth++ {
@@ -144,7 +150,7 @@ func (m *Merger) state(user model.Values) (*state, error) {
 		}
 		if present && !isMap(v) {
 			fmt.Fprintf(&setting, "%d %d %T %t\n", i, depth, v, v == true)
-		} else if present && !slices.ContainsFunc(m.prefixes, p.Equal) {
+		} else if present && i >= len(m.prefixes) {
 			fmt.Fprintf(&setting, "%d map\n", i)
 		}
 	}

@@ -56,7 +56,15 @@ func (p Place) script() Line {
 		return Line{}
 	}
 	if u.lines == nil {
-		u.lines = Lines(u.Tag, u.Text)
+		u.lines = slices.Clone(Lines(u.Tag, u.Text))
+		// Where a line holds actions, the values that they print come first.
+		for i, text := range strings.Split(u.Text, "\n") {
+			if strings.Contains(text, "{{") {
+				var s set
+				s.putLine(u.lines[i], Name)
+				u.lines[i].Sources = s.sources
+			}
+		}
 	}
 	return u.lines[u.lineAt(p.Offset)]
 }

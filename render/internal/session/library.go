@@ -22,6 +22,7 @@ const keptRenders = 32
 type library struct {
 	documents map[documentKey]*document
 	outputs   map[*tracer.Run]*output
+	latest    map[string]*output // of each template, from the tracer
 	unparsed  []*document
 	lastID    uint64
 	renders   int
@@ -38,6 +39,7 @@ type document struct {
 	head      manifest.Head
 	err       error
 	generated []int
+	previous  *document // a valid one that it may differ little from, until it is parsed
 	sent      bool
 	used      int
 }
@@ -90,7 +92,7 @@ func (l *library) ofRun(run *tracer.Run) *output {
 	o := l.outputs[run]
 	if o == nil {
 		if l.outputs == nil {
-			l.outputs = map[*tracer.Run]*output{}
+			l.outputs, l.latest = map[*tracer.Run]*output{}, map[string]*output{}
 		}
 		o = &output{template: run.Template, run: run}
 		l.outputs[run] = o
@@ -98,10 +100,14 @@ func (l *library) ofRun(run *tracer.Run) *output {
 		for i, part := range all {
 			cut := run.Fault != nil && i == len(all)-1 && !strings.HasSuffix(strings.TrimSpace(run.Output), "\n---")
 			key := documentKey{template: run.Template, text: part.Text, cut: cut}
-			o.documents = append(o.documents, l.intern(key, generatedLines(run, part)))
-			o.starts = append(o.starts, part.Line)
+			fresh := len(l.unparsed)
+			o.documents, o.starts = append(o.documents, l.intern(key, generatedLines(run, part))), append(o.starts, part.Line)
+			if last := l.latest[run.Template]; fresh < len(l.unparsed) && last != nil && i < len(last.documents) {
+				l.unparsed[fresh].previous = last.documents[i]
+			}
 		}
 	}
+	l.latest[run.Template] = o
 	o.used = l.renders
 	for _, d := range o.documents {
 		d.used = l.renders
@@ -142,9 +148,14 @@ func (l *library) parse() {
 
 func (d *document) parse() {
 	// Helm does not parse crds/, and a document that a fault cut short is no new fault.
-	if !d.crd && !d.cut {
+	switch p := d.previous; {
+	case d.crd || d.cut:
+	case p != nil && !p.cut && p.err == nil:
+		d.head, d.err = manifest.Reparse(d.text, p.text, p.head)
+	default:
 		d.head, d.err = manifest.Parse(d.text)
 	}
+	d.previous = nil
 	if d.crd || d.cut || d.err != nil {
 		d.head = manifest.Guess(d.text)
 	}
@@ -158,6 +169,9 @@ func (l *library) sweep() (dropped []uint64) {
 	for run, o := range l.outputs {
 		if o.used < l.renders-keptRenders {
 			delete(l.outputs, run)
+			if l.latest[o.template] == o {
+				delete(l.latest, o.template)
+			}
 		}
 	}
 	for key, d := range l.documents {

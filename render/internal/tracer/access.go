@@ -90,7 +90,8 @@ func (e *evaluator) setTag(info *mapInfo, name string, t provenance.Tag) {
 
 // wrote records a change that has been made to an entry.
 func (e *evaluator) wrote(w write) {
-	if e.world.info(w.m).born != e.run.ID {
+	if info := e.world.info(w.m); info.born != e.run.ID {
+		e.world.dirty = e.world.dirty || !info.dot || w.key == "Values"
 		e.world.undo = append(e.world.undo, w)
 		e.world.epoch++
 	}

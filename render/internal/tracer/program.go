@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	"helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chartutil"
 
 	"helm-tweak/model"
 	"helm-tweak/render/internal/merge"
@@ -31,7 +32,8 @@ type file struct {
 	name  string
 	data  []byte
 	scope *scope
-	runs  []*Run // most recent first
+	self  chartutil.Values // .Template
+	runs  []*Run           // most recent first
 }
 
 type definition struct {
@@ -149,7 +151,7 @@ func (w *world) newScope(c *chart.Chart, context map[string]any, key *provenance
 	for _, f := range c.Templates {
 		if !merge.IsLibrary(c) || strings.HasPrefix(path.Base(f.Name), "_") {
 			name := path.Join(s.folder, f.Name)
-			files[name] = &file{name: name, data: f.Data, scope: s}
+			files[name] = &file{name: name, data: f.Data, scope: s, self: chartutil.Values{"Name": name, "BasePath": path.Join(s.folder, "templates")}}
 		}
 	}
 	return s

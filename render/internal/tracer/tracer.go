@@ -128,7 +128,7 @@ func (t *Tracer) Render(in Input) []*Run {
 	defer t.progress("")
 	runs := slices.Clone(p.unparsed)
 	for _, f := range p.files {
-		f.scope.enter(f.name)
+		f.scope.context[templateKey] = f.self
 		i := slices.IndexFunc(f.runs, w.unchanged)
 		if i >= 0 {
 			toFront(f.runs, i)

@@ -21,6 +21,7 @@ type world struct {
 	top   *scope
 	epoch uint64 // changes whenever anything in the world may have
 	undo  []write
+	dirty bool                        // this render has written to something other than a chart's dot
 	maps  map[unsafe.Pointer]*mapInfo // for this render
 }
 
@@ -38,6 +39,7 @@ type mapInfo struct {
 	placed  uint64
 	born    uint64                    // the run that made it, whose own business it is
 	entries map[string]provenance.Tag // those that do not follow from the map's tag
+	dot     bool                      // it is a chart's dot
 	tainted bool                      // an entry may be generated
 }
 
@@ -73,7 +75,7 @@ func (w *world) begin(in Input) {
 func (w *world) fill(s *scope, values chartutil.Values, release map[string]any, c *chartutil.Capabilities) {
 	s.context["Values"], s.context["Release"], s.context["Capabilities"] = values, release, c
 	delete(s.context, templateKey)
-	w.info(s.context).entries = map[string]provenance.Tag{"Values": s.key}
+	*w.info(s.context) = mapInfo{entries: map[string]provenance.Tag{"Values": s.key}, dot: true}
 	for _, child := range s.children {
 		inner, err := values.Table(child.name)
 		if err != nil {
@@ -81,10 +83,6 @@ func (w *world) fill(s *scope, values chartutil.Values, release map[string]any, 
 		}
 		w.fill(child, inner, release, c)
 	}
-}
-
-func (s *scope) enter(file string) {
-	s.context[templateKey] = chartutil.Values{"Name": file, "BasePath": s.folder + "/templates"}
 }
 
 // restore takes back the templates' writes, since the values belong to the caller.
@@ -96,7 +94,7 @@ func (w *world) restore() {
 			delete(u.m, u.key)
 		}
 	}
-	w.undo, w.maps = nil, nil
+	w.undo, w.maps, w.dirty = nil, nil, false
 }
 
 // A depth is how much of a value a template looked at.
@@ -126,6 +124,7 @@ type location struct {
 	epoch   uint64
 	value   any
 	present bool
+	clean   bool // the value was the caller's, which never changes
 	known   [depths]bool
 	hashes  [depths]uint64
 }
@@ -160,14 +159,19 @@ func (w *world) resolve(l *location) {
 	if l.epoch == w.epoch {
 		return
 	}
-	l.epoch, l.known = w.epoch, [depths]bool{}
-	if l.parent == nil {
-		l.value, l.present = l.context, true
-		return
+	l.epoch = w.epoch
+	value, present := any(l.context), true
+	if l.parent != nil {
+		w.resolve(l.parent)
+		m, _ := asMap(l.parent.value)
+		value, present = m[l.name]
 	}
-	w.resolve(l.parent)
-	m, _ := asMap(l.parent.value)
-	l.value, l.present = m[l.name]
+	// Successive values share what did not change, so its sums still hold.
+	clean := l.key != nil && !w.dirty
+	if !clean || !l.clean || present != l.present || !identical(value, l.value) {
+		l.known = [depths]bool{}
+	}
+	l.value, l.present, l.clean = value, present, clean
 }
 
 // fingerprint sums up what a template would see at a location now. Zero means

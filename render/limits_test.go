@@ -1,0 +1,136 @@
+package render
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"regexp"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	"helm-tweak/model"
+)
+
+const endless = `{{ range 1000000000 }}{{ range 1000000000 }}{{ end }}{{ end }}`
+
+var scripted = files{"templates/a.yaml": `a: {{ tpl (.Values.text | default "fine") . }}`}
+
+func script(text string) model.Values { return model.Values{"text": text} }
+
+func rendersAgain(t *testing.T, r *Renderer) {
+	t.Helper()
+	if result := must(r.Render(t.Context(), nil)); result.Failure != nil || result.Manifests[0].Text != "a: fine" {
+		t.Errorf("the next edit gives %v", result.Failure)
+	}
+}
+
+func TestRunawayTemplatesAreStopped(t *testing.T) {
+	for name, c := range map[string]struct {
+		text, want string
+		timeout    time.Duration
+	}{
+		"endless loop":    {endless, "time limit of 300ms", 300 * time.Millisecond},
+		"recursive tpl":   {`{{ tpl .Values.text . }}`, "without end|memory limit", time.Minute},
+		"huge list":       {`{{ until 900000000 | len }}`, "memory limit of 128 MiB", time.Minute},
+		"huge string":     {`{{ repeat 4000000000 "a" | len }}`, "memory limit of 128 MiB", time.Minute},
+		"dict in itself":  {`{{ $d := dict }}{{ $_ := set $d "d" $d }}{{ $d }}`, "contains itself|memory limit", time.Minute},
+		"quoted in Sprig": {`{{ $d := dict }}{{ $_ := set $d "d" $d }}{{ quote $d }}`, "contains itself|memory limit", time.Minute},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := start(t, scripted.chart(), Options{Timeout: c.timeout, MemoryLimit: 128 << 20})
+			for _, render := range []func(context.Context, model.Values) (*Result, error){r.Render, r.Exact} {
+				f := must(render(t.Context(), script(c.text))).Failure
+				if f == nil || f.Kind != FailureLimit || !regexp.MustCompile(c.want).MatchString(f.Message) || len(f.Detail) > 300 {
+					t.Fatalf("got %v, want %s", f, c.want)
+				}
+			}
+			if err := r.Switch(r.chart, Options{}); err != nil {
+				t.Fatal(err)
+			}
+			rendersAgain(t, r)
+		})
+	}
+}
+
+func TestKilledWorkerIsReplaced(t *testing.T) {
+	r := start(t, scripted.chart(), Options{})
+	rendersAgain(t, r)
+	r.main.kill(false)
+	rendersAgain(t, r)
+	time.AfterFunc(200*time.Millisecond, func() { r.main.kill(false) })
+	if f := must(r.Render(t.Context(), script(endless))).Failure; f == nil || !strings.Contains(f.Message, "ended") {
+		t.Errorf("got %v", f)
+	}
+	rendersAgain(t, r)
+}
+
+func TestCancelAndClose(t *testing.T) {
+	r := start(t, scripted.chart(), Options{Timeout: time.Hour})
+	ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
+	defer cancel()
+	if _, err := r.Render(ctx, script(endless)); !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("got %v", err)
+	}
+	rendersAgain(t, r)
+	time.AfterFunc(100*time.Millisecond, r.Close)
+	for range 2 {
+		if _, err := r.Render(t.Context(), script(endless)); !errors.Is(err, ErrClosed) {
+			t.Errorf("got %v", err)
+		}
+	}
+}
+
+func TestConfirmDoesNotHoldUpEdits(t *testing.T) {
+	r := start(t, scripted.chart(), Options{Timeout: time.Hour})
+	r.second.turn <- struct{}{} // as if Helm's engine were slow
+	confirmed := make(chan error)
+	go func() {
+		_, err := r.Confirm(t.Context(), script("other"))
+		confirmed <- err
+	}()
+	rendersAgain(t, r)
+	<-r.second.turn
+	if err := <-confirmed; err != nil {
+		t.Error(err)
+	}
+}
+
+func TestWorkerEndsWithItsParent(t *testing.T) {
+	const variable = "RENDER_TEST_PARENT"
+	if os.Getenv(variable) != "" {
+		r := start(t, scripted.chart(), Options{Timeout: time.Minute})
+		rendersAgain(t, r)
+		time.AfterFunc(100*time.Millisecond, func() { fmt.Println(r.main.process.PID()) })
+		must(r.Render(t.Context(), script(endless)))
+		return
+	}
+	if runtime.GOOS != "linux" {
+		t.Skip("looks for the worker in /proc")
+	}
+	parent := exec.Command(must(os.Executable()), "-test.run=^"+t.Name()+"$")
+	parent.Env = append(os.Environ(), variable+"=1")
+	out := must(parent.StdoutPipe())
+	if err := parent.Start(); err != nil {
+		t.Fatal(err)
+	}
+	status := "/proc/" + strings.TrimSpace(must(bufio.NewReader(out).ReadString('\n'))) + "/status"
+	running := func() bool {
+		text, err := os.ReadFile(status)
+		return err == nil && !strings.Contains(string(text), "zombie")
+	}
+	if !running() {
+		t.Error("no worker was running")
+	}
+	_ = parent.Process.Kill()
+	_ = parent.Wait()
+	for deadline := time.Now().Add(20 * time.Second); running(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("the worker outlived its parent")
+		}
+	}
+}

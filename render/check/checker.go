@@ -19,7 +19,7 @@ import (
 type Checker struct {
 	renderer *render.Renderer
 	config   Config
-	minor    int // of the Kubernetes version
+	cluster  kube.Cluster
 	rules    []*rule
 
 	mu        sync.Mutex
@@ -36,7 +36,8 @@ func New(chart *render.Chart, renderer *render.Renderer, config Config) *Checker
 	if err != nil { // the renderer has refused it already
 		kubernetes = version.MustParseGeneric(render.DefaultKubeVersion)
 	}
-	return &Checker{renderer: renderer, config: config, minor: int(kubernetes.Minor()), rules: rules(), chart: newChartFacts(chart)}
+	cluster := kube.Cluster{Minor: int(kubernetes.Minor()), Assumed: config.KubeVersion == ""}
+	return &Checker{renderer: renderer, config: config, cluster: cluster, rules: rules(), chart: newChartFacts(chart)}
 }
 
 // Switch follows a Renderer.Switch to another chart, keeping what is known of
@@ -105,7 +106,7 @@ func (c *Checker) WantsString(m *render.Manifest, line int) bool {
 	if !ok {
 		return false
 	}
-	objects, _ := kube.Validate(m.Text, c.minor)
+	objects, _ := kube.Validate(m.Text, c.cluster)
 	return slices.ContainsFunc(objects, func(o *kube.Object) bool {
 		return field.HasPrefix(o.Root) && o.WantsString(field[len(o.Root):])
 	})

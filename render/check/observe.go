@@ -115,7 +115,7 @@ func (p *pass) observe(user model.Values, result *render.Result) *observation {
 
 func (c *Checker) parse(source string) *document {
 	d := &document{outline: sync.OnceValue(func() kube.Outline { return kube.NewOutline(source) })}
-	objects, _ := kube.Validate(source, c.minor) // what is not YAML is the render's failure
+	objects, _ := kube.Validate(source, c.cluster) // what is not YAML is the render's failure
 	for _, o := range objects {
 		part := &part{Object: o, defines: o.Definition()}
 		for _, problem := range o.Problems {

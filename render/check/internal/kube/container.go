@@ -33,7 +33,9 @@ func (p *place) container(c *corev1.Container, pod *pod, init bool) {
 	p.mounts(c, pod)
 	p.at("resources").resources(c.Resources)
 	p.at("securityContext").containerSecurity(c.SecurityContext, pod)
+	resized := seen{}
 	for i, policy := range c.ResizePolicy {
+		resized.add(p.at("resizePolicy").item(i).at("resourceName"), "resource", string(policy.ResourceName))
 		oneOf(p.at("resizePolicy").item(i).at("resourceName"), policy.ResourceName, "cpu", "memory")
 		oneOf(p.at("resizePolicy").item(i).at("restartPolicy"), policy.RestartPolicy, "NotRequired", "RestartContainer")
 	}
@@ -45,7 +47,7 @@ func (p *place) container(c *corev1.Container, pod *pod, init bool) {
 	}
 	switch policy := p.at("restartPolicy"); {
 	case c.RestartPolicy == nil:
-	case p.v.minor >= 35:
+	case p.v.Minor >= 35:
 		oneOf(policy, *c.RestartPolicy, "Always", "OnFailure", "Never")
 	case init:
 		oneOf(policy, *c.RestartPolicy, "Always")
@@ -113,7 +115,7 @@ func (p *place) containerPorts(ports []corev1.ContainerPort, pod *pod, init bool
 
 func (p *place) environment(c *corev1.Container) {
 	name := relaxedEnv
-	if p.v.minor < 32 {
+	if p.v.Minor < 32 {
 		name = strictEnv
 	}
 	for i, env := range c.Env {
@@ -333,7 +335,7 @@ func (p *place) containerSecurity(s *corev1.SecurityContext, pod *pod) {
 			p.at("capabilities", "add").item(i).forbid("to CAP_SYS_ADMIN while allowPrivilegeEscalation is false", escalation)
 		}
 	}
-	if deref(s.ProcMount) == corev1.UnmaskedProcMount && p.v.minor >= 33 && (pod.spec.HostUsers == nil || *pod.spec.HostUsers) {
+	if deref(s.ProcMount) == corev1.UnmaskedProcMount && p.v.Minor >= 33 && (pod.spec.HostUsers == nil || *pod.spec.HostUsers) {
 		p.at("procMount").forbid("to Unmasked unless hostUsers is false", pod.at.at("hostUsers"))
 	}
 }
@@ -360,6 +362,7 @@ func (p *place) profiles(seccomp *corev1.SeccompProfile, armor *corev1.AppArmorP
 	}
 	if armor != nil {
 		check(p.at("appArmorProfile"), string(armor.Type), armor.LocalhostProfile)
+		p.at("appArmorProfile", "localhostProfile").require(armor.LocalhostProfile == nil || *armor.LocalhostProfile != "")
 	}
 }
 

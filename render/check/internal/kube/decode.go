@@ -96,8 +96,9 @@ func (p *place) decode(value any, target reflect.Value, tagged bool) {
 	case t.Kind() == reflect.Slice:
 		p.decodeList(value, target, tagged)
 	default:
-		// An empty string that is not behind a pointer asks for the default.
-		if p.decodeScalar(value, target) && tagged && l.enum != nil && (value != "" || optional || p.step.IsIndex()) {
+		// An empty string that is not behind a pointer asks for the default, as
+		// does a StorageClass's reclaimPolicy.
+		if p.decodeScalar(value, target) && tagged && l.enum != nil && (value != "" || optional && p.step.Key() != "reclaimPolicy" || p.step.IsIndex()) {
 			oneOf(p, target.String(), l.enum...)
 		}
 	}

@@ -68,8 +68,8 @@ func (p *place) served(gvk schema.GroupVersionKind, typed any) bool {
 	}); ok {
 		old.successor = lifecycle.APILifecycleReplacement().GroupVersion().String()
 	}
-	if old.minor > 0 && p.v.minor >= old.minor {
-		problem := Problem{Message: fmt.Sprintf("Kubernetes 1.%d does not serve %s, which was removed in 1.%d", p.v.minor, api, old.minor)}
+	if old.minor > 0 && p.v.Minor >= old.minor {
+		problem := Problem{Message: fmt.Sprintf("Kubernetes 1.%d does not serve %s, which was removed in 1.%d", p.v.Minor, api, old.minor)}
 		if old.successor != "" {
 			problem.Message += "; use " + old.successor
 			problem.Use = []any{old.successor}
@@ -78,8 +78,8 @@ func (p *place) served(gvk schema.GroupVersionKind, typed any) bool {
 		return false
 	}
 	if lifecycle, ok := typed.(interface{ APILifecycleIntroduced() (int, int) }); ok {
-		if _, since := lifecycle.APILifecycleIntroduced(); p.v.minor < since {
-			p.at("apiVersion").report(Problem{Message: fmt.Sprintf("Kubernetes 1.%d does not serve %s, which came in 1.%d", p.v.minor, api, since)})
+		if _, since := lifecycle.APILifecycleIntroduced(); p.v.Minor < since {
+			p.at("apiVersion").report(Problem{Message: fmt.Sprintf("Kubernetes 1.%d does not serve %s, which came in 1.%d", p.v.Minor, api, since)})
 			return false
 		}
 	}
@@ -174,6 +174,9 @@ func (p *place) semantics(typed any) {
 		spec.cronJob(&o.Spec)
 	case *corev1.Service:
 		spec.service(&o.Spec)
+		if p.v.Assumed && o.Name != "" && serviceName.fault(o.Name) != "" {
+			p.at("metadata", "name").report(Problem{Rule: RuleName, Warning: true, Message: Show(o.Name) + " begins with a digit, which Kubernetes before 1.36 refuses in a Service name"})
+		}
 	case *networkingv1.Ingress:
 		spec.ingress(o)
 	case *networkingv1.IngressClass:
@@ -188,6 +191,8 @@ func (p *place) semantics(typed any) {
 		spec.claim(&o.Spec)
 	case *corev1.PersistentVolume:
 		spec.persistentVolume(&o.Spec)
+	case *corev1.ResourceQuota:
+		spec.at("hard").quota(o.Spec.Hard)
 	case *storagev1.StorageClass:
 		p.at("provisioner").qualified(RuleName, "provisioner", strings.ToLower(o.Provisioner))
 		oneOf(p.at("reclaimPolicy"), deref(o.ReclaimPolicy), "", "Delete", "Retain")

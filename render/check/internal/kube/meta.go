@@ -23,6 +23,9 @@ func (p *place) objectMeta(meta metav1.Object, kind string, name syntax, namespa
 	p.labelsAndAnnotations(meta)
 	for i, finalizer := range meta.GetFinalizers() {
 		p.at("finalizers").item(i).qualified(RuleName, "finalizer", finalizer)
+		if p.v.object.Typed != nil && !strings.Contains(finalizer, "/") {
+			oneOf(p.at("finalizers").item(i), finalizer, "kubernetes", metav1.FinalizerOrphanDependents, metav1.FinalizerDeleteDependents)
+		}
 	}
 	for i, owner := range meta.GetOwnerReferences() {
 		at := p.at("ownerReferences").item(i)

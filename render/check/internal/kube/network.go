@@ -16,7 +16,7 @@ import (
 // serviceSyntax returns the rule for Service names, which may begin with a
 // digit since Kubernetes 1.36.
 func (v *run) serviceSyntax() syntax {
-	if v.minor < 36 {
+	if v.Minor < 36 {
 		return serviceName
 	}
 	return dnsLabel
@@ -42,6 +42,11 @@ func (p *place) service(spec *corev1.ServiceSpec) {
 	}
 	if len(spec.ClusterIPs) > 0 && spec.ClusterIPs[0] != spec.ClusterIP {
 		p.at("clusterIPs").forbid("unless clusterIP is its first address", p.at("clusterIP"))
+	}
+	for i, address := range spec.ClusterIPs {
+		if i > 0 {
+			p.at("clusterIPs").item(i).ip(address)
+		}
 	}
 	if external {
 		if name := strings.TrimSuffix(spec.ExternalName, "."); name == "" {
@@ -122,14 +127,10 @@ func (p *place) servicePorts(ports []corev1.ServicePort, kind corev1.ServiceType
 	}
 }
 
-// nodePort only warns outside the usual range, which a cluster may widen.
+// nodePort only warns: a cluster may have its own range, and a dry run checks none.
 func (p *place) nodePort(port int32) {
-	if port == 0 {
-		return
-	}
-	p.port(port)
-	if port < 30000 || port > 32767 {
-		p.report(Problem{Warning: true, Message: fmt.Sprintf("%s %d is outside 30000-32767, so only a cluster with a wider range accepts it", p.name(), port)})
+	if port != 0 && (port < 30000 || port > 32767) {
+		p.report(Problem{Warning: true, Message: fmt.Sprintf("%s %d is outside 30000-32767, the range that a cluster allows unless it is set up otherwise", p.name(), port)})
 	}
 }
 
@@ -189,8 +190,7 @@ func (p *place) ingressPath(path networkingv1.HTTPIngressPath) {
 func (p *place) backend(backend networkingv1.IngressBackend) {
 	p.exactlyOne(choice{"service", backend.Service != nil}, choice{"resource", backend.Resource != nil})
 	if r := backend.Resource; r != nil {
-		p.at("resource", "kind").requiredName(pathSegment, "kind", r.Kind)
-		p.at("resource", "name").requiredName(pathSegment, "name", r.Name)
+		p.at("resource").typedRef(r.APIGroup, r.Kind, r.Name)
 	}
 	s := backend.Service
 	if s == nil {
@@ -206,12 +206,24 @@ func (p *place) backend(backend networkingv1.IngressBackend) {
 	}
 }
 
+func (p *place) typedRef(group *string, kind, name string) {
+	if group != nil {
+		p.at("apiGroup").named(RuleName, dnsSubdomain, "API group", *group)
+	}
+	p.at("kind").requiredName(pathSegment, "kind", kind)
+	p.at("name").requiredName(pathSegment, "name", name)
+}
+
 func (p *place) ingressClass(spec *networkingv1.IngressClassSpec) {
 	at := p.at("controller")
 	if at.require(spec.Controller != "") && (len(spec.Controller) > 250 || len(validation.IsDomainPrefixedPath(nil, spec.Controller)) > 0) {
 		at.invalid("must be a domain and a path of up to 250 characters, such as example.com/ingress, not %s", Show(spec.Controller))
 	}
 	if ref, at := spec.Parameters, p.at("parameters"); ref != nil {
+		at.typedRef(ref.APIGroup, ref.Kind, ref.Name)
+		if ref.Namespace != nil {
+			at.at("namespace").named(RuleName, dnsLabel, "namespace", *ref.Namespace)
+		}
 		oneOf(at.at("scope"), *cmp.Or(ref.Scope, new("Cluster")), "Cluster", "Namespace")
 		if namespaced := deref(ref.Scope) == "Namespace"; namespaced && ref.Namespace == nil {
 			at.at("namespace").needed("with the scope Namespace", at.at("scope"))

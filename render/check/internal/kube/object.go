@@ -42,20 +42,27 @@ func (o *Object) Faulty(field model.Path) bool {
 	return slices.ContainsFunc(o.Problems, func(p Problem) bool { return p.Field.Overlaps(field) })
 }
 
-// Validate checks a rendered document against Kubernetes 1.minor. It returns
+// A Cluster is the Kubernetes that objects are checked against.
+type Cluster struct {
+	Minor int // of its version
+	// Assumed is set if nobody named the version, so the real one may be older.
+	Assumed bool
+}
+
+// Validate checks a rendered document against the cluster. It returns
 // no object for a document without content, and several for a List. Custom
 // resources get their metadata checked; see Definition.Validate for the rest.
-func Validate(text string, minor int) ([]*Object, error) {
+func Validate(text string, cluster Cluster) ([]*Object, error) {
 	var tree any
 	if err := yaml.Unmarshal([]byte(text), &tree); err != nil || tree == nil {
 		return nil, err
 	}
-	return validate(tree, nil, minor), nil
+	return validate(tree, nil, cluster), nil
 }
 
-func validate(tree any, root model.Path, minor int) []*Object {
+func validate(tree any, root model.Path, cluster Cluster) []*Object {
 	o := &Object{Root: root}
-	p := &place{v: &run{object: o, minor: minor}}
+	p := &place{v: &run{object: o, Cluster: cluster}}
 	var isMap bool
 	if o.Tree, isMap = tree.(map[string]any); !isMap {
 		p.report(Problem{Rule: RuleDocument, Fault: WrongType, Message: "a rendered document must be a Kubernetes object, not " + Describe(tree)})
@@ -73,7 +80,7 @@ func validate(tree any, root model.Path, minor int) []*Object {
 		var objects []*Object
 		list, _ := items.([]any)
 		for i, item := range list {
-			objects = append(objects, validate(item, root.Child("items").Item(i), minor)...)
+			objects = append(objects, validate(item, root.Child("items").Item(i), cluster)...)
 		}
 		return objects
 	}

@@ -11,8 +11,8 @@ import (
 
 // A run collects the problems of one object.
 type run struct {
+	Cluster
 	object *Object
-	minor  int
 	// lost holds the fields whose content is unknown because they did not
 	// decode or are absent. What follows from that is not reported again.
 	lost []model.Path

@@ -68,8 +68,10 @@ func (p *place) podNames(spec *corev1.PodSpec) {
 		p.at("serviceAccount").optionalName(dnsSubdomain, "ServiceAccount name", spec.DeprecatedServiceAccount)
 	}
 	p.at("nodeName").optionalName(dnsSubdomain, "node name", spec.NodeName)
-	p.at("hostname").optionalName(dnsLabel, "host name", spec.Hostname)
-	p.at("subdomain").optionalName(dnsLabel, "subdomain", spec.Subdomain)
+	if p.v.object.Kind != "StatefulSet" { // which sets both itself
+		p.at("hostname").optionalName(dnsLabel, "host name", spec.Hostname)
+		p.at("subdomain").optionalName(dnsLabel, "subdomain", spec.Subdomain)
+	}
 	p.at("priorityClassName").optionalName(dnsSubdomain, "PriorityClass name", spec.PriorityClassName)
 	if spec.RuntimeClassName != nil {
 		p.at("runtimeClassName").named(RuleName, dnsSubdomain, "RuntimeClass name", *spec.RuntimeClassName)

@@ -149,14 +149,17 @@ func (p *place) resources(r corev1.ResourceRequirements) {
 	check := func(section string, list corev1.ResourceList) {
 		for _, name := range sortedKeys(list) {
 			entry, quantity := p.at(section, string(name)), list[name]
-			entry.resourceName(name)
+			entry.resourceName(name, BadKey)
 			entry.amount(name, quantity)
 			if extended(name) && quantity.MilliValue()%1000 != 0 {
 				entry.report(Problem{Rule: RuleQuantity, Message: fmt.Sprintf("%s comes in whole units, not %s", name, entry.text())})
 			}
 			cpuOrMemory = cpuOrMemory || name == corev1.ResourceCPU || name == corev1.ResourceMemory
-			if strings.HasPrefix(string(name), corev1.ResourceHugePagesPrefix) {
+			if size, ok := strings.CutPrefix(string(name), corev1.ResourceHugePagesPrefix); ok {
 				hugePages = entry
+				if page, err := resource.ParseQuantity(size); err != nil || page.Value() <= 0 || quantity.Value()%page.Value() != 0 {
+					entry.report(Problem{Rule: RuleQuantity, Message: fmt.Sprintf("%s must be a whole number of pages, not %s", name, entry.text())})
+				}
 			}
 		}
 	}
@@ -188,11 +191,22 @@ func (p *place) resources(r corev1.ResourceRequirements) {
 	}
 }
 
+func (p *place) quota(hard corev1.ResourceList) {
+	counted := strings.Fields("pods services services.nodeports services.loadbalancers replicationcontrollers resourcequotas secrets configmaps persistentvolumeclaims requests.storage")
+	for _, name := range sortedKeys(hard) {
+		at := p.at(string(name))
+		if bare := strings.TrimPrefix(strings.TrimPrefix(string(name), "requests."), "limits."); !slices.Contains(counted, string(name)) {
+			at.resourceName(corev1.ResourceName(bare), BadKey)
+		}
+		at.amount(name, hard[name])
+	}
+}
+
 func extended(name corev1.ResourceName) bool {
 	return strings.Contains(string(name), "/") && !strings.Contains(string(name), corev1.ResourceDefaultNamespacePrefix)
 }
 
-func (p *place) resourceName(name corev1.ResourceName) {
+func (p *place) resourceName(name corev1.ResourceName, fault Fault) {
 	standard := []string{"cpu", "memory", "ephemeral-storage"}
 	reason := qualifiedFault(string(name))
 	if reason == "" && !strings.Contains(string(name), "/") && !strings.HasPrefix(string(name), corev1.ResourceHugePagesPrefix) && !slices.Contains(standard, string(name)) {
@@ -201,7 +215,7 @@ func (p *place) resourceName(name corev1.ResourceName) {
 	if reason == "" {
 		return
 	}
-	problem := Problem{Fault: BadKey, Message: fmt.Sprintf("%s is not a resource of a container: %s", Show(string(name)), reason)}
+	problem := Problem{Fault: fault, Message: fmt.Sprintf("%s is not the name of a resource: %s", Show(string(name)), reason)}
 	if near, ok := spelling.Closest(string(name), standard); ok {
 		problem.Use, problem.Sure = []any{near}, spelling.Same(near, string(name))
 	}

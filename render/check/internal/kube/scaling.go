@@ -22,7 +22,7 @@ func (p *place) disruptionBudget(spec *policyv1.PodDisruptionBudgetSpec) {
 func (p *place) replicaRange(target autoscalingv2.CrossVersionObjectReference, low *int32, high int32, toZero bool) {
 	at := p.at("scaleTargetRef")
 	at.objectRef(target)
-	if p.v.minor >= 34 && target.Kind != "ReplicationController" && strings.Count(target.APIVersion, "/") != 1 {
+	if p.v.Minor >= 34 && target.Kind != "ReplicationController" && strings.Count(target.APIVersion, "/") != 1 {
 		at.at("apiVersion").invalid("must be a group and version such as apps/v1, not %s", Show(target.APIVersion))
 	}
 	if !toZero || deref(low) != 0 {
@@ -35,15 +35,17 @@ func (p *place) replicaRange(target autoscalingv2.CrossVersionObjectReference, l
 }
 
 func (p *place) objectRef(ref autoscalingv2.CrossVersionObjectReference) {
-	p.at("kind").requiredName(pathSegment, "kind", ref.Kind)
-	p.at("name").requiredName(pathSegment, "name", ref.Name)
+	p.typedRef(nil, ref.Kind, ref.Name)
+	if p.v.Minor >= 34 && strings.Count(ref.APIVersion, "/") > 1 {
+		p.at("apiVersion").invalid("must be a group and version such as apps/v1, not %s", Show(ref.APIVersion))
+	}
 }
 
 func (p *place) autoscaler(spec *autoscalingv2.HorizontalPodAutoscalerSpec) {
 	toZero := false
 	for i, metric := range spec.Metrics {
 		p.at("metrics").item(i).metric(metric)
-		toZero = toZero || p.v.minor >= 37 && (metric.Object != nil || metric.External != nil)
+		toZero = toZero || p.v.Minor >= 37 && (metric.Object != nil || metric.External != nil)
 	}
 	p.replicaRange(spec.ScaleTargetRef, spec.MinReplicas, spec.MaxReplicas, toZero)
 	if spec.Behavior != nil {
@@ -82,6 +84,7 @@ func (p *place) metric(m autoscalingv2.MetricSpec) {
 	}
 	if s := m.ContainerResource; s != nil {
 		usage(p.at("containerResource"), s.Name, s.Target)
+		p.at("containerResource", "name").resourceName(s.Name, BadValue)
 		p.at("containerResource", "container").requiredName(dnsLabel, "container name", s.Container)
 	}
 	if s := m.Pods; s != nil {

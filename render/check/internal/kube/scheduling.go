@@ -75,7 +75,7 @@ func (p *place) nodeTerm(term corev1.NodeSelectorTerm, required bool) {
 	for i, e := range term.MatchExpressions {
 		at := p.at("matchExpressions").item(i)
 		at.at("operator").require(e.Operator != "")
-		if !required || p.v.minor < 33 {
+		if !required || p.v.Minor < 33 {
 			e.Values = make([]string, len(e.Values)) // any text is accepted
 		}
 		at.requirement(e.Key, string(e.Operator), e.Values)

@@ -214,6 +214,7 @@ func (p *place) persistentVolume(spec *corev1.PersistentVolumeSpec) {
 	}
 	if spec.Local != nil {
 		p.at("local", "path").require(spec.Local.Path != "")
+		p.at("local", "path").noBacksteps(spec.Local.Path)
 		if spec.NodeAffinity == nil {
 			p.at("nodeAffinity").needed("for a local volume", p.at("local"))
 		}

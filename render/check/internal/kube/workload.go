@@ -3,6 +3,7 @@ package kube
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	_ "time/tzdata" // so that time zones are judged alike on every machine
@@ -125,6 +126,9 @@ func (p *place) job(spec *batchv1.JobSpec) {
 			at := p.at("podFailurePolicy", "rules").item(i)
 			at.at("action").require(rule.Action != "")
 			at.exactlyOne(choice{"onExitCodes", rule.OnExitCodes != nil}, choice{"onPodConditions", len(rule.OnPodConditions) > 0})
+			if rule.OnExitCodes != nil {
+				at.at("onExitCodes").exitCodes(rule.OnExitCodes, &spec.Template.Spec)
+			}
 		}
 	}
 	if deref(spec.ManualSelector) {
@@ -132,6 +136,21 @@ func (p *place) job(spec *batchv1.JobSpec) {
 		p.at("selector").selects(spec.Selector, p.at("template", "metadata", "labels"), spec.Template.Labels)
 	} else if len(deref(spec.Selector).MatchLabels) > 0 {
 		p.at("selector").forbid("unless manualSelector is true", p.at("manualSelector"))
+	}
+}
+
+func (p *place) exitCodes(rule *batchv1.PodFailurePolicyOnExitCodesRequirement, pod *corev1.PodSpec) {
+	p.at("operator").require(rule.Operator != "")
+	p.at("values").require(len(rule.Values) > 0)
+	for i, code := range rule.Values {
+		if code == 0 && rule.Operator == batchv1.PodFailurePolicyOnExitCodesOpIn {
+			p.at("values").item(i).invalid("cannot be 0 with the operator In")
+		} else if i > 0 && code <= rule.Values[i-1] {
+			p.at("values").item(i).invalid("must be above the code before it")
+		}
+	}
+	if name := rule.ContainerName; name != nil && !slices.ContainsFunc(slices.Concat(pod.Containers, pod.InitContainers), func(c corev1.Container) bool { return c.Name == *name }) {
+		p.at("containerName").report(Problem{Rule: RuleReference, Fault: Dangling, Message: "the pod has no container called " + Show(*name)})
 	}
 }
 

@@ -49,6 +49,12 @@ func (p *pass) blame(o *observation, s *symptom) cause {
 		return c
 	}
 	c := p.search(o, s)
+	if s.failure != nil {
+		c = p.misshapen(o, s, c)
+	}
+	if s.needsKey && !p.spoils(o, s, c.key) {
+		c = cause{}
+	}
 	if len(c.key) > 0 {
 		c.value = current(c.key)
 	}
@@ -58,12 +64,43 @@ func (p *pass) blame(o *observation, s *symptom) cause {
 	return c
 }
 
+// misshapen moves the blame up to a map or list that stands where the chart's
+// default is of another type: any of its entries would break the template.
+func (p *pass) misshapen(o *observation, s *symptom, c cause) cause {
+	for i := 1; i < len(c.key); i++ {
+		fallback, value := valueAt(p.chart.defaults(), c.key[:i]), valueAt(o.user, c.key[:i])
+		cure := model.Delete(c.key[:i:i])
+		if fallback != nil && value != nil && model.TypeOf(fallback) != model.TypeOf(value) && o.outcome(s, p.probe(o, cure)) == cured {
+			return cause{key: cure.Path, cure: &cure}
+		}
+	}
+	return c
+}
+
+// spoils reports whether the object would be there and sound without the key.
+func (p *pass) spoils(o *observation, s *symptom, key model.Path) bool {
+	if len(key) == 0 {
+		return false
+	}
+	after := p.probe(o, model.Delete(key))
+	return o.outcome(s, after) == cured && !o.loses(s, after)
+}
+
 func (p *pass) search(o *observation, s *symptom) cause {
 	traced := p.tracedKeys(o, s)
 	if o.nodes == nil {
 		o.nodes = nodesOf(o.user)
 	}
 	candidates := rank(o.nodes, s, traced)
+	// A mistake that is already known comes before any mere guess.
+	if len(candidates) == 0 || !candidates[0].exact {
+		for _, f := range p.findings[max(len(p.findings)-mostGuesses, 0):] {
+			value, set := model.Lookup(o.user, f.Key)
+			if cure := model.Delete(f.Key); set && len(f.Key) > 0 && !f.indirect && (model.IsLeaf(value) || s.failure != nil) && o.outcome(s, p.probe(o, cure)) == cured && (s.part == nil || !o.loses(s, p.probe(o, cure))) {
+				return cause{key: f.Key, cure: &cure}
+			}
+		}
+	}
 	var fallback *cause
 	for _, candidate := range candidates[:min(len(candidates), mostGuesses)] {
 		c, ok := p.confirm(o, s, candidate)
@@ -82,7 +119,7 @@ func (p *pass) search(o *observation, s *symptom) cause {
 		if len(traced) == 0 && s.part != nil {
 			nodes = p.chart.defaultNodes()
 		}
-		defaults := slices.DeleteFunc(rank(nodes, s, traced), func(c candidate) bool { return !c.exact || has(o.user, c.key.UpToList()) })
+		defaults := slices.DeleteFunc(rank(nodes, s, traced), func(c candidate) bool { return !c.exact || overrides(o.user, c.key) })
 		for _, candidate := range defaults[:min(len(defaults), 2)] {
 			if c, ok := p.perturb(o, s, candidate); ok {
 				return c, true
@@ -90,7 +127,7 @@ func (p *pass) search(o *observation, s *symptom) cause {
 		}
 		return cause{}, false
 	}
-	if fallback == nil && len(o.user) > 0 {
+	if len(o.user) > 0 {
 		if p.probes[""] == nil {
 			p.probes[""] = p.render(model.Values{})
 		}
@@ -108,30 +145,40 @@ func (p *pass) search(o *observation, s *symptom) cause {
 	return *fallback
 }
 
+// overrides reports whether the user's values decide the key, if only by replacing what is around it.
+func overrides(user model.Values, key model.Path) bool {
+	for i := 1; i <= len(key); i++ {
+		if value, ok := model.Lookup(user, key[:i]); !ok {
+			return false
+		} else if model.TypeOf(value) != model.TypeMap {
+			break
+		}
+	}
+	return true
+}
+
 // confirm renders again without a key of the user's.
 func (p *pass) confirm(o *observation, s *symptom, c candidate) (cause, bool) {
 	cure := model.Delete(c.key)
 	after := p.probe(o, cure)
 	switch result := o.outcome(s, after); {
 	case result == cured:
-		return cause{key: c.key, cure: &cure, indirect: !c.alike && switches(c.value, s, after)}, true
-	case !c.exact:
-		return cause{}, false
-	case result == changed:
+		return cause{key: c.key, cure: &cure, indirect: !c.alike && switches(o, c.value, s, after)}, true
+	case result == changed && (c.exact && s.failure == nil || c.traced && s.failure != nil && model.IsLeaf(c.value) && !isEmpty(c.value)):
 		return cause{key: c.key}, true
+	case !c.exact && (!c.alike || model.TypeOf(c.value) != model.TypeString):
+		return cause{}, false
 	}
 	// The default is as bad, or the chart needs some value here.
 	return p.perturb(o, s, c)
 }
 
 // switches reports whether a value, absent from after, merely turns the faulty part on.
-func switches(value any, s *symptom, after *observation) bool {
+func switches(o *observation, value any, s *symptom, after *observation) bool {
 	if _, isSwitch := value.(bool); isSwitch || s.part == nil {
 		return isSwitch
 	}
-	return model.IsLeaf(value) && !slices.ContainsFunc(after.objects, func(r rendered) bool {
-		return r.manifest.Template == s.manifest.Template && r.Kind == s.Kind
-	})
+	return model.IsLeaf(value) && o.loses(s, after)
 }
 
 // perturb renders again with another value at the key, to see whether the symptom follows it.
@@ -151,13 +198,14 @@ func (p *pass) perturb(o *observation, s *symptom, c candidate) (cause, bool) {
 		other = nil
 	}
 	edit := model.Set(c.key, other)
-	switch o.outcome(s, p.probe(o, edit)) {
+	after := p.probe(o, edit)
+	switch o.outcome(s, after) {
 	case cured:
-		return cause{key: c.key, cure: &edit}, true
+		return cause{key: c.key, cure: &edit}, s.part == nil || !o.loses(s, after)
 	case changed:
-		return cause{key: c.key}, true
+		return cause{key: c.key}, c.exact
 	case hidden:
-		return cause{key: c.key}, s.failure != nil
+		return cause{key: c.key}, c.exact && s.failure != nil
 	}
 	return cause{}, false
 }
@@ -198,7 +246,7 @@ func (p *pass) bisect(o *observation, s *symptom, candidates []candidate) cause 
 	})
 	unit := units[last]
 	alike := slices.ContainsFunc(candidates, func(c candidate) bool { return c.alike && c.key.HasPrefix(unit.key) })
-	c := cause{key: p.narrow(o, s, unit, candidates), indirect: !alike && switches(unit.value, s, before)}
+	c := cause{key: p.narrow(o, s, unit, candidates), indirect: !alike && switches(o, unit.value, s, before)}
 	if cure := model.Delete(c.key); s.failure != nil && o.outcome(s, p.probe(o, cure)) == cured {
 		c.cure = &cure
 	}
@@ -222,6 +270,12 @@ func (p *pass) narrow(o *observation, s *symptom, unit node, candidates []candid
 	for _, c := range candidates {
 		if c.key.HasPrefix(item) && c.alike {
 			return c.key
+		}
+	}
+	for inner, value := range model.Walk(list[items-1]) {
+		nested, _ := value.([]any)
+		if key := item.Join(inner...); len(nested) > 0 && len(inner.UpToList()) == len(inner) && o.outcome(s, p.probe(o, model.Set(key, []any{}))) == cured {
+			return p.narrow(o, s, node{key, nested}, candidates)
 		}
 	}
 	// The item's own leaves are few enough to try.

@@ -2,6 +2,7 @@ package check_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -130,9 +131,6 @@ func TestCases(t *testing.T) {
 }
 
 func runCase(t *testing.T, dir string) {
-	if slices.Contains([]string{"schema-replicas-string", "split-key-set-annotation", "unused-key-subchart", "unused-key-typo"}, filepath.Base(dir)) {
-		t.Skip("needs the details of failures and the reach analysis from package render")
-	}
 	var c struct {
 		Args   []string
 		Expect []check.Finding
@@ -179,4 +177,21 @@ func runCase(t *testing.T, dir string) {
 	}) {
 		t.Errorf("want %s", describe(c.Expect))
 	}
+}
+
+func brief(findings []check.Finding) string {
+	var lines []string
+	for _, f := range findings {
+		lines = append(lines, fmt.Sprintf("%s [%s] %s: %.200s %s", f.Severity, f.Rule, f.Key, f.Message, firstTarget(f)))
+	}
+	return strings.Join(lines, " | ")
+}
+
+func readFile(t testing.TB, name string) string {
+	t.Helper()
+	data, err := os.ReadFile(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
 }

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"slices"
@@ -52,6 +53,20 @@ func (c *chartFacts) definition(o *kube.Object, given []render.File) *kube.Defin
 	}
 	c.definitions[key] = d
 	return d
+}
+
+// asksCluster reports whether a template picks an API version by the cluster's
+// list of APIs, which a render without a cluster only has a stand-in for.
+func (c *chartFacts) asksCluster(template, apiVersion string) bool {
+	inHelper := false
+	for _, file := range c.files() {
+		asks, names := bytes.Contains(file.Data, []byte("APIVersions")), bytes.Contains(file.Data, []byte(apiVersion))
+		if file.Name == template && (asks || names) {
+			return asks
+		}
+		inHelper = inHelper || asks && names && strings.Contains(file.Name, "/_")
+	}
+	return inHelper
 }
 
 // onDisk returns the path of a chart file, or "" if it is inside an archive.

@@ -34,7 +34,7 @@ func mendField(p *pass, s *symptom, c cause) (fixes []Fix) {
 		if to, ok := keyOf(s.Belongs); ok {
 			fixes = append(fixes, p.moveFix(c.key, to, s.Sure))
 		}
-		return append(fixes, newFix("Remove "+s.Field.Last().Key(), false, model.Delete(c.key)))
+		return append(fixes, newFix("Remove "+s.Field.Last().Key(), false, p.deletion(c.key)))
 	case kube.Conflict:
 		// Helm merges maps, so a default stays beside the alternative that the
 		// user gave. Of two fields that exclude each other, that default must go.

@@ -20,14 +20,31 @@ func (p *pass) proposals(s *symptom, c cause) []Fix {
 
 // working keeps the fixes that are seen to cure the symptom without breaking
 // anything else. A fix to what the user did not write is never sure.
-func (p *pass) working(o *observation, s *symptom, fixes []Fix, usersKey bool) []Fix {
+func (p *pass) working(o *observation, s *symptom, c cause, fixes []Fix) []Fix {
+	_, usersKey := p.setter(c.key)
+	works := func(fix Fix) bool {
+		after := p.probe(o, fix.Edits...)
+		if o.outcome(s, after) != cured {
+			return false
+		}
+		// Curing a failure brings to light what it hid, and that is not the fix's doing.
+		if s.failure != nil && s.key == nil {
+			return c.cure == nil || !p.probe(o, *c.cure).worsens(after)
+		}
+		return !o.worsens(after)
+	}
 	var kept []Fix
 	for _, fix := range fixes {
-		if (fix.Title != literalQuotes || kept == nil) && remember(p, &p.trials, s.id+describeEdits(fix.Edits), func() bool {
-			after := p.probe(o, fix.Edits...)
-			// Curing a failure may bring to light what it hid.
-			return o.outcome(s, after) == cured && (s.failure != nil && s.key == nil || !o.worsens(after))
-		}) {
+		if fix.Title == literalQuotes && kept != nil {
+			continue
+		}
+		// A fix that worked is trusted while its symptom lasts. One that did not
+		// is tried again once the object changes, as the obstacle may be gone.
+		name := fmt.Sprint(s.id, describeEdits(fix.Edits), usersKey)
+		if _, worked := p.trials.get(name); worked || remember(p, &p.trials, fmt.Sprintf("%s %p", name, s.document), func() bool { return works(fix) }) {
+			if !p.stopped() {
+				p.trials.put(name, true)
+			}
 			fix.Sure = fix.Sure && usersKey && kept == nil
 			kept = append(kept, fix)
 		}
@@ -84,13 +101,13 @@ func bare(value any) string {
 
 // moveFix moves a key with its value, merging it into what is there.
 func (p *pass) moveFix(from, to model.Path, sure bool) Fix {
-	if from.Parent().Equal(to.Parent()) && !has(p.user, to) {
+	if len(from) == len(to) && from.Parent().Equal(to.Parent()) && !has(p.user, to) {
 		return newFix("Rename it to "+to.Last().Key(), sure, model.Rename(from, to.Last().Key()))
 	}
 	value := p.value(from)
 	moved, isMap := value.(model.Values)
 	there, taken := valueAt(p.user, to).(model.Values)
-	edits := []model.Edit{model.Delete(from)}
+	var edits []model.Edit
 	if isMap && taken {
 		for key, inner := range model.Walk(moved) {
 			if _, isList := inner.([]any); len(key.UpToList()) == len(key) && (isList || model.IsLeaf(inner)) {
@@ -101,6 +118,19 @@ func (p *pass) moveFix(from, to model.Path, sure bool) Fix {
 	} else {
 		sure = sure && !has(p.user, to)
 		edits = append(edits, p.like(model.Set(to, value), from))
+	}
+	// The new place comes first, so that a map that holds both is never empty.
+	old := p.deletion(from)
+	for to.HasPrefix(old.Path) && len(old.Path) < len(from) {
+		old = model.Delete(from[:len(old.Path)+1])
+	}
+	if to.HasPrefix(from) {
+		edits = slices.Insert(edits, 0, old)
+	} else {
+		edits = append(edits, old)
+	}
+	if to.Equal(from.Parent()) {
+		return newFix("Move its keys one level up", sure, edits...)
 	}
 	return newFix(fmt.Sprintf("Move it to %s", to), sure, edits...)
 }
@@ -119,6 +149,17 @@ func (p *pass) removal(key model.Path) model.Edit {
 	layer, _ := p.setter(key)
 	if len(key.UpToList()) == len(key) && valueAt(p.chart.defaults(), key) != nil && !layer.Defaults {
 		return model.Set(key, nil)
+	}
+	return p.deletion(key)
+}
+
+// deletion deletes a key together with the maps that hold nothing else.
+func (p *pass) deletion(key model.Path) model.Edit {
+	for len(key) > 1 && len(key.UpToList()) == len(key) {
+		if around, _ := valueAt(p.user, key.Parent()).(model.Values); len(around) != 1 || !has(p.user, key) {
+			break
+		}
+		key = key.Parent()
 	}
 	return model.Delete(key)
 }

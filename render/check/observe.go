@@ -83,7 +83,7 @@ type observation struct {
 func (p *pass) observe(user model.Values, result *render.Result) *observation {
 	o := &observation{user: user, result: result, counts: map[string]int{}}
 	for i, m := range result.Manifests {
-		if m.CRD || p.stopped() {
+		if m.CRD || p.stopped() || cutShort(result, m) {
 			continue
 		}
 		d := remember(p, &p.documents, m.Text, func() *document { return p.parse(m.Text) })
@@ -113,6 +113,18 @@ func (p *pass) observe(user model.Values, result *render.Result) *observation {
 	return o
 }
 
+// cutShort reports whether a manifest is what a template had written when it failed.
+func cutShort(result *render.Result, m *render.Manifest) bool {
+	return m.Broken && !slices.ContainsFunc(failuresOf(result), func(f *render.Failure) bool { return f.Kind == render.FailureYAML && f.Manifest == m })
+}
+
+func failuresOf(result *render.Result) []*render.Failure {
+	if result.Failure == nil {
+		return nil
+	}
+	return append([]*render.Failure{result.Failure}, result.Others...)
+}
+
 func (c *Checker) parse(source string) *document {
 	d := &document{outline: sync.OnceValue(func() kube.Outline { return kube.NewOutline(source) })}
 	objects, _ := kube.Validate(source, c.cluster) // what is not YAML is the render's failure
@@ -126,18 +138,32 @@ func (c *Checker) parse(source string) *document {
 		}
 		for _, t := range part.texts {
 			for _, r := range c.rules {
-				if r.inspect == nil || slices.ContainsFunc(part.signs, func(s *sign) bool { return t.field.HasPrefix(s.Field) && len(s.Field) > 0 }) {
-					continue
-				}
-				if s := r.inspect(o, t); s != nil {
-					s.Rule, s.Warning, s.Field, s.Value = r.id, true, t.field, t.value
-					part.signs = append(part.signs, s)
+				if r.inspect != nil {
+					part.add(r.inspect(o, t), r.id, t)
 				}
 			}
 		}
 		d.parts = append(d.parts, part)
 	}
 	return d
+}
+
+// add records what a rule saw in a text, if anything. A field has one sign;
+// Go's formatting explains any other there, so it replaces a warning and marks an error.
+func (p *part) add(s *sign, rule string, t text) {
+	if s == nil {
+		return
+	}
+	s.Rule, s.Warning, s.Field, s.Value = rule, true, t.field, t.value
+	switch i := slices.IndexFunc(p.signs, func(old *sign) bool { return len(old.Field) > 0 && t.field.HasPrefix(old.Field) }); {
+	case i < 0:
+		p.signs = append(p.signs, s)
+	case s.printed == "" || !p.signs[i].Field.Equal(t.field):
+	case p.signs[i].Warning:
+		p.signs[i] = s
+	default:
+		p.signs[i].printed, p.signs[i].Use = s.printed, nil
+	}
 }
 
 func textsOf(o *kube.Object) (texts []text) {
@@ -236,6 +262,19 @@ func (o *observation) outcome(s *symptom, other *observation) outcome {
 		return hidden
 	}
 	return cured
+}
+
+// loses reports whether other has fewer objects like the symptom's than o.
+func (o *observation) loses(s *symptom, other *observation) bool {
+	count := func(objects []rendered) (n int) {
+		for _, r := range objects {
+			if r.manifest.Template == s.manifest.Template && r.Kind == s.Kind {
+				n++
+			}
+		}
+		return n
+	}
+	return count(other.objects) < count(o.objects)
 }
 
 // worsens reports whether other has a symptom of a kind that o has less of.

@@ -28,8 +28,9 @@ type pass struct {
 // A draft is a finding before its secrets are masked.
 type draft struct {
 	Finding
-	shown  []any // the rendered values that its texts may spell
-	secret bool  // it is about a Secret's data
+	shown    []any // the rendered values that its texts may spell
+	indirect bool  // its key only switches the faulty part on
+	secret   bool  // it is about a Secret's data
 }
 
 func (p *pass) stopped() bool {

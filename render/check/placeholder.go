@@ -47,7 +47,7 @@ func (p *pass) asPlaceholder(o *observation, f *draft, s *symptom, c cause) bool
 			}
 			// In a block or inside JSON, the token may be innocent: the symptom must go when it is filled.
 			if text == c.value && (strings.Contains(strings.TrimSpace(text), "\n") || s.Rule == idEmbedded || s.Rule == idQuoting) &&
-				len(p.working(o, s, []Fix{newFix("", false, model.Set(c.key, pattern.ReplaceAllString(text, "1")))}, true)) == 0 {
+				len(p.working(o, s, c, []Fix{newFix("", false, model.Set(c.key, pattern.ReplaceAllString(text, "1")))})) == 0 {
 				return false
 			}
 			what := "the value"

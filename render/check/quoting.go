@@ -62,7 +62,8 @@ func changedScalar(p *pass, n node) {
 		return
 	}
 	spelt, fallback := p.spelling(n.key), valueAt(p.chart.defaults(), n.key)
-	if _, isSwitch := fallback.(bool); isSwitch {
+	layer, _ := p.setter(n.key)
+	if _, isSwitch := fallback.(bool); isSwitch && (!layer.Defaults || spelt != "NO") {
 		return
 	}
 	for _, printed := range misreadings(n.value, spelt) {
@@ -90,6 +91,9 @@ func changedScalar(p *pass, n node) {
 			}
 			if f.Targets == nil {
 				return nil
+			}
+			if n.value == fallback && !layer.Defaults {
+				f.Severity = Info // the chart does the same by itself
 			}
 			f.Fixes = p.harmless(quote)
 			return f
@@ -140,16 +144,22 @@ func misread(value any, spelt, printed string) string {
 	return fmt.Sprintf("Helm reads %s as a number, so it arrives as %s", spelt, printed)
 }
 
-// asChangedScalar restates a warning whose cause is a scalar that should have been quoted.
+// asChangedScalar restates a symptom whose cause is a scalar that should have
+// been quoted. An error keeps the rule of the field that refuses it.
 func (p *pass) asChangedScalar(f *draft, s *symptom, c cause) bool {
-	if len(c.key) == 0 || !s.Warning || s.Rule == idQuantity {
+	if len(c.key) == 0 || s.Rule == idQuantity {
 		return false
 	}
 	rendered, _ := s.Value.(string)
 	spelt := p.spelling(c.key)
 	for _, printed := range misreadings(c.value, spelt) {
 		if countWord(rendered, printed) > 0 {
-			f.Rule, f.Message, f.shown = idQuoting, misread(c.value, spelt, printed), []any{spelt, printed}
+			f.shown = append(f.shown, spelt, printed)
+			if cause := misread(c.value, spelt, printed); s.Warning {
+				f.Rule, f.Message = idQuoting, cause
+			} else {
+				f.Message = cause + ", and " + f.Message
+			}
 			f.Fixes = []Fix{newFix("Quote it", true, model.Set(c.key, spelt))}
 			return true
 		}

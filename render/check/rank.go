@@ -30,9 +30,10 @@ func nodesOf(tree model.Values) (nodes []node) {
 // renders that confirm it.
 type candidate struct {
 	node
-	score int
-	alike bool // its value or name shows in the faulty field or a related one
-	exact bool // it looks so much like the faulty field that any effect on it is proof
+	score  int
+	traced bool // the engine ties it to the symptom
+	alike  bool // its value or name shows in the faulty field or a related one
+	exact  bool // it looks so much like the faulty field that any effect on it is proof
 }
 
 // mostTracedLines bounds the lines of one field whose origins are asked for.
@@ -95,11 +96,14 @@ func rank(nodes []node, s *symptom, traced []model.Path) (candidates []candidate
 			c.compareWithFailure(s)
 		}
 		if i := slices.IndexFunc(traced, n.key.Equal); i >= 0 && (c.score > 0 || model.IsLeaf(n.value) || s.part == nil) {
+			c.traced = true
 			c.score += max(40-2*i, 20)
-			empty := n.value == nil || n.value == "" || model.IsLeaf(n.value) && model.TypeOf(n.value) == model.TypeList
-			c.exact = c.exact || empty && (s.failure != nil || s.Fault == kube.Missing) || c.alike && s.part != nil && sameScalar(n.value, s.Value)
-			if _, isMap := n.value.(model.Values); isMap && !c.alike {
-				c.score -= 19 // a leaf says more than the map around it
+			empty := isEmpty(n.value)
+			shows := s.part != nil && sameScalar(n.value, s.Value)
+			c.alike = c.alike || shows
+			c.exact = c.exact || shows || empty && (s.failure != nil || s.Fault == kube.Missing)
+			if model.TypeOf(n.value) == model.TypeMap && !c.alike && !empty {
+				c.score = 0 // bisection finds the leaf in it
 			}
 		}
 		if c.score > 0 {

@@ -20,7 +20,7 @@ var referenceRule = rule{
 	mend: func(p *pass, s *symptom, c cause) []Fix {
 		fixes := mendSuggested(p, s, c)
 		if key := c.key; model.HoldsLabels(s.Field.Parent()) {
-			fixes = append(fixes, newFix("Remove "+key.Last().String(), false, model.Delete(key)))
+			fixes = append(fixes, newFix("Remove "+key.Last().String(), false, p.deletion(key)))
 		} else if key.Parent().Last().IsIndex() && kube.FieldName(s.Field.Parent().Parent()) == "volumeMounts" {
 			fixes = append(fixes, newFix("Remove the mount", false, model.Delete(key.Parent())))
 		}

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"helm-tweak/model"
+	"helm-tweak/render"
 	"helm-tweak/render/check/internal/kube"
 )
 
@@ -30,8 +31,9 @@ var (
 	namesSecret = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)existing|pullsecret|tlssecret|automount`) })
 	// assignedSecret matches a secret by what stands before it, in text that could not be parsed.
 	assignedSecret = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)((?:` + secretWords + `)\\?["']?\s*[:=]\s*)("[^"]*"|'[^']*'|[^\s{\[|>].*)`)
+		return regexp.MustCompile(`(?i)((?:` + secretWords + `)\\?["']?\s*[:=]\s*)(\*\*\*|"[^"]*"|'[^']*'|[^\s{\[|>].*)`)
 	})
+	quotedText  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("'[^']{2,}'|\"[^\"]{2,}\"|`[^`]{2,}`") })
 	urlPassword = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(://[^\s/:@]*:)[^\s/@]+(@|…)`) })
 )
 
@@ -41,6 +43,11 @@ func secretName(name string) bool {
 
 func isSecretField(o *kube.Object, field model.Path) bool {
 	return o.Kind == "Secret" && len(field) > 0 && (field[0].Key() == "data" || field[0].Key() == "stringData")
+}
+
+// isSecret also knows a Secret that does not parse.
+func isSecret(m *render.Manifest) bool {
+	return m.Kind == "Secret" || m.Kind == "" && strings.Contains(m.Text, "kind: Secret")
 }
 
 // secrets knows the secret values of one release.
@@ -59,11 +66,20 @@ func (p *pass) secrets() *secrets {
 			}
 		}
 	}
+	for _, m := range p.base.result.Manifests {
+		if m.Broken && isSecret(m) {
+			s.data = append(s.data, m.Text)
+		}
+	}
 	// A layer's value is on its source line even if a later layer overrides it.
 	for _, layer := range p.layers {
 		tree := layer.Values()
 		for key, value := range model.Walk(tree) {
-			if text := scalarText(value); len(text) >= shortestSecret && model.TypeOf(value) != model.TypeBoolean && s.holds(tree, key, text, 2*shortestSecret) {
+			text := scalarText(value)
+			if len(text) < shortestSecret || model.TypeOf(value) == model.TypeBoolean || !layer.Defaults && value == valueAt(p.chart.defaults(), key) {
+				continue // a chart's default is no secret, and is often a common word
+			}
+			if s.holds(tree, key, text, 2*shortestSecret) {
 				s.all = append(s.all, text, kube.Show(value))
 			}
 		}
@@ -74,7 +90,8 @@ func (p *pass) secrets() *secrets {
 
 // holds reports whether the text at a key is a secret: by the key's name, by
 // the name beside it as in env, or because a Secret holds it. To count as part
-// of a Secret's value it needs the given length.
+// of a Secret's value it needs the given length and, in a whole configuration
+// file, which is full of plain words, a digit.
 func (s *secrets) holds(tree model.Values, key model.Path, text string, length int) bool {
 	name, _, _ := strings.Cut(kube.FieldName(key), "[")
 	if sibling, ok := valueAt(tree, key.Parent().Child("name")).(string); ok && name == "value" {
@@ -86,7 +103,7 @@ func (s *secrets) holds(tree model.Values, key model.Path, text string, length i
 		return true
 	}
 	return text != "" && slices.ContainsFunc(s.data, func(data string) bool {
-		return strings.TrimSpace(data) == text || len(text) >= length && strings.Contains(data, text)
+		return strings.TrimSpace(data) == text || len(text) >= length && strings.Contains(data, text) && (len(data) < 200 || strings.ContainsAny(text, "0123456789"))
 	})
 }
 
@@ -128,12 +145,13 @@ func (s *secrets) mask(d *draft) Finding {
 			f.Message = strings.ReplaceAll(f.Message, kube.Show(text), kube.Show(maskAssigned(text)))
 		}
 	}
-	// Masking what precedes the key moves it, so that part is measured again.
+	// Masking what precedes the key moves it, so that part is fitted to its old width.
 	source := []rune(f.Source)
 	head := string(source[:min(max(f.Column-1, 0), len(source))])
 	tail := maskAssigned(hide(f.Source[len(head):], false))
 	if masked := maskAssigned(hide(head, false)); masked != head {
-		head = strings.Repeat("*", f.Column-1)
+		fitted := []rune(fmt.Sprintf("%-*s", f.Column-1, masked))
+		head = string(fitted[len(fitted)-(f.Column-1):])
 	}
 	f.Source = head + tail
 	f.Fixes = slices.Clone(f.Fixes)

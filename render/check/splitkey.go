@@ -79,11 +79,6 @@ func splitDefaults(p *pass) {
 			layer, _ := p.setter(first)
 			fix := p.moveFix(n.key, meant, true)
 			fix.Title = "Rejoin it as " + meant.Last().Key()
-			emptied := n.key
-			for len(emptied) > len(first) && len(valueAt(p.user, emptied.Parent()).(model.Values)) == 1 {
-				emptied = emptied.Parent()
-			}
-			fix.Edits[0] = model.Delete(emptied)
 			p.report(Finding{
 				Rule: idSplitKey, Severity: Warning, Key: first, Fixes: p.harmless(fix),
 				Message: splitMessage(layer, meant.Last().Key(), first.Last().Key()),

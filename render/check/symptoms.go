@@ -6,6 +6,7 @@ import (
 
 	"helm-tweak/model"
 	"helm-tweak/render"
+	"helm-tweak/render/check/internal/kube"
 )
 
 // mostLayersOfFailure bounds how many failures are set aside, one behind the
@@ -51,12 +52,16 @@ func boolOrder(b bool) int {
 }
 
 func (p *pass) reportSymptom(o *observation, s *symptom, c cause) {
-	f := &draft{Finding: Finding{Rule: s.Rule, Severity: Error, Message: s.Message, Key: c.key}, shown: []any{s.Value}}
+	f := &draft{Finding: Finding{Rule: s.Rule, Severity: Error, Message: s.Message, Key: c.key}, shown: []any{s.Value}, indirect: c.indirect}
 	if s.Warning {
 		f.Severity = Warning
 		if c.indirect { // the user only switched on what the chart gets wrong
 			f.Key, c = nil, cause{}
 		}
+	}
+	if s.Fault == kube.Unserved && !sameScalar(c.value, s.Value) && p.chart.asksCluster(s.template(), s.APIVersion) {
+		f.Severity, f.Key, c = Info, nil, cause{}
+		f.Message += "; the chart asks the cluster which APIs it has, so pass --api-versions to see what it would install"
 	}
 	_, set := p.setter(f.Key)
 	if s.needsKey && !set {
@@ -70,12 +75,15 @@ func (p *pass) reportSymptom(o *observation, s *symptom, c cause) {
 		if o == p.base {
 			t.Manifest, t.Line = s.manifest, s.failure.ManifestLine
 		}
-		f.Targets = []Target{t}
+		f.Targets, f.secret = []Target{t}, isSecret(s.manifest)
 	case s.failure.Template != "":
 		f.Targets = []Target{{Template: s.failure.Template}}
 	}
 	if s.failure != nil {
-		f.Message = explainFailure(s, c)
+		f.Message = p.explainFailure(s, c)
+		if f.secret { // a parser quotes what it stumbles on
+			f.Message = quotedText().ReplaceAllString(f.Message, Mask)
+		}
 	}
 	if !p.asPlaceholder(o, f, s, c) && !p.asSplitKey(f, s, c) && !p.asChangedScalar(f, s, c) {
 		f.Message += tokenHint(s, c)
@@ -84,7 +92,7 @@ func (p *pass) reportSymptom(o *observation, s *symptom, c cause) {
 	if p.merge(f, c) {
 		return
 	}
-	f.Fixes = p.working(o, s, f.Fixes, set)
+	f.Fixes = p.working(o, s, c, f.Fixes)
 	if p.locate(&f.Finding); len(f.Key) == 0 {
 		p.locateInChart(o, &f.Finding, s)
 	}

@@ -23,10 +23,7 @@ var templateRule = rule{
 // failureSymptoms returns the failures of a render, but for those that one of
 // the objects' symptoms explains better.
 func failureSymptoms(result *render.Result, others []*symptom) (symptoms []*symptom) {
-	if result.Failure == nil {
-		return nil
-	}
-	for _, failure := range append([]*render.Failure{result.Failure}, result.Others...) {
+	for _, failure := range failuresOf(result) {
 		newSymptom := func(rule, message, kind string) *symptom {
 			s := &symptom{sign: &sign{Problem: kube.Problem{Rule: rule, Message: message}}, failure: failure, kind: rule + " " + kind}
 			s.id = s.kind + "\x00" + message
@@ -78,15 +75,20 @@ func escapeForeignActions(text string) string {
 }
 
 // explainFailure words a failure from the side of the key that caused it.
-func explainFailure(s *symptom, c cause) string {
+func (p *pass) explainFailure(s *symptom, c cause) string {
+	fallback := valueAt(p.chart.defaults(), c.key)
 	text, _ := c.value.(string)
 	switch {
 	case s.key != nil:
 		return explainViolation(s)
 	case len(c.key) == 0 || c.indirect:
 		return s.Message
+	case fallback != nil && c.value != nil && model.TypeOf(fallback) != model.TypeOf(c.value) && s.failure.Kind != render.FailureMerge:
+		return fmt.Sprintf("this is a %s where the chart expects a %s, so %s fails: %s", model.TypeOf(c.value), model.TypeOf(fallback), path.Base(s.failure.Template), s.Message)
+	case fallback != nil && c.value == nil && s.failure.Kind != render.FailureMerge:
+		return fmt.Sprintf("this null removes a %s that %s needs: %s", model.TypeOf(fallback), path.Base(s.failure.Template), s.Message)
 	case s.failure.Kind == render.FailureYAML:
-		return fmt.Sprintf("this value breaks the output of %s: %s", path.Base(s.failure.Template), s.Message)
+		return fmt.Sprintf("this value breaks %s: %s", path.Base(s.failure.Template), s.Message)
 	case s.failure.Kind == render.FailureTemplate && strings.Contains(text, "{{"):
 		return "the chart runs this text as a Helm template, which fails: " + s.Message
 	}
@@ -109,7 +111,7 @@ func mendTemplate(p *pass, s *symptom, c cause) (fixes []Fix) {
 			fix.Sure = fix.Sure && model.IsLeaf(c.value)
 			fixes = append(fixes, fix)
 		}
-		fixes = append(fixes, newFix("Use the chart's default", false, model.Delete(c.key)))
+		fixes = append(fixes, newFix("Use the chart's default", false, p.deletion(c.key)))
 	}
 	return fixes
 }

@@ -114,7 +114,7 @@ func (p *pass) conversions(key model.Path, want kube.Shape) (fixes []Fix) {
 	case kube.Map:
 		if edit, err := model.SetYAML(key, text); isText && err == nil && model.TypeOf(edit.Value) == model.TypeMap {
 			fixes = append(fixes, newFix("Write it as a map", true, edit))
-		} else if isText && text != "" {
+		} else if isText && text != "" && key.Last().IsIndex() {
 			add("Make it the name in a map", false, model.Values{"name": text})
 		}
 		merged := model.Values{}

@@ -81,15 +81,19 @@ func (u *unusedKeys) unknown(n node) {
 	f := Finding{Rule: idUnusedKey, Severity: Warning, Key: n.key, Message: fmt.Sprintf("the chart never reads %s", n.key)}
 	meant, sure := u.meant(n)
 	if meant != nil {
-		f.Message += fmt.Sprintf("; did you mean %s?", meant)
+		if meant.Equal(n.key.Parent()) {
+			f.Message += "; what it holds belongs one level up"
+		} else {
+			f.Message += fmt.Sprintf("; did you mean %s?", meant)
+		}
 		f.Fixes = u.harmless(u.moveFix(n.key, meant, sure))
 	} else if n.key[0].Key() == "global" || isEmpty(n.value) {
 		f.Severity = Info // globals are shared between charts, and nothing is lost with an empty value
 	}
-	f.Fixes = append(f.Fixes, newFix("Remove it", false, model.Delete(n.key)))
+	f.Fixes = append(f.Fixes, newFix("Remove it", false, u.deletion(n.key)))
 	// If the key that was meant is missed, that error and this key are one mistake.
 	for _, missed := range u.findings {
-		if meant != nil && missed.Key.HasPrefix(meant) && !has(u.user, missed.Key) && missed.Severity == Error {
+		if len(meant) > 0 && missed.Key.HasPrefix(meant) && !has(u.user, missed.Key) && missed.Severity == Error {
 			missed.Message = fmt.Sprintf("%s (%s is probably meant to be %s)", missed.Message, n.key, meant)
 			missed.Key, missed.Fixes = n.key, f.Fixes[:len(f.Fixes)-1]
 			u.locate(&missed.Finding)
@@ -133,7 +137,19 @@ func (u *unusedKeys) meant(n node) (model.Path, bool) {
 		_, another := spelling.Closest(name, slices.DeleteFunc(siblings, func(s string) bool { return s == near }))
 		return parent.Child(near), !another && sameType(n.value, valueAt(u.chart.defaults(), parent.Child(near)))
 	}
-	return u.elsewhere(n, known), false
+	if inner, _ := n.value.(model.Values); len(inner) > 0 && !slices.ContainsFunc(slices.Collect(maps.Keys(inner)), func(s string) bool { return !slices.Contains(siblings, s) }) {
+		return append(model.Path{}, parent...), false // a level too many, as for a parent chart
+	}
+	if moved := u.elsewhere(n, known); moved != nil {
+		return moved, false
+	}
+	akin := slices.DeleteFunc(siblings, func(s string) bool {
+		return !spelling.Akin(name, s) || has(u.user, parent.Child(s)) || !sameType(n.value, valueAt(u.chart.defaults(), parent.Child(s)))
+	})
+	if len(akin) == 0 {
+		return nil, false
+	}
+	return parent.Child(slices.MinFunc(akin, func(a, b string) int { return len(a) - len(b) })), false
 }
 
 func sameType(value, fallback any) bool {
@@ -188,6 +204,9 @@ func emptyMaps(p *pass) {
 	for _, n := range p.userNodes() {
 		fallback, _ := valueAt(p.chart.defaults(), n.key).(model.Values)
 		if entries, isMap := n.value.(model.Values); !isMap || len(entries) > 0 || len(fallback) == 0 || len(n.key.UpToList()) < len(n.key) {
+			continue
+		}
+		if slices.ContainsFunc(p.chart.Subcharts(), func(sub render.Subchart) bool { return sub.Prefix.Equal(n.key) }) {
 			continue
 		}
 		p.suspect(n, "empty", func() *Finding {

@@ -239,7 +239,10 @@ func (p *place) unknownField(key string, entries map[string]any, t reflect.Type)
 	fields := layoutOf(t).fields
 	problem := Problem{Fault: Unknown, Message: fmt.Sprintf("%s has no field %s", t.Name(), Show(key))}
 	var meant *place
-	free := slices.DeleteFunc(sortedKeys(fields), func(name string) bool { return entries[name] != nil })
+	free := slices.DeleteFunc(sortedKeys(fields), func(name string) bool {
+		_, merges := entries[name].(map[string]any) // a map can take in another
+		return entries[name] != nil && !merges
+	})
 	if near, ok := spelling.Closest(key, free); ok {
 		meant, problem.Sure = p.at(near), spelling.Same(key, near)
 		problem.Message += "; did you mean " + near + "?"
@@ -253,8 +256,8 @@ func (p *place) unknownField(key string, entries map[string]any, t reflect.Type)
 		problem.Belongs = meant.path()
 	}
 	p.at(key).report(problem)
-	if meant != nil {
-		p.v.lost = append(p.v.lost, problem.Belongs)
+	if meant != nil && entries[meant.step.Key()] == nil {
+		meant.lose()
 	}
 }
 

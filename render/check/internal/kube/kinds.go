@@ -31,8 +31,9 @@ const crdKind = "CustomResourceDefinition"
 // builtIn returns the Go type of every kind that the server itself knows.
 var builtIn = sync.OnceValue(func() map[schema.GroupVersionKind]reflect.Type {
 	types := map[schema.GroupVersionKind]reflect.Type{
-		extensionsv1.SchemeGroupVersion.WithKind(crdKind):      reflect.TypeFor[extensionsv1.CustomResourceDefinition](),
-		extensionsv1beta1.SchemeGroupVersion.WithKind(crdKind): reflect.TypeFor[extensionsv1beta1.CustomResourceDefinition](),
+		extensionsv1.SchemeGroupVersion.WithKind(crdKind):                    reflect.TypeFor[extensionsv1.CustomResourceDefinition](),
+		extensionsv1beta1.SchemeGroupVersion.WithKind(crdKind):               reflect.TypeFor[extensionsv1beta1.CustomResourceDefinition](),
+		{Group: "apiregistration.k8s.io", Version: "v1", Kind: "APIService"}: reflect.TypeFor[APIService](),
 	}
 	for gvk, t := range scheme.Scheme.AllKnownTypes() {
 		if _, ok := t.FieldByName("ObjectMeta"); ok && strings.HasPrefix(t.PkgPath(), "k8s.io/api/") {
@@ -69,7 +70,7 @@ func (p *place) served(gvk schema.GroupVersionKind, typed any) bool {
 		old.successor = lifecycle.APILifecycleReplacement().GroupVersion().String()
 	}
 	if old.minor > 0 && p.v.Minor >= old.minor {
-		problem := Problem{Message: fmt.Sprintf("Kubernetes 1.%d does not serve %s, which was removed in 1.%d", p.v.Minor, api, old.minor)}
+		problem := Problem{Fault: Unserved, Message: fmt.Sprintf("Kubernetes 1.%d does not serve %s, which was removed in 1.%d", p.v.Minor, api, old.minor)}
 		if old.successor != "" {
 			problem.Message += "; use " + old.successor
 			problem.Use = []any{old.successor}
@@ -79,7 +80,7 @@ func (p *place) served(gvk schema.GroupVersionKind, typed any) bool {
 	}
 	if lifecycle, ok := typed.(interface{ APILifecycleIntroduced() (int, int) }); ok {
 		if _, since := lifecycle.APILifecycleIntroduced(); p.v.Minor < since {
-			p.at("apiVersion").report(Problem{Message: fmt.Sprintf("Kubernetes 1.%d does not serve %s, which came in 1.%d", p.v.Minor, api, since)})
+			p.at("apiVersion").report(Problem{Fault: Unserved, Message: fmt.Sprintf("Kubernetes 1.%d does not serve %s, which came in 1.%d", p.v.Minor, api, since)})
 			return false
 		}
 	}
@@ -140,7 +141,7 @@ func (v *run) nameSyntax(gvk schema.GroupVersionKind) syntax {
 	case "Job":
 		return shortened(63) // the name becomes a label of its pods
 	case "Role", "ClusterRole", "RoleBinding", "ClusterRoleBinding", "PodDisruptionBudget",
-		"CertificateSigningRequest", "ClusterTrustBundle", "IPAddress", "CSIDriver", "Event":
+		"CertificateSigningRequest", "ClusterTrustBundle", "IPAddress", "CSIDriver", "Event", "APIService":
 		return pathSegment
 	}
 	return dnsSubdomain
@@ -177,6 +178,8 @@ func (p *place) semantics(typed any) {
 		if p.v.Assumed && o.Name != "" && serviceName.fault(o.Name) != "" {
 			p.at("metadata", "name").report(Problem{Rule: RuleName, Warning: true, Message: Show(o.Name) + " begins with a digit, which Kubernetes before 1.36 refuses in a Service name"})
 		}
+	case *corev1.Endpoints: //nolint:staticcheck // charts still render it
+		p.endpoints(o)
 	case *networkingv1.Ingress:
 		spec.ingress(o)
 	case *networkingv1.IngressClass:
@@ -221,6 +224,8 @@ func (p *place) semantics(typed any) {
 			hooks = append(hooks, validating(hook))
 		}
 		p.webhooks(hooks)
+	case *APIService:
+		p.apiService(o)
 	case *extensionsv1.CustomResourceDefinition:
 		if want := o.Spec.Names.Plural + "." + o.Spec.Group; o.Name != want {
 			p.at("metadata", "name").report(Problem{Rule: RuleName, Message: "the name of this definition must be " + Show(want)}, spec.at("group"), spec.at("names"))

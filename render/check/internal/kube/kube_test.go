@@ -1,7 +1,9 @@
 package kube_test
 
 import (
+	"cmp"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -56,5 +58,70 @@ func TestValidObjectsHaveNoProblems(t *testing.T) {
 		for _, p := range problemsOf(t, model.FormatJSON(o.Tree, ""), current) {
 			t.Errorf("%s %s: %s", o.Kind, p.Field, p.Message)
 		}
+	}
+}
+
+// Each spoil must give exactly one problem, on the spoilt field unless another is named.
+func TestOneSpoilOneProblem(t *testing.T) {
+	const pod, web = "spec.template.spec.", "spec.template.spec.containers[0]."
+	objects := validObjects(t)
+	for _, c := range []struct{ kind, field, value, rule, at string }{
+		{"Deployment", "spec.replicas", "-1", "field", ""},
+		{"Deployment", "spec.replicas", "99999999999", "field", ""},
+		{"Deployment", "spec.selector", "text", "type", ""},
+		{"Deployment", "spec.template.metadata.labels", "[a]", "type", ""},
+		{"Deployment", "spec.template.metadata.labels.app", "api", "reference", ""},
+		{"Deployment", "spec.strategy.rollingUpdate.maxSurge", "0", "field", "spec.strategy.rollingUpdate.maxUnavailable"},
+		{"Deployment", pod + "volumes", "{a: b}", "type", ""},
+		{"Deployment", pod + "volumes[0].name", "Config", "name", ""},
+		{"Deployment", pod + "tolerations[0].effect", "noexecute", "field", ""},
+		{"Deployment", pod + "dnsConfig.nameservers[0]", "dns", "field", ""},
+		{"Deployment", pod + "hostAliases[0].ip", "''", "field", ""},
+		{"Deployment", web + "ports", "80", "type", ""},
+		{"Deployment", web + "resources.limits.memory", "1GB", "quantity", ""},
+		{"Deployment", web + "readinessProbe.tcpSocket", "8080", "type", ""},
+		{"Deployment", web + "env[1].valueFrom.fieldRef.fieldPath", "metadata.nmae", "field", ""},
+		{"StatefulSet", "spec.volumeClaimTemplates[0].spec.accessModes[0]", "RWO", "field", ""},
+		{"DaemonSet", "spec.updateStrategy.rollingUpdate.maxSurge", "1", "field", ""},
+		{"Job", pod + "restartPolicy", "Always", "field", ""},
+		{"CronJob", "spec.schedule", "TZ=UTC", "field", ""},
+		{"CronJob", "spec.timeZone", "Oslo", "field", ""},
+		{"Service", "spec.type", "Loadbalancer", "field", ""},
+		{"Service", "spec.ports[1].name", "http", "field", ""},
+		{"Ingress", "spec.rules[0].http.paths[0].pathType", "null", "field", ""},
+		{"NetworkPolicy", "spec.egress[0].to[0].ipBlock.except[0]", "11.0.0.0/16", "field", ""},
+		{"Secret", `data["tls.crt"]`, "not base64", "field", ""},
+		{"ClusterRoleBinding", "roleRef.kind", "Role", "field", ""},
+		{"PodDisruptionBudget", "spec.minAvailable", "1", "field", "spec.maxUnavailable"},
+		{"HorizontalPodAutoscaler", "spec.minReplicas", "9", "field", ""},
+		{"MutatingWebhookConfiguration", "webhooks[0].timeoutSeconds", "31", "field", ""},
+		{"Widget", "spec.memory", "true", "type", ""},
+		{"Widget", "spec.ports[0].name", "null", "field", ""},
+		{"Widget", "apiVersion", "example.com/v2", "field", ""},
+	} {
+		tree := objects[slices.IndexFunc(objects, func(o *kube.Object) bool { return o.Kind == c.kind })].Tree
+		field, err := model.Resolver{Values: tree}.Resolve(c.field)
+		if err != nil {
+			t.Fatal(err)
+		}
+		edit, _ := model.SetYAML(field, c.value)
+		problems := problemsOf(t, model.FormatJSON(model.With(tree, field, edit.Value), ""), current)
+		if len(problems) != 1 || problems[0].Rule != c.rule || problems[0].Field.String() != cmp.Or(c.at, c.field) {
+			t.Errorf("%s %s = %s gives %+v", c.kind, c.field, c.value, problems)
+		}
+	}
+}
+
+func TestOutline(t *testing.T) {
+	outline := kube.NewOutline("# note\na:\n  - b: 1\n    c: |\n      x\n      y\nd: 2")
+	c := model.Keys("a").Item(0).Child("c")
+	if first, last := outline.Lines(c); first != 4 || last != 6 {
+		t.Errorf("a block is on lines %d to %d", first, last)
+	}
+	if first, _ := outline.Lines(c.Parent().Child("absent")); first != 3 {
+		t.Errorf("an absent field is on line %d", first)
+	}
+	if field, ok := outline.FieldAt(5); !ok || !field.Equal(c) {
+		t.Errorf("line 5 holds %s", field)
 	}
 }

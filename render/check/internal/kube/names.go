@@ -144,7 +144,7 @@ func (p *place) host(host string, wildcard bool) {
 	}
 	bare := strings.ToLower(strings.TrimSpace(host))
 	if _, rest, isURL := strings.Cut(bare, "://"); isURL {
-		bare, reason = rest, "it is a URL"
+		bare, reason = rest[strings.LastIndex(rest, "@")+1:], "it is a URL"
 	}
 	problem := Problem{Message: fmt.Sprintf("%s is not a valid host name: %s", Show(host), reason)}
 	sure := !strings.ContainsAny(strings.TrimSuffix(bare, "/"), ":/")

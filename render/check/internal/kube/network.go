@@ -56,9 +56,7 @@ func (p *place) service(spec *corev1.ServiceSpec) {
 		}
 	}
 	for i, address := range spec.ExternalIPs {
-		if ip := p.at("externalIPs").item(i).ip(address); ip.IsUnspecified() || ip.IsLoopback() || ip.IsLinkLocalUnicast() || ip.IsLinkLocalMulticast() {
-			p.at("externalIPs").item(i).invalid("cannot be an unspecified, loopback or link-local address")
-		}
+		p.at("externalIPs").item(i).routableIP(address)
 	}
 	families := seen{}
 	for i, family := range spec.IPFamilies {
@@ -123,6 +121,28 @@ func (p *place) servicePorts(ports []corev1.ServicePort, kind corev1.ServiceType
 			}
 			at.at("nodePort").nodePort(port.NodePort)
 			nodePorts.add(at.at("nodePort"), "node port", fmt.Sprintf("%d/%s", port.NodePort, protocol))
+		}
+	}
+}
+
+func (p *place) routableIP(address string) {
+	if ip := p.ip(address); ip.IsUnspecified() || ip.IsLoopback() || ip.IsLinkLocalUnicast() || ip.IsLinkLocalMulticast() {
+		p.invalid("cannot be an unspecified, loopback or link-local address")
+	}
+}
+
+func (p *place) endpoints(endpoints *corev1.Endpoints) { //nolint:staticcheck // charts still render it
+	for i, subset := range endpoints.Subsets {
+		at := p.at("subsets").item(i)
+		at.at("addresses").require(len(subset.Addresses)+len(subset.NotReadyAddresses) > 0)
+		for j, address := range subset.Addresses {
+			at.at("addresses").item(j).at("ip").routableIP(address.IP)
+		}
+		for j, port := range subset.Ports {
+			portAt := at.at("ports").item(j)
+			portAt.at("name").require(port.Name != "" || len(subset.Ports) == 1)
+			portAt.at("name").optionalName(dnsLabel, "port name", port.Name)
+			portAt.at("port").port(port.Port)
 		}
 	}
 }

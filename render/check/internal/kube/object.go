@@ -122,7 +122,7 @@ func (p *place) object(gvk schema.GroupVersionKind) {
 	}
 	o.Typed = typed
 	p.decode(o.Tree, reflect.ValueOf(typed).Elem(), true)
-	p.at("metadata").objectMeta(typed.(metav1.Object), o.Kind, p.v.nameSyntax(gvk), o.Kind != crdKind && !clusterScoped(typeName(t)))
+	p.at("metadata").objectMeta(typed.(metav1.Object), o.Kind, p.v.nameSyntax(gvk), o.Kind != crdKind && o.Kind != "APIService" && !clusterScoped(typeName(t)))
 	p.semantics(typed)
 }
 

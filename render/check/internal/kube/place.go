@@ -69,6 +69,13 @@ func (p *place) report(problem Problem, related ...*place) {
 	if slices.ContainsFunc(o.Problems, func(old Problem) bool { return !old.Warning && old.Field.Equal(problem.Field) }) {
 		return
 	}
+	// A field that is missing beside an unknown one is likely to be that one, misnamed.
+	if problem.Fault == Missing && slices.ContainsFunc(o.Problems, func(old Problem) bool {
+		return old.Fault == Unknown && (old.Field.Parent().Equal(problem.Field) || old.Field.Parent().Equal(problem.Field.Parent()))
+	}) {
+		p.lose()
+		return
+	}
 	if problem.Rule == "" {
 		problem.Rule = RuleField
 	}

@@ -37,6 +37,7 @@ const (
 	Missing                // the field is absent or empty
 	Conflict               // the field cannot go with the Related ones
 	Duplicate              // the value was already given at Related
+	Unserved               // the cluster's version does not have the API
 	Dangling               // the value names something that is not there
 )
 

@@ -11,14 +11,14 @@ import (
 const longest = 80
 
 // Closest returns the one candidate nearest to word, if any is near enough to
-// be a slip: another case or separator, two letters swapped, or about one
-// letter in four wrong.
+// be a slip: another case or separator, two letters swapped, or up to two
+// letters wrong, fewer in a short word.
 func Closest(word string, candidates []string) (string, bool) {
 	if len(word) > longest {
 		return "", false
 	}
 	folded := fold(word)
-	best, bestDistance := "", min((len(folded)+1)/4, 3)+1
+	best, bestDistance := "", min((len(folded)+1)/4, 2)+1
 	for _, candidate := range candidates {
 		if candidate == word || len(candidate) > longest {
 			continue
@@ -28,6 +28,16 @@ func Closest(word string, candidates []string) (string, bool) {
 		}
 	}
 	return best, best != ""
+}
+
+// Akin reports whether one name holds the other, or both begin with the same
+// word, as replicas and replicaCount do.
+func Akin(a, b string) bool {
+	const shortest, word = 3, 6
+	if a, b = fold(a), fold(b); len(a) > len(b) {
+		a, b = b, a
+	}
+	return len(a) >= shortest && strings.Contains(b, a) || len(a) >= word && strings.HasPrefix(b, strings.TrimSuffix(a, "s"))
 }
 
 // Same reports whether two words differ only in case and separators.

@@ -434,3 +434,20 @@ spec:
   tags: {example.com/a: b}
   ports: [{name: a, port: 80}]
   free: {any: thing}
+---
+apiVersion: apiregistration.k8s.io/v1
+kind: APIService
+metadata: {name: v1beta1.metrics.example.com}
+spec:
+  group: metrics.example.com
+  version: v1beta1
+  groupPriorityMinimum: 100
+  versionPriority: 100
+  caBundle: AAEC
+  insecureSkipTLSVerify: false
+  service: {name: web, namespace: team, port: 443}
+---
+apiVersion: v1
+kind: Endpoints
+metadata: {name: db}
+subsets: [{addresses: [{ip: 10.0.0.1}], ports: [{name: db, port: 5432, protocol: TCP}]}]

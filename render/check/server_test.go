@@ -1,0 +1,193 @@
+//go:build integration
+
+package check_test
+
+import (
+	"fmt"
+	"hash/fnv"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"k8s.io/apimachinery/pkg/util/yaml"
+
+	"helm-tweak/model"
+	"helm-tweak/render"
+	"helm-tweak/render/check"
+	"helm-tweak/render/check/internal/differential"
+	"helm-tweak/testdata/realchart"
+)
+
+// A tally counts spoils that changed a chart's output.
+type tally struct {
+	spoils, charts              int
+	refused, caught, blamed     int // by the server
+	accepted, falseAlarms       int
+	failed, failuresBlamed      int // refused by Helm
+	several, fixes, brokenFixes int
+}
+
+// TestSpoiltValues spoils one value of a real chart at a time and compares the
+// findings with the server's verdict. It takes the charts under
+// $HELM_TWEAK_CHARTS if that is set, and $HELM_TWEAK_SPOILS spoils of each.
+func TestSpoiltValues(t *testing.T) {
+	server := differential.Connect(t)
+	var dirs []string
+	if os.Getenv(realchart.SweepVariable) != "" {
+		dirs = realchart.Sweep(t)
+	} else {
+		dirs = []string{shopChart, realchart.Dir(t, "metrics-server"), realchart.Dir(t, "ingress-nginx")}
+	}
+	count, err := strconv.Atoi(os.Getenv("HELM_TWEAK_SPOILS"))
+	if err != nil {
+		count = 70
+	}
+	var n tally
+	for _, dir := range dirs {
+		t.Run(filepath.Base(dir), func(t *testing.T) { spoilChart(t, server, dir, count, &n) })
+	}
+	t.Logf("Kubernetes %s: %+v", server.Version, n)
+	if n.refused == 0 || n.caught*100 < n.refused*97 || n.blamed*100 < n.refused*95 || n.falseAlarms+n.brokenFixes > 0 {
+		t.Error("of what the server refuses, 97% must be errors and 95% blame the key; nothing it accepts may be an error; fixes must work")
+	}
+}
+
+func treeOf(text string) (tree map[string]any) {
+	_ = yaml.Unmarshal([]byte(text), &tree) // what is not an object has no kind that the server serves
+	return tree
+}
+
+// startingValues returns the ci file, or none, that is sound and renders the most.
+func startingValues(s *session, dir string) (best model.Values, ok bool) {
+	candidates := []model.Layers{nil}
+	for _, name := range realchart.CIValues(dir) {
+		if layers, err := readLayers(s, name); err == nil {
+			candidates = append(candidates, layers)
+		}
+	}
+	// Charts without ci files get their usual features switched on.
+	defaults, _ := s.chart.Effective(nil)
+	switched := model.Values{}
+	for key, value := range model.Walk(defaults) {
+		features := []string{"ingress", "autoscaling", "hpa", "metrics", "pdb", "podDisruptionBudget", "networkPolicy", "persistence", "startupProbe"}
+		if value == false && len(key) > 1 && key.Last().Key() == "enabled" && slices.Contains(features, key.Parent().Last().Key()) {
+			switched = model.With(switched, key, true)
+		}
+	}
+	candidates = append(candidates, file(s, model.FormatYAML(switched)))
+	most := 0
+	for _, layers := range candidates {
+		if size := len(s.render(layers).Text()); size > most && check.Worst(s.check(layers)) != check.Error {
+			best, _ = layers.Merge()
+			most = size
+		}
+	}
+	return best, most > 0
+}
+
+func spoilChart(t *testing.T, server *differential.Server, dir string, count int, n *tally) {
+	s := open(t, dir, check.Config{KubeVersion: server.Version})
+	start, ok := startingValues(s, dir)
+	if !ok {
+		t.Skip("the chart has errors with all the values tried")
+	}
+	base := s.render(file(t, model.FormatYAML(start)))
+	known := map[string]bool{}
+	for _, m := range base.Manifests {
+		known[m.Text] = true
+		if tree := treeOf(m.Text); server.Serves(tree) && m.Kind != "CustomResourceDefinition" && server.Refusal(tree) != "" {
+			t.Fatalf("missed before any spoil: %s", server.Refusal(tree))
+		}
+	}
+	effective, _ := s.chart.Effective(start)
+	var keys []model.Path
+	for key, value := range model.Walk(effective) {
+		if _, isList := value.([]any); isList || model.IsLeaf(value) {
+			keys = append(keys, key)
+		}
+	}
+	seed := fnv.New64()
+	seed.Write([]byte(filepath.Base(dir)))
+	random := rand.New(rand.NewPCG(seed.Sum64(), 1))
+	n.charts++
+	for tries, done := 0, 0; done < count && tries < 30*count; tries++ {
+		key := keys[random.IntN(len(keys))]
+		old, _ := model.Lookup(effective, key)
+		spoils := differential.Spoils(old)
+		spoil := spoils[random.IntN(len(spoils))]
+		list, _ := model.Lookup(effective, key.UpToList())
+		layers := file(t, model.FormatYAML(model.With(model.With(start, key.UpToList(), list), key, spoil)))
+		result := s.render(layers)
+		changed := slices.DeleteFunc(slices.Clone(result.Manifests), func(m *render.Manifest) bool { return known[m.Text] })
+		if result.Failure == nil && len(changed) == 0 {
+			continue
+		}
+		name := fmt.Sprintf("%s %s = %.24s", filepath.Base(dir), key, model.FormatJSON(spoil, ""))
+		if result.Failure == nil { // what Helm refuses is counted besides
+			done++
+			n.spoils++
+		}
+		judge(s, server, name, key, layers, result.Failure, changed, n)
+	}
+}
+
+func judge(s *session, server *differential.Server, name string, key model.Path, layers model.Layers, failure *render.Failure, changed []*render.Manifest, n *tally) {
+	errs := slices.DeleteFunc(s.check(layers), func(f check.Finding) bool { return f.Severity != check.Error })
+	// A key inside a spoilt map or list is as good as its own.
+	blamed := slices.ContainsFunc(errs, func(f check.Finding) bool { return f.Key.HasPrefix(key) })
+	if len(errs) > 1 {
+		n.several++
+		s.Logf("several: %s: %s", name, brief(errs))
+	}
+	for _, f := range errs {
+		for _, fix := range f.Fixes {
+			n.fixes++
+			if document, err := layers[0].Document.Apply(fix.Edits...); err == nil && slices.ContainsFunc(s.check(model.Layers{{Document: document}}), func(left check.Finding) bool {
+				return left.Message == f.Message && left.Key.Equal(f.Key)
+			}) {
+				n.brokenFixes++
+				s.Logf("broken fix: %s: %s", name, fix.Title)
+			}
+		}
+	}
+	if failure != nil {
+		if n.failed++; blamed {
+			n.failuresBlamed++
+		} else {
+			s.Logf("failure misblamed: %s: %s", name, brief(errs))
+		}
+		return
+	}
+	refusal, unserved := "", false
+	for _, m := range changed {
+		if tree := treeOf(m.Text); server.Serves(tree) {
+			refusal += server.Refusal(tree)
+		} else if tree != nil && (m.Kind == "" || !strings.Contains(m.APIVersion, ".")) && !strings.HasSuffix(m.Kind, "List") {
+			refusal += "no such kind"
+		} else {
+			unserved = unserved || slices.ContainsFunc(errs, func(f check.Finding) bool { return len(f.Targets) > 0 && f.Targets[0].Template == m.Template })
+		}
+	}
+	switch {
+	case refusal == "" && unserved: // the server has no opinion
+	case refusal == "":
+		if n.accepted++; len(errs) > 0 {
+			n.falseAlarms++
+			s.Logf("false alarm: %s: %s", name, brief(errs))
+		}
+	case len(errs) == 0:
+		n.refused++
+		s.Logf("missed: %s: %.300s", name, refusal)
+	default:
+		n.refused++
+		if n.caught++; blamed {
+			n.blamed++
+		} else {
+			s.Logf("misblamed: %s: %s", name, brief(errs))
+		}
+	}
+}

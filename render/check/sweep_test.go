@@ -1,0 +1,88 @@
+package check_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"helm-tweak/model"
+	"helm-tweak/render"
+	"helm-tweak/render/check"
+	"helm-tweak/testdata/realchart"
+)
+
+func readLayers(t testing.TB, name string) (model.Layers, error) {
+	t.Helper()
+	data, err := os.ReadFile(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	document, err := model.ParseDocument(name, data)
+	return model.Layers{{Name: name, Document: document}}, err
+}
+
+// TestPinnedChartsAreSilent also gives each chart its own values.yaml, as
+// users who start from a copy of it do.
+func TestPinnedChartsAreSilent(t *testing.T) {
+	for _, name := range realchart.Names {
+		t.Run(name, func(t *testing.T) {
+			dir := realchart.Dir(t, name)
+			s := open(t, dir, check.Config{})
+			copied, err := readLayers(t, filepath.Join(dir, "values.yaml"))
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, layers := range []model.Layers{nil, copied} {
+				if found := alarms(s.check(layers)); len(found) > 0 {
+					t.Error(describe(found))
+				}
+			}
+		})
+	}
+}
+
+// TestSweep logs every error and warning on a folder of charts, with their
+// defaults, a copy of their defaults and their ci files, for a person to read.
+func TestSweep(t *testing.T) {
+	charts, silent, files := 0, 0, 0
+	for _, dir := range realchart.Sweep(t) {
+		if _, err := render.Load(dir); err != nil {
+			t.Logf("%s does not load: %v", dir, err)
+			continue
+		}
+		t.Run(filepath.Base(dir), func(t *testing.T) {
+			s := open(t, dir, check.Config{})
+			logged := map[string]bool{}
+			log := func(source string, found []check.Finding) {
+				for _, f := range found {
+					if name := f.Rule + f.Key.String() + f.Message; !logged[name] {
+						logged[name] = true
+						t.Logf("%s %s: %s [%s] %s: %s %+v", filepath.Base(dir), source, f.Severity, f.Rule, f.Key, f.Message, firstTarget(f))
+					}
+				}
+			}
+			found := alarms(s.check(nil))
+			if charts++; len(found) == 0 {
+				silent++
+			}
+			log("defaults", found)
+			for _, name := range append(realchart.CIValues(dir), filepath.Join(dir, "values.yaml")) {
+				if layers, err := readLayers(t, name); err == nil {
+					files++
+					log(filepath.Base(name), alarms(s.check(layers)))
+				}
+			}
+		})
+	}
+	t.Logf("%d of %d charts are silent on their defaults; %d values files checked", silent, charts, files)
+	if silent*100 < charts*95 {
+		t.Error("fewer than 95% of the charts are silent")
+	}
+}
+
+func firstTarget(f check.Finding) string {
+	if len(f.Targets) == 0 {
+		return ""
+	}
+	return "(" + f.Targets[0].Template + " " + f.Targets[0].Field + ")"
+}

@@ -115,8 +115,8 @@ func (t *Trace) Origin(l Line) Origin {
 		p := t.supplier(s.run, source.Key)
 		if provenance.Rank(source.Rank) == provenance.Whole {
 			keys.add(t.leaves(p)...)
-		} else {
-			keys.add(p)
+		} else if !slices.ContainsFunc(keys.paths, func(named model.Path) bool { return named.HasPrefix(p) }) {
+			keys.add(p) // a map adds nothing to one of its own keys
 		}
 	}
 	for _, g := range line.Guards {
@@ -140,7 +140,7 @@ func (t *Trace) supplier(run *runTrace, key int32) model.Path {
 // leaves names what is in a small map or list that went into a line whole. A
 // large one stands for itself.
 func (t *Trace) leaves(p model.Path) []model.Path {
-	const few = 12
+	const few = 64
 	var leaves []model.Path
 	v, _ := model.Lookup(t.effective(), p)
 	for below, inner := range model.Walk(v) {

@@ -201,6 +201,11 @@ func TestReach(t *testing.T) {
 		{`{{ $v := .Values.a }}{{ range splitList "." .Values.path }}{{ $v = index $v . }}{{ end }}{{ $v.x }}`, "", "a.b.c.d.e.f.g.x", "b"},
 		{`{{ define "r" }}{{ .name }}{{ include "r" .next }}{{ end }}{{ include "r" .Values.a }}`, "", "a.next.next.next.next.name", "b"},
 		{`{{ toYaml (omit .Values.a "x") }}{{ toYaml (pick .Values.b "x") }}`, "", "a.y b.x.deeper", "b.y"},
+		{`{{ $m := fromYaml "k: {}" }}{{ $_ := set $m "a" .Values.a }}{{ $_ := merge $m.k .Values.b }}{{ $m.a.x }}{{ $m.k.x }}`, "", "a.x b.x", "a.y c"},
+		{`{{ define "key" }}{{ $k := "a.b" }}{{ range list "c.d" }}{{ $k = . }}{{ end }}{{ $k }}{{ end }}{{ $v := .Values }}{{ range split "." (include "key" .) }}{{ $v = get $v . }}{{ end }}{{ $v }}`, "", "a.b c.d", "a.d e"},
+		{`{{ define "by" }}{{ include .name . }}{{ end }}{{ define "h" }}{{ .Values.a }}{{ end }}{{ define "dead" }}{{ .Values.b }}{{ end }}{{ include "by" (merge (dict "name" "h") $) }}`, "", "a", "b"},
+		{`{{ define "h" }}{{ "{{" }} .Values.a }}{{ end }}{{ "{{ . }}" }}{{ tpl (include "h" .) . }}`, "", "a", "b"},
+		{`{{ define "h" }}{{ (first .).Values.a }}{{ index . 1 }}{{ end }}{{ include "h" (list $ .Values.b) }}{{ (index .Values.c 0).x }}`, "", "a b.x c.any.x", "d c.any.y"},
 		{`{{ toJson . }}`, "", "anything", ""},
 		{`{{ if }}`, "", "anything", ""},
 	} {

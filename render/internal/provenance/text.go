@@ -1,6 +1,7 @@
 package provenance
 
 import (
+	"cmp"
 	"slices"
 	"sort"
 	"strings"
@@ -230,11 +231,15 @@ type draft struct {
 	started bool   // it has more than blanks
 	guard   *Guard // of the piece that started it
 	empties []piece
+	idle    Line // the origin of its blanks, which counts if nothing else comes
 }
 
-// add takes one line's worth of a piece, whose own origin is inner.
-func (d *draft) add(text string, inner Line, at Place, g *Guard) {
+// add takes one line's worth of a piece, whose own origin is inner. It is
+// alone unless it is one line among several of a value.
+func (d *draft) add(text string, inner Line, at Place, g *Guard, alone bool) {
 	if blank(text) {
+		d.idle = joined(d.idle, inner)
+		d.idle.Place = cmp.Or(d.idle.Place, at)
 		return
 	}
 	d.putLine(inner, Whole)
@@ -255,7 +260,7 @@ func (d *draft) add(text string, inner Line, at Place, g *Guard) {
 	if g != nil {
 		d.line.Guards = append(slices.Clip(inner.Guards), g)
 	}
-	for ; g != nil && g.Selects; g = g.Parent {
+	for ; alone && g != nil && g.Selects; g = g.Parent {
 		d.putAll(g.Sources(), Weak)
 	}
 }
@@ -274,6 +279,10 @@ func (d *draft) finish() Line {
 		}
 	}
 	line := d.line
+	if !d.started {
+		d.putLine(d.idle, Whole)
+		line.Place = d.idle.Place
+	}
 	line.Sources, line.Generated = d.sorted(), d.generated
 	*d = draft{}
 	return line
@@ -306,14 +315,8 @@ func (t *Text) lines() []Line {
 			origin := at.script()
 			if p.kind == valuePiece {
 				origin = joined(inner[i], origin)
-				if blank(part) && i > 0 && i < len(inner)-1 {
-					d.putLine(origin, Whole) // an empty line of a value is the value's
-				}
 			}
-			d.add(part, origin, at, p.guard)
-			if d.line.Place.Unit == nil && blank(part) {
-				d.line.Place = at
-			}
+			d.add(part, origin, at, p.guard, len(inner) <= 1)
 			if p.kind == literalPiece {
 				at.Offset += len(part) + 1
 			}

@@ -340,6 +340,9 @@ func (e *evaluator) shape(n *parse.BranchNode) *shape {
 	if n.ElseList != nil {
 		_, elsePrints := s.survey(n.ElseList)
 		s.selects = prints && elsePrints && breaks <= 2
+	} else if prints && breaks <= 1 {
+		// One line for when something is unset stands in for another's else.
+		s.selects = strings.Contains(n.Pipe.String(), "(not ")
 	}
 	if e.unit.Name != "" { // the trees of tpl come and go
 		e.shapes[n] = s

@@ -2,7 +2,7 @@ package usage
 
 import (
 	"regexp"
-	"slices"
+	"strconv"
 	"strings"
 	"text/template/parse"
 )
@@ -53,9 +53,13 @@ func (w *walker) operand(node parse.Node, args []value, dot value) value {
 		return dot
 	case *parse.NilNode:
 		return value{}
+	case *parse.NumberNode:
+		if n.IsInt && strconv.FormatInt(n.Int64, 10) == n.Text {
+			return value{texts: []string{n.Text}}
+		}
 	case *parse.StringNode:
-		if strings.Contains(n.Text, "{{") && !slices.Contains(w.scripts, n.Text) {
-			w.scripts = append(w.scripts, n.Text)
+		if strings.Contains(n.Text, "{{") {
+			w.addScript(n.Text)
 		}
 		return value{texts: []string{n.Text}}
 	}
@@ -179,7 +183,13 @@ func (w *walker) onDicts(name string, args []value) (value, bool) {
 		return v, true
 	case name == "merge" || name == "mergeOverwrite":
 		w.store(args[0], nil, union(args[1:]...))
-		return union(args...), true
+		if args[0].size() == 0 {
+			return union(args...), true
+		}
+		return args[0], true
+	case name == "fromYaml" || name == "fromJson" || name == "lookup":
+		w.consumeAll(args)
+		return w.newObject(map[string]value{wildcard: unknown}), true
 	}
 	return value{}, false
 }
@@ -189,23 +199,34 @@ func (w *walker) list(items value) value { return w.newObject(map[string]value{w
 func (w *walker) onLists(name string, args []value) (value, bool) {
 	switch name {
 	case "list", "tuple":
-		return w.list(union(args...)), true
+		// By position, since charts pass a helper's arguments this way.
+		items := map[string]value{}
+		for i, arg := range args {
+			items[strconv.Itoa(i)] = arg
+		}
+		return w.newObject(items), true
 	case "append", "push", "prepend":
 		return w.list(union(w.entry(args[0], wildcard), union(args[1:]...))), true
 	case "concat":
 		return w.list(w.entry(union(args...), wildcard)), true
-	case "first", "last":
+	case "first":
+		return w.entry(args[0], "0"), true
+	case "last":
 		return w.entry(args[0], wildcard), true
 	case "uniq", "compact", "without", "rest", "initial", "reverse", "slice":
 		return w.list(w.entry(args[0], wildcard)), true
-	case "splitList":
+	case "splitList", "split": // split names its parts _0, _1 and so on, which range takes in order
 		if len(args) != 2 || args[0].names()[0] == wildcard || args[1].names()[0] == wildcard {
 			break
 		}
 		var v value
 		for _, separator := range args[0].texts {
 			for _, text := range args[1].texts {
-				v.lists = append(v.lists, strings.Split(text, separator))
+				parts := strings.Split(text, separator)
+				if len(parts) > 10 { // _10 sorts before _2
+					return unknown, true
+				}
+				v.lists = append(v.lists, parts)
 			}
 		}
 		return v, true

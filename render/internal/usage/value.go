@@ -58,7 +58,7 @@ func (k *key) reachedBy(r *route) {
 
 // An object is a dict or list that a template made, or a chart's dot.
 type object struct {
-	entries map[string]value // a list's items are under wildcard
+	entries map[string]value // a list's items are under their index, or else wildcard
 	merged  value
 	serial  int
 	dot     bool
@@ -203,6 +203,10 @@ func (w *walker) entry(of value, names ...string) value {
 	var result value
 	for _, name := range names {
 		for _, k := range of.keys {
+			name := name
+			if name != "" && strings.Trim(name, "0123456789") == "" {
+				name = wildcard // the items of a list in the values are not told apart
+			}
 			c := k.child(name)
 			c.reachedBy(w.route)
 			result = union(result, value{keys: []*key{c}})
@@ -221,8 +225,6 @@ func (w *walker) entry(of value, names ...string) value {
 				for _, inner := range o.entries {
 					result = union(result, inner)
 				}
-			} else if _, known := o.entries[name]; o.dot && !known {
-				result = union(result, unknown)
 			}
 		}
 	}
@@ -298,6 +300,9 @@ func (w *walker) store(into value, names []string, v value) {
 			}
 		}
 		return now
+	}
+	if len(into.texts) > 0 {
+		w.consume(v, true) // into a map that is not followed
 	}
 	for _, k := range into.keys {
 		if names == nil {

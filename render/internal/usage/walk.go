@@ -1,6 +1,7 @@
 package usage
 
 import (
+	"bytes"
 	"math"
 	"path"
 	"regexp"
@@ -15,7 +16,7 @@ import (
 const (
 	// maxSteps bounds the analysis, which runs outside the worker. Past it,
 	// every key counts as readable.
-	maxSteps = 3_000_000
+	maxSteps = 1_500_000
 	// maxRecursion is how often a helper is followed into itself.
 	maxRecursion = 2
 	maxNesting   = 1000
@@ -64,7 +65,8 @@ func newWalker(t *Templates, root *key, scripts []string) *walker {
 	}
 	for i, m := range t.members {
 		w.dots = append(w.dots, value{objects: []*object{{dot: true, entries: map[string]value{
-			"Values":    {keys: []*key{root.at(m.Prefix)}},
+			"Values":  {keys: []*key{root.at(m.Prefix)}},
+			"Release": unknown, "Chart": unknown, "Capabilities": unknown, "Files": unknown, "Template": unknown,
 			"Subcharts": {objects: []*object{{dot: true, entries: map[string]value{}}}},
 		}}}})
 		for j, parent := range t.members[:i] {
@@ -161,6 +163,12 @@ func (w *walker) tpl(dot value) {
 	}
 }
 
+func (w *walker) addScript(text string) {
+	if !slices.Contains(w.scripts, text) {
+		w.scripts = append(w.scripts, text)
+	}
+}
+
 func (w *walker) script(text string) map[string]*parse.Tree {
 	trees, ok := w.parsed[text]
 	if !ok {
@@ -178,7 +186,7 @@ func (w *walker) script(text string) map[string]*parse.Tree {
 	return trees
 }
 
-var mention = regexp.MustCompile(`\.Values((?:\.\w+)*)`)
+var mention = regexp.MustCompile(`\.Values((?:\.\w+)*)(\.%|\.$| +"?%| *$)?`)
 
 // scan reads the keys named in text that is only part of a template, and may
 // be completed by printf before it reaches tpl.
@@ -187,7 +195,10 @@ func (w *walker) scan(text string, dot value) {
 		return
 	}
 	for _, m := range mention.FindAllStringSubmatch(text, -1) {
-		w.consume(w.fields(dot, strings.Split("Values"+m[1], ".")), true)
+		// Bare, it is prose or another program's field, unless a key is to follow.
+		if m[1] != "" || m[2] != "" {
+			w.consume(w.fields(dot, strings.Split("Values"+m[1], ".")), true)
+		}
 	}
 }
 
@@ -220,11 +231,20 @@ func (w *walker) block(list *parse.ListNode, dot value) []string {
 func (w *walker) node(node parse.Node, dot value) []string {
 	switch n := node.(type) {
 	case *parse.TextNode:
+		// It may follow a printed "{{", and reach tpl by way of include.
+		if bytes.HasPrefix(bytes.TrimLeft(n.Text, " -$"), []byte(".Values.")) {
+			w.addScript("{{" + string(n.Text))
+		}
 		if len(n.Text) > maxTextLength {
 			return unknown.texts
 		}
 		return []string{string(n.Text)}
 	case *parse.ActionNode:
+		// Charts print constants to pass on other programs' templates, whose dot is not Helm's.
+		constant, ok := n.Pipe.Cmds[0].Args[0].(*parse.StringNode)
+		if ok && len(n.Pipe.Cmds) == 1 && len(n.Pipe.Decl) == 0 && !strings.Contains(constant.Text, ".Values") && !strings.Contains(constant.Text, `include "`) {
+			return []string{constant.Text}
+		}
 		if v := w.pipeline(n.Pipe, dot); len(n.Pipe.Decl) == 0 {
 			w.consume(v, true)
 			return v.printed()
@@ -285,13 +305,19 @@ func (w *walker) loop(n *parse.BranchNode, dot value) []string {
 	mark, exits := len(w.variables), w.exits
 	over := w.pipeline(n.Pipe, dot)
 	w.exits = nil
+	texts := []string{""}
+	follow := func(list *parse.ListNode, dot value) {
+		if !slices.Equal(w.body(list, dot), []string{""}) {
+			texts = unknown.texts
+		}
+	}
 	turn := func(element value) {
 		for i, declared := range n.Pipe.Decl {
 			if w.assign(declared, unknown); i == len(n.Pipe.Decl)-1 {
 				w.assign(declared, element)
 			}
 		}
-		w.body(n.List, element)
+		follow(n.List, element)
 		for _, exit := range w.exits {
 			w.join(exit)
 		}
@@ -310,17 +336,17 @@ func (w *walker) loop(n *parse.BranchNode, dot value) []string {
 		}
 	} else {
 		w.repeat(mark, func() { turn(w.entry(over, wildcard)) })
-		w.body(n.ElseList, dot)
+		follow(n.ElseList, dot)
 		w.join(before)
 	}
 	w.variables, w.exits = w.variables[:mark], exits
-	return unknown.texts
+	return texts
 }
 
 // repeat follows a loop's body until it adds nothing. If it still does after a
 // few turns, it may walk to any depth, so all that it holds counts as read.
 func (w *walker) repeat(outside int, turn func()) {
-	const turns = 3
+	const turns = 4
 	for i := range turns {
 		before, oldest, serial := slices.Clone(w.variables[:outside]), w.oldestWritten, w.serial
 		w.oldestWritten = math.MaxInt
@@ -332,7 +358,7 @@ func (w *walker) repeat(outside int, turn func()) {
 		}
 		for j, old := range before {
 			v := &w.variables[j].value
-			if len(v.texts) != len(old.value.texts) || len(v.lists) != len(old.value.lists) {
+			if i > 0 && (len(v.texts) != len(old.value.texts) || len(v.lists) != len(old.value.lists)) {
 				*v = union(*v, unknown)
 			}
 			if i == turns-1 && len(v.keys) != len(old.value.keys) {

@@ -16,13 +16,15 @@ import (
 )
 
 // A Document is values as a file spells them. It is immutable: Apply returns a
-// new one whose text differs only where the edits demand.
+// new one whose text differs only where the edits demand. It may be a part of
+// its file: one of several YAML documents, a map in one, or text in a string.
 type Document struct {
 	name     string
 	data     []byte
 	encoding encoding.Encoding
 	text     string
 	values   Values
+	part     *part // nil for a whole file
 
 	// Positions are needed only for edits and findings, so they are found on demand.
 	tree   func() (*yamledit.Tree, error)
@@ -107,6 +109,13 @@ func (d *Document) Values() Values { return d.values }
 // anchored value reaches its aliases, as it would in a text editor.
 func (d *Document) Apply(edits ...Edit) (*Document, error) {
 	for _, edit := range edits {
+		if d.part != nil && d.part.kind == partMap {
+			var err error
+			if d, err = d.applyInside(edit); err != nil {
+				return nil, err
+			}
+			continue
+		}
 		parts := []Edit{edit}
 		if old, ok := Lookup(d.values, edit.Path); ok && edit.Op == OpSet {
 			// Each part costs a parse, so a wholly different value is written anew.
@@ -146,15 +155,8 @@ func (d *Document) applyOne(edit Edit) (*Document, error) {
 		if err != nil || !isMap && value != nil {
 			continue
 		}
-		data, err := d.encoding.NewEncoder().Bytes([]byte(text))
-		if err != nil {
-			return nil, err
-		}
-		if len(data) > MaxFileSize {
-			return nil, errTooLarge(d.name)
-		}
-		if next := newDocument(d.name, data, d.encoding, text, values); next.fulfils(edit, want, tree) {
-			return next, nil
+		if newDocument(d.name, nil, nil, text, values).fulfils(edit, want, tree) {
+			return d.rewritten(text, values)
 		}
 	}
 	return nil, fmt.Errorf("%s: cannot change %s without disturbing other values; edit the file as text", d.name, edit.Path)
@@ -177,5 +179,5 @@ func (d *Document) isJSON() bool {
 		return json.Valid([]byte(d.text))
 	}
 	text := strings.TrimSpace(d.text)
-	return strings.EqualFold(filepath.Ext(d.name), ".json") && (text == "" || json.Valid([]byte(text)))
+	return d.part == nil && strings.EqualFold(filepath.Ext(d.name), ".json") && (text == "" || json.Valid([]byte(text)))
 }

@@ -52,6 +52,26 @@ func (e Edit) Like(doc *Document, p Path) Edit {
 	return e
 }
 
+// Parts returns one OpSet for each entry of the map, or item of the list, that
+// the edit sets, in the order that they were written.
+func (e Edit) Parts() []Edit {
+	var parts []Edit
+	add := func(s Step, value any) {
+		parts = append(parts, Edit{Path: e.Path.Join(s), Value: value, like: e.like.Child(s.raw())})
+	}
+	switch value := e.Value.(type) {
+	case Values:
+		for _, k := range yamledit.OrderedKeys(value, e.like) {
+			add(Key(k), value[k])
+		}
+	case []any:
+		for i, item := range value {
+			add(Index(i), item)
+		}
+	}
+	return parts
+}
+
 // Apply returns the tree as the edit leaves it.
 func (e Edit) Apply(tree Values) (Values, error) {
 	if _, isMap := e.Value.(Values); len(e.Path) == 0 && (e.Op != OpSet || !isMap) {
@@ -123,25 +143,22 @@ func isBlank(v any) bool {
 // so that the comments and layout of the rest survive.
 func (e Edit) refine(old any) []Edit {
 	var edits []Edit
-	part := func(op Op, s Step, value any) Edit {
-		return Edit{Op: op, Path: e.Path.Join(s), Value: value, like: e.like.Child(s.raw())}
-	}
 	switch value := e.Value.(type) {
 	case Values:
 		was, _ := old.(Values)
 		if len(was) == 0 || len(value) == 0 && len(e.Path) > 0 {
 			break
 		}
-		for _, k := range yamledit.OrderedKeys(value, e.like) {
-			if before, ok := was[k]; !ok {
-				edits = append(edits, part(OpSet, Key(k), value[k]))
+		for _, part := range e.Parts() {
+			if before, ok := was[part.Path.Last().key]; ok {
+				edits = append(edits, part.refine(before)...)
 			} else {
-				edits = append(edits, part(OpSet, Key(k), value[k]).refine(before)...)
+				edits = append(edits, part)
 			}
 		}
 		for _, k := range yamledit.OrderedKeys(was, nil) {
 			if _, ok := value[k]; !ok {
-				edits = append(edits, part(OpDelete, Key(k), nil))
+				edits = append(edits, Delete(e.Path.Child(k)))
 			}
 		}
 		return edits
@@ -150,18 +167,20 @@ func (e Edit) refine(old any) []Edit {
 		if len(was) == 0 || len(value) == 0 {
 			break
 		}
-		for n := min(len(was), len(value)); n > 1 && len(was) != len(value) && Equal(was[len(was)-1], value[len(value)-1]); n-- {
+		// Where the length changes, items that end both lists stay where they are.
+		for len(was) != len(value) && min(len(was), len(value)) > 0 && Equal(was[len(was)-1], value[len(value)-1]) {
 			was, value = was[:len(was)-1], value[:len(value)-1]
 		}
-		for i, item := range value {
+		for i, part := range e.Parts()[:len(value)] {
 			if i < len(was) {
-				edits = append(edits, part(OpSet, Index(i), item).refine(was[i])...)
+				edits = append(edits, part.refine(was[i])...)
 			} else {
-				edits = append(edits, part(OpInsert, Index(i), item))
+				part.Op = OpInsert
+				edits = append(edits, part)
 			}
 		}
 		for i := len(was) - 1; i >= len(value); i-- {
-			edits = append(edits, part(OpDelete, Index(i), nil))
+			edits = append(edits, Delete(e.Path.Item(i)))
 		}
 		return edits
 	}

@@ -22,6 +22,7 @@ func lineStarts(text string) []int {
 }
 
 func (d *Document) position(offset int) Position {
+	d, offset = d.inFile(offset)
 	starts := d.lines()
 	line, _ := slices.BinarySearch(starts, offset+1)
 	return Position{Line: line, Column: 1 + utf8.RuneCountInString(d.text[starts[line-1]:offset])}
@@ -29,6 +30,9 @@ func (d *Document) position(offset int) Position {
 
 // Line returns line n of the file without its line break, or "".
 func (d *Document) Line(n int) string {
+	for d.part != nil {
+		d = d.part.outer
+	}
 	starts := d.lines()
 	if n < 1 || n > len(starts) {
 		return ""
@@ -41,6 +45,7 @@ func (d *Document) Line(n int) string {
 }
 
 func (d *Document) entry(p Path) (*yamledit.Tree, *yamledit.Entry) {
+	d, p = d.spelt(p)
 	tree, err := d.tree()
 	if err != nil {
 		return nil, nil
@@ -49,6 +54,7 @@ func (d *Document) entry(p Path) (*yamledit.Tree, *yamledit.Entry) {
 }
 
 func (d *Document) node(p Path) *yamledit.Node {
+	d, p = d.spelt(p)
 	tree, err := d.tree()
 	if err != nil {
 		return nil
@@ -59,6 +65,7 @@ func (d *Document) node(p Path) *yamledit.Node {
 // Locate returns where the key or list item at p is written. For a value that
 // comes through an alias, that is inside the anchor.
 func (d *Document) Locate(p Path) (Position, bool) {
+	d, p = d.spelt(p)
 	_, e := d.entry(p)
 	if e == nil {
 		return Position{}, false
@@ -94,6 +101,7 @@ type Duplicate struct {
 
 // Duplicates lists the repeated keys in the order of their second occurrence.
 func (d *Document) Duplicates() []Duplicate {
+	d, root := d.spelt(nil)
 	tree, err := d.tree()
 	if err != nil {
 		return nil
@@ -104,7 +112,9 @@ func (d *Document) Duplicates() []Duplicate {
 		for i, s := range dup.Path {
 			p[i] = Step{key: s.Key, index: s.Index + 1}
 		}
-		found = append(found, Duplicate{p, d.position(dup.First), d.position(dup.Second)})
+		if len(p) > len(root) && p.HasPrefix(root) {
+			found = append(found, Duplicate{p[len(root):], d.position(dup.First), d.position(dup.Second)})
+		}
 	}
 	return found
 }

@@ -1,0 +1,152 @@
+package keymap
+
+// The actions. The table below says what each does.
+const (
+	Search          Action = "search"
+	NextMatch       Action = "next-match"
+	PreviousMatch   Action = "previous-match"
+	Fix             Action = "fix"
+	ChooseFix       Action = "choose-fix"
+	NextFinding     Action = "next-finding"
+	PreviousFinding Action = "previous-finding"
+	Findings        Action = "findings"
+	Undo            Action = "undo"
+	Redo            Action = "redo"
+	Save            Action = "save"
+	Export          Action = "export"
+	Copy            Action = "copy"
+	Layer           Action = "layer"
+	Resources       Action = "resources"
+	View            Action = "view"
+	Mask            Action = "mask"
+	Focus           Action = "focus"
+	Zoom            Action = "zoom"
+	Mouse           Action = "mouse"
+	Back            Action = "back"
+	Help            Action = "help"
+	Suspend         Action = "suspend"
+	Quit            Action = "quit"
+
+	Up              Action = "up"
+	Down            Action = "down"
+	Left            Action = "left"
+	Right           Action = "right"
+	Top             Action = "top"
+	Bottom          Action = "bottom"
+	HalfUp          Action = "half-up"
+	HalfDown        Action = "half-down"
+	PageUp          Action = "page-up"
+	PageDown        Action = "page-down"
+	NextSibling     Action = "next-sibling"
+	PreviousSibling Action = "previous-sibling"
+
+	Edit        Action = "edit"
+	Open        Action = "open"
+	Toggle      Action = "toggle"
+	External    Action = "external"
+	Add         Action = "add"
+	AddBeside   Action = "add-beside"
+	Paste       Action = "paste"
+	Rename      Action = "rename"
+	Drop        Action = "drop"
+	Remove      Action = "remove"
+	MoveUp      Action = "move-up"
+	MoveDown    Action = "move-down"
+	Changed     Action = "changed"
+	NextUse     Action = "next-use"
+	PreviousUse Action = "previous-use"
+	UnfoldAll   Action = "unfold-all"
+	FoldAll     Action = "fold-all"
+
+	Source   Action = "source"
+	Template Action = "template"
+
+	Confirm        Action = "confirm"
+	Finish         Action = "finish"
+	Cancel         Action = "cancel"
+	Clear          Action = "clear"
+	Complete       Action = "complete"
+	NextChoice     Action = "next-choice"
+	PreviousChoice Action = "previous-choice"
+	CycleType      Action = "cycle-type"
+	Expand         Action = "expand"
+
+	ExportWrite Action = "export-write"
+	ExportScope Action = "export-scope"
+	ExportShell Action = "export-shell"
+)
+
+var defaults = []Binding{
+	{Search, Anywhere, []string{"/"}, "search", "Search the focused pane: paths, values and comments, or the manifests"},
+	{NextMatch, Anywhere, []string{"n"}, "next", "Go to the next match"},
+	{PreviousMatch, Anywhere, []string{"N"}, "previous", "Go to the previous match"},
+	{Fix, Anywhere, []string{"f"}, "fix", "Apply the fix offered for the finding at the cursor"},
+	{ChooseFix, Anywhere, []string{"F"}, "fixes", "Choose among the fixes for that finding"},
+	{NextFinding, Anywhere, []string{"]"}, "next finding", "Go to the next finding"},
+	{PreviousFinding, Anywhere, []string{"["}, "previous finding", "Go to the previous finding"},
+	{Findings, Anywhere, []string{"!"}, "findings", "List the findings"},
+	{Undo, Anywhere, []string{"u"}, "undo", "Undo"},
+	{Redo, Anywhere, []string{"ctrl+r"}, "redo", "Redo"},
+	{Save, Anywhere, []string{"ctrl+s"}, "save", "Save"},
+	{Export, Anywhere, []string{"x"}, "export", "Export the values"},
+	{Copy, Anywhere, []string{"y"}, "copy", "Copy the value, path or --set flag at the cursor; in the preview, the manifest"},
+	{Layer, Anywhere, []string{"L"}, "layer", "Choose the layer that edits go to"},
+	{Resources, Anywhere, []string{"o"}, "resources", "List the resources and jump to one"},
+	{View, Anywhere, []string{"v"}, "view", "Cycle the preview: manifests, then changes since the last save, since HEAD and against the defaults"},
+	{Mask, Anywhere, []string{"S"}, "secrets", "Hide or show Secret data and password-like values"},
+	{Focus, Anywhere, []string{"tab", "shift+tab"}, "pane", "Focus the other pane"},
+	{Zoom, Anywhere, []string{"z"}, "zoom", "Show only the focused pane, or both again"},
+	{Mouse, Anywhere, []string{"M"}, "mouse", "Turn the mouse on or off; while it is on, the terminal cannot select text"},
+	{Back, Anywhere, []string{"esc"}, "back", "Close a dialog, or clear the search, filter or zoom"},
+	{Help, Anywhere, []string{"?"}, "help", "Show these keys"},
+	{Suspend, Anywhere, []string{"ctrl+z"}, "suspend", "Suspend to the shell"},
+	{Quit, Anywhere, []string{"q", "ctrl+c"}, "quit", "Quit, asking if edits are unsaved"},
+
+	{Up, Moving, []string{"k", "up"}, "up", "Move up"},
+	{Down, Moving, []string{"j", "down"}, "down", "Move down"},
+	{Left, Moving, []string{"h", "left"}, "left", "Fold, then climb to the parent; in the preview, scroll left"},
+	{Right, Moving, []string{"l", "right"}, "right", "Unfold, then descend; in the preview, scroll right"},
+	{Top, Moving, []string{"g", "home"}, "top", "Go to the top"},
+	{Bottom, Moving, []string{"G", "end"}, "bottom", "Go to the bottom"},
+	{HalfUp, Moving, []string{"ctrl+u"}, "half up", "Move up half a page"},
+	{HalfDown, Moving, []string{"ctrl+d"}, "half down", "Move down half a page"},
+	{PageUp, Moving, []string{"pgup", "ctrl+b"}, "page up", "Move up a page"},
+	{PageDown, Moving, []string{"pgdown", "ctrl+f"}, "page down", "Move down a page"},
+	{NextSibling, Moving, []string{"J"}, "next sibling", "Go to the next sibling, or the next resource"},
+	{PreviousSibling, Moving, []string{"K"}, "previous sibling", "Go to the previous sibling, or the previous resource"},
+
+	{Edit, Tree, []string{"e"}, "edit", "Edit the value; a map or list is edited as YAML"},
+	{Open, Tree, []string{"enter"}, "open", "Fold or unfold a map or list; edit any other value"},
+	{Toggle, Tree, []string{"space"}, "toggle", "Flip a boolean, step through an enum, or fold"},
+	{External, Tree, []string{"E"}, "$EDITOR", "Edit the value in $VISUAL or $EDITOR"},
+	{Add, Tree, []string{"a"}, "add", "Add under the map or list at the cursor, or beside any other value"},
+	{AddBeside, Tree, []string{"A"}, "add beside", "Add beside the key or item at the cursor"},
+	{Paste, Tree, []string{"p"}, "paste", "Paste or type a YAML or JSON snippet at the cursor"},
+	{Rename, Tree, []string{"r"}, "rename", "Rename the key"},
+	{Drop, Tree, []string{"d"}, "reset", "Drop the override, or remove the list item"},
+	{Remove, Tree, []string{"D"}, "remove", "Remove the chart's default by writing null"},
+	{MoveUp, Tree, []string{"<"}, "move up", "Move the list item up"},
+	{MoveDown, Tree, []string{">"}, "move down", "Move the list item down"},
+	{Changed, Tree, []string{"c"}, "changed", "Show only what you set, or everything again"},
+	{NextUse, Tree, []string{"."}, "next line", "Show the next manifest line that the value feeds"},
+	{PreviousUse, Tree, []string{","}, "previous line", "Show the previous manifest line that the value feeds"},
+	{UnfoldAll, Tree, []string{"+", "="}, "unfold all", "Unfold everything below the cursor"},
+	{FoldAll, Tree, []string{"-"}, "fold all", "Fold the whole tree"},
+
+	{Source, Preview, []string{"enter"}, "value", "Jump to the value behind the line"},
+	{Template, Preview, []string{"t"}, "template", "Show the template that printed the line"},
+
+	{Confirm, Field, []string{"enter"}, "confirm", "Confirm; in text of several lines, start a new line"},
+	{Finish, Field, []string{"ctrl+d"}, "done", "Confirm text of several lines"},
+	{Cancel, Field, []string{"esc", "ctrl+c"}, "cancel", "Cancel"},
+	{Clear, Field, []string{"ctrl+u"}, "clear", "Clear the field"},
+	{Complete, Field, []string{"tab"}, "complete", "Take the first suggestion"},
+	{NextChoice, Field, []string{"down", "ctrl+n"}, "next", "Go to the next suggestion or match"},
+	{PreviousChoice, Field, []string{"up", "ctrl+p"}, "previous", "Go to the previous suggestion or match"},
+	{CycleType, Field, []string{"ctrl+t"}, "type", "Switch between reading the text as a string and as YAML"},
+	{Expand, Field, []string{"ctrl+o"}, "more lines", "Continue on several lines, and from there in $VISUAL or $EDITOR"},
+
+	{ExportWrite, Dialog, []string{"w"}, "write", "Write the export to a file"},
+	{ExportScope, Dialog, []string{"m"}, "scope", "Cycle between your values, the minimal ones and those merged with the defaults"},
+	{ExportShell, Dialog, []string{"s"}, "shell", "Cycle the shell that --set flags are quoted for"},
+}

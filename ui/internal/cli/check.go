@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"helm-tweak/render"
+	"helm-tweak/render/check"
+	"helm-tweak/ui/internal/report"
+	"helm-tweak/ui/internal/workspace"
+)
+
+func (a *App) checkCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "check [NAME] [CHART]",
+		Short: "Find what Helm or the cluster would refuse, and what nobody meant",
+		Long: `Render the chart and report each mistake on the key that caused it.
+The exit status is 1 if there is an error, or with --strict a warning.`,
+		Args: between(0, 2),
+	}
+	output := cmd.Flags().StringP("output", "o", string(report.Text), "`format`: text, json, sarif or github")
+	strict := cmd.Flags().Bool("strict", false, "fail on warnings too")
+	fix := cmd.Flags().Bool("fix", false, "apply the fixes that have only one reading, and save")
+	in := a.input(cmd)
+	in.checkFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		format, err := report.ParseFormat(*output)
+		if err != nil {
+			return err
+		}
+		findings, err := in.check(cmd.Context(), args, *fix)
+		if err != nil {
+			return err
+		}
+		if err := report.Write(a.Stdout, format, findings); err != nil {
+			return err
+		}
+		if worst := check.Worst(findings); worst == check.Error || *strict && worst == check.Warning {
+			return exitError{status: exitFound}
+		}
+		return nil
+	}
+	return cmd
+}
+
+func (in *input) check(ctx context.Context, args []string, fix bool) ([]check.Finding, error) {
+	s, err := in.open(args)
+	if chartErr, ok := errors.AsType[*render.ChartError](err); ok && len(chartErr.Missing) > 0 {
+		return nil, err // nothing is wrong with the chart, but it cannot be read whole
+	}
+	if f, ok := check.FromError(err); ok {
+		return []check.Finding{f}, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer s.Engine.Close()
+	if fix {
+		return in.app.fix(ctx, s)
+	}
+	return s.Engine.Findings(ctx, s.Snapshot)
+}
+
+// fix applies sure fixes one at a time, since each may move or reveal others,
+// saves, and returns the findings that remain.
+func (a *App) fix(ctx context.Context, s Session) ([]check.Finding, error) {
+	w := workspace.New(s.Snapshot)
+	tried := map[string]bool{}
+	var applied []string
+	for {
+		findings, err := s.Engine.Findings(ctx, w.Now())
+		if err != nil {
+			return nil, err
+		}
+		done := true
+		for _, f := range findings {
+			i := slices.IndexFunc(f.Fixes, func(fix check.Fix) bool { return fix.Sure })
+			if id := f.Rule + " " + f.Key.String(); i >= 0 && !tried[id] {
+				tried[id] = true
+				// A flag or a pipe cannot be saved, so a fix there would not last.
+				next, err := w.Now().Mend(f.Fixes[i].Edits...)
+				if err == nil && len(next.Released()) == 0 && w.Commit(next, f.Key) {
+					applied, done = append(applied, "fixed "+f.Key.String()+": "+f.Fixes[i].Title), false
+					break
+				}
+			}
+		}
+		if !done {
+			continue
+		}
+		if len(applied) > 0 {
+			if _, err := w.Save(); err != nil {
+				return nil, err
+			}
+		}
+		for _, line := range applied {
+			a.say("%s", line)
+		}
+		return findings, nil
+	}
+}

@@ -1,0 +1,113 @@
+// Package cli is the command line. It reads snapshots and sends edits, and
+// leaves the screen to whoever calls it.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"log/slog"
+
+	"github.com/spf13/cobra"
+
+	"helm-tweak/render"
+	"helm-tweak/ui/internal/safe"
+	"helm-tweak/ui/internal/workspace"
+)
+
+// Exit statuses.
+const (
+	exitFound = 1 // an error was found or the render failed
+	exitUsage = 2 // wrong usage or unreadable input
+)
+
+// A Session is what the editor opens.
+type Session struct {
+	Snapshot *workspace.Snapshot
+	Engine   *workspace.Engine
+	// Reload loads the chart again. It is nil for one that cannot change.
+	Reload func() (*render.Chart, error)
+	// Scratch marks values that are not worth a draft.
+	Scratch bool
+}
+
+// An App is the program's surroundings.
+type App struct {
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	// CanEdit says why the editor cannot start, or returns nil.
+	CanEdit func() error
+	Edit    func(Session) error
+}
+
+// An exitError ends the program with a status, and a message unless err is nil.
+type exitError struct {
+	status int
+	err    error
+}
+
+func (e exitError) Error() string { return fmt.Sprint(e.err) }
+
+// Run carries out a command line and returns the exit status.
+func (a *App) Run(ctx context.Context, args []string) (status int) {
+	// Helm logs warnings, some with values in them, to both of these.
+	slog.SetDefault(slog.New(slog.DiscardHandler))
+	log.SetOutput(io.Discard)
+	defer func() {
+		if r := recover(); r != nil {
+			status = a.fail(exitError{exitFound, fmt.Errorf("internal error: %v", r)})
+		}
+	}()
+	root := a.Command()
+	root.SetArgs(protectValue(a.setCommand(), args))
+	return a.fail(root.ExecuteContext(ctx))
+}
+
+func (a *App) fail(err error) int {
+	if err == nil {
+		return 0
+	}
+	exit, ok := errors.AsType[exitError](err)
+	if !ok {
+		exit = exitError{exitUsage, err}
+	}
+	if exit.err != nil {
+		a.say("%v", exit.err)
+	}
+	return exit.status
+}
+
+// say writes a diagnostic.
+func (a *App) say(format string, args ...any) {
+	fmt.Fprintln(a.Stderr, "helm-tweak: "+safe.Text(fmt.Sprintf(format, args...)))
+}
+
+// Command returns the tree of commands.
+func (a *App) Command() *cobra.Command {
+	root := a.editCommand()
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SetIn(a.Stdin)
+	root.SetOut(a.Stdout)
+	root.SetErr(a.Stderr)
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
+	})
+	root.AddCommand(a.demoCommand(), a.templateCommand(), a.checkCommand(), a.exportCommand(),
+		a.diffCommand(), a.explainCommand(), a.setCommand(), a.unsetCommand())
+	return root
+}
+
+// between accepts from least to most arguments, and shows the usage otherwise.
+func between(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < least || len(args) > most {
+			return fmt.Errorf("wrong number of arguments (%d); usage: %s", len(args), cmd.UseLine())
+		}
+		return nil
+	}
+}
+
+// Failed marks an error as a failure of the run rather than of its input.
+func Failed(err error) error { return exitError{exitFound, err} }

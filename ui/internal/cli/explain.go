@@ -1,0 +1,164 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"helm-tweak/model"
+	"helm-tweak/render"
+	"helm-tweak/ui/internal/safe"
+	"helm-tweak/ui/internal/workspace"
+)
+
+func (a *App) explainCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "explain [NAME] [CHART] (--key KEY | --line N)",
+		Short: "Show the lines that a key feeds, or the keys behind a line",
+		Long:  "Show the lines that a key feeds, or the keys behind a line.\nLines are counted in the output of template.\n\n" + keyHelp,
+		Args:  between(0, 2),
+	}
+	key := cmd.Flags().String("key", "", "the values `key` to explain")
+	line := cmd.Flags().Int("line", 0, "the `number` of the line to explain")
+	output := cmd.Flags().StringP("output", "o", "text", "`format`: text or json")
+	in := a.input(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		byKey := cmd.Flags().Changed("key")
+		if byKey == cmd.Flags().Changed("line") {
+			return errors.New("give either --key KEY or --line N")
+		}
+		if *output != "text" && *output != "json" {
+			return fmt.Errorf("-o %s is not a format; choose text or json", *output)
+		}
+		s, err := in.open(args)
+		if err != nil {
+			return err
+		}
+		defer s.Engine.Close()
+		x := explainer{Session: s}
+		if x.result, err = a.rendered(s.Engine.Render(cmd.Context(), s.Snapshot)); err != nil {
+			return err
+		}
+		if x.trace, err = s.Engine.Trace(cmd.Context(), x.result); err != nil {
+			return err
+		}
+		x.lines = strings.Split(x.result.Text(), "\n")
+		var answer fmt.Stringer
+		if byKey {
+			answer, err = x.key(cmd.Context(), *key)
+		} else {
+			answer, err = x.line(*line)
+		}
+		switch {
+		case err != nil:
+			return err
+		case *output == "json":
+			return json.NewEncoder(a.Stdout).Encode(answer)
+		}
+		return a.print(safe.Text(answer.String()))
+	}
+	return cmd
+}
+
+type explainer struct {
+	Session
+	result *render.Result
+	trace  *render.Trace
+	lines  []string
+}
+
+type lineAnswer struct {
+	Line     int          `json:"line"`
+	Template string       `json:"template"`
+	Keys     []model.Path `json:"keys"`
+	// PrintedBy is the file whose text made the line, which may be a helper.
+	PrintedBy string       `json:"printedBy,omitempty"`
+	At        int          `json:"printedAt,omitempty"`
+	Switches  []model.Path `json:"switches,omitempty"`
+	text      string
+}
+
+func (x explainer) line(n int) (lineAnswer, error) {
+	at, ok := x.result.At(n)
+	if !ok {
+		return lineAnswer{}, fmt.Errorf("there is no line %d: the output has %d", n, len(x.lines)-1)
+	}
+	origin := x.trace.Origin(at)
+	return lineAnswer{
+		Line: n, Template: x.result.Manifests[at.Manifest].Template, Keys: append([]model.Path{}, origin.Keys...),
+		PrintedBy: origin.Template, At: origin.Line, Switches: origin.Switches, text: x.lines[n-1],
+	}, nil
+}
+
+func (l lineAnswer) String() string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "%d: %s\ntemplate: %s\n", l.Line, strings.TrimSpace(l.text), l.Template)
+	if l.At > 0 {
+		fmt.Fprintf(&b, "printed at: %s:%d\n", l.PrintedBy, l.At)
+	}
+	for _, key := range l.Keys {
+		fmt.Fprintf(&b, "key: %s\n", key)
+	}
+	if len(l.Keys) == 0 {
+		b.WriteString("no value makes this line\n")
+	}
+	for _, key := range l.Switches {
+		fmt.Fprintf(&b, "switched on by: %s\n", key)
+	}
+	return b.String()
+}
+
+type keyAnswer struct {
+	Key    model.Path          `json:"key"`
+	Value  any                 `json:"value"`
+	Doc    string              `json:"doc"`
+	Layers []workspace.Setting `json:"layers"`
+	// Lines are those that the key feeds or, for a pure switch, switches on.
+	Lines  []int      `json:"lines"`
+	Read   bool       `json:"read"`
+	Switch model.Path `json:"switch,omitempty"`
+	texts  []string
+}
+
+func (x explainer) key(ctx context.Context, text string) (keyAnswer, error) {
+	key, err := resolve(ctx, x.Session, text)
+	if err != nil {
+		return keyAnswer{}, err
+	}
+	use := x.trace.Use(key)
+	answer := keyAnswer{Key: key, Doc: x.Snapshot.Doc(key), Layers: x.Snapshot.Settings(key), Lines: []int{}, Read: use.Read, Switch: use.Switch}
+	answer.Value, _ = model.Lookup(x.Snapshot.Effective(), key)
+	if len(answer.Layers) == 0 && !x.Snapshot.Chart.Reach(x.Snapshot.User).CanRead(key) {
+		return keyAnswer{}, fmt.Errorf("nothing sets %s, and the chart never reads it", key)
+	}
+	if len(use.Lines) == 0 {
+		use.Lines = use.Blocks
+	}
+	for _, l := range use.Lines {
+		n := x.result.Number(l)
+		answer.Lines, answer.texts = append(answer.Lines, n), append(answer.texts, x.lines[n-1])
+	}
+	return answer, nil
+}
+
+func (k keyAnswer) String() string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "%s: %s\n", k.Key, model.FormatInline(k.Value))
+	if k.Doc != "" {
+		fmt.Fprintf(&b, "  %s\n", k.Doc)
+	}
+	for _, s := range k.Layers {
+		fmt.Fprintf(&b, "%s: %s\n", s.Place(), model.FormatInline(s.Value))
+	}
+	for i, n := range k.Lines {
+		fmt.Fprintf(&b, "line %d: %s\n", n, strings.TrimSpace(k.texts[i]))
+	}
+	if len(k.Lines) == 0 {
+		fmt.Fprintln(&b, workspace.WhyUnused(render.Use{Read: k.Read, Switch: k.Switch}))
+	}
+	return b.String()
+}

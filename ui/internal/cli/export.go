@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"helm-tweak/model/export"
+	"helm-tweak/ui/internal/workspace"
+)
+
+func (a *App) exportCommand() *cobra.Command {
+	var long strings.Builder
+	long.WriteString("Print your layers merged, without the chart's defaults, in one of these forms:\n")
+	for _, form := range export.Forms() {
+		fmt.Fprintf(&long, "\n  %-18s %s", form, form.Doc())
+	}
+	cmd := &cobra.Command{
+		Use:   "export [NAME] [CHART] --as FORM",
+		Short: "Print the values in the form that another tool takes",
+		Long:  long.String(),
+		Args:  between(0, 2),
+	}
+	form := cmd.Flags().String("as", string(export.Values), "the `form` to print")
+	shell := cmd.Flags().String("shell", string(export.Sh), "the `shell` that the form set is quoted for: "+join(export.Shells()))
+	minimal := cmd.Flags().Bool("minimal", false, "leave out what equals a default")
+	merged := cmd.Flags().Bool("merged", false, "include the chart's defaults")
+	cmd.MarkFlagsMutuallyExclusive("minimal", "merged")
+	in := a.input(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		request := workspace.Export{Form: export.Form(*form), Shell: export.Shell(*shell)}
+		switch {
+		case !slices.Contains(export.Forms(), request.Form):
+			return fmt.Errorf("--as %s is not a form; choose from %s", *form, join(export.Forms()))
+		case !slices.Contains(export.Shells(), request.Shell):
+			return fmt.Errorf("--shell %s is not a shell; choose from %s", *shell, join(export.Shells()))
+		case *minimal:
+			request.Scope = workspace.ScopeMinimal
+		case *merged:
+			request.Scope = workspace.ScopeMerged
+		}
+		s, err := in.open(args)
+		if err != nil {
+			return err
+		}
+		defer s.Engine.Close()
+		text, err := s.Engine.Export(cmd.Context(), s.Snapshot, request)
+		if _, refused := errors.AsType[*export.Refusal](err); refused {
+			return Failed(err)
+		} else if err != nil {
+			return err
+		}
+		return a.print(text)
+	}
+	return cmd
+}
+
+func names[T ~string](list []T) []string {
+	words := make([]string, len(list))
+	for i, name := range list {
+		words[i] = string(name)
+	}
+	return words
+}
+
+func join[T ~string](list []T) string { return strings.Join(names(list), ", ") }

@@ -1,0 +1,207 @@
+package diff
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"helm-tweak/model"
+	"helm-tweak/render"
+	"helm-tweak/render/check"
+)
+
+// A Kind says what happens to a resource.
+type Kind string
+
+// The kinds of change.
+const (
+	Created Kind = "added"
+	Changed Kind = "changed"
+	Deleted Kind = "removed"
+)
+
+// A Change is one resource that differs.
+type Change struct {
+	Resource string // Kind/name, or Kind/namespace/name outside the release's namespace
+	Kind     Kind
+	Hunks    string   // of a unified diff, without the file names
+	Refused  []string // why an upgrade would fail
+}
+
+// Options adjust a comparison.
+type Options struct {
+	ShowSecrets bool
+	// Namespace is the release's, which objects without one go to.
+	Namespace string
+}
+
+// An object is one parsed document of a render.
+type object struct {
+	name, group string
+	manifest    *render.Manifest
+	doc         *model.Document
+}
+
+// Resources compares two renders object by object. Key order, comments and
+// quoting are not changes.
+func Resources(before, after []*render.Manifest, o Options) []Change {
+	// A document with the same text on both sides need not be parsed.
+	count := map[string]int{}
+	for _, m := range before {
+		count[m.Text]++
+	}
+	same := map[string]int{}
+	var news, olds []object
+	for _, m := range after {
+		if count[m.Text] > 0 {
+			count[m.Text]--
+			same[m.Text]++
+		} else {
+			news = append(news, objectsOf(m, o)...)
+		}
+	}
+	for _, m := range before {
+		if same[m.Text]--; same[m.Text] < 0 {
+			olds = append(olds, objectsOf(m, o)...)
+		}
+	}
+
+	unmatched := map[[2]string][]*object{}
+	for i, old := range olds {
+		id := [2]string{old.group, old.name}
+		unmatched[id] = append(unmatched[id], &olds[i])
+	}
+	var changes []Change
+	add := func(old, now *object) {
+		if c := compare(old, now, o); c.Hunks != "" {
+			changes = append(changes, c)
+		}
+	}
+	matched := map[*object]bool{}
+	for i, now := range news {
+		var old *object
+		if id := [2]string{now.group, now.name}; len(unmatched[id]) > 0 {
+			old, unmatched[id] = unmatched[id][0], unmatched[id][1:]
+			matched[old] = true
+		}
+		add(old, &news[i])
+	}
+	for i := range olds {
+		if !matched[&olds[i]] {
+			add(&olds[i], nil)
+		}
+	}
+	return changes
+}
+
+func objectsOf(m *render.Manifest, o Options) []object {
+	docs, _ := model.ParseDocuments(m.Template, []byte(m.Text)) // Helm has parsed it already
+	var objects []object
+	for _, doc := range docs {
+		text := func(keys ...string) string {
+			v, _ := model.Lookup(doc.Values(), model.Keys(keys...))
+			s, _ := v.(string)
+			return s
+		}
+		namespace := text("metadata", "namespace")
+		if namespace == cmp.Or(o.Namespace, render.DefaultNamespace) {
+			namespace = ""
+		}
+		name := cmp.Or(path.Join(text("kind"), namespace, text("metadata", "name")), m.Template)
+		if len(doc.Values()) > 0 {
+			objects = append(objects, object{name, path.Dir(text("apiVersion")), m, doc})
+		}
+	}
+	return objects
+}
+
+func compare(old, now *object, o Options) Change {
+	var before, after model.Values
+	c, like := Change{Kind: Changed}, cmp.Or(now, old)
+	switch {
+	case old == nil:
+		c.Kind, after = Created, now.doc.Values()
+	case now == nil:
+		c.Kind, before = Deleted, old.doc.Values()
+	default:
+		before, after = old.doc.Values(), now.doc.Values()
+		if !now.manifest.Hook { // hooks are made anew, not upgraded
+			c.Refused = refusals(before, after)
+		}
+	}
+	if !o.ShowSecrets {
+		before, after = masked(before, after, "before"), masked(after, before, "after")
+	}
+	// Both sides are written in one key order, so only values can differ.
+	write := func(v model.Values) string {
+		if v == nil {
+			return ""
+		}
+		return model.Set(nil, v).Like(like.doc, nil).YAML()
+	}
+	a, b := write(before), write(after)
+	unified, _ := udiff.ToUnified("a", "b", a, udiff.Lines(a, b), udiff.DefaultContextLines) // its own edits fit
+	c.Resource, c.Hunks = like.name, strings.TrimPrefix(unified, "--- a\n+++ b\n")
+	return c
+}
+
+// masked hides a Secret's values, but not whether they differ from the other side's.
+func masked(object, other model.Values, side string) model.Values {
+	if items, ok := object["items"].([]any); ok {
+		for i, item := range items {
+			counterpart, _ := model.Lookup(other, model.Keys("items").Item(i))
+			inner, _ := item.(model.Values)
+			otherInner, _ := counterpart.(model.Values)
+			object = model.With(object, model.Keys("items").Item(i), masked(inner, otherInner, side))
+		}
+	}
+	if object["kind"] != "Secret" {
+		return object
+	}
+	out := object
+	hide := func(p model.Path, v any) {
+		mask := check.Mask
+		if was, ok := model.Lookup(other, p); ok && !model.Equal(was, v) {
+			mask += " (" + side + ")"
+		}
+		out = model.With(out, p, mask)
+	}
+	for _, field := range []string{"data", "stringData"} {
+		data, isMap := object[field].(model.Values)
+		if !isMap && object[field] != nil {
+			hide(model.Keys(field), object[field])
+		}
+		for k, v := range data {
+			hide(model.Keys(field, k), v)
+		}
+	}
+	return out
+}
+
+// Summary counts the changes in one line.
+func Summary(changes []Change) string {
+	counts := map[Kind]int{}
+	refused := 0
+	for _, c := range changes {
+		if counts[c.Kind]++; len(c.Refused) > 0 {
+			refused++
+		}
+	}
+	var parts []string
+	for _, kind := range []Kind{Changed, Created, Deleted} {
+		if counts[kind] > 0 {
+			parts = append(parts, fmt.Sprint(counts[kind], " ", kind))
+		}
+	}
+	if len(parts) == 0 {
+		return "no changes"
+	}
+	summary := strings.Join(parts, ", ")
+	if refused > 0 {
+		summary += fmt.Sprintf("; an upgrade would refuse %d", refused)
+	}
+	return summary
+}

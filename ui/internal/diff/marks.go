@@ -1,0 +1,81 @@
+// Package diff compares two renders of a release.
+package diff
+
+import (
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"helm-tweak/render"
+)
+
+// A Mark says what happened at a line.
+type Mark int
+
+// The marks.
+const (
+	Unchanged    Mark = iota
+	Added             // the line is new or different
+	RemovedAbove      // lines are gone just above it
+)
+
+// Marks holds a manifest's marks by line, from 1.
+type Marks map[int]Mark
+
+// Changes returns the marks of each manifest of now that differs from before.
+func Changes(before, now []*render.Manifest) map[*render.Manifest]Marks {
+	changes := map[*render.Manifest]Marks{}
+	for m, old := range pair(before, now) {
+		switch {
+		case old == nil:
+			changes[m] = marks("", m.Text+"\n")
+		case old != m && old.Text != m.Text:
+			changes[m] = marks(old.Text+"\n", m.Text+"\n")
+		}
+	}
+	return changes
+}
+
+// pair finds each manifest's earlier self: by name, or, since typing a name
+// renames everything, as the same kind from the same template.
+func pair(before, now []*render.Manifest) map[*render.Manifest]*render.Manifest {
+	type identity struct{ kind, name, namespace, template string }
+	pairs := make(map[*render.Manifest]*render.Manifest, len(now))
+	taken := make(map[*render.Manifest]bool, len(before))
+	for _, key := range []func(*render.Manifest) identity{
+		func(m *render.Manifest) identity { return identity{m.Kind, m.Name, m.Namespace, m.Template} },
+		func(m *render.Manifest) identity { return identity{kind: m.Kind, template: m.Template} },
+	} {
+		free := map[identity][]*render.Manifest{}
+		for _, m := range before {
+			if !taken[m] {
+				free[key(m)] = append(free[key(m)], m)
+			}
+		}
+		for _, m := range now {
+			if candidates := free[key(m)]; pairs[m] == nil && len(candidates) > 0 {
+				pairs[m], taken[candidates[0]], free[key(m)] = candidates[0], true, candidates[1:]
+			} else if pairs[m] == nil {
+				pairs[m] = nil
+			}
+		}
+	}
+	return pairs
+}
+
+func marks(before, now string) Marks {
+	found := Marks{}
+	line, at := 1, 0
+	last := strings.Count(now, "\n")
+	for _, e := range udiff.Lines(before, now) {
+		line, at = line+strings.Count(before[at:e.Start], "\n"), e.End
+		if e.New == "" {
+			found[min(line, last)] = RemovedAbove
+		}
+		for range strings.Count(e.New, "\n") {
+			found[line] = Added
+			line++
+		}
+	}
+	return found
+}

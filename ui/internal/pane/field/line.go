@@ -1,0 +1,129 @@
+// Package field has the editor's text fields.
+package field
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/bubbles/cursor"
+	"github.com/charmbracelet/bubbles/textinput"
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/x/ansi"
+	"github.com/sahilm/fuzzy"
+
+	"helm-tweak/keymap"
+	"helm-tweak/ui/internal/pane"
+	"helm-tweak/ui/internal/safe"
+	"helm-tweak/ui/internal/theme"
+)
+
+// A Line is a field of one line, with suggestions. Confirming always takes the
+// text as it stands: a suggestion counts only once it has been put in the field.
+type Line struct {
+	input   textinput.Model
+	choices []string
+	offered []string // the choices that fit what was typed
+	chosen  int      // index in offered, or -1
+	Hidden  bool     // draw bullets
+}
+
+// NewLine returns a field that holds text, which must fit on a Line.
+func NewLine(text string, choices ...string) *Line {
+	l := &Line{input: textinput.New(), choices: choices, offered: choices, chosen: slices.Index(choices, text)}
+	l.input.KeyMap.Paste.SetEnabled(false) // the terminal pastes; this would run a program
+	l.input.Cursor.SetMode(cursor.CursorStatic)
+	l.input.Focus()
+	l.input.SetValue(text)
+	return l
+}
+
+// FitsLine reports whether a Line holds text unchanged.
+func FitsLine(text string) bool {
+	const longest = 1 << 14
+	return len(text) <= longest && text == safe.Line(text) && !strings.ContainsRune(text, '\uFFFD')
+}
+
+// Text returns what the field holds.
+func (l *Line) Text() string { return l.input.Value() }
+
+// Offers reports whether there are suggestions to take.
+func (l *Line) Offers() bool { return len(l.offered) > 0 }
+
+// Key handles a key, whose action in keymap.Field is a, and reports whether the text changed.
+func (l *Line) Key(a keymap.Action, msg tea.KeyMsg) bool {
+	was := l.Text()
+	switch a {
+	case keymap.Complete, keymap.NextChoice:
+		l.choose(l.chosen + 1)
+	case keymap.PreviousChoice:
+		l.choose(max(l.chosen, 0) - 1)
+	case keymap.Clear:
+		l.input.Reset()
+		l.filter()
+	default:
+		if l.input, _ = l.input.Update(msg); l.Text() != was {
+			l.filter()
+		}
+	}
+	return l.Text() != was
+}
+
+func (l *Line) choose(i int) {
+	if n := len(l.offered); n > 0 {
+		l.chosen = (i + n) % n
+		l.input.SetValue(l.offered[l.chosen])
+		l.input.CursorEnd()
+	}
+}
+
+func (l *Line) filter() {
+	l.offered, l.chosen = Filter(l.choices, l.Text()), -1
+}
+
+// Filter returns the choices that fit a query: those that contain it, else
+// those that have its letters in order.
+func Filter(choices []string, query string) []string {
+	var starting, containing []string
+	for _, c := range choices {
+		if i := pane.Index(c, query); i == 0 {
+			starting = append(starting, c)
+		} else if i > 0 {
+			containing = append(containing, c)
+		}
+	}
+	found := slices.Concat(starting, containing)
+	if len(found) == 0 {
+		for _, m := range fuzzy.Find(query, choices) {
+			found = append(found, m.Str)
+		}
+	}
+	return found
+}
+
+// View draws the text and its cursor in at most width cells.
+func (l *Line) View(th *theme.Theme, width int) string {
+	runes := []rune(l.Text() + " ")
+	if l.Hidden {
+		runes = []rune(strings.Repeat("•", len(runes)-1) + " ")
+	}
+	at := l.input.Position()
+	before, after := safe.Line(string(runes[max(at-width, 0):at])), safe.Line(string(runes[at+1:min(len(runes), at+1+max(width, 0))]))
+	if over := ansi.StringWidth(before) + 3 - width; over > 0 {
+		before = ansi.TruncateLeft(before, over+1, "…")
+	}
+	return ansi.Truncate(before+th.Selected.Apply(safe.Line(string(runes[at])))+after, max(width, 1), "…")
+}
+
+// Suggestions draws at most height of them.
+func (l *Line) Suggestions(th *theme.Theme, height int) []string {
+	top := max(l.chosen-height+1, 0)
+	var lines []string
+	for i := top; i < min(top+height, len(l.offered)); i++ {
+		if text := safe.Line(pane.Clip(l.offered[i])); i == l.chosen {
+			lines = append(lines, th.Accent.Apply("› "+text))
+		} else {
+			lines = append(lines, th.Dim.Apply("  "+text))
+		}
+	}
+	return lines
+}

@@ -1,0 +1,98 @@
+package workspace
+
+import (
+	"context"
+	"sync"
+
+	"helm-tweak/model"
+	"helm-tweak/model/export"
+	"helm-tweak/render"
+)
+
+// A Scope says which values an export holds.
+type Scope int
+
+// The scopes.
+const (
+	ScopeOwn     Scope = iota // the user's layers, merged
+	ScopeMinimal              // without what equals a default
+	ScopeMerged               // with the defaults
+)
+
+// An Export is a request for the values in another form.
+type Export struct {
+	Form  export.Form
+	Shell export.Shell
+	Scope Scope
+}
+
+// Export writes a snapshot's values in a form.
+func (e *Engine) Export(ctx context.Context, s *Snapshot, request Export) (string, error) {
+	values := s.User
+	switch request.Scope {
+	case ScopeMinimal:
+		values = s.equivalent(withoutDefaults(s.User, s.Defaults()))
+	case ScopeMerged:
+		values = s.equivalent(s.Shown())
+	}
+	return export.Write(request.Form, values, export.Options{Shell: request.Shell, SameManifests: e.sameAs(ctx, s, nil, values)})
+}
+
+// FlagsFor returns the --set flags that give one key its effective value. A
+// list is set whole, since a flag for one item would drop the others.
+func (e *Engine) FlagsFor(ctx context.Context, s *Snapshot, p model.Path) (string, error) {
+	v, _ := model.Lookup(s.Shown(), p.UpToList())
+	values := model.With(nil, p.UpToList(), v)
+	return export.Write(export.Set, values, export.Options{SameManifests: e.sameAs(ctx, s, s.User, values)})
+}
+
+// sameAs returns a test of whether other values, over base, render as these do.
+// Nothing is rendered unless the test is used.
+func (e *Engine) sameAs(ctx context.Context, s *Snapshot, base, values model.Values) func(model.Values) bool {
+	renderWith := func(v model.Values) (*render.Result, error) {
+		if err := e.follow(s); err != nil {
+			return nil, err
+		}
+		return e.renderer.Render(ctx, model.Merge(base, v))
+	}
+	want := sync.OnceValues(func() (*render.Result, error) { return renderWith(values) })
+	return func(other model.Values) bool {
+		a, errA := want()
+		b, errB := renderWith(other)
+		return errA == nil && errB == nil && (a.Failure == nil) == (b.Failure == nil) && a.Text() == b.Text()
+	}
+}
+
+func withoutDefaults(user, defaults model.Values) model.Values {
+	rest := model.Values{}
+	for k, v := range user {
+		def, hasDefault := defaults[k]
+		inner, isMap := v.(model.Values)
+		below, overMap := def.(model.Values)
+		switch {
+		case isMap && overMap:
+			if inner = withoutDefaults(inner, below); len(inner) > 0 {
+				rest[k] = inner
+			}
+		case !hasDefault || !model.Equal(v, def):
+			rest[k] = v
+		}
+	}
+	return rest
+}
+
+// equivalent corrects values until Helm's merge makes of them what it makes of
+// the user's. Nulls and globals keep "equal to the default" from meaning "no effect".
+func (s *Snapshot) equivalent(values model.Values) model.Values {
+	for _, p := range model.Differences(s.over(values), s.Effective()) {
+		if v, ok := model.Lookup(s.User, p.UpToList()); ok {
+			values = model.With(values, p.UpToList(), v)
+		} else {
+			values = model.Without(values, p.UpToList())
+		}
+	}
+	if !model.Equal(s.over(values), s.Effective()) {
+		return s.User
+	}
+	return values
+}

@@ -1,0 +1,184 @@
+package workspace
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"helm-tweak/render"
+	"helm-tweak/ui/internal/diff"
+	"helm-tweak/ui/internal/git"
+)
+
+// Bare returns the release without any of the user's values.
+func (s *Snapshot) Bare() (*Snapshot, error) {
+	next := s.draft()
+	next.Layers = nil
+	return next.sealed()
+}
+
+// At returns the release as a git revision has it, or nil if its chart did not
+// exist then. What the repository does not track stays as it is now.
+func (s *Snapshot) At(ref string) (*Snapshot, error) {
+	rev, err := s.revision(ref)
+	if err != nil {
+		return nil, err
+	}
+	next, err := s.Saved()
+	if err != nil {
+		return nil, err
+	}
+	next = next.draft()
+	if chart := s.Chart.Path(); rev.Covers(chart) {
+		if next.Chart, err = rev.chart(s.Chart); err != nil || next.Chart == nil {
+			return nil, wrapAt(ref, err)
+		}
+		next.defaults = nil
+	}
+	for i, l := range s.saved {
+		if l.Document == nil || !s.Editable(i) || l.Document.Name() == Unnamed || !rev.Covers(l.Document.Name()) {
+			continue
+		}
+		data, err := rev.ReadFile(l.Document.Name())
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+		if err := next.putBytes(l.Document.Name(), data); err != nil {
+			return nil, wrapAt(ref, err)
+		}
+	}
+	return next.sealed()
+}
+
+func wrapAt(ref string, err error) error {
+	if err != nil {
+		err = fmt.Errorf("at %s: %w", ref, err)
+	}
+	return err
+}
+
+// A revision remembers its chart, since the editor compares on every keystroke.
+type revision struct {
+	*git.Revision
+	mu     sync.Mutex
+	charts map[string]*render.Chart
+}
+
+var revisions sync.Map // by root and commit
+
+func (s *Snapshot) revision(ref string) (*revision, error) {
+	places := []string{s.Chart.Path()}
+	for i, l := range s.Layers {
+		if s.Editable(i) && l.Document.Name() != Unnamed {
+			places = append(places, l.Document.Name())
+		}
+	}
+	for _, place := range slices.Backward(places) {
+		root, ok := git.Root(place)
+		if !ok {
+			continue
+		}
+		commit, err := git.Commit(root, ref)
+		if err != nil {
+			return nil, err
+		}
+		if known, ok := revisions.Load(root + commit); ok {
+			return known.(*revision), nil
+		}
+		opened, err := git.Open(root, commit)
+		if err != nil {
+			return nil, err
+		}
+		rev := &revision{Revision: opened, charts: map[string]*render.Chart{}}
+		revisions.Store(root+commit, rev)
+		return rev, nil
+	}
+	return nil, fmt.Errorf("%s is %w, so there is no %s to compare with", places[len(places)-1], git.ErrNoRepository, ref)
+}
+
+// chart loads a chart as the revision has it, and returns now itself if that is
+// the same, so that a renderer need not switch.
+func (r *revision) chart(now *render.Chart) (*render.Chart, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	old, known := r.charts[now.Path()]
+	if !known {
+		var err error
+		if old, err = r.loadChart(now.Path()); err != nil {
+			return nil, err
+		}
+		r.charts[now.Path()] = old
+	}
+	if old != nil && sameChart(old, now) {
+		return now, nil
+	}
+	return old, nil
+}
+
+func sameChart(a, b *render.Chart) bool {
+	return slices.EqualFunc(a.Files(), b.Files(), func(a, b render.File) bool {
+		return a.Name == b.Name && bytes.Equal(a.Data, b.Data)
+	})
+}
+
+func (r *revision) loadChart(path string) (*render.Chart, error) {
+	files, err := r.ReadTree(path, nil)
+	if err != nil || len(files) == 0 {
+		return nil, err
+	}
+	// Downloaded dependencies are seldom committed, so today's stand in.
+	deps, _ := filepath.Glob(filepath.Join(path, "charts", "*.tgz"))
+	for _, dep := range deps {
+		if !r.Covers(dep) {
+			if files["charts/"+filepath.Base(dep)], err = os.ReadFile(dep); err != nil {
+				return nil, err
+			}
+		}
+	}
+	// Helm's loader applies .helmignore and opens archives only on disk.
+	dir, err := os.MkdirTemp("", "helm-tweak-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	copied := filepath.Join(dir, "chart")
+	for name, data := range files {
+		file := filepath.Join(copied, name)
+		if !filepath.IsLocal(name) {
+			continue
+		}
+		if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, data, 0o600)); err != nil {
+			return nil, err
+		}
+	}
+	// A token in place of the version was accepted for the present chart, or it would not be open.
+	chart, err := render.LoadOptions{IsPlaceholder: func(string) bool { return true }}.Load(copied)
+	if err != nil {
+		return nil, errors.New(strings.ReplaceAll(err.Error(), copied, path))
+	}
+	return chart, nil
+}
+
+// Changes compares an earlier snapshot, which may be nil, with a result of this
+// engine. Using one engine for both keeps generated values the same.
+func (e *Engine) Changes(ctx context.Context, before *Snapshot, now *render.Result, o diff.Options) ([]diff.Change, error) {
+	o.Namespace = e.options.Namespace
+	if before == nil {
+		return diff.Resources(nil, now.Manifests, o), nil
+	}
+	old, err := e.Render(ctx, before)
+	if err != nil {
+		return nil, err
+	}
+	if old.Failure != nil {
+		return nil, fmt.Errorf("the earlier values do not render: %w", old.Failure)
+	}
+	return diff.Resources(old.Manifests, now.Manifests, o), nil
+}

@@ -1,0 +1,65 @@
+// Package ui is the program: its command line, and the editor's screen.
+package ui
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/lipgloss"
+	"github.com/muesli/termenv"
+	"golang.org/x/term"
+
+	"helm-tweak/render"
+	"helm-tweak/ui/internal/cli"
+	"helm-tweak/ui/internal/noquery"
+	"helm-tweak/ui/internal/settings"
+)
+
+// Main runs a command line and returns the exit status. In a worker process,
+// it serves renders and never returns.
+func Main(args []string) int {
+	noquery.Restore()
+	render.RunWorker()
+	app := cli.App{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, CanEdit: needTerminal, Edit: edit}
+	return app.Run(context.Background(), args)
+}
+
+func needTerminal() error {
+	if !term.IsTerminal(int(os.Stdin.Fd())) || !term.IsTerminal(int(os.Stdout.Fd())) || os.Getenv("TERM") == "dumb" {
+		return errors.New("the editor needs a terminal; in a script or pipe, use template, check, export or set")
+	}
+	return nil
+}
+
+func edit(session cli.Session) error {
+	prefs, err := settings.Load()
+	if err != nil {
+		return err
+	}
+	// The widgets draw their cursor in reverse video, which is no colour.
+	lipgloss.SetColorProfile(termenv.ANSI)
+	e := newEditor(session, prefs)
+	defer e.close()
+
+	// A closed terminal or a signal ends the program through Bubble Tea, which
+	// restores the terminal. While $EDITOR runs, ctrl+c is that program's.
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	program := tea.NewProgram(e, tea.WithAltScreen(), tea.WithFPS(120), tea.WithContext(ctx))
+	_, err = program.Run()
+	kept := e.keepDraft()
+	switch {
+	case e.crash != nil:
+		return cli.Failed(fmt.Errorf("internal error: %v%s", e.crash, kept))
+	case ctx.Err() != nil || errors.Is(err, tea.ErrInterrupted):
+		return cli.Failed(fmt.Errorf("stopped by a signal%s", kept))
+	case err != nil:
+		return cli.Failed(fmt.Errorf("%w%s", err, kept))
+	}
+	return nil
+}

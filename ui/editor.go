@@ -81,6 +81,7 @@ func newEditor(session cli.Session, prefs settings.Settings) *editor {
 	e.submit()
 	e.tree = tree.New(session.Snapshot)
 	e.setMasked(prefs.HideSecrets)
+	e.follow(true)
 	return e
 }
 

@@ -1,0 +1,138 @@
+package ui
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"helm-tweak/model"
+	"helm-tweak/render"
+	"helm-tweak/testdata/realchart"
+)
+
+func exitStatus(err error) int {
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return exit.ExitCode()
+	} else if err != nil {
+		return -1
+	}
+	return 0
+}
+
+func scriptParams(t *testing.T, dir string) testscript.Params {
+	return testscript.Params{
+		Dir: dir,
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("SHOP", shop(t))
+			env.Setenv("HELM", realchart.Helm(t))
+			env.Setenv("HOME", env.WorkDir)
+			for _, role := range []string{"AUTHOR", "COMMITTER"} {
+				env.Setenv("GIT_"+role+"_NAME", "test")
+				env.Setenv("GIT_"+role+"_EMAIL", "test@example.com")
+			}
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			// "exits N ARGS" runs the program and checks its exit status.
+			"exits": func(ts *testscript.TestScript, _ bool, args []string) {
+				if got := exitStatus(ts.Exec("helm-tweak", args[1:]...)); strconv.Itoa(got) != args[0] {
+					ts.Fatalf("exit status %d; want %s", got, args[0])
+				}
+			},
+		},
+	}
+}
+
+func TestCommands(t *testing.T) { testscript.Run(t, scriptParams(t, "testdata/script")) }
+
+type expectation struct {
+	Rule, Severity string
+	Key            model.Path
+	Line           int
+}
+
+func TestAcceptanceCases(t *testing.T) {
+	files, _ := filepath.Glob("../testdata/cases/*/case.json")
+	if len(files) == 0 {
+		t.Fatal("no cases")
+	}
+	for _, file := range files {
+		dir := filepath.Dir(file)
+		t.Run(filepath.Base(dir), func(t *testing.T) {
+			t.Parallel()
+			var c struct {
+				Args   []string
+				Expect []expectation
+			}
+			if err := json.Unmarshal([]byte(read(t, file)), &c); err != nil {
+				t.Fatal(err)
+			}
+			chart := "chart"
+			if _, err := os.Stat(filepath.Join(dir, chart)); err != nil {
+				chart = "../chart"
+			}
+			cmd := exec.Command(binary(t), slices.Concat([]string{"check", chart, "-o", "json"}, c.Args)...)
+			cmd.Dir = dir
+			out, err := cmd.Output()
+			var report struct{ Findings []expectation }
+			if json.Unmarshal(out, &report) != nil || report.Findings == nil {
+				t.Fatalf("%v: %s", err, out)
+			}
+			got := slices.DeleteFunc(report.Findings, func(f expectation) bool { return f.Severity == "info" })
+			if !slices.EqualFunc(got, c.Expect, func(g, w expectation) bool {
+				return g.Rule == w.Rule && g.Severity == w.Severity && (w.Key == nil || g.Key.Equal(w.Key)) && (w.Line == 0 || g.Line == w.Line)
+			}) {
+				t.Errorf("got %s\nwant %v", out, c.Expect)
+			}
+			if failed := slices.ContainsFunc(c.Expect, func(w expectation) bool { return w.Severity == "error" }); failed != (exitStatus(err) == 1) {
+				t.Errorf("exit status %d", exitStatus(err))
+			}
+		})
+	}
+}
+
+// Package render compares every ci file; this checks the command around it.
+func TestTemplateEqualsHelmOnRealCharts(t *testing.T) {
+	for _, name := range realchart.Names {
+		t.Run(name, func(t *testing.T) {
+			args := []string{"template", "web", realchart.Dir(t, name), "-n", "team", "--include-crds", "--kube-version", render.DefaultKubeVersion}
+			run := func(program string) []string {
+				out, err := exec.Command(program, args...).Output()
+				if err != nil {
+					t.Fatalf("%s: %v", program, err)
+				}
+				return strings.Split(string(out), "\n")
+			}
+			got, want, again := run(binary(t)), run(realchart.Helm(t)), run(realchart.Helm(t))
+			if len(got) != len(want) {
+				t.Fatalf("%d lines; Helm prints %d", len(got), len(want))
+			}
+			for i := range want {
+				if got[i] != want[i] && want[i] == again[i] { // a line that Helm itself varies is random
+					t.Fatalf("line %d is %q; Helm prints %q", i+1, got[i], want[i])
+				}
+			}
+		})
+	}
+}
+
+func TestInputPastALimitIsRefused(t *testing.T) {
+	for want, text := range map[string]string{
+		"16 MiB":   "a: " + strings.Repeat("x", model.MaxFileSize),
+		"200 deep": strings.Repeat("{a: ", 300) + strings.Repeat("}", 300),
+	} {
+		out, err := exec.Command(binary(t), "template", shop(t), "-f", write(t, filepath.Join(t.TempDir(), "v.yaml"), text)).CombinedOutput()
+		if exitStatus(err) != 2 || !bytes.Contains(out, []byte(want)) || len(out) > 300 {
+			t.Errorf("want %q and status 2; got %v: %.400s", want, err, out)
+		}
+	}
+}

@@ -1,0 +1,81 @@
+package ui
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestQuitAsksOnlyAboutUnsavedEdits(t *testing.T) {
+	d := start(t, "")
+	d.Set("replicaCount", "2").Press("esc", "q").Shows("Save before quitting?").Press("esc").FileIs("")
+	d.Press("q", "y").Until("the end", func() bool { return d.hasQuit }).FileIs("replicaCount: 2\n")
+}
+
+func TestTheFirstSaveAsksForAName(t *testing.T) {
+	dir := t.TempDir()
+	taken := write(t, filepath.Join(dir, "taken.yaml"), "a: 1\n")
+	d := open(t, shop(t)).Shows("new file")
+	d.file = filepath.Join(dir, "mine.json")
+	d.Set("replicaCount", "2").Press("ctrl+s", taken, "enter").Shows("exists")
+	d.Press("ctrl+u", d.file, "enter").FileIs("{\n  \"replicaCount\": 2\n}\n").Press("u").Saves("")
+}
+
+func TestAChangeOnDiskIsMergedWithUnsavedEdits(t *testing.T) {
+	d := start(t, "replicaCount: 1\n")
+	d.Set("service.port", "81")
+	write(t, d.file+".new", "# theirs\nreplicaCount: 4\nservice:\n  type: NodePort\n")
+	if err := os.Rename(d.file+".new", d.file); err != nil {
+		t.Fatal(err)
+	}
+	d.Await("replicaCount  4").Shows("your edits are kept")
+	d.Saves("# theirs\nreplicaCount: 4\nservice:\n  type: NodePort\n  port: 81\n")
+	d.Press("u").Saves("# theirs\nreplicaCount: 4\nservice:\n  type: NodePort\n")
+}
+
+func TestTwoEditorsOnOneKeyAsk(t *testing.T) {
+	for answer, want := range map[string]string{"o": "replicaCount: 2\n", "r": "replicaCount: 3\n"} {
+		first := start(t, "replicaCount: 1\n")
+		first.Set("replicaCount", "2")
+		second := open(t, shop(t), "-f", first.file)
+		second.file = first.file
+		second.Press("esc").Set("replicaCount", "3").Saves("replicaCount: 3\n")
+		first.Await("also changed on disk").Saves("replicaCount: 3\n").Shows("Changed on disk")
+		first.Press(answer).FileIs(want).Shows("replicaCount  " + want[len(want)-2:len(want)-1])
+	}
+}
+
+func TestABrokenFileOnDiskLosesNothing(t *testing.T) {
+	d := start(t, "replicaCount: 1\n")
+	d.Set("replicaCount", "2")
+	write(t, d.file, "a: [\n")
+	d.Await("not reloaded").Saves("a: [\n").Shows("Changed on disk").Press("m").FileIs("a: [\n")
+	d.Press("ctrl+s", "o").FileIs("replicaCount: 2\n")
+}
+
+func TestAFailedSaveLosesNothing(t *testing.T) {
+	d := start(t, "replicaCount: 1\n")
+	if err := os.Chmod(d.file, 0o444); err != nil {
+		t.Fatal(err)
+	}
+	d.Set("replicaCount", "2").Saves("replicaCount: 1\n").Shows("read-only", "prod.yaml ●")
+	if d.Press("q", "y"); d.hasQuit {
+		t.Fatal("it quit without saving")
+	}
+	if err := os.Chmod(d.file, 0o644); err != nil {
+		t.Fatal(err)
+	}
+	d.Saves("replicaCount: 2\n")
+}
+
+func TestTheChartReloads(t *testing.T) {
+	chart := filepath.Join(t.TempDir(), "chart")
+	if err := os.CopyFS(chart, os.DirFS(shop(t))); err != nil {
+		t.Fatal(err)
+	}
+	d := open(t, chart).Set("service.port", "81")
+	template := filepath.Join(chart, "templates", "service.yaml")
+	write(t, template, strings.Replace(read(t, template), "name: web", "name: edge", 1))
+	d.Await("name: edge").Shows("port: 81")
+}

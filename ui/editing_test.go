@@ -111,7 +111,7 @@ func TestUndoRestoresTheBytes(t *testing.T) {
 func TestFindingsAndFixes(t *testing.T) {
 	d := start(t, "resources:\n  limits:\n    memory: 512MB\nimage:\n  tag: 1.10\n")
 	d.Shows("✖ 1  ▲ 1").Press("!").Shows("quantity", "quoting").Press("esc")
-	d.Press("]").At("resources.limits.memory").Shows("f: Use 512Mi", "✖             memory: 512MB")
+	d.Press("]").At("resources.limits.memory").Shows("f: Use 512Mi", "✖               memory: 512MB")
 	d.Press("]").At("image.tag").Press("[", "f", "]", "f").Shows("✓")
 	d.Saves("resources:\n  limits:\n    memory: 512Mi\nimage:\n  tag: \"1.10\"\n")
 }
@@ -134,10 +134,7 @@ func TestLayers(t *testing.T) {
 }
 
 func TestTheChartsOwnValuesAreTheDefaults(t *testing.T) {
-	chart := filepath.Join(t.TempDir(), "chart")
-	if err := os.CopyFS(chart, os.DirFS(shop(t))); err != nil {
-		t.Fatal(err)
-	}
+	chart := shopCopy(t)
 	file := filepath.Join(chart, "values.yaml")
 	before := read(t, file)
 	d := open(t, chart, "-f", file).Hides("●")
@@ -184,7 +181,7 @@ func TestProvenanceBothWays(t *testing.T) {
 }
 
 func TestChangeViews(t *testing.T) {
-	d := start(t, "replicaCount: 2\n")
+	d := open(t, shopCopy(t), "-f", write(t, filepath.Join(t.TempDir(), "v.yaml"), "replicaCount: 2\n"))
 	d.Set("service.port", "81").Press("v").Shows("since the last save", "+      port: 81", "1 changed").Hides("replicas: 2")
 	d.Press("v").Shows("since HEAD", "not in a git")
 	d.Press("v").Shows("against the defaults", "+  replicas: 2", "2 changed").Set("replicaCount", "3").Shows("+  replicas: 3")

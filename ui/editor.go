@@ -2,6 +2,7 @@ package ui
 
 import (
 	"fmt"
+	"sync/atomic"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -56,6 +57,7 @@ type editor struct {
 	commands []tea.Cmd
 	busy     int // background jobs under way
 	crash    any
+	away     atomic.Bool // $EDITOR has the terminal
 }
 
 // A mode takes the keyboard until it ends.

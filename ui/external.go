@@ -60,7 +60,9 @@ func (f *valueField) openExternal() {
 		f.complain("%v", errors.Join(err, os.RemoveAll(dir)))
 		return
 	}
+	f.away.Store(true)
 	f.run(tea.ExecProcess(cmd, func(err error) tea.Msg {
+		f.away.Store(false)
 		data, readErr := model.ReadFile(file)
 		_ = os.RemoveAll(dir)
 		return outcome(func() {

@@ -70,10 +70,7 @@ func TestAFailedSaveLosesNothing(t *testing.T) {
 }
 
 func TestTheChartReloads(t *testing.T) {
-	chart := filepath.Join(t.TempDir(), "chart")
-	if err := os.CopyFS(chart, os.DirFS(shop(t))); err != nil {
-		t.Fatal(err)
-	}
+	chart := shopCopy(t)
 	d := open(t, chart).Set("service.port", "81")
 	template := filepath.Join(chart, "templates", "service.yaml")
 	write(t, template, strings.Replace(read(t, template), "name: web", "name: edge", 1))

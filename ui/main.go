@@ -46,20 +46,38 @@ func edit(session cli.Session) error {
 	e := newEditor(session, prefs)
 	defer e.close()
 
-	// A closed terminal or a signal ends the program through Bubble Tea, which
-	// restores the terminal. While $EDITOR runs, ctrl+c is that program's.
-	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := untilSignal(e.away.Load)
 	defer stop()
-	program := tea.NewProgram(e, tea.WithAltScreen(), tea.WithFPS(120), tea.WithContext(ctx))
+	program := tea.NewProgram(e, tea.WithAltScreen(), tea.WithFPS(120), tea.WithContext(ctx), tea.WithoutSignalHandler())
 	_, err = program.Run()
 	kept := e.keepDraft()
 	switch {
 	case e.crash != nil:
 		return cli.Failed(fmt.Errorf("internal error: %v%s", e.crash, kept))
-	case ctx.Err() != nil || errors.Is(err, tea.ErrInterrupted):
+	case ctx.Err() != nil:
 		return cli.Failed(fmt.Errorf("stopped by a signal%s", kept))
 	case err != nil:
 		return cli.Failed(fmt.Errorf("%w%s", err, kept))
 	}
 	return nil
+}
+
+// untilSignal returns a context that a closed terminal or a signal ends, so
+// that Bubble Tea restores the terminal. While another program has the
+// terminal, ctrl+c is that program's.
+func untilSignal(away func() bool) (context.Context, func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	go func() {
+		for s := range signals {
+			if s != os.Interrupt || !away() {
+				cancel()
+			}
+		}
+	}()
+	return ctx, func() {
+		signal.Stop(signals)
+		close(signals)
+	}
 }

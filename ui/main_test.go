@@ -64,6 +64,16 @@ func absolute(t testing.TB, path string) string {
 // shop is the chart of the acceptance cases.
 func shop(t testing.TB) string { return absolute(t, "../testdata/cases/chart") }
 
+// shopCopy is the shop chart outside any repository, free to change.
+func shopCopy(t testing.TB) string {
+	t.Helper()
+	chart := filepath.Join(t.TempDir(), "chart")
+	if err := os.CopyFS(chart, os.DirFS(shop(t))); err != nil {
+		t.Fatal(err)
+	}
+	return chart
+}
+
 func write(t testing.TB, name, text string) string {
 	t.Helper()
 	if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {

@@ -95,12 +95,12 @@ func TestClipboardOverSSH(t *testing.T) {
 }
 
 func TestNoColour(t *testing.T) {
-	colour := regexp.MustCompile(`\x1b\[(\d+;)*(3[0-8]|4[0-8]|9[0-7])[;m]`)
+	colour := regexp.MustCompile(`\x1b\[(\d+;)*(3[0-8]|4[0-8]|9[0-7])(;\d+)*m`)
 	for env, want := range map[string]bool{"NO_COLOR=1": false, "NO_COLOR=": true} {
 		term, _ := editing(t, "resources: {limits: {memory: 1MB}}\n", env)
 		term.Type("]").Await("✖ ›").Type("/report.script" + enter + "e").Await("ctrl+d done")
 		if got := colour.MatchString(term.output()); got != want {
-			t.Errorf("%s: colour is %v", env, got)
+			t.Errorf("%s: colour is %v %q", env, got, colour.FindString(term.output()))
 		}
 	}
 }

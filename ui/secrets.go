@@ -33,7 +33,7 @@ func (e *editor) refreshVeil() {
 	e.tree.Hides = func(key model.Path) bool { return veil().Hides(key) }
 	e.preview.Hide = func(m *render.Manifest, lines []string, n int) string {
 		if m == nil {
-			return veil().Text(lines[n-1])
+			return veil().DiffLine(lines, n)
 		}
 		return veil().Line(m, lines, n)
 	}

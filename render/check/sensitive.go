@@ -75,14 +75,37 @@ func (v *Veil) Hides(key model.Path) bool {
 // Text returns one line of any text without the secrets in it.
 func (v *Veil) Text(line string) string { return maskUnparsed(v.texts.Replace(line)) }
 
+// DiffLine is Text for line n, from 1, of a unified diff's hunks. It also hides
+// the value of a variable with a password-like name.
+func (v *Veil) DiffLine(lines []string, n int) string {
+	const marks = "+- "
+	line := lines[n-1]
+	body := strings.TrimLeft(line, marks)
+	for i := n - 2; i >= 0 && strings.HasPrefix(body, "value: "); i-- {
+		above := strings.TrimLeft(lines[i], marks)
+		if isSecretVariable(above) {
+			return line[:len(line)-len(body)] + "value: " + Mask
+		}
+		// The old and the new line of a name or value stand together.
+		if !strings.HasPrefix(above, "value: ") && (lines[i] == "" || lines[i][0] == ' ' || lines[i][0] == line[0]) {
+			break
+		}
+	}
+	return v.Text(line)
+}
+
+func isSecretVariable(line string) bool {
+	name, isVariable := strings.CutPrefix(strings.TrimLeft(line, " -"), "name: ")
+	return isVariable && secretName(strings.Trim(name, `"' `))
+}
+
 // Line is Text for line n, from 1, of a manifest's lines. It also hides all of
 // a Secret's data, and the value of a variable with a password-like name.
 func (v *Veil) Line(m *render.Manifest, lines []string, n int) string {
 	line := lines[n-1]
 	body := strings.TrimLeft(line, " ")
 	indent := line[:len(line)-len(body)]
-	if name, isVariable := strings.CutPrefix(strings.TrimLeft(lines[max(n-2, 0)], " -"), "name: "); isVariable &&
-		strings.HasPrefix(body, "value: ") && secretName(strings.Trim(name, `"' `)) {
+	if strings.HasPrefix(body, "value: ") && isSecretVariable(lines[max(n-2, 0)]) {
 		return indent + "value: " + Mask
 	}
 	if m.Kind != "Secret" || body == "" {

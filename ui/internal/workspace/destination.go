@@ -50,7 +50,8 @@ func (e *Engine) WantsString(ctx context.Context, s *Snapshot, p model.Path) boo
 	}
 	bare := false
 	for m, line := range e.landings(ctx, s, model.SetTyped(p, probe, false), probe) {
-		if text := strings.Split(m.Text, "\n")[line-1]; !strings.HasSuffix(text, ": "+probe) && !strings.HasSuffix(text, "- "+probe) {
+		// Inside a longer string, such as a configuration file, either type will do.
+		if _, value := fieldOn(m, line); model.TypeOf(value) != model.TypeNumber {
 			continue
 		}
 		if e.checker.WantsString(m, line) {
@@ -76,17 +77,25 @@ var numberOrName = regexp.MustCompile(`^[ -]*(port|targetPort|minAvailable|maxUn
 func (e *Engine) HoldsLabels(ctx context.Context, s *Snapshot, p model.Path) bool {
 	const key = "probe" + probe
 	for m, line := range e.landings(ctx, s, model.Set(p.Child(key), "x"), key) {
-		doc, err := model.ParseDocument("", []byte(m.Text))
-		if err != nil {
-			continue
-		}
-		for field := range model.Walk(doc.Values()) {
-			if at, _ := doc.Locate(field); at.Line == line && field.Last().Key() == key && model.HoldsLabels(field.Parent()) {
-				return true
-			}
+		if field, _ := fieldOn(m, line); field.Last().Key() == key && model.HoldsLabels(field.Parent()) {
+			return true
 		}
 	}
 	return false
+}
+
+// fieldOn returns the scalar field that starts on a line of a manifest, if any.
+func fieldOn(m *render.Manifest, line int) (model.Path, any) {
+	doc, err := model.ParseDocument("", []byte(m.Text))
+	if err != nil {
+		return nil, nil
+	}
+	for field, value := range model.Walk(doc.Values()) {
+		if at, _ := doc.Locate(field); at.Line == line && model.IsLeaf(value) {
+			return field, value
+		}
+	}
+	return nil, nil
 }
 
 // landings yields the lines that hold a marker after an edit.

@@ -100,7 +100,7 @@ func (s *Snapshot) revision(ref string) (*revision, error) {
 		revisions.Store(root+commit, rev)
 		return rev, nil
 	}
-	return nil, fmt.Errorf("%s is %w, so there is no %s to compare with", places[len(places)-1], git.ErrNoRepository, ref)
+	return nil, fmt.Errorf("%w: %s has no %s to compare with", git.ErrNoRepository, places[len(places)-1], ref)
 }
 
 // chart loads a chart as the revision has it, and returns now itself if that is

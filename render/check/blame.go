@@ -86,12 +86,19 @@ func (p *pass) spoils(o *observation, s *symptom, key model.Path) bool {
 	return o.outcome(s, after) == cured && !o.loses(s, after)
 }
 
+// plentyOfRenders is when a pass stops confirming what is all but certain. A
+// render for each of a thousand like mistakes would cost their square.
+const plentyOfRenders = 50
+
 func (p *pass) search(o *observation, s *symptom) cause {
 	traced := p.tracedKeys(o, s)
 	if o.nodes == nil {
 		o.nodes = nodesOf(o.user)
 	}
 	candidates := rank(o.nodes, s, traced)
+	if len(p.probes) > plentyOfRenders && len(candidates) > 0 && candidates[0].exact && candidates[0].traced {
+		return cause{key: candidates[0].key}
+	}
 	// A mistake that is already known comes before any mere guess.
 	if len(candidates) == 0 || !candidates[0].exact {
 		for _, f := range p.findings[max(len(p.findings)-mostGuesses, 0):] {
@@ -183,17 +190,7 @@ func switches(o *observation, value any, s *symptom, after *observation) bool {
 
 // perturb renders again with another value at the key, to see whether the symptom follows it.
 func (p *pass) perturb(o *observation, s *symptom, c candidate) (cause, bool) {
-	var other any = "x1"
-	switch value := c.value.(type) {
-	case bool:
-		other = !value
-	case float64, int64:
-		other = 7.0
-	case []any:
-		other = []any{"x1"}
-	case model.Values:
-		other = model.Values{"x1": "x1"}
-	}
+	other := another(c.value)
 	if s.Fault == kube.Unknown || s.Fault == kube.BadKey || !model.IsLeaf(c.value) {
 		other = nil
 	}

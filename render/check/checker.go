@@ -24,10 +24,11 @@ type Checker struct {
 
 	mu        sync.Mutex
 	chart     *chartFacts
-	documents memo[*document] // by text
-	causes    memo[cause]     // by symptom
-	trials    memo[bool]      // whether a fix works
-	suspects  memo[*Finding]  // what rendering a suspicious value another way showed
+	documents memo[*document]  // by text
+	causes    memo[cause]      // by symptom
+	trials    memo[bool]       // whether a fix works
+	switches  memo[model.Path] // the switch that keeps a key from being read
+	suspects  memo[*Finding]   // what rendering a suspicious value another way showed
 }
 
 // New returns a Checker for the chart that the renderer renders.
@@ -46,7 +47,8 @@ func (c *Checker) Switch(chart *render.Chart) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if chart != c.chart.Chart {
-		c.chart, c.causes, c.trials, c.suspects = newChartFacts(chart), memo[cause]{}, memo[bool]{}, memo[*Finding]{}
+		c.chart = newChartFacts(chart)
+		c.causes, c.trials, c.switches, c.suspects = memo[cause]{}, memo[bool]{}, memo[model.Path]{}, memo[*Finding]{}
 	}
 }
 
@@ -60,7 +62,7 @@ func (c *Checker) Check(ctx context.Context, layers model.Layers, result *render
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	p := &pass{Checker: c, ctx: ctx, layers: layers, user: user, probes: map[string]*observation{}}
+	p := &pass{Checker: c, ctx: ctx, layers: layers, user: user, probes: map[string]*observation{}, proven: map[string]bool{}}
 	p.base = p.observe(user, result)
 	p.reportSymptoms()
 	for _, r := range c.rules {
@@ -74,6 +76,7 @@ func (c *Checker) Check(ctx context.Context, layers model.Layers, result *render
 	c.documents.age()
 	c.causes.age()
 	c.trials.age()
+	c.switches.age()
 	c.suspects.age()
 
 	findings := []Finding{}

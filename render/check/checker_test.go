@@ -263,3 +263,20 @@ func BenchmarkFindingsAfterEdit(b *testing.B) {
 		})
 	}
 }
+
+func TestEachOfManyLikeMistakesHasItsKeyAndFix(t *testing.T) {
+	var values strings.Builder
+	values.WriteString("extraEnv:\n")
+	for i := range 200 {
+		fmt.Fprintf(&values, "  - {name: V%d, value: 1}\n", i)
+	}
+	found := open(t, shopChart, check.Config{}).check(file(t, values.String()))
+	if len(found) != 200 {
+		t.Fatalf("got %d findings", len(found))
+	}
+	for i, f := range found {
+		if !f.Key.Equal(model.Keys("extraEnv").Item(i).Child("value")) || len(f.Fixes) != 1 {
+			t.Fatalf("finding %d is %s", i, describe(found[i:i+1]))
+		}
+	}
+}

@@ -19,6 +19,8 @@ type chartFacts struct {
 	defaults     func() model.Values
 	defaultNodes func() []node
 	files        func() []render.File
+	words        map[string]bool             // whether the templates spell them
+	vocabulary   vocabulary                  // by the last reach analysis
 	valuesFiles  map[string]*model.Document  // by name; nil if it does not parse
 	definitions  map[string]*kube.Definition // by API version and kind; nil if there is none
 }
@@ -33,6 +35,7 @@ func newChartFacts(chart *render.Chart) *chartFacts {
 		defaults:     defaults,
 		defaultNodes: sync.OnceValue(func() []node { return nodesOf(defaults()) }),
 		files:        sync.OnceValue(chart.Files),
+		words:        map[string]bool{},
 		valuesFiles:  map[string]*model.Document{},
 		definitions:  map[string]*kube.Definition{},
 	}

@@ -23,6 +23,9 @@ func (p *pass) proposals(s *symptom, c cause) []Fix {
 func (p *pass) working(o *observation, s *symptom, c cause, fixes []Fix) []Fix {
 	_, usersKey := p.setter(c.key)
 	works := func(fix Fix) bool {
+		if len(p.probes) > plentyOfRenders && p.proven[s.Rule+fix.Title] {
+			return true
+		}
 		after := p.probe(o, fix.Edits...)
 		if o.outcome(s, after) != cured {
 			return false
@@ -43,6 +46,7 @@ func (p *pass) working(o *observation, s *symptom, c cause, fixes []Fix) []Fix {
 		name := fmt.Sprint(s.id, describeEdits(fix.Edits), usersKey)
 		if _, worked := p.trials.get(name); worked || remember(p, &p.trials, fmt.Sprintf("%s %p", name, s.document), func() bool { return works(fix) }) {
 			if !p.stopped() {
+				p.proven[s.Rule+fix.Title] = true
 				p.trials.put(name, true)
 			}
 			fix.Sure = fix.Sure && usersKey && kept == nil

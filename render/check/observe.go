@@ -97,8 +97,10 @@ func (p *pass) observe(user model.Values, result *render.Result) *observation {
 			symptoms = append(symptoms, &symptom{sign: s, rendered: object})
 		}
 	}
+	// What a failed template would have made cannot be missed.
+	whole := !slices.ContainsFunc(failuresOf(result), func(f *render.Failure) bool { return f.Kind != render.FailureSchema })
 	for _, r := range p.rules {
-		if r.relate != nil {
+		if r.relate != nil && whole {
 			symptoms = append(symptoms, r.relate(o.objects)...)
 		}
 	}
@@ -258,7 +260,7 @@ func (o *observation) outcome(s *symptom, other *observation) outcome {
 		return changed
 	}
 	failed := slices.ContainsFunc(other.symptoms, func(f *symptom) bool { return f.failure != nil && f.key == nil && o.counts[f.kind] == 0 })
-	if failed && !slices.ContainsFunc(other.objects, func(r rendered) bool { return r.manifest.Template == s.template() }) {
+	if failed && (s.needsKey || !slices.ContainsFunc(other.objects, func(r rendered) bool { return r.manifest.Template == s.template() })) {
 		return hidden
 	}
 	return cured

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"helm-tweak/model"
 	"helm-tweak/render"
@@ -21,6 +22,8 @@ type pass struct {
 	base   *observation
 
 	probes   map[string]*observation
+	proven   map[string]bool // fixes that worked, by rule and title
+	lines    int
 	traced   *render.Trace
 	findings []*draft
 }
@@ -46,6 +49,26 @@ func (p *pass) trace() *render.Trace {
 		p.traced, p.err = p.renderer.Trace(p.ctx, p.base.result)
 	}
 	return p.traced
+}
+
+// tracedSet returns a test for the keys that the trace lists. It asks for them on first use.
+func (p *pass) tracedSet(list func(*render.Trace) []model.Path) func(model.Path) bool {
+	keys := sync.OnceValue(func() []model.Path {
+		if p.trace() == nil {
+			return nil
+		}
+		return list(p.trace())
+	})
+	return func(key model.Path) bool { return slices.ContainsFunc(keys(), key.Equal) }
+}
+
+// shape is a cheap stand-in for which branches the templates took: it stays
+// the same while a value is being typed, and changes when a block comes or goes.
+func (p *pass) shape() int {
+	if p.lines == 0 {
+		p.lines = lineCount(p.base.result)
+	}
+	return p.lines
 }
 
 // render observes the release with other values.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"helm-tweak/model"
+	"helm-tweak/render"
 	"helm-tweak/render/check/internal/kube"
 )
 
@@ -20,6 +21,7 @@ var quotingRule = rule{
 		for _, n := range p.writtenNodes() {
 			changedScalar(p, n)
 			changedKey(p, n)
+			cutAtComment(p, n)
 		}
 		swallowedByDefault(p)
 	},
@@ -184,16 +186,33 @@ func changedKey(p *pass, n node) {
 	}
 }
 
+// cutAtComment finds a string that a template writes without quotes, so that
+// YAML takes its " #" for the start of a comment.
+func cutAtComment(p *pass, n node) {
+	text, _ := n.value.(string)
+	if !strings.Contains(text, " #") || strings.Contains(text, "\n") || strings.Contains(text, "{{") || strings.ContainsAny(text[:1], `"'`) || len(p.sightings(text)) > 0 {
+		return
+	}
+	if slices.ContainsFunc(p.base.objects, func(o rendered) bool { return strings.Contains(o.manifest.Text+"\n", " "+text+"\n") }) {
+		p.report(Finding{
+			Rule: idQuoting, Severity: Warning, Key: n.key,
+			Message: `the chart writes this value without quotes, so all from " #" on is lost as a comment`,
+			Fixes:   p.harmless(newFix(literalQuotes, false, model.Set(n.key, strconv.Quote(text)))),
+		})
+	}
+}
+
 // swallowedByDefault finds a false or 0 that a template's default replaces.
 func swallowedByDefault(p *pass) {
+	defaulted := p.tracedSet((*render.Trace).Defaulted)
 	for _, n := range p.userNodes() {
 		if n.value != false && !model.Equal(n.value, 0.0) || model.Equal(n.value, valueAt(p.chart.defaults(), n.key)) {
 			continue
 		}
-		if p.trace() == nil || !slices.ContainsFunc(p.trace().Defaulted(), n.key.Equal) || p.reported(n.key, Warning) {
+		if !defaulted(n.key) || p.reported(n.key, Warning) {
 			continue
 		}
-		p.suspect(n, fmt.Sprint("default", len(p.trace().Use(n.key).Lines)), func() *Finding {
+		p.suspect(n, fmt.Sprint("default", p.shape()), func() *Finding {
 			// As a string the value gets past default, which shows what took its place.
 			spelt := fmt.Sprint(n.value)
 			quote := newFix("Quote it", false, model.Set(n.key, spelt))

@@ -116,6 +116,9 @@ var controllerLabels = []string{
 func checkBackend(backend kube.Backend, services map[string]rendered, dangling danglingFunc) {
 	name, port := backend.Service.Name, backend.Service.Port
 	target, ok := services[name]
+	if near := nearestName(name, slices.Sorted(maps.Keys(services))); !ok && near != nil {
+		dangling(backend.Field.Child("name"), near, "the release has no Service called %s; did you mean %s?", kube.Show(name), near[0])
+	}
 	if !ok || target.Faulty(model.Keys("spec", "ports")) {
 		return
 	}

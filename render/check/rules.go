@@ -62,7 +62,6 @@ const RuleRelease = "release"
 var (
 	annotationRule = rule{id: idAnnotation, doc: "An annotation key is malformed, or an object's annotations are too large.", mend: mendSuggested}
 	labelRule      = rule{id: idLabel, doc: "A label or selector has a malformed or over-long key or value.", mend: mendSuggested}
-	nameRule       = rule{id: idName, doc: "The name of an object, container, port or volume is malformed or too long.", mend: mendSuggested}
 	quantityRule   = rule{id: idQuantity, doc: "A quantity is malformed or has an unlikely unit, or a request is above its limit.", mend: mendSuggested}
 	documentRule   = rule{id: idDocument, doc: "A rendered document has content, but no apiVersion, kind or name."}
 	releaseRule    = rule{id: RuleRelease, doc: "A GitOps manifest does not pass its values to Helm as intended."}

@@ -89,6 +89,26 @@ func startingValues(s *session, dir string) (best model.Values, ok bool) {
 	return best, most > 0
 }
 
+// defineCustomKinds installs the chart's definitions of the kinds that it renders.
+func defineCustomKinds(s *session, server *differential.Server, base *render.Result) {
+	documents := strings.Split(base.Text(), "\n---")
+	for _, f := range s.chart.Files() {
+		if strings.Contains(f.Name, "/crds/") && !strings.Contains(f.Name, "/templates/") {
+			documents = append(documents, strings.Split(string(f.Data), "\n---")...)
+		}
+	}
+	for _, document := range documents {
+		if !strings.Contains(document, "kind: CustomResourceDefinition") {
+			continue
+		}
+		crd := treeOf(document)
+		kind, _ := model.Lookup(crd, model.Keys("spec", "names", "kind"))
+		if i := slices.IndexFunc(base.Manifests, func(m *render.Manifest) bool { return m.Kind == kind }); i >= 0 && !server.Serves(treeOf(base.Manifests[i].Text)) {
+			server.Define(s, crd)
+		}
+	}
+}
+
 func spoilChart(t *testing.T, server *differential.Server, dir string, count int, n *tally) {
 	s := open(t, dir, check.Config{KubeVersion: server.Version})
 	start, ok := startingValues(s, dir)
@@ -96,6 +116,7 @@ func spoilChart(t *testing.T, server *differential.Server, dir string, count int
 		t.Skip("the chart has errors with all the values tried")
 	}
 	base := s.render(file(t, model.FormatYAML(start)))
+	defineCustomKinds(s, server, base)
 	known := map[string]bool{}
 	for _, m := range base.Manifests {
 		known[m.Text] = true

@@ -44,7 +44,12 @@ func changedLines(a, b *render.Result) (changes []lineChange, sameShape bool) {
 	return changes, true
 }
 
-func lineCount(r *render.Result) int { return strings.Count(r.Text(), "\n") }
+func lineCount(r *render.Result) (lines int) {
+	for _, m := range r.Manifests {
+		lines += 1 + strings.Count(m.Text, "\n")
+	}
+	return lines
+}
 
 // sameOutput reports whether two renders differ in nothing that values decide.
 func sameOutput(a, b *render.Result) bool {

@@ -55,7 +55,7 @@ func (p *pass) reportSymptom(o *observation, s *symptom, c cause) {
 	f := &draft{Finding: Finding{Rule: s.Rule, Severity: Error, Message: s.Message, Key: c.key}, shown: []any{s.Value}, indirect: c.indirect}
 	if s.Warning {
 		f.Severity = Warning
-		if c.indirect { // the user only switched on what the chart gets wrong
+		if c.indirect && s.Rule != idReference { // the user only switched on what the chart gets wrong
 			f.Key, c = nil, cause{}
 		}
 	}

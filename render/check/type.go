@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"helm-tweak/model"
+	"helm-tweak/render"
 	"helm-tweak/render/check/internal/kube"
 )
 
@@ -132,6 +133,7 @@ func (p *pass) conversions(key model.Path, want kube.Shape) (fixes []Fix) {
 // stringSwitches finds a string such as "false" that a template tests for
 // truth, and that therefore switches its feature on.
 func stringSwitches(p *pass) {
+	tested := p.tracedSet((*render.Trace).Conditions)
 	for _, n := range p.userNodes() {
 		text, _ := n.value.(string)
 		if !slices.Contains([]string{"false", "no", "off"}, strings.ToLower(text)) || p.reported(n.key, Warning) {
@@ -143,7 +145,7 @@ func stringSwitches(p *pass) {
 			continue
 		case bool:
 		default:
-			if !strings.EqualFold(text, "false") || p.trace() == nil || !slices.ContainsFunc(p.trace().Conditions(), n.key.Equal) {
+			if !strings.EqualFold(text, "false") || !tested(n.key) {
 				continue
 			}
 		}

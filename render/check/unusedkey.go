@@ -20,7 +20,10 @@ var unusedKeyRule = rule{
 		if len(p.user) == 0 {
 			return
 		}
-		u := unusedKeys{pass: p, reach: p.chart.Reach(p.user)}
+		if reach := p.chart.Reach(p.user); reach != p.chart.vocabulary.reach {
+			p.chart.vocabulary = newVocabulary(p.chart, reach)
+		}
+		u := unusedKeys{p, p.chart.vocabulary}
 		u.visit(nil, p.user)
 		emptyMaps(p)
 		switchedOff(p)
@@ -29,7 +32,7 @@ var unusedKeyRule = rule{
 
 type unusedKeys struct {
 	*pass
-	reach *render.Reach
+	vocabulary
 }
 
 func (u *unusedKeys) visit(parent model.Path, entries model.Values) {
@@ -38,11 +41,11 @@ func (u *unusedKeys) visit(parent model.Path, entries model.Values) {
 		inner, isMap := n.value.(model.Values)
 		switch {
 		case u.stopped() || u.reported(n.key, Warning) && !isMap:
-		case u.reach.CanRead(n.key):
+		case u.reach.CanRead(n.key) && !u.overlooked(n):
 			u.visit(n.key, inner)
 		case !u.declared(n.key):
 			u.unknown(n)
-		case isMap:
+		case isMap && !isEmpty(valueAt(u.chart.defaults(), n.key)):
 			u.visit(n.key, inner)
 		case !model.Equal(n.value, valueAt(u.chart.defaults(), n.key)):
 			u.report(Finding{Rule: idUnusedKey, Severity: Info, Key: n.key, Message: "the chart declares " + name + ", but no template reads it"})
@@ -75,7 +78,7 @@ func (u *unusedKeys) holdsAnchor(n node) bool {
 }
 
 func (u *unusedKeys) unknown(n node) {
-	if u.holdsAnchor(n) {
+	if u.holdsAnchor(n) || len(u.probes) < plentyOfRenders && !u.inert(n) {
 		return
 	}
 	f := Finding{Rule: idUnusedKey, Severity: Warning, Key: n.key, Message: fmt.Sprintf("the chart never reads %s", n.key)}
@@ -107,7 +110,7 @@ func (u *unusedKeys) unknown(n node) {
 // whether that is the only reading.
 func (u *unusedKeys) meant(n node) (model.Path, bool) {
 	parent, name := n.key.Parent(), n.key.Last().Key()
-	known := slices.DeleteFunc(u.knownKeys(), func(key model.Path) bool { return key.HasPrefix(n.key) })
+	known := slices.DeleteFunc(slices.Clone(u.known()), func(key model.Path) bool { return key.HasPrefix(n.key) })
 	siblings := slices.Clone(u.chart.Schema(parent).Keys)
 	for _, key := range known {
 		if len(key) > len(parent) && key.HasPrefix(parent) {
@@ -187,16 +190,29 @@ func (u *unusedKeys) elsewhere(n node, known []model.Path) (best model.Path) {
 	return best
 }
 
-// knownKeys lists the keys that the chart declares or names, outside lists.
-func (u *unusedKeys) knownKeys() []model.Path {
-	keys := slices.Clone(u.reach.Mentioned())
-	for _, n := range u.chart.defaultNodes() {
-		keys = append(keys, n.key)
+// A vocabulary is the keys that a chart knows.
+type vocabulary struct {
+	reach     *render.Reach
+	mentioned map[string]bool     // the paths that its templates name
+	known     func() []model.Path // those, its defaults and its conditions, outside lists
+}
+
+func newVocabulary(chart *chartFacts, reach *render.Reach) vocabulary {
+	keys := reach.Mentioned()
+	v := vocabulary{reach: reach, mentioned: map[string]bool{}}
+	for _, key := range keys {
+		v.mentioned[key.String()] = true
 	}
-	for _, sub := range u.chart.Subcharts() {
-		keys = append(keys, sub.Conditions...)
-	}
-	return slices.DeleteFunc(keys, func(key model.Path) bool { return len(key.UpToList()) < len(key) })
+	v.known = sync.OnceValue(func() []model.Path {
+		for _, n := range chart.defaultNodes() {
+			keys = append(keys, n.key)
+		}
+		for _, sub := range chart.Subcharts() {
+			keys = append(keys, sub.Conditions...)
+		}
+		return slices.DeleteFunc(keys, func(key model.Path) bool { return len(key.UpToList()) < len(key) })
+	})
+	return v
 }
 
 // emptyMaps finds a {} that was meant to clear a default.
@@ -230,26 +246,33 @@ func switchedOff(p *pass) {
 		if !isList && !model.IsLeaf(n.value) || len(n.key.UpToList()) < len(n.key) || model.Equal(n.value, valueAt(p.chart.defaults(), n.key)) {
 			continue
 		}
-		if p.base.result.Failure != nil || p.trace() == nil {
+		if p.base.result.Failure != nil {
 			return
 		}
-		if use := p.trace().Use(n.key); !use.Read && len(use.Switch) > 0 && !use.Switch.Equal(n.key) {
-			f := Finding{Rule: idUnusedKey, Severity: Info, Key: n.key}
-			f.Message = fmt.Sprintf("%s has no effect while %s is %s", n.key.Last(), use.Switch, stateOf(p.value(use.Switch)))
-			if p.value(use.Switch) == false {
-				f.Fixes = []Fix{newFix(fmt.Sprintf("Set %s to true", use.Switch), false, model.Set(use.Switch, true))}
+		off := remember(p, &p.switches, fmt.Sprint(n.key, " ", p.shape()), func() model.Path {
+			if p.trace() == nil {
+				return nil
 			}
-			p.report(f)
+			return p.trace().Use(n.key).Switch
+		})
+		if len(off) == 0 || off.Equal(n.key) {
+			continue
 		}
+		f := Finding{Rule: idUnusedKey, Severity: Info, Key: n.key}
+		f.Message = fmt.Sprintf("%s has no effect while %s %s", n.key.Last(), off, stateOf(p.value(off)))
+		if p.value(off) == false {
+			f.Fixes = []Fix{newFix(fmt.Sprintf("Set %s to true", off), false, model.Set(off, true))}
+		}
+		p.report(f)
 	}
 }
 
 // stateOf describes a switch without spelling a value that may be a secret.
 func stateOf(value any) string {
 	if _, isBool := value.(bool); isBool {
-		return fmt.Sprint(value)
+		return fmt.Sprint("is ", value)
 	} else if isEmpty(value) {
-		return "empty"
+		return "is empty"
 	}
-	return "set as it is"
+	return "has its present value"
 }

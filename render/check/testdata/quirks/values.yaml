@@ -25,3 +25,5 @@ targetPort: http
 budget: false
 widget: {}
 env: {}
+configName: app
+lookup: ""

@@ -3,11 +3,11 @@ package report
 import (
 	"fmt"
 	"strings"
-	"unicode"
 
 	"github.com/charmbracelet/x/ansi"
 
 	"helm-tweak/render/check"
+	"helm-tweak/ui/internal/safe"
 )
 
 const (
@@ -17,7 +17,7 @@ const (
 
 func text(findings []check.Finding) string {
 	var b strings.Builder
-	line := func(format string, args ...any) { b.WriteString(visible(fmt.Sprintf(format, args...)) + "\n") }
+	line := func(format string, args ...any) { b.WriteString(safe.Line(fmt.Sprintf(format, args...)) + "\n") }
 	counts := map[check.Severity]int{}
 	for _, f := range findings {
 		counts[f.Severity]++
@@ -75,7 +75,7 @@ func position(f check.Finding) string {
 // excerpt returns the part of a line around a column, which may be all of a
 // one-line JSON file, and how many cells stand before that column in it.
 func excerpt(source string, column int) (shown string, cells int) {
-	runes := []rune(visible(source))
+	runes := []rune(safe.Line(source))
 	at := min(max(column-1, 0), len(runes))
 	if start := at - sourceWidth/3; len(runes) > sourceWidth && start > 0 {
 		runes, at = append([]rune("…"), runes[start:]...), at-start+1
@@ -84,21 +84,6 @@ func excerpt(source string, column int) (shown string, cells int) {
 		runes = append(runes[:sourceWidth], '…')
 	}
 	return string(runes), ansi.StringWidth(string(runes[:at]))
-}
-
-// visible replaces each character that could act on a terminal or reorder a line by one symbol.
-func visible(text string) string {
-	return strings.Map(func(r rune) rune {
-		switch {
-		case r < ' ':
-			return '␀' + r
-		case r == 0x7f:
-			return '␡'
-		case unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp):
-			return unicode.ReplacementChar
-		}
-		return r
-	}, text)
 }
 
 func plural(n int, noun string) string {

@@ -3,6 +3,7 @@ package check
 import (
 	"slices"
 	"sort"
+	"strings"
 
 	"helm-tweak/model"
 	"helm-tweak/render"
@@ -51,6 +52,9 @@ func (p *pass) blame(o *observation, s *symptom) cause {
 	c := p.search(o, s)
 	if s.failure != nil {
 		c = p.misshapen(o, s, c)
+	}
+	if s.Rule == idEmbedded && len(c.key) > 0 && !c.indirect && p.breaksWithAnyText(o, s, c.key) {
+		c.indirect = true
 	}
 	if s.needsKey && !p.spoils(o, s, c.key) {
 		c = cause{}
@@ -111,7 +115,9 @@ func (p *pass) search(o *observation, s *symptom) cause {
 	var fallback *cause
 	for _, candidate := range candidates[:min(len(candidates), mostGuesses)] {
 		c, ok := p.confirm(o, s, candidate)
-		if ok && !c.indirect {
+		// A copy of the chart's own template text only passes on what another key lacks.
+		copied := s.failure != nil && !candidate.exact && model.Equal(candidate.value, valueAt(p.chart.defaults(), candidate.key))
+		if ok && !c.indirect && !copied {
 			return c
 		} else if ok && fallback == nil {
 			fallback = &c
@@ -140,7 +146,8 @@ func (p *pass) search(o *observation, s *symptom) cause {
 		}
 		if p.probes[""].counts[s.kind] < o.counts[s.kind] {
 			c := p.bisect(o, s, candidates)
-			if !c.indirect {
+			// A key that mends an earlier failure only lets the template get as far as this one.
+			if !c.indirect && (s.failure == nil || o.outcome(s, p.probe(o, model.Delete(c.key))) != hidden) {
 				return c
 			}
 			fallback = &c
@@ -170,7 +177,7 @@ func (p *pass) confirm(o *observation, s *symptom, c candidate) (cause, bool) {
 	after := p.probe(o, cure)
 	switch result := o.outcome(s, after); {
 	case result == cured:
-		return cause{key: c.key, cure: &cure, indirect: !c.alike && switches(o, c.value, s, after)}, true
+		return cause{key: c.key, cure: &cure, indirect: !c.alike && p.turnsOn(o, c.node, s, after)}, true
 	case result == changed && (c.exact && s.failure == nil || c.traced && s.failure != nil && model.IsLeaf(c.value) && !isEmpty(c.value)):
 		return cause{key: c.key}, true
 	case !c.exact && (!c.alike || model.TypeOf(c.value) != model.TypeString):
@@ -180,12 +187,14 @@ func (p *pass) confirm(o *observation, s *symptom, c candidate) (cause, bool) {
 	return p.perturb(o, s, c)
 }
 
-// switches reports whether a value, absent from after, merely turns the faulty part on.
-func switches(o *observation, value any, s *symptom, after *observation) bool {
-	if _, isSwitch := value.(bool); isSwitch || s.part == nil {
-		return isSwitch
+// turnsOn reports whether a value, absent from after, merely turns the faulty part on.
+func (p *pass) turnsOn(o *observation, n node, s *symptom, after *observation) bool {
+	_, isBool := n.value.(bool)
+	if s.part == nil {
+		// A boolean is no switch where it stands for text, or is what the template chokes on.
+		return isBool && sameType(n.value, valueAt(p.chart.defaults(), n.key)) && !strings.HasSuffix(s.Message, " bool")
 	}
-	return model.IsLeaf(value) && o.loses(s, after)
+	return isBool || model.IsLeaf(n.value) && o.loses(s, after)
 }
 
 // perturb renders again with another value at the key, to see whether the symptom follows it.
@@ -243,7 +252,7 @@ func (p *pass) bisect(o *observation, s *symptom, candidates []candidate) cause 
 	})
 	unit := units[last]
 	alike := slices.ContainsFunc(candidates, func(c candidate) bool { return c.alike && c.key.HasPrefix(unit.key) })
-	c := cause{key: p.narrow(o, s, unit, candidates), indirect: !alike && switches(o, unit.value, s, before)}
+	c := cause{key: p.narrow(o, s, unit, candidates), indirect: !alike && p.turnsOn(o, unit, s, before)}
 	if cure := model.Delete(c.key); s.failure != nil && o.outcome(s, p.probe(o, cure)) == cured {
 		c.cure = &cure
 	}

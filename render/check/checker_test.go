@@ -91,6 +91,13 @@ func TestAFaultOfTheTemplatePointsAtIt(t *testing.T) {
 	}
 }
 
+func TestAMissingMapIsExplainedInWords(t *testing.T) {
+	f := only(t, open(t, quirksChart, check.Config{}).check(file(t, "{archive: true, bucket: b}")))
+	if f.Key.String() != "cloud" || f.Message != "cloud is not set, but config.yaml looks for zone in it" {
+		t.Errorf("got %s", describe([]check.Finding{f}))
+	}
+}
+
 // With a post-renderer there is no provenance, so keys are found by likeness and bisection.
 func TestBlameWithoutProvenance(t *testing.T) {
 	unchanged := func(_ context.Context, r *render.Result) (*render.Result, error) { return r, nil }
@@ -204,6 +211,13 @@ func TestSecretsAreMasked(t *testing.T) {
 	found := open(t, quirksChart, check.Config{}).check(file(t, "auth:\n  seed: 12345678\n"))
 	if f := only(t, found); strings.Contains(f.Message+f.Source, "2345") {
 		t.Errorf("a number gives %q and %q", f.Message, f.Source)
+	}
+}
+
+func TestAnEmptySecretIsShownAsEmpty(t *testing.T) {
+	found := open(t, shopChart, check.Config{}).check(file(t, `apiToken: ""`))
+	if len(found) != 1 || found[0].Source != `apiToken: ""` {
+		t.Errorf("got %+v", found)
 	}
 }
 

@@ -95,6 +95,27 @@ func yamlFault(text string) string {
 	}
 }
 
+// breaksWithAnyText reports whether the key only leads the template into a
+// fault of its own, as a count or a second item does with a loop that writes
+// no commas. A 1 is sound both inside quotes and outside them.
+func (p *pass) breaksWithAnyText(o *observation, s *symptom, key model.Path) bool {
+	value, set := model.Lookup(o.user, key)
+	if !set || o.outcome(s, p.probe(o, model.Delete(key))) != cured {
+		return false
+	}
+	var edits []model.Edit
+	harmless := func(key model.Path, value any) {
+		if t := model.TypeOf(value); model.IsLeaf(value) && t != model.TypeNumber && t != model.TypeBoolean {
+			edits = append(edits, model.Set(key, "1"))
+		}
+	}
+	harmless(key, value)
+	for inner, value := range model.Walk(value) {
+		harmless(key.Join(inner...), value)
+	}
+	return edits == nil || o.outcome(s, p.probe(o, edits...)) == persists
+}
+
 func mendEmbedded(_ *pass, _ *symptom, c cause) (fixes []Fix) {
 	text, _ := c.value.(string)
 	for _, repair := range []struct{ title, text string }{

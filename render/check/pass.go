@@ -33,6 +33,7 @@ type draft struct {
 	Finding
 	shown    []any // the rendered values that its texts may spell
 	indirect bool  // its key only switches the faulty part on
+	mistyped bool  // its whole value has the wrong type for the field
 	secret   bool  // it is about a Secret's data
 }
 

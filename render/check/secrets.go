@@ -185,7 +185,13 @@ func maskAfterKey(f Finding) string {
 }
 
 func maskAssigned(text string) string {
-	return assignedSecret().ReplaceAllString(text, "${1}"+Mask)
+	return assignedSecret().ReplaceAllStringFunc(text, func(match string) string {
+		parts := assignedSecret().FindStringSubmatch(match)
+		if value := parts[len(parts)-1]; (value == `""` || value == "''") && strings.HasSuffix(text, match) {
+			return match // that a secret is empty may be the very finding
+		}
+		return parts[1] + Mask
+	})
 }
 
 // maskUnparsed hides what looks like a secret on a line of a file that did not parse.

@@ -2,6 +2,7 @@ package check_test
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"testing"
 
@@ -42,9 +43,10 @@ func TestPinnedChartsAreSilent(t *testing.T) {
 }
 
 // TestSweep logs every error and warning on a folder of charts, with their
-// defaults, a copy of their defaults and their ci files, for a person to read.
+// defaults, a copy of their defaults and their ci files, to be read. A chart
+// whose defaults helm template refuses cannot be silent, and is counted apart.
 func TestSweep(t *testing.T) {
-	charts, silent, files := 0, 0, 0
+	charts, refused, silent, files := 0, 0, 0, 0
 	for _, dir := range realchart.Sweep(t) {
 		if _, err := render.Load(dir); err != nil {
 			t.Logf("%s does not load: %v", dir, err)
@@ -64,6 +66,10 @@ func TestSweep(t *testing.T) {
 			found := alarms(s.check(nil))
 			if charts++; len(found) == 0 {
 				silent++
+			} else if exec.Command(realchart.Helm(t), "template", dir, "--kube-version", render.DefaultKubeVersion).Run() != nil {
+				refused++
+			} else if s.render(nil).Failure != nil {
+				t.Errorf("Helm renders the defaults, yet they give %s", brief(found))
 			}
 			log("defaults", found)
 			for _, name := range append(realchart.CIValues(dir), filepath.Join(dir, "values.yaml")) {
@@ -74,9 +80,9 @@ func TestSweep(t *testing.T) {
 			}
 		})
 	}
-	t.Logf("%d of %d charts are silent on their defaults; %d values files checked", silent, charts, files)
-	if silent*100 < charts*95 {
-		t.Error("fewer than 95% of the charts are silent")
+	t.Logf("%d of %d charts are silent on their defaults, and Helm refuses those of %d; %d values files checked", silent, charts, refused, files)
+	if silent*100 < (charts-refused)*95 {
+		t.Error("fewer than 95% of the charts that render are silent")
 	}
 }
 

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -53,9 +54,11 @@ func boolOrder(b bool) int {
 
 func (p *pass) reportSymptom(o *observation, s *symptom, c cause) {
 	f := &draft{Finding: Finding{Rule: s.Rule, Severity: Error, Message: s.Message, Key: c.key}, shown: []any{s.Value}, indirect: c.indirect}
+	f.mistyped = s.Fault == kube.WrongType && model.Equal(s.Value, c.value)
 	if s.Warning {
 		f.Severity = Warning
 		if c.indirect && s.Rule != idReference { // the user only switched on what the chart gets wrong
+			f.Message += fmt.Sprintf("; the fault is in the chart's template, and %s only brings it out", c.key)
 			f.Key, c = nil, cause{}
 		}
 	}
@@ -118,9 +121,10 @@ func (p *pass) merge(f *draft, c cause) bool {
 		old.secret = old.secret || f.secret
 		return true
 	}
-	// What goes wrong inside or around a value that Helm already refuses follows from that.
+	// What goes wrong inside a value of the wrong type, or inside or around one
+	// that Helm already refuses, follows from that.
 	return len(f.Key) > 0 && slices.ContainsFunc(p.findings, func(old *draft) bool {
-		return old.Rule == idSchema && len(old.Key) > 0 && f.Rule != idSchema && (f.Key.HasPrefix(old.Key) || f.Key.Equal(old.Key.Parent()))
+		return old.mistyped && len(old.Key) > 0 && f.Key.HasPrefix(old.Key) || old.Rule == idSchema && len(old.Key) > 0 && f.Rule != idSchema && (f.Key.HasPrefix(old.Key) || f.Key.Equal(old.Key.Parent()))
 	})
 }
 

@@ -74,6 +74,9 @@ func escapeForeignActions(text string) string {
 	})
 }
 
+// nilPointer begins Go's message for a field of a map that is not there.
+const nilPointer = "nil pointer evaluating interface {}."
+
 // explainFailure words a failure from the side of the key that caused it.
 func (p *pass) explainFailure(s *symptom, c cause) string {
 	fallback := valueAt(p.chart.defaults(), c.key)
@@ -87,6 +90,8 @@ func (p *pass) explainFailure(s *symptom, c cause) string {
 		return fmt.Sprintf("this is a %s where the chart expects a %s, so %s fails: %s", model.TypeOf(c.value), model.TypeOf(fallback), path.Base(s.failure.Template), s.Message)
 	case fallback != nil && c.value == nil && s.failure.Kind != render.FailureMerge:
 		return fmt.Sprintf("this null removes a %s that %s needs: %s", model.TypeOf(fallback), path.Base(s.failure.Template), s.Message)
+	case c.value == nil && strings.HasPrefix(s.Message, nilPointer):
+		return fmt.Sprintf("%s is not set, but %s looks for %s in it", kube.FieldName(c.key), path.Base(s.failure.Template), strings.TrimPrefix(s.Message, nilPointer))
 	case s.failure.Kind == render.FailureYAML:
 		return fmt.Sprintf("this value breaks %s: %s", path.Base(s.failure.Template), s.Message)
 	case s.failure.Kind == render.FailureTemplate && strings.Contains(text, "{{"):

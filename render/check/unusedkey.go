@@ -140,7 +140,9 @@ func (u *unusedKeys) meant(n node) (model.Path, bool) {
 		_, another := spelling.Closest(name, slices.DeleteFunc(siblings, func(s string) bool { return s == near }))
 		return parent.Child(near), !another && sameType(n.value, valueAt(u.chart.defaults(), parent.Child(near)))
 	}
-	if inner, _ := n.value.(model.Values); len(inner) > 0 && !slices.ContainsFunc(slices.Collect(maps.Keys(inner)), func(s string) bool { return !slices.Contains(siblings, s) }) {
+	// Nearly every section has a switch, so that alone does not show where a map belongs.
+	inner, _ := n.value.(model.Values)
+	if onlySwitch := len(inner) == 1 && inner["enabled"] != nil; len(inner) > 0 && !onlySwitch && !slices.ContainsFunc(slices.Collect(maps.Keys(inner)), func(s string) bool { return !slices.Contains(siblings, s) }) {
 		return append(model.Path{}, parent...), false // a level too many, as for a parent chart
 	}
 	if moved := u.elsewhere(n, known); moved != nil {

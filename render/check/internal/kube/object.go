@@ -97,6 +97,12 @@ func validate(tree any, root model.Path, cluster Cluster) []*Object {
 		}
 		at.report(Problem{Rule: RuleDocument, Fault: Missing, Message: fmt.Sprintf("a rendered document has no %s, so it cannot be installed", Either(absent))})
 	}
+	for _, name := range []string{"apiVersion", "kind"} {
+		var text string
+		if p.at(name).decode(o.Tree[name], reflect.ValueOf(&text).Elem(), false); o.Tree[name] != nil && o.Tree[name] != text {
+			return []*Object{o}
+		}
+	}
 	if o.APIVersion != "" && o.Kind != "" {
 		p.object(schema.FromAPIVersionAndKind(o.APIVersion, o.Kind))
 	}

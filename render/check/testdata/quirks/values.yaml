@@ -27,3 +27,10 @@ widget: {}
 env: {}
 configName: app
 lookup: ""
+shards: 0
+peers: []
+registry: example.com
+mirror: ""
+archive: false
+archiveConfig: 'bucket={{ required "name a bucket" .Values.bucket }}'
+bucket: ""

@@ -5,6 +5,16 @@ data:
   alerts.yaml: {{ tpl .Values.alerts . | quote }}
   login.json: {{ printf .Values.login .Values.user | quote }}
   grafana.ini: {{ index .Values "grafana.ini" | toYaml | quote }}
+  ring.json: |
+    [
+    {{- range until (int .Values.shards) }} "shard-{{ . }}"{{ end }}
+    {{- range .Values.peers }} "{{ . }}"{{ end }}
+    ]
+  registry: {{ default .Values.registry .Values.mirror | trimSuffix "/" | quote }}
+  {{- if .Values.archive }}
+  archive: {{ tpl .Values.archiveConfig . | quote }}
+  zone: {{ .Values.cloud.zone | quote }}
+  {{- end }}
   {{- if .Values.lookup }}
   {{- /* A key that is computed could be any key. */}}
   {{- $value := .Values }}

@@ -5,17 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"helm-tweak/model"
 	"helm-tweak/render"
 	"helm-tweak/render/check"
-	"helm-tweak/testdata/realchart"
 )
 
 func only(t *testing.T, findings []check.Finding) check.Finding {
@@ -232,49 +229,6 @@ func TestSyntaxErrorShowsItsLineMasked(t *testing.T) {
 	}
 	if _, ok := check.FromError(os.ErrNotExist); ok {
 		t.Error("a missing file is not a finding")
-	}
-}
-
-// BenchmarkFindingsAfterEdit times an edit from the new values to its
-// findings, rendering included, against helm template on the same chart.
-func BenchmarkFindingsAfterEdit(b *testing.B) {
-	dir := realchart.Dir(b, "cilium")
-	median := func(times []time.Duration) float64 {
-		slices.Sort(times)
-		return times[len(times)/2].Seconds() * 1000
-	}
-	var helm []time.Duration
-	for range 7 {
-		command := exec.Command(realchart.Helm(b), "template", dir, "--kube-version", render.DefaultKubeVersion)
-		start := time.Now()
-		if err := command.Run(); err != nil {
-			b.Fatal(err)
-		}
-		helm = append(helm, time.Since(start))
-	}
-	const others = "\ncluster: {name: east, id: 3}\nhubble: {relay: {enabled: true}}\nprometheus: {enabled: true}"
-	for _, edit := range []struct {
-		name, format string
-		findings     int
-	}{
-		{"sound", "resources: {limits: {memory: %dMi}}", 0},
-		{"mistake", "resources: {limits: {memory: %dMB}}", 1},
-	} {
-		b.Run(edit.name, func(b *testing.B) {
-			s := open(b, dir, check.Config{})
-			s.check(file(b, fmt.Sprintf(edit.format, 99)+others))
-			var times []time.Duration
-			for i := 100; b.Loop(); i++ {
-				start := time.Now()
-				found := alarms(s.check(file(b, fmt.Sprintf(edit.format, i)+others)))
-				if times = append(times, time.Since(start)); len(found) != edit.findings {
-					b.Fatal(brief(found))
-				}
-			}
-			b.ReportMetric(median(times), "p50-ms")
-			b.ReportMetric(median(helm), "helm-ms")
-			b.ReportMetric(median(helm)/median(times), "x-faster")
-		})
 	}
 }
 

@@ -51,7 +51,7 @@ func (p *pass) blame(o *observation, s *symptom) cause {
 	}
 	c := p.search(o, s)
 	if s.failure != nil {
-		c = p.misshapen(o, s, c)
+		c = p.misshapen(o, s, p.wholeArgument(o, s, c))
 	}
 	if s.Rule == idEmbedded && len(c.key) > 0 && !c.indirect && p.breaksWithAnyText(o, s, c.key) {
 		c.indirect = true

@@ -88,10 +88,15 @@ func TestAFaultOfTheTemplatePointsAtIt(t *testing.T) {
 	}
 }
 
-func TestAMissingMapIsExplainedInWords(t *testing.T) {
-	f := only(t, open(t, quirksChart, check.Config{}).check(file(t, "{archive: true, bucket: b}")))
-	if f.Key.String() != "cloud" || f.Message != "cloud is not set, but config.yaml looks for zone in it" {
-		t.Errorf("got %s", describe([]check.Finding{f}))
+func TestFailuresAreExplainedInWords(t *testing.T) {
+	s := open(t, quirksChart, check.Config{})
+	for values, want := range map[string]string{
+		"{archive: true, bucket: b}": "cloud: cloud is not set, but config.yaml looks for zone in it",
+		"encoded: {a: 1}":            "encoded.a: this is a number, but config.yaml needs a string",
+	} {
+		if f := only(t, s.check(file(t, values))); f.Key.String()+": "+f.Message != want {
+			t.Errorf("%s gives %s", values, describe([]check.Finding{f}))
+		}
 	}
 }
 
@@ -180,6 +185,8 @@ func TestSecretsAreMasked(t *testing.T) {
 		quirksChart: {
 			"auth: {password: " + secret + "}",
 			"auth:\n  seed: " + secret + "\n  seed: " + secret,
+			"vault:\n  db: [" + secret + "]",
+			"credentials: {db: " + secret + "}",
 			"auth:\n  seed: 'a: " + secret + "'",
 			"auth:\n  seed: '[" + secret + "]'",
 			"auth:\n  seed: '*" + secret + "'",

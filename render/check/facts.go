@@ -72,6 +72,12 @@ func (c *chartFacts) asksCluster(template, apiVersion string) bool {
 	return inHelper
 }
 
+func (c *chartFacts) makesSecret(template string) bool {
+	return slices.ContainsFunc(c.files(), func(file render.File) bool {
+		return file.Name == template && bytes.Contains(file.Data, []byte("kind: Secret"))
+	})
+}
+
 // onDisk returns the path of a chart file, or "" if it is inside an archive.
 func (c *chartFacts) onDisk(name string) string {
 	_, inner, _ := strings.Cut(name, "/")

@@ -35,6 +35,9 @@ type draft struct {
 	indirect bool  // its key only switches the faulty part on
 	mistyped bool  // its whole value has the wrong type for the field
 	secret   bool  // it is about a Secret's data
+	// inSecretTemplate marks the failure of a template that would have made a
+	// Secret, so that no output can show which values are secret.
+	inSecretTemplate bool
 }
 
 func (p *pass) stopped() bool {

@@ -205,6 +205,8 @@ func TestHabitsOfOtherCharts(t *testing.T) {
 		{"env: {DEBUG: on, RATIO: 0.50, PYTHON_VERSION: 3.10}", "warning quoting env.DEBUG; warning quoting env.PYTHON_VERSION", ""},
 		{"alerts: 'summary: \"{{ $labels.pod }}\"'", "error template alerts", "alerts: 'summary: \"{{`{{ $labels.pod }}`}}\"'"},
 		{`{archive: true, cloud: {zone: a}, archiveConfig: 'bucket={{ required "name a bucket" .Values.bucket }}'}`, "error template bucket", ""},
+		{"encoded: {pin: 01234567}", "error template encoded.pin", "sure encoded: {pin: '01234567'}"},
+		{"encoded: {app: {a: 1, b: 2}}", "error template encoded.app", `encoded: {app: '{"a":1,"b":2}'}`},
 		{"shards: 3", "warning embedded", ""},
 		{"peers: [a, b]", "warning embedded", ""},
 		{`peers: ['a"b']`, "warning embedded peers[0]", ""},

@@ -107,13 +107,19 @@ func (s *secrets) holds(tree model.Values, key model.Path, text string, length i
 	})
 }
 
+// inSecretSection reports whether a key stands in a map such as secrets or
+// credentials, whose entries may be called anything. Their labels are not secret.
+func inSecretSection(key model.Path) bool {
+	return !model.HoldsLabels(key.Parent()) && slices.ContainsFunc(key.UpToList().Parent(), func(step model.Step) bool { return secretName(step.Key()) })
+}
+
 // mask returns the finding with every secret hidden.
 func (s *secrets) mask(d *draft) Finding {
 	f := d.Finding
 	var own []string // spellings of the finding's own value, if that is a secret
 	if value := s.pass.value(f.Key); len(f.Key) > 0 && value != nil && model.TypeOf(value) != model.TypeBoolean {
 		text := scalarText(value)
-		if d.secret || text != "" && s.holds(s.pass.user, f.Key, text, shortestSecret) {
+		if d.secret || d.inSecretTemplate || inSecretSection(f.Key) || text != "" && s.holds(s.pass.user, f.Key, text, shortestSecret) {
 			f.Source = maskAfterKey(f)
 			if text != "" {
 				own = append(own, kube.Show(value), text, s.pass.spelling(f.Key))

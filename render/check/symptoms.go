@@ -84,6 +84,7 @@ func (p *pass) reportSymptom(o *observation, s *symptom, c cause) {
 	}
 	if s.failure != nil {
 		f.Message = p.explainFailure(s, c)
+		f.inSecretTemplate = s.failure.Kind == render.FailureTemplate && p.chart.makesSecret(s.failure.Template)
 		if f.secret { // a parser quotes what it stumbles on
 			f.Message = quotedText().ReplaceAllString(f.Message, Mask)
 		}

@@ -86,6 +86,8 @@ func (p *pass) explainFailure(s *symptom, c cause) string {
 		return explainViolation(s)
 	case len(c.key) == 0 || c.indirect:
 		return s.Message
+	case refusedArgument(s) == model.TypeOf(c.value):
+		return explainArgument(s, c)
 	case fallback != nil && c.value != nil && model.TypeOf(fallback) != model.TypeOf(c.value) && s.failure.Kind != render.FailureMerge:
 		return fmt.Sprintf("this is a %s where the chart expects a %s, so %s fails: %s", model.TypeOf(c.value), model.TypeOf(fallback), path.Base(s.failure.Template), s.Message)
 	case fallback != nil && c.value == nil && s.failure.Kind != render.FailureMerge:
@@ -117,6 +119,8 @@ func mendTemplate(p *pass, s *symptom, c cause) (fixes []Fix) {
 			fixes = append(fixes, fix)
 		}
 		fixes = append(fixes, newFix("Use the chart's default", false, p.deletion(c.key)))
+	} else if refusedArgument(s) == model.TypeOf(c.value) {
+		fixes = append(fixes, p.conversions(c.key, kube.String)...)
 	}
 	return fixes
 }

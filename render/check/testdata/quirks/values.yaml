@@ -34,3 +34,5 @@ mirror: ""
 archive: false
 archiveConfig: 'bucket={{ required "name a bucket" .Values.bucket }}'
 bucket: ""
+encoded: {}
+vault: {}

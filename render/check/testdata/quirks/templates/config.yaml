@@ -11,6 +11,9 @@ data:
     {{- range .Values.peers }} "{{ . }}"{{ end }}
     ]
   registry: {{ default .Values.registry .Values.mirror | trimSuffix "/" | quote }}
+  {{- range $name, $text := .Values.encoded }}
+  {{ $name }}: {{ b64enc $text }}
+  {{- end }}
   {{- if .Values.archive }}
   archive: {{ tpl .Values.archiveConfig . | quote }}
   zone: {{ .Values.cloud.zone | quote }}

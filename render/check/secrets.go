@@ -110,14 +110,14 @@ func (s *secrets) holds(tree model.Values, key model.Path, text string, length i
 // inSecretSection reports whether a key stands in a map such as secrets or
 // credentials, whose entries may be called anything. Their labels are not secret.
 func inSecretSection(key model.Path) bool {
-	return !model.HoldsLabels(key.Parent()) && slices.ContainsFunc(key.UpToList().Parent(), func(step model.Step) bool { return secretName(step.Key()) })
+	return !model.HoldsLabels(key.Parent()) && slices.ContainsFunc(key.UpToList(), func(step model.Step) bool { return secretName(step.Key()) })
 }
 
 // mask returns the finding with every secret hidden.
 func (s *secrets) mask(d *draft) Finding {
 	f := d.Finding
 	var own []string // spellings of the finding's own value, if that is a secret
-	if value := s.pass.value(f.Key); len(f.Key) > 0 && value != nil && model.TypeOf(value) != model.TypeBoolean {
+	if value := s.pass.value(f.Key); len(f.Key) > 0 && !isEmpty(value) && model.TypeOf(value) != model.TypeBoolean {
 		text := scalarText(value)
 		if d.secret || d.inSecretTemplate || inSecretSection(f.Key) || text != "" && s.holds(s.pass.user, f.Key, text, shortestSecret) {
 			f.Source = maskAfterKey(f)

@@ -38,7 +38,7 @@ func (p *pass) asSplitKey(f *draft, s *symptom, c cause) bool {
 	prefixed := !strings.Contains(c.key.Last().Key(), "/") && !slices.ContainsFunc(joined, func(name string) bool { return !strings.Contains(name, "/") })
 	chain := len(joined) == 1 && !strings.ContainsAny(c.key.Last().Key(), "./")
 	entry := s.part != nil && sharedSuffix(c.key, s.Field) > 0 && len(s.Field) == 2 && (s.Kind == "ConfigMap" || s.Kind == "Secret") && s.Field[0].Key() != "metadata"
-	if !(labels && (prefixed || chain || layer.Flag != nil) || entry && chain) {
+	if split := labels && (prefixed || chain || layer.Flag != nil) || entry && chain; !split {
 		return false
 	}
 	f.Rule, f.Message = idSplitKey, splitMessage(layer, joined[0], c.key.Last().Key())

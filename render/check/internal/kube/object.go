@@ -92,8 +92,8 @@ func validate(tree any, root model.Path, cluster Cluster) []*Object {
 	}
 	if absent != nil {
 		at := p
-		if o.APIVersion != "" && o.Kind != "" {
-			at = p.at("metadata", "name")
+		if _, blank := o.Tree[absent[0]]; len(absent) == 1 && (blank || absent[0] == "metadata.name") {
+			at = p.at(strings.Split(absent[0], ".")...)
 		}
 		at.report(Problem{Rule: RuleDocument, Fault: Missing, Message: fmt.Sprintf("a rendered document has no %s, so it cannot be installed", Either(absent))})
 	}

@@ -10,6 +10,12 @@ import (
 	"golang.org/x/text/transform"
 )
 
+// DecodeText returns a file's text without its byte order mark.
+func DecodeText(data []byte) (string, error) {
+	text, _, err := decodeText(data)
+	return text, err
+}
+
 // decodeText returns a file's text, and the encoding that writes it back with
 // the same byte order mark.
 func decodeText(data []byte) (string, encoding.Encoding, error) {

@@ -104,6 +104,37 @@ type Layer struct {
 	// Defaults marks the chart's own values.yaml while it is being edited.
 	// Merge leaves it out, since the chart carries it.
 	Defaults bool
+
+	// Part says which part of a GitOps manifest the layer is, as in "valuesObject".
+	Part string
+	// Entry is where such a manifest writes a flag, or asks for a stand-in's values.
+	Entry *Entry
+	// StandIn marks a layer that takes the place of values that cannot be read here.
+	StandIn bool
+}
+
+// An Entry is a field of a manifest.
+type Entry struct {
+	Document *Document
+	Path     Path
+}
+
+// Position returns where the entry, or else the nearest field around it, is written.
+func (e Entry) Position() Position {
+	for p := e.Path; len(p) > 0; p = p.Parent() {
+		if at, ok := e.Document.Locate(p); ok {
+			return at
+		}
+	}
+	return Position{}
+}
+
+// String names the layer and its part.
+func (l Layer) String() string {
+	if l.Part == "" {
+		return l.Name
+	}
+	return l.Name + " (" + l.Part + ")"
 }
 
 // Values returns what the layer sets when it stands alone.

@@ -105,6 +105,15 @@ func (d *Document) embedded(p Path, kind partKind) (*Document, error) {
 	return doc, nil
 }
 
+// Outer returns the document that d is a part of, as edits to d have left it,
+// or nil for a whole file.
+func (d *Document) Outer() *Document {
+	if d.part == nil {
+		return nil
+	}
+	return d.part.outer
+}
+
 func (d *Document) errAt(p Path, message string) error {
 	at, _ := d.Locate(p)
 	return &SyntaxError{File: d.name, Line: at.Line, Column: at.Column, Message: message}

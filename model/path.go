@@ -137,3 +137,21 @@ func (p Path) String() string {
 func needsBrackets(r rune) bool {
 	return strings.ContainsRune(` ."'[]\`, r) || !unicode.IsPrint(r) || r == unicode.ReplacementChar
 }
+
+var flagEscapes = strings.NewReplacer(`\`, `\\`, `.`, `\.`, `,`, `\,`, `=`, `\=`, `[`, `\[`)
+
+// FlagName spells the path as the key of a --set flag.
+func (p Path) FlagName() string {
+	var b strings.Builder
+	for i, s := range p {
+		if s.IsIndex() {
+			b.WriteString(s.String())
+			continue
+		}
+		if i > 0 {
+			b.WriteByte('.')
+		}
+		b.WriteString(flagEscapes.Replace(s.key))
+	}
+	return b.String()
+}

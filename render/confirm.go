@@ -19,6 +19,11 @@ const fallbackNote = "The fast preview disagreed with Helm on this chart, so Hel
 // It is meant for idle time. Helm's engine runs in a second worker, so a Render
 // called meanwhile does not wait. Errors are as for Render.
 func (r *Renderer) Confirm(ctx context.Context, user model.Values) (*Result, error) {
+	result, err := r.confirm(ctx, user)
+	return r.post.finish(ctx, result, err)
+}
+
+func (r *Renderer) confirm(ctx context.Context, user model.Values) (*Result, error) {
 	in := r.input(user)
 	r.mu.Lock()
 	fast := r.last

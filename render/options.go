@@ -33,6 +33,10 @@ type Options struct {
 	NoHooks              bool
 	Timeout              time.Duration
 	MemoryLimit          int64 // in bytes
+
+	// PostRenderer is the program and arguments of --post-renderer.
+	PostRenderer []string
+	Kustomize    *Kustomize
 }
 
 func (o Options) resolved() (Options, error) {

@@ -32,6 +32,7 @@ type input struct {
 type Renderer struct {
 	main   *lane
 	second *lane // for Confirm, so that Helm's engine never delays an edit
+	post   postRenderer
 
 	mu         sync.Mutex
 	chart      *Chart
@@ -89,7 +90,8 @@ func (r *Renderer) trusts(c *Chart) bool {
 // change since recent renders can affect, and keeps generated values still.
 // A failed render is Result.Failure; the error is only the context's or ErrClosed.
 func (r *Renderer) Render(ctx context.Context, user model.Values) (*Result, error) {
-	return r.render(ctx, r.input(user))
+	result, err := r.render(ctx, r.input(user))
+	return r.post.finish(ctx, result, err)
 }
 
 func (r *Renderer) render(ctx context.Context, in input) (*Result, error) {
@@ -110,7 +112,8 @@ func (r *Renderer) render(ctx context.Context, in input) (*Result, error) {
 // Exact renders with Helm's engine. Without a Failure, the result's Text is
 // byte for byte what helm template prints. Errors are as for Render.
 func (r *Renderer) Exact(ctx context.Context, user model.Values) (*Result, error) {
-	return r.main.render(ctx, r.input(user), protocol.Exact)
+	result, err := r.main.render(ctx, r.input(user), protocol.Exact)
+	return r.post.finish(ctx, result, err)
 }
 
 func (l *lane) render(ctx context.Context, in input, mode protocol.Mode) (*Result, error) {

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"helm-tweak/model"
+	"helm-tweak/render/internal/manifest"
 	"helm-tweak/render/internal/protocol"
 )
 
@@ -26,6 +27,7 @@ type Result struct {
 
 	input     input
 	all       []*Manifest // before --show-only
+	original  *Result     // before post-rendering
 	unordered []string    // templates whose output follows Go's order of maps
 
 	layout sync.Once
@@ -48,6 +50,11 @@ type Manifest struct {
 
 	bare      bool  // printed without "# Source:"
 	generated []int // sorted
+
+	// After post-rendering:
+	head      *string // what stands above Text, if not the usual lines
+	original  *Manifest
+	alignment func() manifest.Alignment
 }
 
 // Generated reports whether a line of Text, counted from 1, holds a random
@@ -58,6 +65,9 @@ func (m *Manifest) Generated(line int) bool {
 }
 
 func (m *Manifest) header() string {
+	if m.head != nil {
+		return *m.head
+	}
 	if m.bare {
 		return "---\n"
 	}
@@ -129,6 +139,8 @@ const (
 	FailureTemplate FailureKind = protocol.TemplateFailure // a template does not parse or run
 	FailureYAML     FailureKind = protocol.YAMLFailure     // a template's output is not YAML
 	FailureLimit    FailureKind = protocol.LimitFailure    // time, memory or recursion, or a worker that died
+
+	FailurePostRender FailureKind = "post-render" // --post-renderer or Flux's Kustomize step
 )
 
 // A Failure is why a release does not render.

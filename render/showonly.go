@@ -26,7 +26,7 @@ func showOnly(all []*Manifest, patterns []string) (shown []*Manifest, missing *F
 			candidate := m
 			if text, headed := strings.CutPrefix(part.Text, header); !headed || text != m.Text {
 				candidate = new(*m)
-				candidate.Text, candidate.bare, candidate.generated = text, !headed, nil
+				candidate.Text, candidate.bare, candidate.generated, candidate.original = text, !headed, nil, nil
 			}
 			candidates, names = append(candidates, candidate), append(names, match[1])
 		}

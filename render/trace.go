@@ -53,6 +53,13 @@ func newRunTrace(t protocol.Trace, members []merge.Member) *runTrace {
 // Where the tracer cannot say, as after Confirm found it wrong, origins name
 // only the template and every key counts as read.
 func (r *Renderer) Trace(ctx context.Context, result *Result) (*Trace, error) {
+	if result.original != nil {
+		t, err := r.Trace(ctx, result.original)
+		if err != nil {
+			return nil, err
+		}
+		return t.carriedTo(result), nil
+	}
 	in := result.input
 	t := &Trace{result: result, spans: make([]span, len(result.Manifests)), effective: in.effective()}
 	if !r.trusts(in.chart) || result.failure(FailureLimit) != nil {
@@ -83,6 +90,30 @@ func (r *Renderer) Trace(ctx context.Context, result *Result) (*Trace, error) {
 		}
 	}
 	return t, nil
+}
+
+// carriedTo returns the trace of a result that was post-rendered from the traced one.
+func (t *Trace) carriedTo(result *Result) *Trace {
+	spans := make(map[*Manifest]span, len(t.spans))
+	for i, m := range t.result.Manifests {
+		spans[m] = t.spans[i]
+	}
+	carried := *t
+	carried.result, carried.spans = result, make([]span, len(result.Manifests))
+	for i, m := range result.Manifests {
+		from := spans[m.original]
+		if carried.spans[i] = spans[m]; from.run == nil {
+			continue
+		}
+		lines := m.alignment().Lines[1:]
+		carried.spans[i] = span{from.run, make([]protocol.Line, len(lines))}
+		for n, was := range lines {
+			if was > 0 && was <= len(from.lines) {
+				carried.spans[i].lines[n] = from.lines[was-1]
+			}
+		}
+	}
+	return &carried
 }
 
 // An Origin is where a line came from.

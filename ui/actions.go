@@ -133,12 +133,12 @@ func (e *editor) actInTree(a keymap.Action) {
 // commit makes edits one step of undo and puts the cursor on key. It reports
 // whether anything changed.
 func (e *editor) commit(key model.Path, edits ...model.Edit) bool {
-	return e.commitWith(e.ws.Now().Apply, key, edits)
+	return len(edits) > 0 && e.commitWith(key, func(s *workspace.Snapshot) (*workspace.Snapshot, error) { return s.Apply(edits...) }, edits[0])
 }
 
-func (e *editor) commitWith(apply func(...model.Edit) (*workspace.Snapshot, error), key model.Path, edits []model.Edit) bool {
+func (e *editor) commitWith(key model.Path, change func(*workspace.Snapshot) (*workspace.Snapshot, error), first model.Edit) bool {
 	before := e.ws.Now()
-	next, err := apply(edits...)
+	next, err := change(before)
 	if other, ok := errors.AsType[*workspace.OtherLayerError](err); ok {
 		e.complain("%v; %s switches to that layer", other, e.keys.Key(keymap.Layer))
 		return false
@@ -149,7 +149,7 @@ func (e *editor) commitWith(apply func(...model.Edit) (*workspace.Snapshot, erro
 	if !e.ws.Commit(next, key) {
 		return false
 	}
-	e.say("%s", workspace.SideEffects(before, next, edits[0]))
+	e.say("%s", workspace.SideEffects(before, next, first))
 	e.changed(key)
 	return true
 }

@@ -39,15 +39,16 @@ type editor struct {
 	masked        bool
 	notice        notice
 
-	request  int64            // the newest request to live
-	latest   workspace.Update // the newest update with a result
-	good     workspace.Update // the newest one that rendered
-	done     workspace.Stage  // how far the newest request has come
-	findings []check.Finding
-	visited  int // index of the finding that ] and [ came to last
-	uses     uses
-	search   search
-	compare  comparison
+	request   int64            // the newest request to live
+	latest    workspace.Update // the newest update with a result
+	good      workspace.Update // the newest one that rendered
+	done      workspace.Stage  // how far the newest request has come
+	findings  []check.Finding
+	visited   int  // index of the finding that ] and [ came to last
+	placeless bool // that finding shows in neither pane
+	uses      uses
+	search    search
+	compare   comparison
 
 	// A key whose meaning depends on work in the background waits for it, and
 	// so do the keys behind it.
@@ -168,6 +169,7 @@ func (e *editor) press(msg tea.KeyMsg) {
 		e.act(msg)
 	}
 	if e.resize(); !e.tree.Path().Equal(was) {
+		e.placeless = e.placeless && e.notice.text != ""
 		e.follow(true)
 	}
 }

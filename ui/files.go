@@ -80,12 +80,8 @@ func (e *editor) quit() {
 // watch reloads the chart and the values files whenever they change on disk.
 func (e *editor) watch() {
 	s := e.ws.Now()
-	chart := ""
-	if e.session.Reload != nil {
-		chart = s.Chart.Path()
-	}
 	e.background(func() outcome {
-		watcher, err := workspace.Watch(chart)
+		watcher, err := workspace.Watch(s.Chart.Path())
 		if err != nil {
 			return func() { e.complain("files will not reload by themselves: %v", err) }
 		}
@@ -105,11 +101,7 @@ func (e *editor) awaitChange() {
 		if !ok {
 			return nil
 		}
-		var chart *render.Chart
-		var err error
-		if chartChanged {
-			chart, err = load()
-		}
+		chart, err := load(chartChanged)
 		return func() {
 			e.awaitChange()
 			e.reload(chart, err)
@@ -127,6 +119,7 @@ func (e *editor) reload(chart *render.Chart, loadErr error) {
 		}
 	}
 	if len(done.Files) > 0 {
+		e.watcher.Add(e.ws.Now()) // a manifest may name other files now
 		e.changed(nil)
 		if f, typing := e.mode.(*valueField); typing {
 			f.typed()

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"fmt"
 	"slices"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -45,6 +46,10 @@ func (e *editor) actOnFindings(a keymap.Action, msg tea.KeyMsg) bool {
 
 // finding returns the finding at the focused pane's cursor, or nil.
 func (e *editor) finding() *check.Finding {
+	// One that has no place in either pane is at the cursor until that moves.
+	if e.visited >= 0 && e.visited < len(e.findings) && e.placeless && !e.inPreview {
+		return &e.findings[e.visited]
+	}
 	if e.inPreview {
 		return e.preview.Finding()
 	}
@@ -59,14 +64,17 @@ func (e *editor) finding() *check.Finding {
 func (e *editor) fix(f *check.Finding, i int) {
 	fix := f.Fixes[i]
 	key := f.Key
+	mend := func(s *workspace.Snapshot) (*workspace.Snapshot, error) { return s.Mend(fix) }
 	for _, edit := range fix.Edits {
-		if edit.Op == model.OpRename {
+		if fix.In != nil {
+			break // its paths are those of a manifest
+		} else if edit.Op == model.OpRename {
 			key = edit.Path.Parent().Child(edit.Name)
 		} else if edit.Op != model.OpDelete {
 			key = edit.Path
 		}
 	}
-	if e.commitWith(e.ws.Now().Mend, key, fix.Edits) && e.notice.text == "" {
+	if e.commitWith(key, mend, fix.Edits[0]) && (e.notice.text == "" || fix.In != nil) {
 		e.say("fixed: %s", fix.Title)
 	}
 	e.visited = -1
@@ -98,9 +106,15 @@ func (e *editor) visit(i int) {
 		e.inPreview = false
 		e.tree.Select(f.Key)
 	}
-	if e.tree.Finding() == nil || len(f.Key) == 0 {
-		e.inPreview = shown
+	if e.placeless = false; e.tree.Finding() == nil || len(f.Key) == 0 {
+		e.inPreview, e.placeless = shown, !shown
 		e.notice = notice{text: f.Message, bad: f.Severity == check.Error}
+		if !shown && f.Line > 0 {
+			e.notice.text = fmt.Sprintf("%s:%d: %s", shortName(f.File), f.Line, f.Message)
+		}
+		if !shown && len(f.Fixes) > 0 {
+			e.notice.text += fmt.Sprintf(" · %s: %s", e.keys.Key(keymap.Fix), f.Fixes[0].Title)
+		}
 	}
 }
 

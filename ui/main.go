@@ -25,7 +25,7 @@ import (
 func Main(args []string) int {
 	noquery.Restore()
 	render.RunWorker()
-	app := cli.App{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, CanEdit: needTerminal, Edit: edit}
+	app := cli.App{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, CanEdit: needTerminal, Edit: edit, Pick: pickRelease}
 	return app.Run(context.Background(), args)
 }
 

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"helm-tweak/keymap"
+	"helm-tweak/model"
 	"helm-tweak/ui/internal/pane"
 	"helm-tweak/ui/internal/safe"
 )
@@ -60,18 +61,27 @@ func (e *editor) chooseLayer() {
 		switch l := s.Layers[i]; {
 		case i == s.Target:
 			note = "edits go here"
+		case l.StandIn:
+			note = "cannot be read here"
+		case l.Entry != nil:
+			note = "edits to its key go here"
 		case !s.Editable(i):
 			note = "cannot be saved"
 		case l.Defaults:
 			note = "the chart's defaults"
 		}
-		return safe.Line(shortName(s.Layers[i].Name)) + "  " + e.theme.Dim.Apply(note)
+		return layerName(s.Layers[i]) + "  " + e.theme.Dim.Apply(note)
 	}, func(i int) {
 		if !s.Editable(i) {
-			e.complain("%s is not in a file that can be saved; editing one of its keys moves that key to a file", s.Layers[i].Name)
+			e.complain("%s cannot take new keys", s.Layers[i])
 			return
 		}
 		e.ws.Retarget(i)
-		e.say("edits go to %s", s.Layers[i].Name)
+		e.say("edits go to %s", s.Layers[i])
 	}).list.Select(s.Target)
+}
+
+func layerName(l model.Layer) string {
+	l.Name = shortName(l.Name)
+	return safe.Line(l.String())
 }

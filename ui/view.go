@@ -55,7 +55,7 @@ func (e *editor) View() (screen string) {
 
 func (e *editor) header() string {
 	s, th := e.ws.Now(), e.theme
-	file := safe.Line(shortName(s.Layers[s.Target].Name))
+	file := layerName(s.Layers[s.Target])
 	if s.IsNew() && s.File() != "" {
 		file += " (new file)"
 	}

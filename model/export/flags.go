@@ -147,33 +147,21 @@ func (pl planner) planParts(p model.Path, v any) []assignment {
 	return flags
 }
 
-var (
-	keyEscapes   = strings.NewReplacer(`\`, `\\`, `.`, `\.`, `,`, `\,`, `=`, `\=`, `[`, `\[`)
-	valueEscapes = strings.NewReplacer(`\`, `\\`, `,`, `\,`)
-)
+var valueEscapes = strings.NewReplacer(`\`, `\\`, `,`, `\,`)
 
 // flagName spells a path as a --set key. A key with control characters is left
 // to its parent's JSON, where they are visible, unless it has no parent.
 func flagName(p model.Path) (string, bool) {
-	var b strings.Builder
 	for i, s := range p {
 		key := s.Key()
 		if i == 0 {
 			key = strings.NewReplacer("\n", "", "\t", "").Replace(key)
 		}
-		switch {
-		case s.IsIndex():
-			b.WriteString(s.String())
-		case s.Key() == "" || !printable(key):
+		if !s.IsIndex() && (s.Key() == "" || !printable(key)) {
 			return "", false
-		default:
-			if i > 0 {
-				b.WriteByte('.')
-			}
-			b.WriteString(keyEscapes.Replace(s.Key()))
 		}
 	}
-	return b.String(), true
+	return p.FlagName(), true
 }
 
 func printable(s string) bool { return !strings.ContainsFunc(s, unicode.IsControl) }

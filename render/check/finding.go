@@ -39,6 +39,8 @@ type Finding struct {
 	Column  int      `json:"column,omitempty"`
 	Targets []Target `json:"targets,omitempty"`
 	Fixes   []Fix    `json:"fixes,omitempty"`
+	// Release names the release, where it comes from a GitOps manifest.
+	Release string `json:"release,omitempty"`
 	// Source is the text of that line, or the flag that sets Key.
 	Source string `json:"-"`
 }
@@ -62,6 +64,8 @@ type Fix struct {
 	Edits []model.Edit `json:"-"`
 	// Sure marks a fix that is the only reading of the mistake.
 	Sure bool `json:"-"`
+	// In, if set, is the manifest that the edits address instead.
+	In *model.Document `json:"-"`
 }
 
 // Worst returns the gravest severity among the findings, or "" for none.

@@ -53,10 +53,6 @@ const (
 	idUnusedKey    = "unused-key"
 )
 
-// RuleRelease is the rule of faults in a GitOps manifest. The code that reads
-// such manifests makes those findings itself.
-const RuleRelease = "release"
-
 // The rules that need no code of their own: package kube finds them, and
 // suggests what there is to suggest.
 var (
@@ -64,7 +60,6 @@ var (
 	labelRule      = rule{id: idLabel, doc: "A label or selector has a malformed or over-long key or value.", mend: mendSuggested}
 	quantityRule   = rule{id: idQuantity, doc: "A quantity is malformed or has an unlikely unit, or a request is above its limit.", mend: mendSuggested}
 	documentRule   = rule{id: idDocument, doc: "A rendered document has content, but no apiVersion, kind or name."}
-	releaseRule    = rule{id: RuleRelease, doc: "A GitOps manifest does not pass its values to Helm as intended."}
 )
 
 // RuleInfo describes one rule.

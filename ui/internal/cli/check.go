@@ -1,13 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/spf13/cobra"
 
-	"helm-tweak/render"
 	"helm-tweak/render/check"
 	"helm-tweak/ui/internal/report"
 	"helm-tweak/ui/internal/workspace"
@@ -15,11 +14,13 @@ import (
 
 func (a *App) checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "check [NAME] [CHART]",
+		Use:   "check [INPUT | FILE... | DIR...]",
 		Short: "Find what Helm or the cluster would refuse, and what nobody meant",
 		Long: `Render the chart and report each mistake on the key that caused it.
-The exit status is 1 if there is an error, or with --strict a warning.`,
-		Args: between(0, 2),
+Given release manifests or folders, check every release in them.
+The exit status is 1 if there is an error, or with --strict a warning, and
+otherwise 2 if a release could not be checked.`,
+		Args: cobra.ArbitraryArgs,
 	}
 	output := cmd.Flags().StringP("output", "o", string(report.Text), "`format`: text, json, sarif or github")
 	strict := cmd.Flags().Bool("strict", false, "fail on warnings too")
@@ -31,35 +32,43 @@ The exit status is 1 if there is an error, or with --strict a warning.`,
 		if err != nil {
 			return err
 		}
-		findings, err := in.check(cmd.Context(), args, *fix)
+		v, err := in.check(cmd.Context(), orHere(args), *fix)
 		if err != nil {
 			return err
 		}
-		if err := report.Write(a.Stdout, format, findings); err != nil {
+		if err := report.Write(a.Stdout, format, v.findings); err != nil {
 			return err
 		}
-		if worst := check.Worst(findings); worst == check.Error || *strict && worst == check.Warning {
+		if worst := check.Worst(v.findings); worst == check.Error || *strict && worst == check.Warning {
 			return exitError{status: exitFound}
+		}
+		if v.incomplete {
+			return exitError{status: exitUsage}
 		}
 		return nil
 	}
 	return cmd
 }
 
-func (in *input) check(ctx context.Context, args []string, fix bool) ([]check.Finding, error) {
-	s, err := in.open(args)
-	if chartErr, ok := errors.AsType[*render.ChartError](err); ok && len(chartErr.Missing) > 0 {
-		return nil, err // nothing is wrong with the chart, but it cannot be read whole
+func (in *input) check(ctx context.Context, args []string, fix bool) (verdict, error) {
+	if in.areManifests(args) {
+		return in.checkReleases(ctx, args, fix)
 	}
-	if f, ok := check.FromError(err); ok {
-		return []check.Finding{f}, nil
-	}
-	if err != nil {
-		return nil, err
+	s, err := in.open(ctx, args)
+	// Nothing is wrong with a chart that only lacks its dependencies.
+	if f, ok := check.FromError(err); ok && !lacksDependencies(err) {
+		return verdict{findings: []check.Finding{f}}, nil
+	} else if err != nil {
+		return verdict{}, err
 	}
 	defer s.Engine.Close()
+	findings, err := in.app.findings(ctx, s, fix)
+	return verdict{findings: findings}, err
+}
+
+func (a *App) findings(ctx context.Context, s Session, fix bool) ([]check.Finding, error) {
 	if fix {
-		return in.app.fix(ctx, s)
+		return a.fix(ctx, s)
 	}
 	return s.Engine.Findings(ctx, s.Snapshot)
 }
@@ -78,12 +87,12 @@ func (a *App) fix(ctx context.Context, s Session) ([]check.Finding, error) {
 		done := true
 		for _, f := range findings {
 			i := slices.IndexFunc(f.Fixes, func(fix check.Fix) bool { return fix.Sure })
-			if id := f.Rule + " " + f.Key.String(); i >= 0 && !tried[id] {
+			if id := f.Rule + " " + f.Key.String() + " " + f.Message; i >= 0 && !tried[id] {
 				tried[id] = true
 				// A flag or a pipe cannot be saved, so a fix there would not last.
-				next, err := w.Now().Mend(f.Fixes[i].Edits...)
+				next, err := w.Now().Mend(f.Fixes[i])
 				if err == nil && len(next.Released()) == 0 && w.Commit(next, f.Key) {
-					applied, done = append(applied, "fixed "+f.Key.String()+": "+f.Fixes[i].Title), false
+					applied, done = append(applied, "fixed "+cmp.Or(f.Key.String(), f.File)+": "+f.Fixes[i].Title), false
 					break
 				}
 			}

@@ -9,9 +9,12 @@ import (
 	"io"
 	"log"
 	"log/slog"
+	"sync/atomic"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 
+	"helm-tweak/model/source"
 	"helm-tweak/render"
 	"helm-tweak/ui/internal/safe"
 	"helm-tweak/ui/internal/workspace"
@@ -27,8 +30,9 @@ const (
 type Session struct {
 	Snapshot *workspace.Snapshot
 	Engine   *workspace.Engine
-	// Reload loads the chart again. It is nil for one that cannot change.
-	Reload func() (*render.Chart, error)
+	// Reload returns the chart after files have changed, or nil if it is the
+	// same. Its argument says whether the chart's own were among them.
+	Reload func(changed bool) (*render.Chart, error)
 	// Scratch marks values that are not worth a draft.
 	Scratch bool
 }
@@ -40,6 +44,10 @@ type App struct {
 	// CanEdit says why the editor cannot start, or returns nil.
 	CanEdit func() error
 	Edit    func(Session) error
+	// Pick lets the user choose a release. It returns nil if they leave.
+	Pick func([]*source.Release) (*source.Release, error)
+
+	showsProgress atomic.Bool
 }
 
 // An exitError ends the program with a status, and a message unless err is nil.
@@ -81,7 +89,17 @@ func (a *App) fail(err error) int {
 
 // say writes a diagnostic.
 func (a *App) say(format string, args ...any) {
+	a.progress("")
 	fmt.Fprintln(a.Stderr, "helm-tweak: "+safe.Text(fmt.Sprintf(format, args...)))
+}
+
+// progress replaces the line of progress on a terminal. An empty one removes it.
+func (a *App) progress(format string, args ...any) {
+	if !isTerminal(a.Stderr) || !a.showsProgress.Swap(format != "") && format == "" {
+		return
+	}
+	const narrowest = 79
+	fmt.Fprint(a.Stderr, "\r"+ansi.EraseEntireLine+ansi.Truncate(fmt.Sprintf(format, args...), narrowest, "…"))
 }
 
 // Command returns the tree of commands.

@@ -14,7 +14,7 @@ import (
 
 func (a *App) diffCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "diff [NAME] [CHART]",
+		Use:   "diff [INPUT]",
 		Short: "Show what the working tree changes in the manifests, against a git revision",
 		Long: `Show, for each resource, what the chart and values in the working tree change
 against a git revision. Generated values and key order are not changes.
@@ -27,11 +27,12 @@ Standard output is a unified diff; the summary and warnings go to standard error
 	cmd.Flags().BoolVar(&options.ShowSecrets, "show-secrets", false, "show the data of Secrets")
 	in := a.input(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		s, err := in.open(args)
+		s, err := in.open(cmd.Context(), args)
 		if err != nil {
 			return err
 		}
 		defer s.Engine.Close()
+		a.noteLimits(s.Snapshot)
 		before, err := s.Snapshot.At(*against)
 		if err != nil {
 			return err

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"embed"
 	"io/fs"
 	"os"
@@ -11,26 +12,29 @@ import (
 
 func (a *App) editCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "helm-tweak [NAME] [CHART]",
+		Use:   "helm-tweak [INPUT]",
 		Short: "Edit Helm values beside a live preview",
 		Long: `Edit Helm values in a tree, beside the manifests that they render to.
 Mistakes show on the key that caused them, and a save changes only what you changed.
 
-CHART is a folder or an archive; the default is the current folder.
-Edits go to the last -f file.`,
+INPUT is [NAME] CHART with Helm's own flags, or a release manifest of Argo CD,
+Flux, Kubeapps or k3s, or a folder of those. CHART is a folder, an archive,
+repo/name, a URL or oci://. The default is the current folder.
+Edits go to the last -f file, or into the manifest.`,
 		Example: `  helm-tweak demo
-  helm-tweak web ./chart -f prod.yaml`,
+  helm-tweak web ./chart -f prod.yaml
+  helm-tweak clusters/prod/web.yaml`,
 		Args: between(0, 2),
 	}
 	in := a.input(cmd)
 	in.checkFlags(cmd)
-	cmd.RunE = func(_ *cobra.Command, args []string) error { return in.edit(args, false) }
+	cmd.RunE = func(cmd *cobra.Command, args []string) error { return in.edit(cmd.Context(), args, false) }
 	return cmd
 }
 
-func (in *input) edit(args []string, scratch bool) error {
+func (in *input) edit(ctx context.Context, args []string, scratch bool) error {
 	in.editing = true
-	session, err := in.open(args)
+	session, err := in.open(ctx, args)
 	if err != nil {
 		return err
 	}
@@ -39,6 +43,7 @@ func (in *input) edit(args []string, scratch bool) error {
 		return err
 	}
 	session.Scratch = scratch
+	in.charts.fetcher.Progress = nil // the screen is the editor's now
 	return in.app.Edit(session)
 }
 
@@ -51,7 +56,7 @@ func (a *App) demoCommand() *cobra.Command {
 		Short: "Open the editor on a small chart with a few mistakes to find",
 		Long:  "Open the editor on a small chart with a few mistakes to find. Its files are temporary.",
 		Args:  between(0, 0),
-		RunE: func(*cobra.Command, []string) error {
+		RunE: func(cmd *cobra.Command, _ []string) error {
 			dir, err := os.MkdirTemp("", "helm-tweak-demo-")
 			if err != nil {
 				return err
@@ -63,7 +68,7 @@ func (a *App) demoCommand() *cobra.Command {
 			}
 			in := a.input(&cobra.Command{})
 			in.files = []string{filepath.Join(dir, "prod.yaml")}
-			return in.edit([]string{"web", filepath.Join(dir, "chart")}, true)
+			return in.edit(cmd.Context(), []string{"web", filepath.Join(dir, "chart")}, true)
 		},
 	}
 }

@@ -17,7 +17,7 @@ import (
 
 func (a *App) explainCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "explain [NAME] [CHART] (--key KEY | --line N)",
+		Use:   "explain [INPUT] (--key KEY | --line N)",
 		Short: "Show the lines that a key feeds, or the keys behind a line",
 		Long:  "Show the lines that a key feeds, or the keys behind a line.\nLines are counted in the output of template.\n\n" + keyHelp,
 		Args:  between(0, 2),
@@ -34,7 +34,7 @@ func (a *App) explainCommand() *cobra.Command {
 		if *output != "text" && *output != "json" {
 			return fmt.Errorf("-o %s is not a format; choose text or json", *output)
 		}
-		s, err := in.open(args)
+		s, err := in.open(cmd.Context(), args)
 		if err != nil {
 			return err
 		}

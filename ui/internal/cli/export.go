@@ -19,7 +19,7 @@ func (a *App) exportCommand() *cobra.Command {
 		fmt.Fprintf(&long, "\n  %-18s %s", form, form.Doc())
 	}
 	cmd := &cobra.Command{
-		Use:   "export [NAME] [CHART] --as FORM",
+		Use:   "export [INPUT] --as FORM",
 		Short: "Print the values in the form that another tool takes",
 		Long:  long.String(),
 		Args:  between(0, 2),
@@ -42,11 +42,17 @@ func (a *App) exportCommand() *cobra.Command {
 		case *merged:
 			request.Scope = workspace.ScopeMerged
 		}
-		s, err := in.open(args)
+		open := in.open
+		if len(args) == 0 && len(in.files)+len(in.flagArgs()) > 0 && request.Scope == workspace.ScopeOwn && in.areManifests(orHere(nil)) {
+			// Turning flags into a file needs no chart.
+			in.chartOptional, open, args = true, in.openChart, orHere(nil)
+		}
+		s, err := open(cmd.Context(), args)
 		if err != nil {
 			return err
 		}
 		defer s.Engine.Close()
+		a.noteLimits(s.Snapshot)
 		text, err := s.Engine.Export(cmd.Context(), s.Snapshot, request)
 		if _, refused := errors.AsType[*export.Refusal](err); refused {
 			return Failed(err)

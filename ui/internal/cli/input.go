@@ -2,8 +2,12 @@ package cli
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"os"
+	"os/exec"
+	"sync"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -11,6 +15,7 @@ import (
 	"helm-tweak/model"
 	"helm-tweak/render"
 	"helm-tweak/render/check"
+	"helm-tweak/ui/internal/safe"
 	"helm-tweak/ui/internal/workspace"
 )
 
@@ -23,10 +28,16 @@ type input struct {
 	options render.Options
 	memory  string
 
-	placeholders, ignored, crds []string
+	charts       charts
+	release      string
+	postRenderer string
 
-	editing      bool // as in workspace.Input
-	plainDefault bool // the chart's values.yaml after -f is overrides, as it is to Helm
+	placeholders, ignored, crds []string
+	configs                     sync.Map // by the path that the search starts at
+
+	editing       bool // as in workspace.Input
+	chartOptional bool // a chart that cannot be had is taken to be empty
+	plainDefault  bool // the chart's values.yaml after -f is overrides, as it is to Helm
 }
 
 var flagKinds = []struct {
@@ -58,6 +69,11 @@ func (a *App) input(cmd *cobra.Command) *input {
 	f.BoolVar(&o.SkipTests, "skip-tests", false, "leave out the chart's tests")
 	f.BoolVar(&o.NoHooks, "no-hooks", false, "leave out the chart's hooks")
 	f.BoolVar(&o.SkipSchemaValidation, "skip-schema-validation", false, "do not apply values.schema.json")
+	f.StringVar(&in.postRenderer, "post-renderer", "", "`program` that rewrites the manifests, as in Helm")
+	f.StringArrayVar(&o.PostRenderer, "post-renderer-args", nil, "an `argument` for that program")
+	f.StringVar(&in.release, "release", "", "the `name` of one of several releases in a manifest")
+	in.charts.addFlags(cmd)
+	in.charts.fetcher.Progress = func(what string) { a.progress("fetching %s", safe.Line(what)) }
 	f.StringArrayVar(&in.placeholders, "placeholder", nil, "`regex` of tokens that a pipeline fills in at deploy time")
 	f.DurationVar(&o.Timeout, "render-timeout", render.DefaultTimeout, "time limit of one render")
 	f.StringVar(&in.memory, "render-memory", "1Gi", "memory limit of one render, as a `quantity`")
@@ -73,6 +89,11 @@ func (in *input) checkFlags(cmd *cobra.Command) {
 
 // config reads .helm-tweak.yaml, found upward from start, and the flags.
 func (in *input) config(start string) (check.Config, error) {
+	read, _ := in.configs.LoadOrStore(start, sync.OnceValues(func() (check.Config, error) { return in.readConfig(start) }))
+	return read.(func() (check.Config, error))()
+}
+
+func (in *input) readConfig(start string) (check.Config, error) {
 	config, err := check.FindConfig(start)
 	for _, pattern := range in.placeholders {
 		err = cmp.Or(err, config.AddPlaceholder(pattern))
@@ -86,9 +107,17 @@ func (in *input) config(start string) (check.Config, error) {
 	return config, err
 }
 
+const namespaceVariable = "HELM_NAMESPACE"
+
 func (in *input) renderOptions() (render.Options, error) {
 	o := in.options
-	o.Namespace = cmp.Or(o.Namespace, os.Getenv("HELM_NAMESPACE"))
+	if o.PostRenderer = nil; in.postRenderer != "" {
+		program, err := exec.LookPath(in.postRenderer)
+		if err != nil {
+			return o, fmt.Errorf("--post-renderer %s is not a program that can be run", in.postRenderer)
+		}
+		o.PostRenderer = append([]string{program}, in.options.PostRenderer...)
+	}
 	memory, err := resource.ParseQuantity(in.memory)
 	if err != nil || memory.Sign() <= 0 {
 		return o, fmt.Errorf("--render-memory %s is not a size such as 2Gi", in.memory)
@@ -109,16 +138,34 @@ func (in *input) flagArgs() []workspace.FlagArg {
 	return flags
 }
 
-// open loads [NAME] CHART. The caller closes the session's engine.
-func (in *input) open(args []string) (Session, error) {
+// orHere makes the working directory the input if there is no other.
+func orHere(args []string) []string {
+	if len(args) == 0 {
+		return []string{"."}
+	}
+	return args
+}
+
+// open loads a command's input. The caller closes the session's engine.
+func (in *input) open(ctx context.Context, args []string) (Session, error) {
+	defer in.app.progress("")
+	if args = orHere(args); in.areManifests(args) {
+		return in.openRelease(ctx, args)
+	}
+	return in.openChart(ctx, args)
+}
+
+// openChart is open for [NAME] CHART.
+func (in *input) openChart(ctx context.Context, args []string) (Session, error) {
 	options, err := in.renderOptions()
 	if err != nil {
 		return Session{}, err
 	}
-	path := "."
-	if len(args) > 0 {
-		path = args[len(args)-1]
+	if in.release != "" {
+		return Session{}, errors.New("--release goes with a release manifest; for a chart, give NAME before it")
 	}
+	options.Namespace = cmp.Or(options.Namespace, os.Getenv(namespaceVariable))
+	path := args[len(args)-1]
 	if len(args) == 2 {
 		options.ReleaseName = args[0]
 	}
@@ -130,10 +177,18 @@ func (in *input) open(args []string) (Session, error) {
 	if err != nil {
 		return Session{}, err
 	}
-	load := func() (*render.Chart, error) {
-		return render.LoadOptions{IsPlaceholder: config.IsPlaceholder}.Load(path)
+	named := in.charts.named(path)
+	load := func(changed bool) (*render.Chart, error) {
+		if !changed {
+			return nil, nil
+		}
+		in.charts.forget(named)
+		return in.charts.load(ctx, named, render.LoadOptions{IsPlaceholder: config.IsPlaceholder})
 	}
-	chart, err := load()
+	chart, err := load(true)
+	if in.chartOptional && err != nil {
+		chart, err = emptyChart()
+	}
 	if err != nil {
 		return Session{}, err
 	}

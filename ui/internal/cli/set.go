@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"helm-tweak/model"
+	"helm-tweak/model/source"
 	"helm-tweak/ui/internal/workspace"
 )
 
@@ -20,7 +21,7 @@ spell it out: a["x.io/y"], a."x.io/y", a.x\.io/y or list[0].`
 func (a *App) setCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "set FILE KEY VALUE",
-		Short: "Set one key in a file and leave the rest of it alone",
+		Short: "Set one key in a values file or release manifest, and leave the rest of it alone",
 		Long: "Set one key in a file and leave the rest of it alone.\n\n" + keyHelp + `
 
 VALUE is read as YAML, unless its destination needs a string.`,
@@ -103,14 +104,12 @@ func (a *App) unsetCommand() *cobra.Command {
 }
 
 // A fileInput is the input of the commands that change one file.
-type fileInput struct {
-	*input
-	chart string
-}
+type fileInput struct{ *input }
 
 func (a *App) fileInput(cmd *cobra.Command) *fileInput {
 	f := &fileInput{input: a.input(&cobra.Command{})}
-	cmd.Flags().StringVar(&f.chart, "chart", "", "the `chart` whose keys, types and default lists apply")
+	cmd.Flags().StringVar(&f.charts.override, "chart", "", "the `chart` whose keys, types and default lists apply")
+	cmd.Flags().StringVar(&f.release, "release", "", "the `name` of one of several releases in a manifest")
 	return f
 }
 
@@ -119,7 +118,7 @@ func (f *fileInput) change(ctx context.Context, file, key string, edit func(Sess
 	if info, err := os.Stat(file); file == "-" || err == nil && !info.Mode().IsRegular() {
 		return fmt.Errorf("%s is not a file that can be saved", file)
 	}
-	s, err := f.openFile(file)
+	s, err := f.openFile(ctx, file)
 	if err != nil {
 		return err
 	}
@@ -144,9 +143,15 @@ func (f *fileInput) change(ctx context.Context, file, key string, edit func(Sess
 	return err
 }
 
-func (f *fileInput) openFile(file string) (Session, error) {
-	if f.files = []string{file}; f.chart != "" {
-		return f.open([]string{f.chart})
+func (f *fileInput) openFile(ctx context.Context, file string) (Session, error) {
+	defer f.app.progress("")
+	if releases, _ := source.Open(file).Releases(file, workspace.ReadFile); len(releases) > 0 {
+		// One word in a manifest is not worth a download.
+		f.chartOptional, f.charts.fetcher.Offline = true, f.charts.override == ""
+		return f.openRelease(ctx, []string{file})
+	}
+	if f.files = []string{file}; f.charts.override != "" {
+		return f.openChart(ctx, []string{f.charts.override})
 	}
 	snapshot, err := workspace.Load(workspace.Input{Files: f.files})
 	return Session{Snapshot: snapshot}, err

@@ -15,18 +15,19 @@ import (
 
 func (a *App) templateCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "template [NAME] [CHART]",
+		Use:   "template [INPUT]",
 		Short: "Print the manifests, byte for byte as helm template does",
 		Args:  between(0, 2),
 	}
 	in := a.input(cmd)
 	in.plainDefault = true
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		s, err := in.open(args)
+		s, err := in.open(cmd.Context(), args)
 		if err != nil {
 			return err
 		}
 		defer s.Engine.Close()
+		a.noteLimits(s.Snapshot)
 		result, err := a.rendered(s.Engine.Exact(cmd.Context(), s.Snapshot))
 		if err != nil {
 			return err

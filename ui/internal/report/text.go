@@ -31,6 +31,9 @@ func text(findings []check.Finding) string {
 		} else if source != "" {
 			line("     | %s", source)
 		}
+		if f.Release != "" {
+			line("  release: %s", f.Release)
+		}
 		if len(f.Key) > 0 {
 			line("  key: %s", f.Key)
 		}

@@ -108,6 +108,7 @@ func (s *Snapshot) Schema(p model.Path) render.SchemaInfo {
 // A Setting is the value that one layer gives a key.
 type Setting struct {
 	Layer string `json:"layer"`
+	Part  string `json:"part,omitempty"`
 	File  string `json:"file,omitempty"`
 	Line  int    `json:"line,omitempty"`
 	Value any    `json:"value"`
@@ -123,9 +124,11 @@ func (s *Snapshot) Settings(p model.Path) []Setting {
 		if l.Defaults || !l.Sets(p) {
 			continue
 		}
-		setting := Setting{Layer: l.Name}
+		setting := Setting{Layer: l.Name, Part: l.Part}
 		setting.Value, _ = model.Lookup(l.Values(), p)
-		if l.Document != nil {
+		if l.Entry != nil {
+			setting.File, setting.Line = l.Entry.Document.Name(), l.Entry.Position().Line
+		} else if l.Document != nil {
 			at, _ := l.Document.Locate(p)
 			setting.File, setting.Line = l.Document.Name(), at.Line
 		}
@@ -164,7 +167,7 @@ func (s Setting) Place() string {
 	if s.Layer == DefaultLayer || s.Line == 0 {
 		return s.Layer
 	}
-	return fmt.Sprintf("%s:%d", s.Layer, s.Line)
+	return model.Layer{Name: fmt.Sprintf("%s:%d", s.Layer, s.Line), Part: s.Part}.String()
 }
 
 // WhyUnused says why a value makes no line of the manifests.

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -13,8 +14,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"helm-tweak/model"
 )
 
 // draftVersion is the format of a draft file. Every later release reads it.
@@ -65,7 +64,11 @@ func OpenDrafts(s *Snapshot) (*Drafts, error) {
 	if subject == Unnamed {
 		subject = s.Chart.Path()
 	}
-	sum := sha256.Sum256([]byte(realPath(subject)))
+	subject = realPath(subject)
+	if r := s.Release(); r != nil {
+		subject = realPath(r.File) + "\n" + r.ID
+	}
+	sum := sha256.Sum256([]byte(subject))
 	return &Drafts{prefix: filepath.Join(dir, "drafts", fmt.Sprintf("%x-", sum[:12]))}, nil
 }
 
@@ -153,13 +156,12 @@ func (d *Draft) Remove() error { return os.Remove(d.path) }
 func (w *Workspace) Restore(d *Draft) (bool, error) {
 	next := w.now.draft()
 	for _, f := range d.Files {
-		i := slices.IndexFunc(next.Layers, func(l model.Layer) bool {
-			return l.Document != nil && draftPath(l.Document.Name()) == f.Path
-		})
+		names := slices.Collect(maps.Keys(next.files))
+		i := slices.IndexFunc(names, func(name string) bool { return draftPath(name) == f.Path })
 		if i < 0 {
 			return false, fmt.Errorf("the draft also has edits to %s; open that file too", f.Path)
 		}
-		name := next.Layers[i].Document.Name()
+		name := names[i]
 		now := next.files[name]
 		if err := next.putBytes(name, f.Edited); err != nil {
 			return false, err

@@ -11,7 +11,7 @@ import (
 func SideEffects(before, after *Snapshot, e model.Edit) string {
 	unit := e.Path.UpToList()
 	for i, l := range after.Layers {
-		if l.Document == nil || i >= len(before.Layers) || before.Layers[i].Document == nil {
+		if l.Document == nil || i >= len(before.Layers) || before.Layers[i].Document == nil || before.Layers[i].String() != l.String() {
 			continue
 		}
 		was, now := before.Layers[i].Document.Values(), l.Document.Values()
@@ -24,6 +24,9 @@ func SideEffects(before, after *Snapshot, e model.Edit) string {
 		if len(changed) > 0 && len(unit) < len(e.Path) && !had && existed {
 			return fmt.Sprintf("copied the whole list %s into %s, because Helm replaces lists", unit, l.Name)
 		}
+	}
+	if len(after.Layers) < len(before.Layers) && e.Op != model.OpDelete {
+		return fmt.Sprintf("%s moved from a parameter, which cannot hold this, to %s", unit, after.Layers[after.Target])
 	}
 	if len(after.Released()) > len(before.Released()) {
 		return fmt.Sprintf("%s is no longer taken from its --set flag; leave that off your next helm command", unit)

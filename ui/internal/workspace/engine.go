@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"reflect"
+	"slices"
 
 	"helm-tweak/render"
 	"helm-tweak/render/check"
@@ -15,6 +16,8 @@ type Engine struct {
 	checker  *check.Checker
 	chart    *render.Chart
 	options  render.Options
+	given    check.Config
+	config   check.Config // the given one, with what the snapshot adds
 }
 
 // NewEngine starts a worker for the chart, so it pays to call this early.
@@ -24,21 +27,30 @@ func NewEngine(chart *render.Chart, options render.Options, config check.Config)
 		return nil, err
 	}
 	config.KubeVersion = options.KubeVersion
-	return &Engine{renderer: renderer, checker: check.New(chart, renderer, config), chart: chart, options: options}, nil
+	return &Engine{renderer: renderer, checker: check.New(chart, renderer, config), chart: chart, options: options, given: config, config: config}, nil
 }
+
+// Configure sets how later snapshots are checked.
+func (e *Engine) Configure(config check.Config) { e.given = config }
 
 // Close ends the workers.
 func (e *Engine) Close() { e.renderer.Close() }
 
 func (e *Engine) follow(s *Snapshot) error {
-	if s.Chart == e.chart && reflect.DeepEqual(s.Options, e.options) {
-		return nil
+	if s.Chart != e.chart || !reflect.DeepEqual(s.Options, e.options) {
+		if err := e.renderer.Switch(s.Chart, s.Options); err != nil {
+			return err
+		}
+		e.checker.Switch(s.Chart)
+		e.chart, e.options = s.Chart, s.Options
 	}
-	if err := e.renderer.Switch(s.Chart, s.Options); err != nil {
-		return err
+	config := e.given
+	if config.KubeVersion = s.Options.KubeVersion; s.manifest != nil {
+		config.Placeholders = slices.Concat(config.Placeholders, s.manifest.values.Tokens)
 	}
-	e.checker.Switch(s.Chart)
-	e.chart, e.options = s.Chart, s.Options
+	if !reflect.DeepEqual(config, e.config) {
+		e.config, e.checker = config, check.New(s.Chart, e.renderer, config)
+	}
 	return nil
 }
 
@@ -68,7 +80,11 @@ func (e *Engine) Confirm(ctx context.Context, s *Snapshot) (*render.Result, erro
 
 // Check returns the findings of the snapshot that was rendered last.
 func (e *Engine) Check(ctx context.Context, s *Snapshot, result *render.Result) ([]check.Finding, error) {
-	return e.checker.Check(ctx, s.Layers, result)
+	findings, err := e.checker.Check(ctx, s.Layers, result)
+	if m := s.manifest; m != nil && err == nil {
+		findings = e.config.ForRelease(findings, result, m.Release, s.Layers, m.values.Faults)
+	}
+	return findings, err
 }
 
 // Trace returns the provenance of a result.

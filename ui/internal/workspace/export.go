@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"helm-tweak/model"
@@ -28,6 +29,14 @@ type Export struct {
 
 // Export writes a snapshot's values in a form.
 func (e *Engine) Export(ctx context.Context, s *Snapshot, request Export) (string, error) {
+	if isStandIn := func(l model.Layer) bool { return l.StandIn }; slices.ContainsFunc(s.Layers, isStandIn) { // their tokens are nobody's values
+		s = s.draft()
+		s.Layers = slices.DeleteFunc(s.Layers, isStandIn)
+		var err error
+		if s, err = s.sealed(); err != nil {
+			return "", err
+		}
+	}
 	values := s.User
 	switch request.Scope {
 	case ScopeMinimal:
@@ -49,6 +58,9 @@ func (e *Engine) FlagsFor(ctx context.Context, s *Snapshot, p model.Path) (strin
 // sameAs returns a test of whether other values, over base, render as these do.
 // Nothing is rendered unless the test is used.
 func (e *Engine) sameAs(ctx context.Context, s *Snapshot, base, values model.Values) func(model.Values) bool {
+	if s.Chart.Path() == "" {
+		return nil // an empty chart stands in, which can tell nothing
+	}
 	renderWith := func(v model.Values) (*render.Result, error) {
 		if err := e.follow(s); err != nil {
 			return nil, err

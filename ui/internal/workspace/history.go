@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 
+	"helm-tweak/model/source"
 	"helm-tweak/render"
 	"helm-tweak/ui/internal/diff"
 	"helm-tweak/ui/internal/git"
@@ -31,6 +32,10 @@ func (s *Snapshot) At(ref string) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
+	if s.manifest != nil {
+		next, err := s.releaseAt(rev)
+		return next, wrapAt(ref, err)
+	}
 	next, err := s.Saved()
 	if err != nil {
 		return nil, err
@@ -43,16 +48,60 @@ func (s *Snapshot) At(ref string) (*Snapshot, error) {
 		next.defaults = nil
 	}
 	for i, l := range s.saved {
-		if l.Document == nil || !s.Editable(i) || l.Document.Name() == Unnamed || !rev.Covers(l.Document.Name()) {
+		if !s.Editable(i) || l.Document.Name() == Unnamed {
 			continue
 		}
-		data, err := rev.ReadFile(l.Document.Name())
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		data, err := rev.file(l.Document.Name())
+		if errors.Is(err, errUntracked) {
+			continue
+		} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
 		if err := next.putBytes(l.Document.Name(), data); err != nil {
 			return nil, wrapAt(ref, err)
 		}
+	}
+	return next.sealed()
+}
+
+func (s *Snapshot) releaseAt(rev *revision) (*Snapshot, error) {
+	next := s.draft()
+	read := func(name string) ([]byte, error) {
+		if data, err := rev.file(name); !errors.Is(err, errUntracked) {
+			return data, err
+		}
+		return ReadFile(name)
+	}
+	m := *s.manifest
+	old, err := m.Release.Reread(read)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, source.ErrGone) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	chart := m.chart.Chart
+	if old.Chart != m.Release.Chart {
+		if chart, err = m.Chart(old.Chart); err != nil {
+			return nil, err
+		}
+	}
+	if rev.Covers(chart.Path()) {
+		if chart, err = rev.chart(chart); err != nil || chart == nil {
+			return nil, err
+		}
+	}
+	if chart != m.chart.Chart {
+		dir := m.chart.files().Dir
+		m.chart = newLoadedChart(chart)
+		files := m.chart.files()
+		if files.Dir == "" && dir != "" { // its copy is gone, and read knows its files by their own names
+			files.Dir = dir
+			m.chart.files = func() source.ChartFiles { return files }
+		}
+	}
+	next.manifest = &m
+	if err := next.rebuild(read); err != nil {
+		return nil, err
 	}
 	return next.sealed()
 }
@@ -69,6 +118,19 @@ type revision struct {
 	*git.Revision
 	mu     sync.Mutex
 	charts map[string]*render.Chart
+	files  sync.Map // by name, to a function that reads it once
+}
+
+var errUntracked = errors.New("the repository has no say on this file")
+
+func (r *revision) file(name string) ([]byte, error) {
+	read, _ := r.files.LoadOrStore(name, sync.OnceValues(func() ([]byte, error) {
+		if !r.Covers(name) {
+			return nil, errUntracked
+		}
+		return r.ReadFile(name)
+	}))
+	return read.(func() ([]byte, error))()
 }
 
 var revisions sync.Map // by root and commit
@@ -79,6 +141,9 @@ func (s *Snapshot) revision(ref string) (*revision, error) {
 		if s.Editable(i) && l.Document.Name() != Unnamed {
 			places = append(places, l.Document.Name())
 		}
+	}
+	if s.manifest != nil {
+		places = []string{s.Release().File}
 	}
 	for _, place := range slices.Backward(places) {
 		root, ok := git.Root(place)

@@ -49,7 +49,7 @@ func Load(in Input) (*Snapshot, error) {
 		if strings.TrimSpace(name) == "-" && in.Stdin != nil {
 			return model.ReadAll("standard input", in.Stdin)
 		}
-		return readFile(name)
+		return ReadFile(name)
 	}
 	for i, name := range in.Files {
 		name = s.knownAs(name)
@@ -119,7 +119,8 @@ func (e *readError) Error() string {
 	return fmt.Sprintf("cannot read %s: %v", e.name, cause(e.err))
 }
 
-func readFile(name string) ([]byte, error) {
+// ReadFile is model.ReadFile with errors that say what to do.
+func ReadFile(name string) ([]byte, error) {
 	data, err := model.ReadFile(name)
 	if _, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, &readError{name, err}

@@ -22,7 +22,7 @@ func readDisk(name string) (*diskFile, error) {
 	if name == Unnamed {
 		return &diskFile{missing: true}, nil
 	}
-	data, err := readFile(name)
+	data, err := ReadFile(name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return &diskFile{missing: true}, nil
 	}
@@ -64,6 +64,7 @@ func (w *Workspace) take(name string, disk *diskFile) ([]model.Path, error) {
 	if err != nil {
 		return nil, err
 	}
+	saved.disk[name] = disk
 	if err := saved.putBytes(name, disk.data); err != nil {
 		return nil, err
 	}
@@ -83,6 +84,9 @@ func (w *Workspace) take(name string, disk *diskFile) ([]model.Path, error) {
 
 // SetChart takes in a chart that was loaded again, and reports whether it differs.
 func (w *Workspace) SetChart(chart *render.Chart) (bool, error) {
+	if chart == w.now.loaded() {
+		return false, nil
+	}
 	next := w.now.draft()
 	if err := next.setChart(chart); err != nil {
 		return false, err
@@ -104,72 +108,13 @@ func (s *Snapshot) absorb(c change) ([]model.Path, error) {
 	if bytes.Equal(mine, c.before) {
 		return nil, s.putBytes(c.name, c.after)
 	}
-	var docs [3]*model.Document
-	for i, data := range [][]byte{c.before, mine, c.after} {
-		var err error
-		if docs[i], err = model.ParseDocument(c.name, data); err != nil {
-			return nil, err
-		}
-	}
-	merged, contested, err := replay(docs[0], docs[1], docs[2])
-	if err != nil {
+	merged, contested, err := replayFile(c.name, c.before, mine, c.after)
+	if _, broken := errors.AsType[*model.SyntaxError](err); broken {
+		return nil, err
+	} else if err != nil {
 		return nil, fmt.Errorf("cannot make your edits again on the new %s: %w", c.name, err)
 	}
-	return contested, s.put(merged)
-}
-
-// replay makes the edits that led from base to mine on theirs.
-func replay(base, mine, theirs *model.Document) (*model.Document, []model.Path, error) {
-	var contested []model.Path
-	others := model.Differences(base.Values(), theirs.Values())
-	for _, p := range model.Differences(base.Values(), mine.Values()) {
-		// Indexes mean little once the other side has changed the list too.
-		for _, other := range others {
-			if other = other.UpToList(); other.Overlaps(p) {
-				p = p[:min(len(p), len(other))]
-			}
-		}
-		for _, e := range sameAs(mine, theirs, base, p) {
-			if slices.ContainsFunc(others, e.Path.Overlaps) && !isAddition(base, theirs, e.Path) {
-				contested = append(contested, e.Path)
-			}
-			var err error
-			if theirs, err = theirs.Apply(e); err != nil {
-				return nil, nil, err
-			}
-		}
-	}
-	return theirs, contested, nil
-}
-
-// sameAs returns the edits that give theirs what mine has at p. Where both
-// sides added the same map, it keeps the keys of both.
-func sameAs(mine, theirs, base *model.Document, p model.Path) []model.Edit {
-	v, kept := model.Lookup(mine.Values(), p)
-	other, has := model.Lookup(theirs.Values(), p)
-	old, _ := model.Lookup(base.Values(), p)
-	switch {
-	case kept == has && model.Equal(v, other):
-		return nil
-	case !kept:
-		return []model.Edit{model.Delete(p)}
-	}
-	e := model.Set(p, v).Like(mine, p)
-	if model.TypeOf(v) != model.TypeMap || model.TypeOf(other) != model.TypeMap || !model.IsLeaf(old) {
-		return []model.Edit{e}
-	}
-	var edits []model.Edit
-	for _, part := range e.Parts() {
-		edits = append(edits, sameAs(mine, theirs, base, part.Path)...)
-	}
-	return edits
-}
-
-// isAddition reports whether neither the base nor theirs has a value at p.
-func isAddition(base, theirs *model.Document, p model.Path) bool {
-	_, inBase := model.Lookup(base.Values(), p)
-	_, inTheirs := model.Lookup(theirs.Values(), p)
-	return !inBase && !inTheirs
+	return contested, s.putBytes(c.name, merged)
 }
 
 // Discard drops the unsaved edits to a file and takes what is on disk, as a

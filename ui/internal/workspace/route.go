@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"helm-tweak/model"
+	"helm-tweak/render/check"
 )
 
 // Apply returns the snapshot after edits to the effective values. Each goes to
@@ -12,7 +13,20 @@ import (
 func (s *Snapshot) Apply(edits ...model.Edit) (*Snapshot, error) { return s.applyAll(edits, false) }
 
 // Mend is Apply for a fix: each edit goes to the file that holds the mistake.
-func (s *Snapshot) Mend(edits ...model.Edit) (*Snapshot, error) { return s.applyAll(edits, true) }
+func (s *Snapshot) Mend(fix check.Fix) (*Snapshot, error) {
+	if fix.In == nil {
+		return s.applyAll(fix.Edits, true)
+	}
+	doc, err := fix.In.Apply(fix.Edits...)
+	if err != nil {
+		return nil, err
+	}
+	next := s.draft()
+	if err := next.put(doc); err != nil {
+		return nil, err
+	}
+	return next.sealed()
+}
 
 func (s *Snapshot) applyAll(edits []model.Edit, atSource bool) (*Snapshot, error) {
 	for _, e := range edits {
@@ -28,15 +42,28 @@ func (s *Snapshot) applyAll(edits []model.Edit, atSource bool) (*Snapshot, error
 func (s *Snapshot) route(e model.Edit, atSource bool) (*Snapshot, error) {
 	unit := e.Path.UpToList()
 	inList := len(unit) < len(e.Path)
-	next := s.draft()
-	i, flagged := s.Target, false
+	next, done, err := s.intercept(e)
+	if err != nil {
+		return nil, err
+	} else if done {
+		return next.sealed()
+	}
+	// What the edit starts from still counts the parameters that were in its way.
+	shown, effective, flagged := s.Shown(), s.Effective(), len(next.Layers) < len(s.Layers)
+	if flagged {
+		if s, err = next.sealed(); err != nil {
+			return nil, err
+		}
+		next = s.draft()
+	}
+	i := s.Target
 	for j, l := range s.Layers {
 		switch {
-		case !touches(l, unit):
+		case !touches(l, unit) || l.Entry != nil:
 		case l.Document == nil:
 			next.release(j, unit)
 			flagged = true
-		case s.Editable(j) && !l.Defaults && (j > s.Target || atSource):
+		case s.Editable(j) && !l.Defaults && (j > s.Target || atSource || s.manifest != nil && e.Op == model.OpDelete):
 			i = j
 		}
 	}
@@ -47,18 +74,18 @@ func (s *Snapshot) route(e model.Edit, atSource bool) (*Snapshot, error) {
 		return nil, fmt.Errorf("there is no values file to write %s to", e.Path)
 	}
 	doc := s.Layers[i].Document
-	value, exists := model.Lookup(s.Shown(), e.Path)
+	value, exists := model.Lookup(shown, e.Path)
 
 	edits := []model.Edit{e}
 	switch owner, owned := s.Layers.Setter(unit); {
 	case inList:
 		// Helm replaces lists whole, so the file needs all of it.
-		if list, ok := model.Lookup(s.Effective(), unit); ok && (!owned || owner != i) {
+		if list, ok := model.Lookup(effective, unit); ok && (flagged || !s.holdsList(i, unit, e.Path)) {
 			edits = []model.Edit{s.inSourceOrder(model.Set(unit, list), unit), e}
 		}
 	case e.Op == model.OpDelete && !flagged && !s.Layers[i].Sets(e.Path):
 		if owned {
-			return nil, &OtherLayerError{Key: e.Path, Layer: s.Layers[owner].Name}
+			return nil, &OtherLayerError{Key: e.Path, Layer: s.Layers[owner].String()}
 		}
 	case e.Op == model.OpRename:
 		renamed := e.Path.Parent().Child(e.Name)
@@ -79,7 +106,7 @@ func (s *Snapshot) route(e model.Edit, atSource bool) (*Snapshot, error) {
 	if e.Op == model.OpDelete && !inList {
 		edits = []model.Edit{model.Delete(s.emptiedBy(i, e.Path))}
 	}
-	doc, err := doc.Apply(edits...)
+	doc, err = doc.Apply(edits...)
 	if err != nil {
 		return nil, err
 	}
@@ -87,6 +114,13 @@ func (s *Snapshot) route(e model.Edit, atSource bool) (*Snapshot, error) {
 		return nil, err
 	}
 	return next.sealed()
+}
+
+// holdsList reports whether layer i has the list that is in effect, as far as
+// the item at p. A manifest's parameters above it only patch that list.
+func (s *Snapshot) holdsList(i int, list, p model.Path) bool {
+	owner, owned := s.Layers.Setter(list)
+	return owned && (owner == i || s.Layers[owner].Entry != nil && s.Layers[i].Sets(p[:len(list)+1]))
 }
 
 // An OtherLayerError is an attempt to drop a key that a weaker layer sets.
@@ -148,8 +182,8 @@ func (s *Snapshot) emptiedBy(i int, p model.Path) model.Path {
 		_, inherited := model.Lookup(below, p.Parent())
 		var was any
 		var wasSaved bool
-		if i < len(s.saved) {
-			was, wasSaved = model.Lookup(s.saved[i].Values(), p.Parent())
+		if j := slices.IndexFunc(s.saved, func(l model.Layer) bool { return l.String() == s.Layers[i].String() }); j >= 0 {
+			was, wasSaved = model.Lookup(s.saved[j].Values(), p.Parent())
 		}
 		if len(siblings) > 1 || wasSaved && (!inherited || model.IsLeaf(was)) {
 			break

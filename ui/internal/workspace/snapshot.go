@@ -29,6 +29,8 @@ type Snapshot struct {
 	disk  map[string]*diskFile // what those files held when last read or saved
 	saved model.Layers         // the layers as the disk gives them
 
+	manifest *manifest // nil unless the release comes from one
+
 	effective func() model.Values
 	defaults  func() model.Values
 }
@@ -100,8 +102,9 @@ func withNulls(tree, user model.Values) model.Values {
 }
 
 // Editable reports whether layer i is in a file that can be saved.
-func (s *Snapshot) Editable(i int) bool {
-	doc := s.Layers[i].Document
+func (s *Snapshot) Editable(i int) bool { return s.holds(s.Layers[i].Document) }
+
+func (s *Snapshot) holds(doc *model.Document) bool {
 	if doc == nil {
 		return false
 	}
@@ -131,7 +134,9 @@ func (s *Snapshot) Unsaved() []string {
 
 // put gives a draft a new version of a file.
 func (s *Snapshot) put(doc *model.Document) error {
-	s.files[doc.Name()] = doc.Bytes()
+	if s.files[doc.Name()] = doc.Bytes(); s.manifest != nil {
+		return s.rebuild(s.read)
+	}
 	for i, l := range s.Layers {
 		if l.Document == nil || l.Document.Name() != doc.Name() {
 			continue
@@ -148,6 +153,10 @@ func (s *Snapshot) put(doc *model.Document) error {
 
 // putBytes is put for text that has not been parsed.
 func (s *Snapshot) putBytes(name string, data []byte) error {
+	if s.manifest != nil {
+		s.files[name] = data
+		return s.rebuild(s.read)
+	}
 	doc, err := model.ParseDocument(name, data)
 	if err != nil {
 		return err
@@ -157,6 +166,14 @@ func (s *Snapshot) putBytes(name string, data []byte) error {
 
 // setChart gives a draft a chart, with the defaults that are being edited.
 func (s *Snapshot) setChart(chart *render.Chart) (err error) {
+	if s.manifest != nil {
+		m := *s.manifest
+		if m.chart.Chart != chart {
+			m.chart = newLoadedChart(chart)
+		}
+		s.manifest = &m
+		return s.rebuild(s.read)
+	}
 	if len(s.Layers) > 0 && s.Layers[0].Defaults {
 		if chart, err = chart.WithDefaults(s.Layers[0].Document.Bytes()); err != nil {
 			return err
@@ -166,14 +183,24 @@ func (s *Snapshot) setChart(chart *render.Chart) (err error) {
 	return nil
 }
 
+// loaded returns the chart to give to setChart in order to keep it.
+func (s *Snapshot) loaded() *render.Chart {
+	if s.manifest != nil {
+		return s.manifest.chart.Chart
+	}
+	return s.Chart
+}
+
 // Saved returns the snapshot without its unsaved edits.
 func (s *Snapshot) Saved() (*Snapshot, error) {
 	next := s.draft()
-	next.Layers = slices.Clone(s.saved)
+	if s.manifest == nil {
+		next.Layers = slices.Clone(s.saved)
+	}
 	for name, d := range s.disk {
 		next.files[name] = d.data
 	}
-	if err := next.setChart(s.Chart); err != nil {
+	if err := next.setChart(s.loaded()); err != nil {
 		return nil, err
 	}
 	return next.sealed()

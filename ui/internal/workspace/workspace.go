@@ -57,13 +57,16 @@ func (w *Workspace) travel(from, to *[]step) (model.Path, bool, error) {
 	}
 	target := (*from)[len(*from)-1]
 	next := target.snapshot.draft()
-	next.Target, next.disk, next.saved = w.now.Target, maps.Clone(w.now.disk), w.now.saved
+	maps.Copy(next.disk, w.now.disk)
+	if next.saved = w.now.saved; len(next.Layers) == len(w.now.Layers) {
+		next.Target = w.now.Target
+	}
 	for _, c := range w.changes[target.changes:] {
 		if _, err := next.absorb(c); err != nil {
 			return nil, false, err
 		}
 	}
-	if err := next.setChart(w.now.Chart); err != nil {
+	if err := next.setChart(w.now.loaded()); err != nil {
 		return nil, false, err
 	}
 	next, err := next.sealed()

@@ -1,0 +1,79 @@
+package source
+
+import (
+	"strings"
+
+	"helm-tweak/model"
+)
+
+// A node is a place in a manifest, which need not exist.
+type node struct {
+	doc  *model.Document
+	path model.Path
+}
+
+func (n node) at(keys ...string) node { return node{n.doc, n.path.Join(model.Keys(keys...)...)} }
+
+// in returns the same place in another version of the document.
+func (n node) in(doc *model.Document) node { return node{doc, n.path} }
+
+func (n node) value() any {
+	if n.doc == nil {
+		return nil
+	}
+	v, _ := model.Lookup(n.doc.Values(), n.path)
+	return v
+}
+
+func (n node) isSet() bool { return n.value() != nil }
+
+func (n node) isTrue() bool { return n.value() == true }
+
+// text returns a string, or another scalar as it is spelt, so that a version
+// of 1.10 keeps its zero.
+func (n node) text() string {
+	switch v := n.value().(type) {
+	case string:
+		return v
+	case bool, float64:
+		spelt, _ := n.doc.Scalar(n.path)
+		return spelt.Text
+	}
+	return ""
+}
+
+func (n node) items() []node {
+	list, _ := n.value().([]any)
+	items := make([]node, len(list))
+	for i := range list {
+		items[i] = node{n.doc, n.path.Item(i)}
+	}
+	return items
+}
+
+func (n node) texts() (texts []string) {
+	for _, item := range n.items() {
+		texts = append(texts, item.text())
+	}
+	return texts
+}
+
+func (n node) textMap() map[string]string {
+	m, _ := n.value().(model.Values)
+	texts := make(map[string]string, len(m))
+	for key := range m {
+		texts[key] = n.at(key).text()
+	}
+	return texts
+}
+
+// field is the node's last key, which is how messages name it.
+func (n node) field() string { return n.path.Last().Key() }
+
+func (n node) name() string { return n.at("metadata", "name").text() }
+
+// is reports whether the node is an object of a kind. The core group is "v1".
+func (n node) is(group, kind string) bool {
+	own, _, _ := strings.Cut(n.at("apiVersion").text(), "/")
+	return own == group && n.at("kind").text() == kind
+}

@@ -1,0 +1,112 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"helm-tweak/model"
+	"helm-tweak/model/source"
+	"helm-tweak/render"
+)
+
+// The rules of a release that cannot be read.
+const (
+	RuleRelease = "release"
+	RuleChart   = idChart
+)
+
+var releaseRule = rule{
+	id:  RuleRelease,
+	doc: "A GitOps manifest does not pass its values to Helm as intended, or post-rendering changes one unasked.",
+	run: reportPostRendering,
+}
+
+// ForRelease completes the findings of a result that was rendered from a
+// manifest's layers. It adds the manifest's own faults, points findings on its
+// parameters to their lines, and calls nothing an error that values which
+// cannot be read here may yet mend.
+func (c Config) ForRelease(findings []Finding, result *render.Result, r *source.Release, layers model.Layers, faults []source.Fault) []Finding {
+	var all []Finding
+	for _, fault := range faults {
+		if f := fromFault(fault); !c.Ignores(f) {
+			all = append(all, f)
+		}
+	}
+	own := len(all)
+	for _, f := range findings {
+		// What follows from a fault in the manifest stays silent.
+		if len(f.Key) > 0 && slices.ContainsFunc(all[:own], func(fault Finding) bool {
+			return fault.Key.Equal(f.Key) && (f.Severity != Error || fault.Rule == RuleRelease && fault.Severity == Error) ||
+				fault.Rule == RuleRelease && len(fault.Key) > 0 && fault.Key.HasPrefix(f.Key) && strings.ContainsAny(f.Key.Last().Key(), `"'`)
+		}) {
+			continue
+		}
+		setter, set := layers.Setter(f.Key)
+		if set = set && len(f.Key) > 0; set && layers[setter].Entry != nil {
+			place(&f, *layers[setter].Entry, strings.Contains(f.Source, Mask))
+		}
+		if failure := result.Failure; failure != nil && failure.Kind == render.FailurePostRender && f.Rule == idTemplate && len(f.Key) == 0 {
+			f.Rule, f.File, f.Line = RuleRelease, r.File, r.Line
+		}
+		for i, l := range slices.Backward(layers) {
+			if l.StandIn && l.Document != nil && f.Severity == Error && f.Rule != RuleRelease && (!set || setter <= i) {
+				f.Rule, f.Severity, f.Fixes = idPlaceholder, Warning, nil
+				f.Message = fmt.Sprintf("unless %s mends it: %s", l.Part, f.Message)
+			}
+		}
+		if !c.Ignores(f) {
+			all = append(all, f)
+		}
+	}
+	slices.SortStableFunc(all, func(a, b Finding) int {
+		switch {
+		case a.Severity.Above(b.Severity):
+			return -1
+		case b.Severity.Above(a.Severity):
+			return 1
+		}
+		return 0
+	})
+	return all
+}
+
+func fromFault(fault source.Fault) Finding {
+	f := Finding{Rule: RuleRelease, Severity: Error, Message: fault.Message, Key: fault.Key}
+	switch fault.Grade {
+	case source.Suspect:
+		f.Severity = Warning
+	case source.Unchecked:
+		f.Rule, f.Severity = idPlaceholder, Warning
+	case source.Optional:
+		f.Rule, f.Severity = idPlaceholder, Info
+	case source.Refused:
+	}
+	kind, _ := fault.Place.Document.Values()["kind"].(string)
+	secret := f.Rule == RuleRelease && (secretName(fault.Key.Last().Key()) || strings.HasPrefix(kind, "Secret") || fault.Place.Path.Last().IsIndex() && kind == "Kustomization")
+	if place(&f, fault.Place, secret); secret && fault.Quoted != "" {
+		f.Message = strings.Replace(f.Message, fault.Quoted, "$"+Mask, 1)
+	}
+	for _, fix := range fault.Fixes {
+		f.Fixes = append(f.Fixes, Fix{Title: fix.Title, Edits: fix.Edits, Sure: fix.Sure, In: fault.Place.Document})
+	}
+	return f
+}
+
+// place points a finding to a field of a manifest.
+func place(f *Finding, at model.Entry, secret bool) {
+	position := at.Position()
+	f.File, f.Line, f.Column = at.Document.Name(), position.Line, position.Column
+	f.Source = at.Document.Line(position.Line)
+	// A flow list may hold other parameters on the same line, whose values may be secrets.
+	if secret || at.Document.Values()["kind"] == "Secret" || strings.Count(f.Source, "value:")+strings.Count(f.Source, `"value"`) > 1 {
+		runes := []rune(f.Source)
+		column := min(max(f.Column-1, 0), len(runes))
+		name, _, _ := strings.Cut(string(runes[column:]), ":")
+		if at.Path.Last().IsIndex() {
+			name = ""
+		}
+		f.Source = strings.Repeat(" ", column) + strings.TrimPrefix(name+": ", ": ") + Mask
+	}
+	f.Source = maskUnparsed(f.Source)
+}

@@ -1,0 +1,226 @@
+package render
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"helm-tweak/model"
+	"helm-tweak/render/internal/kustomize"
+	"helm-tweak/render/internal/manifest"
+)
+
+// Kustomize is what Flux does to the manifests after Helm.
+type Kustomize struct {
+	// Kustomizations hold the patches and images of each of postRenderers.
+	Kustomizations      []model.Values
+	Labels, Annotations map[string]string
+	SkipHooks           bool
+}
+
+// A postRenderer rewrites results. It remembers its last work, so that a
+// document that an edit leaves alone stays the same Manifest.
+type postRenderer struct {
+	mu       sync.Mutex
+	options  *Options
+	from, to *Result
+	made     map[rewriting][]*Manifest
+}
+
+// A rewriting is a document as a post-renderer's last stage receives it.
+type rewriting struct {
+	original   *Manifest
+	head, text string
+}
+
+// finish post-renders a result if its options ask for that.
+func (p *postRenderer) finish(ctx context.Context, from *Result, err error) (*Result, error) {
+	if err != nil {
+		return nil, err
+	}
+	o := from.input.options
+	if o.Kustomize == nil && len(o.PostRenderer) == 0 || from.Failure != nil {
+		return from, nil
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.from == from {
+		return p.to, nil
+	}
+	if p.options != o {
+		p.options, p.made = o, nil
+	}
+	to := &Result{Notes: from.Notes, input: from.input, original: from}
+	if to.all, err = p.rewrite(ctx, from.all, o); ctx.Err() != nil {
+		return nil, ctx.Err()
+	} else if err != nil {
+		to.Manifests, to.all, to.lead = from.Manifests, from.all, from.lead
+		first, _, _ := strings.Cut(err.Error(), "\n")
+		to.Failure = &Failure{Kind: FailurePostRender, Message: "post-rendering fails: " + first, Detail: err.Error()}
+	} else if to.Manifests = to.all; len(o.ShowOnly) > 0 {
+		to.Manifests, to.Failure = showOnly(to.all, o.ShowOnly)
+	} else {
+		to.lead = from.lead
+	}
+	p.from, p.to = from, to
+	return to, nil
+}
+
+func (p *postRenderer) rewrite(ctx context.Context, all []*Manifest, o *Options) ([]*Manifest, error) {
+	k := o.Kustomize
+	var before, after []*Manifest
+	var documents []rewriting
+	for _, m := range all {
+		switch {
+		case m.CRD && k != nil:
+			before = append(before, m)
+		case m.Hook && (k == nil || k.SkipHooks):
+			after = append(after, m)
+		default:
+			documents = append(documents, rewriting{m, m.header(), m.Text})
+		}
+	}
+	var stages []func(string) (string, error)
+	if len(o.PostRenderer) > 0 {
+		stages = append(stages, func(text string) (string, error) { return runProgram(ctx, o.PostRenderer, text, o.Timeout) })
+	}
+	for i := 0; k != nil && i < len(k.Kustomizations); i++ {
+		stages = append(stages, func(text string) (string, error) { return kustomize.Build(text, k.Kustomizations[i]) })
+	}
+	for _, stage := range stages {
+		var text strings.Builder
+		for _, d := range documents {
+			text.WriteString(d.head + d.text + "\n")
+		}
+		out, err := stage(text.String())
+		if err != nil {
+			return nil, err
+		}
+		documents = match(documents, strings.TrimSpace(out))
+	}
+
+	made := make(map[rewriting][]*Manifest, len(documents))
+	for _, d := range documents {
+		manifests, known := p.made[d]
+		if !known {
+			var err error
+			if manifests, err = d.manifests(k); err != nil {
+				return nil, err
+			}
+		}
+		made[d], before = manifests, append(before, manifests...)
+	}
+	p.made = made
+	return append(before, after...), nil
+}
+
+func runProgram(ctx context.Context, command []string, input string, limit time.Duration) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	var stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
+	cmd.Stdin, cmd.Stderr, cmd.WaitDelay = strings.NewReader(input), &stderr, time.Second
+	out, err := cmd.Output()
+	switch {
+	case ctx.Err() != nil:
+		return "", fmt.Errorf("%s takes more than %s; --render-timeout raises the limit", command[0], limit)
+	case err != nil:
+		return "", fmt.Errorf("%s: %w: %s", command[0], err, strings.TrimSpace(stderr.String()))
+	case len(bytes.TrimSpace(out)) == 0:
+		return "", errors.New(command[0] + " prints nothing")
+	}
+	return string(out), nil
+}
+
+// match cuts a stage's output into documents, keeping every byte, and finds for
+// each the object of the same kind and name that went in.
+func match(in []rewriting, out string) (documents []rewriting) {
+	in = slices.Clone(in)
+	rest := out
+	for _, part := range manifest.Split(out) {
+		start := strings.Index(rest, part.Text)
+		if end := strings.IndexByte(rest[start+len(part.Text):], '\n'); end >= 0 {
+			part.Text = rest[start : start+len(part.Text)+end]
+		}
+		d := rewriting{head: rest[:start], text: part.Text}
+		rest = strings.TrimPrefix(rest[start+len(part.Text):], "\n")
+		if line, body, ok := strings.Cut(d.text, "\n"); ok && strings.HasPrefix(line, "# Source: ") {
+			d.head, d.text = d.head+line+"\n", body
+		}
+		head := manifest.Guess(d.text)
+		i := slices.IndexFunc(in, func(old rewriting) bool {
+			return old.original != nil && old.original.Kind == head.Kind && old.original.Name == head.Name
+		})
+		if i >= 0 {
+			d.original, in = in[i].original, slices.Delete(in, i, i+1)
+		}
+		documents = append(documents, d)
+	}
+	if n := len(documents); n > 0 && rest != "" {
+		documents[n-1].text += "\n" + rest
+	}
+	return documents
+}
+
+// manifests returns what a document ends as.
+func (d rewriting) manifests(k *Kustomize) (manifests []*Manifest, err error) {
+	texts, template := []string{d.text}, "(post-renderer)"
+	if d.original != nil {
+		template = d.original.Template
+	}
+	if k != nil {
+		if texts, err = kustomize.Label(d.text, k.Labels, k.Annotations); err != nil {
+			return nil, fmt.Errorf("Kustomize cannot read the output of %s: %w", template, err) //nolint:staticcheck // a name
+		}
+	}
+	for _, text := range texts {
+		head := manifest.Guess(text)
+		m := &Manifest{Template: template, APIVersion: head.APIVersion, Kind: head.Kind, Name: head.Name, Namespace: head.Namespace, Text: text}
+		if k == nil {
+			if _, err := manifest.Parse(text); err != nil {
+				return nil, fmt.Errorf("what it makes of %s is not YAML", template)
+			}
+			m.head = &d.head
+		}
+		if original := d.original; original != nil {
+			m.Hook, m.original = original.Hook, original
+			m.alignment = sync.OnceValue(func() manifest.Alignment { return manifest.Align(original.Text, text) })
+			for line := 1; len(original.generated) > 0 && line < len(m.alignment().Lines); line++ {
+				if original.Generated(m.alignment().Lines[line]) {
+					m.generated = append(m.generated, line)
+				}
+			}
+		}
+		manifests = append(manifests, m)
+	}
+	return manifests, nil
+}
+
+// Original returns the document as Helm rendered it, or nil if no post-renderer
+// made this one from it.
+func (m *Manifest) Original() *Manifest { return m.original }
+
+// A Retyped is a scalar whose meaning post-rendering changed though no patch
+// asked for it, as when a bare yes becomes a string.
+type Retyped struct {
+	Field         model.Path
+	Line          int    // of the manifest's Text
+	Spelling      string // in Helm's output
+	Before, After any
+}
+
+// Retyped lists such scalars.
+func (m *Manifest) Retyped() (scalars []Retyped) {
+	if m.original != nil && manifest.MayBeRetyped(m.original.Text) {
+		for _, s := range m.alignment().Retyped {
+			scalars = append(scalars, Retyped(s))
+		}
+	}
+	return scalars
+}

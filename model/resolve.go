@@ -1,6 +1,7 @@
 package model
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -21,19 +22,12 @@ type Resolver struct {
 type AmbiguousError struct {
 	Text     string
 	Readings []Path
+
+	spellings []string // for each reading, a text that resolves to it
 }
 
 func (e *AmbiguousError) Error() string {
-	var b strings.Builder
-	fmt.Fprintf(&b, "%s can be read in more than one way; write one of:", e.Text)
-	for _, p := range e.Readings {
-		spelt := p.String()
-		if spelt == e.Text { // every dot is a level: one bracket says so
-			spelt = p.Parent().String() + "[" + strconv.Quote(p.Last().key) + "]"
-		}
-		b.WriteString("\n  " + spelt)
-	}
-	return b.String()
+	return e.Text + " can be read in more than one way; write one of:\n  " + strings.Join(e.spellings, "\n  ")
 }
 
 // A segment is the text between two dots, or one explicit step.
@@ -47,6 +41,33 @@ type segment struct {
 // annotations, labels or a selector the rest is one key. What could still be
 // one dotted key or several levels is an *AmbiguousError.
 func (r Resolver) Resolve(text string) (Path, error) {
+	p, err := r.resolve(text)
+	if ambiguous, ok := errors.AsType[*AmbiguousError](err); ok {
+		for _, reading := range ambiguous.Readings {
+			ambiguous.spellings = append(ambiguous.spellings, r.spell(reading))
+		}
+	}
+	return p, err
+}
+
+// spell brackets as many of a path's last steps as it takes to resolve to it.
+func (r Resolver) spell(p Path) string {
+	brackets := ""
+	for n := len(p); n > 0; n-- {
+		text := p[:n].String() + brackets
+		if got, err := r.resolve(text); err == nil && got.Equal(p) {
+			return text
+		}
+		if s := p[n-1]; s.IsIndex() {
+			brackets = s.String() + brackets
+		} else {
+			brackets = "[" + strconv.Quote(s.key) + "]" + brackets
+		}
+	}
+	return brackets
+}
+
+func (r Resolver) resolve(text string) (Path, error) {
 	segments, err := splitPath(text)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the key %s: %w", text, err)

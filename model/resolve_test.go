@@ -46,13 +46,15 @@ meta: {}
 		}
 	}
 	for text, want := range map[string][]string{
-		`extra.example.com/key`: {`extra["example.com/key"]`, `extra.example["com/key"]`},
-		`files.app.yaml`:        {`files["app.yaml"]`, `files.app["yaml"]`},
-		`config.index.size`:     {`config["index.size"]`, `config.index["size"]`},
-		`a..b`:                  {"between two dots"},
-		`a["b`:                  {"brackets hold"},
-		`a."b`:                  {"never closed"},
-		``:                      {"empty"},
+		`extra.example.com/key`:  {`extra["example.com/key"]`, `extra.example["com/key"]`},
+		`files.app.yaml`:         {`files["app.yaml"]`, `files.app["yaml"]`},
+		`config.index.size`:      {`config["index.size"]`, `config.index["size"]`},
+		`.files.app.yaml`:        {`files["app.yaml"]`, `files.app["yaml"]`},
+		`config.index.refresh.x`: {`config.index["refresh"]["x"]`},
+		`a..b`:                   {"between two dots"},
+		`a["b`:                   {"brackets hold"},
+		`a."b`:                   {"never closed"},
+		``:                       {"empty"},
 	} {
 		_, err := r.Resolve(text)
 		for _, part := range want {

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -133,21 +132,38 @@ func TestSweepRandomEdits(t *testing.T) {
 	}
 }
 
+// A chart's own test values switch on much that random edits seldom reach.
+func TestSweepCIValues(t *testing.T) {
+	for _, dir := range realchart.Sweep(t) {
+		t.Run(filepath.Base(dir), func(t *testing.T) {
+			t.Parallel()
+			r := start(t, loadOrSkip(t, dir), Options{Timeout: patient})
+			equalsHelm(t, r, nil, dir)
+			for _, file := range realchart.CIValues(dir) {
+				agree(t, r, values(string(must(os.ReadFile(file)))))
+			}
+		})
+	}
+}
+
 // A score counts the lines that Helm moves when one value changes.
 type score struct {
 	moved, named int
-	sizes        []int // of each moved line's list of keys
+	// The lengths of the lists of keys: once for each line, and once for each
+	// time that it moved, which counts a line again for each of its keys.
+	perLine, perMove []int
 }
 
 func (s *score) add(other score) {
-	s.moved, s.named, s.sizes = s.moved+other.moved, s.named+other.named, append(s.sizes, other.sizes...)
+	s.moved, s.named = s.moved+other.moved, s.named+other.named
+	s.perLine, s.perMove = append(s.perLine, other.perLine...), append(s.perMove, other.perMove...)
 }
 
 func (s *score) share() float64 { return 100 * float64(s.named) / float64(max(s.moved, 1)) }
 
-func (s *score) median() int {
-	slices.Sort(s.sizes)
-	return append(s.sizes, 0)[len(s.sizes)/2]
+func median(sizes []int) int {
+	slices.Sort(sizes)
+	return append(sizes, 0)[len(sizes)/2]
 }
 
 // scoreProvenance changes scalars one at a time. Where Helm's engine then
@@ -161,6 +177,7 @@ func scoreProvenance(t *testing.T, c *Chart, changes int) score {
 	}
 	trace, reach := must(r.Trace(t.Context(), base)), c.Reach(nil)
 	var s score
+	seen := map[Line]bool{}
 	e.Shuffle(len(e.leaves), func(i, j int) { e.leaves[i], e.leaves[j] = e.leaves[j], e.leaves[i] })
 	for _, p := range e.leaves {
 		old, _ := model.Lookup(e.defaults, p)
@@ -177,7 +194,10 @@ func scoreProvenance(t *testing.T, c *Chart, changes int) score {
 		}
 		for _, l := range movedLines(base, must(r.Exact(t.Context(), user))) {
 			keys := trace.Origin(l).Keys
-			s.moved, s.sizes = s.moved+1, append(s.sizes, len(keys))
+			s.moved, s.perMove = s.moved+1, append(s.perMove, len(keys))
+			if !seen[l] {
+				seen[l], s.perLine = true, append(s.perLine, len(keys))
+			}
 			if slices.ContainsFunc(keys, p.Equal) {
 				s.named++
 			} else if testing.Verbose() {
@@ -225,8 +245,9 @@ func scoreAll(t *testing.T, dirs []string, changes int) {
 	for _, s := range scores {
 		total.add(s)
 	}
-	t.Logf("%d of %d moved lines (%.1f%%) name the key; the median list has %d", total.named, total.moved, total.share(), total.median())
-	if total.share() < 95 || cmp.Or(total.median(), 2) > 1 {
+	t.Logf("%d of %d moved lines (%.1f%%) name the key; the median list has %d over %d distinct lines, and %d over all moves",
+		total.named, total.moved, total.share(), median(total.perLine), len(total.perLine), median(total.perMove))
+	if total.share() < 95 || median(total.perLine) != 1 {
 		t.Error("want at least 95%, and a median of one key")
 	}
 }

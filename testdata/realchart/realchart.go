@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -19,6 +20,10 @@ const SweepVariable = "HELM_TWEAK_CHARTS"
 // Names lists the pinned charts, smallest first.
 var Names = []string{"metrics-server", "frr-k8s", "ingress-nginx", "istiod", "kueue", "cilium"}
 
+// Large names the chart of the memory and scale benchmarks. No module holds it
+// with its subcharts, so it is looked for under $HELM_TWEAK_CHARTS.
+const Large = "kube-prometheus-stack"
+
 var sources = map[string]struct{ module, folder string }{
 	"cilium":         {"github.com/cilium/cilium@v1.20.5", "install/kubernetes/cilium"},
 	"istiod":         {"istio.io/istio@v0.0.0-20260827124520-eed52ebb66ad", "manifests/charts/istio-control/istio-discovery"},
@@ -29,11 +34,19 @@ var sources = map[string]struct{ module, folder string }{
 }
 
 // Dir returns the read-only folder of a pinned chart, downloading its module
-// on first use. With -short, it skips the test.
+// on first use, or that of Large. With -short, it skips the test.
 func Dir(t testing.TB, name string) string {
 	t.Helper()
 	if testing.Short() {
 		t.Skip("real charts are left out with -short")
+	}
+	if name == Large {
+		dirs := Sweep(t)
+		i := slices.IndexFunc(dirs, func(dir string) bool { return filepath.Base(dir) == Large })
+		if i < 0 {
+			t.Skip(SweepVariable + " does not hold " + Large)
+		}
+		return dirs[i]
 	}
 	source, ok := sources[name]
 	if !ok {

@@ -1,0 +1,271 @@
+//go:build unix
+
+package ui
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"helm-tweak/render"
+	"helm-tweak/testdata/realchart"
+)
+
+// These benchmarks run the built program as a user does. Each is a row of the
+// table in docs/performance.md.
+
+// A probe is a string value, and a format for what the preview shows of it.
+type probe struct{ key, shows string }
+
+var (
+	ciliumProbes = []probe{
+		{"hubble.socketPath", `hubble-socket-path: "%s"`},
+		{"image.tag", "cilium:%s"},
+		{"operator.image.tag", "operator-generic:%s"},
+		{"priorityClassName", "priorityClassName: %s"},
+		{"envoy.image.tag", "cilium-envoy:%s"},
+	}
+	largeProbes = []probe{
+		{"prometheus.prometheusSpec.priorityClassName", "priorityClassName: %s"},
+		{"alertmanager.alertmanagerSpec.image.tag", "alertmanager:%s"},
+		{"prometheusOperator.image.tag", "prometheus-operator:%s"},
+		{"grafana.image.tag", "grafana:%s"},
+		{"kube-state-metrics.image.tag", "kube-state-metrics:%s"},
+	}
+)
+
+func milliseconds(work func()) float64 {
+	started := time.Now()
+	work()
+	return time.Since(started).Seconds() * 1000
+}
+
+func percentile(times []float64, p int) float64 {
+	slices.Sort(times)
+	return times[len(times)*p/100]
+}
+
+func timeCommand(b *testing.B, program string, args ...string) float64 {
+	return milliseconds(func() {
+		cmd := exec.Command(program, args...)
+		var stderr strings.Builder
+		if cmd.Stderr = &stderr; cmd.Run() != nil {
+			b.Fatalf("%v: %v\n%s", args, cmd.ProcessState, &stderr)
+		}
+	})
+}
+
+func timeHelm(b *testing.B, dir string) float64 {
+	return timeCommand(b, realchart.Helm(b), "template", dir, "--kube-version", render.DefaultKubeVersion)
+}
+
+// againstHelm takes turns with helm template, so that both meet the same load,
+// and reports the ratio of the medians.
+func againstHelm(b *testing.B, dir string, measure func() float64) {
+	var theirs, ours []float64
+	for b.Loop() {
+		for range 11 {
+			theirs, ours = append(theirs, timeHelm(b, dir)), append(ours, measure())
+		}
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(percentile(theirs, 50), "helm-ms")
+	b.ReportMetric(percentile(ours, 50), "p50-ms")
+	b.ReportMetric(percentile(ours, 50)/percentile(theirs, 50), "times-helm")
+}
+
+// openTree starts the editor and waits until its tree has obeyed a key.
+func openTree(b *testing.B, dir, values string) (term *terminal, took float64) {
+	program, env := binary(b), []string{"XDG_STATE_HOME=" + b.TempDir()}
+	took = milliseconds(func() {
+		term = launch(b, 200, 50, env, program, dir, "-f", values, "--render-timeout", "5m")
+		cursor := regexp.MustCompile(`\n┃[^┃]*›`)
+		row := func() int {
+			text := term.text()
+			if at := cursor.FindStringIndex(text); at != nil {
+				return strings.Count(text[:at[1]], "\n")
+			}
+			return 0
+		}
+		term.until("the tree", func() bool { return row() > 0 })
+		first := row()
+		term.Type("lj").until("the cursor to move", func() bool { return row() != first })
+	})
+	return term, took
+}
+
+func noValues(b *testing.B) string { return write(b, filepath.Join(b.TempDir(), "v.yaml"), "") }
+
+// typeInto types a word into each probe's field, and times each key until the
+// preview shows it. The pauses are a quick typist's, and random so that the
+// keys do not fall in step with the frames.
+func typeInto(term *terminal, prefix string, probes []probe, keys int) (times []float64) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for i, p := range probes {
+		word := fmt.Sprintf("w%d", i)
+		term.Type("/" + prefix + p.key + enter + "e" + ctrlU + word).Await(fmt.Sprintf(p.shows, word))
+		for range keys {
+			time.Sleep(50*time.Millisecond + time.Duration(random.Int64N(int64(50*time.Millisecond))))
+			key := string(rune('a' + random.IntN(26)))
+			word += key
+			times = append(times, milliseconds(func() { term.Type(key).Await(fmt.Sprintf(p.shows, word)) }))
+		}
+		term.Type(enter)
+	}
+	return times
+}
+
+func BenchmarkKeyPress(b *testing.B) {
+	dir := realchart.Dir(b, "cilium")
+	var helm, times []float64
+	for b.Loop() {
+		for range 11 {
+			helm = append(helm, timeHelm(b, dir))
+		}
+		term, _ := openTree(b, dir, noValues(b))
+		times = append(times, typeInto(term, "", ciliumProbes, 25)...)
+		term.stop()
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(percentile(helm, 50), "helm-ms")
+	for _, p := range []int{50, 90} {
+		b.ReportMetric(percentile(times, p), fmt.Sprintf("p%d-ms", p))
+		b.ReportMetric(percentile(helm, 50)/percentile(times, p), fmt.Sprintf("p%d-times-faster", p))
+	}
+}
+
+func BenchmarkStart(b *testing.B) {
+	for _, name := range append(slices.Clone(realchart.Names), realchart.Large) {
+		b.Run(name, func(b *testing.B) {
+			dir, values := realchart.Dir(b, name), noValues(b)
+			againstHelm(b, dir, func() float64 {
+				term, took := openTree(b, dir, values)
+				term.Type("q").Exit()
+				return took
+			})
+		})
+	}
+}
+
+func BenchmarkCheck(b *testing.B) {
+	dir, program := realchart.Dir(b, "cilium"), binary(b)
+	againstHelm(b, dir, func() float64 { return timeCommand(b, program, "check", dir) })
+}
+
+var pssLine = regexp.MustCompile(`\nPss:\s*(\d+) kB`)
+
+// megabytes returns the resident memory of a process and its children. It is
+// the proportional set size, which counts the pages that they share once.
+func megabytes(b *testing.B, pid string) float64 {
+	rollup, _ := os.ReadFile(filepath.Join("/proc", pid, "smaps_rollup"))
+	found := pssLine.FindSubmatch(rollup)
+	if found == nil {
+		b.Skip("memory is read from Linux's /proc")
+	}
+	kB, _ := strconv.ParseFloat(string(found[1]), 64)
+	total := kB * 1024 / 1e6
+	stats, _ := filepath.Glob("/proc/[0-9]*/stat")
+	for _, name := range stats {
+		data, _ := os.ReadFile(name) // it may have ended
+		stat := string(data)
+		if fields := strings.Fields(stat[strings.LastIndex(stat, ")")+1:]); len(fields) > 1 && fields[1] == pid {
+			total += megabytes(b, filepath.Base(filepath.Dir(name)))
+		}
+	}
+	return total
+}
+
+// peakMemory confirms the edits numbered from first up to last, and returns the
+// most memory seen. Now and then it rests, so that Helm's engine runs too.
+func peakMemory(b *testing.B, term *terminal, prefix string, first, last int) (peak float64) {
+	const onOneKey, betweenRests, rest = 10, 125, 1200 * time.Millisecond
+	sample := func() { peak = max(peak, megabytes(b, strconv.Itoa(term.cmd.Process.Pid))) }
+	for n := first; n < last; n++ {
+		p, word := largeProbes[n/onOneKey%len(largeProbes)], fmt.Sprintf("e%04d", n)
+		if n%onOneKey == 0 {
+			term.Type("/" + prefix + p.key + enter)
+			sample()
+		}
+		term.Type("e" + ctrlU + word + enter).Await(fmt.Sprintf(p.shows, word))
+		if (n+1)%betweenRests == 0 {
+			for range 12 {
+				time.Sleep(rest / 12)
+				sample()
+			}
+		}
+	}
+	return peak
+}
+
+func BenchmarkMemory(b *testing.B) {
+	dir := realchart.Dir(b, realchart.Large)
+	for b.Loop() {
+		term, _ := openTree(b, dir, noValues(b))
+		for last := 500; last <= 2000; last += 500 {
+			b.ReportMetric(peakMemory(b, term, "", last-500, last), fmt.Sprintf("MB-to-edit-%04d", last))
+		}
+		term.stop()
+	}
+	b.ReportMetric(0, "ns/op")
+}
+
+// umbrella writes a chart whose subcharts are copies of the large one, and a
+// values file that repeats each copy's values.yaml, comments and all.
+func umbrella(b *testing.B, copies int) (dir, values string) {
+	original := realchart.Dir(b, realchart.Large)
+	dir = filepath.Join(b.TempDir(), "umbrella")
+	write(b, filepath.Join(dir, "Chart.yaml"), "apiVersion: v2\nname: umbrella\nversion: 1.0.0\n")
+	write(b, filepath.Join(dir, "values.yaml"), "about: copies\n")
+	defaults := strings.ReplaceAll("\n"+read(b, filepath.Join(original, "values.yaml")), "\n", "\n  ")
+	var text strings.Builder
+	for i := range copies {
+		name := fmt.Sprintf("copy%d", i)
+		if err := os.CopyFS(filepath.Join(dir, "charts", name), os.DirFS(original)); err != nil {
+			b.Fatal(err)
+		}
+		metadata := filepath.Join(dir, "charts", name, "Chart.yaml")
+		write(b, metadata, strings.Replace(read(b, metadata), "\nname: "+realchart.Large, "\nname: "+name, 1))
+		fmt.Fprintf(&text, "%s:%s\n", name, strings.TrimRight(defaults, " \n"))
+	}
+	return dir, write(b, filepath.Join(b.TempDir(), "v.yaml"), text.String())
+}
+
+// BenchmarkTenTimes compares ten copies of the large chart and its values with one.
+func BenchmarkTenTimes(b *testing.B) {
+	measure := func(copies int) map[string]float64 {
+		dir, values := umbrella(b, copies)
+		var trees, previews []float64
+		var term *terminal
+		for range 3 {
+			if term != nil {
+				term.stop()
+			}
+			var tree float64
+			term, tree = openTree(b, dir, values)
+			trees, previews = append(trees, tree), append(previews, tree+milliseconds(func() { term.Await("apiVersion: ") }))
+		}
+		defer term.stop()
+		return map[string]float64{
+			"tree":    percentile(trees, 50),
+			"preview": percentile(previews, 50),
+			"key":     percentile(typeInto(term, "copy0.", largeProbes, 6), 50),
+			"memory":  peakMemory(b, term, "copy0.", 100, 130),
+		}
+	}
+	for b.Loop() {
+		one := measure(1)
+		for name, ten := range measure(10) {
+			b.ReportMetric(ten/one[name], name+"-ratio")
+			b.Logf("%s: %.0f, then %.0f", name, one[name], ten)
+		}
+	}
+	b.ReportMetric(0, "ns/op")
+}

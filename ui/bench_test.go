@@ -22,25 +22,26 @@ import (
 // These benchmarks run the built program as a user does. Each is a row of the
 // table in docs/performance.md.
 
-// A probe is a string value, and a format for what the preview shows of it.
-type probe struct{ key, shows string }
-
+// Keys of strings that the charts print.
 var (
-	ciliumProbes = []probe{
-		{"hubble.socketPath", `hubble-socket-path: "%s"`},
-		{"image.tag", "cilium:%s"},
-		{"operator.image.tag", "operator-generic:%s"},
-		{"priorityClassName", "priorityClassName: %s"},
-		{"envoy.image.tag", "cilium-envoy:%s"},
-	}
-	largeProbes = []probe{
-		{"prometheus.prometheusSpec.priorityClassName", "priorityClassName: %s"},
-		{"alertmanager.alertmanagerSpec.image.tag", "alertmanager:%s"},
-		{"prometheusOperator.image.tag", "prometheus-operator:%s"},
-		{"grafana.image.tag", "grafana:%s"},
-		{"kube-state-metrics.image.tag", "kube-state-metrics:%s"},
+	ciliumKeys = []string{"hubble.socketPath", "image.tag", "operator.image.tag", "priorityClassName", "envoy.image.tag"}
+	largeKeys  = []string{
+		"prometheus.prometheusSpec.priorityClassName", "alertmanager.alertmanagerSpec.image.tag",
+		"prometheusOperator.image.tag", "grafana.image.tag", "kube-state-metrics.image.tag",
 	}
 )
+
+// previewed waits for a word to the right of the preview's border.
+func previewed(term *terminal, word string) {
+	term.until(word+" in the preview", func() bool {
+		for line := range strings.Lines(term.text()) {
+			if _, preview, _ := strings.Cut(line, "┃│"); strings.Contains(preview, word) {
+				return true
+			}
+		}
+		return false
+	})
+}
 
 func milliseconds(work func()) float64 {
 	started := time.Now()
@@ -104,19 +105,19 @@ func openTree(b *testing.B, dir, values string) (term *terminal, took float64) {
 
 func noValues(b *testing.B) string { return write(b, filepath.Join(b.TempDir(), "v.yaml"), "") }
 
-// typeInto types a word into each probe's field, and times each key until the
+// typeInto types a word into each key's field, and times each letter until the
 // preview shows it. The pauses are a quick typist's, and random so that the
-// keys do not fall in step with the frames.
-func typeInto(term *terminal, prefix string, probes []probe, keys int) (times []float64) {
+// presses do not fall in step with the frames.
+func typeInto(term *terminal, prefix string, keys []string, letters int) (times []float64) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for i, p := range probes {
-		word := fmt.Sprintf("w%d", i)
-		term.Type("/" + prefix + p.key + enter + "e" + ctrlU + word).Await(fmt.Sprintf(p.shows, word))
-		for range keys {
+	for i, key := range keys {
+		word := fmt.Sprintf("w-%d", i)
+		previewed(term.Type("/"+prefix+key+enter+"e"+ctrlU+word), word)
+		for range letters {
 			time.Sleep(50*time.Millisecond + time.Duration(random.Int64N(int64(50*time.Millisecond))))
-			key := string(rune('a' + random.IntN(26)))
-			word += key
-			times = append(times, milliseconds(func() { term.Type(key).Await(fmt.Sprintf(p.shows, word)) }))
+			letter := string(rune('a' + random.IntN(26)))
+			word += letter
+			times = append(times, milliseconds(func() { previewed(term.Type(letter), word) }))
 		}
 		term.Type(enter)
 	}
@@ -131,7 +132,7 @@ func BenchmarkKeyPress(b *testing.B) {
 			helm = append(helm, timeHelm(b, dir))
 		}
 		term, _ := openTree(b, dir, noValues(b))
-		times = append(times, typeInto(term, "", ciliumProbes, 25)...)
+		times = append(times, typeInto(term, "", ciliumKeys, 25)...)
 		term.stop()
 	}
 	b.ReportMetric(0, "ns/op")
@@ -189,12 +190,12 @@ func peakMemory(b *testing.B, term *terminal, prefix string, first, last int) (p
 	const onOneKey, betweenRests, rest = 10, 125, 1200 * time.Millisecond
 	sample := func() { peak = max(peak, megabytes(b, strconv.Itoa(term.cmd.Process.Pid))) }
 	for n := first; n < last; n++ {
-		p, word := largeProbes[n/onOneKey%len(largeProbes)], fmt.Sprintf("e%04d", n)
+		key, word := largeKeys[n/onOneKey%len(largeKeys)], fmt.Sprintf("e-%04d", n)
 		if n%onOneKey == 0 {
-			term.Type("/" + prefix + p.key + enter)
+			term.Type("/" + prefix + key + enter)
 			sample()
 		}
-		term.Type("e" + ctrlU + word + enter).Await(fmt.Sprintf(p.shows, word))
+		previewed(term.Type("e"+ctrlU+word+enter), word)
 		if (n+1)%betweenRests == 0 {
 			for range 12 {
 				time.Sleep(rest / 12)
@@ -256,7 +257,7 @@ func BenchmarkTenTimes(b *testing.B) {
 		return map[string]float64{
 			"tree":    percentile(trees, 50),
 			"preview": percentile(previews, 50),
-			"key":     percentile(typeInto(term, "copy0.", largeProbes, 6), 50),
+			"key":     percentile(typeInto(term, "copy0.", largeKeys, 6), 50),
 			"memory":  peakMemory(b, term, "copy0.", 100, 130),
 		}
 	}

@@ -32,6 +32,7 @@ type Chart struct {
 
 	members        func() []merge.Member
 	defaultScripts func() []string
+	valuesFiles    func() []ValuesFile
 }
 
 // source is what charts that differ only in their defaults have in common.
@@ -53,7 +54,10 @@ func newChart(s *source, c *chart.Chart) *Chart {
 		}
 		return scripts
 	})
-	return &Chart{source: s, helm: c, merger: merge.New(merge.AllEnabled(c)), members: members, defaultScripts: scripts}
+	return &Chart{
+		source: s, helm: c, merger: merge.New(merge.AllEnabled(c)), members: members, defaultScripts: scripts,
+		valuesFiles: sync.OnceValue(func() []ValuesFile { return valuesFiles(members()) }),
+	}
 }
 
 // Name returns the name in Chart.yaml.
@@ -124,16 +128,19 @@ type ValuesFile struct {
 }
 
 // ValuesFiles returns the values.yaml of each chart that has one, parents first.
-func (c *Chart) ValuesFiles() []ValuesFile {
+// The caller must not change the list.
+func (c *Chart) ValuesFiles() []ValuesFile { return c.valuesFiles() }
+
+func valuesFiles(members []merge.Member) []ValuesFile {
 	var files []ValuesFile
-	for _, m := range c.members() {
+	for _, m := range members {
 		for _, f := range m.Chart.Raw {
 			if f.Name == valuesName {
 				files = append(files, ValuesFile{m.Prefix, path.Join(m.Folder, f.Name), f.Data})
 			}
 		}
 	}
-	return files
+	return slices.Clip(files)
 }
 
 // A Subchart is a dependency, at any depth.

@@ -81,7 +81,6 @@ func Main() {
 func constrain(memory int64) {
 	// Garbage must not count, so the collector works harder short of the limit.
 	debug.SetMemoryLimit(memory / 4 * 3)
-	debug.SetGCPercent(200)
 	// A stack is copied as it doubles, so its last growth takes 1.5 times its size.
 	debug.SetMaxStack(int(min(memory/2, 1<<30)))
 	capMemory(memory)

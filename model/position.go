@@ -90,6 +90,19 @@ func (d *Document) Scalar(p Path) (Scalar, bool) {
 	return Scalar{Text: text, Plain: plain}, ok
 }
 
+// Text returns the value at p as YAML that stands alone. A map keeps its own
+// lines and comments, unless it needs an anchor from outside them.
+func (d *Document) Text(p Path) string {
+	value, _ := Lookup(d.values, p)
+	if tree, e := d.entry(p); e != nil {
+		text, _ := tree.Block(e)
+		if read, err := readYAML(text); err == nil && text != "" && Equal(read, value) {
+			return text
+		}
+	}
+	return Set(nil, value).Like(d, p).YAML()
+}
+
 // Keys returns the keys of the map at p in the order written.
 func (d *Document) Keys(p Path) []string { return d.node(p).Keys() }
 

@@ -42,6 +42,14 @@ func scriptParams(t *testing.T, dir string) testscript.Params {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			// "replace FILE OLD NEW" changes the one place that holds OLD.
+			"replace": func(ts *testscript.TestScript, _ bool, args []string) {
+				text := ts.ReadFile(args[0])
+				if n := strings.Count(text, args[1]); n != 1 {
+					ts.Fatalf("%s holds %q %d times", args[0], args[1], n)
+				}
+				ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.Replace(text, args[1], args[2], 1)), 0o600))
+			},
 			// "exits N ARGS" runs the program and checks its exit status.
 			"exits": func(ts *testscript.TestScript, _ bool, args []string) {
 				if got := exitStatus(ts.Exec("helm-tweak", args[1:]...)); strconv.Itoa(got) != args[0] {

@@ -189,3 +189,19 @@ func TestTheEditorOutlivesARunawayTemplate(t *testing.T) {
 		t.Errorf("the file holds %q", got)
 	}
 }
+
+func TestThePickerOffersEachRelease(t *testing.T) {
+	dir := t.TempDir()
+	write(t, filepath.Join(dir, "a.yaml"), argoHead)
+	file := write(t, filepath.Join(dir, "b.yaml"), strings.Replace(fluxHead, "web", "till", 1))
+	term := launch(t, 80, 24, nil, binary(t), dir, "--chart", shop(t)).Await("2 of 2")
+	term.Type("till").Await("1 of 2").Type(enter).Await("till/default")
+	if status := term.Type("/replicaCount" + enter + "e2" + enter + ctrlS + "q").Exit(); status != 0 || !strings.HasSuffix(read(t, file), "  values:\n    replicaCount: 12\n") {
+		t.Errorf("exit status %d, and the file holds\n%s", status, read(t, file))
+	}
+	term = launch(t, 80, 24, nil, binary(t), dir, "--chart", shop(t)).Await("2 of 2")
+	if status := term.Type("\x03").Exit(); status != 0 {
+		t.Errorf("leaving the picker gives exit status %d", status)
+	}
+	term.Restored()
+}

@@ -53,9 +53,7 @@ func rewrite(n node, name string, value model.Edit) []model.Edit {
 }
 
 // asText returns the edit that turns the object at n into a string of YAML.
-func asText(n node) model.Edit {
-	return model.Set(n.path, model.Set(nil, n.value()).Like(n.doc, n.path).YAML())
-}
+func asText(n node) model.Edit { return model.Set(n.path, n.doc.Text(n.path)) }
 
 // wantText reports an object in a field that takes a string. sibling is the
 // field that takes an object, if there is one.

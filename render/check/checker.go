@@ -13,11 +13,18 @@ import (
 	"helm-tweak/render/check/internal/kube"
 )
 
+// A Renderer is the part of a *render.Renderer that a Checker uses to confirm
+// which key is to blame.
+type Renderer interface {
+	Render(context.Context, model.Values) (*render.Result, error)
+	Trace(context.Context, *render.Result) (*render.Trace, error)
+}
+
 // A Checker checks the renders of one chart. It remembers documents and
 // causes, so that a check after one edit costs only what the edit changed. It
 // is safe for concurrent use; checks take turns.
 type Checker struct {
-	renderer *render.Renderer
+	renderer Renderer
 	config   Config
 	cluster  kube.Cluster
 	rules    []*rule
@@ -32,7 +39,7 @@ type Checker struct {
 }
 
 // New returns a Checker for the chart that the renderer renders.
-func New(chart *render.Chart, renderer *render.Renderer, config Config) *Checker {
+func New(chart *render.Chart, renderer Renderer, config Config) *Checker {
 	kubernetes, err := version.ParseGeneric(cmp.Or(config.KubeVersion, render.DefaultKubeVersion))
 	if err != nil { // the renderer has refused it already
 		kubernetes = version.MustParseGeneric(render.DefaultKubeVersion)

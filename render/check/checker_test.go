@@ -100,11 +100,29 @@ func TestFailuresAreExplainedInWords(t *testing.T) {
 	}
 }
 
-// With a post-renderer there is no provenance, so keys are found by likeness and bisection.
+// A blindRenderer knows no provenance, and calls rendered after each render.
+type blindRenderer struct {
+	*render.Renderer
+	rendered func()
+}
+
+func (r blindRenderer) Render(ctx context.Context, values model.Values) (*render.Result, error) {
+	defer r.rendered()
+	return r.Renderer.Render(ctx, values)
+}
+
+func (blindRenderer) Trace(context.Context, *render.Result) (*render.Trace, error) { return nil, nil }
+
+func openBlind(t *testing.T, rendered func()) *session {
+	s := open(t, shopChart, check.Config{})
+	s.checker = check.New(s.chart, blindRenderer{s.renderer, rendered}, check.Config{})
+	return s
+}
+
+// Without provenance, keys are found by likeness and bisection.
 func TestBlameWithoutProvenance(t *testing.T) {
-	unchanged := func(_ context.Context, r *render.Result) (*render.Result, error) { return r, nil }
 	const others = "\nlogLevel: warn\nreplicaCount: 3\ningress: {enabled: true}\nextraArgs: [a, b]"
-	runMistakes(t, shopChart, check.Config{PostRender: unchanged}, []mistake{
+	openBlind(t, func() {}).run(t, []mistake{
 		{"resources: {limits: {memory: 64Mi}}" + others, "error quantity resources.limits.memory", ""},
 		{"fullnameOverride: " + strings.Repeat("a", 50) + others, "error name fullnameOverride", ""},
 		{"extraEnv: [{name: A, value: 1}, {name: B, value: 1}]" + others, "error type extraEnv[0].value; error type extraEnv[1].value", ""},
@@ -119,12 +137,11 @@ func TestCancelledCheckLeavesNothingBehind(t *testing.T) {
 	for renders := 1; ; renders++ {
 		ctx, cancel := context.WithCancel(t.Context())
 		left := renders
-		s := open(t, shopChart, check.Config{PostRender: func(_ context.Context, r *render.Result) (*render.Result, error) {
+		s := openBlind(t, func() {
 			if left--; left == 0 {
 				cancel()
 			}
-			return r, nil
-		}})
+		})
 		_, err := s.checker.Check(ctx, layers, s.render(layers))
 		cancel()
 		if left > 0 {
@@ -141,10 +158,7 @@ func TestCancelledCheckLeavesNothingBehind(t *testing.T) {
 
 func TestAnUnrelatedEditRendersNothingMore(t *testing.T) {
 	renders := 0
-	s := open(t, shopChart, check.Config{PostRender: func(_ context.Context, r *render.Result) (*render.Result, error) {
-		renders++
-		return r, nil
-	}})
+	s := openBlind(t, func() { renders++ })
 	const mistakes = "resources: {limits: {memory: 1GB}}\nstore: {country: NO}\nreplicas: 2\n"
 	s.check(file(t, mistakes))
 	renders = 0

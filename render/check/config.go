@@ -2,7 +2,6 @@ package check
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -33,9 +32,6 @@ type Config struct {
 	CRDs []render.File
 	// KubeVersion is the cluster's version; empty is render.DefaultKubeVersion.
 	KubeVersion string
-	// PostRender, if set, is what was done to the results that Check is given.
-	// It is done to the renders that confirm a key too.
-	PostRender func(context.Context, *render.Result) (*render.Result, error)
 }
 
 // An Ignore silences a rule, everywhere or at and below one key.

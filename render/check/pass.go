@@ -49,7 +49,7 @@ func (p *pass) stopped() bool {
 
 // trace returns the provenance of the checked result, or nil if it has none.
 func (p *pass) trace() *render.Trace {
-	if p.traced == nil && p.config.PostRender == nil && !p.stopped() {
+	if p.traced == nil && !p.stopped() {
 		p.traced, p.err = p.renderer.Trace(p.ctx, p.base.result)
 	}
 	return p.traced
@@ -81,9 +81,6 @@ func (p *pass) render(user model.Values) *observation {
 		return p.base
 	}
 	result, err := p.renderer.Render(p.ctx, user)
-	if err == nil && p.config.PostRender != nil && result.Failure == nil {
-		result, err = p.config.PostRender(p.ctx, result)
-	}
 	if p.err = err; err != nil {
 		return p.base
 	}

@@ -28,11 +28,14 @@ func summary(findings []check.Finding) string {
 }
 
 func runMistakes(t *testing.T, chart string, config check.Config, mistakes []mistake) {
-	// One checker serves them all, so that stale memory of an earlier one would show.
-	shared := open(t, chart, config)
+	open(t, chart, config).run(t, mistakes)
+}
+
+// run uses one checker for all, so that stale memory of an earlier mistake would show.
+func (s *session) run(t *testing.T, mistakes []mistake) {
 	for _, m := range mistakes {
 		t.Run(m.values[:min(len(m.values), 60)], func(t *testing.T) {
-			s := *shared
+			s := *s
 			s.TB = t
 			layers := file(t, "")
 			if arg, isFlag := strings.CutPrefix(m.values, "--set "); isFlag {

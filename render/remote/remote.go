@@ -233,6 +233,9 @@ func origin(address string) string {
 // UpdateDependencies fills the charts folder of the chart in dir, as
 // helm dependency update does.
 func (f Fetcher) UpdateDependencies(ctx context.Context, dir string) error {
+	if f.Offline {
+		return fmt.Errorf("the dependencies of %s cannot be fetched offline", dir)
+	}
 	settings := cli.New()
 	client, err := f.registry(settings)
 	if err == nil {

@@ -35,6 +35,9 @@ type Change struct {
 // what Helm reads from the document now.
 func (t *Tree) Proposals(c Change, values map[string]any, isJSON bool) iter.Seq[string] {
 	return func(yield func(string) bool) {
+		if text, ok := t.reblocked(c); ok && !yield(text) {
+			return
+		}
 		s := t.habits(isJSON)
 		unterminated := lineStart(t.src, len(t.src)) < len(t.src)
 		for _, base := range t.terminated(s.eol) {

@@ -35,6 +35,7 @@ func (c *charts) addFlags(cmd *cobra.Command) {
 	f.StringVar(&c.fetcher.CAFile, "ca-file", "", "`file` of certificates to trust when fetching")
 	f.BoolVar(&c.fetcher.Insecure, "insecure-skip-tls-verify", false, "do not verify certificates when fetching")
 	f.BoolVar(&c.fetcher.PlainHTTP, "plain-http", false, "reach an OCI registry without TLS")
+	f.BoolVar(&c.fetcher.Offline, "offline", false, "fetch nothing; use the charts that were fetched before")
 	f.DurationVar(&c.fetcher.Timeout, "fetch-timeout", remote.DefaultTimeout, "time limit for fetching a chart")
 }
 

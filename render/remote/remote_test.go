@@ -1,0 +1,191 @@
+package remote_test
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/distribution/distribution/v3/configuration"
+	"github.com/distribution/distribution/v3/registry/handlers"
+	_ "github.com/distribution/distribution/v3/registry/storage/driver/inmemory"
+	"github.com/sirupsen/logrus"
+	"helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chart/loader"
+	"helm.sh/helm/v3/pkg/chartutil"
+	"helm.sh/helm/v3/pkg/registry"
+	"helm.sh/helm/v3/pkg/repo"
+
+	"helm-tweak/render/remote"
+)
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+// isolate gives a test an empty cache and Helm configuration, and returns their folder.
+func isolate(t *testing.T) string {
+	home := t.TempDir()
+	for _, name := range []string{"HOME", "LocalAppData", "XDG_CACHE_HOME", "HELM_CACHE_HOME", "HELM_CONFIG_HOME", "HELM_DATA_HOME", "HELM_REPOSITORY_CACHE", "DOCKER_CONFIG"} {
+		t.Setenv(name, home)
+	}
+	t.Setenv("HELM_REPOSITORY_CONFIG", filepath.Join(home, "repositories.yaml"))
+	t.Setenv("HELM_REGISTRY_CONFIG", filepath.Join(home, "registry.json"))
+	return home
+}
+
+func pack(dir, version string) string {
+	return must(chartutil.Save(&chart.Chart{Metadata: &chart.Metadata{APIVersion: "v2", Name: "web", Version: version}}, dir))
+}
+
+// serve runs a handler on loopback, behind a password if there is one.
+func serve(t *testing.T, password string, h http.Handler) *httptest.Server {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if _, given, _ := r.BasicAuth(); given != password {
+			w.Header().Set("WWW-Authenticate", `Basic realm="charts"`)
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		h.ServeHTTP(w, r)
+	}))
+	t.Cleanup(server.Close)
+	return server
+}
+
+// repository serves versions 1.0.0 and 1.1.0 of the chart web, and returns its folder too.
+func repository(t *testing.T, password string) (*httptest.Server, string) {
+	dir := t.TempDir()
+	server := serve(t, password, http.FileServer(http.Dir(dir)))
+	pack(dir, "1.0.0")
+	pack(dir, "1.1.0")
+	if err := must(repo.IndexDirectory(dir, server.URL)).WriteFile(filepath.Join(dir, "index.yaml"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return server, dir
+}
+
+func fetches(t *testing.T, f remote.Fetcher, r remote.Ref, want string) {
+	t.Helper()
+	path, err := f.Fetch(t.Context(), r)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := must(loader.Load(path)).Metadata.Version; got != want || !remote.Is(r) {
+		t.Errorf("%v gives version %s; want %s", r, got, want)
+	}
+}
+
+func refuses(t *testing.T, f remote.Fetcher, r remote.Ref, want string) {
+	t.Helper()
+	if _, err := f.Fetch(t.Context(), r); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
+		t.Errorf("%v: got %v; want %q and no password", r, err, want)
+	}
+}
+
+func TestAPinnedVersionOpensOffline(t *testing.T) {
+	isolate(t)
+	server, _ := repository(t, "")
+	var f remote.Fetcher
+	pinned, url := remote.Ref{Name: "web", Repo: server.URL, Version: "1.0.0"}, remote.Ref{Name: server.URL + "/web-1.1.0.tgz"}
+	floating := remote.Ref{Name: "web", Repo: server.URL, Version: "1.x"}
+	refuses(t, remote.Fetcher{Offline: true}, pinned, "has not been fetched yet")
+	fetches(t, f, pinned, "1.0.0")
+	fetches(t, f, url, "1.1.0")
+	fetches(t, f, floating, "1.1.0")
+	refuses(t, f, remote.Ref{Name: "web", Repo: server.URL, Version: "2.0.0"}, `"2.0.0" not found`)
+	refuses(t, f, remote.Ref{Name: server.URL + "/index.yaml"}, "not a chart archive")
+
+	server.Close()
+	fetches(t, f, pinned, "1.0.0")
+	fetches(t, f, url, "1.1.0")
+	refuses(t, f, floating, "cannot fetch")
+}
+
+func TestHelmsRepositoriesAndCredentials(t *testing.T) {
+	home := isolate(t)
+	server, dir := repository(t, "hunter2")
+	byURL := remote.Ref{Name: "web", Repo: server.URL}
+	refuses(t, remote.Fetcher{}, byURL, "401")
+	fetches(t, remote.Fetcher{Username: "me", Password: "hunter2"}, byURL, "1.1.0")
+	refuses(t, remote.Fetcher{}, remote.Ref{Name: "absent", Repo: strings.Replace(server.URL, "//", "//me:hunter2@", 1)}, "not found")
+	if remote.Is(remote.Ref{Name: "ours/web"}) {
+		t.Error("ours/web is remote before the repository is added")
+	}
+
+	// What helm repo add leaves behind.
+	file := repo.NewFile()
+	file.Add(&repo.Entry{Name: "ours", URL: server.URL, Username: "me", Password: "hunter2"})
+	if err := file.WriteFile(filepath.Join(home, "repositories.yaml"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.Link(filepath.Join(dir, "index.yaml"), filepath.Join(home, "ours-index.yaml")); err != nil {
+		t.Fatal(err)
+	}
+	fetches(t, remote.Fetcher{}, remote.Ref{Name: "ours/web", Version: "1.0.0"}, "1.0.0")
+	fetches(t, remote.Fetcher{}, byURL, "1.1.0")
+}
+
+func TestAnOCIRegistry(t *testing.T) {
+	home := isolate(t)
+	logrus.SetOutput(io.Discard)
+	config := &configuration.Configuration{Storage: configuration.Storage{"inmemory": nil}}
+	server := serve(t, "hunter2", handlers.NewApp(context.Background(), config))
+	host := strings.TrimPrefix(server.URL, "http://")
+	f, name := remote.Fetcher{PlainHTTP: true}, "oci://"+host+"/charts/web"
+	refuses(t, f, remote.Ref{Name: name, Version: "1.0.0"}, "cannot fetch")
+
+	// What helm registry login and helm push do.
+	client := must(registry.NewClient(registry.ClientOptPlainHTTP(), registry.ClientOptCredentialsFile(filepath.Join(home, "registry.json"))))
+	if err := client.Login(host, registry.LoginOptBasicAuth("me", "hunter2"), registry.LoginOptPlainText(true)); err != nil {
+		t.Fatal(err)
+	}
+	var digest string
+	for _, version := range []string{"1.1.0", "1.0.0"} {
+		digest = must(client.Push(must(os.ReadFile(pack(home, version))), host+"/charts/web:"+version)).Manifest.Digest
+	}
+	fetches(t, f, remote.Ref{Name: name}, "1.1.0")
+	pinned := []remote.Ref{{Name: name, Version: "1.0.0"}, {Name: name + ":1.0.0"}, {Name: name + "@" + digest}}
+	for range 2 {
+		for _, r := range pinned {
+			fetches(t, f, r, "1.0.0")
+		}
+		server.Close()
+	}
+}
+
+func TestASilentServerMeetsTheTimeout(t *testing.T) {
+	isolate(t)
+	release := make(chan struct{})
+	server := serve(t, "", http.HandlerFunc(func(http.ResponseWriter, *http.Request) { <-release }))
+	defer close(release)
+	var told string
+	f := remote.Fetcher{Timeout: 50 * time.Millisecond, Progress: func(what string) { told = what }}
+	if refuses(t, f, remote.Ref{Name: server.URL + "/web.tgz"}, "no answer within 50ms"); !strings.HasSuffix(told, "/web.tgz") {
+		t.Errorf("progress was told %q", told)
+	}
+}
+
+func TestUpdateDependencies(t *testing.T) {
+	isolate(t)
+	server, _ := repository(t, "")
+	dir := t.TempDir()
+	text := fmt.Sprintf("apiVersion: v2\nname: parent\nversion: 1.0.0\ndependencies:\n- {name: web, version: ~1.0, repository: %q}\n", server.URL)
+	if err := os.WriteFile(filepath.Join(dir, "Chart.yaml"), []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if err := (remote.Fetcher{}).UpdateDependencies(t.Context(), dir); err != nil {
+		t.Fatal(err)
+	}
+	if deps := must(loader.Load(dir)).Dependencies(); len(deps) != 1 || deps[0].Metadata.Version != "1.0.0" {
+		t.Errorf("the chart has the dependencies %v", deps)
+	}
+}

@@ -23,7 +23,7 @@ type exporter struct {
 	*editor
 	want    workspace.Export
 	pending bool
-	text    string
+	out     export.Output
 	err     error
 	pager   dialog.Pager
 	wrapped int // the width that the pager's lines were made for
@@ -39,12 +39,12 @@ func (x *exporter) load() {
 	live, s, want := x.live, x.ws.Now(), x.want
 	x.pending = true
 	x.background(func() outcome {
-		var text string
+		var out export.Output
 		var err error
-		live.Do(func(ctx context.Context, engine *workspace.Engine) { text, err = engine.Export(ctx, s, want) })
+		live.Do(func(ctx context.Context, engine *workspace.Engine) { out, err = engine.Export(ctx, s, want) })
 		return func() {
 			if want == x.want {
-				x.pending, x.text, x.err, x.pager, x.wrapped = false, text, err, dialog.Pager{}, 0
+				x.pending, x.out, x.err, x.pager, x.wrapped = false, out, err, dialog.Pager{}, 0
 			}
 		}
 	})
@@ -80,7 +80,7 @@ func (x *exporter) key(msg tea.KeyMsg) {
 		x.prompt("Write the export to", "export"+was.Form.Extension(), x.write)
 	default:
 		x.mode = nil
-		x.copy("the export", x.text)
+		x.copy("the export", x.out.Text)
 	}
 	if x.want != was {
 		x.load()
@@ -89,7 +89,7 @@ func (x *exporter) key(msg tea.KeyMsg) {
 
 func (x *exporter) write(name string) error {
 	write := func() error {
-		err := workspace.WriteFile(name, []byte(x.text))
+		err := workspace.WriteFile(name, []byte(x.out.Text))
 		if err == nil {
 			x.say("wrote %s", name)
 		}
@@ -122,7 +122,7 @@ func (x *exporter) draw(width, height int) (pane.Frame, []string) {
 	if x.want.Form == export.Set {
 		about += " (" + string(x.want.Shell) + ")"
 	}
-	lines := []string{pane.Fit(" "+strings.Join(tabs, " "), width), " " + x.theme.Dim.Apply(about), ""}
+	lines := append(indented(strings.Split(ansi.Wrap(strings.Join(tabs, " "), max(width-2, 1), ""), "\n")), " "+x.theme.Dim.Apply(about), "")
 	if x.wrapped != width {
 		x.wrapped, x.pager.Lines = width, x.body(width-2)
 	}
@@ -132,8 +132,10 @@ func (x *exporter) draw(width, height int) (pane.Frame, []string) {
 	if more {
 		frame.Note += fmt.Sprint(" · ", percent, "%")
 	}
-	if x.masked && x.err == nil {
-		body = []string{" " + x.theme.Dim.Apply("Hidden while secrets are. Copying and writing work; "+x.keys.Key(keymap.Mask)+" shows it.")}
+	if x.pending {
+		body = []string{" " + x.theme.Dim.Apply("Checking the export…")}
+	} else if x.masked && x.err == nil {
+		body = append(x.notes(width-2), " "+x.theme.Dim.Apply("Hidden while secrets are. Copying and writing work; "+x.keys.Key(keymap.Mask)+" shows it."))
 	}
 	lines = append(lines, body...)
 	return frame, append(lines, make([]string, max(height-len(lines), 0))...)
@@ -143,11 +145,19 @@ func (x *exporter) body(width int) []string {
 	if x.err != nil {
 		return indented(pane.Wrap(x.err.Error(), x.theme.Error, width, 10))
 	}
-	text := strings.ReplaceAll(safe.Text(strings.TrimSuffix(x.text, "\n")), "\t", "␉")
+	text := strings.ReplaceAll(safe.Text(strings.TrimSuffix(x.out.Text, "\n")), "\t", "␉")
 	if x.want.Form == export.Set {
 		text = strings.ReplaceAll(text, " --set", "\n--set")
 	}
-	return indented(strings.Split(ansi.Hardwrap(text, width, true), "\n"))
+	return append(x.notes(width), indented(strings.Split(ansi.Hardwrap(text, width, true), "\n"))...)
+}
+
+func (x *exporter) notes(width int) []string {
+	var lines []string
+	for _, note := range x.out.Notes {
+		lines = append(append(lines, pane.Wrap("Note: "+note, x.theme.Warning, width, 4)...), "")
+	}
+	return indented(lines)
 }
 
 func (x *exporter) hints() []hint {

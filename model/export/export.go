@@ -4,6 +4,8 @@
 package export
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,10 +18,39 @@ type Form string
 
 // The forms.
 const (
-	Values Form = "values"
-	JSON   Form = "json"
-	Set    Form = "set"
+	Values           Form = "values"
+	JSON             Form = "json"
+	Set              Form = "set"
+	ArgoCD           Form = "argocd"
+	ArgoCDParameters Form = "argocd-parameters"
+	Flux             Form = "flux"
+	Terraform        Form = "terraform"
+	Helmfile         Form = "helmfile"
 )
+
+// A form is all that the command, the editor and the tests know of a Form.
+type form struct {
+	name      Form
+	doc       string
+	extension string
+	// write spells the values. It need not look for what the tool would spoil.
+	write func(model.Values, Options) (Output, error)
+	// read returns the values that the tool hands to Helm, given that text.
+	read func(text string, o Options) (model.Values, error)
+	// sibling, if set, is the form to offer first for a value that is refused.
+	sibling Form
+}
+
+var forms = []form{
+	{Values, "a values file for -f", ".yaml", writeYAML, readFile, ""},
+	{JSON, "a JSON values file for -f", ".json", writeJSON, readFile, ""},
+	{Set, "--set flags for a shell", ".txt", writeFlags, readFlags, ""},
+	{ArgoCD, "valuesObject of an Argo CD Application", ".yaml", writeArgoCD, readArgoCD, ArgoCDParameters},
+	{ArgoCDParameters, "parameters of an Argo CD Application", ".yaml", writeParameters, readParameters, ArgoCD},
+	{Flux, "values of a Flux HelmRelease", ".yaml", writeFlux, readFlux, ""},
+	{Terraform, "values of a Terraform helm_release", ".tf", writeTerraform, readTerraform, ""},
+	{Helmfile, "values of a release in a helmfile", ".yaml", writeHelmfile, readHelmfile, ""},
+}
 
 // Options adjust an export. The zero value is valid.
 type Options struct {
@@ -29,20 +60,17 @@ type Options struct {
 	// it renders the exported ones. A file gives a template 1e+06 where --set
 	// gives it 1000000, so only the chart can say whether a spelling will do.
 	SameManifests func(model.Values) bool
+	// IsDefault, if set, reports whether the chart supplies the value at a path
+	// anyway. Such a value is left out if the form cannot carry it.
+	IsDefault func(model.Path) bool
 }
 
-// A form writes values and checks its own output.
-type form struct {
-	name      Form
-	doc       string
-	extension string
-	write     func(model.Values, Options) (string, error)
-}
-
-var forms = []form{
-	{Values, "a values file for -f", ".yaml", writeYAML},
-	{JSON, "a JSON values file for -f", ".json", writeJSON},
-	{Set, "--set flags for a shell", ".txt", writeFlags},
+// An Output is an export.
+type Output struct {
+	Text string // ends in a newline
+	// Notes say what the user must know for the tool to get the same values.
+	// They name keys, never values.
+	Notes []string
 }
 
 // Forms lists the forms in the order that people are offered them.
@@ -67,43 +95,56 @@ func (f Form) Doc() string { return f.lookup().doc }
 // Extension returns the usual ending of a file in this form, with its dot.
 func (f Form) Extension() string { return f.lookup().extension }
 
-// Write returns the values in a form, ending in a newline. A value that the
-// form cannot carry is a *Refusal.
-func Write(f Form, values model.Values, o Options) (string, error) {
-	known := f.lookup()
-	if known.write == nil {
-		return "", fmt.Errorf("no export form is called %q; choose %s", f, oneOf(Forms()))
+// Write returns the values in a form. A value that the form cannot carry is a
+// *Refusal.
+func Write(name Form, values model.Values, o Options) (Output, error) {
+	f := name.lookup()
+	if f.write == nil {
+		return Output{}, fmt.Errorf("no export form is called %q; choose %s", name, listed(Forms(), "or"))
 	}
-	return known.write(values, o)
+	if o.Shell = cmp.Or(o.Shell, Sh); !slices.Contains(Shells(), o.Shell) {
+		return Output{}, fmt.Errorf("no shell is called %q; choose %s", o.Shell, listed(Shells(), "or"))
+	}
+	out, err := f.verified(values, o)
+	if err != nil && o.IsDefault != nil {
+		var left []model.Path
+		if values, left = f.withoutHardDefaults(values, o); len(left) > 0 {
+			out, err = f.verified(values, o)
+			out.Notes = append(out.Notes, "left out defaults that this form cannot carry and the chart supplies anyway: "+someKeys(left))
+		}
+	}
+	if err == nil {
+		return out, nil
+	}
+	refusal, ok := errors.AsType[*Refusal](err)
+	if !ok {
+		refusal = &Refusal{Key: f.culprit(nil, nil, values, o), Reason: "the tool would fail to read it"}
+	}
+	refusal.Instead = f.alternative(values, refusal.Key, o)
+	return Output{}, refusal
 }
 
-func oneOf[T ~string](names []T) string {
+// listed joins words as a sentence does.
+func listed[T ~string](names []T, last string) string {
 	words := make([]string, len(names))
 	for i, name := range names {
 		words[i] = string(name)
 	}
-	return strings.Join(words[:len(words)-1], ", ") + " or " + words[len(words)-1]
-}
-
-// A Refusal names a value that a form cannot carry.
-type Refusal struct {
-	Key     model.Path
-	Reason  string
-	Instead Form // a form that can carry it; empty if none can
-}
-
-func (r *Refusal) Error() string {
-	text := fmt.Sprintf("cannot export %s: %s", r.Key, r.Reason)
-	if r.Instead != "" {
-		text += fmt.Sprintf("; the form %q can carry it", r.Instead)
+	if len(words) == 1 {
+		return words[0]
 	}
-	return text
+	return strings.Join(words[:len(words)-1], ", ") + " " + last + " " + words[len(words)-1]
 }
 
-// verify refuses an export that reads back as other values.
-func verify(got, want model.Values, instead Form) error {
-	if paths := model.Differences(got, want); len(paths) > 0 {
-		return &Refusal{Key: paths[0], Reason: "it would be read back as another value", Instead: instead}
+// someKeys names the first few paths, and counts the rest.
+func someKeys(paths []model.Path) string {
+	const few = 3
+	var words []string
+	for _, p := range paths[:min(len(paths), few)] {
+		words = append(words, p.String())
 	}
-	return nil
+	if len(paths) > few {
+		words = append(words, fmt.Sprint(len(paths)-few, " more"))
+	}
+	return listed(words, "and")
 }

@@ -1,20 +1,13 @@
 package export_test
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
-	"math/rand/v2"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"helm-tweak/model"
 	"helm-tweak/model/export"
-	"helm-tweak/testdata/hard"
-	"helm-tweak/testdata/realchart"
 )
 
 func parse(t *testing.T, text string) model.Values {
@@ -48,7 +41,7 @@ func TestSetChoosesThePlainestFlag(t *testing.T) {
 		`{}`:                           ``,
 	} {
 		got, err := export.Write(export.Set, parse(t, values), export.Options{})
-		if err != nil || got != want+"\n" {
+		if err != nil || got.Text != want+"\n" {
 			t.Errorf("%s: got %q, %v; want %q", values, got, err, want)
 		}
 	}
@@ -59,7 +52,7 @@ func TestTheChartDecidesBetweenIntegerAndFloat(t *testing.T) {
 	values := parse(t, "printed: 10485760\nignored: 10485760\ntyped: 2\n")
 	same := func(v model.Values) bool { return printed(v) == printed(values) }
 	got, err := export.Write(export.Set, values, export.Options{SameManifests: same})
-	if want := "--set ignored=10485760 --set-json printed=10485760 --set-json typed=2\n"; err != nil || got != want {
+	if want := "--set ignored=10485760 --set-json printed=10485760 --set-json typed=2\n"; err != nil || got.Text != want {
 		t.Errorf("got %q, %v; want %q", got, err, want)
 	}
 
@@ -71,83 +64,90 @@ func TestTheChartDecidesBetweenIntegerAndFloat(t *testing.T) {
 	}
 }
 
-func TestRefusalsNameTheKey(t *testing.T) {
+func TestQuotingForWindows(t *testing.T) {
+	shells := []export.Shell{export.PowerShell, export.PowerShellLegacy, export.Cmd}
+	for values, want := range map[string][3]string{
+		`a: {b: 1}`:    {`--set a.b=1`, `--set a.b=1`, `--set a.b=1`},
+		`a: [x, z]`:    {`--set 'a={x,z}'`, `--set 'a={x,z}'`, `--set "a={x,z}"`},
+		`a: it's ’`:    {`--set 'a=it''s ’’'`, `--set 'a=it''s ’’'`, `--set "a=it's ’"`},
+		`a: say "x&y"`: {`--set 'a=say "x&y"'`, `--set 'a=say \"x&y\"'`, `--set ^"a=say \^"x^&y\^"^"`},
+		`a: '"x y"'`:   {`--set 'a="x y"'`, `--set-json 'a= \"\\\"x y\\\"\"'`, `--set ^"a=\^"x y\^"^"`},
+		`a: x y\`:      {`--set 'a=x y\\'`, `--set-json 'a= \"x y\\\\\"'`, `--set "a=x y\\\\"`},
+		`a: '%PATH%!'`: {`--set 'a=%PATH%!'`, `--set 'a=%PATH%!'`, `--set-json ^"a=\^"\u0025PATH\u0025\u0021\^"^"`},
+	} {
+		for i, shell := range shells {
+			got, err := export.Write(export.Set, parse(t, values), export.Options{Shell: shell})
+			if err != nil || got.Text != want[i]+"\n" {
+				t.Errorf("%s for %s: got %s, %v; want %s", values, shell, got.Text, err, want[i])
+			}
+		}
+	}
+}
+
+func TestRefusalsNameTheKeyAndAFormThatCarriesIt(t *testing.T) {
+	for _, c := range []struct {
+		form        export.Form
+		shell       export.Shell
+		values      model.Values
+		key, reason string
+		instead     export.Form
+	}{
+		{export.Set, "", model.Values{"": 1.0}, `[""]`, "spell this key", export.Values},
+		{export.Set, "", model.Values{"a": strings.Repeat("x", 128<<10)}, "a", "128 KiB", export.Values},
+		{export.Set, export.Cmd, model.Values{"100%": 1.0}, "100%", "spell this key", export.Values},
+		{export.Set, export.Cmd, model.Values{"a": "x", "b": strings.Repeat("x", 8000)}, "b", "8191", export.Values},
+		{export.Values, "", model.Values{"id": int64(1<<53 + 1)}, "id", "last digits", export.Set},
+		{export.ArgoCD, "", model.Values{"id": int64(1<<53 + 1)}, "id", "last digits", export.ArgoCDParameters},
+		{export.JSON, "", model.Values{"blob": "\xff"}, "blob", "--set-file", ""},
+		{export.ArgoCD, "", parse(t, `a: [1, {b: "\x7f", c: 1}]`), "a[1].b", "fail to read", export.ArgoCDParameters},
+		{export.Flux, "", parse(t, `a: {"<<": {b: 1}}`), "a.<<", "", export.Values},
+		{export.ArgoCDParameters, "", parse(t, "a: [{b: 0.5}]"), "a[0].b", "integer", export.ArgoCD},
+		{export.ArgoCDParameters, "", parse(t, "a: {b: {}}"), "a.b", "empty map", export.ArgoCD},
+		{export.ArgoCDParameters, "", parse(t, "a: 1000000"), "a", "1e+06", export.ArgoCD},
+		{export.Terraform, "", parse(t, `a: {b: "e\u0301"}`), "a.b", "NFC", export.Values},
+		{export.Helmfile, "", parse(t, `a: [x, "is ref+vault://k"]`), "a[1]", "ref+", export.Values},
+	} {
+		_, err := export.Write(c.form, c.values, export.Options{Shell: c.shell})
+		r, ok := errors.AsType[*export.Refusal](err)
+		if !ok || r.Key.String() != c.key || !strings.Contains(r.Reason, c.reason) || r.Instead != c.instead {
+			t.Errorf("%s of %.80v: got %v; want %s, %q and %q", c.form, c.values, err, c.key, c.reason, c.instead)
+		}
+	}
+}
+
+func TestUnknownNamesListTheKnownOnes(t *testing.T) {
+	if _, err := export.Write("toml", nil, export.Options{}); err == nil || !strings.Contains(err.Error(), "terraform or helmfile") {
+		t.Errorf("form: got %v", err)
+	}
+	if _, err := export.Write(export.Set, nil, export.Options{Shell: "fish"}); err == nil || !strings.Contains(err.Error(), "or cmd") {
+		t.Errorf("shell: got %v", err)
+	}
+}
+
+func TestNotes(t *testing.T) {
 	for _, c := range []struct {
 		form   export.Form
 		values model.Values
 		want   string
 	}{
-		{export.Set, model.Values{"": 1.0}, `cannot export [""]`},
-		{export.Values, model.Values{"id": int64(1<<53 + 1)}, "cannot export id"},
-		{export.JSON, model.Values{"blob": "\xff"}, "cannot export blob"},
-		{"toml", nil, "values, json"},
+		{export.ArgoCD, parse(t, "{a: null, b: {c: null}, d: [null]}"), "null of a and b.c, so"},
+		{export.Flux, parse(t, "{a: ~, b: ~, c: ~, d: ~, e: ~}"), "a, b, c and 2 more"},
+		{export.Flux, parse(t, "a: x$$"), "postBuild"},
+		{export.Flux, parse(t, "a: [$HOME, null]"), ""},
+		{export.Values, model.Values{"a": int64(1000000), "b": int64(999999)}, "print a with an exponent"},
+		{export.Set, model.Values{"a": strings.Repeat("x", 40000)}, "32767"},
 	} {
-		if _, err := export.Write(c.form, c.values, export.Options{}); err == nil || !strings.Contains(err.Error(), c.want) {
-			t.Errorf("%s of %v: got %v; want %q", c.form, c.values, err, c.want)
+		out, err := export.Write(c.form, c.values, export.Options{Shell: export.PowerShell})
+		if notes := strings.Join(out.Notes, "\n"); err != nil || !strings.Contains(notes, c.want) || c.want == "" && notes != "" {
+			t.Errorf("%s of %.80v: got %q, %v; want %q", c.form, c.values, notes, err, c.want)
 		}
 	}
 }
 
-// echoChart writes a chart that prints the values it is given.
-func echoChart(t *testing.T) string {
-	t.Helper()
-	dir := t.TempDir()
-	for name, text := range map[string]string{
-		"Chart.yaml":       "apiVersion: v2\nname: echo\nversion: 1.0.0\n",
-		"templates/v.yaml": "values: {{ toJson .Values | b64enc }}\n",
-	} {
-		path := filepath.Join(dir, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)); err != nil {
-			t.Fatal(err)
-		}
-	}
-	return dir
-}
-
-// echoed runs a command that renders the echo chart, and returns what it got.
-func echoed(t *testing.T, cmd *exec.Cmd) model.Values {
-	t.Helper()
-	out, err := cmd.CombinedOutput()
-	_, encoded, found := strings.Cut(string(out), "values: ")
-	if err != nil || !found {
-		t.Fatalf("%v: %v\n%s", cmd, err, out)
-	}
-	var data []byte
-	var values model.Values
-	if err := errors.Join(json.Unmarshal([]byte(`"`+strings.Fields(encoded)[0]+`"`), &data), json.Unmarshal(data, &values)); err != nil {
-		t.Fatal(err)
-	}
-	return values
-}
-
-// hardValues returns many random trees under plain top-level keys, so that one
-// run of a tool tries them all.
-func hardValues(seed uint64, n int) model.Values {
-	r := rand.New(rand.NewPCG(seed, 0))
-	values := model.Values{}
-	for i := range n {
-		values[fmt.Sprint("k", i)] = hard.Value(r, 3)
-	}
-	return values
-}
-
-func TestHardValuesSurviveShellAndHelm(t *testing.T) {
-	helm, chart := realchart.Helm(t), echoChart(t)
-	for seed := range uint64(6) {
-		values := hardValues(seed, 150)
-		for _, form := range []export.Form{export.Set, export.Values, export.JSON} {
-			text, err := export.Write(form, values, export.Options{})
-			if err != nil {
-				t.Fatalf("seed %d, %s: %v", seed, form, err)
-			}
-			cmd := exec.Command(helm, "template", chart, "-f", "-")
-			cmd.Stdin = strings.NewReader(text)
-			if form == export.Set {
-				cmd = exec.Command("sh", "-c", `"$0" template "$1" `+text, helm, chart)
-			}
-			if paths := model.Differences(echoed(t, cmd), values); len(paths) > 0 {
-				t.Errorf("seed %d, %s: Helm reads other values at %v", seed, form, paths)
-			}
+func TestEveryFormCarriesNoValues(t *testing.T) {
+	for _, form := range export.Forms() {
+		if out, err := export.Write(form, nil, export.Options{}); err != nil || !strings.HasSuffix(out.Text, "\n") {
+			t.Errorf("%s: got %q, %v", form, out.Text, err)
 		}
 	}
 }

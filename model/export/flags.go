@@ -1,10 +1,7 @@
 package export
 
 import (
-	"cmp"
-	"maps"
 	"math"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -20,52 +17,56 @@ type assignment struct {
 
 func (a assignment) arg() string { return a.name + "=" + a.value }
 
-// readBack gives the flags to Helm's parser in the order that Helm applies them.
-func readBack(flags []assignment) (model.Values, error) {
+// applyFlags gives the flags to Helm's parser in the order that Helm applies them.
+func applyFlags(flags []model.Flag) (model.Values, error) {
 	var layers model.Layers
 	for _, kind := range []model.FlagKind{model.FlagJSON, model.FlagSet, model.FlagString} {
-		for _, a := range flags {
-			if a.kind == kind {
-				layers = append(layers, model.Layer{Flag: &model.Flag{Kind: kind, Arg: a.arg()}})
+		for _, flag := range flags {
+			if flag.Kind == kind {
+				layers = append(layers, model.Layer{Flag: &flag})
 			}
 		}
 	}
 	return layers.Merge()
 }
 
-func gives(flags []assignment, p model.Path, v any) bool {
-	tree, err := readBack(flags)
+// gives reports whether the assignments, alone, put v at p.
+func gives(some []assignment, p model.Path, v any) bool {
+	flags := make([]model.Flag, len(some))
+	for i, a := range some {
+		flags[i] = model.Flag{Kind: a.kind, Arg: a.arg()}
+	}
+	tree, err := applyFlags(flags)
 	return err == nil && model.Equal(tree, model.With(nil, p, v))
+}
+
+// A carrier is what takes the flags to Helm: a shell, or Argo CD.
+type carrier struct {
+	fits func(arg string) bool // whether the argument arrives unchanged
+	// plainOnly rules out --set-json. Control characters, which are otherwise
+	// left to JSON to be visible, then go into the other flags.
+	plainOnly bool
 }
 
 // A planner chooses the plainest flag for each value.
 type planner struct {
+	carrier
 	// keepFloat holds the whole numbers that must stay floats, by path.
 	keepFloat map[string]bool
 }
 
 // assignments returns flags that give Helm the values.
-func assignments(values model.Values, o Options) ([]assignment, error) {
-	pl := planner{keepFloat: floatsThatMatter(values, o)}
-	var flags []assignment
-	for _, k := range slices.Sorted(maps.Keys(values)) {
-		some := pl.plan(model.Keys(k), values[k])
-		if some == nil {
-			return nil, &Refusal{Key: model.Keys(k), Reason: "no --set flag can spell this key or its value", Instead: Values}
-		}
-		flags = append(flags, some...)
+func assignments(values model.Values, o Options, c carrier) ([]assignment, error) {
+	flags, refusal := planner{c, floatsThatMatter(values, o)}.planParts(nil, values)
+	if refusal != nil {
+		return nil, refusal
 	}
-	got, err := readBack(flags)
-	if err != nil {
-		return nil, err
-	}
-	return flags, verify(got, values, Values)
+	return flags, nil
 }
 
 // floatsThatMatter finds the whole numbers that the chart would render
 // differently as the integers that --set makes of them.
 func floatsThatMatter(values model.Values, o Options) map[string]bool {
-	const printedWithExponent = 1e6
 	var whole []model.Path
 	for p, v := range model.Walk(values) {
 		if f, ok := v.(float64); ok && f == math.Trunc(f) && math.Abs(f) < 1<<63 {
@@ -98,73 +99,100 @@ func floatsThatMatter(values model.Values, o Options) map[string]bool {
 	return matter
 }
 
-// plan returns the flags for the value at p, or nil if p cannot be named.
-func (pl planner) plan(p model.Path, v any) []assignment {
-	name, ok := flagName(p)
-	if !ok {
+// plan returns the flags for the value at p.
+func (pl planner) plan(p model.Path, v any) ([]assignment, *Refusal) {
+	name, ok := pl.flagName(p)
+	first := func(kinds []model.FlagKind, texts ...string) []assignment {
+		for _, text := range texts {
+			for _, kind := range kinds {
+				if flags := []assignment{{kind, p, name, text}}; gives(flags, p, v) && pl.fits(flags[0].arg()) {
+					return flags
+				}
+			}
+		}
 		return nil
 	}
-	var candidates [][]assignment
-	if text, ok := pl.plainValue(p, v); ok {
-		candidates = append(candidates,
-			[]assignment{{model.FlagSet, p, name, text}},
-			[]assignment{{model.FlagString, p, name, text}})
+	if !ok || !pl.fits(name+"=") {
+		return nil, &Refusal{Key: p, Reason: "no flag can spell this key here"}
 	}
-	for _, flags := range candidates {
-		if gives(flags, p, v) {
-			return flags
+	if text, ok := pl.plainValue(p, v); ok {
+		texts := []string{text}
+		if text == "" && pl.plainOnly {
+			texts = append(texts, `\`) // Helm drops a list's new item if nothing follows the =
+		}
+		if flags := first([]model.FlagKind{model.FlagSet, model.FlagString}, texts...); flags != nil {
+			return flags, nil
 		}
 	}
+	flags, refusal := pl.planParts(p, v)
 	// Flags for the keys of a map cannot disturb each other; those of a list can.
-	if flags := pl.planParts(p, v); flags != nil && (model.TypeOf(v) == model.TypeMap || gives(flags, p, v)) {
-		return flags
+	if flags != nil && (model.TypeOf(v) == model.TypeMap || gives(flags, p, v)) {
+		return flags, nil
 	}
-	if flags := []assignment{{model.FlagJSON, p, name, model.FormatJSON(v, "")}}; gives(flags, p, v) {
-		return flags
+	if !pl.plainOnly {
+		// A space before any quote makes every PowerShell pass the argument whole.
+		text := model.FormatJSON(v, "")
+		if flags := first([]model.FlagKind{model.FlagJSON}, text, " "+text, hideFromCmd.Replace(text)); flags != nil {
+			return flags, nil
+		}
 	}
-	return nil
+	if refusal == nil {
+		refusal = &Refusal{Key: p, Reason: pl.obstacle(p, v)}
+	}
+	return nil, refusal
 }
 
-func (pl planner) planParts(p model.Path, v any) []assignment {
-	var steps []model.Step
-	switch node := v.(type) {
-	case model.Values:
-		steps = model.Keys(slices.Sorted(maps.Keys(node))...)
-	case []any:
-		for i := range node {
-			steps = append(steps, model.Index(i))
-		}
+var hideFromCmd = strings.NewReplacer("%", `\u0025`, "!", `\u0021`)
+
+// obstacle says why no flag gives a value.
+func (pl planner) obstacle(p model.Path, v any) string {
+	switch t := model.TypeOf(v); {
+	case t == model.TypeString && len(model.FormatJSON(v, ""))+len(p.FlagName()) >= maxArgument-len("="):
+		return "it is longer than the 128 KiB that one argument can hold"
+	case !pl.plainOnly:
+	case pl.keepFloat[p.String()]:
+		return "a parameter would make its float an integer (1e+06 prints as 1000000), which can change the manifests"
+	case t == model.TypeNumber:
+		return "a parameter's number must be a 64-bit integer"
+	case model.IsLeaf(v) && (t == model.TypeMap || t == model.TypeList):
+		return "a parameter cannot be an empty " + string(t)
 	}
+	return "no flag can spell this value"
+}
+
+func (pl planner) planParts(p model.Path, v any) ([]assignment, *Refusal) {
 	var flags []assignment
-	for _, s := range steps {
+	for _, s := range steps(v) {
 		child, _ := model.Lookup(v, model.Path{s})
-		some := pl.plan(p.Join(s), child)
-		if some == nil {
-			return nil
+		some, refusal := pl.plan(p.Join(s), child)
+		if refusal != nil {
+			return nil, refusal
 		}
 		flags = append(flags, some...)
 	}
-	return flags
+	return flags, nil
 }
 
 var valueEscapes = strings.NewReplacer(`\`, `\\`, `,`, `\,`)
 
 // flagName spells a path as a --set key. A key with control characters is left
 // to its parent's JSON, where they are visible, unless it has no parent.
-func flagName(p model.Path) (string, bool) {
+func (pl planner) flagName(p model.Path) (string, bool) {
 	for i, s := range p {
 		key := s.Key()
 		if i == 0 {
 			key = strings.NewReplacer("\n", "", "\t", "").Replace(key)
 		}
-		if !s.IsIndex() && (s.Key() == "" || !printable(key)) {
+		if !s.IsIndex() && (s.Key() == "" || !pl.shows(key)) {
 			return "", false
 		}
 	}
 	return p.FlagName(), true
 }
 
-func printable(s string) bool { return !strings.ContainsFunc(s, unicode.IsControl) }
+func (c carrier) shows(s string) bool {
+	return c.plainOnly || !strings.ContainsFunc(s, unicode.IsControl)
+}
 
 // plainValue spells a scalar, or a list of them, for --set or --set-string.
 func (pl planner) plainValue(p model.Path, v any) (string, bool) {
@@ -186,16 +214,7 @@ func (pl planner) plainValue(p model.Path, v any) (string, bool) {
 		if strings.HasPrefix(text, "{") {
 			text = `\` + text
 		}
-		return text, printable(node)
+		return text, pl.shows(node)
 	}
 	return model.FormatInline(v), !pl.keepFloat[p.String()]
-}
-
-func writeFlags(values model.Values, o Options) (string, error) {
-	flags, err := assignments(values, o)
-	if err != nil {
-		return "", err
-	}
-	line, err := cmp.Or(o.Shell, Sh).commandLine(flags)
-	return line + "\n", err
 }

@@ -37,6 +37,8 @@ func (a *App) exportCommand() *cobra.Command {
 			return fmt.Errorf("--as %s is not a form; choose from %s", *form, join(export.Forms()))
 		case !slices.Contains(export.Shells(), request.Shell):
 			return fmt.Errorf("--shell %s is not a shell; choose from %s", *shell, join(export.Shells()))
+		case request.Shell != export.Sh && request.Form != export.Set:
+			return fmt.Errorf("--shell quotes the form set, not %s; add --as set", *form)
 		case *minimal:
 			request.Scope = workspace.ScopeMinimal
 		case *merged:
@@ -53,13 +55,16 @@ func (a *App) exportCommand() *cobra.Command {
 		}
 		defer s.Engine.Close()
 		a.noteLimits(s.Snapshot)
-		text, err := s.Engine.Export(cmd.Context(), s.Snapshot, request)
+		out, err := s.Engine.Export(cmd.Context(), s.Snapshot, request)
 		if _, refused := errors.AsType[*export.Refusal](err); refused {
 			return Failed(err)
 		} else if err != nil {
 			return err
 		}
-		return a.print(text)
+		for _, note := range out.Notes {
+			a.say("%s", note)
+		}
+		return a.print(out.Text)
 	}
 	return cmd
 }

@@ -28,23 +28,28 @@ type Export struct {
 }
 
 // Export writes a snapshot's values in a form.
-func (e *Engine) Export(ctx context.Context, s *Snapshot, request Export) (string, error) {
+func (e *Engine) Export(ctx context.Context, s *Snapshot, request Export) (export.Output, error) {
 	if isStandIn := func(l model.Layer) bool { return l.StandIn }; slices.ContainsFunc(s.Layers, isStandIn) { // their tokens are nobody's values
 		s = s.draft()
 		s.Layers = slices.DeleteFunc(s.Layers, isStandIn)
 		var err error
 		if s, err = s.sealed(); err != nil {
-			return "", err
+			return export.Output{}, err
 		}
 	}
-	values := s.User
+	values, options := s.User, export.Options{Shell: request.Shell}
 	switch request.Scope {
 	case ScopeMinimal:
 		values = s.equivalent(withoutDefaults(s.User, s.Defaults()))
 	case ScopeMerged:
 		values = s.equivalent(s.Shown())
+		options.IsDefault = func(p model.Path) bool {
+			_, set := model.Lookup(s.User, p)
+			return !set
+		}
 	}
-	return export.Write(request.Form, values, export.Options{Shell: request.Shell, SameManifests: e.sameAs(ctx, s, nil, values)})
+	options.SameManifests = e.sameAs(ctx, s, nil, values)
+	return export.Write(request.Form, values, options)
 }
 
 // FlagsFor returns the --set flags that give one key its effective value. A
@@ -52,7 +57,8 @@ func (e *Engine) Export(ctx context.Context, s *Snapshot, request Export) (strin
 func (e *Engine) FlagsFor(ctx context.Context, s *Snapshot, p model.Path) (string, error) {
 	v, _ := model.Lookup(s.Shown(), p.UpToList())
 	values := model.With(nil, p.UpToList(), v)
-	return export.Write(export.Set, values, export.Options{SameManifests: e.sameAs(ctx, s, s.User, values)})
+	out, err := export.Write(export.Set, values, export.Options{SameManifests: e.sameAs(ctx, s, s.User, values)})
+	return out.Text, err
 }
 
 // sameAs returns a test of whether other values, over base, render as these do.

@@ -1,0 +1,47 @@
+package export
+
+import (
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/resource"
+
+	"helm-tweak/model"
+)
+
+var (
+	fluxValues = model.Keys("spec", "values")
+	fluxOptOut = model.Keys("metadata", "annotations", "kustomize.toolkit.fluxcd.io/substitute")
+)
+
+// writeFlux opts out of postBuild substitution where it would change a value.
+// Escaping is no answer: under a Kustomization without postBuild, $${A} stays.
+func writeFlux(values model.Values, _ Options) (Output, error) {
+	release, notes := model.With(nil, fluxValues, values), nullNotes(values)
+	if p, found := findText(values, func(s string) bool { return strings.Contains(s, "${") || strings.Contains(s, "$$") }); found {
+		release = model.With(release, fluxOptOut, "disabled")
+		notes = append(notes, "the annotation keeps Flux's postBuild from substituting the $ in "+p.String()+
+			"; drop it if the HelmRelease has variables that Flux should fill in")
+	}
+	return Output{Text: model.FormatYAML(release), Notes: notes}, nil
+}
+
+// readFlux builds the HelmRelease with Kustomize, as Flux does before applying it.
+func readFlux(text string, o Options) (model.Values, error) {
+	if !strings.HasPrefix(text, "metadata:") {
+		text = "metadata:\n" + text
+	}
+	whole := "kind: HelmRelease\n" + strings.Replace(text, "\n", "\n  name: export\n", 1)
+	release, err := resource.NewFactory(nil).FromBytes([]byte(whole))
+	if err != nil {
+		return nil, err
+	}
+	built, err := release.AsYAML()
+	if err != nil {
+		return nil, err
+	}
+	object, err := fieldAsJSON(string(built), fluxValues)
+	if err != nil {
+		return nil, err
+	}
+	return readFile(string(object), o)
+}

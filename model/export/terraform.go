@@ -1,0 +1,86 @@
+package export
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/hashicorp/hcl/v2/hclwrite"
+	ctyyaml "github.com/zclconf/go-cty-yaml"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/function"
+	"golang.org/x/text/unicode/norm"
+	"sigs.k8s.io/yaml"
+
+	"helm-tweak/model"
+)
+
+// writeTerraform uses the argument values, which versions 2 and 3 of the Helm
+// provider spell alike and which, unlike set, carries every type.
+func writeTerraform(values model.Values, _ Options) (Output, error) {
+	if p, found := findText(values, func(s string) bool { return !norm.NFC.IsNormalString(s) }); found {
+		return Output{}, &Refusal{Key: p, Reason: "Terraform would change its characters to their composed Unicode form (NFC)"}
+	}
+	var b strings.Builder
+	writeHCL(&b, values)
+	return Output{Text: string(hclwrite.Format([]byte("values = [yamlencode(" + b.String() + ")]\n")))}, nil
+}
+
+// writeHCL leaves indentation to the formatter.
+func writeHCL(b *strings.Builder, v any) {
+	if s, ok := v.(string); ok {
+		b.WriteString(quoteHCL(s))
+		return
+	}
+	if model.IsLeaf(v) {
+		b.WriteString(model.FormatJSON(v, ""))
+		return
+	}
+	open, end, shut := "{\n", "\n", "}"
+	if model.TypeOf(v) == model.TypeList {
+		open, end, shut = "[\n", ",\n", "]"
+	}
+	b.WriteString(open)
+	for _, s := range steps(v) {
+		if key := s.Key(); bareInHCL.MatchString(key) && key != "for" {
+			b.WriteString(key + " = ")
+		} else if !s.IsIndex() {
+			b.WriteString(quoteHCL(key) + " = ")
+		}
+		child, _ := model.Lookup(v, model.Path{s})
+		writeHCL(b, child)
+		b.WriteString(end)
+	}
+	b.WriteString(shut)
+}
+
+var (
+	bareInHCL = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
+	// Doubling the sign escapes ${ and %{, but not if the same sign stands before it.
+	hclEscapes = strings.NewReplacer("$${", `$\u0024{`, "%%{", `%\u0025{`, "${", "$${", "%{", "%%{")
+)
+
+func quoteHCL(s string) string { return hclEscapes.Replace(model.FormatJSON(s, "")) }
+
+// readTerraform evaluates the text with Terraform's own parser and yamlencode.
+func readTerraform(text string, o Options) (model.Values, error) {
+	file, faults := hclsyntax.ParseConfig([]byte(text), "export.tf", hcl.InitialPos)
+	if faults.HasErrors() {
+		return nil, faults
+	}
+	arguments, faults := file.Body.JustAttributes()
+	if faults.HasErrors() {
+		return nil, faults
+	}
+	functions := map[string]function.Function{"yamlencode": ctyyaml.YAMLEncodeFunc}
+	list, faults := arguments["values"].Expr.Value(&hcl.EvalContext{Functions: functions})
+	if faults.HasErrors() {
+		return nil, faults
+	}
+	values, err := readFile(list.Index(cty.Zero).AsString(), o)
+	if err == nil {
+		_, err = yaml.Marshal(values) // the provider gives up if it cannot log them
+	}
+	return values, err
+}

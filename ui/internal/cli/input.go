@@ -149,6 +149,7 @@ func orHere(args []string) []string {
 // open loads a command's input. The caller closes the session's engine.
 func (in *input) open(ctx context.Context, args []string) (Session, error) {
 	defer in.app.progress("")
+	render.Warm()
 	if args = orHere(args); in.areManifests(args) {
 		return in.openRelease(ctx, args)
 	}

@@ -21,13 +21,6 @@ type Workspace struct {
 	contested map[string]bool
 }
 
-// A step is a state to return to, and the key that leaving it changed.
-type step struct {
-	snapshot *Snapshot
-	key      model.Path
-	changes  int // how many of Workspace.changes it has seen
-}
-
 // New returns a workspace that starts at s.
 func New(s *Snapshot) *Workspace { return &Workspace{now: s, contested: map[string]bool{}} }
 
@@ -40,7 +33,7 @@ func (w *Workspace) Commit(next *Snapshot, key model.Path) bool {
 	if maps.EqualFunc(next.files, w.now.files, bytes.Equal) && len(next.Released()) == len(w.now.Released()) {
 		return false
 	}
-	w.undo, w.redo = append(w.undo, step{w.now, key, len(w.changes)}), nil
+	w.undo, w.redo = append(w.undo, newStep(w.now, key, len(w.changes))), nil
 	w.now = next
 	return true
 }
@@ -56,7 +49,10 @@ func (w *Workspace) travel(from, to *[]step) (model.Path, bool, error) {
 		return nil, false, nil
 	}
 	target := (*from)[len(*from)-1]
-	next := target.snapshot.draft()
+	next, err := target.draft(w.now)
+	if err != nil {
+		return nil, false, err
+	}
 	maps.Copy(next.disk, w.now.disk)
 	if next.saved = w.now.saved; len(next.Layers) == len(w.now.Layers) {
 		next.Target = w.now.Target
@@ -69,11 +65,10 @@ func (w *Workspace) travel(from, to *[]step) (model.Path, bool, error) {
 	if err := next.setChart(w.now.loaded()); err != nil {
 		return nil, false, err
 	}
-	next, err := next.sealed()
-	if err != nil {
+	if next, err = next.sealed(); err != nil {
 		return nil, false, err
 	}
-	*from, *to = (*from)[:len(*from)-1], append(*to, step{w.now, target.key, len(w.changes)})
+	*from, *to = (*from)[:len(*from)-1], append(*to, newStep(w.now, target.key, len(w.changes)))
 	w.now = next
 	return target.key, true, nil
 }
@@ -112,10 +107,15 @@ func (w *Workspace) Name(name string) error {
 		return err
 	}
 	for _, steps := range [][]step{w.undo, w.redo} {
-		for i := range steps {
-			if steps[i].snapshot, err = rename(steps[i].snapshot); err != nil {
+		for i, st := range steps {
+			s, err := st.draft(w.now)
+			if err == nil {
+				s, err = rename(s)
+			}
+			if err != nil {
 				return err
 			}
+			steps[i] = newStep(s, st.key, st.changes)
 		}
 	}
 	w.now = now

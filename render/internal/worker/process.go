@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"encoding/gob"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"strings"
@@ -21,6 +22,7 @@ const grace = 2 * time.Second
 // other methods are for any.
 type Process struct {
 	cmd    *exec.Cmd
+	stdin  io.Writer
 	in     *gob.Encoder
 	out    *gob.Decoder
 	stderr head
@@ -62,7 +64,7 @@ func Start() (*Process, error) {
 	if err := p.cmd.Start(); err != nil {
 		return nil, err
 	}
-	p.in, p.out = gob.NewEncoder(in), gob.NewDecoder(bufio.NewReaderSize(out, 64<<10))
+	p.stdin, p.in, p.out = in, gob.NewEncoder(in), gob.NewDecoder(bufio.NewReaderSize(out, 64<<10))
 	go func() {
 		_ = p.cmd.Wait() // Call reads the status
 		close(p.exited)
@@ -96,6 +98,11 @@ func (p *Process) Call(req *protocol.Request) (*protocol.Response, *Death) {
 	defer timer.Stop()
 	response := new(protocol.Response)
 	unsent := p.in.Encode(req)
+	if req.Chart != nil {
+		// Each end of a stream keeps a buffer as large as its largest message,
+		// so both start a new one after a chart.
+		p.in = gob.NewEncoder(p.stdin)
+	}
 	if unsent == nil && p.out.Decode(response) == nil {
 		return response, nil
 	}

@@ -50,11 +50,15 @@ func Main() {
 	go func() {
 		// This reads even during a render, because the end of the input is how
 		// a worker learns that its parent is gone, on any system.
-		in := gob.NewDecoder(bufio.NewReader(os.Stdin))
+		stdin := bufio.NewReader(os.Stdin)
+		in := gob.NewDecoder(stdin)
 		for {
 			req := new(protocol.Request)
 			if in.Decode(req) != nil {
 				os.Exit(0)
+			}
+			if req.Chart != nil {
+				in = gob.NewDecoder(stdin) // as in Call
 			}
 			requests <- req
 		}

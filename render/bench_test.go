@@ -1,8 +1,6 @@
 package render
 
 import (
-	"fmt"
-	"os/exec"
 	"slices"
 	"testing"
 	"time"
@@ -22,22 +20,11 @@ func percentile(times []time.Duration, p int) float64 {
 	return times[len(times)*p/100].Seconds() * 1000
 }
 
-// helmTime returns the median milliseconds of helm template on the chart.
-func helmTime(b *testing.B, dir string) float64 {
-	helm := realchart.Helm(b)
-	var times []time.Duration
-	for range 9 {
-		times = append(times, timed(func() { must(exec.Command(helm, "template", dir, "--kube-version", DefaultKubeVersion).Output()) }))
-	}
-	return percentile(times, 50)
-}
-
 // A typist changes one scalar after another, each from the defaults.
 type typist struct {
 	*editor
 	renderer *Renderer
 	base     *Result
-	user     model.Values
 }
 
 func newTypist(b *testing.B, c *Chart) *typist {
@@ -49,47 +36,15 @@ func newTypist(b *testing.B, c *Chart) *typist {
 	return y
 }
 
-// edit times one edit from its values to the new preview text. Edits that fail
-// or leave the preview as it is are quicker, and are passed over.
-func (y *typist) edit(b *testing.B) (result *Result, took time.Duration) {
+// edit makes an edit that renders and changes the preview.
+func (y *typist) edit(b *testing.B) *Result {
 	for {
 		p := y.leaf()
 		old, _ := model.Lookup(y.defaults, p)
-		y.user = y.set(nil, p, y.another(old))
-		took = timed(func() {
-			result = must(y.renderer.Render(b.Context(), y.user))
-			result.Text()
-		})
+		result := must(y.renderer.Render(b.Context(), y.set(nil, p, y.another(old))))
 		if result.Failure == nil && !slices.Equal(result.Manifests, y.base.Manifests) {
-			return result, took
+			return result
 		}
-	}
-}
-
-func (y *typist) edits(b *testing.B, count int) []time.Duration {
-	times := make([]time.Duration, count)
-	for i := range times {
-		_, times[i] = y.edit(b)
-	}
-	return times
-}
-
-func BenchmarkEdit(b *testing.B) {
-	for _, name := range append(slices.Clone(realchart.Names), realchart.Large) {
-		b.Run(name, func(b *testing.B) {
-			dir := realchart.Dir(b, name)
-			helm, y := helmTime(b, dir), newTypist(b, must(Load(dir)))
-			var times []time.Duration
-			for b.Loop() {
-				times = append(times, y.edits(b, 300)...)
-			}
-			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(helm, "helm-ms")
-			for _, p := range []int{50, 95} {
-				b.ReportMetric(percentile(times, p), fmt.Sprintf("p%d-ms", p))
-				b.ReportMetric(helm/percentile(times, p), fmt.Sprintf("p%d-times-faster", p))
-			}
-		})
 	}
 }
 
@@ -101,7 +56,7 @@ func BenchmarkProvenance(b *testing.B) {
 			y, analysis := newTypist(b, c), timed(func() { c.Reach(nil) })
 			var traces, uses []time.Duration
 			for b.Loop() {
-				result, _ := y.edit(b)
+				result := y.edit(b)
 				var trace *Trace
 				traces = append(traces, timed(func() { trace = must(y.renderer.Trace(b.Context(), result)) }))
 				uses = append(uses, timed(func() { trace.Use(y.leaf()) }))

@@ -19,8 +19,7 @@ import (
 	"helm-tweak/testdata/realchart"
 )
 
-// These benchmarks run the built program as a user does. Each is a row of the
-// table in docs/performance.md.
+// These measures run the built program as a user does.
 
 // Keys of strings that the charts print.
 var (
@@ -69,18 +68,15 @@ func timeHelm(b *testing.B, dir string) float64 {
 }
 
 // againstHelm takes turns with helm template, so that both meet the same load,
-// and reports the ratio of the medians.
-func againstHelm(b *testing.B, dir string, measure func() float64) {
-	var theirs, ours []float64
+// and returns the medians.
+func againstHelm(b *testing.B, dir string, measure func() float64) (ours, helm float64) {
+	var times, helms []float64
 	for b.Loop() {
-		for range 11 {
-			theirs, ours = append(theirs, timeHelm(b, dir)), append(ours, measure())
+		for range 15 {
+			helms, times = append(helms, timeHelm(b, dir)), append(times, measure())
 		}
 	}
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(percentile(theirs, 50), "helm-ms")
-	b.ReportMetric(percentile(ours, 50), "p50-ms")
-	b.ReportMetric(percentile(ours, 50)/percentile(theirs, 50), "times-helm")
+	return percentile(times, 50), percentile(helms, 50)
 }
 
 // openTree starts the editor and waits until its tree has obeyed a key.
@@ -124,41 +120,35 @@ func typeInto(term *terminal, prefix string, keys []string, letters int) (times 
 	return times
 }
 
-func BenchmarkKeyPress(b *testing.B) {
+func (t *table) keyPress(b *testing.B) {
 	dir := realchart.Dir(b, "cilium")
-	var helm, times []float64
+	var helms, times []float64
 	for b.Loop() {
 		for range 11 {
-			helm = append(helm, timeHelm(b, dir))
+			helms = append(helms, timeHelm(b, dir))
 		}
 		term, _ := openTree(b, dir, noValues(b))
 		times = append(times, typeInto(term, "", ciliumKeys, 25)...)
 		term.stop()
 	}
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(percentile(helm, 50), "helm-ms")
-	for _, p := range []int{50, 90} {
-		b.ReportMetric(percentile(times, p), fmt.Sprintf("p%d-ms", p))
-		b.ReportMetric(percentile(helm, 50)/percentile(times, p), fmt.Sprintf("p%d-times-faster", p))
-	}
+	t.faster("Key press to the changed line, p50", "cilium", percentile(times, 50), percentile(helms, 50), 8)
+	t.faster("Key press to the changed line, p90", "cilium", percentile(times, 90), percentile(helms, 50), 5)
 }
 
-func BenchmarkStart(b *testing.B) {
-	for _, name := range append(slices.Clone(realchart.Names), realchart.Large) {
-		b.Run(name, func(b *testing.B) {
-			dir, values := realchart.Dir(b, name), noValues(b)
-			againstHelm(b, dir, func() float64 {
-				term, took := openTree(b, dir, values)
-				term.Type("q").Exit()
-				return took
-			})
-		})
-	}
+func (t *table) start(b *testing.B, chart string) {
+	dir, values := realchart.Dir(b, chart), noValues(b)
+	ours, helm := againstHelm(b, dir, func() float64 {
+		term, took := openTree(b, dir, values)
+		term.Type("q").Exit()
+		return took
+	})
+	t.atMost("Start to a usable tree", chart, "ms", ours, helm, 1)
 }
 
-func BenchmarkCheck(b *testing.B) {
+func (t *table) check(b *testing.B) {
 	dir, program := realchart.Dir(b, "cilium"), binary(b)
-	againstHelm(b, dir, func() float64 { return timeCommand(b, program, "check", dir) })
+	ours, helm := againstHelm(b, dir, func() float64 { return timeCommand(b, program, "check", dir) })
+	t.atMost("`check`", "cilium", "ms", ours, helm, 2)
 }
 
 var pssLine = regexp.MustCompile(`\nPss:\s*(\d+) kB`)
@@ -206,16 +196,19 @@ func peakMemory(b *testing.B, term *terminal, prefix string, first, last int) (p
 	return peak
 }
 
-func BenchmarkMemory(b *testing.B) {
+func (t *table) memory(b *testing.B) {
 	dir := realchart.Dir(b, realchart.Large)
+	var peaks [4]float64
 	for b.Loop() {
 		term, _ := openTree(b, dir, noValues(b))
-		for last := 500; last <= 2000; last += 500 {
-			b.ReportMetric(peakMemory(b, term, "", last-500, last), fmt.Sprintf("MB-to-edit-%04d", last))
+		for i := range peaks {
+			peaks[i] = peakMemory(b, term, "", 500*i, 500*(i+1))
 		}
 		term.stop()
 	}
-	b.ReportMetric(0, "ns/op")
+	peak := slices.Max(peaks[:])
+	t.add(peak < 400, "Memory, peak over 2,000 edits", realchart.Large, amount(peak, "MB"), "", "", "under 400 MB")
+	t.atMost("Memory, last 500 edits against first 500", realchart.Large, "MB", peaks[3], peaks[0], 1.1)
 }
 
 // umbrella writes a chart whose subcharts are copies of the large one, and a
@@ -239,9 +232,10 @@ func umbrella(b *testing.B, copies int) (dir, values string) {
 	return dir, write(b, filepath.Join(b.TempDir(), "v.yaml"), text.String())
 }
 
-// BenchmarkTenTimes compares ten copies of the large chart and its values with one.
-func BenchmarkTenTimes(b *testing.B) {
-	measure := func(copies int) map[string]float64 {
+// tenTimes compares ten copies of the large chart and its values with one.
+func (t *table) tenTimes(b *testing.B) {
+	type figures struct{ tree, preview, key, memory float64 }
+	measure := func(copies int) figures {
 		dir, values := umbrella(b, copies)
 		var trees, previews []float64
 		var term *terminal
@@ -254,19 +248,19 @@ func BenchmarkTenTimes(b *testing.B) {
 			trees, previews = append(trees, tree), append(previews, tree+milliseconds(func() { term.Await("apiVersion: ") }))
 		}
 		defer term.stop()
-		return map[string]float64{
-			"tree":    percentile(trees, 50),
-			"preview": percentile(previews, 50),
-			"key":     percentile(typeInto(term, "copy0.", largeKeys, 6), 50),
-			"memory":  peakMemory(b, term, "copy0.", 100, 130),
+		return figures{
+			tree:    percentile(trees, 50),
+			preview: percentile(previews, 50),
+			key:     percentile(typeInto(term, "copy0.", largeKeys, 6), 50),
+			memory:  peakMemory(b, term, "copy0.", 100, 130),
 		}
 	}
+	var one, ten figures
 	for b.Loop() {
-		one := measure(1)
-		for name, ten := range measure(10) {
-			b.ReportMetric(ten/one[name], name+"-ratio")
-			b.Logf("%s: %.0f, then %.0f", name, one[name], ten)
-		}
+		one, ten = measure(1), measure(10)
 	}
-	b.ReportMetric(0, "ns/op")
+	t.atMost("Ten copies against one: start to tree", realchart.Large, "ms", ten.tree, one.tree, 12)
+	t.atMost("Ten copies against one: start to preview", realchart.Large, "ms", ten.preview, one.preview, 12)
+	t.atMost("Ten copies against one: key press, p50", realchart.Large, "ms", ten.key, one.key, 12)
+	t.atMost("Ten copies against one: memory", realchart.Large, "MB", ten.memory, one.memory, 12)
 }

@@ -1,0 +1,64 @@
+//go:build unix
+
+package ui
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"helm-tweak/testdata/realchart"
+)
+
+// BenchmarkTargets prints the table of docs/performance.md. A missed target is
+// marked, and fails nothing.
+func BenchmarkTargets(b *testing.B) {
+	var t table
+	run := func(name string, measure func(*testing.B)) {
+		b.Run(name, func(b *testing.B) {
+			measure(b)
+			b.ReportMetric(0, "ns/op") // it would time the measuring
+		})
+	}
+	charts := append(slices.Clone(realchart.Names), realchart.Large)
+	for _, chart := range charts {
+		run("edit/"+chart, func(b *testing.B) { t.edit(b, chart) })
+	}
+	run("key", t.keyPress)
+	for _, chart := range charts {
+		run("start/"+chart, func(b *testing.B) { t.start(b, chart) })
+	}
+	run("check", t.check)
+	run("memory", t.memory)
+	run("scale", t.tenTimes)
+	fmt.Printf("\n| Measure | Chart | helm-tweak | Against | Ratio | Target | Met |\n|---|---|--:|--:|--:|---|---|\n%s\n", t.String())
+}
+
+// A table is rows of Markdown.
+type table struct{ strings.Builder }
+
+func (t *table) add(met bool, cells ...string) {
+	verdict := "**no**"
+	if met {
+		verdict = "yes"
+	}
+	fmt.Fprintf(t, "| %s | %s |\n", strings.Join(cells, " | "), verdict)
+}
+
+func (t *table) faster(measure, chart string, ours, helm, target float64) {
+	t.add(helm/ours >= target, measure, chart, amount(ours, "ms"), amount(helm, "ms"),
+		fmt.Sprintf("%.0fx faster", helm/ours), fmt.Sprintf("%gx faster", target))
+}
+
+func (t *table) atMost(measure, chart, unit string, ours, peer, target float64) {
+	t.add(ours/peer <= target, measure, chart, amount(ours, unit), amount(peer, unit),
+		fmt.Sprintf("%.2f", ours/peer), fmt.Sprintf("at most %g", target))
+}
+
+func amount(n float64, unit string) string {
+	if n < 20 {
+		return fmt.Sprintf("%.1f %s", n, unit)
+	}
+	return fmt.Sprintf("%.0f %s", n, unit)
+}

@@ -7,10 +7,12 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"runtime"
 	"strings"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"helm-tweak/model"
@@ -131,6 +133,37 @@ func TestWorkerEndsWithItsParent(t *testing.T) {
 	for deadline := time.Now().Add(20 * time.Second); running(); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatal("the worker outlived its parent")
+		}
+	}
+}
+
+func TestTemplatesSeeNothingOutsideTheChart(t *testing.T) {
+	const secret = "not-for-templates"
+	t.Setenv("RENDER_TEST_SECRET", secret)
+	outside := filepath.Join(t.TempDir(), "outside.txt")
+	dir := filepath.Join(filepath.Dir(outside), "app")
+	fsys := fstest.MapFS{"outside.txt": {Data: []byte(secret)}}
+	for _, f := range scripted.list() {
+		fsys["app/"+f.Name] = &fstest.MapFile{Data: f.Data}
+	}
+	if err := os.CopyFS(filepath.Dir(outside), fsys); err != nil {
+		t.Fatal(err)
+	}
+	r := start(t, must(Load(dir)), Options{})
+	for text, refused := range map[string]bool{
+		`{{ env "RENDER_TEST_SECRET" }}`:                                true,
+		`{{ expandenv "$RENDER_TEST_SECRET" }}`:                         true,
+		`{{ .Files.Get "../outside.txt" }}`:                             false,
+		`{{ range .Files.Glob "../*" }}{{ . }}{{ end }}`:                false,
+		fmt.Sprintf(`{{ .Files.Get %q }}`, outside):                     false,
+		`{{ getHostByName "localhost" }}`:                               false,
+		`{{ range lookup "v1" "Secret" "default" "" }}{{ . }}{{ end }}`: false,
+	} {
+		for _, render := range []func(context.Context, model.Values) (*Result, error){r.Render, r.Exact} {
+			result := must(render(t.Context(), script(text)))
+			if (result.Failure != nil) != refused || !refused && result.Manifests[0].Text != "a:" {
+				t.Errorf("%s gives %q and %v", text, result.Text(), result.Failure)
+			}
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -141,6 +142,26 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 		out, err := exec.Command(binary(t), "template", shop(t), "-f", write(t, filepath.Join(t.TempDir(), "v.yaml"), text)).CombinedOutput()
 		if exitStatus(err) != 2 || !bytes.Contains(out, []byte(want)) || len(out) > 300 {
 			t.Errorf("want %q and status 2; got %v: %.400s", want, err, out)
+		}
+	}
+}
+
+func TestCommandsRefuseRunawayTemplates(t *testing.T) {
+	for name, c := range map[string]struct{ text, timeout, want string }{
+		"endless loop":   {`{{ range 1000000000 }}{{ range 1000000000 }}{{ end }}{{ end }}`, "200ms", "time limit of 200ms"},
+		"recursive tpl":  {`{{ tpl .Values.text . }}`, "1m", "without end|memory limit"},
+		"huge list":      {`{{ until 900000000 | len }}`, "1m", "memory limit of 128 MiB"},
+		"dict in itself": {`{{ $d := dict }}{{ $_ := set $d "d" $d }}{{ $d }}`, "1m", "contains itself|memory limit"},
+	} {
+		dir := t.TempDir()
+		write(t, filepath.Join(dir, "Chart.yaml"), "apiVersion: v2\nname: app\nversion: 1.0.0\n")
+		write(t, filepath.Join(dir, "templates", "a.yaml"), "a: {{ tpl .Values.text . }}\n")
+		for _, command := range [][]string{{"template"}, {"check"}, {"explain", "--key", "text"}} {
+			args := append(command, dir, "--set-literal", "text="+c.text, "--render-timeout", c.timeout, "--render-memory", "128Mi")
+			out, err := exec.Command(binary(t), args...).CombinedOutput()
+			if exitStatus(err) != 1 || !regexp.MustCompile(c.want).Match(out) || bytes.Count(out, []byte("\n")) > 8 {
+				t.Errorf("%s, %s: want %q and status 1; got %v: %.600s", name, command[0], c.want, err, out)
+			}
 		}
 	}
 }

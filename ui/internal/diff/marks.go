@@ -65,8 +65,9 @@ func pair(before, now []*render.Manifest) map[*render.Manifest]*render.Manifest 
 
 func marks(before, now string) Marks {
 	found := Marks{}
-	line, at := 1, 0
 	last := strings.Count(now, "\n")
+	skipped, before, now := withoutCommonLines(before, now)
+	line, at := 1+skipped, 0
 	for _, e := range udiff.Lines(before, now) {
 		line, at = line+strings.Count(before[at:e.Start], "\n"), e.End
 		if e.New == "" {
@@ -78,4 +79,25 @@ func marks(before, now string) Marks {
 		}
 	}
 	return found
+}
+
+// withoutCommonLines drops the lines that begin and end both texts, and counts
+// the first kind. A keystroke changes a line or two of what may be thousands,
+// and comparing costs far less than diffing.
+func withoutCommonLines(a, b string) (skipped int, _, _ string) {
+	for line := range strings.Lines(a) {
+		if !strings.HasPrefix(b, line) {
+			break
+		}
+		skipped, a, b = skipped+1, a[len(line):], b[len(line):]
+	}
+	lastLine := func(text string) string { return text[strings.LastIndexByte(text[:len(text)-1], '\n')+1:] }
+	for a != "" && b != "" {
+		line := lastLine(a)
+		if line != lastLine(b) {
+			break
+		}
+		a, b = a[:len(a)-len(line)], b[:len(b)-len(line)]
+	}
+	return skipped, a, b
 }

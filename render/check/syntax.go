@@ -9,9 +9,20 @@ import (
 )
 
 var (
-	syntaxRule = rule{id: idSyntax, doc: "Helm cannot read a values file."}
+	syntaxRule = rule{id: idSyntax, doc: "Helm cannot read a values file, or Helm 3 and 4 read it differently.", run: reportDisputes}
 	chartRule  = rule{id: idChart, doc: "Helm refuses the chart's own Chart.yaml or schema, or a dependency is missing."}
 )
+
+func reportDisputes(p *pass) {
+	for _, layer := range p.layers {
+		if layer.Document == nil {
+			continue
+		}
+		if d, ok := layer.Document.Dispute(); ok {
+			p.findings = append(p.findings, &draft{Finding: Finding{Rule: idSyntax, Severity: Warning, Message: d.Message, File: layer.Document.Name(), Line: d.Line}})
+		}
+	}
+}
 
 // FromError returns the finding for an error from parsing a values file or
 // loading a chart. It reports false for any other, such as a missing file.

@@ -9,6 +9,8 @@ import (
 	"io"
 	"log"
 	"log/slog"
+	"os"
+	"slices"
 	"sync/atomic"
 
 	"github.com/charmbracelet/x/ansi"
@@ -69,6 +71,9 @@ func (a *App) Run(ctx context.Context, args []string) (status int) {
 		}
 	}()
 	root := a.Command()
+	if slices.Equal(args, []string{"--version"}) { // with a value, it is Helm's flag for the chart's
+		args = []string{"version"}
+	}
 	root.SetArgs(protectValue(a.setCommand(), args))
 	return a.fail(root.ExecuteContext(ctx))
 }
@@ -113,7 +118,11 @@ func (a *App) Command() *cobra.Command {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
 	root.AddCommand(a.demoCommand(), a.templateCommand(), a.checkCommand(), a.exportCommand(),
-		a.diffCommand(), a.explainCommand(), a.setCommand(), a.unsetCommand())
+		a.diffCommand(), a.explainCommand(), a.setCommand(), a.unsetCommand(), a.keysCommand(), a.versionCommand())
+	if plugin := os.Getenv("HELM_PLUGIN_NAME"); plugin != "" {
+		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "helm " + plugin}
+	}
+	completeChoices(root)
 	return root
 }
 

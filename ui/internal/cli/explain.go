@@ -26,6 +26,7 @@ func (a *App) explainCommand() *cobra.Command {
 	line := cmd.Flags().Int("line", 0, "the `number` of the line to explain")
 	output := cmd.Flags().StringP("output", "o", "text", "`format`: text or json")
 	in := a.input(cmd)
+	_ = cmd.RegisterFlagCompletionFunc("key", in.completeKey) // the flag exists
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		byKey := cmd.Flags().Changed("key")
 		if byKey == cmd.Flags().Changed("line") {

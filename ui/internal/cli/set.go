@@ -109,6 +109,7 @@ type fileInput struct{ *input }
 func (a *App) fileInput(cmd *cobra.Command) *fileInput {
 	f := &fileInput{input: a.input(&cobra.Command{})}
 	cmd.Flags().StringVar(&f.charts.override, "chart", "", "the `chart` whose keys, types and default lists apply")
+	cmd.ValidArgsFunction = f.completeArgs
 	cmd.Flags().StringVar(&f.release, "release", "", "the `name` of one of several releases in a manifest")
 	return f
 }
@@ -147,7 +148,7 @@ func (f *fileInput) openFile(ctx context.Context, file string) (Session, error) 
 	defer f.app.progress("")
 	if releases, _ := source.Open(file).Releases(file, workspace.ReadFile); len(releases) > 0 {
 		// One word in a manifest is not worth a download.
-		f.chartOptional, f.charts.fetcher.Offline = true, f.charts.override == ""
+		f.chartOptional, f.charts.fetcher.Offline = true, f.charts.fetcher.Offline || f.charts.override == ""
 		return f.openRelease(ctx, []string{file})
 	}
 	if f.files = []string{file}; f.charts.override != "" {

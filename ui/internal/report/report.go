@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"helm-tweak/render/check"
@@ -24,11 +25,13 @@ const (
 	GitHub Format = "github"
 )
 
+// Formats lists them.
+var Formats = []Format{Text, JSON, SARIF, GitHub}
+
 // ParseFormat returns the format of a name given on the command line.
 func ParseFormat(name string) (Format, error) {
-	switch format := Format(name); format {
-	case Text, JSON, SARIF, GitHub:
-		return format, nil
+	if slices.Contains(Formats, Format(name)) {
+		return Format(name), nil
 	}
 	return "", fmt.Errorf("there is no output format %q; use text, json, sarif or github", name)
 }

@@ -30,6 +30,7 @@ func BenchmarkTargets(b *testing.B) {
 		run("start/"+chart, func(b *testing.B) { t.start(b, chart) })
 	}
 	run("check", t.check)
+	run("releases", t.releases)
 	run("memory", t.memory)
 	run("scale", t.tenTimes)
 	fmt.Printf("\n| Measure | Chart | helm-tweak | Against | Ratio | Target | Met |\n|---|---|--:|--:|--:|---|---|\n%s\n", t.String())

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	tea "github.com/charmbracelet/bubbletea"
 )
 
 func TestQuitAsksOnlyAboutUnsavedEdits(t *testing.T) {
@@ -75,4 +77,16 @@ func TestTheChartReloads(t *testing.T) {
 	template := filepath.Join(chart, "templates", "service.yaml")
 	write(t, template, strings.Replace(read(t, template), "name: web", "name: edge", 1))
 	d.Await("name: edge").Shows("port: 81")
+}
+
+func TestUnsavedEditsSurviveAPanic(t *testing.T) {
+	first := start(t, "replicaCount: 1\n")
+	first.Set("replicaCount", "2")
+	_, cmd := first.Update(outcome(func() { panic("a bug") }))
+	if _, quits := cmd().(tea.QuitMsg); !quits || !strings.Contains(first.keepDraft(), "offered at the next start") {
+		t.Fatal("the editor must leave, and say that the edits are kept")
+	}
+	second := open(t, shop(t), "-f", first.file)
+	second.file = first.file
+	second.Shows("Unsaved edits found").Press("y").Saves("replicaCount: 2\n")
 }

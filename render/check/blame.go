@@ -1,8 +1,10 @@
 package check
 
 import (
+	"fmt"
 	"slices"
 	"sort"
+	"strconv"
 	"strings"
 
 	"helm-tweak/model"
@@ -37,6 +39,8 @@ func (p *pass) blame(o *observation, s *symptom) cause {
 	if s.failure != nil && s.failure.Kind != render.FailureTemplate && s.failure.Kind != render.FailureYAML && s.failure.Kind != render.FailureMerge {
 		if len(s.failure.Keys) > 0 { // rendering again would only wait for the limit again
 			return cause{key: s.failure.Keys[0], value: current(s.failure.Keys[0])}
+		} else if s.failure.Kind == render.FailureLimit {
+			return p.hugeCount(o, s)
 		}
 		return cause{}
 	}
@@ -64,6 +68,26 @@ func (p *pass) blame(o *observation, s *symptom) cause {
 	}
 	if !p.stopped() {
 		p.causes.put(name, c)
+	}
+	return c
+}
+
+// hugeCount finds the number behind a render that was stopped at a limit, as
+// replicas that a template loops over. A wrong guess waits for the limit again,
+// so only the largest number that replaces a small default is tried.
+func (p *pass) hugeCount(o *observation, s *symptom) (c cause) {
+	const small = 10000
+	largest := float64(small)
+	for key, value := range model.Walk(o.user) {
+		count, err := strconv.ParseFloat(scalarText(value), 64)
+		fallback, _ := valueAt(p.chart.defaults(), key).(float64)
+		if err == nil && count > largest && fallback < small {
+			cure := model.Delete(key)
+			largest, c = count, cause{key: key, value: value, cure: &cure}
+		}
+	}
+	if c.cure == nil || !remember(p, &p.trials, fmt.Sprint("count ", c.key, c.value), func() bool { return o.outcome(s, p.probe(o, *c.cure)) == cured }) {
+		return cause{}
 	}
 	return c
 }

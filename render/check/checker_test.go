@@ -48,6 +48,17 @@ func TestTheStrongestLayerIsNamed(t *testing.T) {
 	}
 }
 
+func TestACountThatPassesALimitIsBlamed(t *testing.T) {
+	s := open(t, quirksChart, check.Config{})
+	if err := s.renderer.Switch(s.chart, render.Options{MemoryLimit: 256 << 20}); err != nil {
+		t.Fatal(err)
+	}
+	found := s.check(file(t, "shards: 99999999999\nreplicas: 20000\nsizeLimit: 1GB"))
+	if got := summary(alarms(found)); got != "error template shards; error quantity sizeLimit" {
+		t.Errorf("got %s", brief(found))
+	}
+}
+
 func TestFaultyDefaults(t *testing.T) {
 	s := open(t, shopChart, check.Config{})
 	text := strings.NewReplacer("size: 5Gi", "size: 5 GiB", "fsGroup:", "fsgroup:", "country: DE", "country: NO").Replace(readFile(t, shopChart+"/values.yaml"))

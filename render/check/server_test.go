@@ -29,6 +29,7 @@ type tally struct {
 	accepted, falseAlarms       int
 	failed, failuresBlamed      int // refused by Helm
 	several, fixes, brokenFixes int
+	notes                       int
 }
 
 // TestSpoiltValues spoils one value of a real chart at a time and compares the
@@ -157,12 +158,21 @@ func spoilChart(t *testing.T, server *differential.Server, dir string, count int
 }
 
 func judge(s *session, server *differential.Server, name string, key model.Path, layers model.Layers, failure *render.Failure, changed []*render.Manifest, n *tally) {
+	// With -artifacts, the values behind each note are kept.
+	note := func(what, detail string) {
+		n.notes++
+		kept := filepath.Join(s.ArtifactDir(), fmt.Sprint(n.notes, ".yaml"))
+		if err := os.WriteFile(kept, []byte(model.FormatYAML(layers[0].Values())), 0o600); err != nil {
+			s.Fatal(err)
+		}
+		s.Logf("%s: %s: %s (%s)", what, name, detail, filepath.Base(kept))
+	}
 	errs := slices.DeleteFunc(s.check(layers), func(f check.Finding) bool { return f.Severity != check.Error })
 	// A key inside a spoilt map or list is as good as its own.
 	blamed := slices.ContainsFunc(errs, func(f check.Finding) bool { return f.Key.HasPrefix(key) })
 	if len(errs) > 1 {
 		n.several++
-		s.Logf("several: %s: %s", name, brief(errs))
+		note("several", brief(errs))
 	}
 	for _, f := range errs {
 		for _, fix := range f.Fixes {
@@ -171,7 +181,7 @@ func judge(s *session, server *differential.Server, name string, key model.Path,
 				return left.Message == f.Message && left.Key.Equal(f.Key)
 			}) {
 				n.brokenFixes++
-				s.Logf("broken fix: %s: %s", name, fix.Title)
+				note("broken fix", fix.Title)
 			}
 		}
 	}
@@ -179,7 +189,7 @@ func judge(s *session, server *differential.Server, name string, key model.Path,
 		if n.failed++; blamed {
 			n.failuresBlamed++
 		} else {
-			s.Logf("failure misblamed: %s: %s", name, brief(errs))
+			note("failure misblamed", brief(errs))
 		}
 		return
 	}
@@ -198,17 +208,17 @@ func judge(s *session, server *differential.Server, name string, key model.Path,
 	case refusal == "":
 		if n.accepted++; len(errs) > 0 {
 			n.falseAlarms++
-			s.Logf("false alarm: %s: %s", name, brief(errs))
+			note("false alarm", brief(errs))
 		}
 	case len(errs) == 0:
 		n.refused++
-		s.Logf("missed: %s: %.300s", name, refusal)
+		note("missed", fmt.Sprintf("%.300s", refusal))
 	default:
 		n.refused++
 		if n.caught++; blamed {
 			n.blamed++
 		} else {
-			s.Logf("misblamed: %s: %s", name, brief(errs))
+			note("misblamed", brief(errs))
 		}
 	}
 }

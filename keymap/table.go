@@ -60,6 +60,7 @@ const (
 
 	Source   Action = "source"
 	Template Action = "template"
+	Read     Action = "read"
 
 	Confirm        Action = "confirm"
 	Finish         Action = "finish"
@@ -135,6 +136,7 @@ var defaults = []Binding{
 
 	{Source, Preview, []string{"enter"}, "value", "Jump to the value behind the line"},
 	{Template, Preview, []string{"t"}, "template", "Show the template that printed the line"},
+	{Read, Preview, []string{"r"}, "read", "Show the line's value in full, without quotes; a Secret's data is decoded"},
 
 	{Confirm, Field, []string{"enter"}, "confirm", "Confirm; in text of several lines, start a new line"},
 	{Finish, Field, []string{"ctrl+d"}, "done", "Confirm text of several lines"},

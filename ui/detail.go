@@ -120,7 +120,7 @@ func (e *editor) footer() string {
 		keymap.Undo, keymap.NextFinding, keymap.Changed, keymap.View, keymap.Resources, keymap.Focus, keymap.Quit,
 	}
 	if e.inPreview {
-		actions = []keymap.Action{keymap.Source, keymap.Template, keymap.Search, keymap.Resources, keymap.View, keymap.Focus, keymap.Zoom, keymap.Copy, keymap.Save, keymap.Quit}
+		actions = []keymap.Action{keymap.Source, keymap.Template, keymap.Read, keymap.Search, keymap.Resources, keymap.View, keymap.Focus, keymap.Zoom, keymap.Copy, keymap.Save, keymap.Quit}
 	}
 	var hints []hint
 	for _, a := range actions {

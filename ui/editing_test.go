@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"encoding/base64"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -164,6 +165,11 @@ func TestSearchAndFilter(t *testing.T) {
 	d.Press("/", "podAnnotations.x.io/y", "enter", "1", "enter").Saves("service:\n  port: 81\npodAnnotations:\n  x.io/y: \"1\"\n")
 }
 
+func TestSearchPrefersAWholeKeyToPartOfOne(t *testing.T) {
+	d := start(t, "web-exporter: {account: {notes: 1}}\nweb: {account: {notes: 2}}\n")
+	d.Select("web account note").At("web.account.notes")
+}
+
 func TestFolding(t *testing.T) {
 	d := start(t, "")
 	d.Select("resources").Hides("▸ requests").Press("l").Shows("▸ requests").Press("l", "J").At("resources.limits")
@@ -238,4 +244,12 @@ func TestRandomKeysKeepTheFrame(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestReadingALineDecodesSecretData(t *testing.T) {
+	config := base64.StdEncoding.EncodeToString([]byte("route:\n  receiver: pager\n"))
+	d := start(t, "extraObjects:\n- {apiVersion: v1, kind: Secret, metadata: {name: abcd}, data: {config: "+config+"}}\n")
+	d.Press("esc", "tab", "/", config, "enter", "r").Shows("config, decoded", "  receiver: pager")
+	d.Press("esc", "S", "r").Hides("pager", config)
+	d.Press("esc", "/", "name: abcd", "enter", "r").Shows("abcd").Hides("decoded")
 }

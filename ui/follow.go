@@ -241,6 +241,8 @@ func (e *editor) actInPreview(a keymap.Action, msg tea.KeyMsg) {
 	}
 	origin, known := e.origin()
 	switch {
+	case a == keymap.Read:
+		e.readLine()
 	case e.done < workspace.Traced:
 		e.hold(msg, func() bool { return e.done >= workspace.Traced })
 	case !known:

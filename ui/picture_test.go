@@ -42,7 +42,8 @@ func (t *terminal) svg() string {
 	for y := range rows {
 		for x := 0; x < columns; {
 			first, style, text := x, t.screen.CellAt(x, y).Style, ""
-			for ; x < columns && t.screen.CellAt(x, y).Style.Equal(&style); x++ {
+			// Viewers collapse spaces, so a space ends a run.
+			for ; x < columns && t.screen.CellAt(x, y).Style.Equal(&style) && !strings.HasSuffix(text, " "); x++ {
 				text += t.screen.CellAt(x, y).Content
 			}
 			left, top, width := margin+first*cellWidth, margin+y*cellHeight, (x-first)*cellWidth
@@ -58,9 +59,12 @@ func (t *terminal) svg() string {
 				fmt.Fprintf(&b, `<rect x="%d" y="%d" width="%d" height="%d" fill="%s"/>`, left, top, width, cellHeight, fill)
 				fill = paper
 			}
-			if strings.TrimSpace(text) != "" {
+			if word, spaced := strings.CutSuffix(text, " "); word != "" {
+				if spaced {
+					width -= cellWidth
+				}
 				fmt.Fprintf(&b, `<text x="%d" y="%d" textLength="%d" fill="%s"%s>%s</text>`,
-					left, top+cellHeight-4, width, fill, weight, strings.ReplaceAll(html.EscapeString(text), " ", "\u00a0"))
+					left, top+cellHeight-4, width, fill, weight, html.EscapeString(word))
 			}
 		}
 		b.WriteString("\n")

@@ -99,6 +99,15 @@ func (p *Pane) Spot() Spot {
 	return Spot{}
 }
 
+// Line returns the text of the line at the cursor, with secrets hidden as on
+// the screen. It is empty on a heading.
+func (p *Pane) Line() string {
+	if s, n := p.at(p.scroll.Cursor); s != nil && n > 0 {
+		return p.text(s, n)
+	}
+	return ""
+}
+
 func (p *Pane) row(s Spot) int {
 	i := slices.IndexFunc(p.sections, func(section Section) bool { return section.Manifest == s.Manifest })
 	if i < 0 || s.Manifest == nil {

@@ -69,6 +69,7 @@ const (
 	exactPath rank = iota
 	wholeKey       // the query is the last keys of the path
 	inLastKey
+	wholeParent // the query is keys on the way
 	inPath
 	inValue
 	closeFuzzy
@@ -138,6 +139,8 @@ func (p *Pane) rank(e *entry, dotted, word string, runs int) rank {
 		return wholeKey
 	case pane.Index(dotted[max(len(dotted)-len(e.path.Last().String())-len(word)+1, 0):], word) >= 0:
 		return inLastKey
+	case pane.Index("."+dotted, "."+word+".") >= 0:
+		return wholeParent
 	case pane.Index(dotted, word) >= 0:
 		return inPath
 	case !p.hides(e.path, e.value) && pane.Index(e.text, word) >= 0:

@@ -34,7 +34,8 @@ func (p *pass) working(o *observation, s *symptom, c cause, fixes []Fix) []Fix {
 		if s.failure != nil && s.key == nil {
 			return c.cure == nil || !p.probe(o, *c.cure).worsens(after)
 		}
-		return !o.worsens(after)
+		// So does a value of the right type, where "false" had switched a part of the chart.
+		return !o.worsens(after) || s.key != nil && !p.probe(o, model.Delete(s.key)).worsens(after)
 	}
 	var kept []Fix
 	for _, fix := range fixes {

@@ -109,6 +109,7 @@ func TestWhatTheServerRefuses(t *testing.T) {
 		{"--set service.annotations.a.b=c", "warning split-key service.annotations.a", "sure service: {annotations: {a.b: c}}"},
 		{"--set files.app.conf=x", "error split-key files.app", "sure files: {app.conf: x}"},
 		{"podAnnotations: {example.com/config: {a: b}}", `error type podAnnotations["example.com/config"]`, `podAnnotations: {example.com/config: '{"a":"b"}'}`},
+		{"podAnnotations: [{name: a, value: b}]", "error template podAnnotations", "podAnnotations: {a: b}"},
 		{"extraEnv: {A: b, C: 1}", "error template extraEnv", "extraEnv: [{name: A, value: b}, {name: C, value: '1'}]"},
 		{"extraEnv: [{name: A, value: true}, {name: B, value: true}]", "error type extraEnv[0].value; error type extraEnv[1].value", ""},
 		{"extraEnv: [{name: A, value: a}, {naem: B, value: b}]", "error field extraEnv[1].naem", "extraEnv: [{name: A, value: a}, {name: B, value: b}]"},
@@ -231,6 +232,18 @@ func TestHabitsOfOtherCharts(t *testing.T) {
 		{"widget: {size: 1, tags: {a.b/c: 1}}", `error type widget.tags["a.b/c"]`, ""},
 		{"widget: {size: 11}", "error field widget", ""},
 	})
+}
+
+func TestFixesAreOfferedInHardPlaces(t *testing.T) {
+	s := open(t, quirksChart, check.Config{})
+	for values, want := range map[string]string{
+		"{external: 'false', account: My_Account}": "Remove the quotes", // which brings the account to light
+		"alerts: {a: b}": "Write it as a string of YAML",
+	} {
+		if f := only(t, s.check(file(t, values))); !slices.ContainsFunc(f.Fixes, func(fix check.Fix) bool { return fix.Title == want }) {
+			t.Errorf("%s gives %s", values, describe([]check.Finding{f}))
+		}
+	}
 }
 
 func TestKubeVersionDecidesWhatIsServed(t *testing.T) {

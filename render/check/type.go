@@ -3,6 +3,7 @@ package check
 import (
 	"fmt"
 	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -71,6 +72,10 @@ func (p *pass) conversions(key model.Path, want kube.Shape) (fixes []Fix) {
 	text, isText := value.(string)
 	entries, isMap := value.(model.Values)
 	list, isList := value.([]any)
+	if named, ok := namedValues(list); ok && want == kube.Map {
+		add("Make it a map of names to values", true, named)
+		return fixes
+	}
 	if len(list) == 1 && want != kube.List {
 		fixes = append(fixes, newFix("Take the item out of its list", want == kube.Map, p.like(model.Set(key, list[0]), key.Item(0))))
 	}
@@ -78,10 +83,13 @@ func (p *pass) conversions(key model.Path, want kube.Shape) (fixes []Fix) {
 	case kube.String:
 		switch {
 		case isMap || isList:
-			if name := key.Last().Key(); strings.HasSuffix(name, ".yaml") || strings.HasSuffix(name, ".yml") {
-				add("Write it as a string of YAML", true, model.FormatYAML(value))
-			} else {
-				add("Write it as a string of JSON", strings.HasSuffix(name, ".json"), model.FormatJSON(value, ""))
+			extension := path.Ext(key.Last().Key())
+			isYAML, isJSON := extension == ".yaml" || extension == ".yml", extension == ".json"
+			if !isYAML {
+				add("Write it as a string of JSON", isJSON, model.FormatJSON(value, ""))
+			}
+			if !isJSON {
+				add("Write it as a string of YAML", isYAML, model.FormatYAML(value))
 			}
 		case isText:
 			add(literalQuotes, false, strconv.Quote(text))
@@ -128,6 +136,18 @@ func (p *pass) conversions(key model.Path, want kube.Shape) (fixes []Fix) {
 		}
 	}
 	return fixes
+}
+
+// namedValues turns a list in the form of a container's env into a map.
+func namedValues(list []any) (model.Values, bool) {
+	named := model.Values{}
+	for _, item := range list {
+		entries, _ := item.(model.Values)
+		if name, ok := entries["name"].(string); ok && len(entries) == 2 && entries["value"] != nil {
+			named[name] = entries["value"]
+		}
+	}
+	return named, len(list) > 0 && len(named) == len(list)
 }
 
 // stringSwitches finds a string such as "false" that a template tests for

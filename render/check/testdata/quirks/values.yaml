@@ -36,3 +36,5 @@ archiveConfig: 'bucket={{ required "name a bucket" .Values.bucket }}'
 bucket: ""
 encoded: {}
 vault: {}
+external: false
+account: app

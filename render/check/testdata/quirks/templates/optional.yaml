@@ -10,3 +10,9 @@ kind: Widget
 metadata: {name: app}
 spec: {{- toYaml . | nindent 2 }}
 {{- end }}
+{{- if not .Values.external }}
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata: {name: {{ .Values.account }}}
+{{- end }}

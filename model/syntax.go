@@ -75,8 +75,9 @@ func deeper(tree any, limit int) bool {
 }
 
 const (
-	unclosedQuote = "found unexpected end of stream"
-	missingColon  = "could not find expected ':'"
+	unclosedQuote  = "found unexpected end of stream"
+	missingColon   = "could not find expected ':'"
+	misplacedColon = "mapping values are not allowed"
 )
 
 // causes puts the parser's complaints in users' words. The parser's own can
@@ -90,7 +91,7 @@ var causes = []struct {
 	{missingColon, "this line is not `key: value`; add the colon and a space after it", false},
 	{"found a tab character", "this line is indented with a tab; YAML needs spaces", false},
 	{"cannot start any token", "a value cannot start with this character; put it in quotes", false},
-	{"mapping values are not allowed", "`: ` cannot stand here; check this line's indentation and the line above, or quote the value", false},
+	{misplacedColon, "`: ` cannot stand here; check this line's indentation and the line above, or quote the value", false},
 	{"block sequence entries are not allowed", "a list cannot start on its key's line; move it below, or quote the value", false},
 	{"did not find expected key", "this line does not continue the map above it; check its indentation and quotes", true},
 	{"did not find expected '-'", "this line does not continue the list above it; check its indentation", true},
@@ -172,5 +173,23 @@ func explain(name, src string, err error) *SyntaxError {
 	if tab := strings.IndexByte(indent, '\t'); tab >= 0 && !strings.HasPrefix(strings.TrimSpace(src), "{") {
 		column, message = tab+1, "this line is indented with a tab; YAML needs spaces"
 	}
+	// The parser takes these lines for text, and stumbles over the next one.
+	for n := line; n >= max(line-2, 1); n-- {
+		for _, stray := range strays {
+			if stray.line.MatchString(lines[n-1]) && (n == line || strings.HasPrefix(complaint, misplacedColon)) {
+				return &SyntaxError{File: name, Line: n, Column: 1, Message: stray.cause}
+			}
+		}
+	}
 	return &SyntaxError{File: name, Line: line, Column: column, Message: message}
+}
+
+// strays are what comes along when values are copied from a web page or from code.
+var strays = []struct {
+	line  *regexp.Regexp
+	cause string
+}{
+	{regexp.MustCompile("^```"), "this line is a Markdown code fence; remove it"},
+	{regexp.MustCompile(`^\s*//`), "Helm does not read // comments; start a comment with #"},
+	{regexp.MustCompile(`^\s*(-|[^\s:#]+:)?\x{A0}`), "this line has a no-break space (U+00A0) where YAML needs a plain space"},
 }

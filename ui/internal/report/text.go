@@ -8,6 +8,7 @@ import (
 
 	"helm-tweak/render/check"
 	"helm-tweak/ui/internal/safe"
+	"helm-tweak/ui/internal/words"
 )
 
 const (
@@ -45,19 +46,19 @@ func text(findings []check.Finding) string {
 			}
 		}
 		if more := len(f.Targets) - mostTargets; more > 0 {
-			line("       and %s", plural(more, "more place"))
+			line("       and %s", words.Count(more, "more place"))
 		}
 		for _, fix := range f.Fixes {
 			line("  fix: %s", fix.Title)
 		}
 		line("")
 	}
-	summary := plural(counts[check.Error], "error") + ", " + plural(counts[check.Warning], "warning")
+	summary := words.Count(counts[check.Error], "error") + ", " + words.Count(counts[check.Warning], "warning")
 	if counts[check.Error]+counts[check.Warning] == 0 {
 		summary = "No errors or warnings"
 	}
 	if counts[check.Info] > 0 {
-		summary += ", " + plural(counts[check.Info], "note")
+		summary += ", " + words.Count(counts[check.Info], "note")
 	}
 	line("%s.", summary)
 	return b.String()
@@ -87,11 +88,4 @@ func excerpt(source string, column int) (shown string, cells int) {
 		runes = append(runes[:sourceWidth], '…')
 	}
 	return string(runes), ansi.StringWidth(string(runes[:at]))
-}
-
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }

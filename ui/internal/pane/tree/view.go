@@ -12,6 +12,7 @@ import (
 	"helm-tweak/ui/internal/pane"
 	"helm-tweak/ui/internal/safe"
 	"helm-tweak/ui/internal/theme"
+	"helm-tweak/ui/internal/words"
 )
 
 // A Look is how to draw the pane.
@@ -214,17 +215,17 @@ func (p *Pane) Summary(path model.Path, v any, th *theme.Theme) string {
 				return th.Dim.Apply("{" + k + ": " + inline(child) + map[bool]string{true: ", …}", false: "}"}[len(node) > 1])
 			}
 		}
-		return th.Dim.Apply("{" + count(len(node), "key") + "}")
+		return th.Dim.Apply("{" + words.Count(len(node), "key") + "}")
 	case []any:
 		short := len(node) <= 3 && !slices.ContainsFunc(node, func(item any) bool { return !model.IsLeaf(item) })
 		if len(node) == 0 || short && p.Hides == nil {
 			return th.Dim.Apply(inline(node))
 		}
-		return th.Dim.Apply("[" + count(len(node), "item") + "]")
+		return th.Dim.Apply("[" + words.Count(len(node), "item") + "]")
 	case string:
 		if text := strings.TrimSpace(node); strings.Contains(node, "\n") && text != "" {
 			first, _, _ := strings.Cut(text, "\n")
-			return th.Dim.Apply("| "+count(strings.Count(text, "\n")+1, "line")+": ") + th.String.Apply(safe.Line(pane.Clip(first)))
+			return th.Dim.Apply("| "+words.Count(strings.Count(text, "\n")+1, "line")+": ") + th.String.Apply(safe.Line(pane.Clip(first)))
 		}
 		return th.String.Apply(inline(pane.Clip(node)))
 	case nil, bool:
@@ -234,10 +235,3 @@ func (p *Pane) Summary(path model.Path, v any, th *theme.Theme) string {
 }
 
 func inline(v any) string { return safe.Line(pane.Clip(model.FormatInline(v))) }
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
-}

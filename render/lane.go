@@ -2,6 +2,7 @@ package render
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"sync"
@@ -103,7 +104,7 @@ func (l *lane) ask(ctx context.Context, in input, mode protocol.Mode) (answer, e
 func (l *lane) exchange(in input, mode protocol.Mode) (answer, error) {
 	for attempt := 0; ; attempt++ {
 		p, err := l.worker()
-		if err == ErrClosed {
+		if errors.Is(err, ErrClosed) {
 			return answer{}, err
 		} else if err != nil {
 			return refusal("cannot start the process that renders templates: "+err.Error(), ""), nil

@@ -176,7 +176,7 @@ func (d rewriting) manifests(k *Kustomize) (manifests []*Manifest, err error) {
 	}
 	if k != nil {
 		if texts, err = kustomize.Label(d.text, k.Labels, k.Annotations); err != nil {
-			return nil, fmt.Errorf("Kustomize cannot read the output of %s: %w", template, err) //nolint:staticcheck // a name
+			return nil, fmt.Errorf("Kustomize cannot read the output of %s: %w", template, err)
 		}
 	}
 	for _, text := range texts {

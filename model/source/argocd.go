@@ -29,7 +29,7 @@ func readApplication(v view, object node) (releases []*Release) {
 	for _, source := range sources {
 		chart := argoChart(v, source)
 		// Plain manifests and Kustomize come through the same fields.
-		if !source.at("chart").isSet() && chart.Path == "" && !(source.at("helm").isSet() && source.at("path").isSet()) ||
+		if !source.at("chart").isSet() && chart.Path == "" && (!source.at("helm").isSet() || !source.at("path").isSet()) ||
 			source.at("kustomize").isSet() || source.at("plugin").isSet() || source.at("directory").isSet() && !source.at("helm").isSet() && chart.Name == "" {
 			continue
 		}

@@ -228,7 +228,7 @@ func (r *render) assemble(outputs []*output) {
 		if !e.sent {
 			e.sent = true
 			r.response.New = append(r.response.New, protocol.Document{
-				ID: e.id, Template: e.template, Text: e.text, Generated: e.document.generated,
+				ID: e.id, Template: e.template, Text: e.text, Generated: e.generated,
 				APIVersion: e.head.APIVersion, Kind: e.head.Kind, Name: e.head.Name, Namespace: e.head.Namespace,
 				Hook: e.head.Hook, CRD: e.crd, Broken: e.cut || e.err != nil,
 			})

@@ -51,7 +51,7 @@ func editsAsPlugin(t *testing.T, source string) {
 	for name, helm := range map[string][]string{"Helm 3": {realchart.Helm(t)}, "Helm 4": {os.Getenv("HELM4"), "--verify=false"}} {
 		t.Run(name, func(t *testing.T) {
 			home := t.TempDir()
-			env := []string{"HELM_DATA_HOME=" + home, "HELM_CACHE_HOME=" + home, "HELM_CONFIG_HOME=" + home}
+			env := []string{"HELM_DATA_HOME=" + home, "HELM_CACHE_HOME=" + t.TempDir(), "HELM_CONFIG_HOME=" + home}
 			outputOf(t, home, env, helm[0], append([]string{"plugin", "install", source}, helm[1:]...)...)
 			edits(t, env, helm[0], "tweak")
 			if out := outputOf(t, home, env, helm[0], "tweak", "template", shop(t), "-n", "flagged"); !strings.Contains(out, "flagged") {
@@ -70,7 +70,7 @@ func TestInstallWithGo(t *testing.T) {
 	edits(t, nil, filepath.Join(bin, "helm-tweak"))
 }
 
-func TestInstallAsPluginFromGit(t *testing.T) { editsAsPlugin(t, "file://"+clone(t)+"/.git") }
+func TestInstallAsPluginFromGit(t *testing.T) { editsAsPlugin(t, "file://"+clone(t)) }
 
 // The release takes long to build, so this test takes one that is there.
 func TestInstallFromArchive(t *testing.T) {

@@ -54,7 +54,7 @@ func editsAsPlugin(t *testing.T, source string) {
 			env := []string{"HELM_DATA_HOME=" + home, "HELM_CACHE_HOME=" + t.TempDir(), "HELM_CONFIG_HOME=" + home}
 			outputOf(t, home, env, helm[0], append([]string{"plugin", "install", source}, helm[1:]...)...)
 			edits(t, env, helm[0], "tweak")
-			if out := outputOf(t, home, env, helm[0], "tweak", "template", shop(t), "-n", "flagged"); !strings.Contains(out, "flagged") {
+			if out := outputOf(t, home, env, helm[0], "tweak", "template", realchart.Dir(t, "metrics-server"), "-n", "flagged"); !strings.Contains(out, "flagged") {
 				t.Errorf("-n does not arrive:\n%s", out)
 			}
 			if out := outputOf(t, home, env, helm[0], "__complete", "tweak", "export", "--as", ""); !strings.Contains(out, "terraform") {

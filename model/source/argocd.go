@@ -188,12 +188,12 @@ func (a *application) missing(b *builder, n node, inside, optional bool) {
 	case a.hasRef(ref) && inside:
 		b.standIn(n, "File "+n.text(), "is not in this checkout", Unchecked)
 	case !inside:
-		b.fault(n, Fault{Grade: Refused, Message: n.text() + " lies outside the repository, which Argo CD refuses"})
+		b.fault(n, Fault{Grade: Refused, NeedsChart: true, Message: n.text() + " lies outside the repository, which Argo CD refuses"})
 	case optional:
 	case strings.HasPrefix(ref, "$") && blanked != "":
 		b.fault(n, Fault{Grade: Refused, Message: fmt.Sprintf("no source has `ref: %s`, so %s does not exist", ref[1:], n.text())})
 	default:
-		b.fault(n, Fault{Grade: Refused, Message: n.text() + " does not exist; paths start at the chart's folder"})
+		b.fault(n, Fault{Grade: Refused, NeedsChart: true, Message: n.text() + " does not exist; paths start at the chart's folder"})
 	}
 }
 

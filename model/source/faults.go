@@ -27,6 +27,8 @@ type Fault struct {
 	Key     model.Path // the values key that it is about, if it is about one
 	Place   model.Entry
 	Fixes   []Fix
+	// NeedsChart says that it was judged by the chart's files.
+	NeedsChart bool
 }
 
 // A Fix is edits to the document of its fault's Place.

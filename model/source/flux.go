@@ -236,7 +236,7 @@ func (f *fluxRelease) valuesFiles(b *builder) {
 		if own, _ := b.inChart("", "values.yaml"); i == 0 && l == own {
 			b.NoDefaults = false
 		} else if (!inside || !b.fileAt(l)) && !f.chartField("ignoreMissingValuesFiles").isTrue() {
-			b.fault(item, Fault{Grade: Refused, Message: item.text() + " does not exist; paths start at the top of the chart's source"})
+			b.fault(item, Fault{Grade: Refused, NeedsChart: true, Message: item.text() + " does not exist; paths start at the top of the chart's source"})
 		}
 	}
 }

@@ -50,7 +50,7 @@ func (b *builder) operatorSource(item node, home, chartPath string) {
 	} else if ref := item.at("chartFileRef"); ref.isSet() {
 		l, inside := b.inChart(chartPath, ref.at("path").text())
 		if found := inside && b.fileAt(l); !found && !ref.at("optional").isTrue() {
-			b.fault(ref, Fault{Grade: Refused, Message: ref.at("path").text() + " does not exist; paths start at the chart's folder"})
+			b.fault(ref, Fault{Grade: Refused, NeedsChart: true, Message: ref.at("path").text() + " does not exist; paths start at the chart's folder"})
 		}
 	}
 }

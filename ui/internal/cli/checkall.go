@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 
 	"helm-tweak/model/source"
+	"helm-tweak/render"
 	"helm-tweak/render/check"
 	"helm-tweak/ui/internal/safe"
 	"helm-tweak/ui/internal/workspace"
@@ -42,7 +43,7 @@ func (in *input) checkReleases(ctx context.Context, paths []string, fix bool) (v
 		all.add(unreadable(err, nil, config))
 	}
 	verdicts, errs := in.checkEach(ctx, f.releases, fix)
-	if len(verdicts) == 1 && len(f.broken) == 0 && verdicts[0].incomplete {
+	if len(verdicts) == 1 && len(f.broken) == 0 && verdicts[0].incomplete && len(verdicts[0].findings) == 1 {
 		return all, fmt.Errorf("%s:%d: %s: %w", f.releases[0].File, f.releases[0].Line, f.releases[0].ID, errs[0])
 	}
 	for _, v := range verdicts {
@@ -111,7 +112,7 @@ func (in *input) checkEach(ctx context.Context, releases []*source.Release, fix 
 				}
 				var config check.Config
 				if verdicts[i].findings, config, errs[i] = w.check(ctx, releases[i]); errs[i] != nil {
-					verdicts[i] = unreadable(errs[i], releases[i], config)
+					verdicts[i].add(unreadable(errs[i], releases[i], config))
 				}
 				for j := range verdicts[i].findings {
 					verdicts[i].findings[j].Release = releases[i].ID
@@ -146,6 +147,9 @@ func (w *releaseChecker) check(ctx context.Context, r *source.Release) (findings
 		}
 	}()
 	s, config, err := w.loadRelease(ctx, r)
+	if _, missing := errors.AsType[missingChart](err); missing {
+		return withoutChart(r, config), config, err
+	}
 	if err == nil && w.engine == nil {
 		w.engine, err = workspace.NewEngine(s.Chart, s.Options, config)
 	}
@@ -158,4 +162,16 @@ func (w *releaseChecker) check(ctx context.Context, r *source.Release) (findings
 	}
 	findings, err = w.app.findings(ctx, Session{Snapshot: s, Engine: w.engine}, w.fix)
 	return findings, config, err
+}
+
+// withoutChart finds what can be found in a release whose chart cannot be had.
+func withoutChart(r *source.Release, config check.Config) []check.Finding {
+	s, err := workspace.LoadRelease(workspace.ReleaseInput{Release: r, Chart: func(source.Chart) (*render.Chart, error) { return emptyChart() }})
+	if err == nil {
+		return s.OwnFaults(config)
+	}
+	if f, ok := check.FromError(err); ok && !config.Ignores(f) {
+		return []check.Finding{f}
+	}
+	return nil
 }

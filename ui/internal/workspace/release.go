@@ -221,3 +221,11 @@ func (s *Snapshot) Faults() []check.Finding {
 	}
 	return check.Config{}.ForRelease(nil, nil, s.manifest.Release, s.Layers, s.manifest.values.Faults)
 }
+
+// OwnFaults returns the mistakes in a release's manifest that are mistakes with any chart.
+func (s *Snapshot) OwnFaults(config check.Config) []check.Finding {
+	faults := slices.DeleteFunc(slices.Clone(s.manifest.values.Faults), func(f source.Fault) bool {
+		return f.NeedsChart || f.Grade != source.Refused && f.Grade != source.Suspect
+	})
+	return config.ForRelease(nil, nil, s.manifest.Release, s.Layers, faults)
+}

@@ -72,6 +72,9 @@ func (r Resolver) resolve(text string) (Path, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the key %s: %w", text, err)
 	}
+	if len(segments) > maxDepth {
+		return nil, fmt.Errorf(`the key %.40s… has more than %d parts, which is the limit; write a key with dots as ["a.b"]`, text, maxDepth)
+	}
 	var p Path
 	for len(segments) > 0 {
 		if segments[0].explicit {
@@ -103,7 +106,7 @@ func (r Resolver) resolve(text string) (Path, error) {
 func (r Resolver) nextKey(p Path, words []string, toEnd bool) (n int, sure bool) {
 	node, _ := Lookup(r.Values, p)
 	m, _ := node.(Values)
-	for n := len(words); n > 0; n-- {
+	for n := len(words); n > 0 && len(m) > 0; n-- {
 		v, ok := m[strings.Join(words[:n], ".")]
 		if ok && (n == len(words) || TypeOf(v) == TypeMap || isBlank(v) && !HoldsLabels(p)) {
 			return n, true

@@ -75,3 +75,12 @@ func TestAPathThatExistsReadsBackAsItself(t *testing.T) {
 		}
 	}
 }
+
+func TestAPathOfTooManyPartsIsRefused(t *testing.T) {
+	if p, err := (model.Resolver{}).Resolve("a" + strings.Repeat(".a", 199)); err != nil || len(p) != 200 {
+		t.Errorf("200 parts give %d steps, %v", len(p), err)
+	}
+	if _, err := (model.Resolver{}).Resolve("a" + strings.Repeat(".a", 50_000)); err == nil || !strings.Contains(err.Error(), "more than 200 parts") {
+		t.Errorf("got %.200v", err)
+	}
+}

@@ -28,6 +28,7 @@ func (b baseline) String() string {
 type comparison struct {
 	against baseline
 	summary string
+	left    preview.Place // in the manifests
 	// One comparison runs at a time; again says that its answer is out of date.
 	running, again bool
 }
@@ -38,9 +39,13 @@ func (e *editor) setComparison(against baseline) {
 	if against == e.compare.against {
 		return
 	}
+	if e.compare.against == noComparison {
+		e.compare.left = e.preview.Place()
+	}
 	e.compare.against, e.compare.summary = against, "Comparing…"
 	if against == noComparison {
 		e.showManifests()
+		e.preview.Return(e.compare.left)
 		e.follow(true)
 		return
 	}

@@ -194,6 +194,15 @@ func TestChangeViews(t *testing.T) {
 	d.Press("v").Hides("Changes")
 }
 
+func TestChangeViewsKeepThePlaceInTheManifests(t *testing.T) {
+	d := start(t, "").Select("ingress.host").Press("o", "cronj", "enter")
+	before := d.preview.Place()
+	d.Press("v").Hides("CronJob/").Press("vvv").Shows("CronJob/release-name-shop-report")
+	if after := d.preview.Place(); after != before {
+		t.Errorf("the preview is at %+v; want %+v", after, before)
+	}
+}
+
 func TestExportDialog(t *testing.T) {
 	d := start(t, "podAnnotations: {a.io/b: \"1\"}\n")
 	out := filepath.Join(t.TempDir(), "flags.txt")

@@ -50,10 +50,9 @@ type Pane struct {
 
 // SetSections shows other content, at the same place in the same resource.
 func (p *Pane) SetSections(sections []Section) {
-	was, line := p.at(p.scroll.Cursor)
+	defer p.Return(p.Place())
 	known := p.lines
 	p.lines, p.rows = make(map[*render.Manifest][]string, len(sections)), 0
-	cursor := p.scroll.Cursor
 	for i := range sections {
 		s := &sections[i]
 		if s.Manifest != nil {
@@ -63,13 +62,34 @@ func (p *Pane) SetSections(sections []Section) {
 			p.lines[s.Manifest] = s.Lines
 		}
 		s.start, p.rows = p.rows, p.rows+1+len(s.Lines)
-		if was != nil && s.Title == was.Title && s.Note == was.Note {
-			cursor, was = s.start+min(line, len(s.Lines)), nil
-		}
 	}
 	p.sections = sections
-	p.scroll.Top += cursor - p.scroll.Cursor
-	p.scroll.To(cursor, p.rows)
+}
+
+// A Place is where the cursor is, in terms that outlast a change of content.
+type Place struct {
+	title, note string
+	line        int // in the section
+	row, top    int // in the pane, for when the section is gone
+}
+
+// Place returns where the cursor is.
+func (p *Pane) Place() Place {
+	place := Place{row: p.scroll.Cursor, top: p.scroll.Top}
+	if s, line := p.at(place.row); s != nil {
+		place.title, place.note, place.line = s.Title, s.Note, line
+	}
+	return place
+}
+
+// Return moves the cursor back to a place, at the same height on the screen.
+func (p *Pane) Return(to Place) {
+	row := to.row
+	if i := slices.IndexFunc(p.sections, func(s Section) bool { return s.Title == to.title && s.Note == to.note }); i >= 0 {
+		row = p.sections[i].start + min(to.line, len(p.sections[i].Lines))
+	}
+	p.scroll.Top = to.top + row - to.row
+	p.scroll.To(row, p.rows)
 }
 
 // Sections returns what is shown.

@@ -166,6 +166,11 @@ func readConfig(name string) (Config, error) {
 			line, _, _ := strings.Cut(strings.TrimPrefix(mistyped.Errors[0], "line "), ":")
 			return Config{}, fmt.Errorf("%s:%s: the file may hold only the lists placeholders, ignore and crds, once each", name, line)
 		}
+		// The values reader names the line and the cause of a syntax error. Only
+		// its text is kept: bad settings stop the command, and are no finding.
+		if _, explained := model.ParseDocument(name, data); explained != nil {
+			return Config{}, errors.New(explained.Error())
+		}
 		return Config{}, fmt.Errorf("%s: %w", name, err)
 	}
 	var c Config

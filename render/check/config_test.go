@@ -51,7 +51,9 @@ func TestBadConfigNamesThePlace(t *testing.T) {
 		"placeholders:\n  - [A-Z]":              ":2: this item must be a string",
 		"crds: [env]":                           "holds no CustomResourceDefinition",
 		"crds: [missing]":                       "missing",
-		"a: [":                                  "line 1",
+		"a: [":                                  ".yaml:1:",
+		"```yaml\nignore: []\n```":              ":1: this line is a Markdown code fence",
+		"ignore:\n\t- type":                     "this line is indented with a tab",
 	} {
 		if _, err := configFrom(t, text); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), check.ConfigName) {
 			t.Errorf("%q gives %v, want %s", text, err, want)

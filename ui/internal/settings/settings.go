@@ -74,6 +74,9 @@ func Parse(name string, data []byte) (Settings, error) {
 		p, value, ok := model.Keys(key), doc.Values()[key], true
 		switch key {
 		case "theme":
+			if value == nil {
+				return s, wrong(p, "theme has no value; choose from %v", theme.Names)
+			}
 			if s.Theme = theme.Name(fmt.Sprint(value)); !slices.Contains(theme.Names, s.Theme) {
 				return s, wrong(p, "no theme is called %v; choose from %v", value, theme.Names)
 			}

@@ -31,6 +31,7 @@ func TestSpellingsGiveTheSameSettings(t *testing.T) {
 func TestAWrongEntryNamesItsLine(t *testing.T) {
 	for text, want := range map[string]string{
 		"theme: pink":                  "config.yaml:2: no theme is called pink",
+		"theme:":                       "config.yaml:2: theme has no value",
 		"colour: dark":                 `config.yaml:2: no setting is called "colour"`,
 		"mouse: sometimes":             "config.yaml:2: mouse is true or false",
 		"keys: [a]":                    "config.yaml:2: keys is a map",

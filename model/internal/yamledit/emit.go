@@ -36,6 +36,9 @@ func (t *Tree) habits(isJSON bool) style {
 				continue
 			}
 			width := column(t.src, e.value.body) - column(t.src, e.start)
+			if width < 0 {
+				continue // the key follows a Unicode line break, which column does not count
+			}
 			if e.value.kind == yaml.MappingNode && !sawMap {
 				sawMap, s.indent = true, width
 			} else if e.value.kind == yaml.SequenceNode && !sawList {

@@ -51,6 +51,8 @@ func (ed *editor) write(slot *Entry, head string, lines []string) []splice {
 	switch {
 	case n.style&yaml.TaggedStyle != 0 && n.anchor != "":
 		splices, after = append(splices, splice{n.start, n.props, "&" + n.anchor}), n.props
+	case n.style&yaml.TaggedStyle != 0 && n.body == n.end && !startsLine(ed.src, n.start):
+		splices = append(splices, cut(after, n.end))
 	case n.style&yaml.TaggedStyle != 0:
 		splices = append(splices, cut(n.start, min(n.body, lineEnd(ed.src, n.start))))
 	case n.anchor != "":

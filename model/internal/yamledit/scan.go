@@ -115,14 +115,16 @@ func (s *scanner) properties(n *Node, empty bool) {
 	n.start = s.next()
 	anchor := n.anchor != ""
 	tag := n.style&yaml.TaggedStyle != 0 || n.kind == yaml.ScalarNode && !empty
+	tagged := false
 	for {
 		switch {
 		case anchor && s.take('&'):
 			anchor = false
 			s.pos = min(s.pos+len(n.anchor), len(s.src))
 			continue
-		case tag && s.take('!'):
-			tag = false
+		case !tagged && (tag || s.atLoneTag()) && s.take('!'):
+			tagged = true
+			n.style |= yaml.TaggedStyle
 			for !endsToken(s.src, s.pos) {
 				s.pos++
 			}
@@ -134,6 +136,17 @@ func (s *scanner) properties(n *Node, empty bool) {
 		n.start = min(n.start, s.pos)
 	}
 	n.props = max(n.start, s.pos)
+}
+
+// atLoneTag reports whether the next token is the tag "!", which the library
+// does not report, with no key after it on its line that could own it.
+func (s *scanner) atLoneTag() bool {
+	at := s.next()
+	if !strings.HasPrefix(s.src[at:], "!") || !endsToken(s.src, at+1) {
+		return false
+	}
+	rest := strings.TrimLeft(s.src[at+1:], " \t")
+	return rest == "" || strings.ContainsAny(rest[:1], "\r\n#,]}")
 }
 
 func (s *scanner) collection(n *Node, y *yaml.Node, open, shut byte) {

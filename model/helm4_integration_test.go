@@ -9,7 +9,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"helm-tweak/testdata/realchart"
+	"helm-tweak/testdata/testchart"
 )
 
 func TestDisputesAreThoseOfTheRealHelms(t *testing.T) {
@@ -26,7 +26,7 @@ func TestDisputesAreThoseOfTheRealHelms(t *testing.T) {
 		if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		three, _ := exec.Command(realchart.Helm(t), "template", dir, "-f", file).Output()
+		three, _ := exec.Command(testchart.Helm(t), "template", dir, "-f", file).Output()
 		four, _ := exec.Command(os.Getenv("HELM4"), "template", dir, "-f", file).Output()
 		if differ := string(three) != string(four); differ != (line > 0) {
 			t.Errorf("%.40q: Helm 3 prints %.100q and Helm 4 %.100q", text, three, four)

@@ -16,7 +16,7 @@ import (
 
 	"helm-tweak/model"
 	"helm-tweak/testdata/hard"
-	"helm-tweak/testdata/realchart"
+	"helm-tweak/testdata/testchart"
 )
 
 // An edit of an anchor reaches its aliases, so such files have their own test.
@@ -264,18 +264,18 @@ func editFile(t *testing.T, file string, edits int) {
 	}
 }
 
-func TestRandomEditsOfRealValuesFiles(t *testing.T) {
-	for _, name := range realchart.Names {
-		dir := realchart.Dir(t, name)
+func TestRandomEditsOfChartValuesFiles(t *testing.T) {
+	for _, name := range testchart.Names {
+		dir := testchart.Dir(t, name)
 		editFile(t, filepath.Join(dir, "values.yaml"), 40)
-		for _, file := range realchart.CIValues(dir) {
+		for _, file := range testchart.CIValues(dir) {
 			editFile(t, file, 5)
 		}
 	}
 }
 
 func TestSweepOfValuesFiles(t *testing.T) {
-	for _, dir := range realchart.Sweep(t) {
+	for _, dir := range testchart.Sweep(t) {
 		t.Run(filepath.Base(dir), func(t *testing.T) { editFile(t, filepath.Join(dir, "values.yaml"), 10) })
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"helm-tweak/model"
-	"helm-tweak/testdata/realchart"
+	"helm-tweak/testdata/testchart"
 )
 
 func timed(work func()) time.Duration {
@@ -50,9 +50,9 @@ func (y *typist) edit(b *testing.B) *Result {
 
 // BenchmarkProvenance times what follows an edit and what follows a move of the cursor.
 func BenchmarkProvenance(b *testing.B) {
-	for _, name := range []string{"cilium", "kueue", realchart.Large} {
+	for _, name := range []string{"cilium", "kueue", testchart.Large} {
 		b.Run(name, func(b *testing.B) {
-			c := must(Load(realchart.Dir(b, name)))
+			c := must(Load(testchart.Real(b, name)))
 			y, analysis := newTypist(b, c), timed(func() { c.Reach(nil) })
 			var traces, uses []time.Duration
 			for b.Loop() {

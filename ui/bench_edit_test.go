@@ -13,7 +13,7 @@ import (
 	"helm-tweak/model"
 	"helm-tweak/render"
 	"helm-tweak/render/check"
-	"helm-tweak/testdata/realchart"
+	"helm-tweak/testdata/testchart"
 	"helm-tweak/ui/internal/workspace"
 )
 
@@ -87,7 +87,7 @@ func follow(b *testing.B, live *workspace.Live, s *workspace.Snapshot, edits ...
 // the file's text, the render, the marks of what changed, and every rule.
 func (t *table) edit(b *testing.B, chart string) {
 	const count, editsPerHelm = 300, 20
-	dir := realchart.Dir(b, chart)
+	dir := testchart.Real(b, chart)
 	loaded, err := render.Load(dir)
 	if err != nil {
 		b.Fatal(err)
@@ -115,7 +115,7 @@ func (t *table) edit(b *testing.B, chart string) {
 		live.Close()
 	}
 	helm, p50, p95 := percentile(helms, 50), 10.0, 5.0
-	if chart == "cilium" || chart == "kueue" || chart == realchart.Large {
+	if chart == "cilium" || chart == "kueue" || chart == testchart.Large {
 		p50, p95 = 30, 10
 	}
 	t.faster("Edit to preview, p50", chart, percentile(previews, 50), helm, p50)

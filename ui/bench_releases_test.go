@@ -11,7 +11,7 @@ import (
 
 	"helm-tweak/model"
 	"helm-tweak/render"
-	"helm-tweak/testdata/realchart"
+	"helm-tweak/testdata/testchart"
 )
 
 // releases times check on a repository of Argo CD Applications, each with its
@@ -24,7 +24,7 @@ func (t *table) releases(b *testing.B) {
 	}
 	repository, scratch := b.TempDir(), b.TempDir()
 	for _, chart := range charts {
-		if err := os.CopyFS(filepath.Join(repository, "charts", chart.name), os.DirFS(realchart.Dir(b, chart.name))); err != nil {
+		if err := os.CopyFS(filepath.Join(repository, "charts", chart.name), os.DirFS(testchart.Real(b, chart.name))); err != nil {
 			b.Fatal(err)
 		}
 	}
@@ -40,7 +40,7 @@ func (t *table) releases(b *testing.B) {
 			"-f", write(b, filepath.Join(scratch, name+".yaml"), model.FormatYAML(values)),
 		})
 	}
-	program, helm := binary(b), realchart.Helm(b)
+	program, helm := binary(b), testchart.Helm(b)
 	var ours, helms float64
 	for b.Loop() {
 		ours += timeCommand(b, program, "check", repository)

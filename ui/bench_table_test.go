@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"helm-tweak/testdata/realchart"
+	"helm-tweak/testdata/testchart"
 )
 
 // BenchmarkTargets prints the table of docs/performance.md. A missed target is
@@ -21,7 +21,7 @@ func BenchmarkTargets(b *testing.B) {
 			b.ReportMetric(0, "ns/op") // it would time the measuring
 		})
 	}
-	charts := append(slices.Clone(realchart.Names), realchart.Large)
+	charts := append(slices.Clone(testchart.Benchmarked), testchart.Large)
 	for _, chart := range charts {
 		run("edit/"+chart, func(b *testing.B) { t.edit(b, chart) })
 	}

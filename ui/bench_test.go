@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"helm-tweak/render"
-	"helm-tweak/testdata/realchart"
+	"helm-tweak/testdata/testchart"
 )
 
 // These measures run the built program as a user does.
@@ -64,7 +64,7 @@ func timeCommand(b *testing.B, program string, args ...string) float64 {
 }
 
 func timeHelm(b *testing.B, dir string) float64 {
-	return timeCommand(b, realchart.Helm(b), "template", dir, "--kube-version", render.DefaultKubeVersion)
+	return timeCommand(b, testchart.Helm(b), "template", dir, "--kube-version", render.DefaultKubeVersion)
 }
 
 // againstHelm takes turns with helm template, so that both meet the same load,
@@ -121,7 +121,7 @@ func typeInto(term *terminal, prefix string, keys []string, letters int) (times 
 }
 
 func (t *table) keyPress(b *testing.B) {
-	dir := realchart.Dir(b, "cilium")
+	dir := testchart.Real(b, "cilium")
 	var helms, times []float64
 	for b.Loop() {
 		for range 11 {
@@ -136,7 +136,7 @@ func (t *table) keyPress(b *testing.B) {
 }
 
 func (t *table) start(b *testing.B, chart string) {
-	dir, values := realchart.Dir(b, chart), noValues(b)
+	dir, values := testchart.Real(b, chart), noValues(b)
 	ours, helm := againstHelm(b, dir, func() float64 {
 		term, took := openTree(b, dir, values)
 		term.Type("q").Exit()
@@ -146,7 +146,7 @@ func (t *table) start(b *testing.B, chart string) {
 }
 
 func (t *table) check(b *testing.B) {
-	dir, program := realchart.Dir(b, "cilium"), binary(b)
+	dir, program := testchart.Real(b, "cilium"), binary(b)
 	ours, helm := againstHelm(b, dir, func() float64 { return timeCommand(b, program, "check", dir) })
 	t.atMost("`check`", "cilium", "ms", ours, helm, 2)
 }
@@ -197,7 +197,7 @@ func peakMemory(b *testing.B, term *terminal, prefix string, first, last int) (p
 }
 
 func (t *table) memory(b *testing.B) {
-	dir := realchart.Dir(b, realchart.Large)
+	dir := testchart.Real(b, testchart.Large)
 	var peaks [4]float64
 	for b.Loop() {
 		term, _ := openTree(b, dir, noValues(b))
@@ -207,14 +207,14 @@ func (t *table) memory(b *testing.B) {
 		term.stop()
 	}
 	peak := slices.Max(peaks[:])
-	t.add(peak < 400, "Memory, peak over 2,000 edits", realchart.Large, amount(peak, "MB"), "", "", "under 400 MB")
-	t.atMost("Memory, last 500 edits against first 500", realchart.Large, "MB", peaks[3], peaks[0], 1.1)
+	t.add(peak < 400, "Memory, peak over 2,000 edits", testchart.Large, amount(peak, "MB"), "", "", "under 400 MB")
+	t.atMost("Memory, last 500 edits against first 500", testchart.Large, "MB", peaks[3], peaks[0], 1.1)
 }
 
 // umbrella writes a chart whose subcharts are copies of the large one, and a
 // values file that repeats each copy's values.yaml, comments and all.
 func umbrella(b *testing.B, copies int) (dir, values string) {
-	original := realchart.Dir(b, realchart.Large)
+	original := testchart.Real(b, testchart.Large)
 	dir = filepath.Join(b.TempDir(), "umbrella")
 	write(b, filepath.Join(dir, "Chart.yaml"), "apiVersion: v2\nname: umbrella\nversion: 1.0.0\n")
 	write(b, filepath.Join(dir, "values.yaml"), "about: copies\n")
@@ -226,7 +226,7 @@ func umbrella(b *testing.B, copies int) (dir, values string) {
 			b.Fatal(err)
 		}
 		metadata := filepath.Join(dir, "charts", name, "Chart.yaml")
-		write(b, metadata, strings.Replace(read(b, metadata), "\nname: "+realchart.Large, "\nname: "+name, 1))
+		write(b, metadata, strings.Replace(read(b, metadata), "\nname: "+testchart.Large, "\nname: "+name, 1))
 		fmt.Fprintf(&text, "%s:%s\n", name, strings.TrimRight(defaults, " \n"))
 	}
 	return dir, write(b, filepath.Join(b.TempDir(), "v.yaml"), text.String())
@@ -259,8 +259,8 @@ func (t *table) tenTimes(b *testing.B) {
 	for b.Loop() {
 		one, ten = measure(1), measure(10)
 	}
-	t.atMost("Ten copies against one: start to tree", realchart.Large, "ms", ten.tree, one.tree, 12)
-	t.atMost("Ten copies against one: start to preview", realchart.Large, "ms", ten.preview, one.preview, 12)
-	t.atMost("Ten copies against one: key press, p50", realchart.Large, "ms", ten.key, one.key, 12)
-	t.atMost("Ten copies against one: memory", realchart.Large, "MB", ten.memory, one.memory, 12)
+	t.atMost("Ten copies against one: start to tree", testchart.Large, "ms", ten.tree, one.tree, 12)
+	t.atMost("Ten copies against one: start to preview", testchart.Large, "ms", ten.preview, one.preview, 12)
+	t.atMost("Ten copies against one: key press, p50", testchart.Large, "ms", ten.key, one.key, 12)
+	t.atMost("Ten copies against one: memory", testchart.Large, "MB", ten.memory, one.memory, 12)
 }

@@ -17,7 +17,7 @@ import (
 
 	"helm-tweak/model"
 	"helm-tweak/render"
-	"helm-tweak/testdata/realchart"
+	"helm-tweak/testdata/testchart"
 )
 
 func exitStatus(err error) int {
@@ -34,7 +34,7 @@ func scriptParams(t *testing.T, dir string) testscript.Params {
 		Dir: dir,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("SHOP", shop(t))
-			env.Setenv("HELM", realchart.Helm(t))
+			env.Setenv("HELM", testchart.Helm(t))
 			env.Setenv("HOME", env.WorkDir)
 			for _, role := range []string{"AUTHOR", "COMMITTER"} {
 				env.Setenv("GIT_"+role+"_NAME", "test")
@@ -110,10 +110,10 @@ func TestAcceptanceCases(t *testing.T) {
 }
 
 // Package render compares every ci file; this checks the command around it.
-func TestTemplateEqualsHelmOnRealCharts(t *testing.T) {
-	for _, name := range realchart.Names {
+func TestTemplateEqualsHelmOnTestCharts(t *testing.T) {
+	for _, name := range testchart.Names {
 		t.Run(name, func(t *testing.T) {
-			args := []string{"template", "web", realchart.Dir(t, name), "-n", "team", "--include-crds", "--kube-version", render.DefaultKubeVersion}
+			args := []string{"template", "web", testchart.Dir(t, name), "-n", "team", "--include-crds", "--kube-version", render.DefaultKubeVersion}
 			run := func(program string) []string {
 				out, err := exec.Command(program, args...).Output()
 				if err != nil {
@@ -121,7 +121,7 @@ func TestTemplateEqualsHelmOnRealCharts(t *testing.T) {
 				}
 				return strings.Split(string(out), "\n")
 			}
-			got, want, again := run(binary(t)), run(realchart.Helm(t)), run(realchart.Helm(t))
+			got, want, again := run(binary(t)), run(testchart.Helm(t)), run(testchart.Helm(t))
 			if len(got) != len(want) {
 				t.Fatalf("%d lines; Helm prints %d", len(got), len(want))
 			}

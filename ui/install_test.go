@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"helm-tweak/testdata/realchart"
+	"helm-tweak/testdata/testchart"
 )
 
 // outputOf runs a program that must succeed.
@@ -48,13 +48,13 @@ func edits(t *testing.T, env []string, command ...string) {
 
 func editsAsPlugin(t *testing.T, source string) {
 	t.Helper()
-	for name, helm := range map[string][]string{"Helm 3": {realchart.Helm(t)}, "Helm 4": {os.Getenv("HELM4"), "--verify=false"}} {
+	for name, helm := range map[string][]string{"Helm 3": {testchart.Helm(t)}, "Helm 4": {os.Getenv("HELM4"), "--verify=false"}} {
 		t.Run(name, func(t *testing.T) {
 			home := t.TempDir()
 			env := []string{"HELM_DATA_HOME=" + home, "HELM_CACHE_HOME=" + t.TempDir(), "HELM_CONFIG_HOME=" + home}
 			outputOf(t, home, env, helm[0], append([]string{"plugin", "install", source}, helm[1:]...)...)
 			edits(t, env, helm[0], "tweak")
-			if out := outputOf(t, home, env, helm[0], "tweak", "template", realchart.Dir(t, "metrics-server"), "-n", "flagged"); !strings.Contains(out, "flagged") {
+			if out := outputOf(t, home, env, helm[0], "tweak", "template", testchart.Dir(t, testchart.Gateway), "-n", "flagged"); !strings.Contains(out, "flagged") {
 				t.Errorf("-n does not arrive:\n%s", out)
 			}
 			if out := outputOf(t, home, env, helm[0], "__complete", "tweak", "export", "--as", ""); !strings.Contains(out, "terraform") {
@@ -81,7 +81,7 @@ func TestInstallFromArchive(t *testing.T) {
 	dir := t.TempDir()
 	outputOf(t, ".", nil, "tar", "-xf", archives[0], "-C", dir)
 	out := outputOf(t, t.TempDir(), []string{"PATH=", "HOME=" + t.TempDir()}, filepath.Join(dir, "helm-tweak", "helm-tweak"),
-		"check", realchart.Dir(t, "ingress-nginx"), "--set", "controller.replicaCont=2")
+		"check", testchart.Dir(t, testchart.Gateway), "--set", "controller.replicaCont=2")
 	if !strings.Contains(out, "replicaCount") {
 		t.Errorf("the typo was not found: %s", out)
 	}

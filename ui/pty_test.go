@@ -15,7 +15,7 @@ import (
 
 	"github.com/creack/pty"
 
-	"helm-tweak/testdata/realchart"
+	"helm-tweak/testdata/testchart"
 )
 
 const (
@@ -29,7 +29,7 @@ func TestWalkThrough(t *testing.T) {
 	for _, size := range [][2]int{{200, 50}, {80, 24}} {
 		t.Run(fmt.Sprint(size), func(t *testing.T) {
 			file := write(t, filepath.Join(t.TempDir(), "prod.yaml"), before)
-			term := launch(t, size[0], size[1], nil, binary(t), realchart.Dir(t, "ingress-nginx"), "-f", file).Await("Values")
+			term := launch(t, size[0], size[1], nil, binary(t), testchart.Dir(t, testchart.Gateway), "-f", file).Await("Values")
 			term.Type("/controller.podAnnotations" + enter + "a" + "metrics.example.com/port" + enter + "10254")
 			term.Await(`metrics.example.com/port: "10254"`)
 			term.Type(enter + "/controller.resources.requests.memory" + enter + "e" + ctrlU + "512MB" + enter)

@@ -20,7 +20,7 @@ import (
 	"helm-tweak/model"
 	"helm-tweak/model/export"
 	"helm-tweak/testdata/hard"
-	"helm-tweak/testdata/realchart"
+	"helm-tweak/testdata/testchart"
 )
 
 // A target is a form and, for the form set, a shell.
@@ -140,7 +140,7 @@ func throughHelm(t *testing.T, helm string) {
 	})
 }
 
-func TestHardValuesSurviveShellAndHelm(t *testing.T) { throughHelm(t, realchart.Helm(t)) }
+func TestHardValuesSurviveShellAndHelm(t *testing.T) { throughHelm(t, testchart.Helm(t)) }
 
 func TestHardValuesSurviveTheModels(t *testing.T) {
 	roundTrip(t, target{export.ArgoCD, ""}, 5, 300, argoCD)

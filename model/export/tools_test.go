@@ -12,7 +12,7 @@ import (
 
 	"helm-tweak/model"
 	"helm-tweak/model/export"
-	"helm-tweak/testdata/realchart"
+	"helm-tweak/testdata/testchart"
 )
 
 func program(t *testing.T, name string) string {
@@ -39,7 +39,7 @@ func isolated(dir, name string, args ...string) *exec.Cmd {
 func TestHardValuesSurviveHelm4(t *testing.T) { throughHelm(t, program(t, os.Getenv("HELM4"))) }
 
 func TestHardValuesSurvivePowerShell(t *testing.T) {
-	pwsh, helm, chart := program(t, "pwsh"), realchart.Helm(t), echoChart(t)
+	pwsh, helm, chart := program(t, "pwsh"), testchart.Helm(t), echoChart(t)
 	for shell, mode := range map[export.Shell]string{export.PowerShell: "Standard", export.PowerShellLegacy: "Legacy"} {
 		roundTrip(t, target{export.Set, shell}, 3, 500, func(t *testing.T, text string) model.Values {
 			dir := t.TempDir()

@@ -10,7 +10,7 @@ import (
 	"helm-tweak/model"
 	"helm-tweak/render"
 	"helm-tweak/render/check"
-	"helm-tweak/testdata/realchart"
+	"helm-tweak/testdata/testchart"
 )
 
 func median(times []time.Duration) float64 {
@@ -23,7 +23,7 @@ func median(times []time.Duration) float64 {
 // turns, so that both meet the same load. No value is used twice.
 func BenchmarkFindingsAfterEdit(b *testing.B) {
 	const editsPerHelm = 10
-	dir, helm := realchart.Dir(b, "cilium"), realchart.Helm(b)
+	dir, helm := testchart.Real(b, "cilium"), testchart.Helm(b)
 	const others = "\ncluster: {name: east, id: 3}\nhubble: {relay: {enabled: true}}\nprometheus: {enabled: true}"
 	for _, start := range []struct{ name, values string }{{"short-file", others}, {"copy-of-defaults", readFile(b, dir+"/values.yaml")}} {
 		for _, edit := range []struct {

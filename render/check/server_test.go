@@ -19,7 +19,7 @@ import (
 	"helm-tweak/render"
 	"helm-tweak/render/check"
 	"helm-tweak/render/check/internal/differential"
-	"helm-tweak/testdata/realchart"
+	"helm-tweak/testdata/testchart"
 )
 
 // A tally counts spoils that changed a chart's output.
@@ -38,10 +38,10 @@ type tally struct {
 func TestSpoiltValues(t *testing.T) {
 	server := differential.Connect(t)
 	var dirs []string
-	if os.Getenv(realchart.SweepVariable) != "" {
-		dirs = realchart.Sweep(t)
+	if os.Getenv(testchart.SweepVariable) != "" {
+		dirs = testchart.Sweep(t)
 	} else {
-		dirs = []string{shopChart, realchart.Dir(t, "metrics-server"), realchart.Dir(t, "ingress-nginx")}
+		dirs = []string{shopChart, testchart.Dir(t, testchart.Gateway), testchart.Dir(t, testchart.Archiver), testchart.Dir(t, testchart.Forum)}
 	}
 	count, err := strconv.Atoi(os.Getenv("HELM_TWEAK_SPOILS"))
 	if err != nil {
@@ -65,7 +65,7 @@ func treeOf(text string) (tree map[string]any) {
 // startingValues returns the ci file, or none, that is sound and renders the most.
 func startingValues(s *session, dir string) (best model.Values, ok bool) {
 	candidates := []model.Layers{nil}
-	for _, name := range realchart.CIValues(dir) {
+	for _, name := range testchart.CIValues(dir) {
 		if layers, err := readLayers(s, name); err == nil {
 			candidates = append(candidates, layers)
 		}

@@ -9,7 +9,7 @@ import (
 	"helm-tweak/model"
 	"helm-tweak/render"
 	"helm-tweak/render/check"
-	"helm-tweak/testdata/realchart"
+	"helm-tweak/testdata/testchart"
 )
 
 func readLayers(t testing.TB, name string) (model.Layers, error) {
@@ -22,12 +22,12 @@ func readLayers(t testing.TB, name string) (model.Layers, error) {
 	return model.Layers{{Name: name, Document: document}}, err
 }
 
-// TestPinnedChartsAreSilent also gives each chart its own values.yaml, as
+// TestSoundChartsAreSilent also gives each chart its own values.yaml, as
 // users who start from a copy of it do.
-func TestPinnedChartsAreSilent(t *testing.T) {
-	for _, name := range realchart.Names {
+func TestSoundChartsAreSilent(t *testing.T) {
+	for _, name := range testchart.Names {
 		t.Run(name, func(t *testing.T) {
-			dir := realchart.Dir(t, name)
+			dir := testchart.Dir(t, name)
 			s := open(t, dir, check.Config{})
 			copied, err := readLayers(t, filepath.Join(dir, "values.yaml"))
 			if err != nil {
@@ -47,7 +47,7 @@ func TestPinnedChartsAreSilent(t *testing.T) {
 // whose defaults helm template refuses cannot be silent, and is counted apart.
 func TestSweep(t *testing.T) {
 	charts, refused, silent, files := 0, 0, 0, 0
-	for _, dir := range realchart.Sweep(t) {
+	for _, dir := range testchart.Sweep(t) {
 		if _, err := render.Load(dir); err != nil {
 			t.Logf("%s does not load: %v", dir, err)
 			continue
@@ -66,13 +66,13 @@ func TestSweep(t *testing.T) {
 			found := alarms(s.check(nil))
 			if charts++; len(found) == 0 {
 				silent++
-			} else if exec.Command(realchart.Helm(t), "template", dir, "--kube-version", render.DefaultKubeVersion).Run() != nil {
+			} else if exec.Command(testchart.Helm(t), "template", dir, "--kube-version", render.DefaultKubeVersion).Run() != nil {
 				refused++
 			} else if s.render(nil).Failure != nil {
 				t.Errorf("Helm renders the defaults, yet they give %s", brief(found))
 			}
 			log("defaults", found)
-			for _, name := range append(realchart.CIValues(dir), filepath.Join(dir, "values.yaml")) {
+			for _, name := range append(testchart.CIValues(dir), filepath.Join(dir, "values.yaml")) {
 				if layers, err := readLayers(t, name); err == nil {
 					files++
 					log(filepath.Base(name), alarms(s.check(layers)))

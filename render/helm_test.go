@@ -11,7 +11,7 @@ import (
 
 	"helm-tweak/model"
 	"helm-tweak/render/internal/provenance"
-	"helm-tweak/testdata/realchart"
+	"helm-tweak/testdata/testchart"
 )
 
 // patient is a time limit for charts on which Helm itself takes seconds.
@@ -20,7 +20,7 @@ const patient = 5 * time.Minute
 func helmTemplate(t testing.TB, dir string, flags ...string) (string, error) {
 	t.Helper()
 	args := append([]string{"template", dir, "--kube-version", DefaultKubeVersion, "--namespace", DefaultNamespace}, flags...)
-	out, err := exec.Command(realchart.Helm(t), args...).Output()
+	out, err := exec.Command(testchart.Helm(t), args...).Output()
 	return string(out), err
 }
 
@@ -48,14 +48,14 @@ func equalsHelm(t *testing.T, r *Renderer, user model.Values, dir string, flags 
 	}
 }
 
-func TestExactEqualsHelmOnRealCharts(t *testing.T) {
-	for _, name := range realchart.Names {
+func TestExactEqualsHelmOnTestCharts(t *testing.T) {
+	for _, name := range testchart.Names {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			dir := realchart.Dir(t, name)
+			dir := testchart.Dir(t, name)
 			r := start(t, must(Load(dir)), Options{IncludeCRDs: true})
 			equalsHelm(t, r, nil, dir, "--include-crds")
-			for _, file := range realchart.CIValues(dir) {
+			for _, file := range testchart.CIValues(dir) {
 				user := values(string(must(os.ReadFile(file))))
 				equalsHelm(t, r, user, dir, "--include-crds", "-f", file)
 				agree(t, r, user)
@@ -99,11 +99,11 @@ func followsHelm(t *testing.T, c *Chart, edits int) (rendered int) {
 }
 
 func TestRandomEditsMatchHelm(t *testing.T) {
-	for _, name := range realchart.Names {
+	for _, name := range testchart.Names {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			const edits = 60
-			if rendered := followsHelm(t, must(Load(realchart.Dir(t, name))), edits); rendered < edits/3 {
+			if rendered := followsHelm(t, must(Load(testchart.Dir(t, name))), edits); rendered < edits/3 {
 				t.Errorf("only %d of %d edits rendered, too few to show much", rendered, edits)
 			}
 		})
@@ -124,7 +124,7 @@ func loadOrSkip(t *testing.T, dir string) *Chart {
 }
 
 func TestSweepRandomEdits(t *testing.T) {
-	for _, dir := range realchart.Sweep(t) {
+	for _, dir := range testchart.Sweep(t) {
 		t.Run(filepath.Base(dir), func(t *testing.T) {
 			t.Parallel()
 			t.Logf("rendered %d", followsHelm(t, loadOrSkip(t, dir), 20))
@@ -134,12 +134,12 @@ func TestSweepRandomEdits(t *testing.T) {
 
 // A chart's own test values switch on much that random edits seldom reach.
 func TestSweepCIValues(t *testing.T) {
-	for _, dir := range realchart.Sweep(t) {
+	for _, dir := range testchart.Sweep(t) {
 		t.Run(filepath.Base(dir), func(t *testing.T) {
 			t.Parallel()
 			r := start(t, loadOrSkip(t, dir), Options{Timeout: patient})
 			equalsHelm(t, r, nil, dir)
-			for _, file := range realchart.CIValues(dir) {
+			for _, file := range testchart.CIValues(dir) {
 				agree(t, r, values(string(must(os.ReadFile(file)))))
 			}
 		})
@@ -252,12 +252,12 @@ func scoreAll(t *testing.T, dirs []string, changes int) {
 	}
 }
 
-func TestProvenanceOnRealCharts(t *testing.T) {
+func TestProvenanceOnTestCharts(t *testing.T) {
 	var dirs []string
-	for _, name := range realchart.Names {
-		dirs = append(dirs, realchart.Dir(t, name))
+	for _, name := range testchart.Names {
+		dirs = append(dirs, testchart.Dir(t, name))
 	}
 	scoreAll(t, dirs, 20)
 }
 
-func TestSweepProvenance(t *testing.T) { scoreAll(t, realchart.Sweep(t), 20) }
+func TestSweepProvenance(t *testing.T) { scoreAll(t, testchart.Sweep(t), 20) }

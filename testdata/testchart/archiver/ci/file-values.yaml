@@ -1,0 +1,6 @@
+{
+  "storage": {"provider": "file", "prefix": "/archives"},
+  "dashboards": {"enabled": false},
+  "featureGates": [],
+  "schedules": {"nightly": null}
+}

@@ -1,0 +1,6 @@
+replicas: 2
+workers: 16
+logFormat: json
+resources:
+  requests:
+    memory: 1Gi

@@ -1,0 +1,6 @@
+global:
+  indexPrefix: forum
+image:
+  repository: community/search
+  tag: "8"
+shards: 1

@@ -1,0 +1,10 @@
+webhook:
+  enabled: false
+controller:
+  nodeSelector: null
+  service:
+    enabled: false
+serviceAccount:
+  create: false
+rbac:
+  create: false

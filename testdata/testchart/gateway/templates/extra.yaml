@@ -1,0 +1,4 @@
+{{- range .Values.extraObjects }}
+---
+{{ include "gateway.render" (list . $) }}
+{{- end }}

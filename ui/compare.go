@@ -4,7 +4,7 @@ import (
 	"context"
 	"strings"
 
-	"helm-tweak/ui/internal/diff"
+	"helm-tweak/render/diff"
 	"helm-tweak/ui/internal/pane/preview"
 	"helm-tweak/ui/internal/workspace"
 )

@@ -9,7 +9,7 @@ import (
 
 	"helm-tweak/model"
 	"helm-tweak/render"
-	"helm-tweak/render/check/internal/kube"
+	"helm-tweak/render/internal/kube"
 )
 
 // A cause is the values key behind a symptom. The zero cause is the chart itself.

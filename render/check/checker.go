@@ -10,7 +10,7 @@ import (
 
 	"helm-tweak/model"
 	"helm-tweak/render"
-	"helm-tweak/render/check/internal/kube"
+	"helm-tweak/render/internal/kube"
 )
 
 // A Renderer is the part of a *render.Renderer that a Checker uses to confirm
@@ -106,20 +106,6 @@ func (c *Checker) Check(ctx context.Context, layers model.Layers, result *render
 		return cmp.Or(cmp.Compare(uint(order(a)), uint(order(b))), cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
 	})
 	return findings, nil
-}
-
-// WantsString reports whether the field on a line of a manifest's Text takes
-// a string and nothing else, as an annotation, a label or an env value does.
-// It parses the manifest, and never waits for a running check.
-func (c *Checker) WantsString(m *render.Manifest, line int) bool {
-	field, ok := kube.NewOutline(m.Text).FieldAt(line)
-	if !ok {
-		return false
-	}
-	objects, _ := kube.Validate(m.Text, c.cluster)
-	return slices.ContainsFunc(objects, func(o *kube.Object) bool {
-		return field.HasPrefix(o.Root) && o.WantsString(field[len(o.Root):])
-	})
 }
 
 // A memo holds what the last check and the present one have used, and so

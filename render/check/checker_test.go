@@ -178,19 +178,23 @@ func TestAnUnrelatedEditRendersNothingMore(t *testing.T) {
 	}
 }
 
-func TestWantsString(t *testing.T) {
+func TestDestinations(t *testing.T) {
 	s := open(t, shopChart, check.Config{})
 	result := s.render(file(t, "podAnnotations: {port: 80}\nextraEnv: [{name: A, value: 5}]\nextraArgs: ['7']"))
 	m := result.Manifests[slices.IndexFunc(result.Manifests, func(m *render.Manifest) bool { return m.Kind == "Deployment" && m.Name == "release-name-shop" })]
 	lines := strings.Split(m.Text, "\n")
-	for text, want := range map[string]bool{
-		"port: 80": true, "value: 5": true, `- "7"`: true,
-		"replicas: 1": false, "port: http": false, "cpu: 100m": false, "annotations:": false,
+	for text, want := range map[string]check.Takes{
+		"port: 80": check.TakesString, "value: 5": check.TakesString, `- "7"`: check.TakesString,
+		"replicas: 1": check.TakesNumber, "port: http": check.TakesNumberOrName, "cpu: 100m": check.TakesOther,
 	} {
 		line := 1 + slices.IndexFunc(lines, func(line string) bool { return strings.TrimSpace(line) == text })
-		if got := s.checker.WantsString(m, line); got != want || line == 0 {
-			t.Errorf("%q on line %d: got %t", text, line, got)
+		got := s.checker.Destinations(m, line)
+		if len(got) != 1 || got[0].Takes != want || got[0].Label != (text == "port: 80") || s.checker.WantsString(m, line) != (want == check.TakesString) {
+			t.Errorf("%q on line %d: got %+v", text, line, got)
 		}
+	}
+	if line := 1 + slices.Index(lines, "metadata:"); line == 0 || s.checker.Destinations(m, line) != nil {
+		t.Error("the key of a map is no scalar")
 	}
 }
 

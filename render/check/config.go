@@ -16,8 +16,8 @@ import (
 
 	"helm-tweak/model"
 	"helm-tweak/render"
-	"helm-tweak/render/check/internal/kube"
-	"helm-tweak/render/check/internal/spelling"
+	"helm-tweak/render/internal/kube"
+	"helm-tweak/render/internal/spelling"
 )
 
 // ConfigName is the name of the file that FindConfig looks for.

@@ -13,7 +13,7 @@ import (
 	yaml "go.yaml.in/yaml/v3"
 
 	"helm-tweak/model"
-	"helm-tweak/render/check/internal/kube"
+	"helm-tweak/render/internal/kube"
 )
 
 var embeddedRule = rule{

@@ -10,7 +10,7 @@ import (
 
 	"helm-tweak/model"
 	"helm-tweak/render"
-	"helm-tweak/render/check/internal/kube"
+	"helm-tweak/render/internal/kube"
 )
 
 // chartFacts holds what is worked out once for a chart, on first use.

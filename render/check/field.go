@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"helm-tweak/model"
-	"helm-tweak/render/check/internal/kube"
+	"helm-tweak/render/internal/kube"
 )
 
 var fieldRule = rule{

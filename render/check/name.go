@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"helm-tweak/model"
-	"helm-tweak/render/check/internal/kube"
+	"helm-tweak/render/internal/kube"
 )
 
 var nameRule = rule{

@@ -11,13 +11,14 @@ import (
 
 	"helm-tweak/model"
 	"helm-tweak/render"
-	"helm-tweak/render/check/internal/kube"
+	"helm-tweak/render/fields"
+	"helm-tweak/render/internal/kube"
 )
 
 // A document is the part of a check that depends only on one manifest's text.
 type document struct {
 	parts   []*part
-	outline func() kube.Outline
+	outline func() *fields.Outline
 }
 
 // A part is one object of a document.
@@ -128,7 +129,7 @@ func failuresOf(result *render.Result) []*render.Failure {
 }
 
 func (c *Checker) parse(source string) *document {
-	d := &document{outline: sync.OnceValue(func() kube.Outline { return kube.NewOutline(source) })}
+	d := &document{outline: sync.OnceValue(func() *fields.Outline { return fields.Parse(source) })}
 	objects, _ := kube.Validate(source, c.cluster) // what is not YAML is the render's failure
 	for _, o := range objects {
 		part := &part{Object: o, defines: o.Definition()}

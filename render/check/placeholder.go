@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"helm-tweak/model"
-	"helm-tweak/render/check/internal/kube"
+	"helm-tweak/render/internal/kube"
 )
 
 var placeholderRule = rule{

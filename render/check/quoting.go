@@ -9,7 +9,7 @@ import (
 
 	"helm-tweak/model"
 	"helm-tweak/render"
-	"helm-tweak/render/check/internal/kube"
+	"helm-tweak/render/internal/kube"
 )
 
 var quotingRule = rule{
@@ -70,7 +70,7 @@ func changedScalar(p *pass, n node) {
 	}
 	for _, printed := range misreadings(n.value, spelt) {
 		sightings := slices.DeleteFunc(p.sightings(printed), func(s sighting) bool {
-			return !s.WantsString(s.field) && (s.Typed != nil || slices.Contains(s.field, model.Key("resources")))
+			return s.Takes(s.field) != kube.TakesString && (s.Typed != nil || slices.Contains(s.field, model.Key("resources")))
 		})
 		var evidence uint64
 		for _, s := range sightings {

@@ -9,8 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"helm-tweak/model"
-	"helm-tweak/render/check/internal/kube"
-	"helm-tweak/render/check/internal/spelling"
+	"helm-tweak/render/internal/kube"
+	"helm-tweak/render/internal/spelling"
 )
 
 var referenceRule = rule{

@@ -3,7 +3,7 @@ package check
 import (
 	"slices"
 
-	"helm-tweak/render/check/internal/kube"
+	"helm-tweak/render/internal/kube"
 )
 
 // A rule is one kind of finding. What the API server refuses comes from

@@ -12,7 +12,7 @@ import (
 
 const (
 	quirksChart = "testdata/quirks"
-	widgetCRD   = "internal/kube/testdata/widget.yaml"
+	widgetCRD   = "../internal/kube/testdata/widget.yaml"
 )
 
 // A mistake is a values file and what it must give: "severity rule key" for

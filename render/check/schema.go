@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"helm-tweak/model"
-	"helm-tweak/render/check/internal/kube"
-	"helm-tweak/render/check/internal/spelling"
+	"helm-tweak/render/internal/kube"
+	"helm-tweak/render/internal/spelling"
 )
 
 var schemaRule = rule{

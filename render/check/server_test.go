@@ -18,7 +18,7 @@ import (
 	"helm-tweak/model"
 	"helm-tweak/render"
 	"helm-tweak/render/check"
-	"helm-tweak/render/check/internal/differential"
+	"helm-tweak/render/internal/differential"
 	"helm-tweak/testdata/testchart"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"helm-tweak/model"
-	"helm-tweak/render/check/internal/kube"
+	"helm-tweak/render/internal/kube"
 )
 
 var splitKeyRule = rule{

@@ -7,7 +7,7 @@ import (
 
 	"helm-tweak/model"
 	"helm-tweak/render"
-	"helm-tweak/render/check/internal/kube"
+	"helm-tweak/render/internal/kube"
 )
 
 // mostLayersOfFailure bounds how many failures are set aside, one behind the

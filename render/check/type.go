@@ -12,7 +12,7 @@ import (
 
 	"helm-tweak/model"
 	"helm-tweak/render"
-	"helm-tweak/render/check/internal/kube"
+	"helm-tweak/render/internal/kube"
 )
 
 var typeRule = rule{

@@ -10,7 +10,7 @@ import (
 
 	"helm-tweak/model"
 	"helm-tweak/render"
-	"helm-tweak/render/check/internal/spelling"
+	"helm-tweak/render/internal/spelling"
 )
 
 var unusedKeyRule = rule{

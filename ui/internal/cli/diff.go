@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"helm-tweak/ui/internal/diff"
+	"helm-tweak/render/diff"
 	"helm-tweak/ui/internal/safe"
 	"helm-tweak/ui/internal/theme"
 )

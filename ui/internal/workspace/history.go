@@ -14,7 +14,7 @@ import (
 
 	"helm-tweak/model/source"
 	"helm-tweak/render"
-	"helm-tweak/ui/internal/diff"
+	"helm-tweak/render/diff"
 	"helm-tweak/ui/internal/git"
 )
 

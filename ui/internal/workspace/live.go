@@ -9,7 +9,7 @@ import (
 	"helm-tweak/model"
 	"helm-tweak/render"
 	"helm-tweak/render/check"
-	"helm-tweak/ui/internal/diff"
+	"helm-tweak/render/diff"
 )
 
 // A Request asks for a snapshot's preview, or for that of edits still being typed.

@@ -9,7 +9,7 @@ import (
 	"helm-tweak/keymap"
 	"helm-tweak/render"
 	"helm-tweak/render/check"
-	"helm-tweak/ui/internal/diff"
+	"helm-tweak/render/diff"
 	"helm-tweak/ui/internal/pane"
 )
 

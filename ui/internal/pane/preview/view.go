@@ -6,7 +6,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"helm-tweak/ui/internal/diff"
+	"helm-tweak/render/diff"
 	"helm-tweak/ui/internal/pane"
 	"helm-tweak/ui/internal/safe"
 	"helm-tweak/ui/internal/theme"

@@ -131,24 +131,3 @@ func (p *place) object(gvk schema.GroupVersionKind) {
 	p.at("metadata").objectMeta(typed.(metav1.Object), o.Kind, p.v.nameSyntax(gvk), o.Kind != crdKind && o.Kind != "APIService" && !clusterScoped(typeName(t)))
 	p.semantics(typed)
 }
-
-// WantsString reports whether the field takes a string and nothing else.
-func (o *Object) WantsString(field model.Path) bool {
-	t := reflect.TypeFor[metav1.PartialObjectMetadata]()
-	if o.Typed != nil {
-		t = reflect.TypeOf(o.Typed).Elem()
-	}
-	for _, step := range field {
-		if kind := t.Kind(); kind == reflect.Map || kind == reflect.Slice {
-			t = t.Elem()
-		} else if next, ok := layoutOf(t).fields[step.Key()]; ok {
-			t = next.Type
-		} else {
-			return false
-		}
-		if t.Kind() == reflect.Pointer {
-			t = t.Elem()
-		}
-	}
-	return t.Kind() == reflect.String || t == reflect.TypeFor[[]byte]()
-}

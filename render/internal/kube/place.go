@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"helm-tweak/model"
-	"helm-tweak/render/check/internal/spelling"
+	"helm-tweak/render/internal/spelling"
 )
 
 // A run collects the problems of one object.

@@ -23,7 +23,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes/scheme"
 
-	"helm-tweak/render/check/internal/spelling"
+	"helm-tweak/render/internal/spelling"
 )
 
 const crdKind = "CustomResourceDefinition"

@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"helm-tweak/model"
-	"helm-tweak/render/check/internal/spelling"
+	"helm-tweak/render/internal/spelling"
 )
 
 // longestQuantity bounds the exponent and digits that are parsed. Kubernetes'

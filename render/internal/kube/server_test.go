@@ -11,8 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/version"
 
 	"helm-tweak/model"
-	"helm-tweak/render/check/internal/differential"
-	"helm-tweak/render/check/internal/kube"
+	"helm-tweak/render/internal/differential"
+	"helm-tweak/render/internal/kube"
 )
 
 // TestAgreesWithServer spoils every field of every valid object in every way

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"helm-tweak/model"
-	"helm-tweak/render/check/internal/kube"
+	"helm-tweak/render/internal/kube"
 )
 
 var current = kube.Cluster{Minor: 37}
@@ -109,19 +109,5 @@ func TestOneSpoilOneProblem(t *testing.T) {
 		if len(problems) != 1 || problems[0].Rule != c.rule || problems[0].Field.String() != cmp.Or(c.at, c.field) {
 			t.Errorf("%s %s = %s gives %+v", c.kind, c.field, c.value, problems)
 		}
-	}
-}
-
-func TestOutline(t *testing.T) {
-	outline := kube.NewOutline("# note\na:\n  - b: 1\n    c: |\n      x\n      y\nd: 2")
-	c := model.Keys("a").Item(0).Child("c")
-	if first, last := outline.Lines(c); first != 4 || last != 6 {
-		t.Errorf("a block is on lines %d to %d", first, last)
-	}
-	if first, _ := outline.Lines(c.Parent().Child("absent")); first != 3 {
-		t.Errorf("an absent field is on line %d", first)
-	}
-	if field, ok := outline.FieldAt(5); !ok || !field.Equal(c) {
-		t.Errorf("line 5 holds %s", field)
 	}
 }

@@ -25,7 +25,7 @@ import (
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 
 	"helm-tweak/model"
-	"helm-tweak/render/check/internal/spelling"
+	"helm-tweak/render/internal/spelling"
 )
 
 // A Definition validates the custom resources of one CustomResourceDefinition.

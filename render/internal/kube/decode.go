@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"helm-tweak/render/check/internal/spelling"
+	"helm-tweak/render/internal/spelling"
 )
 
 var (

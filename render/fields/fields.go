@@ -1,0 +1,160 @@
+// Package fields maps between the lines of a YAML document and its fields.
+// Lines count from 1.
+package fields
+
+import (
+	"iter"
+	"regexp"
+	"slices"
+	"sort"
+	"strings"
+
+	"sigs.k8s.io/yaml"
+
+	"helm-tweak/model"
+)
+
+// An Outline knows where each field of one document stands. It is immutable.
+type Outline struct {
+	lines   []string
+	root    *node
+	guessed bool
+}
+
+// A node is a map, a list or a scalar, together with its key or dash.
+type node struct {
+	step        model.Step
+	first, last int
+	children    []*node
+	scalar      *scalar
+}
+
+type scalar struct {
+	text         string
+	plain        bool // YAML chooses its type
+	block        bool // it begins on the line after a | or >
+	line, offset int  // where it, or its block header, begins; the offset is in bytes
+}
+
+// Parse outlines a document. If that is not YAML, its indentation is all there is to go by.
+func Parse(text string) *Outline {
+	o := &Outline{lines: strings.Split(text, "\n")}
+	if o.root = parse(text, o.lines); o.root == nil {
+		o.root, o.guessed = guess(o.lines), true
+	}
+	return o
+}
+
+// Guessed reports whether the document is not YAML.
+func (o *Outline) Guessed() bool { return o.guessed }
+
+// find returns the node of a field or, with false, the nearest one around it.
+func (o *Outline) find(field model.Path) (*node, bool) {
+	n := o.root
+	for _, step := range field {
+		child := n.child(step)
+		if child == nil {
+			return n, false
+		}
+		n = child
+	}
+	return n, true
+}
+
+func (n *node) child(step model.Step) *node {
+	if i := step.Index(); i >= 0 && i < len(n.children) && n.children[i].step == step {
+		return n.children[i]
+	}
+	for _, child := range slices.Backward(n.children) { // the last of a repeated key counts
+		if child.step == step {
+			return child
+		}
+	}
+	return nil
+}
+
+// Lines returns the first and last line of a field or, if it is absent, the
+// first line of the nearest field around it, twice.
+func (o *Outline) Lines(field model.Path) (first, last int) {
+	n, found := o.find(field)
+	if !found {
+		return n.first, n.first
+	}
+	return n.first, n.last
+}
+
+// Value returns the scalar at a field as Helm reads it, or nil.
+func (o *Outline) Value(field model.Path) any {
+	if n, found := o.find(field); found && n.scalar != nil {
+		return n.scalar.value()
+	}
+	return nil
+}
+
+func (s *scalar) value() any {
+	var value any
+	if !s.plain || yaml.Unmarshal([]byte(s.text), &value) != nil || !model.IsLeaf(value) {
+		return s.text
+	}
+	return value
+}
+
+// A Scalar is a field that holds neither a map nor a list.
+type Scalar struct {
+	Path model.Path
+	Text string // without quotes or escapes
+
+	node *node
+}
+
+// Value returns the scalar as Helm reads it.
+func (s Scalar) Value() any { return s.node.scalar.value() }
+
+// All yields the document's scalars in the order written.
+func (o *Outline) All() iter.Seq[Scalar] {
+	return func(yield func(Scalar) bool) { o.root.walk(nil, 1, len(o.lines), yield) }
+}
+
+// On returns the scalars whose key or text stands on a line. Only the flow
+// style has more than one.
+func (o *Outline) On(line int) []Scalar {
+	return slices.Collect(func(yield func(Scalar) bool) { o.root.walk(nil, line, line, yield) })
+}
+
+func (n *node) walk(path model.Path, first, last int, yield func(Scalar) bool) bool {
+	if n.scalar != nil && n.first <= last && first <= n.last && !yield(Scalar{path, n.scalar.text, n}) {
+		return false
+	}
+	start := sort.Search(len(n.children), func(i int) bool { return n.children[i].last >= first })
+	for _, child := range n.children[start:] {
+		if child.first > last {
+			break
+		}
+		if !child.walk(path.Join(child.step), first, last, yield) {
+			return false
+		}
+	}
+	return true
+}
+
+var quoted = regexp.MustCompile(`^("([^"\\]|\\.)*"|'([^']|'')*')`)
+
+// Span returns the bytes of a line that spell the scalar, quotes included. It
+// is empty for a line that holds only the key or a block's header.
+func (o *Outline) Span(s Scalar, line int) (start, end int) {
+	at, text := s.node.scalar, strings.TrimRight(o.lines[line-1], " \r")
+	switch {
+	case line < at.line || line == at.line && at.block:
+		return 0, 0
+	case line > at.line:
+		return len(text) - len(strings.TrimLeft(text, " \t")), len(text)
+	}
+	start = min(at.offset, len(text))
+	if at.plain && strings.HasPrefix(text[start:], at.text) {
+		return start, start + len(at.text)
+	}
+	if spelt := quoted.FindString(text[start:]); spelt != "" && !o.guessed {
+		return start, start + len(spelt)
+	}
+	return start, len(text)
+}

@@ -65,6 +65,7 @@ func (e *editor) refreshComparison() {
 	live, now, against, options := e.live, e.good, c.against, diff.Options{ShowSecrets: !e.masked}
 	e.background(func() outcome {
 		var changes []diff.Change
+		options.Values = append(options.Values, now.Snapshot.Secrets())
 		before, err := earlier(now.Snapshot, against)
 		if err == nil {
 			live.Do(func(ctx context.Context, engine *workspace.Engine) {

@@ -5,7 +5,7 @@ import (
 
 	"helm-tweak/model"
 	"helm-tweak/render"
-	"helm-tweak/render/check"
+	"helm-tweak/render/secret"
 )
 
 // setMasked hides or shows secrets everywhere on the screen.
@@ -29,13 +29,13 @@ func (e *editor) refreshVeil() {
 	if e.good.Result != nil {
 		manifests = e.good.Result.Manifests
 	}
-	veil := sync.OnceValue(func() *check.Veil { return check.NewVeil(s.Effective(), manifests) })
+	veil := sync.OnceValue(func() *secret.Veil { return secret.NewVeil(manifests, s.Secrets()) })
 	e.tree.Hides = func(key model.Path) bool { return veil().Hides(key) }
 	e.preview.Hide = func(m *render.Manifest, lines []string, n int) string {
-		if m == nil {
-			return veil().DiffLine(lines, n)
+		if m == nil { // a diff hides its own, once it is made again
+			return veil().Text(lines[n-1])
 		}
-		return veil().Line(m, lines, n)
+		return veil().Line(m, n)
 	}
 }
 

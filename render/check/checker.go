@@ -11,6 +11,7 @@ import (
 	"helm-tweak/model"
 	"helm-tweak/render"
 	"helm-tweak/render/internal/kube"
+	"helm-tweak/render/secret"
 )
 
 // A Renderer is the part of a *render.Renderer that a Checker uses to confirm
@@ -87,10 +88,16 @@ func (c *Checker) Check(ctx context.Context, layers model.Layers, result *render
 	c.suspects.age()
 
 	findings := []Finding{}
-	secrets := sync.OnceValue(p.secrets)
+	veil := sync.OnceValue(func() *secret.Veil {
+		return secret.NewVeil(result.Manifests, secret.Values{Merged: user, Layers: layers, Defaults: c.chart.defaults()})
+	})
 	for _, f := range p.findings {
-		if !c.config.Ignores(f.Finding) {
-			findings = append(findings, secrets().mask(f))
+		switch {
+		case c.config.Ignores(f.Finding):
+		case c.config.ShowSecrets:
+			findings = append(findings, f.Finding)
+		default:
+			findings = append(findings, p.mask(veil(), f))
 		}
 	}
 	order := func(f Finding) int {

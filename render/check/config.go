@@ -32,6 +32,8 @@ type Config struct {
 	CRDs []render.File
 	// KubeVersion is the cluster's version; empty is render.DefaultKubeVersion.
 	KubeVersion string
+	// ShowSecrets leaves secrets in the findings as they are.
+	ShowSecrets bool
 }
 
 // An Ignore silences a rule, everywhere or at and below one key.

@@ -7,6 +7,7 @@ import (
 
 	"helm-tweak/model"
 	"helm-tweak/render/internal/kube"
+	"helm-tweak/render/secret"
 )
 
 // proposals returns the fixes that the symptom's rule can think of.
@@ -79,7 +80,7 @@ func mendSuggested(_ *pass, s *symptom, c cause) (fixes []Fix) {
 		switch old, _ := c.value.(string); {
 		case s.Fault == kube.BadKey && c.key.Last() == s.Field.Last():
 			fixes = append(fixes, newFix("Rename it to "+name, sure, model.Rename(c.key, name)))
-		case isSecretField(s.Object, s.Field):
+		case secret.IsData(s.Kind, s.Field):
 			fixes = append(fixes, newFix("Encode it as base64", false, model.Set(c.key, use)))
 		case sameScalar(c.value, s.Value):
 			fixes = append(fixes, newFix("Use "+bare(use), sure, model.Set(c.key, use)))

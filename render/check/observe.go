@@ -13,6 +13,7 @@ import (
 	"helm-tweak/render"
 	"helm-tweak/render/fields"
 	"helm-tweak/render/internal/kube"
+	"helm-tweak/render/secret"
 )
 
 // A document is the part of a check that depends only on one manifest's text.
@@ -170,15 +171,15 @@ func (p *part) add(s *sign, rule string, t text) {
 }
 
 func textsOf(o *kube.Object) (texts []text) {
-	secret, isSecret := o.Typed.(*corev1.Secret)
+	typed, isSecret := o.Typed.(*corev1.Secret)
 	for field, value := range model.Walk(o.Tree) {
 		s, ok := value.(string)
 		if !ok {
 			continue
 		}
-		t := text{field: field, value: s, secret: isSecret && isSecretField(o, field)}
+		t := text{field: field, value: s, secret: isSecret && secret.IsData(o.Kind, field)}
 		if t.secret && field[0].Key() == "data" {
-			if data := secret.Data[field.Last().Key()]; len(data) > 0 && utf8.Valid(data) {
+			if data := typed.Data[field.Last().Key()]; len(data) > 0 && utf8.Valid(data) {
 				t.value = string(data)
 			}
 		}

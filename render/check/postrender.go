@@ -6,6 +6,7 @@ import (
 
 	"helm-tweak/model"
 	"helm-tweak/render"
+	"helm-tweak/render/secret"
 )
 
 // reportPostRendering tells what a post-renderer broke from what the values or
@@ -24,7 +25,7 @@ func reportPostRendering(p *pass) {
 			}) {
 				continue
 			}
-			f := &draft{Finding: Finding{Rule: RuleRelease, Severity: Warning, Targets: []Target{target}}, secret: isSecret(m), shown: []any{s.Spelling, s.After}}
+			f := &draft{Finding: Finding{Rule: RuleRelease, Severity: Warning, Targets: []Target{target}}, secret: secret.IsManifest(m), shown: []any{s.Spelling, s.After}}
 			f.Message = fmt.Sprintf("post-rendering turns the bare %s into the string %q, though no patch asks for it; the template should quote it", s.Spelling, s.After)
 			if model.TypeOf(s.Before) != model.TypeString && p.WantsString(m, s.Line) {
 				f.Severity = Info // a string is the only thing that could be meant

@@ -11,6 +11,7 @@ import (
 
 	"helm-tweak/model"
 	"helm-tweak/render/internal/kube"
+	"helm-tweak/render/secret"
 )
 
 const typographic = "“”„‘’"
@@ -32,7 +33,7 @@ func strayQuotes(o *kube.Object, t text) *sign {
 		return nil
 	}
 	env := t.field.Last().Key() == "value" && kube.FieldName(t.field.Parent().Parent()) == "env"
-	if strings.Contains(strings.TrimSpace(t.value), "\n") || env && secretName(fmt.Sprint(valueAt(o.Tree, t.field.Parent().Child("name")))) {
+	if strings.Contains(strings.TrimSpace(t.value), "\n") || env && secret.IsName(fmt.Sprint(valueAt(o.Tree, t.field.Parent().Child("name")))) {
 		return nil
 	}
 	_, assigned, _ := strings.Cut(t.value, "=")

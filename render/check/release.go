@@ -8,6 +8,7 @@ import (
 	"helm-tweak/model"
 	"helm-tweak/model/source"
 	"helm-tweak/render"
+	"helm-tweak/render/secret"
 )
 
 // The rules of a release that cannot be read.
@@ -29,7 +30,7 @@ var releaseRule = rule{
 func (c Config) ForRelease(findings []Finding, result *render.Result, r *source.Release, layers model.Layers, faults []source.Fault) []Finding {
 	var all []Finding
 	for _, fault := range faults {
-		if f := fromFault(fault); !c.Ignores(f) {
+		if f := c.fromFault(fault); !c.Ignores(f) {
 			all = append(all, f)
 		}
 	}
@@ -44,7 +45,7 @@ func (c Config) ForRelease(findings []Finding, result *render.Result, r *source.
 		}
 		setter, set := layers.Setter(f.Key)
 		if set = set && len(f.Key) > 0; set && layers[setter].Entry != nil {
-			place(&f, *layers[setter].Entry, strings.Contains(f.Source, Mask))
+			c.place(&f, *layers[setter].Entry, strings.Contains(f.Source, Mask))
 		}
 		if failure := result.Failure; failure != nil && failure.Kind == render.FailurePostRender && f.Rule == idTemplate && len(f.Key) == 0 {
 			f.Rule, f.File, f.Line = RuleRelease, r.File, r.Line
@@ -71,7 +72,7 @@ func (c Config) ForRelease(findings []Finding, result *render.Result, r *source.
 	return all
 }
 
-func fromFault(fault source.Fault) Finding {
+func (c Config) fromFault(fault source.Fault) Finding {
 	f := Finding{Rule: RuleRelease, Severity: Error, Message: fault.Message, Key: fault.Key}
 	switch fault.Grade {
 	case source.Suspect:
@@ -83,8 +84,9 @@ func fromFault(fault source.Fault) Finding {
 	case source.Refused:
 	}
 	kind, _ := fault.Place.Document.Values()["kind"].(string)
-	secret := f.Rule == RuleRelease && (secretName(fault.Key.Last().Key()) || strings.HasPrefix(kind, "Secret") || fault.Place.Path.Last().IsIndex() && kind == "Kustomization")
-	if place(&f, fault.Place, secret); secret && fault.Quoted != "" {
+	hidden := !c.ShowSecrets && f.Rule == RuleRelease && (secret.IsName(fault.Key.Last().Key()) || strings.HasPrefix(kind, "Secret") || fault.Place.Path.Last().IsIndex() && kind == "Kustomization")
+	c.place(&f, fault.Place, hidden)
+	if hidden && fault.Quoted != "" {
 		f.Message = strings.Replace(f.Message, fault.Quoted, "$"+Mask, 1)
 	}
 	for _, fix := range fault.Fixes {
@@ -94,12 +96,15 @@ func fromFault(fault source.Fault) Finding {
 }
 
 // place points a finding to a field of a manifest.
-func place(f *Finding, at model.Entry, secret bool) {
+func (c Config) place(f *Finding, at model.Entry, hidden bool) {
 	position := at.Position()
 	f.File, f.Line, f.Column = at.Document.Name(), position.Line, position.Column
 	f.Source = at.Document.Line(position.Line)
+	if c.ShowSecrets {
+		return
+	}
 	// A flow list may hold other parameters on the same line, whose values may be secrets.
-	if secret || at.Document.Values()["kind"] == "Secret" || strings.Count(f.Source, "value:")+strings.Count(f.Source, `"value"`) > 1 {
+	if hidden || at.Document.Values()["kind"] == "Secret" || strings.Count(f.Source, "value:")+strings.Count(f.Source, `"value"`) > 1 {
 		runes := []rune(f.Source)
 		column := min(max(f.Column-1, 0), len(runes))
 		name, _, _ := strings.Cut(string(runes[column:]), ":")
@@ -108,5 +113,5 @@ func place(f *Finding, at model.Entry, secret bool) {
 		}
 		f.Source = strings.Repeat(" ", column) + strings.TrimPrefix(name+": ", ": ") + Mask
 	}
-	f.Source = maskUnparsed(f.Source)
+	f.Source = secret.Text(f.Source)
 }

@@ -8,6 +8,7 @@ import (
 	"helm-tweak/model"
 	"helm-tweak/render"
 	"helm-tweak/render/internal/kube"
+	"helm-tweak/render/secret"
 )
 
 // mostLayersOfFailure bounds how many failures are set aside, one behind the
@@ -72,21 +73,21 @@ func (p *pass) reportSymptom(o *observation, s *symptom, c cause) {
 	}
 	switch {
 	case s.part != nil:
-		f.Targets, f.secret = []Target{p.target(s.rendered, s.Field)}, isSecretField(s.Object, s.Field)
+		f.Targets, f.secret = []Target{p.target(s.rendered, s.Field)}, secret.IsData(s.Kind, s.Field)
 	case s.manifest != nil:
 		t := Target{Kind: s.manifest.Kind, Name: s.manifest.Name, Template: s.manifest.Template}
 		if o == p.base {
 			t.Manifest, t.Line = s.manifest, s.failure.ManifestLine
 		}
-		f.Targets, f.secret = []Target{t}, isSecret(s.manifest)
+		f.Targets, f.secret = []Target{t}, secret.IsManifest(s.manifest)
 	case s.failure.Template != "":
 		f.Targets = []Target{{Template: s.failure.Template}}
 	}
 	if s.failure != nil {
 		f.Message = p.explainFailure(s, c)
 		f.inSecretTemplate = s.failure.Kind == render.FailureTemplate && p.chart.makesSecret(s.failure.Template)
-		if f.secret { // a parser quotes what it stumbles on
-			f.Message = quotedText().ReplaceAllString(f.Message, Mask)
+		if f.secret && !p.config.ShowSecrets { // a parser quotes what it stumbles on
+			f.Message = secret.Quotations(f.Message)
 		}
 	}
 	if !p.asPlaceholder(o, f, s, c) && !p.asSplitKey(f, s, c) && !p.asChangedScalar(f, s, c) {

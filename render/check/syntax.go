@@ -2,10 +2,10 @@ package check
 
 import (
 	"errors"
-	"os"
 
 	"helm-tweak/model"
 	"helm-tweak/render"
+	"helm-tweak/render/secret"
 )
 
 var (
@@ -26,23 +26,24 @@ func reportDisputes(p *pass) {
 
 // FromError returns the finding for an error from parsing a values file or
 // loading a chart. It reports false for any other, such as a missing file.
-func FromError(err error) (Finding, bool) {
-	f := Finding{Rule: idSyntax, Severity: Error}
-	if e, ok := errors.AsType[*model.SyntaxError](err); ok {
-		f.Message, f.File, f.Line, f.Column = e.Message, e.File, e.Line, e.Column
-	} else if e, ok := errors.AsType[*render.ChartError](err); ok {
-		f.Message, f.File, f.Line = e.Message, e.File, e.Line
-		if !e.Syntax {
-			f.Rule = idChart
-			f.Message += hintFor(e.Message)
-		}
-	} else {
+func FromError(err error) (Finding, bool) { return Config{}.FromError(err) }
+
+// FromError is the package's FromError, with secrets showing if the Config says so.
+func (c Config) FromError(err error) (Finding, bool) {
+	fault, ok := secret.FaultOf(err)
+	if !ok {
 		return Finding{}, false
 	}
-	// Only a regular file can be read a second time.
-	if info, err := os.Stat(f.File); err == nil && info.Mode().IsRegular() && f.Line > 0 {
-		data, _ := model.ReadFile(f.File)
-		f.Source = maskUnparsed(lineOf(string(data), f.Line))
+	written, hidden := fault.Source()
+	f := Finding{Rule: idSyntax, Severity: Error, File: fault.File, Line: fault.Line, Message: fault.Message, Source: written}
+	if !c.ShowSecrets {
+		f.Message, f.Source = fault.Hidden(), hidden
+	}
+	if e, ok := errors.AsType[*model.SyntaxError](err); ok {
+		f.Column = e.Column
+	} else if e, ok := errors.AsType[*render.ChartError](err); ok && !e.Syntax {
+		f.Rule = idChart
+		f.Message += hintFor(e.Message)
 	}
 	return f, true
 }

@@ -4,13 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
 
 	"helm-tweak/model"
 	"helm-tweak/render"
-	"helm-tweak/render/check"
+	"helm-tweak/render/secret"
 )
 
 // A Kind says what happens to a resource.
@@ -34,6 +35,9 @@ type Change struct {
 // Options adjust a comparison.
 type Options struct {
 	ShowSecrets bool
+	// Values are those of both sides. They show which texts are secret outside
+	// Secrets and the fields that are named so.
+	Values []secret.Values
 	// Namespace is the release's, which objects without one go to.
 	Namespace string
 }
@@ -74,9 +78,13 @@ func Resources(before, after []*render.Manifest, o Options) []Change {
 		id := [2]string{old.group, old.name}
 		unmatched[id] = append(unmatched[id], &olds[i])
 	}
+	var veil *secret.Veil
+	if !o.ShowSecrets && len(news)+len(olds) > 0 {
+		veil = secret.NewVeil(slices.Concat(before, after), o.Values...)
+	}
 	var changes []Change
 	add := func(old, now *object) {
-		if c := compare(old, now, o); c.Hunks != "" {
+		if c := compare(old, now, veil); c.Hunks != "" {
 			changes = append(changes, c)
 		}
 	}
@@ -118,7 +126,8 @@ func objectsOf(m *render.Manifest, o Options) []object {
 	return objects
 }
 
-func compare(old, now *object, o Options) Change {
+// compare hides secrets unless the veil is nil.
+func compare(old, now *object, veil *secret.Veil) Change {
 	var before, after model.Values
 	c, like := Change{Kind: Changed}, cmp.Or(now, old)
 	switch {
@@ -132,8 +141,9 @@ func compare(old, now *object, o Options) Change {
 			c.Refused = refusals(before, after)
 		}
 	}
-	if !o.ShowSecrets {
-		before, after = masked(before, after, "before"), masked(after, before, "after")
+	if veil != nil {
+		a, b := hide(veil, before), hide(veil, after)
+		before, after = a.against(b, "before"), b.against(a, "after")
 	}
 	// Both sides are written in one key order, so only values can differ.
 	write := func(v model.Values) string {
@@ -146,39 +156,6 @@ func compare(old, now *object, o Options) Change {
 	unified, _ := udiff.ToUnified("a", "b", a, udiff.Lines(a, b), udiff.DefaultContextLines) // its own edits fit
 	c.Resource, c.Hunks = like.name, strings.TrimPrefix(unified, "--- a\n+++ b\n")
 	return c
-}
-
-// masked hides a Secret's values, but not whether they differ from the other side's.
-func masked(object, other model.Values, side string) model.Values {
-	if items, ok := object["items"].([]any); ok {
-		for i, item := range items {
-			counterpart, _ := model.Lookup(other, model.Keys("items").Item(i))
-			inner, _ := item.(model.Values)
-			otherInner, _ := counterpart.(model.Values)
-			object = model.With(object, model.Keys("items").Item(i), masked(inner, otherInner, side))
-		}
-	}
-	if object["kind"] != "Secret" {
-		return object
-	}
-	out := object
-	hide := func(p model.Path, v any) {
-		mask := check.Mask
-		if was, ok := model.Lookup(other, p); ok && !model.Equal(was, v) {
-			mask += " (" + side + ")"
-		}
-		out = model.With(out, p, mask)
-	}
-	for _, field := range []string{"data", "stringData"} {
-		data, isMap := object[field].(model.Values)
-		if !isMap && object[field] != nil {
-			hide(model.Keys(field), object[field])
-		}
-		for k, v := range data {
-			hide(model.Keys(field, k), v)
-		}
-	}
-	return out
 }
 
 // Summary counts the changes in one line.

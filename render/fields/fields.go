@@ -38,14 +38,21 @@ type scalar struct {
 
 // Parse outlines a document. If that is not YAML, its indentation is all there is to go by.
 func Parse(text string) *Outline {
-	o := &Outline{lines: strings.Split(text, "\n")}
-	if o.root = parse(text, o.lines); o.root == nil {
-		o.root, o.guessed = guess(o.lines), true
+	lines := strings.Split(text, "\n")
+	if root := parse(text, lines); root != nil {
+		return &Outline{lines: lines, root: root}
 	}
-	return o
+	return Guess(text)
 }
 
-// Guessed reports whether the document is not YAML.
+// Guess outlines a text by its indentation alone, as a piece of a document
+// needs. A value in the flow style counts as one scalar.
+func Guess(text string) *Outline {
+	lines := strings.Split(text, "\n")
+	return &Outline{lines: lines, root: guess(lines), guessed: true}
+}
+
+// Guessed reports whether the outline goes by indentation alone.
 func (o *Outline) Guessed() bool { return o.guessed }
 
 // find returns the node of a field or, with false, the nearest one around it.
@@ -136,6 +143,9 @@ func (n *node) walk(path model.Path, first, last int, yield func(Scalar) bool) b
 	}
 	return true
 }
+
+// Line returns the text of a line.
+func (o *Outline) Line(line int) string { return o.lines[line-1] }
 
 var quoted = regexp.MustCompile(`^("([^"\\]|\\.)*"|'([^']|'')*')`)
 

@@ -12,8 +12,7 @@ var (
 	key  = regexp.MustCompile(`^("[^"]*"|'[^']*'|[^\s:#{\["'][^\s:]*)\s*:(\s+|$)`)
 )
 
-// A guesser outlines text that is not YAML by its indentation. A value in the
-// flow style counts as one scalar.
+// A guesser outlines a text line by line.
 type guesser struct {
 	open []level // from the root to the last node
 }

@@ -25,6 +25,7 @@ otherwise 2 if a release could not be checked.`,
 	output := cmd.Flags().StringP("output", "o", string(report.Text), "`format`: text, json, sarif or github")
 	strict := cmd.Flags().Bool("strict", false, "fail on warnings too")
 	fix := cmd.Flags().Bool("fix", false, "apply the fixes that have only one reading, and save")
+	a.secretsFlag(cmd)
 	in := a.input(cmd)
 	in.checkFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -56,7 +57,7 @@ func (in *input) check(ctx context.Context, args []string, fix bool) (verdict, e
 	}
 	s, err := in.open(ctx, args)
 	// Nothing is wrong with a chart that only lacks its dependencies.
-	if f, ok := check.FromError(err); ok && !lacksDependencies(err) {
+	if f, ok := (check.Config{ShowSecrets: in.app.showSecrets}).FromError(err); ok && !lacksDependencies(err) {
 		return verdict{findings: []check.Finding{f}}, nil
 	} else if err != nil {
 		return verdict{}, err

@@ -13,6 +13,7 @@ import (
 	"helm-tweak/model/source"
 	"helm-tweak/render"
 	"helm-tweak/render/check"
+	"helm-tweak/render/secret"
 	"helm-tweak/ui/internal/safe"
 	"helm-tweak/ui/internal/workspace"
 )
@@ -67,9 +68,9 @@ func (v *verdict) add(more verdict) {
 
 // unreadable turns an error into a finding. r is nil for a file in which no release could be read.
 func unreadable(err error, r *source.Release, config check.Config) verdict {
-	f, isFault := check.FromError(err)
+	f, isFault := config.FromError(err)
 	if isFault = isFault && !lacksDependencies(err); !isFault {
-		f = check.Finding{Rule: check.RuleRelease, Severity: check.Warning, Message: "not checked: " + err.Error()}
+		f = check.Finding{Rule: check.RuleRelease, Severity: check.Warning, Message: "not checked: " + secret.Error(err)}
 		if _, missing := errors.AsType[missingChart](err); missing {
 			f.Rule = check.RuleChart
 		}
@@ -170,7 +171,7 @@ func withoutChart(r *source.Release, config check.Config) []check.Finding {
 	if err == nil {
 		return s.OwnFaults(config)
 	}
-	if f, ok := check.FromError(err); ok && !config.Ignores(f) {
+	if f, ok := config.FromError(err); ok && !config.Ignores(f) {
 		return []check.Finding{f}
 	}
 	return nil

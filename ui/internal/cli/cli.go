@@ -50,6 +50,7 @@ type App struct {
 	Pick func([]*source.Release) (*source.Release, error)
 
 	showsProgress atomic.Bool
+	showSecrets   bool
 }
 
 // An exitError ends the program with a status, and a message unless err is nil.
@@ -87,7 +88,7 @@ func (a *App) fail(err error) int {
 		exit = exitError{exitUsage, err}
 	}
 	if exit.err != nil {
-		a.say("%v", exit.err)
+		a.say("%s", a.errorText(exit.err))
 	}
 	return exit.status
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"helm-tweak/render/diff"
+	"helm-tweak/render/secret"
 	"helm-tweak/ui/internal/safe"
 	"helm-tweak/ui/internal/theme"
 )
@@ -23,8 +25,7 @@ Standard output is a unified diff; the summary and warnings go to standard error
 	}
 	against := cmd.Flags().String("against", "HEAD", "the git `revision` to compare with")
 	exitCode := cmd.Flags().Bool("exit-code", false, "exit with 1 if there are changes")
-	var options diff.Options
-	cmd.Flags().BoolVar(&options.ShowSecrets, "show-secrets", false, "show the data of Secrets")
+	a.secretsFlag(cmd)
 	in := a.input(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		s, err := in.open(cmd.Context(), args)
@@ -37,14 +38,19 @@ Standard output is a unified diff; the summary and warnings go to standard error
 		if err != nil {
 			return err
 		}
-		now, err := a.rendered(s.Engine.Confirm(cmd.Context(), s.Snapshot))
+		now, err := s.Engine.Confirm(cmd.Context(), s.Snapshot)
+		now, err = a.renderedFor(s.Snapshot, now, err)
 		if err == nil && before != nil {
 			_, err = s.Engine.Confirm(cmd.Context(), before)
 		}
 		if err != nil {
 			return err
 		}
+		options := diff.Options{ShowSecrets: a.showSecrets, Values: []secret.Values{s.Snapshot.Secrets()}}
 		changes, err := s.Engine.Changes(cmd.Context(), before, now, options)
+		if err != nil && before != nil && !a.showSecrets {
+			err = errors.New(secret.NewVeil(now.Manifests, before.Secrets()).Message(err.Error()))
+		}
 		if err != nil {
 			return Failed(err)
 		}

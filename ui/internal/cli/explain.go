@@ -11,6 +11,7 @@ import (
 
 	"helm-tweak/model"
 	"helm-tweak/render"
+	"helm-tweak/render/secret"
 	"helm-tweak/ui/internal/safe"
 	"helm-tweak/ui/internal/workspace"
 )
@@ -25,6 +26,7 @@ func (a *App) explainCommand() *cobra.Command {
 	key := cmd.Flags().String("key", "", "the values `key` to explain")
 	line := cmd.Flags().Int("line", 0, "the `number` of the line to explain")
 	output := cmd.Flags().StringP("output", "o", "text", "`format`: text or json")
+	a.secretsFlag(cmd)
 	in := a.input(cmd)
 	_ = cmd.RegisterFlagCompletionFunc("key", in.completeKey) // the flag exists
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -41,11 +43,17 @@ func (a *App) explainCommand() *cobra.Command {
 		}
 		defer s.Engine.Close()
 		x := explainer{Session: s}
-		if x.result, err = a.rendered(s.Engine.Render(cmd.Context(), s.Snapshot)); err != nil {
+		x.result, err = s.Engine.Render(cmd.Context(), s.Snapshot)
+		x.result, err = a.renderedFor(s.Snapshot, x.result, err)
+		if err != nil {
 			return err
 		}
-		if x.trace, err = s.Engine.Trace(cmd.Context(), x.result); err != nil {
+		x.trace, err = s.Engine.Trace(cmd.Context(), x.result)
+		if err != nil {
 			return err
+		}
+		if *output == "text" && !a.showSecrets { // programs read the JSON
+			x.veil = secret.NewVeil(x.result.Manifests, s.Snapshot.Secrets())
 		}
 		x.lines = strings.Split(x.result.Text(), "\n")
 		var answer fmt.Stringer
@@ -70,6 +78,15 @@ type explainer struct {
 	result *render.Result
 	trace  *render.Trace
 	lines  []string
+	veil   *secret.Veil // nil while secrets show
+}
+
+// text returns a line of the output as it may be shown.
+func (x explainer) text(l render.Line) string {
+	if m := x.result.Manifests[l.Manifest]; x.veil != nil && l.Line >= 1 && l.Line <= 1+strings.Count(m.Text, "\n") {
+		return x.veil.Line(m, l.Line)
+	}
+	return x.lines[x.result.Number(l)-1]
 }
 
 type lineAnswer struct {
@@ -91,7 +108,7 @@ func (x explainer) line(n int) (lineAnswer, error) {
 	origin := x.trace.Origin(at)
 	return lineAnswer{
 		Line: n, Template: x.result.Manifests[at.Manifest].Template, Keys: append([]model.Path{}, origin.Keys...),
-		PrintedBy: origin.Template, At: origin.Line, Switches: origin.Switches, text: x.lines[n-1],
+		PrintedBy: origin.Template, At: origin.Line, Switches: origin.Switches, text: x.text(at),
 	}, nil
 }
 
@@ -140,8 +157,13 @@ func (x explainer) key(ctx context.Context, text string) (keyAnswer, error) {
 		use.Lines = use.Blocks
 	}
 	for _, l := range use.Lines {
-		n := x.result.Number(l)
-		answer.Lines, answer.texts = append(answer.Lines, n), append(answer.texts, x.lines[n-1])
+		answer.Lines, answer.texts = append(answer.Lines, x.result.Number(l)), append(answer.texts, x.text(l))
+	}
+	if x.veil != nil {
+		answer.Value = x.veil.Value(key, answer.Value)
+		for i, setting := range answer.Layers {
+			answer.Layers[i].Value = x.veil.Value(key, setting.Value)
+		}
 	}
 	return answer, nil
 }

@@ -95,6 +95,7 @@ func (in *input) config(start string) (check.Config, error) {
 
 func (in *input) readConfig(start string) (check.Config, error) {
 	config, err := check.FindConfig(start)
+	config.ShowSecrets = in.app.showSecrets
 	for _, pattern := range in.placeholders {
 		err = cmp.Or(err, config.AddPlaceholder(pattern))
 	}

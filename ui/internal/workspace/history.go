@@ -245,5 +245,6 @@ func (e *Engine) Changes(ctx context.Context, before *Snapshot, now *render.Resu
 	if old.Failure != nil {
 		return nil, fmt.Errorf("the earlier values do not render: %w", old.Failure)
 	}
+	o.Values = append(o.Values, before.Secrets())
 	return diff.Resources(old.Manifests, now.Manifests, o), nil
 }

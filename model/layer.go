@@ -104,6 +104,11 @@ type Layer struct {
 	// Defaults marks the chart's own values.yaml while it is being edited.
 	// Merge leaves it out, since the chart carries it.
 	Defaults bool
+	// ReadOnly marks a document that cannot be saved, such as one from a pipe.
+	ReadOnly bool
+	// Encrypted marks a document that SOPS has sealed. The block in which SOPS
+	// keeps its keys is then no part of the values, as it is none once decrypted.
+	Encrypted bool
 
 	// Part says which part of a GitOps manifest the layer is, as in "valuesObject".
 	Part string
@@ -139,7 +144,10 @@ func (l Layer) String() string {
 
 // Values returns what the layer sets when it stands alone.
 func (l Layer) Values() Values {
-	if l.Document != nil {
+	switch {
+	case l.Encrypted && l.Document.Outer() == nil:
+		return Without(l.Document.Values(), Keys(sopsKey))
+	case l.Document != nil:
 		return l.Document.Values()
 	}
 	tree, _ := l.Flag.over(Values{}) // Merge reports a bad flag
@@ -153,6 +161,20 @@ func (l Layer) Sets(p Path) bool {
 	return ok && (l.Document != nil || v != nil || !p.Last().IsIndex())
 }
 
+// Writable reports whether the layer is a document that edits can be saved in.
+func (l Layer) Writable() bool { return l.Document != nil && !l.ReadOnly && !l.Encrypted && !l.StandIn }
+
+// touches reports whether the layer sets p, or replaces a map on the way to it.
+func (l Layer) touches(p Path) bool {
+	values := l.Values()
+	for n := len(p); n > 0; n-- {
+		if v, ok := Lookup(values, p[:n]); ok {
+			return n == len(p) || TypeOf(v) != TypeMap
+		}
+	}
+	return false
+}
+
 // Layers are a release's sources of values, weakest first.
 type Layers []Layer
 
@@ -164,7 +186,7 @@ func (ls Layers) Merge() (Values, error) {
 		switch {
 		case l.Defaults:
 		case l.Document != nil:
-			merged, owned = Merge(merged, l.Document.Values()), false
+			merged, owned = Merge(merged, l.Values()), false
 		default:
 			if !owned {
 				merged, owned = Clone(merged), true
@@ -201,6 +223,45 @@ func (ls Layers) Setter(p Path) (int, bool) {
 		}
 	}
 	return 0, false
+}
+
+// Hider returns the strongest layer above layer i that hides what i has at p.
+func (ls Layers) Hider(i int, p Path) (int, bool) {
+	for j := len(ls) - 1; j > i; j-- {
+		if ls[j].touches(p.UpToList()) {
+			return j, true
+		}
+	}
+	return 0, false
+}
+
+// Release returns the layers with p taken from the command line's flags, and
+// whether any of them set it.
+func (ls Layers) Release(p Path) (Layers, bool) {
+	next, released := slices.Clone(ls), false
+	for i, l := range ls {
+		if l.Flag == nil || l.Entry != nil || !l.touches(p) {
+			continue
+		}
+		set := p
+		for !l.Sets(set) && len(set) > 1 {
+			set = set.Parent()
+		}
+		flag := *l.Flag
+		flag.Released = append(slices.Clip(flag.Released), set)
+		next[i].Flag, released = &flag, true
+	}
+	return next, released
+}
+
+// lastFile returns the strongest layer that is a document in clear, or -1.
+func (ls Layers) lastFile() int {
+	for i, l := range slices.Backward(ls) {
+		if l.Document != nil && !l.Encrypted {
+			return i
+		}
+	}
+	return -1
 }
 
 // replaces reports whether a tree holds something other than a map on the way

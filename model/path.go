@@ -114,6 +114,9 @@ func (p Path) UpToList() Path {
 	return p
 }
 
+// InList reports whether p is a list item or lies inside one.
+func (p Path) InList() bool { return slices.ContainsFunc(p, Step.IsIndex) }
+
 // String spells the path so that it reads back as itself, as in
 // podAnnotations["prometheus.io/port"]. Distinct paths have distinct strings.
 func (p Path) String() string {

@@ -33,6 +33,7 @@ type Chart struct {
 	members        func() []merge.Member
 	defaultScripts func() []string
 	valuesFiles    func() []ValuesFile
+	defaultValues  func() model.Values
 }
 
 // source is what charts that differ only in their defaults have in common.
@@ -41,6 +42,7 @@ type source struct {
 	placeholder Placeholder
 	schemas     func() *schema.Index
 	templates   func() *usage.Templates
+	documents   sync.Map // by the name of a values.yaml, to its parsedFile
 
 	reachMu sync.Mutex
 	reaches []*Reach // most recent first
@@ -54,10 +56,15 @@ func newChart(s *source, c *chart.Chart) *Chart {
 		}
 		return scripts
 	})
-	return &Chart{
+	loaded := &Chart{
 		source: s, helm: c, merger: merge.New(merge.AllEnabled(c)), members: members, defaultScripts: scripts,
 		valuesFiles: sync.OnceValue(func() []ValuesFile { return valuesFiles(members()) }),
 	}
+	loaded.defaultValues = sync.OnceValue(func() model.Values {
+		values, _ := loaded.Effective(nil)
+		return values
+	})
+	return loaded
 }
 
 // Name returns the name in Chart.yaml.

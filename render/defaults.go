@@ -1,0 +1,44 @@
+package render
+
+import (
+	"iter"
+
+	"helm-tweak/model"
+)
+
+// Defaults returns the values of the chart and its subcharts alone. They must
+// not be changed. A render reports defaults that do not merge.
+func (c *Chart) Defaults() model.Values { return c.defaultValues() }
+
+// Documents yields the values.yaml files that can speak of p, parents first,
+// each with p as that file would spell it. Each is parsed when first asked for.
+func (c *Chart) Documents(p model.Path) iter.Seq2[*model.Document, model.Path] {
+	return func(yield func(*model.Document, model.Path) bool) {
+		for _, f := range c.ValuesFiles() {
+			if !p.HasPrefix(f.Prefix) {
+				continue
+			}
+			if doc := c.document(f); doc != nil && !yield(doc, p[len(f.Prefix):]) {
+				return
+			}
+		}
+	}
+}
+
+// A parsedFile is the last version of a values.yaml that was parsed.
+type parsedFile struct {
+	first *byte // identifies the version: charts share their files' bytes
+	doc   *model.Document
+}
+
+func (s *source) document(f ValuesFile) *model.Document {
+	if len(f.Data) == 0 {
+		return nil
+	}
+	if known, ok := s.documents.Load(f.Name); ok && known.(parsedFile).first == &f.Data[0] {
+		return known.(parsedFile).doc
+	}
+	doc, _ := model.ParseDocument(f.Name, f.Data) // nil past our limits: then there is no order or comment
+	s.documents.Store(f.Name, parsedFile{&f.Data[0], doc})
+	return doc
+}

@@ -94,8 +94,10 @@ func (v *Veil) search(values, defaults model.Values, public string) {
 		if len(text) < shortest || value == treeOf(defaults)(key) {
 			continue
 		}
-		// A Secret often holds a user's or a database's name too, which the objects' names give away.
-		if t.marks(key) || t.inSection(key, 1) || v.inData(text, 2*shortest) && !strings.Contains(public, text) {
+		// What a stronger layer overrides would have gone to the same place. A Secret
+		// often holds a user's or a database's name too, which the objects' names give away.
+		held := v.inData(text, 2*shortest) || key.UpToList().Equal(key) && v.inData(textOf(v.values(key)), 2*shortest)
+		if t.marks(key) || t.inSection(key, 1) || held && !strings.Contains(public, text) {
 			v.learn(value)
 		}
 	}
@@ -152,14 +154,16 @@ func (v *Veil) With(values ...any) *Veil {
 }
 
 // Covers reports whether the whole of a value that stands at a values key is a secret.
-func (v *Veil) Covers(key model.Path, value any) bool {
-	t := tree(func(p model.Path) any {
-		if p.Equal(key) {
-			return value
+func (v *Veil) Covers(key model.Path, value any) bool { return v.covers(v.over(key, value), key) }
+
+// over returns the release's values with another one at a key.
+func (v *Veil) over(key model.Path, value any) tree {
+	return func(p model.Path) any {
+		if p.HasPrefix(key) {
+			return treeOf(value)(p[len(key):])
 		}
 		return v.values(p)
-	})
-	return v.covers(t, key)
+	}
 }
 
 func (v *Veil) covers(t tree, key model.Path) bool {
@@ -196,12 +200,7 @@ func (v *Veil) Message(message string) string {
 
 // Value returns a value that stands at a values key without the secrets in it.
 func (v *Veil) Value(key model.Path, value any) any {
-	t := tree(func(p model.Path) any {
-		if p.HasPrefix(key) {
-			return treeOf(value)(p[len(key):])
-		}
-		return v.values(p)
-	})
+	t := v.over(key, value)
 	return v.hide(key, value, func(p model.Path) bool { return v.covers(t, p) })
 }
 

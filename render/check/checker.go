@@ -60,10 +60,17 @@ func (c *Checker) Switch(chart *render.Chart) {
 	}
 }
 
-// Check returns the findings of a result that was rendered from the layers,
-// gravest first and then in the order of the files. Its error is the
-// context's, the renderer's, or that of layers that do not merge.
+// Check is CheckStack for layers that are whole files and flags, with the last
+// file as the target.
 func (c *Checker) Check(ctx context.Context, layers model.Layers, result *render.Result) ([]Finding, error) {
+	return c.CheckStack(ctx, model.NewStack(layers, nil), result)
+}
+
+// CheckStack returns the findings of a result that was rendered from the
+// stack, gravest first and then in the order of the files. Its error is the
+// context's, the renderer's, or that of layers that do not merge.
+func (c *Checker) CheckStack(ctx context.Context, stack model.Stack, result *render.Result) ([]Finding, error) {
+	layers := stack.Layers
 	user, err := layers.Merge()
 	if err != nil {
 		return nil, err

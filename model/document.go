@@ -27,9 +27,10 @@ type Document struct {
 	part     *part // nil for a whole file
 
 	// Positions are needed only for edits and findings, so they are found on demand.
-	tree   func() (*yamledit.Tree, error)
-	lines  func() []int
-	params func() map[string]string
+	tree      func() (*yamledit.Tree, error)
+	commented func() (*yamledit.Tree, error)
+	lines     func() []int
+	params    func() map[string]string
 }
 
 // ReadFile reads a file, or refuses one above MaxFileSize without reading it all.
@@ -72,6 +73,9 @@ func ParseDocument(name string, data []byte) (*Document, error) {
 	}
 	values, isMap := value.(Values)
 	if !isMap && value != nil {
+		if debris := debrisIn(name, text); debris != nil {
+			return nil, debris
+		}
 		line := 1
 		if spans := splitDocuments(text); len(spans) > 0 {
 			body := strings.TrimPrefix(text[spans[0].start:], "---")
@@ -88,9 +92,10 @@ func newDocument(name string, data []byte, enc encoding.Encoding, text string, v
 	}
 	return &Document{
 		name: name, data: data, encoding: enc, text: text, values: values,
-		tree:   sync.OnceValues(func() (*yamledit.Tree, error) { return yamledit.Parse(text) }),
-		lines:  sync.OnceValue(func() []int { return lineStarts(text) }),
-		params: sync.OnceValue(func() map[string]string { return paramComments(text) }),
+		tree:      sync.OnceValues(func() (*yamledit.Tree, error) { return yamledit.Parse(text) }),
+		commented: sync.OnceValues(func() (*yamledit.Tree, error) { return yamledit.ParseCommented(text) }),
+		lines:     sync.OnceValue(func() []int { return lineStarts(text) }),
+		params:    sync.OnceValue(func() map[string]string { return paramComments(text) }),
 	}
 }
 
@@ -109,28 +114,34 @@ func (d *Document) Values() Values { return d.values }
 // anchored value reaches its aliases, as it would in a text editor.
 func (d *Document) Apply(edits ...Edit) (*Document, error) {
 	for _, edit := range edits {
-		if d.part != nil && d.part.kind == partMap {
-			var err error
-			if d, err = d.applyInside(edit); err != nil {
-				return nil, err
-			}
-			continue
+		next, err := d.apply(edit)
+		if err != nil {
+			return nil, err
 		}
-		parts := []Edit{edit}
-		if old, ok := Lookup(d.values, edit.Path); ok && edit.Op == OpSet {
-			// Each part costs a parse, so a wholly different value is written anew.
-			if refined := edit.refine(old); len(refined)*len(d.text) <= maxRefinedWork {
-				parts = refined
-			}
-		}
-		for _, part := range parts {
-			var err error
-			if d, err = d.applyOne(part); err != nil {
-				return nil, err
-			}
-		}
+		d = next
 	}
 	return d, nil
+}
+
+func (d *Document) apply(edit Edit) (*Document, error) {
+	if d.part != nil && d.part.kind == partMap {
+		return d.applyInside(edit)
+	}
+	parts := []Edit{edit}
+	if old, ok := Lookup(d.values, edit.Path); ok && edit.Op == OpSet {
+		// Each part costs a parse, so a wholly different value is written anew.
+		if refined := edit.refine(old); len(refined)*len(d.text) <= maxRefinedWork {
+			parts = refined
+		}
+	}
+	for _, part := range parts {
+		next, err := d.applyOne(part)
+		if err != nil {
+			return nil, err
+		}
+		d = next
+	}
+	return d.carry(edit)
 }
 
 const maxRefinedWork = MaxFileSize
@@ -167,7 +178,7 @@ func (d *Document) applyOne(edit Edit) (*Document, error) {
 func (d *Document) fulfils(edit Edit, want Values, before *yamledit.Tree) bool {
 	for _, p := range Differences(d.values, want) {
 		after, err := d.tree()
-		if err != nil || p.Overlaps(edit.Path) || !before.Shared(p.raw()) && !after.Shared(p.raw()) {
+		if err != nil || p.Overlaps(edit.Path) || !before.Borrowed(p.raw()) && !after.Borrowed(p.raw()) {
 			return false
 		}
 	}

@@ -168,6 +168,35 @@ func TestSyntaxErrorsNameCauseAndLine(t *testing.T) {
 	}
 }
 
+func TestSyntaxErrorsQuoteNoValue(t *testing.T) {
+	for _, value := range []string{
+		"*hunter2", "[*hunter2]", "&hunter2 [*hunter2]", "!!int hunter2", "!!binary hunter2", "!hunter2!x y", "{{hunter2}}",
+		"{~: hunter2}", "{[hunter2]: 1}", "{<<: hunter2}", "@hunter2", "%hunter2", `"hunter2\q"`, "hunter2: x", "|hunter2", "'hunter2",
+	} {
+		_, err := model.ParseDocument("v.yaml", []byte("user: a\npassword: "+value+"\n"))
+		if err == nil || strings.Contains(err.Error(), "hunter2") || !strings.HasPrefix(err.Error(), "v.yaml:2: ") {
+			t.Errorf("%s gives %v", value, err)
+		}
+	}
+}
+
+func TestSharedValuesAreThoseThatAliasesUse(t *testing.T) {
+	doc := parse(t, "base: &b {k: 1, l: [x]}\ncopy: *b\nweb:\n  <<: *b\n  own: 2\nunused: &u 3\ninline: {<<: {k: 1}}\ntext: &t 'k: 1'\nagain: *t\n")
+	for path, want := range map[string]bool{
+		"base": true, "base.l[0]": true, "base.new": true, "copy": true, "copy.k": true, "web.k": true, "again": true,
+		"web": false, "web.own": false, "web.new": false, "unused": false, "inline.k": false, "absent": false,
+	} {
+		if got := doc.IsShared(at(path)); got != want {
+			t.Errorf("%s is shared: %v", path, got)
+		}
+	}
+	web, _ := doc.Sub(at("web"))
+	text, _ := doc.Embedded(at("text"))
+	if !web.IsShared(at("k")) || web.IsShared(at("own")) || !text.IsShared(at("k")) {
+		t.Error("a part of the file answers otherwise than the file")
+	}
+}
+
 func TestPositionsAndComments(t *testing.T) {
 	doc := parse(t, strings.ReplaceAll(`# Section
 

@@ -28,6 +28,9 @@ type Edit struct {
 	To    int    // of OpMove
 
 	like *yamledit.Node // lends Value its key order and spelling
+	// The last of sources lends Value its comments and anchors. Any before it
+	// are the collections that Parts took it out of.
+	sources []*yamledit.Node
 }
 
 // Set gives a path a value, creating the maps on the way.
@@ -46,18 +49,19 @@ func Insert(item Path, value any) Edit { return Edit{Op: OpInsert, Path: item, V
 func Move(item Path, to int) Edit { return Edit{Op: OpMove, Path: item, To: to} }
 
 // Like returns the edit with its value written in the key order and spelling
-// of the value at p in doc.
+// of the value at p in doc, and without its comments.
 func (e Edit) Like(doc *Document, p Path) Edit {
-	e.like = doc.node(p)
+	e.like, e.sources = doc.node(p), nil
 	return e
 }
 
 // Parts returns one OpSet for each entry of the map, or item of the list, that
-// the edit sets, in the order that they were written.
+// the edit sets, in the order that they were written. Each carries the comments
+// of the collection too, which are written once.
 func (e Edit) Parts() []Edit {
 	var parts []Edit
 	add := func(s Step, value any) {
-		parts = append(parts, Edit{Path: e.Path.Join(s), Value: value, like: e.like.Child(s.raw())})
+		parts = append(parts, Edit{Path: e.Path.Join(s), Value: value, like: e.like.Child(s.raw()), sources: e.sourcesBelow(s)})
 	}
 	switch value := e.Value.(type) {
 	case Values:

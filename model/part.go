@@ -43,10 +43,15 @@ func ParseDocuments(name string, data []byte) ([]*Document, error) {
 	var errs []error
 	for _, s := range splitDocuments(text) {
 		value, err := parseYAML(name, text[s.start:s.end])
-		if syntax, ok := errors.AsType[*SyntaxError](err); ok {
+		syntax, _ := errors.AsType[*SyntaxError](err)
+		values, isMap := value.(Values)
+		if syntax == nil && !isMap {
+			syntax = conflictIn(name, text[s.start:s.end])
+		}
+		if syntax != nil {
 			syntax.Line = file.position(s.start).Line + max(syntax.Line-1, 0)
 			errs = append(errs, syntax)
-		} else if values, ok := value.(Values); ok {
+		} else if isMap {
 			docs = append(docs, file.inner(part{kind: partSpan, span: s}, text[s.start:s.end], values))
 		}
 	}

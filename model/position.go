@@ -73,6 +73,17 @@ func (d *Document) Locate(p Path) (Position, bool) {
 	return d.position(e.Start()), true
 }
 
+// IsShared reports whether the value at p is, or lies in, an anchor that aliases
+// use. That holds at the anchor and at each alias or merge key alike. For a key
+// that is not set, it answers for the nearest value around it.
+func (d *Document) IsShared(p Path) bool {
+	d, p = d.spelt(p)
+	if tree, err := d.tree(); err == nil && tree.Shared(p.raw()) {
+		return true
+	}
+	return d.part != nil && d.part.kind != partSpan && d.part.outer.IsShared(d.part.at)
+}
+
 // A Scalar is a value as the file spells it.
 type Scalar struct {
 	Text  string // with its quotes, if any

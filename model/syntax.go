@@ -99,6 +99,10 @@ var causes = []struct {
 	{"did not find expected ',' or '}'", "a comma or the closing } is missing here or just above", true},
 	{"did not find expected node content", "a value is missing, or a bracket is never closed", true},
 	{"did not find expected alphabetic or numeric", "a value that starts with * or & must be in quotes", false},
+	{"unknown anchor", "a value that starts with * is an alias, and this one names an unknown anchor; if it is text, put it in quotes", false},
+	{"value contains itself", "an alias here stands inside its own anchor", false},
+	{"undefined tag handle", "a value that starts with ! is a tag; if it is text, put it in quotes", true},
+	{"cannot decode", "a value here is not of the type that its !! tag names; if it is text, put it in quotes", false},
 	{"unknown escape character", `this backslash starts no escape that Helm knows (nor is JSON's \/ one); double it, or use single quotes`, false},
 	{"invalid Unicode character escape", "Helm cannot read this escape, such as a surrogate pair; write the character itself", false},
 	{"invalid map key", "a key here is a map or list; if this is a {{ template }}, put it in quotes", false},
@@ -127,6 +131,9 @@ func complaintOf(err error) (line int, complaint string) {
 // explain finds the line that is really at fault, which is often above the one
 // where the parser gave up.
 func explain(name, src string, err error) *SyntaxError {
+	if debris := debrisIn(name, src); debris != nil {
+		return debris
+	}
 	lines := strings.SplitAfter(strings.TrimRight(src, "\r\n"), "\n")
 	head := func(n int) string { return strings.Join(lines[:min(n, len(lines))], "") }
 	// The newer parser reports where the unfinished token began.
@@ -136,7 +143,8 @@ func explain(name, src string, err error) *SyntaxError {
 	message := complaint
 	for _, c := range causes {
 		if strings.Contains(complaint, c.complaint) {
-			if message = c.cause; c.late {
+			message = c.cause
+			if c.late {
 				line++
 			}
 			break
@@ -182,14 +190,4 @@ func explain(name, src string, err error) *SyntaxError {
 		}
 	}
 	return &SyntaxError{File: name, Line: line, Column: column, Message: message}
-}
-
-// strays are what comes along when values are copied from a web page or from code.
-var strays = []struct {
-	line  *regexp.Regexp
-	cause string
-}{
-	{regexp.MustCompile("^```"), "this line is a Markdown code fence; remove it"},
-	{regexp.MustCompile(`^\s*//`), "Helm does not read // comments; start a comment with #"},
-	{regexp.MustCompile(`^\s*(-|[^\s:#]+:)?\x{A0}`), "this line has a no-break space (U+00A0) where YAML needs a plain space"},
 }

@@ -46,12 +46,14 @@ func (t Type) withArticle() string {
 }
 
 // SetYAML returns the edit that gives p the value of a piece of YAML or JSON,
-// keeping the key order and spelling of the text. A snippet may be indented.
+// keeping all that Verbatim does. A snippet may be indented, and may stand in a
+// Markdown fence.
 func SetYAML(p Path, text string) (Edit, error) {
 	src, _, err := decodeText([]byte(text))
 	if err != nil {
 		return Edit{}, err
 	}
+	src = withoutFence(src)
 	value, err := parseYAML("", src)
 	if err != nil {
 		return Edit{}, err
@@ -60,8 +62,11 @@ func SetYAML(p Path, text string) (Edit, error) {
 		return Edit{}, errors.New("the text holds several YAML documents; a key takes one")
 	}
 	edit := Set(p, value)
-	if tree, err := yamledit.Parse(src); err == nil {
+	if tree, err := yamledit.ParseCommented(src); err == nil {
 		edit.like = tree.Node(nil)
+		if mayCarry(src) {
+			edit.sources = []*yamledit.Node{edit.like}
+		}
 	}
 	return edit, nil
 }
@@ -74,7 +79,7 @@ func SetYAML(p Path, text string) (Edit, error) {
 func SetTyped(p Path, text string, wantString bool) Edit {
 	edit, err := SetYAML(p, text)
 	trimmed := strings.TrimSpace(text)
-	if err != nil || trimmed == "" {
+	if err != nil || trimmed == "" || openingFence.MatchString(text) {
 		return Set(p, text)
 	}
 	switch edit.Value.(type) {
@@ -104,11 +109,17 @@ func FormatInline(v any) string { return yamledit.FormatInline(v) }
 
 // FormatJSON writes a value as JSON that Helm reads as a values file, each
 // level indented by indent, or on one line if that is empty.
-func FormatJSON(v any, indent string) string { return yamledit.FormatJSON(v, indent) }
+func FormatJSON(v any, indent string) string { return yamledit.FormatJSON(v, nil, indent) }
 
 // YAML writes the edit's value as a YAML document, in the key order and
-// spelling that it was given.
-func (e Edit) YAML() string { return yamledit.Format(e.Value, e.like) }
+// spelling that it was given, with any comments and anchors that it carries.
+func (e Edit) YAML() string {
+	text := yamledit.Format(e.Value, e.like)
+	if e.sources == nil {
+		return text
+	}
+	return withSource(text, e.Value, yamledit.Source{Nodes: e.sources})
+}
 
 func errNotAMap(v any) string {
 	return fmt.Sprintf("the top level is %s, but values are a map of `key: value` lines", TypeOf(v).withArticle())

@@ -16,8 +16,8 @@ var (
 	argoParameters = model.Keys("spec", "source", "helm", "parameters")
 )
 
-func writeArgoCD(values model.Values, _ Options) (Output, error) {
-	return Output{Text: model.FormatYAML(model.With(nil, argoValues, values)), Notes: nullNotes(values)}, nil
+func writeArgoCD(values model.Values, o Options) (Output, error) {
+	return Output{Text: o.layout.Under(argoValues).YAML(model.With(nil, argoValues, values)), Notes: nullNotes(values)}, nil
 }
 
 // readArgoCD follows Argo CD, which turns the object into a file for Helm.
@@ -41,7 +41,12 @@ func writeParameters(values model.Values, o Options) (Output, error) {
 	// Argo CD's own order of fields is not the alphabet's.
 	var b strings.Builder
 	b.WriteString("spec:\n  source:\n    helm:\n      parameters:")
+	var previous model.Path
 	for _, a := range flags {
+		for _, line := range commentsOnTheWay(o.layout, previous, a.path) {
+			b.WriteString("\n        " + line)
+		}
+		previous = a.path
 		b.WriteString("\n        - name: " + model.FormatInline(a.name))
 		b.WriteString("\n          value: " + model.FormatInline(strings.ReplaceAll(a.value, "$", "$$")))
 		if a.kind == model.FlagString {
@@ -52,6 +57,19 @@ func writeParameters(values model.Values, o Options) (Output, error) {
 		b.WriteString(" []")
 	}
 	return Output{Text: b.String() + "\n"}, nil
+}
+
+// commentsOnTheWay returns the comments of the keys that lead to p but not to
+// the parameter before it.
+func commentsOnTheWay(l model.Layout, previous, p model.Path) []string {
+	var lines []string
+	for i := range p {
+		if !previous.HasPrefix(p[:i+1]) {
+			c := l.At(p[:i+1]).Comments()
+			lines = slices.Concat(lines, c.Above, c.Beside, c.Below)
+		}
+	}
+	return slices.DeleteFunc(lines, func(line string) bool { return line == "" })
 }
 
 // readParameters takes the parameters last to first. Argo CD's order is random,

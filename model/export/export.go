@@ -63,6 +63,12 @@ type Options struct {
 	// IsDefault, if set, reports whether the chart supplies the value at a path
 	// anyway. Such a value is left out if the form cannot carry it.
 	IsDefault func(model.Path) bool
+	// Sources are the layers that the values come from, weakest first. The export
+	// keeps their order of keys and, where the form can hold them, their comments.
+	// A layer of Defaults only orders the keys that no other has.
+	Sources model.Layers
+
+	layout model.Layout
 }
 
 // An Output is an export.
@@ -102,13 +108,14 @@ func Write(name Form, values model.Values, o Options) (Output, error) {
 	if f.write == nil {
 		return Output{}, fmt.Errorf("no export form is called %q; choose %s", name, listed(Forms(), "or"))
 	}
-	if o.Shell = cmp.Or(o.Shell, Sh); !slices.Contains(Shells(), o.Shell) {
+	o.Shell, o.layout = cmp.Or(o.Shell, Sh), model.NewLayout(values, o.Sources)
+	if !slices.Contains(Shells(), o.Shell) {
 		return Output{}, fmt.Errorf("no shell is called %q; choose %s", o.Shell, listed(Shells(), "or"))
 	}
 	out, err := f.verified(values, o)
 	if err != nil && o.IsDefault != nil {
-		var left []model.Path
-		if values, left = f.withoutHardDefaults(values, o); len(left) > 0 {
+		if rest, left := f.withoutHardDefaults(values, o); len(left) > 0 {
+			values = rest
 			out, err = f.verified(values, o)
 			out.Notes = append(out.Notes, "left out defaults that this form cannot carry and the chart supplies anyway: "+someKeys(left))
 		}

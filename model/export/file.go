@@ -6,12 +6,12 @@ import (
 	"helm-tweak/model"
 )
 
-func writeYAML(values model.Values, _ Options) (Output, error) {
-	return Output{Text: model.FormatYAML(values)}, nil
+func writeYAML(values model.Values, o Options) (Output, error) {
+	return Output{Text: o.layout.YAML(values)}, nil
 }
 
-func writeJSON(values model.Values, _ Options) (Output, error) {
-	return Output{Text: model.FormatJSON(values, "  ") + "\n"}, nil
+func writeJSON(values model.Values, o Options) (Output, error) {
+	return Output{Text: o.layout.JSON(values, "  ") + "\n"}, nil
 }
 
 // readFile is the call that Helm makes for a values file.

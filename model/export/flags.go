@@ -51,13 +51,14 @@ type carrier struct {
 // A planner chooses the plainest flag for each value.
 type planner struct {
 	carrier
+	layout model.Layout
 	// keepFloat holds the whole numbers that must stay floats, by path.
 	keepFloat map[string]bool
 }
 
 // assignments returns flags that give Helm the values.
 func assignments(values model.Values, o Options, c carrier) ([]assignment, error) {
-	flags, refusal := planner{c, floatsThatMatter(values, o)}.planParts(nil, values)
+	flags, refusal := planner{c, o.layout, floatsThatMatter(values, o)}.planParts(nil, values)
 	if refusal != nil {
 		return nil, refusal
 	}
@@ -131,7 +132,7 @@ func (pl planner) plan(p model.Path, v any) ([]assignment, *Refusal) {
 	}
 	if !pl.plainOnly {
 		// A space before any quote makes every PowerShell pass the argument whole.
-		text := model.FormatJSON(v, "")
+		text := pl.layout.At(p).JSON(v, "")
 		if flags := first([]model.FlagKind{model.FlagJSON}, text, " "+text, hideFromCmd.Replace(text)); flags != nil {
 			return flags, nil
 		}
@@ -162,7 +163,7 @@ func (pl planner) obstacle(p model.Path, v any) string {
 
 func (pl planner) planParts(p model.Path, v any) ([]assignment, *Refusal) {
 	var flags []assignment
-	for _, s := range steps(v) {
+	for _, s := range steps(v, pl.layout.At(p)) {
 		child, _ := model.Lookup(v, model.Path{s})
 		some, refusal := pl.plan(p.Join(s), child)
 		if refusal != nil {

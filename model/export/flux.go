@@ -15,14 +15,14 @@ var (
 
 // writeFlux opts out of postBuild substitution where it would change a value.
 // Escaping is no answer: under a Kustomization without postBuild, $${A} stays.
-func writeFlux(values model.Values, _ Options) (Output, error) {
-	release, notes := model.With(nil, fluxValues, values), nullNotes(values)
+func writeFlux(values model.Values, o Options) (Output, error) {
+	text, notes := o.layout.Under(fluxValues).YAML(model.With(nil, fluxValues, values)), nullNotes(values)
 	if p, found := findText(values, func(s string) bool { return strings.Contains(s, "${") || strings.Contains(s, "$$") }); found {
-		release = model.With(release, fluxOptOut, "disabled")
+		text = model.FormatYAML(model.With(nil, fluxOptOut, "disabled")) + text
 		notes = append(notes, "the annotation keeps Flux's postBuild from substituting the $ in "+p.String()+
 			"; drop it if the HelmRelease has variables that Flux should fill in")
 	}
-	return Output{Text: model.FormatYAML(release), Notes: notes}, nil
+	return Output{Text: text, Notes: notes}, nil
 }
 
 // readFlux builds the HelmRelease with Kustomize, as Flux does before applying it.

@@ -16,7 +16,7 @@ var reference = regexp.MustCompile(`ref\+[^+:]*://[^+]`)
 
 // writeHelmfile spells {{ with a YAML escape, which reads the same whether or
 // not helmfile runs the file as a template.
-func writeHelmfile(values model.Values, _ Options) (Output, error) {
+func writeHelmfile(values model.Values, o Options) (Output, error) {
 	for p, v := range model.Walk(values) {
 		s, _ := v.(string)
 		if reference.MatchString(s) || model.TypeOf(v) == model.TypeMap && reference.MatchString(p.Last().Key()) {
@@ -24,16 +24,23 @@ func writeHelmfile(values model.Values, _ Options) (Output, error) {
 		}
 	}
 	release := model.Values{"values": []any{values}}
-	text := model.FormatYAML(release)
+	layout := o.layout.Under(model.Keys("values").Item(0))
+	text := layout.Rewritten(strings.Clone, partBraces).YAML(release)
 	// A private-use character stands in for the brace, since it is always written as an escape.
 	const firstPrivate, lastPrivate = '\ue000', '\uf8ff'
 	for mark := firstPrivate; mark <= lastPrivate && strings.Contains(text, "{{"); mark++ {
 		if escape := fmt.Sprintf(`\u%04x`, mark); !strings.Contains(text, escape) {
-			marked := replaceText(release, strings.NewReplacer("{{", "{"+string(mark)))
-			text = strings.NewReplacer(escape+"{", `\x7b\x7b`, escape, `\x7b`).Replace(model.FormatYAML(marked))
+			r := strings.NewReplacer("{{", "{"+string(mark))
+			marked := layout.Rewritten(r.Replace, partBraces).YAML(replaceText(release, r))
+			text = strings.NewReplacer(escape+"{", `\x7b\x7b`, escape, `\x7b`).Replace(marked)
 		}
 	}
 	return Output{Text: text}, nil
+}
+
+// partBraces keeps helmfile from running a comment, where YAML has no escapes.
+func partBraces(comment string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(comment, "{{", "{ {"), "{{", "{ {")
 }
 
 // replaceText returns a tree with its keys and strings rewritten.

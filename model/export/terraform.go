@@ -18,17 +18,18 @@ import (
 
 // writeTerraform uses the argument values, which versions 2 and 3 of the Helm
 // provider spell alike and which, unlike set, carries every type.
-func writeTerraform(values model.Values, _ Options) (Output, error) {
+func writeTerraform(values model.Values, o Options) (Output, error) {
 	if p, found := findText(values, func(s string) bool { return !norm.NFC.IsNormalString(s) }); found {
 		return Output{}, &Refusal{Key: p, Reason: "Terraform would change its characters to their composed Unicode form (NFC)"}
 	}
 	var b strings.Builder
-	writeHCL(&b, values)
+	writeHCL(&b, values, o.layout, nil)
 	return Output{Text: string(hclwrite.Format([]byte("values = [yamlencode(" + b.String() + ")]\n")))}, nil
 }
 
-// writeHCL leaves indentation to the formatter.
-func writeHCL(b *strings.Builder, v any) {
+// writeHCL leaves indentation to the formatter. beside is the comment, if any,
+// for the line that opens a map or list.
+func writeHCL(b *strings.Builder, v any, layout model.Layout, beside []string) {
 	if s, ok := v.(string); ok {
 		b.WriteString(quoteHCL(s))
 		return
@@ -37,22 +38,37 @@ func writeHCL(b *strings.Builder, v any) {
 		b.WriteString(model.FormatJSON(v, ""))
 		return
 	}
-	open, end, shut := "{\n", "\n", "}"
+	open, end, shut := "{", "", "}"
 	if model.TypeOf(v) == model.TypeList {
-		open, end, shut = "[\n", ",\n", "]"
+		open, end, shut = "[", ",", "]"
 	}
-	b.WriteString(open)
-	for _, s := range steps(v) {
+	endLine(b, open, beside)
+	for _, s := range steps(v, layout) {
+		inner := layout.At(model.Path{s})
+		comments := inner.Comments()
+		for _, line := range comments.Above {
+			b.WriteString(line + "\n")
+		}
 		if key := s.Key(); bareInHCL.MatchString(key) && key != "for" {
 			b.WriteString(key + " = ")
 		} else if !s.IsIndex() {
 			b.WriteString(quoteHCL(key) + " = ")
 		}
 		child, _ := model.Lookup(v, model.Path{s})
-		writeHCL(b, child)
-		b.WriteString(end)
+		writeHCL(b, child, inner, comments.Beside)
+		if !model.IsLeaf(child) {
+			comments.Beside = nil
+		}
+		endLine(b, end, comments.Beside)
+		for _, line := range comments.Below {
+			b.WriteString(line + "\n")
+		}
 	}
 	b.WriteString(shut)
+}
+
+func endLine(b *strings.Builder, text string, comments []string) {
+	b.WriteString(strings.Join(append([]string{text}, comments...), " ") + "\n")
 }
 
 var (

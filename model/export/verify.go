@@ -2,7 +2,6 @@ package export
 
 import (
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"unicode/utf8"
@@ -75,7 +74,8 @@ func lostIntegers(got, want model.Values, o Options) (notes []string, err error)
 		if n > exactFloats || n < -exactFloats {
 			return nil, &Refusal{Key: p, Reason: "Helm reads this form's numbers as floats, which lose its last digits"}
 		}
-		if lost = append(lost, p); math.Abs(f) >= printedWithExponent {
+		lost = append(lost, p)
+		if math.Abs(f) >= printedWithExponent {
 			large = append(large, p)
 		}
 	}
@@ -97,11 +97,11 @@ func lostIntegers(got, want model.Values, o Options) (notes []string, err error)
 }
 
 // steps returns the steps to the entries of a map or the items of a list.
-func steps(v any) []model.Step {
+func steps(v any, layout model.Layout) []model.Step {
 	var all []model.Step
 	switch node := v.(type) {
 	case model.Values:
-		all = model.Keys(slices.Sorted(maps.Keys(node))...)
+		all = model.Keys(layout.Keys(node)...)
 	case []any:
 		for i := range node {
 			all = append(all, model.Index(i))
@@ -124,7 +124,7 @@ func (f form) survives(p model.Path, v any, o Options) bool {
 // culprit narrows the value at p, which does not survive, to the smallest part
 // that does not. Parts are tried at the path alone, whose indexes are all zero.
 func (f form) culprit(p, alone model.Path, v any, o Options) model.Path {
-	all := steps(v)
+	all := steps(v, o.layout.At(p))
 	for _, s := range all {
 		at := alone.Join(s)
 		if s.IsIndex() {

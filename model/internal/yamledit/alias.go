@@ -89,7 +89,7 @@ func (ed *editor) keepAnchors(splices []splice) []splice {
 	edits := splices
 	removed := func(n *Node) bool {
 		return slices.ContainsFunc(edits, func(s splice) bool {
-			moved := n.anchor != "" && slices.ContainsFunc(edits, func(o splice) bool { return strings.Contains(o.text, "&"+n.anchor) })
+			moved := n.anchor != "" && slices.ContainsFunc(edits, func(o splice) bool { return defines(o.text, n.anchor) })
 			return s.from <= n.start && n.start < s.to && !moved
 		})
 	}
@@ -102,6 +102,16 @@ func (ed *editor) keepAnchors(splices []splice) []splice {
 		splices = append(splices, splice{n.body, n.end, "&" + n.target.anchor + " " + ed.flow(n.target.decode(), n.target, "")})
 	})
 	return splices
+}
+
+// defines reports whether text seems to hold an anchor of that name.
+func defines(text, name string) bool {
+	for _, rest := range strings.Split(text, "&"+name)[1:] {
+		if endsToken(rest, 0) || strings.ContainsAny(rest[:1], ",]}") {
+			return true
+		}
+	}
+	return false
 }
 
 // decode returns what Helm reads from a node, wherever it stands.

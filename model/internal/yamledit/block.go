@@ -25,7 +25,7 @@ func (t *Tree) Block(e *Entry) (string, bool) {
 // back, by its "|" alone. That keeps the comments inside.
 func (t *Tree) reblocked(c Change) (string, bool) {
 	e := t.Find(c.Path)
-	if c.Op != Set || e == nil || t.Shared(c.Path) {
+	if c.Op != Set || e == nil || t.Borrowed(c.Path) {
 		return "", false
 	}
 	switch value := c.Value.(type) {

@@ -5,8 +5,6 @@ import (
 	"iter"
 	"slices"
 	"strings"
-
-	yaml "go.yaml.in/yaml/v3"
 )
 
 // Op is the kind of a Change.
@@ -150,10 +148,11 @@ func descend(value any, s Step) any {
 // nest wraps a value, and the node it is spelt like, in the containers of a path.
 func nest(path []Step, v any, like *Node) (any, *Node) {
 	for _, s := range slices.Backward(path) {
-		e := &Entry{name: s.Key, value: like}
-		like = &Node{kind: yaml.MappingNode, entries: []*Entry{e}, byName: map[string]*Entry{s.Key: e}}
+		outer := &Node{}
+		outer.Append(s, like)
+		like = outer
 		if s.Index >= 0 {
-			v, like.kind = []any{v}, yaml.SequenceNode
+			v = []any{v}
 		} else {
 			v = map[string]any{s.Key: v}
 		}

@@ -54,7 +54,8 @@ func (t *Tree) habits(isJSON bool) style {
 		if first.mark == first.value.start {
 			s.colon, s.comma = ":", ","
 		}
-		if s.jsonIndent = ""; startsLine(t.src, first.start) {
+		s.jsonIndent = ""
+		if startsLine(t.src, first.start) {
 			s.jsonIndent = indentation(t.src, first.start)
 		}
 	}
@@ -205,14 +206,14 @@ func Format(v any, like *Node) string {
 }
 
 // FormatJSON writes a value as JSON that Helm's YAML parser reads, each level
-// indented by indent, or on one line if that is empty.
-func FormatJSON(v any, indent string) string {
+// indented by indent, or on one line if that is empty. like may be nil.
+func FormatJSON(v any, like *Node, indent string) string {
 	s := defaultStyle()
 	s.json, s.jsonIndent = true, indent
 	if indent == "" {
 		s.colon, s.comma = ":", ","
 	}
-	return s.flow(v, nil, "")
+	return s.flow(v, like, "")
 }
 
 // FormatInline writes a value as YAML on one line.

@@ -20,7 +20,20 @@ func (ed *editor) add(n *Node, slot *Entry, name string, v any, like *Node) []sp
 		}
 		return ed.insertInFlow(n, len(n.entries), key+ed.colon, v, like)
 	}
-	return []splice{insertAt(lineEnd(ed.src, last.end()), ed.below(ed.pair(name, v, like, column(ed.src, last.start))))}
+	return []splice{insertAt(ed.footEnd(last), ed.below(ed.pair(name, v, like, column(ed.src, last.start))))}
+}
+
+// footEnd returns the end of an entry's last line, counting the comments that
+// are indented below it.
+func (t *Tree) footEnd(e *Entry) int {
+	end := lineEnd(t.src, e.end())
+	for {
+		at := skipSpace(t.src, end)
+		if !strings.HasPrefix(t.src[at:], "#") || column(t.src, at) <= column(t.src, e.start) {
+			return end
+		}
+		end = lineEnd(t.src, at)
+	}
 }
 
 // insert makes v item i of the list n, the value of slot. If n is not a list
@@ -36,7 +49,7 @@ func (ed *editor) insert(n *Node, slot *Entry, i int, v any, like *Node) []splic
 	col := column(ed.src, n.entries[0].start)
 	lines := ed.item(v, like, col)
 	if i > 0 {
-		return []splice{insertAt(lineEnd(ed.src, n.entries[i-1].end()), ed.below(lines))}
+		return []splice{insertAt(ed.footEnd(n.entries[i-1]), ed.below(lines))}
 	}
 	return []splice{insertAt(n.entries[0].start, strings.Join(lines, ed.eol)[col:]+ed.eol+spaces(col))}
 }

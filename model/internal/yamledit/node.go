@@ -26,6 +26,7 @@ type Node struct {
 	value  string // of a scalar, decoded
 	anchor string
 	target *Node // of an alias
+	shared bool  // is, or lies in, the target of an alias
 
 	start int // of the anchor or tag, if any
 	props int // end of the anchor and tag; start if there are none
@@ -37,6 +38,9 @@ type Node struct {
 	bare    bool // a one-pair map without braces, as in [a: b]
 	entries []*Entry
 	byName  map[string]*Entry // what Helm reads: merges applied, last one wins
+	merge   *Entry            // the last "<<"
+
+	comments *Comments // only from ParseCommented and Outline
 }
 
 // An Entry is one pair of a map or one item of a list.
@@ -115,7 +119,8 @@ func (n *Node) Keys() []string {
 	seen := make(map[string]bool, len(n.byName))
 	for _, e := range n.entries {
 		for _, name := range e.names() {
-			if !seen[name] {
+			overridden := e.merge && n.byName[name].owner == e.owner
+			if !seen[name] && !overridden {
 				seen[name] = true
 				keys = append(keys, name)
 			}
@@ -156,6 +161,7 @@ func (n *Node) index() {
 			n.byName[e.name] = e
 			continue
 		}
+		n.merge = e
 		sources := e.mergeSources()
 		for i := len(sources) - 1; i >= 0; i-- {
 			for name, merged := range sources[i].byName {

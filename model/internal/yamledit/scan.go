@@ -97,6 +97,9 @@ func (s *scanner) node(y *yaml.Node, inFlow bool) *Node {
 		s.expect(s.take('*'))
 		s.pos = min(s.pos+len(y.Value), len(s.src))
 		n.target = s.anchors[y.Alias]
+		if n.target != nil && !n.target.shared {
+			n.target.walk(func(inner *Node) { inner.shared = true })
+		}
 	case yaml.ScalarNode:
 		s.scalar(n)
 	case yaml.MappingNode:

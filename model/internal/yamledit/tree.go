@@ -35,8 +35,22 @@ func (t *Tree) Node(path []Step) *Node {
 	return n
 }
 
-// Shared reports whether the way to path leads through an alias or merge key.
+// Shared reports whether the value at path, or else the nearest one around it,
+// is or lies in the target of an alias.
 func (t *Tree) Shared(path []Step) bool {
+	n := t.root
+	for _, s := range path {
+		child := n.Child(s)
+		if child == nil {
+			break
+		}
+		n = child
+	}
+	return n.shared
+}
+
+// Borrowed reports whether the way to path leads through an alias or merge key.
+func (t *Tree) Borrowed(path []Step) bool {
 	n := t.root
 	for _, s := range path {
 		e := n.entry(s)

@@ -61,7 +61,7 @@ func (s *session) render(layers model.Layers) *render.Result {
 
 func (s *session) check(layers model.Layers) []check.Finding {
 	s.Helper()
-	findings, err := s.checker.Check(s.Context(), layers, s.render(layers))
+	findings, err := s.checker.CheckStack(s.Context(), model.NewStack(layers, s.chart), s.render(layers))
 	if err != nil {
 		s.Fatal(err)
 	}
@@ -75,11 +75,33 @@ func alarms(findings []check.Finding) []check.Finding {
 
 func file(t testing.TB, text string) model.Layers {
 	t.Helper()
-	document, err := model.ParseDocument("values.yaml", []byte(text))
+	return model.Layers{layer(t, "values.yaml", text)}
+}
+
+func layer(t testing.TB, name, text string) model.Layer {
+	t.Helper()
+	document, err := model.ParseDocument(name, []byte(text))
 	if err != nil {
 		t.Fatal(err)
 	}
-	return model.Layers{{Name: "values.yaml", Document: document}}
+	return model.Layer{Name: name, Document: document, Encrypted: document.Encrypted()}
+}
+
+// chartOf returns a chart of the given files, with a Chart.yaml.
+func chartOf(t testing.TB, files map[string]string) string {
+	t.Helper()
+	dir := t.TempDir()
+	files["Chart.yaml"] = "apiVersion: v2\nname: app\nversion: 1.0.0\n" + files["Chart.yaml"]
+	for name, text := range files {
+		name = filepath.Join(dir, name)
+		if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return dir
 }
 
 func flag(t testing.TB, kind model.FlagKind, arg string) model.Layer {
@@ -91,18 +113,14 @@ func flag(t testing.TB, kind model.FlagKind, arg string) model.Layer {
 	return model.Layer{Name: "--" + string(kind), Flag: f}
 }
 
-// fixed returns one file that holds the layers after a fix.
+// fixed returns the layers after a fix.
 func (s *session) fixed(layers model.Layers, fix check.Fix) model.Layers {
 	s.Helper()
-	if len(layers) > 1 {
-		user, _ := layers.Merge()
-		layers = file(s, model.FormatYAML(user))
-	}
-	document, err := layers[0].Document.Apply(fix.Edits...)
+	stack, err := fix.Apply(model.NewStack(layers, s.chart))
 	if err != nil {
 		s.Fatalf("applying %q: %v", fix.Title, err)
 	}
-	return model.Layers{{Name: "values.yaml", Document: document}}
+	return stack.Layers
 }
 
 // requireFixesWork applies each fix of the only finding, which must leave none.

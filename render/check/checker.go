@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"sync"
 
@@ -10,8 +11,11 @@ import (
 
 	"helm-tweak/model"
 	"helm-tweak/render"
+	"helm-tweak/render/check/internal/blame"
+	"helm-tweak/render/check/internal/finding"
+	"helm-tweak/render/check/internal/probe"
+	"helm-tweak/render/check/internal/rules"
 	"helm-tweak/render/internal/kube"
-	"helm-tweak/render/secret"
 )
 
 // A Renderer is the part of a *render.Renderer that a Checker uses to confirm
@@ -28,15 +32,13 @@ type Checker struct {
 	renderer Renderer
 	config   Config
 	cluster  kube.Cluster
-	rules    []*rule
+	rules    rules.Set
 
-	mu        sync.Mutex
-	chart     *chartFacts
-	documents memo[*document]  // by text
-	causes    memo[cause]      // by symptom
-	trials    memo[bool]       // whether a fix works
-	switches  memo[model.Path] // the switch that keeps a key from being read
-	suspects  memo[*Finding]   // what rendering a suspicious value another way showed
+	mu       sync.Mutex
+	observer *probe.Observer
+	chart    *probe.Chart
+	causes   *blame.Memory
+	verdicts *rules.Memory
 }
 
 // New returns a Checker for the chart that the renderer renders.
@@ -45,8 +47,14 @@ func New(chart *render.Chart, renderer Renderer, config Config) *Checker {
 	if err != nil { // the renderer has refused it already
 		kubernetes = version.MustParseGeneric(render.DefaultKubeVersion)
 	}
-	cluster := kube.Cluster{Minor: int(kubernetes.Minor()), Assumed: config.KubeVersion == ""}
-	return &Checker{renderer: renderer, config: config, cluster: cluster, rules: rules(), chart: newChartFacts(chart)}
+	c := &Checker{
+		renderer: renderer, config: config,
+		cluster: kube.Cluster{Minor: int(kubernetes.Minor()), Assumed: config.KubeVersion == ""},
+		rules:   rules.All(rules.Settings{Placeholders: config.Placeholders}),
+	}
+	c.observer = &probe.Observer{Cluster: c.cluster, CRDs: config.CRDs, Detectors: c.rules.Detectors()}
+	c.Switch(chart)
+	return c
 }
 
 // Switch follows a Renderer.Switch to another chart, keeping what is known of
@@ -54,104 +62,67 @@ func New(chart *render.Chart, renderer Renderer, config Config) *Checker {
 func (c *Checker) Switch(chart *render.Chart) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if chart != c.chart.Chart {
-		c.chart = newChartFacts(chart)
-		c.causes, c.trials, c.switches, c.suspects = memo[cause]{}, memo[bool]{}, memo[model.Path]{}, memo[*Finding]{}
+	if c.chart == nil || chart != c.chart.Chart {
+		c.chart, c.causes, c.verdicts = probe.NewChart(chart), new(blame.Memory), new(rules.Memory)
 	}
 }
 
-// Check is CheckStack for layers that are whole files and flags, with the last
-// file as the target.
+// Check is CheckStack for layers alone, with the last file as the target.
+// Without their manifest, fixes are proven as if each layer were a file or a flag.
 func (c *Checker) Check(ctx context.Context, layers model.Layers, result *render.Result) ([]Finding, error) {
-	return c.CheckStack(ctx, model.NewStack(layers, nil), result)
+	loose := slices.Clone(layers)
+	for i, l := range layers {
+		loose[i].Entry = nil
+		if l.Document == nil || l.Part == "" {
+			continue
+		}
+		document, err := model.ParseDocument(fmt.Sprint(l, i), []byte(model.FormatYAML(l.Values())))
+		if err != nil {
+			return nil, err
+		}
+		loose[i].Document = document
+	}
+	return c.check(ctx, layers, model.NewStack(loose, nil), result)
 }
 
 // CheckStack returns the findings of a result that was rendered from the
-// stack, gravest first and then in the order of the files. Its error is the
-// context's, the renderer's, or that of layers that do not merge.
+// stack, gravest first and then in the order of the files. Their fixes are
+// proven with Fix.Apply on that stack. Its error is the context's, the
+// renderer's, or that of layers that do not merge.
 func (c *Checker) CheckStack(ctx context.Context, stack model.Stack, result *render.Result) ([]Finding, error) {
-	layers := stack.Layers
-	user, err := layers.Merge()
+	return c.check(ctx, stack.Layers, stack, result)
+}
+
+func (c *Checker) check(ctx context.Context, layers model.Layers, stack model.Stack, result *render.Result) ([]Finding, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	in, err := probe.NewInputs(c.chart, layers)
 	if err != nil {
 		return nil, err
 	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	p := &pass{Checker: c, ctx: ctx, layers: layers, user: user, probes: map[string]*observation{}, proven: map[string]bool{}}
-	p.base = p.observe(user, result)
-	p.reportSymptoms()
-	for _, r := range c.rules {
-		if r.run != nil && !p.stopped() {
-			r.run(p)
-		}
+	if stack.Chart == nil {
+		stack.Chart = c.chart.Chart
 	}
-	if p.stopped() {
-		return nil, p.err
+	lab := c.observer.NewLab(ctx, c.renderer, in, stack, result)
+	d := diagnosis{lab: lab, rules: c.rules, causes: c.causes, prover: c.causes.NewProver(lab), showSecrets: c.config.ShowSecrets}
+	d.reportSymptoms()
+	c.rules.Run(lab, c.verdicts, &d.findings)
+	findings := d.publish(c.config.Ignores)
+	if err := lab.Err(); err != nil {
+		return nil, err
 	}
-	c.documents.age()
-	c.causes.age()
-	c.trials.age()
-	c.switches.age()
-	c.suspects.age()
-
-	findings := []Finding{}
-	veil := sync.OnceValue(func() *secret.Veil {
-		return secret.NewVeil(result.Manifests, secret.Values{Merged: user, Layers: layers, Defaults: c.chart.defaults()})
-	})
-	for _, f := range p.findings {
-		switch {
-		case c.config.Ignores(f.Finding):
-		case c.config.ShowSecrets:
-			findings = append(findings, f.Finding)
-		default:
-			findings = append(findings, p.mask(veil(), f))
-		}
-	}
-	order := func(f Finding) int {
-		return slices.IndexFunc(layers, func(l model.Layer) bool { return l.Document != nil && l.Document.Name() == f.File })
-	}
-	slices.SortStableFunc(findings, func(a, b Finding) int {
-		switch {
-		case a.Severity.Above(b.Severity):
-			return -1
-		case b.Severity.Above(a.Severity):
-			return 1
-		}
-		return cmp.Or(cmp.Compare(uint(order(a)), uint(order(b))), cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
-	})
+	c.observer.Age()
+	c.causes.Age()
+	c.verdicts.Age()
+	sortByPlace(findings, layers)
 	return findings, nil
 }
 
-// A memo holds what the last check and the present one have used, and so
-// stays as small as the release however long the session.
-type memo[V any] struct{ recent, older map[string]V }
-
-func (m *memo[V]) get(key string) (V, bool) {
-	value, ok := m.recent[key]
-	if !ok {
-		if value, ok = m.older[key]; ok {
-			m.put(key, value)
-		}
+func sortByPlace(findings []Finding, layers model.Layers) {
+	order := func(f Finding) uint { // a file that is no layer comes last
+		return uint(slices.IndexFunc(layers, func(l model.Layer) bool { return l.Document != nil && l.Document.Name() == f.File }))
 	}
-	return value, ok
-}
-
-func (m *memo[V]) put(key string, value V) {
-	if m.recent == nil {
-		m.recent = map[string]V{}
-	}
-	m.recent[key] = value
-}
-
-func (m *memo[V]) age() { m.older, m.recent = m.recent, nil }
-
-// remember computes a value once, unless the pass was stopped half way.
-func remember[V any](p *pass, m *memo[V], key string, compute func() V) V {
-	value, ok := m.get(key)
-	if !ok {
-		if value = compute(); !p.stopped() {
-			m.put(key, value)
-		}
-	}
-	return value
+	slices.SortStableFunc(findings, func(a, b Finding) int {
+		return cmp.Or(finding.Compare(a, b), cmp.Compare(order(a), order(b)), cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
+	})
 }

@@ -57,7 +57,11 @@ func (c *Config) AddPlaceholder(pattern string) error {
 
 // AddIgnore silences a rule, on the key or, if that is empty, everywhere.
 func (c *Config) AddIgnore(rule, key string) error {
-	if ids := ruleIDs(); !slices.Contains(ids, rule) {
+	var ids []string
+	for _, r := range Rules() {
+		ids = append(ids, r.ID)
+	}
+	if !slices.Contains(ids, rule) {
 		if near, ok := spelling.Closest(rule, ids); ok {
 			return fmt.Errorf("there is no rule %q; did you mean %s?", rule, near)
 		}

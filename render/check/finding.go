@@ -5,75 +5,43 @@
 package check
 
 import (
-	"helm-tweak/model"
-	"helm-tweak/render"
+	"helm-tweak/render/check/internal/finding"
+	"helm-tweak/render/check/internal/rules"
 )
 
-// Severity says how sure and how grave a finding is.
-type Severity string
+type (
+	// A Finding is one mistake, however many objects it reaches. Secret values
+	// are already masked in its texts.
+	Finding = finding.Finding
+	// A Target is a place in the rendered output that a finding reaches.
+	Target = finding.Target
+	// A Fix removes its finding. Its Apply method writes it to a model.Stack.
+	Fix = finding.Fix
+	// Severity says how sure and how grave a finding is.
+	Severity = finding.Severity
+)
 
 // The severities.
 const (
-	Error   Severity = "error"   // Helm or the API server refuses it
-	Warning Severity = "warning" // both accept it, and it is almost surely not meant
-	Info    Severity = "info"    // worth showing; never affects the exit status
+	Error   = finding.Error   // Helm or the API server refuses it
+	Warning = finding.Warning // both accept it, and it is almost surely not meant
+	Info    = finding.Info    // worth showing; never affects the exit status
 )
 
-// Above reports whether s is graver than other.
-func (s Severity) Above(other Severity) bool {
-	return s != other && (s == Error || s == Warning && other != Error || other == "")
-}
-
-// A Finding is one mistake, however many objects it reaches. Secret values are
-// already masked in its texts.
-type Finding struct {
-	Rule     string   `json:"rule"`
-	Severity Severity `json:"severity"`
-	Message  string   `json:"message"`
-	// Key is the value at fault. It is empty if the fault lies in a template.
-	Key model.Path `json:"key,omitempty"`
-	// File is the values file that sets Key or, without a key, the chart's
-	// file at fault. It is empty for a key that a flag sets.
-	File    string   `json:"file,omitempty"`
-	Line    int      `json:"line,omitempty"`
-	Column  int      `json:"column,omitempty"`
-	Targets []Target `json:"targets,omitempty"`
-	Fixes   []Fix    `json:"fixes,omitempty"`
-	// Release names the release, where it comes from a GitOps manifest.
-	Release string `json:"release,omitempty"`
-	// Source is the text of that line, or the flag that sets Key.
-	Source string `json:"-"`
-}
-
-// A Target is a place in the rendered output that a finding reaches.
-type Target struct {
-	Kind     string `json:"kind,omitempty"`
-	Name     string `json:"name,omitempty"`
-	Field    string `json:"field,omitempty"`
-	Template string `json:"template,omitempty"`
-	// Manifest is one of the checked result's manifests, and Line the line of
-	// its Text. Manifest is nil if a failed render keeps the object from showing.
-	Manifest *render.Manifest `json:"-"`
-	Line     int              `json:"-"`
-}
-
-// A Fix removes its finding. Its edits address the effective values, and are
-// applied in order as one step.
-type Fix struct {
-	Title string       `json:"title"`
-	Edits []model.Edit `json:"-"`
-	// Sure marks a fix that is the only reading of the mistake.
-	Sure bool `json:"-"`
-	// In, if set, is the manifest that the edits address instead.
-	In *model.Document `json:"-"`
-}
-
 // Worst returns the gravest severity among the findings, or "" for none.
-func Worst(findings []Finding) (worst Severity) {
-	for _, f := range findings {
-		if f.Severity.Above(worst) {
-			worst = f.Severity
-		}
+func Worst(findings []Finding) Severity { return finding.Worst(findings) }
+
+// RuleInfo describes one rule.
+type RuleInfo struct {
+	ID  string
+	Doc string // one sentence
+}
+
+// Rules lists every rule.
+func Rules() []RuleInfo {
+	var infos []RuleInfo
+	for _, r := range rules.All(rules.Settings{}) {
+		infos = append(infos, RuleInfo{r.ID, r.Doc})
 	}
-	return worst
+	return infos
 }

@@ -8,20 +8,15 @@ import (
 	"helm-tweak/model"
 	"helm-tweak/model/source"
 	"helm-tweak/render"
+	"helm-tweak/render/check/internal/finding"
 	"helm-tweak/render/secret"
 )
 
 // The rules of a release that cannot be read.
 const (
-	RuleRelease = "release"
-	RuleChart   = idChart
+	RuleRelease = finding.RuleRelease
+	RuleChart   = finding.RuleChart
 )
-
-var releaseRule = rule{
-	id:  RuleRelease,
-	doc: "A GitOps manifest does not pass its values to Helm as intended, or post-rendering changes one unasked.",
-	run: reportPostRendering,
-}
 
 // ForRelease completes the findings of a result that was rendered from a
 // manifest's layers. It adds the manifest's own faults, points findings on its
@@ -44,15 +39,16 @@ func (c Config) ForRelease(findings []Finding, result *render.Result, r *source.
 			continue
 		}
 		setter, set := layers.Setter(f.Key)
-		if set = set && len(f.Key) > 0; set && layers[setter].Entry != nil {
+		set = set && len(f.Key) > 0
+		if set && layers[setter].Entry != nil {
 			c.place(&f, *layers[setter].Entry, strings.Contains(f.Source, Mask))
 		}
-		if failure := result.Failure; failure != nil && failure.Kind == render.FailurePostRender && f.Rule == idTemplate && len(f.Key) == 0 {
+		if failure := result.Failure; failure != nil && failure.Kind == render.FailurePostRender && f.Rule == finding.RuleTemplate && len(f.Key) == 0 {
 			f.Rule, f.File, f.Line = RuleRelease, r.File, r.Line
 		}
 		for i, l := range slices.Backward(layers) {
 			if l.StandIn && l.Document != nil && f.Severity == Error && f.Rule != RuleRelease && (!set || setter <= i) {
-				f.Rule, f.Severity, f.Fixes = idPlaceholder, Warning, nil
+				f.Rule, f.Severity, f.Fixes = finding.RulePlaceholder, Warning, nil
 				f.Message = fmt.Sprintf("unless %s mends it: %s", l.Part, f.Message)
 			}
 		}
@@ -60,15 +56,7 @@ func (c Config) ForRelease(findings []Finding, result *render.Result, r *source.
 			all = append(all, f)
 		}
 	}
-	slices.SortStableFunc(all, func(a, b Finding) int {
-		switch {
-		case a.Severity.Above(b.Severity):
-			return -1
-		case b.Severity.Above(a.Severity):
-			return 1
-		}
-		return 0
-	})
+	slices.SortStableFunc(all, finding.Compare)
 	return all
 }
 
@@ -78,9 +66,9 @@ func (c Config) fromFault(fault source.Fault) Finding {
 	case source.Suspect:
 		f.Severity = Warning
 	case source.Unchecked:
-		f.Rule, f.Severity = idPlaceholder, Warning
+		f.Rule, f.Severity = finding.RulePlaceholder, Warning
 	case source.Optional:
-		f.Rule, f.Severity = idPlaceholder, Info
+		f.Rule, f.Severity = finding.RulePlaceholder, Info
 	case source.Refused:
 	}
 	kind, _ := fault.Place.Document.Values()["kind"].(string)

@@ -65,7 +65,8 @@ func (s *session) run(t *testing.T, mistakes []mistake) {
 			}
 			fix := findings[0].Fixes[0]
 			want, sure := strings.CutPrefix(m.fixed, "sure ")
-			if got := s.fixed(layers, fix)[0].Values(); !model.Equal(got, file(t, want)[0].Values()) || fix.Sure != sure {
+			got, _ := s.fixed(layers, fix).Merge()
+			if !model.Equal(got, file(t, want)[0].Values()) || fix.Sure != sure {
 				t.Errorf("%q (sure: %t) gives %s, want %s", fix.Title, fix.Sure, model.FormatInline(got), m.fixed)
 			}
 		})

@@ -1,0 +1,67 @@
+package blame
+
+import (
+	"fmt"
+	"strconv"
+
+	"helm-tweak/model"
+	"helm-tweak/render"
+	"helm-tweak/render/check/internal/probe"
+)
+
+// followsValues reports whether rendering with other values can tell the cause of a failure.
+func followsValues(f *render.Failure) bool {
+	return f.Kind == render.FailureTemplate || f.Kind == render.FailureYAML || f.Kind == render.FailureMerge
+}
+
+// hugeCount finds the number behind a render that was stopped at a limit, as
+// replicas that a template loops over. A wrong guess waits for the limit again,
+// so only the largest number that replaces a small default is tried.
+func (m *Memory) hugeCount(q inquiry) (c Cause) {
+	const small = 10000
+	largest := float64(small)
+	for key, value := range model.Walk(q.s.In.User) {
+		count, err := strconv.ParseFloat(probe.ScalarText(value), 64)
+		fallback, _ := q.lab.Default(key).(float64)
+		if err == nil && count > largest && fallback < small {
+			largest, c = count, q.valued(curedBy(model.Delete(key)))
+		}
+	}
+	if c.Cure == nil {
+		return Cause{}
+	}
+	confirmed := m.trials.Once(q.lab, fmt.Sprint("count ", c.Key, c.Value), func() bool { return q.cures(*c.Cure) })
+	if !confirmed {
+		return Cause{}
+	}
+	return c
+}
+
+// misshapen moves the blame up to a map or list that stands where the chart's
+// default is of another type: any of its entries would break the template.
+func (q inquiry) misshapen(c Cause) Cause {
+	for i := 1; i < len(c.Key); i++ {
+		key := c.Key[:i:i]
+		value := probe.ValueAt(q.s.In.User, key)
+		if value != nil && !probe.SameType(value, q.lab.Default(key)) && q.cures(model.Delete(key)) {
+			return curedBy(model.Delete(key))
+		}
+	}
+	return c
+}
+
+// wholeArgument moves the blame from an entry up to the map or list that a function refused.
+func (q inquiry) wholeArgument(c Cause) Cause {
+	refused := q.s.RefusedArgument()
+	if refused != model.TypeMap && refused != model.TypeList {
+		return c
+	}
+	key := c.Key
+	for len(key) > 0 && model.TypeOf(probe.ValueAt(q.s.In.User, key)) != refused {
+		key = key.Parent()
+	}
+	if cure := model.Set(key, "x1"); len(key) > 0 && !key.Equal(c.Key) && q.cures(cure) {
+		return curedBy(cure)
+	}
+	return c
+}

@@ -1,0 +1,44 @@
+package probe
+
+// A Memo holds what the last check and the present one have used, and so
+// stays as small as the release however long the editor is open.
+type Memo[V any] struct{ recent, older map[string]V }
+
+// Get returns a value, and keeps it for the next check.
+func (m *Memo[V]) Get(key string) (V, bool) {
+	if value, ok := m.recent[key]; ok {
+		return value, true
+	}
+	value, ok := m.older[key]
+	if ok {
+		m.put(key, value)
+	}
+	return value, ok
+}
+
+// Put keeps a value, unless the lab has stopped and so may have got it wrong.
+func (m *Memo[V]) Put(lab *Lab, key string, value V) {
+	if !lab.Stopped() {
+		m.put(key, value)
+	}
+}
+
+func (m *Memo[V]) put(key string, value V) {
+	if m.recent == nil {
+		m.recent = map[string]V{}
+	}
+	m.recent[key] = value
+}
+
+// Once returns the value that is kept, or computes and keeps it.
+func (m *Memo[V]) Once(lab *Lab, key string, compute func() V) V {
+	value, ok := m.Get(key)
+	if !ok {
+		value = compute()
+		m.Put(lab, key, value)
+	}
+	return value
+}
+
+// Age ends a check, and forgets what it did not use.
+func (m *Memo[V]) Age() { m.older, m.recent = m.recent, nil }

@@ -1,0 +1,50 @@
+package probe
+
+import (
+	"slices"
+
+	"helm-tweak/model"
+	"helm-tweak/render/check/internal/finding"
+)
+
+// A Sighting is a string of the render in which a word occurs.
+type Sighting struct {
+	Rendered
+	Text
+}
+
+// Sightings returns the strings that hold the word on its own.
+func (o *Observation) Sightings(word string) (found []Sighting) {
+	for _, object := range o.Objects {
+		for _, t := range object.part.texts {
+			if CountWord(t.Value, word) > 0 {
+				found = append(found, Sighting{object, t})
+			}
+		}
+	}
+	return found
+}
+
+// Counterparts returns what stands in another observation where the sighting stood.
+func (s Sighting) Counterparts(other *Observation) (values []string) {
+	for _, object := range other.Objects {
+		if object.Manifest.Template != s.Manifest.Template || object.Kind != s.Kind || object.part == s.part {
+			continue
+		}
+		texts := object.part.texts
+		if i := slices.IndexFunc(texts, func(t Text) bool { return t.Field.Equal(s.Field) }); i >= 0 {
+			values = append(values, texts[i].Value)
+		}
+	}
+	return values
+}
+
+// Target places a field of an object, with its line if the observation has its manifest.
+func (o *Observation) Target(r Rendered, field model.Path) finding.Target {
+	t := finding.Target{Kind: r.Kind, Name: r.Name, Field: field.String(), Template: r.Manifest.Template}
+	if slices.Contains(o.Result.Manifests, r.Manifest) {
+		t.Manifest = r.Manifest
+		t.Line, _ = r.Lines(field)
+	}
+	return t
+}

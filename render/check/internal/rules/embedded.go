@@ -1,0 +1,137 @@
+package rules
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"regexp"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	yaml "go.yaml.in/yaml/v3"
+
+	"helm-tweak/model"
+	"helm-tweak/render/check/internal/blame"
+	"helm-tweak/render/check/internal/finding"
+	"helm-tweak/render/check/internal/probe"
+	"helm-tweak/render/internal/kube"
+)
+
+var embeddedRule = Rule{
+	ID:      finding.RuleEmbedded,
+	Doc:     "JSON or YAML inside a string does not parse.",
+	Inspect: brokenText,
+	Mend:    mendEmbedded,
+}
+
+// A language is one that a string can be written in, by its name in messages.
+type language string
+
+const (
+	languageJSON language = "JSON"
+	languageYAML language = "YAML"
+)
+
+// faultIn says, for each language, where and how a text breaks, or returns "".
+var faultIn = map[language]func(probe.Text) string{languageJSON: jsonFault, languageYAML: yamlFault}
+
+var (
+	// jsonStart matches text that can only have been meant as JSON.
+	jsonStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*(\[\s*)?\{\s*"[^"\n]*"\s*:`) })
+	// runTimeTemplate matches a line that a template engine in the container will replace.
+	runTimeTemplate = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^\s*(\{\{|\{%|<%|\$\{?\w+\}?\s*$)`) })
+	trailingComma   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`,(\s*[\]}])`) })
+)
+
+// languageOf returns the language that a string is meant in, or "".
+func languageOf(t probe.Text) language {
+	name := t.Field.Last().Key()
+	isFile := len(t.Field) == 2 && strings.Contains(name, ".")
+	switch named := fileLanguages[path.Ext(name)]; {
+	case named == languageJSON && !isFile && !strings.ContainsAny(t.Value, "{["):
+		return "" // it may as well be the path of such a file
+	case named != "":
+		return named
+	case !isFile && strings.Contains(t.Value, "{") && jsonStart().MatchString(t.Value) && !strings.Contains(t.Value, "{{"):
+		return languageJSON
+	}
+	return ""
+}
+
+func brokenText(_ *kube.Object, t probe.Text) *probe.Sign {
+	written := languageOf(t)
+	if written == "" {
+		return nil
+	}
+	fault := faultIn[written](t)
+	if fault == "" || runTimeTemplate().MatchString(t.Value) {
+		return nil
+	}
+	message := fmt.Sprintf("the %s in %s breaks %s", written, kube.FieldName(t.Field), fault)
+	return &probe.Sign{Syntactic: true, Evidence: string(written), Problem: kube.Problem{Message: message}}
+}
+
+// jsonFault says where and how a stream of JSON values breaks, or returns "".
+func jsonFault(t probe.Text) string {
+	text := strings.TrimPrefix(t.Value, "\ufeff")
+	for decoder := json.NewDecoder(strings.NewReader(text)); ; {
+		start := int(decoder.InputOffset())
+		err := decoder.Decode(new(json.RawMessage))
+		if errors.Is(err, io.EOF) {
+			return ""
+		} else if err == nil {
+			continue
+		}
+		// A decoder's offsets are not reliable after the first value; those of Unmarshal are.
+		broken, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text[start:]), new(json.RawMessage)))
+		if !ok || errors.Is(err, io.ErrUnexpectedEOF) {
+			return "at its end: a bracket or quote is still open"
+		}
+		at := max(start+int(broken.Offset)-1, 0)
+		// Comments and variables belong to a dialect, or to a step that runs later.
+		if strings.ContainsAny(text[at:at+1], "/#$%<@_") || strings.HasPrefix(text[max(at-1, 0):], "{{") {
+			return ""
+		}
+		line := text[strings.LastIndexByte(text[:at], '\n')+1 : at]
+		where := fmt.Sprintf("at its line %d, column %d", strings.Count(text[:at], "\n")+1, utf8.RuneCountInString(line)+1)
+		if t.Secret {
+			return where
+		}
+		return where + ": " + broken.Error()
+	}
+}
+
+func yamlFault(t probe.Text) string {
+	for decoder := yaml.NewDecoder(strings.NewReader(t.Value)); ; {
+		err := decoder.Decode(new(yaml.Node))
+		if errors.Is(err, io.EOF) {
+			return ""
+		} else if err == nil {
+			continue
+		}
+		message := strings.TrimPrefix(err.Error(), "yaml: ")
+		if strings.HasPrefix(message, "unknown anchor") { // which would quote the text
+			return "at an alias without an anchor; text that begins with * needs quotes"
+		} else if !strings.HasPrefix(message, "line ") {
+			message = "line 1: " + message
+		}
+		return "near its " + message
+	}
+}
+
+func mendEmbedded(_ *probe.Inputs, _ *probe.Symptom, c blame.Cause) (fixes []finding.Proposal) {
+	text, _ := c.Value.(string)
+	for _, repair := range []struct{ title, text string }{
+		{"Remove the trailing comma", trailingComma().ReplaceAllString(text, "$1")},
+		{"Use straight double quotes", strings.NewReplacer("“", `"`, "”", `"`, "'", `"`).Replace(text)},
+		{"Indent with spaces", strings.ReplaceAll(text, "\t", "  ")},
+	} {
+		if repair.text != text {
+			fixes = append(fixes, finding.Propose(repair.title, false, model.Set(c.Key, repair.text)))
+		}
+	}
+	return fixes
+}

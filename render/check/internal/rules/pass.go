@@ -1,0 +1,73 @@
+package rules
+
+import (
+	"fmt"
+
+	"helm-tweak/model"
+	"helm-tweak/render/check/internal/finding"
+	"helm-tweak/render/check/internal/probe"
+)
+
+// A Memory carries what rules found out by rendering from one check of a chart to the next.
+type Memory struct {
+	verdicts   probe.Memo[*finding.Raw] // on values that look wrong
+	inert      probe.Memo[bool]         // whether a key makes no difference
+	switches   probe.Memo[model.Path]   // the switch that keeps a key from being read
+	vocabulary vocabulary               // by the last reach analysis
+}
+
+// Age ends a check, and forgets what it did not use.
+func (m *Memory) Age() {
+	m.verdicts.Age()
+	m.inert.Age()
+	m.switches.Age()
+}
+
+// A Pass is one rule's turn in one check.
+type Pass struct {
+	*probe.Lab
+	rule     string
+	memory   *Memory
+	findings *finding.List
+}
+
+// report adds the findings that are not nil. One that has a key and no line yet
+// is placed where its key is written, and stays silent if a finding as grave
+// already stands on that key or above it.
+func (p *Pass) report(findings ...*finding.Raw) {
+	for _, f := range findings {
+		if f == nil || f.Line == 0 && p.findings.Covers(f.Key, f.Severity) {
+			continue
+		}
+		f.Rule = p.rule
+		if f.Line == 0 {
+			p.Locate(&f.Finding)
+		}
+		p.findings.Add(f)
+	}
+}
+
+// warned reports whether a warning on the key would stay silent.
+func (p *Pass) warned(key model.Path) bool { return p.findings.Covers(key, finding.Warning) }
+
+// judge returns a copy of the verdict on a value that looks wrong in itself, or
+// nil. Judging renders, so the verdict is kept for as long as the value, the
+// evidence and the number of documents stay the same.
+func (p *Pass) judge(n probe.Node, evidence string, decide func() *finding.Raw) *finding.Raw {
+	name := fmt.Sprintf("%s\x00%v\x00%d\x00%s", n.Key, n.Value, len(p.Base.Result.Manifests), evidence)
+	verdict := p.memory.verdicts.Once(p.Lab, name, decide)
+	if verdict == nil {
+		return nil
+	}
+	return new(*verdict)
+}
+
+func warning(key model.Path, message string, fixes ...finding.Proposal) *finding.Raw {
+	return &finding.Raw{Finding: finding.Finding{Severity: finding.Warning, Key: key, Message: message}, Proposals: fixes}
+}
+
+func note(key model.Path, message string, fixes ...finding.Proposal) *finding.Raw {
+	f := warning(key, message, fixes...)
+	f.Severity = finding.Info
+	return f
+}

@@ -1,0 +1,112 @@
+package rules
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"helm-tweak/model"
+	"helm-tweak/render/check/internal/blame"
+	"helm-tweak/render/check/internal/finding"
+	"helm-tweak/render/check/internal/probe"
+	"helm-tweak/render/internal/kube"
+)
+
+func placeholderRule(declared tokens) Rule {
+	return Rule{
+		ID:     finding.RulePlaceholder,
+		Doc:    "A declared deploy-time token keeps a field from being checked.",
+		Excuse: declared.excuse,
+		Read:   versionToken,
+	}
+}
+
+func versionToken(in *probe.Inputs) []*finding.Raw {
+	chart := in.Chart
+	token, ok := chart.VersionPlaceholder()
+	if !ok {
+		return nil
+	}
+	f := warning(nil, fmt.Sprintf("the chart's version is the placeholder %s, so it is rendered as %s", token.Token, chart.Version()))
+	f.File, f.Line, f.Source = token.File, token.Line, chart.Line(chart.Name()+"/Chart.yaml", token.Line)
+	return []*finding.Raw{f}
+}
+
+// tokens match what a pipeline fills in at deploy time.
+type tokens []*regexp.Regexp
+
+// excuse restates a symptom that a declared token causes.
+func (declared tokens) excuse(lab *probe.Lab, s *probe.Symptom, c blame.Cause, f *finding.Raw) bool {
+	for _, text := range suspectTexts(s, c) {
+		i := slices.IndexFunc(declared, func(pattern *regexp.Regexp) bool { return pattern.FindString(text) != "" })
+		if i < 0 {
+			continue
+		}
+		// The token may be innocent, so the symptom must go when it is filled in.
+		if text == c.Value && isInside(s, text) {
+			filled := lab.Probe(s.In, model.Set(c.Key, declared[i].ReplaceAllString(text, "1")))
+			if !blame.Cures(lab, s, c, filled) {
+				return false
+			}
+		}
+		what := "the value"
+		if s.Failure == nil {
+			what = kube.FieldName(s.Field)
+		}
+		f.Rule, f.Severity = finding.RulePlaceholder, finding.Warning
+		f.Message = fmt.Sprintf("%s is a placeholder, so %s is not checked and is not valid until it is filled in", bare(declared[i].FindString(text)), what)
+		return true
+	}
+	return false
+}
+
+// isInside reports whether a symptom is about some part of a text, not about the text as a whole.
+func isInside(s *probe.Symptom, text string) bool {
+	return strings.Contains(strings.TrimSpace(text), "\n") || s.Syntactic || s.Rule == finding.RuleQuoting
+}
+
+// suspectTexts returns the texts in which a token could have caused the symptom.
+func suspectTexts(s *probe.Symptom, c blame.Cause) (texts []string) {
+	if s.Fault == kube.BadKey || s.Fault == kube.Unknown {
+		return []string{s.Field.Last().Key()}
+	}
+	for _, value := range []any{c.Value, s.Value} {
+		if text, ok := value.(string); ok {
+			texts = append(texts, text)
+		}
+	}
+	return texts
+}
+
+var (
+	tokenInside = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`__[A-Za-z]\w*__|\$\{[A-Za-z_][^{}\s]*\}|\$\(?[A-Z][A-Z0-9_]{2,}|#\{\w[\w.]*\}|<[A-Z][A-Z0-9_-]+>|@@?[A-Z]\w+@|%[A-Z]\w+%`)
+	})
+	tokenWord = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(^|[\s"])([A-Z][A-Z0-9]+(_[A-Z0-9]+)+|CHANGEME|PLACEHOLDER|REPLACEME|TODO|TBD)($|[\s"])`)
+	})
+)
+
+// symptomHint continues a message about a value that looks like an undeclared token.
+func symptomHint(s *probe.Symptom, c blame.Cause) string {
+	for _, text := range suspectTexts(s, c) {
+		switch {
+		case isInside(s, text) || s.Fault == kube.Unknown || s.Fault == kube.Duplicate:
+		case s.Failure == nil && text == s.Value && strings.Contains(text, "{{"):
+			return " (the chart does not run this value as a template)"
+		case TokenHint(text) != "":
+			return TokenHint(text)
+		}
+	}
+	return ""
+}
+
+// TokenHint continues a message about a text that looks like an undeclared token, or is "".
+func TokenHint(text string) string {
+	if tokenInside().MatchString(text) || tokenWord().MatchString(text) {
+		return " (if a pipeline fills in this token, declare it with --placeholder)"
+	}
+	return ""
+}

@@ -1,0 +1,57 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"helm-tweak/render/check/internal/blame"
+	"helm-tweak/render/check/internal/finding"
+	"helm-tweak/render/check/internal/probe"
+	"helm-tweak/render/internal/kube"
+	"helm-tweak/render/internal/spelling"
+)
+
+var schemaRule = Rule{
+	ID:      finding.RuleSchema,
+	Doc:     "The chart's values.schema.json refuses a value.",
+	Explain: explainViolation,
+	Mend:    mendSchema,
+}
+
+func explainViolation(_ *probe.Inputs, s *probe.Symptom, _ blame.Cause) string {
+	switch {
+	case s.Refused == nil:
+		return s.Message
+	case len(s.Refused) == 0:
+		return "the chart's schema refuses the values: " + s.Message
+	}
+	return fmt.Sprintf("the chart's schema refuses %s: %s", kube.FieldName(s.Refused), s.Message)
+}
+
+func mendSchema(in *probe.Inputs, _ *probe.Symptom, c blame.Cause) (fixes []finding.Proposal) {
+	if !in.Sets(c.Key) {
+		return nil
+	}
+	info := in.Chart.Schema(c.Key)
+	var allowed []string
+	for _, value := range info.Enum {
+		if name, ok := value.(string); ok {
+			allowed = append(allowed, name)
+		}
+	}
+	if spelt := in.Spelling(c.Key); slices.Contains(allowed, spelt) {
+		return []finding.Proposal{quote(c.Key, spelt, true)}
+	} else if near, ok := spelling.Closest(spelt, allowed); ok {
+		return []finding.Proposal{use(c.Key, near, strings.EqualFold(near, spelt))}
+	}
+	for _, name := range info.Types {
+		fixes = append(fixes, conversions(in, c.Key, shapeOf(name))...)
+	}
+	if siblings := in.Chart.Schema(c.Key.Parent()).Keys; !c.Key.Last().IsIndex() && !slices.Contains(siblings, c.Key.Last().Key()) {
+		if near, ok := spelling.Closest(c.Key.Last().Key(), siblings); ok {
+			fixes = append(fixes, moveFix(in, c.Key, c.Key.Parent().Child(near), spelling.Same(near, c.Key.Last().Key())))
+		}
+	}
+	return fixes
+}

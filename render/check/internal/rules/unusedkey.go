@@ -1,0 +1,163 @@
+package rules
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"sync"
+
+	"helm-tweak/model"
+	"helm-tweak/render"
+	"helm-tweak/render/check/internal/finding"
+	"helm-tweak/render/check/internal/probe"
+)
+
+var unusedKeyRule = Rule{
+	ID:  finding.RuleUnusedKey,
+	Doc: "The chart can never read a key, or the key has no effect.",
+	Try: func(p *Pass) {
+		if len(p.User) == 0 {
+			return
+		}
+		unusedKeys{p, p.memory.vocabularyOf(p.Inputs)}.visit(nil, p.User)
+		emptyMaps(p)
+		switchedOff(p)
+	},
+}
+
+type unusedKeys struct {
+	*Pass
+	vocabulary vocabulary
+}
+
+func (u unusedKeys) visit(parent model.Path, entries model.Values) {
+	for _, name := range slices.Sorted(maps.Keys(entries)) {
+		n := probe.Node{Key: parent.Child(name), Value: entries[name]}
+		inner, isMap := n.Value.(model.Values)
+		switch {
+		case u.Stopped() || u.warned(n.Key) && !isMap:
+		case u.vocabulary.reach.CanRead(n.Key) && !u.overlooked(n):
+			u.visit(n.Key, inner)
+		case !u.declared(n.Key):
+			u.unknown(n)
+		case isMap && !probe.IsEmpty(u.Default(n.Key)):
+			u.visit(n.Key, inner)
+		case !model.Equal(n.Value, u.Default(n.Key)):
+			u.report(note(n.Key, "the chart declares "+name+", but no template reads it"))
+		}
+	}
+}
+
+func (u unusedKeys) declared(key model.Path) bool {
+	return u.HasDefault(key) || slices.Contains(u.Chart.Schema(key.Parent()).Keys, key.Last().Key())
+}
+
+var anchor = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(:|-)\s+&[^\s&]+(\s|$)`) })
+
+// holdsAnchor reports whether a key exists for the sake of a YAML anchor in it.
+func (u unusedKeys) holdsAnchor(n probe.Node) bool {
+	layer, _ := u.Setter(n.Key)
+	if layer.Document == nil {
+		return false
+	}
+	anchored := func(key model.Path) bool {
+		position, _ := layer.Document.Locate(key)
+		return anchor().MatchString(layer.Document.Line(position.Line))
+	}
+	for inner := range model.Walk(n.Value) {
+		if anchored(n.Key.Join(inner...)) {
+			return true
+		}
+	}
+	return anchored(n.Key)
+}
+
+func (u unusedKeys) unknown(n probe.Node) {
+	if u.holdsAnchor(n) || !u.Busy() && !u.inert(n) {
+		return
+	}
+	f := warning(n.Key, fmt.Sprintf("the chart never reads %s", n.Key))
+	meant, sure := u.vocabulary.meant(u.Inputs, n)
+	switch {
+	case meant != nil && meant.Equal(n.Key.Parent()):
+		f.Message += "; what it holds belongs one level up"
+	case meant != nil:
+		f.Message += fmt.Sprintf("; did you mean %s?", meant)
+	case n.Key[0].Key() == "global" || probe.IsEmpty(n.Value):
+		f.Severity = finding.Info // globals are shared between charts, and nothing is lost with an empty value
+	}
+	if meant != nil {
+		f.Proposals = []finding.Proposal{moveFix(u.Inputs, n.Key, meant, sure)}
+	}
+	// If the key that was meant is missed, that error and this key are one mistake.
+	for _, missed := range u.findings.All() {
+		if len(meant) > 0 && missed.Key.HasPrefix(meant) && !u.Sets(missed.Key) && missed.Severity == finding.Error {
+			missed.Message = fmt.Sprintf("%s (%s is probably meant to be %s)", missed.Message, n.Key, meant)
+			missed.Key, missed.Proposals = n.Key, f.Proposals
+			u.Locate(&missed.Finding)
+			return
+		}
+	}
+	f.Proposals = append(f.Proposals, evident(finding.Propose("Remove it", false, deletion(u.Inputs, n.Key))))
+	u.report(f)
+}
+
+// emptyMaps finds a {} that was meant to clear a default.
+func emptyMaps(p *Pass) {
+	for _, n := range p.Nodes() {
+		if entries, isMap := n.Value.(model.Values); !isMap || len(entries) > 0 || n.Key.InList() {
+			continue
+		}
+		fallback, _ := p.Default(n.Key).(model.Values)
+		if len(fallback) == 0 || slices.ContainsFunc(p.Chart.Subcharts(), func(sub render.Subchart) bool { return sub.Prefix.Equal(n.Key) }) {
+			continue
+		}
+		p.report(p.judge(n, "empty", func() *finding.Raw {
+			null := finding.Propose("Use null to remove the default", false, model.Set(n.Key, nil))
+			// If null breaks the chart, the map is a section of settings, left empty.
+			after := p.Probe(p.Base, null.Edits...)
+			if p.Base.WorsensIn(after) || probe.SameOutput(p.Base.Result, after.Result) {
+				return nil
+			}
+			return warning(n.Key, "{} clears nothing: Helm merges it with the chart's default, which stays", null)
+		}))
+	}
+}
+
+// switchedOff notes the changed values that a switch keeps from being read.
+func switchedOff(p *Pass) {
+	if p.Base.Result.Failure != nil {
+		return
+	}
+	for _, n := range p.Nodes() {
+		if !n.IsUnit() || model.Equal(n.Value, p.Default(n.Key)) {
+			continue
+		}
+		off := p.memory.switches.Once(p.Lab, fmt.Sprint(n.Key, " ", p.Shape()), func() model.Path {
+			trace := p.Trace()
+			if trace == nil {
+				return nil
+			}
+			return trace.Use(n.Key).Switch
+		})
+		if len(off) == 0 || off.Equal(n.Key) {
+			continue
+		}
+		f := note(n.Key, fmt.Sprintf("%s has no effect while %s %s", n.Key.Last(), off, stateOf(p.Value(off))))
+		if p.Value(off) == false {
+			f.Proposals = []finding.Proposal{evident(finding.Propose(fmt.Sprintf("Set %s to true", off), false, model.Set(off, true)))}
+		}
+		p.report(f)
+	}
+}
+
+// stateOf describes a switch without spelling a value that may be a secret.
+func stateOf(value any) string {
+	if _, isBool := value.(bool); isBool {
+		return fmt.Sprint("is ", value)
+	} else if probe.IsEmpty(value) {
+		return "is empty"
+	}
+	return "has its present value"
+}

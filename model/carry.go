@@ -13,14 +13,14 @@ import (
 // value, stands above it in the edited document. A JSON file takes none of this.
 func (e Edit) Verbatim(doc *Document, p Path) Edit {
 	e = e.Like(doc, p)
-	if n := doc.commentedNode(p); n != nil {
+	if n := commentedNode(doc, p); n != nil {
 		e.sources = []*yamledit.Node{n.Attached()}
 	}
 	return e
 }
 
 // commentedNode returns the node at p with its comments, or nil.
-func (d *Document) commentedNode(p Path) *yamledit.Node {
+func commentedNode(d *Document, p Path) *yamledit.Node {
 	d, p = d.spelt(p)
 	tree, err := d.commented()
 	if err != nil {
@@ -39,7 +39,7 @@ func (e Edit) sourcesBelow(s Step) []*yamledit.Node {
 
 // carry adds the anchors and comments that came with an edit's value, which d
 // holds by now.
-func (d *Document) carry(edit Edit) (*Document, error) {
+func carry(d *Document, edit Edit) (*Document, error) {
 	if edit.sources == nil || edit.Op != OpSet && edit.Op != OpInsert || d.isJSON() {
 		return d, nil
 	}

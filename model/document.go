@@ -125,7 +125,7 @@ func (d *Document) Apply(edits ...Edit) (*Document, error) {
 
 func (d *Document) apply(edit Edit) (*Document, error) {
 	if d.part != nil && d.part.kind == partMap {
-		return d.applyInside(edit)
+		return applyInside(d, edit)
 	}
 	parts := []Edit{edit}
 	if old, ok := Lookup(d.values, edit.Path); ok && edit.Op == OpSet {
@@ -141,7 +141,7 @@ func (d *Document) apply(edit Edit) (*Document, error) {
 		}
 		d = next
 	}
-	return d.carry(edit)
+	return carry(d, edit)
 }
 
 const maxRefinedWork = MaxFileSize
@@ -166,7 +166,7 @@ func (d *Document) applyOne(edit Edit) (*Document, error) {
 		if err != nil || !isMap && value != nil {
 			continue
 		}
-		if newDocument(d.name, nil, nil, text, values).fulfils(edit, want, tree) {
+		if fulfils(newDocument(d.name, nil, nil, text, values), edit, want, tree) {
 			return d.rewritten(text, values)
 		}
 	}
@@ -175,7 +175,7 @@ func (d *Document) applyOne(edit Edit) (*Document, error) {
 
 // fulfils reports whether d holds the wanted values, apart from aliases that
 // followed their anchor.
-func (d *Document) fulfils(edit Edit, want Values, before *yamledit.Tree) bool {
+func fulfils(d *Document, edit Edit, want Values, before *yamledit.Tree) bool {
 	for _, p := range Differences(d.values, want) {
 		after, err := d.tree()
 		if err != nil || p.Overlaps(edit.Path) || !before.Borrowed(p.raw()) && !after.Borrowed(p.raw()) {

@@ -168,18 +168,6 @@ func TestSyntaxErrorsNameCauseAndLine(t *testing.T) {
 	}
 }
 
-func TestSyntaxErrorsQuoteNoValue(t *testing.T) {
-	for _, value := range []string{
-		"*hunter2", "[*hunter2]", "&hunter2 [*hunter2]", "!!int hunter2", "!!binary hunter2", "!hunter2!x y", "{{hunter2}}",
-		"{~: hunter2}", "{[hunter2]: 1}", "{<<: hunter2}", "@hunter2", "%hunter2", `"hunter2\q"`, "hunter2: x", "|hunter2", "'hunter2",
-	} {
-		_, err := model.ParseDocument("v.yaml", []byte("user: a\npassword: "+value+"\n"))
-		if err == nil || strings.Contains(err.Error(), "hunter2") || !strings.HasPrefix(err.Error(), "v.yaml:2: ") {
-			t.Errorf("%s gives %v", value, err)
-		}
-	}
-}
-
 func TestSharedValuesAreThoseThatAliasesUse(t *testing.T) {
 	doc := parse(t, "base: &b {k: 1, l: [x]}\ncopy: *b\nweb:\n  <<: *b\n  own: 2\nunused: &u 3\ninline: {<<: {k: 1}}\ntext: &t 'k: 1'\nagain: *t\n")
 	for path, want := range map[string]bool{

@@ -24,7 +24,7 @@ func (d *Document) Dispute() (Dispute, bool) {
 	if bytes.HasPrefix(d.data, []byte("\xff\xfe")) {
 		return Dispute{1, "Helm 3 reads this UTF-16 file, but Helm 4 refuses it; save it as UTF-8"}, true
 	}
-	if at, differs := d.laterDocument(); differs {
+	if at, differs := laterDocument(d); differs {
 		return Dispute{d.position(at).Line, "Helm 3 ignores the file from this --- on, but Helm 4 reads every document and merges them; make them one"}, true
 	}
 	start := strings.LastIndexByte(d.text, '\n') + 1
@@ -45,7 +45,7 @@ func (d *Document) Dispute() (Dispute, bool) {
 
 // laterDocument finds the first document after the one that Helm 3 reads which
 // would change the values, or does not parse.
-func (d *Document) laterDocument() (offset int, found bool) {
+func laterDocument(d *Document) (offset int, found bool) {
 	if !strings.Contains(d.text, "\n---") {
 		return 0, false
 	}

@@ -30,7 +30,7 @@ func NewLayout(values Values, from Layers) Layout {
 			continue
 		}
 		if l.Document != nil {
-			m.order = l.Document.commentedNode(nil)
+			m.order = commentedNode(l.Document, nil)
 			m.commented = m.order
 		}
 		own = append(own, m)

@@ -71,27 +71,27 @@ func (d *Document) Sub(p Path) (*Document, error) {
 	v, _ := Lookup(d.values, p)
 	values, isMap := v.(Values)
 	if !isMap && v != nil {
-		return nil, d.errAt(p, fmt.Sprintf("%s is %s, but must be a map", p, TypeOf(v).withArticle()))
+		return nil, errAt(d, p, fmt.Sprintf("%s is %s, but must be a map", p, TypeOf(v).withArticle()))
 	}
 	return d.inner(part{kind: partMap, at: p}, "", values), nil
 }
 
 // Embedded is Sub for values that are written inside the string at p.
-func (d *Document) Embedded(p Path) (*Document, error) { return d.embedded(p, partText) }
+func (d *Document) Embedded(p Path) (*Document, error) { return embedded(d, p, partText) }
 
 // EmbeddedBase64 is Embedded for a string in base64, as in a Secret's data.
-func (d *Document) EmbeddedBase64(p Path) (*Document, error) { return d.embedded(p, partBase64) }
+func (d *Document) EmbeddedBase64(p Path) (*Document, error) { return embedded(d, p, partBase64) }
 
-func (d *Document) embedded(p Path, kind partKind) (*Document, error) {
+func embedded(d *Document, p Path, kind partKind) (*Document, error) {
 	v, _ := Lookup(d.values, p)
 	text, isString := v.(string)
 	if !isString && v != nil {
-		return nil, d.errAt(p, fmt.Sprintf("%s is %s, but must be a string", p, TypeOf(v).withArticle()))
+		return nil, errAt(d, p, fmt.Sprintf("%s is %s, but must be a string", p, TypeOf(v).withArticle()))
 	}
 	if kind == partBase64 {
 		data, err := base64.StdEncoding.DecodeString(text)
 		if err != nil {
-			return nil, d.errAt(p, fmt.Sprintf("%s is not base64", p))
+			return nil, errAt(d, p, fmt.Sprintf("%s is not base64", p))
 		}
 		text = string(data)
 	}
@@ -119,7 +119,7 @@ func (d *Document) Outer() *Document {
 	return d.part.outer
 }
 
-func (d *Document) errAt(p Path, message string) error {
+func errAt(d *Document, p Path, message string) error {
 	at, _ := d.Locate(p)
 	return &SyntaxError{File: d.name, Line: at.Line, Column: at.Column, Message: message}
 }
@@ -157,7 +157,7 @@ func (d *Document) rewritten(text string, values Values) (*Document, error) {
 }
 
 // applyInside edits a map inside another document.
-func (d *Document) applyInside(edit Edit) (*Document, error) {
+func applyInside(d *Document, edit Edit) (*Document, error) {
 	edit.Path = d.part.at.Join(edit.Path...)
 	outer, err := d.part.outer.Apply(edit)
 	if err != nil {

@@ -58,15 +58,3 @@ func debrisIn(name, text string) *SyntaxError {
 	}
 	return conflictIn(name, text)
 }
-
-// Conflict returns where the document has the first marker of a git conflict.
-// Helm reads such a document only by chance, as when the markers stand in
-// brackets or quotes, and then takes them for text.
-func (d *Document) Conflict() (Position, bool) {
-	d, _ = d.spelt(nil)
-	at := conflictMarker.FindStringIndex(d.text)
-	if at == nil {
-		return Position{}, false
-	}
-	return d.position(at[0]), true
-}

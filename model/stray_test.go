@@ -50,13 +50,8 @@ func TestGitConflictsAreNamed(t *testing.T) {
 			}
 		}
 	}
-	for text, line := range map[string]int{
-		"a: [\n<<<<<<< HEAD\n  x,\n=======\n  y,\n  z\n>>>>>>> main\n]\n": 2,
-		"a: \"x\n<<<<<<< HEAD\n  y\n=======\n>>>>>>> main\n  z\"\n":       2,
-		"a: |\n  <<<<<<< HEAD\n  =======\n  >>>>>>> main\n":               0,
-	} {
-		if at, found := parse(t, text).Conflict(); at.Line != line || found != (line > 0) {
-			t.Errorf("%q, which Helm reads, has a conflict at %v; want line %d", text, at, line)
-		}
+	const quoted = "<<<<<<< HEAD\n=======\n"
+	if got := parse(t, "a: |\n  <<<<<<< HEAD\n  =======\n").Values()["a"]; got != quoted {
+		t.Errorf("markers inside a block of text read as %q", got)
 	}
 }

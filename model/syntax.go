@@ -99,10 +99,8 @@ var causes = []struct {
 	{"did not find expected ',' or '}'", "a comma or the closing } is missing here or just above", true},
 	{"did not find expected node content", "a value is missing, or a bracket is never closed", true},
 	{"did not find expected alphabetic or numeric", "a value that starts with * or & must be in quotes", false},
-	{"unknown anchor", "a value that starts with * is an alias, and this one names an unknown anchor; if it is text, put it in quotes", false},
-	{"value contains itself", "an alias here stands inside its own anchor", false},
-	{"undefined tag handle", "a value that starts with ! is a tag; if it is text, put it in quotes", true},
 	{"cannot decode", "a value here is not of the type that its !! tag names; if it is text, put it in quotes", false},
+	{"undefined tag handle", "a value that starts with ! is a tag; if it is text, put it in quotes", true},
 	{"unknown escape character", `this backslash starts no escape that Helm knows (nor is JSON's \/ one); double it, or use single quotes`, false},
 	{"invalid Unicode character escape", "Helm cannot read this escape, such as a surrogate pair; write the character itself", false},
 	{"invalid map key", "a key here is a map or list; if this is a {{ template }}, put it in quotes", false},
@@ -149,6 +147,10 @@ func explain(name, src string, err error) *SyntaxError {
 			}
 			break
 		}
+	}
+	// The name shows a misspelling. Reports hide it where the line may hold a secret.
+	if strings.HasPrefix(complaint, "unknown anchor") {
+		message += "; text that begins with * needs quotes"
 	}
 	const searchable = 1 << 20 // beyond this, parsing again and again is not quick
 	switch {

@@ -31,7 +31,8 @@ func (r *Renderer) confirm(ctx context.Context, user model.Values) (*Result, err
 	trusted := r.trusts(in.chart)
 	if !trusted || fast == nil || fast.input.chart != in.chart || fast.input.options != in.options || !merge.Equal(fast.input.user, user) {
 		var err error
-		if fast, err = r.render(ctx, in); err != nil {
+		fast, err = r.render(ctx, in)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -51,7 +52,8 @@ func (r *Renderer) confirm(ctx context.Context, user model.Values) (*Result, err
 	r.mu.Lock()
 	r.distrusted[in.chart.source] = true
 	r.mu.Unlock()
-	if exact, err = r.second.render(ctx, in, protocol.Verdict); err == nil {
+	exact, err = r.second.render(ctx, in, protocol.Verdict)
+	if err == nil {
 		exact.Notes = append(exact.Notes, fallbackNote)
 	}
 	return exact, err

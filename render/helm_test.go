@@ -205,7 +205,8 @@ func scoreProvenance(t *testing.T, c *Chart, changes int) score {
 				t.Logf("missed %s in %s: %.80q has %.120s", p, m.Template, strings.Split(m.Text, "\n")[l.Line-1], spelt(keys))
 			}
 		}
-		if changes--; changes == 0 {
+		changes--
+		if changes == 0 {
 			break
 		}
 	}

@@ -165,7 +165,8 @@ func (e *editor) edit(user model.Values) model.Values {
 		}
 	case 3, 4, 5:
 		for range 50 { // switches reach the templates that are off by default
-			if p = e.leaf(); p.Last().Key() == "enabled" || p.Last().Key() == "create" {
+			p = e.leaf()
+			if p.Last().Key() == "enabled" || p.Last().Key() == "create" {
 				old, _ = model.Lookup(e.defaults, p)
 				return e.set(user, p, old != true)
 			}

@@ -57,16 +57,18 @@ func (p *postRenderer) finish(ctx context.Context, from *Result, err error) (*Re
 		p.options, p.made = o, nil
 	}
 	to := &Result{Notes: from.Notes, input: from.input, original: from}
-	if to.all, err = p.rewrite(ctx, from.all, o); ctx.Err() != nil {
+	to.all, err = p.rewrite(ctx, from.all, o)
+	switch {
+	case ctx.Err() != nil:
 		return nil, ctx.Err()
-	} else if err != nil {
+	case err != nil:
 		to.Manifests, to.all, to.lead = from.Manifests, from.all, from.lead
 		first, _, _ := strings.Cut(err.Error(), "\n")
 		to.Failure = &Failure{Kind: FailurePostRender, Message: "post-rendering fails: " + first, Detail: err.Error()}
-	} else if to.Manifests = to.all; len(o.ShowOnly) > 0 {
+	case len(o.ShowOnly) > 0:
 		to.Manifests, to.Failure = showOnly(to.all, o.ShowOnly)
-	} else {
-		to.lead = from.lead
+	default:
+		to.Manifests, to.lead = to.all, from.lead
 	}
 	p.from, p.to = from, to
 	return to, nil
@@ -110,7 +112,8 @@ func (p *postRenderer) rewrite(ctx context.Context, all []*Manifest, o *Options)
 		manifests, known := p.made[d]
 		if !known {
 			var err error
-			if manifests, err = d.manifests(k); err != nil {
+			manifests, err = d.manifests(k)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -175,7 +178,8 @@ func (d rewriting) manifests(k *Kustomize) (manifests []*Manifest, err error) {
 		template = d.original.Template
 	}
 	if k != nil {
-		if texts, err = kustomize.Label(d.text, k.Labels, k.Annotations); err != nil {
+		texts, err = kustomize.Label(d.text, k.Labels, k.Annotations)
+		if err != nil {
 			return nil, fmt.Errorf("Kustomize cannot read the output of %s: %w", template, err)
 		}
 	}

@@ -128,7 +128,8 @@ func (l *lane) render(ctx context.Context, in input, mode protocol.Mode) (*Resul
 	}
 	if len(in.options.ShowOnly) > 0 {
 		var missing *Failure
-		if result.Manifests, missing = showOnly(a.manifests, in.options.ShowOnly); missing != nil && len(failures) == 0 {
+		result.Manifests, missing = showOnly(a.manifests, in.options.ShowOnly)
+		if missing != nil && len(failures) == 0 {
 			failures = append(failures, missing)
 		}
 	} else if len(a.manifests) == 0 || a.manifests[0].Hook {

@@ -102,7 +102,8 @@ func (t *Trace) carriedTo(result *Result) *Trace {
 	carried.result, carried.spans = result, make([]span, len(result.Manifests))
 	for i, m := range result.Manifests {
 		from := spans[m.original]
-		if carried.spans[i] = spans[m]; from.run == nil {
+		carried.spans[i] = spans[m]
+		if from.run == nil {
 			continue
 		}
 		lines := m.alignment().Lines[1:]
@@ -176,7 +177,8 @@ func (t *Trace) leaves(p model.Path) []model.Path {
 	v, _ := model.Lookup(t.effective(), p)
 	for below, inner := range model.Walk(v) {
 		if model.IsLeaf(inner) {
-			if leaves = append(leaves, p.Join(below...)); len(leaves) > few {
+			leaves = append(leaves, p.Join(below...))
+			if len(leaves) > few {
 				return []model.Path{p}
 			}
 		}

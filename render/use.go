@@ -80,7 +80,8 @@ func (t *Trace) Use(p model.Path) Use {
 			}
 		}
 	}
-	if use.Read = use.Read || len(use.Lines)+len(use.Blocks)+len(switched) > 0; !use.Read {
+	use.Read = use.Read || len(use.Lines)+len(use.Blocks)+len(switched) > 0
+	if !use.Read {
 		use.Switch = t.switchThatIsOff(p)
 	}
 	return use

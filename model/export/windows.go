@@ -105,7 +105,8 @@ func splitCommandLine(line string) []string {
 	for _, c := range []byte(line + " ") {
 		switch {
 		case c == '"':
-			if arg = arg[:len(arg)-(backslashes+1)/2]; backslashes%2 == 1 {
+			arg = arg[:len(arg)-(backslashes+1)/2]
+			if backslashes%2 == 1 {
 				arg = append(arg, c)
 			} else {
 				quoted = !quoted
@@ -115,7 +116,8 @@ func splitCommandLine(line string) []string {
 		case len(arg) > 0:
 			args, arg = append(args, string(arg)), nil
 		}
-		if backslashes++; c != '\\' {
+		backslashes++
+		if c != '\\' {
 			backslashes = 0
 		}
 	}

@@ -89,7 +89,8 @@ func (a *application) build(b *builder) {
 		found := false
 		l, ok := a.locate(b, item)
 		for _, match := range b.matches(l) {
-			if ok && b.fileAt(match) {
+			added := ok && b.fileAt(match)
+			if added {
 				found = true
 				if own, _ := b.inChart("", "values.yaml"); !match.archived && match != own {
 					lastFile = len(b.Layers) - 1
@@ -107,13 +108,15 @@ func (a *application) build(b *builder) {
 	if text.isSet() && !object.isSet() {
 		b.inline(text, true)
 	} else {
-		if b.nulls(object, text.field()); b.kustomized() {
+		b.nulls(object, text.field())
+		if b.kustomized() {
 			b.bareWords(object)
 		}
 		b.inline(object, false)
 		a.hidden(b, text, object)
 	}
-	if b.aim(); !text.isSet() && !object.isSet() && lastFile >= 0 {
+	b.aim()
+	if !text.isSet() && !object.isSet() && lastFile >= 0 {
 		b.Target = lastFile
 	}
 

@@ -61,7 +61,8 @@ func (v view) datum(r reference) datum {
 		d.unknown = fmt.Sprintf("in %s has no key %s", object.doc.Name(), r.key)
 	case d.encoded:
 		data, err := base64.StdEncoding.DecodeString(d.text)
-		if d.text = string(data); err != nil {
+		d.text = string(data)
+		if err != nil {
 			d.unknown = fmt.Sprintf("in %s does not hold %s in base64", object.doc.Name(), r.key)
 		}
 	}
@@ -105,7 +106,8 @@ func (v view) generatedFrom(item node, file string) datum {
 		return d
 	}
 	data, err := v.read(file)
-	if d.text = string(data); err != nil {
+	d.text = string(data)
+	if err != nil {
 		d.unknown = "is made from " + file + ", which cannot be read"
 	} else if isEncrypted(d.text) {
 		d.unknown = "is encrypted in " + file
@@ -129,7 +131,8 @@ func (b *builder) referenced(r reference) {
 	default:
 		b.wantText(d.at, "")
 		before := len(b.Layers)
-		if b.inline(d.at, true); len(b.Layers) > before {
+		b.inline(d.at, true)
+		if len(b.Layers) > before {
 			b.Layers[before].Part = r.String()
 		}
 	}

@@ -45,7 +45,8 @@ func keyOf(name string) (model.Path, bool) {
 // addEntry adds an entry's layer, unless Helm would refuse the flag.
 func (b *builder) addEntry(e entry) {
 	var named bool
-	if e.key, named = keyOf(e.name); !named {
+	e.key, named = keyOf(e.name)
+	if !named {
 		b.fault(e.item, Fault{Grade: Refused, Message: fmt.Sprintf("%q is not a key that Helm's --set accepts", e.name)})
 		return
 	}

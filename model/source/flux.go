@@ -179,11 +179,13 @@ func (f *fluxRelease) build(b *builder) {
 			b.fault(item, Fault{Grade: Refused, Message: "the kind of a valuesFrom entry must be ConfigMap or Secret"})
 		case item.at("targetPath").text() == "":
 			before := len(b.Layers)
-			if b.referenced(r); len(b.Layers) > before {
+			b.referenced(r)
+			if len(b.Layers) > before {
 				earlier = model.Merge(earlier, b.Layers[before].Values())
 			}
 		default:
-			if e, ok := f.target(b, r); ok && outlivesInline(e.key, earlier, inline) {
+			e, ok := f.target(b, r)
+			if ok && outlivesInline(e.key, earlier, inline) {
 				late = append(late, e)
 			} else if ok {
 				b.addEntry(e)
@@ -203,7 +205,8 @@ func (f *fluxRelease) build(b *builder) {
 			b.add(doc, err, "")
 			continue
 		}
-		if b.bareWords(values); !b.flux().applies {
+		b.bareWords(values)
+		if !b.flux().applies {
 			b.nulls(values, "")
 		}
 		b.inline(values, false)
@@ -235,7 +238,10 @@ func (f *fluxRelease) valuesFiles(b *builder) {
 		}
 		if own, _ := b.inChart("", "values.yaml"); i == 0 && l == own {
 			b.NoDefaults = false
-		} else if (!inside || !b.fileAt(l)) && !f.chartField("ignoreMissingValuesFiles").isTrue() {
+			continue
+		}
+		found := inside && b.fileAt(l)
+		if !found && !f.chartField("ignoreMissingValuesFiles").isTrue() {
 			b.fault(item, Fault{Grade: Refused, NeedsChart: true, Message: item.text() + " does not exist; paths start at the top of the chart's source"})
 		}
 	}

@@ -61,7 +61,8 @@ func (b *builder) k3sValues(spec node, home string, always bool) (inline int) {
 		b.inline(text, true)
 	}
 	if object.isSet() {
-		if b.nulls(object, text.field()); b.kustomized() {
+		b.nulls(object, text.field())
+		if b.kustomized() {
 			b.bareWords(object)
 		}
 		b.inline(object, false)
@@ -95,12 +96,14 @@ func (b *builder) k3sSet(n node) {
 	b.quotedName(n, n.field(), func(meant string) model.Edit { return model.Rename(n.path, meant) })
 	if t := model.TypeOf(n.value()); t != model.TypeString && t != model.TypeNull && !isInt32(n.value()) {
 		f := Fault{Grade: Refused, Message: "a value under set must be a string or a 32-bit integer"}
-		if f.Key, _ = keyOf(n.field()); t == model.TypeBoolean {
+		f.Key, _ = keyOf(n.field())
+		if t == model.TypeBoolean {
 			f.Fixes = []Fix{fix("Quote it", true, model.Set(n.path, model.FormatInline(n.value())))}
 		} else if t == model.TypeNumber {
 			f.Fixes = []Fix{fix("Quote it", false, model.Set(n.path, n.text()))}
 		}
-		if b.fault(n, f); !model.IsLeaf(n.value()) {
+		b.fault(n, f)
+		if !model.IsLeaf(n.value()) {
 			return
 		}
 	}

@@ -28,7 +28,8 @@ func readOperator(v view, object node) []*Release {
 		}
 		values := spec.at("values")
 		b.wantObject(values, "", Refused, "")
-		if b.nulls(values, ""); b.kustomized() {
+		b.nulls(values, "")
+		if b.kustomized() {
 			b.bareWords(values)
 		}
 		b.inline(values, false)
@@ -49,7 +50,8 @@ func (b *builder) operatorSource(item node, home, chartPath string) {
 		b.fetched(ref.at("url"), reference{optional: ref.at("optional").isTrue()}.grade())
 	} else if ref := item.at("chartFileRef"); ref.isSet() {
 		l, inside := b.inChart(chartPath, ref.at("path").text())
-		if found := inside && b.fileAt(l); !found && !ref.at("optional").isTrue() {
+		found := inside && b.fileAt(l)
+		if !found && !ref.at("optional").isTrue() {
 			b.fault(ref, Fault{Grade: Refused, NeedsChart: true, Message: ref.at("path").text() + " does not exist; paths start at the chart's folder"})
 		}
 	}

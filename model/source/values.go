@@ -55,7 +55,8 @@ type builder struct {
 }
 
 func (b *builder) add(doc *model.Document, err error, part string) {
-	if b.err = cmp.Or(b.err, err); err == nil {
+	b.err = cmp.Or(b.err, err)
+	if err == nil {
 		b.Layers = append(b.Layers, model.Layer{Name: doc.Name(), Part: part, Document: doc})
 	}
 }

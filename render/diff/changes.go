@@ -68,7 +68,8 @@ func Resources(before, after []*render.Manifest, o Options) []Change {
 		}
 	}
 	for _, m := range before {
-		if same[m.Text]--; same[m.Text] < 0 {
+		same[m.Text]--
+		if same[m.Text] < 0 {
 			olds = append(olds, objectsOf(m, o)...)
 		}
 	}
@@ -163,7 +164,8 @@ func Summary(changes []Change) string {
 	counts := map[Kind]int{}
 	refused := 0
 	for _, c := range changes {
-		if counts[c.Kind]++; len(c.Refused) > 0 {
+		counts[c.Kind]++
+		if len(c.Refused) > 0 {
 			refused++
 		}
 	}

@@ -78,7 +78,8 @@ func significant(name string, v any) any {
 	case model.Values:
 		kept := model.Values{}
 		for k, child := range node {
-			if child = significant(k, child); child != nil {
+			child = significant(k, child)
+			if child != nil {
 				kept[k] = child
 			}
 		}

@@ -169,7 +169,8 @@ func TestASilentServerMeetsTheTimeout(t *testing.T) {
 	defer close(release)
 	var told string
 	f := remote.Fetcher{Timeout: 50 * time.Millisecond, Progress: func(what string) { told = what }}
-	if refuses(t, f, remote.Ref{Name: server.URL + "/web.tgz"}, "no answer within 50ms"); !strings.HasSuffix(told, "/web.tgz") {
+	refuses(t, f, remote.Ref{Name: server.URL + "/web.tgz"}, "no answer within 50ms")
+	if !strings.HasSuffix(told, "/web.tgz") {
 		t.Errorf("progress was told %q", told)
 	}
 }

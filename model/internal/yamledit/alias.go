@@ -116,7 +116,8 @@ func defines(text, name string) bool {
 
 // decode returns what Helm reads from a node, wherever it stands.
 func (n *Node) decode() any {
-	switch n = n.resolved(); n.kind {
+	n = n.resolved()
+	switch n.kind {
 	case yaml.MappingNode:
 		m := make(map[string]any, len(n.byName))
 		for name, e := range n.byName {

@@ -91,7 +91,8 @@ func (n *Node) Plain() (string, bool) {
 
 // entry returns what a step leads to, through aliases and merge keys.
 func (n *Node) entry(s Step) *Entry {
-	switch n = n.resolved(); {
+	n = n.resolved()
+	switch {
 	case n == nil:
 		return nil
 	case s.Index < 0:
@@ -112,7 +113,8 @@ func (n *Node) Child(s Step) *Node {
 
 // Keys returns a map's keys in the order written.
 func (n *Node) Keys() []string {
-	if n = n.resolved(); n == nil || n.kind != yaml.MappingNode {
+	n = n.resolved()
+	if n == nil || n.kind != yaml.MappingNode {
 		return nil
 	}
 	keys := make([]string, 0, len(n.byName))

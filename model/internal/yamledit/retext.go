@@ -128,7 +128,8 @@ func (t *Tree) glyphs(n *Node) []glyph {
 		}
 		for pos < n.end {
 			width, blank := t.character(n, pos)
-			if pos += width; !blank {
+			pos += width
+			if !blank {
 				glyphs = append(glyphs, glyph{at, utf8.RuneLen(r), pos - width, pos})
 				break
 			}

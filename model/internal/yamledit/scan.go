@@ -166,7 +166,8 @@ func (s *scanner) collection(n *Node, y *yaml.Node, open, shut byte) {
 			e.name = keyName(e.key)
 			text, plain := e.key.Plain()
 			e.merge = plain && text == "<<"
-			if s.take(':') {
+			hasColon := s.take(':')
+			if hasColon {
 				e.mark = s.pos
 			}
 			i++
@@ -175,7 +176,8 @@ func (s *scanner) collection(n *Node, y *yaml.Node, open, shut byte) {
 			e.mark = s.pos
 		}
 		e.value = s.node(y.Content[i], n.flow)
-		if n.flow && !n.bare && s.take(',') {
+		hasComma := n.flow && !n.bare && s.take(',')
+		if hasComma {
 			e.comma = s.pos - 1
 		}
 		n.entries = append(n.entries, e)

@@ -18,7 +18,8 @@ func (t *Tree) Find(path []Step) *Entry {
 	var e *Entry
 	n := t.root
 	for _, s := range path {
-		if e = n.entry(s); e == nil {
+		e = n.entry(s)
+		if e == nil {
 			return nil
 		}
 		n = e.value

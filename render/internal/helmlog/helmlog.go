@@ -50,7 +50,8 @@ var redirect sync.Mutex
 func Capture() (stop func() []string) {
 	redirect.Lock()
 	defer redirect.Unlock()
-	if state.depth++; state.depth == 1 {
+	state.depth++
+	if state.depth == 1 {
 		state.previous, state.flags = log.Writer(), log.Flags()
 		log.SetOutput(recorder{})
 		log.SetFlags(0)
@@ -61,7 +62,8 @@ func Capture() (stop func() []string) {
 	return func() []string {
 		redirect.Lock()
 		defer redirect.Unlock()
-		if state.depth--; state.depth == 0 {
+		state.depth--
+		if state.depth == 0 {
 			log.SetOutput(state.previous)
 			log.SetFlags(state.flags)
 		}

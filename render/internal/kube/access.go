@@ -10,7 +10,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 )
 
-func (p *place) role(rules []rbacv1.PolicyRule, namespaced bool) {
+func checkRole(p *place, rules []rbacv1.PolicyRule, namespaced bool) {
 	for i, rule := range rules {
 		at := p.at("rules").item(i)
 		switch {
@@ -25,16 +25,17 @@ func (p *place) role(rules []rbacv1.PolicyRule, namespaced bool) {
 	}
 }
 
-func (p *place) clusterRole(role *rbacv1.ClusterRole) {
-	p.role(role.Rules, false)
-	if rule, at := role.AggregationRule, p.at("aggregationRule", "clusterRoleSelectors"); rule != nil && at.require(len(rule.ClusterRoleSelectors) > 0) {
+func checkClusterRole(p *place, role *rbacv1.ClusterRole) {
+	checkRole(p, role.Rules, false)
+	if rule, at := role.AggregationRule, p.at("aggregationRule", "clusterRoleSelectors"); rule != nil {
+		at.require(len(rule.ClusterRoleSelectors) > 0)
 		for i := range rule.ClusterRoleSelectors {
-			at.item(i).selector(&rule.ClusterRoleSelectors[i])
+			checkSelector(at.item(i), &rule.ClusterRoleSelectors[i])
 		}
 	}
 }
 
-func (p *place) binding(ref rbacv1.RoleRef, subjects []rbacv1.Subject, namespaced bool) {
+func checkBinding(p *place, ref rbacv1.RoleRef, subjects []rbacv1.Subject, namespaced bool) {
 	kinds := []string{"ClusterRole"}
 	if namespaced {
 		kinds = append(kinds, "Role")
@@ -44,7 +45,8 @@ func (p *place) binding(ref rbacv1.RoleRef, subjects []rbacv1.Subject, namespace
 	p.at("roleRef", "name").optionalName(pathSegment, "role name", ref.Name)
 	for i, subject := range subjects {
 		at := p.at("subjects").item(i)
-		if !oneOf(at.at("kind"), subject.Kind, rbacv1.ServiceAccountKind, rbacv1.UserKind, rbacv1.GroupKind) {
+		known := oneOf(at.at("kind"), subject.Kind, rbacv1.ServiceAccountKind, rbacv1.UserKind, rbacv1.GroupKind)
+		if !known {
 			continue
 		}
 		if subject.Kind != rbacv1.ServiceAccountKind {
@@ -69,11 +71,12 @@ func validating(hook admissionv1.MutatingWebhook) admissionv1.ValidatingWebhook 
 	}
 }
 
-func (p *place) webhooks(hooks []admissionv1.ValidatingWebhook) {
+func checkWebhooks(p *place, hooks []admissionv1.ValidatingWebhook) {
 	names := seen{}
 	for i, hook := range hooks {
 		at := p.at("webhooks").item(i)
-		if at.at("name").requiredName(dnsSubdomain, "webhook name", hook.Name) && strings.Count(hook.Name, ".") < 2 {
+		valid := at.at("name").requiredName(dnsSubdomain, "webhook name", hook.Name)
+		if valid && strings.Count(hook.Name, ".") < 2 {
 			at.at("name").report(Problem{Rule: RuleName, Message: Show(hook.Name) + " is not a valid webhook name: it needs three parts, as in check.example.com"})
 		}
 		names.add(at.at("name"), "webhook name", hook.Name)
@@ -81,19 +84,20 @@ func (p *place) webhooks(hooks []admissionv1.ValidatingWebhook) {
 		if hook.TimeoutSeconds != nil {
 			between(at.at("timeoutSeconds"), *hook.TimeoutSeconds, 1, 30)
 		}
-		at.at("namespaceSelector").selector(hook.NamespaceSelector)
-		at.at("objectSelector").selector(hook.ObjectSelector)
-		at.at("clientConfig").webhookClient(hook.ClientConfig)
+		checkSelector(at.at("namespaceSelector"), hook.NamespaceSelector)
+		checkSelector(at.at("objectSelector"), hook.ObjectSelector)
+		checkWebhookClient(at.at("clientConfig"), hook.ClientConfig)
 		versions, known := at.at("admissionReviewVersions"), seen{}
 		for j, version := range hook.AdmissionReviewVersions {
 			versions.item(j).named(RuleField, serviceName, "API version", version)
 			known.add(versions.item(j), "version", version)
 		}
-		if versions.require(len(hook.AdmissionReviewVersions) > 0) && known["v1"] == nil && known["v1beta1"] == nil && !versions.faulty() {
+		versions.require(len(hook.AdmissionReviewVersions) > 0)
+		if len(hook.AdmissionReviewVersions) > 0 && known["v1"] == nil && known["v1beta1"] == nil && !versions.faulty() {
 			versions.invalid("must include v1 or v1beta1")
 		}
 		for j, rule := range hook.Rules {
-			at.at("rules").item(j).webhookRule(rule)
+			checkWebhookRule(at.at("rules").item(j), rule)
 		}
 		conditions := seen{}
 		for j, condition := range hook.MatchConditions {
@@ -105,7 +109,7 @@ func (p *place) webhooks(hooks []admissionv1.ValidatingWebhook) {
 	}
 }
 
-func (p *place) webhookClient(client admissionv1.WebhookClientConfig) {
+func checkWebhookClient(p *place, client admissionv1.WebhookClientConfig) {
 	p.exactlyOne(choice{"service", client.Service != nil}, choice{"url", client.URL != nil})
 	if client.URL != nil {
 		if u, err := url.Parse(*client.URL); err != nil || u.Scheme != "https" || u.Host == "" || u.User != nil || u.RawQuery+u.Fragment != "" {
@@ -119,9 +123,14 @@ func (p *place) webhookClient(client admissionv1.WebhookClientConfig) {
 	at.at("name").require(s.Name != "")
 	at.at("namespace").require(s.Namespace != "")
 	if s.Port != nil {
-		at.at("port").port(*s.Port)
+		checkPort(at.at("port"), *s.Port)
 	}
-	if path := deref(s.Path); path != "" && path != "/" && at.at("path").absolutePath(path) {
+	path := deref(s.Path)
+	if path == "" || path == "/" {
+		return
+	}
+	absolute := checkAbsolutePath(at.at("path"), path)
+	if absolute {
 		for part := range strings.SplitSeq(strings.TrimSuffix(path[1:], "/"), "/") {
 			if reason := dnsSubdomain.fault(part); reason != "" {
 				at.at("path").invalid("has the invalid part %s: %s", Show(part), reason)
@@ -130,9 +139,10 @@ func (p *place) webhookClient(client admissionv1.WebhookClientConfig) {
 	}
 }
 
-func (p *place) webhookRule(rule admissionv1.RuleWithOperations) {
+func checkWebhookRule(p *place, rule admissionv1.RuleWithOperations) {
 	alone := func(name string, count int, wildcard bool) {
-		if p.at(name).require(count > 0) && wildcard && count > 1 {
+		p.at(name).require(count > 0)
+		if wildcard && count > 1 {
 			p.at(name).invalid(`cannot hold anything besides "*"`)
 		}
 	}
@@ -145,7 +155,8 @@ func (p *place) webhookRule(rule admissionv1.RuleWithOperations) {
 	}
 	for i, resource := range rule.Resources {
 		at := p.at("resources").item(i)
-		if at.require(resource != "") && resource != "*/*" && slices.Contains(rule.Resources, "*/*") {
+		at.require(resource != "")
+		if resource != "" && resource != "*/*" && slices.Contains(rule.Resources, "*/*") {
 			at.report(Problem{Fault: Conflict, Message: fmt.Sprintf(`%s cannot be listed besides "*/*"`, Show(resource))})
 		}
 	}

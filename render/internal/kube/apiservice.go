@@ -33,7 +33,7 @@ type ServiceReference struct {
 	Port      *int32 `json:"port"`
 }
 
-func (p *place) apiService(service *APIService) {
+func checkAPIService(p *place, service *APIService) {
 	spec, at := &service.Spec, p.at("spec")
 	grouped := at.at("group").requiredName(dnsSubdomain, "API group", spec.Group)
 	versioned := at.at("version").requiredName(serviceName, "API version", spec.Version)
@@ -52,6 +52,6 @@ func (p *place) apiService(service *APIService) {
 	at.at("service", "namespace").require(spec.Service.Namespace != "")
 	at.at("service", "name").require(spec.Service.Name != "")
 	if spec.Service.Port != nil {
-		at.at("service", "port").port(*spec.Service.Port)
+		checkPort(at.at("service", "port"), *spec.Service.Port)
 	}
 }

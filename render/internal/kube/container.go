@@ -24,15 +24,15 @@ type pod struct {
 	hostPorts seen
 }
 
-func (p *place) container(c *corev1.Container, pod *pod, init bool) {
+func checkContainer(p *place, c *corev1.Container, pod *pod, init bool) {
 	p.at("name").requiredName(dnsLabel, "container name", c.Name)
 	pod.names.add(p.at("name"), "container name", c.Name)
-	p.at("image").image(c.Image)
-	p.at("ports").containerPorts(c.Ports, pod, init)
-	p.environment(c)
-	p.mounts(c, pod)
-	p.at("resources").resources(c.Resources)
-	p.at("securityContext").containerSecurity(c.SecurityContext, pod)
+	checkImage(p.at("image"), c.Image)
+	checkContainerPorts(p.at("ports"), c.Ports, pod, init)
+	checkEnvironment(p, c)
+	checkMounts(p, c, pod)
+	checkResources(p.at("resources"), c.Resources)
+	checkContainerSecurity(p.at("securityContext"), c.SecurityContext, pod)
 	resized := seen{}
 	for i, policy := range c.ResizePolicy {
 		resized.add(p.at("resizePolicy").item(i).at("resourceName"), "resource", string(policy.ResourceName))
@@ -40,8 +40,9 @@ func (p *place) container(c *corev1.Container, pod *pod, init bool) {
 		oneOf(p.at("resizePolicy").item(i).at("restartPolicy"), policy.RestartPolicy, "NotRequired", "RestartContainer")
 	}
 	for i, claim := range c.Resources.Claims {
-		if at := p.at("resources", "claims").item(i).at("name"); at.require(claim.Name != "") &&
-			!slices.ContainsFunc(pod.spec.ResourceClaims, func(c corev1.PodResourceClaim) bool { return c.Name == claim.Name }) {
+		at := p.at("resources", "claims").item(i).at("name")
+		at.require(claim.Name != "")
+		if claim.Name != "" && !slices.ContainsFunc(pod.spec.ResourceClaims, func(c corev1.PodResourceClaim) bool { return c.Name == claim.Name }) {
 			at.report(Problem{Rule: RuleReference, Fault: Dangling, Message: "the pod has no resource claim called " + Show(claim.Name)}, pod.at.at("resourceClaims"))
 		}
 	}
@@ -65,17 +66,18 @@ func (p *place) container(c *corev1.Container, pod *pod, init bool) {
 		}
 		return
 	}
-	p.probe("livenessProbe", c.LivenessProbe, c)
-	p.probe("readinessProbe", c.ReadinessProbe, c)
-	p.probe("startupProbe", c.StartupProbe, c)
+	checkProbe(p, "livenessProbe", c.LivenessProbe, c)
+	checkProbe(p, "readinessProbe", c.ReadinessProbe, c)
+	checkProbe(p, "startupProbe", c.StartupProbe, c)
 	if c.Lifecycle != nil {
-		p.at("lifecycle", "postStart").hook(c.Lifecycle.PostStart, pod)
-		p.at("lifecycle", "preStop").hook(c.Lifecycle.PreStop, pod)
+		checkHook(p.at("lifecycle", "postStart"), c.Lifecycle.PostStart, pod)
+		checkHook(p.at("lifecycle", "preStop"), c.Lifecycle.PreStop, pod)
 	}
 }
 
-func (p *place) image(image string) {
-	if !p.require(image != "") {
+func checkImage(p *place, image string) {
+	p.require(image != "")
+	if image == "" {
 		return
 	}
 	if trimmed := strings.TrimSpace(image); trimmed != image {
@@ -89,7 +91,7 @@ func (p *place) image(image string) {
 	}
 }
 
-func (p *place) containerPorts(ports []corev1.ContainerPort, pod *pod, init bool) {
+func checkContainerPorts(p *place, ports []corev1.ContainerPort, pod *pod, init bool) {
 	names, hostPorts := seen{}, pod.hostPorts
 	if init {
 		hostPorts = seen{} // init containers run one at a time
@@ -98,13 +100,14 @@ func (p *place) containerPorts(ports []corev1.ContainerPort, pod *pod, init bool
 		at := p.item(i)
 		at.at("name").optionalName(portName, "port name", port.Name)
 		names.add(at.at("name"), "port name", port.Name)
-		if at.at("containerPort").require(port.ContainerPort != 0) {
-			at.at("containerPort").port(port.ContainerPort)
+		at.at("containerPort").require(port.ContainerPort != 0)
+		if port.ContainerPort != 0 {
+			checkPort(at.at("containerPort"), port.ContainerPort)
 		}
 		if port.HostPort == 0 {
 			continue
 		}
-		at.at("hostPort").port(port.HostPort)
+		checkPort(at.at("hostPort"), port.HostPort)
 		hostPorts.add(at.at("hostPort"), "host port", strings.TrimPrefix(fmt.Sprintf("%s:%d/%s", port.HostIP, port.HostPort, cmp.Or(port.Protocol, "TCP")), ":"))
 		if pod.spec.HostNetwork && !init && port.HostPort != port.ContainerPort {
 			at.at("hostPort").report(Problem{Fault: Conflict, Message: fmt.Sprintf(
@@ -113,7 +116,7 @@ func (p *place) containerPorts(ports []corev1.ContainerPort, pod *pod, init bool
 	}
 }
 
-func (p *place) environment(c *corev1.Container) {
+func checkEnvironment(p *place, c *corev1.Container) {
 	name := relaxedEnv
 	if p.v.Minor < 32 {
 		name = strictEnv
@@ -129,9 +132,9 @@ func (p *place) environment(c *corev1.Container) {
 		at = at.at("valueFrom")
 		at.exactlyOne(choice{"configMapKeyRef", from.ConfigMapKeyRef != nil}, choice{"secretKeyRef", from.SecretKeyRef != nil},
 			choice{"fieldRef", from.FieldRef != nil}, choice{"resourceFieldRef", from.ResourceFieldRef != nil}, choice{"fileKeyRef", from.FileKeyRef != nil})
-		at.at("fieldRef").fieldRef(from.FieldRef, "metadata.name", "metadata.namespace", "metadata.uid", "spec.nodeName",
+		checkFieldRef(at.at("fieldRef"), from.FieldRef, "metadata.name", "metadata.namespace", "metadata.uid", "spec.nodeName",
 			"spec.serviceAccountName", "status.hostIP", "status.hostIPs", "status.podIP", "status.podIPs")
-		at.at("resourceFieldRef").resourceRef(from.ResourceFieldRef)
+		checkResourceRef(at.at("resourceFieldRef"), from.ResourceFieldRef)
 		if ref := from.ConfigMapKeyRef; ref != nil {
 			at.at("configMapKeyRef", "name").requiredName(dnsSubdomain, "ConfigMap name", ref.Name)
 			at.at("configMapKeyRef", "key").requiredName(dataKey, "ConfigMap key", ref.Key)
@@ -160,7 +163,7 @@ func (p *place) environment(c *corev1.Container) {
 	}
 }
 
-func (p *place) fieldRef(ref *corev1.ObjectFieldSelector, allowed ...string) {
+func checkFieldRef(p *place, ref *corev1.ObjectFieldSelector, allowed ...string) {
 	if ref == nil {
 		return
 	}
@@ -175,12 +178,13 @@ func (p *place) fieldRef(ref *corev1.ObjectFieldSelector, allowed ...string) {
 	}
 }
 
-func (p *place) resourceRef(ref *corev1.ResourceFieldSelector) {
+func checkResourceRef(p *place, ref *corev1.ResourceFieldSelector) {
 	if ref == nil || strings.Contains(ref.Resource, ".hugepages-") {
 		return
 	}
-	if !oneOf(p.at("resource"), ref.Resource, "limits.cpu", "limits.memory", "limits.ephemeral-storage",
-		"requests.cpu", "requests.memory", "requests.ephemeral-storage") || ref.Divisor.IsZero() {
+	known := oneOf(p.at("resource"), ref.Resource, "limits.cpu", "limits.memory", "limits.ephemeral-storage",
+		"requests.cpu", "requests.memory", "requests.ephemeral-storage")
+	if !known || ref.Divisor.IsZero() {
 		return
 	}
 	divisors := strings.Fields("1 1k 1M 1G 1T 1P 1E 1Ki 1Mi 1Gi 1Ti 1Pi 1Ei")
@@ -190,9 +194,10 @@ func (p *place) resourceRef(ref *corev1.ResourceFieldSelector) {
 	oneOf(p.at("divisor"), ref.Divisor.String(), divisors...)
 }
 
-func (p *place) mounts(c *corev1.Container, pod *pod) {
+func checkMounts(p *place, c *corev1.Container, pod *pod) {
 	volume := func(at *place, name string) {
-		if !at.require(name != "") || slices.Contains(pod.volumes, name) {
+		at.require(name != "")
+		if name == "" || slices.Contains(pod.volumes, name) {
 			return
 		}
 		problem := Problem{Rule: RuleReference, Fault: Dangling, Message: "the pod has no volume called " + Show(name) + " to mount"}
@@ -213,42 +218,44 @@ func (p *place) mounts(c *corev1.Container, pod *pod) {
 		volume(at.at("name"), mount.Name)
 		at.at("mountPath").require(mount.MountPath != "")
 		paths.add(at.at("mountPath"), "mount path", mount.MountPath)
-		at.at("subPath").relativePath(mount.SubPath)
-		at.at("subPathExpr").relativePath(mount.SubPathExpr)
+		checkRelativePath(at.at("subPath"), mount.SubPath)
+		checkRelativePath(at.at("subPathExpr"), mount.SubPathExpr)
 		at.atMostOne(choice{"subPath", mount.SubPath != ""}, choice{"subPathExpr", mount.SubPathExpr != ""})
 		if deref(mount.MountPropagation) == corev1.MountPropagationBidirectional && !deref(deref(c.SecurityContext).Privileged) {
 			at.at("mountPropagation").forbid("to Bidirectional unless the container is privileged", p.at("securityContext", "privileged"))
 		}
-		if mode := mount.RecursiveReadOnly; mode != nil && oneOf(at.at("recursiveReadOnly"), *mode, "Disabled", "IfPossible", "Enabled") &&
-			*mode != corev1.RecursiveReadOnlyDisabled && !mount.ReadOnly {
-			at.at("recursiveReadOnly").forbid("without readOnly", at.at("readOnly"))
+		if mode := mount.RecursiveReadOnly; mode != nil {
+			known := oneOf(at.at("recursiveReadOnly"), *mode, "Disabled", "IfPossible", "Enabled")
+			if known && *mode != corev1.RecursiveReadOnlyDisabled && !mount.ReadOnly {
+				at.at("recursiveReadOnly").forbid("without readOnly", at.at("readOnly"))
+			}
 		}
 	}
 	for i, device := range c.VolumeDevices {
 		at := p.at("volumeDevices").item(i)
 		volume(at.at("name"), device.Name)
 		at.at("devicePath").require(device.DevicePath != "")
-		at.at("devicePath").noBacksteps(device.DevicePath)
+		checkNoBacksteps(at.at("devicePath"), device.DevicePath)
 		paths.add(at.at("devicePath"), "mount path", device.DevicePath)
 	}
 }
 
-func (p *place) probe(name string, probe *corev1.Probe, c *corev1.Container) {
+func checkProbe(p *place, name string, probe *corev1.Probe, c *corev1.Container) {
 	if probe == nil {
 		return
 	}
 	at := p.at(name)
 	at.exactlyOne(choice{"httpGet", probe.HTTPGet != nil}, choice{"tcpSocket", probe.TCPSocket != nil},
 		choice{"exec", probe.Exec != nil}, choice{"grpc", probe.GRPC != nil})
-	at.actions(probe.Exec, probe.HTTPGet, probe.TCPSocket)
+	checkActions(at, probe.Exec, probe.HTTPGet, probe.TCPSocket)
 	if probe.GRPC != nil {
-		at.at("grpc", "port").port(probe.GRPC.Port)
+		checkPort(at.at("grpc", "port"), probe.GRPC.Port)
 	}
 	if probe.HTTPGet != nil {
-		at.at("httpGet", "port").ownPort(probe.HTTPGet.Port, c, p)
+		checkOwnPort(at.at("httpGet", "port"), probe.HTTPGet.Port, c, p)
 	}
 	if probe.TCPSocket != nil {
-		at.at("tcpSocket", "port").ownPort(probe.TCPSocket.Port, c, p)
+		checkOwnPort(at.at("tcpSocket", "port"), probe.TCPSocket.Port, c, p)
 	}
 	atLeast(at.at("initialDelaySeconds"), probe.InitialDelaySeconds, 0)
 	atLeast(at.at("timeoutSeconds"), probe.TimeoutSeconds, 0)
@@ -265,8 +272,8 @@ func (p *place) probe(name string, probe *corev1.Probe, c *corev1.Container) {
 	}
 }
 
-// ownPort warns of a probe whose port name the container does not declare.
-func (p *place) ownPort(port intstr.IntOrString, c *corev1.Container, container *place) {
+// checkOwnPort warns of a probe whose port name the container does not declare.
+func checkOwnPort(p *place, port intstr.IntOrString, c *corev1.Container, container *place) {
 	if port.Type == intstr.Int || slices.ContainsFunc(c.Ports, func(p corev1.ContainerPort) bool { return p.Name == port.StrVal }) {
 		return
 	}
@@ -279,13 +286,13 @@ func (p *place) ownPort(port intstr.IntOrString, c *corev1.Container, container 
 // faulty reports whether a problem was found at or below p.
 func (p *place) faulty() bool { return p.v.object.Faulty(p.path()) }
 
-func (p *place) hook(hook *corev1.LifecycleHandler, pod *pod) {
+func checkHook(p *place, hook *corev1.LifecycleHandler, pod *pod) {
 	if hook == nil {
 		return
 	}
 	p.exactlyOne(choice{"httpGet", hook.HTTPGet != nil}, choice{"tcpSocket", hook.TCPSocket != nil},
 		choice{"exec", hook.Exec != nil}, choice{"sleep", hook.Sleep != nil})
-	p.actions(hook.Exec, hook.HTTPGet, hook.TCPSocket)
+	checkActions(p, hook.Exec, hook.HTTPGet, hook.TCPSocket)
 	if hook.Sleep == nil {
 		return
 	}
@@ -300,10 +307,12 @@ func (p *place) hook(hook *corev1.LifecycleHandler, pod *pod) {
 	}
 }
 
-func (p *place) actions(exec *corev1.ExecAction, get *corev1.HTTPGetAction, socket *corev1.TCPSocketAction) {
+func checkActions(p *place, exec *corev1.ExecAction, get *corev1.HTTPGetAction, socket *corev1.TCPSocketAction) {
 	port := func(at *place, port intstr.IntOrString) {
-		if at.require(port != intstr.IntOrString{}) {
-			at.portOrName(port)
+		given := port != intstr.IntOrString{}
+		at.require(given)
+		if given {
+			checkPortOrName(at, port)
 		}
 	}
 	if exec != nil {
@@ -320,13 +329,13 @@ func (p *place) actions(exec *corev1.ExecAction, get *corev1.HTTPGetAction, sock
 	}
 }
 
-func (p *place) containerSecurity(s *corev1.SecurityContext, pod *pod) {
+func checkContainerSecurity(p *place, s *corev1.SecurityContext, pod *pod) {
 	if s == nil {
 		return
 	}
-	p.id("runAsUser", s.RunAsUser)
-	p.id("runAsGroup", s.RunAsGroup)
-	p.profiles(s.SeccompProfile, s.AppArmorProfile)
+	checkID(p, "runAsUser", s.RunAsUser)
+	checkID(p, "runAsGroup", s.RunAsGroup)
+	checkProfiles(p, s.SeccompProfile, s.AppArmorProfile)
 	if escalation := p.at("allowPrivilegeEscalation"); s.AllowPrivilegeEscalation != nil && !*s.AllowPrivilegeEscalation {
 		if deref(s.Privileged) {
 			p.at("privileged").forbid("while allowPrivilegeEscalation is false", escalation)
@@ -340,16 +349,17 @@ func (p *place) containerSecurity(s *corev1.SecurityContext, pod *pod) {
 	}
 }
 
-func (p *place) id(name string, id *int64) {
+func checkID(p *place, name string, id *int64) {
 	if id != nil {
 		between(p.at(name), *id, 0, math.MaxInt32)
 	}
 }
 
-func (p *place) profiles(seccomp *corev1.SeccompProfile, armor *corev1.AppArmorProfile) {
+func checkProfiles(p *place, seccomp *corev1.SeccompProfile, armor *corev1.AppArmorProfile) {
 	check := func(at *place, kind string, file *string) {
 		switch {
-		case !at.at("type").require(kind != ""):
+		case kind == "":
+			at.at("type").require(false)
 		case kind == "Localhost" && file == nil:
 			at.at("localhostProfile").needed("with the type Localhost", at.at("type"))
 		case kind != "Localhost" && file != nil:
@@ -358,7 +368,7 @@ func (p *place) profiles(seccomp *corev1.SeccompProfile, armor *corev1.AppArmorP
 	}
 	if seccomp != nil {
 		check(p.at("seccompProfile"), string(seccomp.Type), seccomp.LocalhostProfile)
-		p.at("seccompProfile", "localhostProfile").relativePath(deref(seccomp.LocalhostProfile))
+		checkRelativePath(p.at("seccompProfile", "localhostProfile"), deref(seccomp.LocalhostProfile))
 	}
 	if armor != nil {
 		check(p.at("appArmorProfile"), string(armor.Type), armor.LocalhostProfile)

@@ -148,13 +148,14 @@ func (d *Definition) Validate(o *Object) []Problem {
 			d.versions[name] = compile(version)
 		}
 	}
-	if oneOf(root.at("apiVersion"), o.APIVersion, served...) && d.versions[name] != nil {
-		root.custom(d.versions[name])
+	isServed := oneOf(root.at("apiVersion"), o.APIVersion, served...)
+	if isServed && d.versions[name] != nil {
+		checkCustom(root, d.versions[name])
 	}
 	return scratch.Problems
 }
 
-func (p *place) custom(s *versionSchema) {
+func checkCustom(p *place, s *versionSchema) {
 	tree := model.Clone(p.v.object.Tree)
 	if s.ownStatus {
 		delete(tree, "status")
@@ -183,7 +184,7 @@ func (p *place) custom(s *versionSchema) {
 	placed := slices.ContainsFunc(errs, func(err *field.Error) bool { return err.Field != "<nil>" })
 	for _, err := range errs {
 		if err.Field != "<nil>" || !placed {
-			p.resolve(strings.TrimPrefix(err.Field, "<nil>")).schemaError(err, s.structure)
+			reportSchemaError(p.resolve(strings.TrimPrefix(err.Field, "<nil>")), err, s.structure)
 		}
 	}
 }
@@ -195,7 +196,7 @@ func (p *place) ownerName() string {
 	return "the " + p.v.object.Kind + "'s " + p.name()
 }
 
-func (p *place) schemaError(err *field.Error, root *structuralschema.Structural) {
+func reportSchemaError(p *place, err *field.Error, root *structuralschema.Structural) {
 	s := schemaAt(root, p.path())
 	value, _ := model.Lookup(p.v.object.Tree, p.path())
 	shapes := map[string]Shape{"string": String, "integer": Integer, "number": Number, "boolean": Boolean, "array": List, "object": Map, "": Integer + " or " + String}
@@ -215,7 +216,7 @@ func (p *place) schemaError(err *field.Error, root *structuralschema.Structural)
 	case err.Type == field.ErrorTypeDuplicate:
 		p.report(Problem{Fault: Duplicate, Message: p.name() + " repeats an earlier item"})
 	case s.XIntOrString && isText && strings.Contains(detail, "[KMGTPE]i"): // the pattern of a quantity
-		p.quantity(text)
+		decodeQuantity(p, text)
 		fallthrough
 	case inBody:
 		p.invalid("is %s, and %s", Show(value), detail)

@@ -36,7 +36,7 @@ func (set *dataSet) checkSize() {
 	}
 }
 
-func (p *place) configMap(m *corev1.ConfigMap) {
+func checkConfigMap(p *place, m *corev1.ConfigMap) {
 	var set dataSet
 	addData(&set, p.at("data"), m.Data)
 	addData(&set, p.at("binaryData"), m.BinaryData)
@@ -48,7 +48,7 @@ func (p *place) configMap(m *corev1.ConfigMap) {
 	}
 }
 
-func (p *place) secret(s *corev1.Secret) {
+func checkSecret(p *place, s *corev1.Secret) {
 	data := map[string][]byte{}
 	maps.Copy(data, s.Data)
 	for key, text := range s.StringData {

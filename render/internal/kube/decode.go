@@ -66,7 +66,7 @@ func layoutOf(t reflect.Type) *layout {
 // decode fills target from value as the server's strict decoder would, but
 // reports every bad field and carries on. With tagged set it also applies the
 // generated tables, which the server does not do for status.
-func (p *place) decode(value any, target reflect.Value, tagged bool) {
+func decode(p *place, value any, target reflect.Value, tagged bool) {
 	optional := target.Kind() == reflect.Pointer
 	if value == nil {
 		return
@@ -79,26 +79,27 @@ func (p *place) decode(value any, target reflect.Value, tagged bool) {
 	l := layoutOf(t)
 	switch {
 	case t == quantityType:
-		target.Set(reflect.ValueOf(p.quantity(value)))
+		target.Set(reflect.ValueOf(decodeQuantity(p, value)))
 	case t == intOrStringType:
-		p.decodeIntOrString(value, target.Addr().Interface().(*intstr.IntOrString))
+		decodeIntOrString(p, value, target.Addr().Interface().(*intstr.IntOrString))
 	case l.custom:
 		data, _ := json.Marshal(value)
 		if json.Unmarshal(data, target.Addr().Interface()) != nil {
 			p.report(Problem{Rule: RuleType, Fault: WrongType, Message: fmt.Sprintf("%s must be a Kubernetes %s, not %s", p.name(), t.Name(), Describe(value))})
 		}
 	case t.Kind() == reflect.Struct:
-		p.decodeStruct(value, target, l, tagged)
+		decodeStruct(p, value, target, l, tagged)
 	case t.Kind() == reflect.Map:
-		p.decodeMap(value, target, tagged)
+		decodeMap(p, value, target, tagged)
 	case t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Uint8:
-		target.SetBytes(p.decodeBytes(value))
+		target.SetBytes(decodeBytes(p, value))
 	case t.Kind() == reflect.Slice:
-		p.decodeList(value, target, tagged)
+		decodeList(p, value, target, tagged)
 	default:
 		// An empty string that is not behind a pointer asks for the default, as
 		// does a StorageClass's reclaimPolicy.
-		if p.decodeScalar(value, target) && tagged && l.enum != nil && (value != "" || optional && p.step.Key() != "reclaimPolicy" || p.step.IsIndex()) {
+		decoded := decodeScalar(p, value, target)
+		if decoded && tagged && l.enum != nil && (value != "" || optional && p.step.Key() != "reclaimPolicy" || p.step.IsIndex()) {
 			oneOf(p, target.String(), l.enum...)
 		}
 	}
@@ -111,7 +112,7 @@ func (p *place) wrongType(value any, want Shape) {
 	})
 }
 
-func (p *place) decodeScalar(value any, target reflect.Value) bool {
+func decodeScalar(p *place, value any, target reflect.Value) bool {
 	switch target.Kind() {
 	case reflect.String:
 		text, ok := value.(string)
@@ -151,19 +152,19 @@ func (p *place) decodeScalar(value any, target reflect.Value) bool {
 	return false
 }
 
-func (p *place) decodeIntOrString(value any, target *intstr.IntOrString) {
+func decodeIntOrString(p *place, value any, target *intstr.IntOrString) {
 	switch v := value.(type) {
 	case string:
 		*target = intstr.FromString(v)
 	case int64, float64:
-		p.decodeScalar(v, reflect.ValueOf(&target.IntVal).Elem())
+		decodeScalar(p, v, reflect.ValueOf(&target.IntVal).Elem())
 	default:
 		p.wrongType(v, Integer+" or "+String)
 	}
 }
 
 // decodeBytes never shows the value, which is usually a secret.
-func (p *place) decodeBytes(value any) (data []byte) {
+func decodeBytes(p *place, value any) (data []byte) {
 	text, ok := value.(string)
 	if !ok {
 		if encoded, _ := json.Marshal(value); json.Unmarshal(encoded, &data) != nil {
@@ -179,7 +180,7 @@ func (p *place) decodeBytes(value any) (data []byte) {
 	return data
 }
 
-func (p *place) decodeList(value any, target reflect.Value, tagged bool) {
+func decodeList(p *place, value any, target reflect.Value, tagged bool) {
 	list, ok := value.([]any)
 	if !ok {
 		p.wrongType(value, List)
@@ -195,11 +196,11 @@ func (p *place) decodeList(value any, target reflect.Value, tagged bool) {
 				item = ""
 			}
 		}
-		p.item(i).decode(item, target.Index(i), tagged)
+		decode(p.item(i), item, target.Index(i), tagged)
 	}
 }
 
-func (p *place) decodeMap(value any, target reflect.Value, tagged bool) {
+func decodeMap(p *place, value any, target reflect.Value, tagged bool) {
 	entries, ok := value.(map[string]any)
 	if !ok {
 		p.wrongType(value, Map)
@@ -209,12 +210,12 @@ func (p *place) decodeMap(value any, target reflect.Value, tagged bool) {
 	target.Set(reflect.MakeMapWithSize(t, len(entries)))
 	for _, key := range sortedKeys(entries) {
 		entry := reflect.New(t.Elem()).Elem()
-		p.at(key).decode(entries[key], entry, tagged)
+		decode(p.at(key), entries[key], entry, tagged)
 		target.SetMapIndex(reflect.ValueOf(key).Convert(t.Key()), entry)
 	}
 }
 
-func (p *place) decodeStruct(value any, target reflect.Value, l *layout, tagged bool) {
+func decodeStruct(p *place, value any, target reflect.Value, l *layout, tagged bool) {
 	entries, ok := value.(map[string]any)
 	if !ok {
 		p.wrongType(value, Map)
@@ -222,9 +223,9 @@ func (p *place) decodeStruct(value any, target reflect.Value, l *layout, tagged 
 	}
 	for _, key := range sortedKeys(entries) {
 		if field, ok := l.fields[key]; ok {
-			p.at(key).decode(entries[key], target.FieldByIndex(field.Index), tagged && key != "status")
+			decode(p.at(key), entries[key], target.FieldByIndex(field.Index), tagged && key != "status")
 		} else {
-			p.unknownField(key, entries, target.Type())
+			reportUnknownField(p, key, entries, target.Type())
 		}
 	}
 	for _, name := range l.required {
@@ -233,9 +234,9 @@ func (p *place) decodeStruct(value any, target reflect.Value, l *layout, tagged 
 	}
 }
 
-// unknownField reports a key that the struct lacks, with the field that was
+// reportUnknownField reports a key that the struct lacks, with the field that was
 // probably meant: one spelt nearly the same, or the same one a level down.
-func (p *place) unknownField(key string, entries map[string]any, t reflect.Type) {
+func reportUnknownField(p *place, key string, entries map[string]any, t reflect.Type) {
 	fields := layoutOf(t).fields
 	problem := Problem{Fault: Unknown, Message: fmt.Sprintf("%s has no field %s", t.Name(), Show(key))}
 	var meant *place

@@ -56,9 +56,9 @@ var dropped = map[string]struct {
 	"apiregistration.k8s.io/v1beta1 APIService":   {22, "apiregistration.k8s.io/v1"},
 }
 
-// served reports an API that the chosen Kubernetes version does not have, and
+// checkServed reports an API that the chosen Kubernetes version does not have, and
 // returns whether it has it. Typed is nil for a kind that is not built in.
-func (p *place) served(gvk schema.GroupVersionKind, typed any) bool {
+func checkServed(p *place, gvk schema.GroupVersionKind, typed any) bool {
 	api := gvk.GroupVersion().String() + " " + gvk.Kind
 	old, listed := dropped[api]
 	if lifecycle, ok := typed.(interface{ APILifecycleRemoved() (int, int) }); ok {
@@ -85,11 +85,11 @@ func (p *place) served(gvk schema.GroupVersionKind, typed any) bool {
 		}
 	}
 	// No custom resource can live in a group without a dot.
-	return typed != nil || listed || !p.misnamed(gvk, !strings.Contains(gvk.Group, "."))
+	return typed != nil || listed || !reportMisnamed(p, gvk, !strings.Contains(gvk.Group, "."))
 }
 
-// misnamed reports a kind that is not built in but can only have been meant to be.
-func (p *place) misnamed(gvk schema.GroupVersionKind, reserved bool) bool {
+// reportMisnamed reports a kind that is not built in but can only have been meant to be.
+func reportMisnamed(p *place, gvk schema.GroupVersionKind, reserved bool) bool {
 	var kinds, homes []string
 	for known := range builtIn() {
 		if known.GroupVersion() == gvk.GroupVersion() {
@@ -147,85 +147,86 @@ func (v *run) nameSyntax(gvk schema.GroupVersionKind) syntax {
 	return dnsSubdomain
 }
 
-// semantics applies the rules of the object's kind.
-func (p *place) semantics(typed any) {
+// checkSemantics applies the rules of the object's kind.
+func checkSemantics(p *place, typed any) {
 	spec := p.at("spec")
 	switch o := typed.(type) {
 	case *corev1.Pod:
-		p.pod(&corev1.PodTemplateSpec{ObjectMeta: o.ObjectMeta, Spec: o.Spec})
+		checkPod(p, &corev1.PodTemplateSpec{ObjectMeta: o.ObjectMeta, Spec: o.Spec})
 	case *corev1.PodTemplate:
-		p.at("template").podTemplate(&o.Template)
+		checkPodTemplate(p.at("template"), &o.Template)
 	case *corev1.ReplicationController:
 		optionalAtLeast(spec, "replicas", o.Spec.Replicas, 0)
-		if spec.at("template").require(o.Spec.Template != nil) {
-			spec.controller(nil, o.Spec.Template, o.Spec.MinReadySeconds)
+		spec.at("template").require(o.Spec.Template != nil)
+		if o.Spec.Template != nil {
+			checkController(spec, nil, o.Spec.Template, o.Spec.MinReadySeconds)
 		}
 	case *appsv1.ReplicaSet:
 		optionalAtLeast(spec, "replicas", o.Spec.Replicas, 0)
-		spec.controller(o.Spec.Selector, &o.Spec.Template, o.Spec.MinReadySeconds)
+		checkController(spec, o.Spec.Selector, &o.Spec.Template, o.Spec.MinReadySeconds)
 	case *appsv1.Deployment:
-		spec.deployment(&o.Spec)
+		checkDeployment(spec, &o.Spec)
 	case *appsv1.DaemonSet:
-		spec.daemonSet(&o.Spec)
+		checkDaemonSet(spec, &o.Spec)
 	case *appsv1.StatefulSet:
-		spec.statefulSet(&o.Spec)
+		checkStatefulSet(spec, &o.Spec)
 	case *batchv1.Job:
-		spec.job(&o.Spec)
+		checkJob(spec, &o.Spec)
 	case *batchv1.CronJob:
-		spec.cronJob(&o.Spec)
+		checkCronJob(spec, &o.Spec)
 	case *corev1.Service:
-		spec.service(&o.Spec)
+		checkService(spec, &o.Spec)
 		if p.v.Assumed && o.Name != "" && serviceName.fault(o.Name) != "" {
 			p.at("metadata", "name").report(Problem{Rule: RuleName, Warning: true, Message: Show(o.Name) + " begins with a digit, which Kubernetes before 1.36 refuses in a Service name"})
 		}
 	case *corev1.Endpoints: //nolint:staticcheck // charts still render it
-		p.endpoints(o)
+		checkEndpoints(p, o)
 	case *networkingv1.Ingress:
-		spec.ingress(o)
+		checkIngress(spec, o)
 	case *networkingv1.IngressClass:
-		spec.ingressClass(&o.Spec)
+		checkIngressClass(spec, &o.Spec)
 	case *networkingv1.NetworkPolicy:
-		spec.networkPolicy(&o.Spec)
+		checkNetworkPolicy(spec, &o.Spec)
 	case *corev1.ConfigMap:
-		p.configMap(o)
+		checkConfigMap(p, o)
 	case *corev1.Secret:
-		p.secret(o)
+		checkSecret(p, o)
 	case *corev1.PersistentVolumeClaim:
-		spec.claim(&o.Spec)
+		checkClaim(spec, &o.Spec)
 	case *corev1.PersistentVolume:
-		spec.persistentVolume(&o.Spec)
+		checkPersistentVolume(spec, &o.Spec)
 	case *corev1.ResourceQuota:
-		spec.at("hard").quota(o.Spec.Hard)
+		checkQuota(spec.at("hard"), o.Spec.Hard)
 	case *storagev1.StorageClass:
 		p.at("provisioner").qualified(RuleName, "provisioner", strings.ToLower(o.Provisioner))
 		oneOf(p.at("reclaimPolicy"), deref(o.ReclaimPolicy), "", "Delete", "Retain")
 	case *schedulingv1.PriorityClass:
-		p.priorityClass(o)
+		checkPriorityClass(p, o)
 	case *rbacv1.Role:
-		p.role(o.Rules, true)
+		checkRole(p, o.Rules, true)
 	case *rbacv1.ClusterRole:
-		p.clusterRole(o)
+		checkClusterRole(p, o)
 	case *rbacv1.RoleBinding:
-		p.binding(o.RoleRef, o.Subjects, true)
+		checkBinding(p, o.RoleRef, o.Subjects, true)
 	case *rbacv1.ClusterRoleBinding:
-		p.binding(o.RoleRef, o.Subjects, false)
+		checkBinding(p, o.RoleRef, o.Subjects, false)
 	case *autoscalingv1.HorizontalPodAutoscaler:
-		spec.replicaRange(autoscalingv2.CrossVersionObjectReference(o.Spec.ScaleTargetRef), o.Spec.MinReplicas, o.Spec.MaxReplicas, false)
+		checkReplicaRange(spec, autoscalingv2.CrossVersionObjectReference(o.Spec.ScaleTargetRef), o.Spec.MinReplicas, o.Spec.MaxReplicas, false)
 		optionalAtLeast(spec, "targetCPUUtilizationPercentage", o.Spec.TargetCPUUtilizationPercentage, 1)
 	case *autoscalingv2.HorizontalPodAutoscaler:
-		spec.autoscaler(&o.Spec)
+		checkAutoscaler(spec, &o.Spec)
 	case *policyv1.PodDisruptionBudget:
-		spec.disruptionBudget(&o.Spec)
+		checkDisruptionBudget(spec, &o.Spec)
 	case *admissionv1.ValidatingWebhookConfiguration:
-		p.webhooks(o.Webhooks)
+		checkWebhooks(p, o.Webhooks)
 	case *admissionv1.MutatingWebhookConfiguration:
 		var hooks []admissionv1.ValidatingWebhook
 		for _, hook := range o.Webhooks {
 			hooks = append(hooks, validating(hook))
 		}
-		p.webhooks(hooks)
+		checkWebhooks(p, hooks)
 	case *APIService:
-		p.apiService(o)
+		checkAPIService(p, o)
 	case *extensionsv1.CustomResourceDefinition:
 		if want := o.Spec.Names.Plural + "." + o.Spec.Group; o.Name != want {
 			p.at("metadata", "name").report(Problem{Rule: RuleName, Message: "the name of this definition must be " + Show(want)}, spec.at("group"), spec.at("names"))
@@ -233,7 +234,7 @@ func (p *place) semantics(typed any) {
 	}
 }
 
-func (p *place) priorityClass(class *schedulingv1.PriorityClass) {
+func checkPriorityClass(p *place, class *schedulingv1.PriorityClass) {
 	if strings.HasPrefix(class.Name, "system-") {
 		p.at("metadata", "name").report(Problem{Rule: RuleName, Message: `PriorityClass names that begin with "system-" are reserved`})
 	} else if class.Value > 1_000_000_000 {

@@ -9,8 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 )
 
-// objectMeta checks the metadata at the top of an object.
-func (p *place) objectMeta(meta metav1.Object, kind string, name syntax, namespaced bool) {
+// checkObjectMeta checks the metadata at the top of an object.
+func checkObjectMeta(p *place, meta metav1.Object, kind string, name syntax, namespaced bool) {
 	if meta.GetName() != "" {
 		p.at("name").named(RuleName, name, kind+" name", meta.GetName())
 	}
@@ -20,7 +20,7 @@ func (p *place) objectMeta(meta metav1.Object, kind string, name syntax, namespa
 	if namespaced {
 		p.at("namespace").optionalName(dnsLabel, "namespace", meta.GetNamespace())
 	}
-	p.labelsAndAnnotations(meta)
+	checkLabelsAndAnnotations(p, meta)
 	for i, finalizer := range meta.GetFinalizers() {
 		p.at("finalizers").item(i).qualified(RuleName, "finalizer", finalizer)
 		if p.v.object.Typed != nil && !strings.Contains(finalizer, "/") {
@@ -36,11 +36,11 @@ func (p *place) objectMeta(meta metav1.Object, kind string, name syntax, namespa
 	}
 }
 
-func (p *place) labelsAndAnnotations(meta metav1.Object) {
-	p.at("labels").labels(meta.GetLabels())
+func checkLabelsAndAnnotations(p *place, meta metav1.Object) {
+	checkLabels(p.at("labels"), meta.GetLabels())
 	annotations, largest := meta.GetAnnotations(), ""
 	for _, key := range sortedKeys(annotations) {
-		p.at("annotations", key).key(RuleAnnotation, key, strings.ToLower)
+		checkKey(p.at("annotations", key), RuleAnnotation, key, strings.ToLower)
 		if largest == "" || len(annotations[key]) > len(annotations[largest]) {
 			largest = key
 		}
@@ -52,15 +52,15 @@ func (p *place) labelsAndAnnotations(meta metav1.Object) {
 	}
 }
 
-func (p *place) labels(set map[string]string) {
+func checkLabels(p *place, set map[string]string) {
 	for _, key := range sortedKeys(set) {
-		p.at(key).key(RuleLabel, key, strings.Clone)
+		checkKey(p.at(key), RuleLabel, key, strings.Clone)
 		p.at(key).named(RuleLabel, labelValue, "value for the label "+key, set[key])
 	}
 }
 
-// key checks a label or annotation key, as fold leaves it.
-func (p *place) key(rule, key string, fold func(string) string) {
+// checkKey checks a label or annotation key, as fold leaves it.
+func checkKey(p *place, rule, key string, fold func(string) string) {
 	reason := qualifiedFault(fold(key))
 	if reason == "" {
 		return
@@ -75,21 +75,22 @@ func (p *place) key(rule, key string, fold func(string) string) {
 	p.report(problem)
 }
 
-func (p *place) selector(s *metav1.LabelSelector) {
+func checkSelector(p *place, s *metav1.LabelSelector) {
 	if s == nil {
 		return
 	}
-	p.at("matchLabels").labels(s.MatchLabels)
+	checkLabels(p.at("matchLabels"), s.MatchLabels)
 	for i, e := range s.MatchExpressions {
 		at := p.at("matchExpressions").item(i)
 		oneOf(at.at("operator"), e.Operator, "In", "NotIn", "Exists", "DoesNotExist")
-		at.requirement(e.Key, string(e.Operator), e.Values)
+		checkRequirement(at, e.Key, string(e.Operator), e.Values)
 	}
 }
 
-// requirement checks one expression of a label or node selector.
-func (p *place) requirement(key, operator string, values []string) {
-	if p.at("key").require(key != "") {
+// checkRequirement checks one expression of a label or node selector.
+func checkRequirement(p *place, key, operator string, values []string) {
+	p.at("key").require(key != "")
+	if key != "" {
 		p.at("key").qualified(RuleLabel, "label key", key)
 	}
 	switch operator {
@@ -111,13 +112,13 @@ func (p *place) requirement(key, operator string, values []string) {
 	}
 }
 
-// selects checks that a workload's selector, at p, matches its own pods,
+// checkSelects checks that a workload's selector, at p, matches its own pods,
 // whose labels are at podLabels.
-func (p *place) selects(s *metav1.LabelSelector, podLabels *place, set map[string]string) {
+func checkSelects(p *place, s *metav1.LabelSelector, podLabels *place, set map[string]string) {
 	if s == nil {
 		return
 	}
-	p.selector(s)
+	checkSelector(p, s)
 	if len(s.MatchLabels)+len(s.MatchExpressions) == 0 {
 		p.missingOneOf(choice{name: "matchLabels"}, choice{name: "matchExpressions"})
 	}

@@ -97,7 +97,8 @@ func (p *place) optionalName(s syntax, what, name string) {
 }
 
 func (p *place) requiredName(s syntax, what, name string) bool {
-	return p.require(name != "") && p.named(RuleName, s, what, name)
+	p.require(name != "")
+	return name != "" && p.named(RuleName, s, what, name)
 }
 
 // qualifiedFault returns why the key is not of the form prefix/name, or "".
@@ -130,8 +131,8 @@ func (p *place) qualified(rule, what, name string) {
 	}
 }
 
-// host checks a DNS name, which may start with "*." if wildcard is set.
-func (p *place) host(host string, wildcard bool) {
+// checkHost checks a DNS name, which may start with "*." if wildcard is set.
+func checkHost(p *place, host string, wildcard bool) {
 	fault := func(host string) string {
 		if wildcard && len(validation.IsWildcardDNS1123Subdomain(host)) == 0 {
 			return ""
@@ -151,21 +152,22 @@ func (p *place) host(host string, wildcard bool) {
 	if i := strings.IndexAny(bare, ":/"); i >= 0 {
 		bare = bare[:i]
 	}
-	if bare = strings.TrimSuffix(bare, "."); fault(bare) == "" {
+	bare = strings.TrimSuffix(bare, ".")
+	if fault(bare) == "" {
 		problem.Use, problem.Sure = []any{bare}, sure
 	}
 	p.report(problem)
 }
 
-func (p *place) port(number int32) {
+func checkPort(p *place, number int32) {
 	if len(validation.IsValidPortNum(int(number))) > 0 {
 		p.invalid("must be between 1 and 65535, not %d", number)
 	}
 }
 
-func (p *place) portOrName(port intstr.IntOrString) {
+func checkPortOrName(p *place, port intstr.IntOrString) {
 	if port.Type == intstr.Int {
-		p.port(port.IntVal)
+		checkPort(p, port.IntVal)
 	} else if number := intstr.Parse(port.StrVal); number.Type == intstr.Int {
 		p.report(Problem{
 			Rule: RuleType, Fault: WrongType, Want: Integer,
@@ -176,7 +178,7 @@ func (p *place) portOrName(port intstr.IntOrString) {
 	}
 }
 
-func (p *place) ip(address string) net.IP {
+func checkIP(p *place, address string) net.IP {
 	ip := netutils.ParseIPSloppy(address)
 	if ip == nil {
 		p.invalid("must be an IP address, not %s", Show(address))
@@ -184,7 +186,7 @@ func (p *place) ip(address string) net.IP {
 	return ip
 }
 
-func (p *place) cidr(text string) *net.IPNet {
+func checkCIDR(p *place, text string) *net.IPNet {
 	_, network, err := netutils.ParseCIDRSloppy(text)
 	if err != nil {
 		problem := Problem{Message: fmt.Sprintf("%s must be an address range such as 10.0.0.0/8, not %s", p.name(), Show(text))}
@@ -196,8 +198,8 @@ func (p *place) cidr(text string) *net.IPNet {
 	return network
 }
 
-// countOrPercent checks a number or a percentage, and returns its digits' value.
-func (p *place) countOrPercent(value *intstr.IntOrString, upTo100 bool) int {
+// checkCountOrPercent checks a number or a percentage, and returns its digits' value.
+func checkCountOrPercent(p *place, value *intstr.IntOrString, upTo100 bool) int {
 	switch {
 	case value == nil:
 		return -1
@@ -219,23 +221,23 @@ func (p *place) countOrPercent(value *intstr.IntOrString, upTo100 bool) int {
 	return percent
 }
 
-func (p *place) noBacksteps(file string) {
+func checkNoBacksteps(p *place, file string) {
 	if slices.Contains(strings.Split(file, "/"), "..") {
 		p.invalid(`cannot hold ".."`)
 	}
 }
 
-func (p *place) relativePath(file string) {
+func checkRelativePath(p *place, file string) {
 	if path.IsAbs(file) {
 		p.report(Problem{
 			Message: fmt.Sprintf("%s must be a relative path, not %s", p.name(), Show(file)),
 			Use:     []any{strings.TrimLeft(file, "/")},
 		})
 	}
-	p.noBacksteps(file)
+	checkNoBacksteps(p, file)
 }
 
-func (p *place) absolutePath(file string) bool {
+func checkAbsolutePath(p *place, file string) bool {
 	if !path.IsAbs(file) {
 		p.report(Problem{
 			Message: fmt.Sprintf(`%s must begin with "/", and %s does not`, p.name(), Show(file)),

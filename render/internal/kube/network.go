@@ -22,15 +22,15 @@ func (v *run) serviceSyntax() syntax {
 	return dnsLabel
 }
 
-func (p *place) service(spec *corev1.ServiceSpec) {
+func checkService(p *place, spec *corev1.ServiceSpec) {
 	kind := p.at("type")
 	balancer := spec.Type == corev1.ServiceTypeLoadBalancer
 	onNodes := balancer || spec.Type == corev1.ServiceTypeNodePort
 	external := spec.Type == corev1.ServiceTypeExternalName
 	headless := spec.ClusterIP == corev1.ClusterIPNone
 	p.at("ports").require(len(spec.Ports) > 0 || headless || external)
-	p.at("ports").servicePorts(spec.Ports, spec.Type)
-	p.at("selector").labels(spec.Selector)
+	checkServicePorts(p.at("ports"), spec.Ports, spec.Type)
+	checkLabels(p.at("selector"), spec.Selector)
 	switch {
 	case spec.ClusterIP == "":
 	case external:
@@ -38,25 +38,25 @@ func (p *place) service(spec *corev1.ServiceSpec) {
 	case headless && onNodes:
 		p.at("clusterIP").forbid("to None with the type "+string(spec.Type), kind)
 	case !headless:
-		p.at("clusterIP").ip(spec.ClusterIP)
+		checkIP(p.at("clusterIP"), spec.ClusterIP)
 	}
 	if len(spec.ClusterIPs) > 0 && spec.ClusterIPs[0] != spec.ClusterIP {
 		p.at("clusterIPs").forbid("unless clusterIP is its first address", p.at("clusterIP"))
 	}
 	for i, address := range spec.ClusterIPs {
 		if i > 0 {
-			p.at("clusterIPs").item(i).ip(address)
+			checkIP(p.at("clusterIPs").item(i), address)
 		}
 	}
 	if external {
 		if name := strings.TrimSuffix(spec.ExternalName, "."); name == "" {
 			p.at("externalName").needed("with the type ExternalName", kind)
 		} else {
-			p.at("externalName").host(name, false)
+			checkHost(p.at("externalName"), name, false)
 		}
 	}
 	for i, address := range spec.ExternalIPs {
-		p.at("externalIPs").item(i).routableIP(address)
+		checkRoutableIP(p.at("externalIPs").item(i), address)
 	}
 	families := seen{}
 	for i, family := range spec.IPFamilies {
@@ -84,12 +84,12 @@ func (p *place) service(spec *corev1.ServiceSpec) {
 		}
 	}
 	for i, source := range spec.LoadBalancerSourceRanges {
-		p.at("loadBalancerSourceRanges").item(i).cidr(strings.TrimSpace(source))
+		checkCIDR(p.at("loadBalancerSourceRanges").item(i), strings.TrimSpace(source))
 	}
 	if spec.LoadBalancerClass != nil {
 		p.at("loadBalancerClass").qualified(RuleName, "load balancer class", *spec.LoadBalancerClass)
 	}
-	p.at("healthCheckNodePort").nodePort(spec.HealthCheckNodePort)
+	checkNodePort(p.at("healthCheckNodePort"), spec.HealthCheckNodePort)
 	if timeout := deref(deref(spec.SessionAffinityConfig).ClientIP).TimeoutSeconds; timeout != nil && spec.SessionAffinity == corev1.ServiceAffinityClientIP {
 		between(p.at("sessionAffinityConfig", "clientIP", "timeoutSeconds"), *timeout, 1, 86400)
 	}
@@ -98,19 +98,20 @@ func (p *place) service(spec *corev1.ServiceSpec) {
 	}
 }
 
-func (p *place) servicePorts(ports []corev1.ServicePort, kind corev1.ServiceType) {
+func checkServicePorts(p *place, ports []corev1.ServicePort, kind corev1.ServiceType) {
 	names, numbers, nodePorts := seen{}, seen{}, seen{}
 	for i, port := range ports {
 		at, protocol := p.item(i), cmp.Or(port.Protocol, corev1.ProtocolTCP)
 		at.at("name").require(port.Name != "" || len(ports) == 1)
 		at.at("name").optionalName(dnsLabel, "port name", port.Name)
 		names.add(at.at("name"), "port name", port.Name)
-		if at.at("port").require(port.Port != 0) {
-			at.at("port").port(port.Port)
+		at.at("port").require(port.Port != 0)
+		if port.Port != 0 {
+			checkPort(at.at("port"), port.Port)
 			numbers.add(at.at("port"), "port", fmt.Sprintf("%d/%s", port.Port, protocol))
 		}
 		if port.TargetPort != intstr.FromInt32(0) && port.TargetPort != intstr.FromString("") {
-			at.at("targetPort").portOrName(port.TargetPort)
+			checkPortOrName(at.at("targetPort"), port.TargetPort)
 		}
 		if port.AppProtocol != nil {
 			at.at("appProtocol").qualified(RuleField, "application protocol", *port.AppProtocol)
@@ -119,42 +120,43 @@ func (p *place) servicePorts(ports []corev1.ServicePort, kind corev1.ServiceType
 			if kind == "" || kind == corev1.ServiceTypeClusterIP {
 				at.at("nodePort").forbid("with the type ClusterIP", p.parent.at("type"))
 			}
-			at.at("nodePort").nodePort(port.NodePort)
+			checkNodePort(at.at("nodePort"), port.NodePort)
 			nodePorts.add(at.at("nodePort"), "node port", fmt.Sprintf("%d/%s", port.NodePort, protocol))
 		}
 	}
 }
 
-func (p *place) routableIP(address string) {
-	if ip := p.ip(address); ip.IsUnspecified() || ip.IsLoopback() || ip.IsLinkLocalUnicast() || ip.IsLinkLocalMulticast() {
+func checkRoutableIP(p *place, address string) {
+	ip := checkIP(p, address)
+	if ip.IsUnspecified() || ip.IsLoopback() || ip.IsLinkLocalUnicast() || ip.IsLinkLocalMulticast() {
 		p.invalid("cannot be an unspecified, loopback or link-local address")
 	}
 }
 
-func (p *place) endpoints(endpoints *corev1.Endpoints) { //nolint:staticcheck // charts still render it
+func checkEndpoints(p *place, endpoints *corev1.Endpoints) { //nolint:staticcheck // charts still render it
 	for i, subset := range endpoints.Subsets {
 		at := p.at("subsets").item(i)
 		at.at("addresses").require(len(subset.Addresses)+len(subset.NotReadyAddresses) > 0)
 		for j, address := range subset.Addresses {
-			at.at("addresses").item(j).at("ip").routableIP(address.IP)
+			checkRoutableIP(at.at("addresses").item(j).at("ip"), address.IP)
 		}
 		for j, port := range subset.Ports {
 			portAt := at.at("ports").item(j)
 			portAt.at("name").require(port.Name != "" || len(subset.Ports) == 1)
 			portAt.at("name").optionalName(dnsLabel, "port name", port.Name)
-			portAt.at("port").port(port.Port)
+			checkPort(portAt.at("port"), port.Port)
 		}
 	}
 }
 
-// nodePort only warns: a cluster may have its own range, and a dry run checks none.
-func (p *place) nodePort(port int32) {
+// checkNodePort only warns: a cluster may have its own range, and a dry run checks none.
+func checkNodePort(p *place, port int32) {
 	if port != 0 && (port < 30000 || port > 32767) {
 		p.report(Problem{Warning: true, Message: fmt.Sprintf("%s %d is outside 30000-32767, the range that a cluster allows unless it is set up otherwise", p.name(), port)})
 	}
 }
 
-func (p *place) ingress(ingress *networkingv1.Ingress) {
+func checkIngress(p *place, ingress *networkingv1.Ingress) {
 	spec := &ingress.Spec
 	if len(spec.Rules) == 0 && spec.DefaultBackend == nil {
 		p.missingOneOf(choice{name: "rules"}, choice{name: "defaultBackend"})
@@ -167,34 +169,39 @@ func (p *place) ingress(ingress *networkingv1.Ingress) {
 		}
 	}
 	if spec.DefaultBackend != nil {
-		p.at("defaultBackend").backend(*spec.DefaultBackend)
+		checkBackend(p.at("defaultBackend"), *spec.DefaultBackend)
 	}
 	for i, rule := range spec.Rules {
 		at := p.at("rules").item(i)
 		if net.ParseIP(rule.Host) != nil {
 			at.at("host").invalid("must be a DNS name, not the address %s", Show(rule.Host))
 		} else if rule.Host != "" {
-			at.at("host").host(rule.Host, true)
+			checkHost(at.at("host"), rule.Host, true)
 		}
-		if rule.HTTP != nil && at.at("http", "paths").require(len(rule.HTTP.Paths) > 0) {
+		if rule.HTTP != nil {
+			at.at("http", "paths").require(len(rule.HTTP.Paths) > 0)
 			for j, path := range rule.HTTP.Paths {
-				at.at("http", "paths").item(j).ingressPath(path)
+				checkIngressPath(at.at("http", "paths").item(j), path)
 			}
 		}
 	}
 	for i, tls := range spec.TLS {
 		for j, host := range tls.Hosts {
-			p.at("tls").item(i).at("hosts").item(j).host(host, true)
+			checkHost(p.at("tls").item(i).at("hosts").item(j), host, true)
 		}
 		p.at("tls").item(i).at("secretName").optionalName(dnsSubdomain, "Secret name", tls.SecretName)
 	}
 }
 
-func (p *place) ingressPath(path networkingv1.HTTPIngressPath) {
-	p.at("backend").backend(path.Backend)
+func checkIngressPath(p *place, path networkingv1.HTTPIngressPath) {
+	checkBackend(p.at("backend"), path.Backend)
 	p.at("pathType").require(path.PathType != nil)
 	literal := deref(path.PathType) == networkingv1.PathTypeExact || deref(path.PathType) == networkingv1.PathTypePrefix
-	if !literal && path.Path == "" || !p.at("path").absolutePath(path.Path) || !literal {
+	if !literal && path.Path == "" {
+		return
+	}
+	absolute := checkAbsolutePath(p.at("path"), path.Path)
+	if !absolute || !literal {
 		return
 	}
 	for _, part := range []string{"//", "/./", "/../", "%2f", "%2F"} {
@@ -207,10 +214,10 @@ func (p *place) ingressPath(path networkingv1.HTTPIngressPath) {
 	}
 }
 
-func (p *place) backend(backend networkingv1.IngressBackend) {
+func checkBackend(p *place, backend networkingv1.IngressBackend) {
 	p.exactlyOne(choice{"service", backend.Service != nil}, choice{"resource", backend.Resource != nil})
 	if r := backend.Resource; r != nil {
-		p.at("resource").typedRef(r.APIGroup, r.Kind, r.Name)
+		checkTypedRef(p.at("resource"), r.APIGroup, r.Kind, r.Name)
 	}
 	s := backend.Service
 	if s == nil {
@@ -222,11 +229,11 @@ func (p *place) backend(backend networkingv1.IngressBackend) {
 	at.exactlyOne(choice{"name", s.Port.Name != ""}, choice{"number", s.Port.Number != 0})
 	at.at("name").optionalName(portName, "port name", s.Port.Name)
 	if s.Port.Number != 0 {
-		at.at("number").port(s.Port.Number)
+		checkPort(at.at("number"), s.Port.Number)
 	}
 }
 
-func (p *place) typedRef(group *string, kind, name string) {
+func checkTypedRef(p *place, group *string, kind, name string) {
 	if group != nil {
 		p.at("apiGroup").named(RuleName, dnsSubdomain, "API group", *group)
 	}
@@ -234,13 +241,14 @@ func (p *place) typedRef(group *string, kind, name string) {
 	p.at("name").requiredName(pathSegment, "name", name)
 }
 
-func (p *place) ingressClass(spec *networkingv1.IngressClassSpec) {
+func checkIngressClass(p *place, spec *networkingv1.IngressClassSpec) {
 	at := p.at("controller")
-	if at.require(spec.Controller != "") && (len(spec.Controller) > 250 || len(validation.IsDomainPrefixedPath(nil, spec.Controller)) > 0) {
+	at.require(spec.Controller != "")
+	if spec.Controller != "" && (len(spec.Controller) > 250 || len(validation.IsDomainPrefixedPath(nil, spec.Controller)) > 0) {
 		at.invalid("must be a domain and a path of up to 250 characters, such as example.com/ingress, not %s", Show(spec.Controller))
 	}
 	if ref, at := spec.Parameters, p.at("parameters"); ref != nil {
-		at.typedRef(ref.APIGroup, ref.Kind, ref.Name)
+		checkTypedRef(at, ref.APIGroup, ref.Kind, ref.Name)
 		if ref.Namespace != nil {
 			at.at("namespace").named(RuleName, dnsLabel, "namespace", *ref.Namespace)
 		}
@@ -253,24 +261,24 @@ func (p *place) ingressClass(spec *networkingv1.IngressClassSpec) {
 	}
 }
 
-func (p *place) networkPolicy(spec *networkingv1.NetworkPolicySpec) {
-	p.at("podSelector").selector(&spec.PodSelector)
+func checkNetworkPolicy(p *place, spec *networkingv1.NetworkPolicySpec) {
+	checkSelector(p.at("podSelector"), &spec.PodSelector)
 	if len(spec.PolicyTypes) > 2 {
 		p.at("policyTypes").invalid("may hold at most two types")
 	}
 	for i, rule := range spec.Ingress {
-		p.at("ingress").item(i).policyRule(rule.Ports, "from", rule.From)
+		checkPolicyRule(p.at("ingress").item(i), rule.Ports, "from", rule.From)
 	}
 	for i, rule := range spec.Egress {
-		p.at("egress").item(i).policyRule(rule.Ports, "to", rule.To)
+		checkPolicyRule(p.at("egress").item(i), rule.Ports, "to", rule.To)
 	}
 }
 
-func (p *place) policyRule(ports []networkingv1.NetworkPolicyPort, direction string, peers []networkingv1.NetworkPolicyPeer) {
+func checkPolicyRule(p *place, ports []networkingv1.NetworkPolicyPort, direction string, peers []networkingv1.NetworkPolicyPeer) {
 	for i, port := range ports {
 		at := p.at("ports").item(i)
 		if port.Port != nil {
-			at.at("port").portOrName(*port.Port)
+			checkPortOrName(at.at("port"), *port.Port)
 		}
 		switch {
 		case port.EndPort == nil:
@@ -279,13 +287,13 @@ func (p *place) policyRule(ports []networkingv1.NetworkPolicyPort, direction str
 		case *port.EndPort < port.Port.IntVal:
 			at.at("endPort").forbid("below port", at.at("port"))
 		default:
-			at.at("endPort").port(*port.EndPort)
+			checkPort(at.at("endPort"), *port.EndPort)
 		}
 	}
 	for i, peer := range peers {
 		at := p.at(direction).item(i)
-		at.at("podSelector").selector(peer.PodSelector)
-		at.at("namespaceSelector").selector(peer.NamespaceSelector)
+		checkSelector(at.at("podSelector"), peer.PodSelector)
+		checkSelector(at.at("namespaceSelector"), peer.NamespaceSelector)
 		selects := peer.PodSelector != nil || peer.NamespaceSelector != nil
 		if peer.IPBlock == nil {
 			if !selects {
@@ -296,10 +304,11 @@ func (p *place) policyRule(ports []networkingv1.NetworkPolicyPort, direction str
 		if selects {
 			at.at("ipBlock").forbid("together with a selector", at.at("podSelector"), at.at("namespaceSelector"))
 		}
-		block := at.at("ipBlock", "cidr").cidr(peer.IPBlock.CIDR)
+		block := checkCIDR(at.at("ipBlock", "cidr"), peer.IPBlock.CIDR)
 		for j, except := range peer.IPBlock.Except {
 			hole := at.at("ipBlock", "except").item(j)
-			if inner := hole.cidr(except); inner != nil && block != nil && (!block.Contains(inner.IP) || bytes.Compare(inner.Mask, block.Mask) <= 0) {
+			inner := checkCIDR(hole, except)
+			if inner != nil && block != nil && (!block.Contains(inner.IP) || bytes.Compare(inner.Mask, block.Mask) <= 0) {
 				hole.forbid("to a range that is not inside cidr", at.at("ipBlock", "cidr"))
 			}
 		}

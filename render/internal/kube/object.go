@@ -64,7 +64,8 @@ func validate(tree any, root model.Path, cluster Cluster) []*Object {
 	o := &Object{Root: root}
 	p := &place{v: &run{object: o, Cluster: cluster}}
 	var isMap bool
-	if o.Tree, isMap = tree.(map[string]any); !isMap {
+	o.Tree, isMap = tree.(map[string]any)
+	if !isMap {
 		p.report(Problem{Rule: RuleDocument, Fault: WrongType, Message: "a rendered document must be a Kubernetes object, not " + Describe(tree)})
 		return []*Object{o}
 	}
@@ -99,35 +100,37 @@ func validate(tree any, root model.Path, cluster Cluster) []*Object {
 	}
 	for _, name := range []string{"apiVersion", "kind"} {
 		var text string
-		if p.at(name).decode(o.Tree[name], reflect.ValueOf(&text).Elem(), false); o.Tree[name] != nil && o.Tree[name] != text {
+		decode(p.at(name), o.Tree[name], reflect.ValueOf(&text).Elem(), false)
+		if o.Tree[name] != nil && o.Tree[name] != text {
 			return []*Object{o}
 		}
 	}
 	if o.APIVersion != "" && o.Kind != "" {
-		p.object(schema.FromAPIVersionAndKind(o.APIVersion, o.Kind))
+		checkObject(p, schema.FromAPIVersionAndKind(o.APIVersion, o.Kind))
 	}
 	return []*Object{o}
 }
 
-func (p *place) object(gvk schema.GroupVersionKind) {
+func checkObject(p *place, gvk schema.GroupVersionKind) {
 	o := p.v.object
 	t, known := builtIn()[gvk]
 	var typed any
 	if known {
 		typed = reflect.New(t).Interface()
 	}
-	if !p.served(gvk, typed) || !known {
+	served := checkServed(p, gvk, typed)
+	if !served || !known {
 		var meta metav1.ObjectMeta
-		p.at("metadata").decode(o.Tree["metadata"], reflect.ValueOf(&meta).Elem(), false)
+		decode(p.at("metadata"), o.Tree["metadata"], reflect.ValueOf(&meta).Elem(), false)
 		// Kinds served by an extension server have name rules of their own.
-		p.at("metadata").objectMeta(&meta, o.Kind, pathSegment, true)
+		checkObjectMeta(p.at("metadata"), &meta, o.Kind, pathSegment, true)
 		if reason := dnsSubdomain.fault(meta.Name); reason != "" && !known && !strings.Contains(meta.Name, ":") {
 			p.at("metadata", "name").optionalName(dnsSubdomain, o.Kind+" name", meta.Name)
 		}
 		return
 	}
 	o.Typed = typed
-	p.decode(o.Tree, reflect.ValueOf(typed).Elem(), true)
-	p.at("metadata").objectMeta(typed.(metav1.Object), o.Kind, p.v.nameSyntax(gvk), o.Kind != crdKind && o.Kind != "APIService" && !clusterScoped(typeName(t)))
-	p.semantics(typed)
+	decode(p, o.Tree, reflect.ValueOf(typed).Elem(), true)
+	checkObjectMeta(p.at("metadata"), typed.(metav1.Object), o.Kind, p.v.nameSyntax(gvk), o.Kind != crdKind && o.Kind != "APIService" && !clusterScoped(typeName(t)))
+	checkSemantics(p, typed)
 }

@@ -93,12 +93,11 @@ func (p *place) invalid(format string, args ...any) {
 	p.report(Problem{Message: p.name() + " " + fmt.Sprintf(format, args...)})
 }
 
-// require reports the field as missing unless it is given, and returns given.
-func (p *place) require(given bool) bool {
+// require reports the field as missing unless it is given.
+func (p *place) require(given bool) {
 	if !given {
 		p.report(Problem{Fault: Missing, Message: p.owned() + " is required and is missing or empty"})
 	}
-	return given
 }
 
 // needed reports the field as missing because of what another one holds.
@@ -131,7 +130,8 @@ func (p *place) atMostOne(choices ...choice) bool {
 }
 
 func (p *place) exactlyOne(choices ...choice) {
-	if !p.atMostOne(choices...) {
+	given := p.atMostOne(choices...)
+	if !given {
 		p.missingOneOf(choices...)
 	}
 }

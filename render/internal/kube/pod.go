@@ -11,18 +11,18 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 )
 
-// podTemplate checks the template of a workload. Claims names the volumes
+// checkPodTemplate checks the template of a workload. Claims names the volumes
 // that a StatefulSet adds.
-func (p *place) podTemplate(template *corev1.PodTemplateSpec, claims ...string) {
-	p.at("metadata").labelsAndAnnotations(template)
-	p.pod(template, claims...)
+func checkPodTemplate(p *place, template *corev1.PodTemplateSpec, claims ...string) {
+	checkLabelsAndAnnotations(p.at("metadata"), template)
+	checkPod(p, template, claims...)
 	if len(template.Spec.EphemeralContainers) > 0 {
 		p.at("spec", "ephemeralContainers").forbid("in a pod template")
 	}
 }
 
-// pod checks a pod but for its general metadata, and records it on the object.
-func (p *place) pod(template *corev1.PodTemplateSpec, claims ...string) {
+// checkPod checks a pod but for its general metadata, and records it on the object.
+func checkPod(p *place, template *corev1.PodTemplateSpec, claims ...string) {
 	p.v.object.Pod, p.v.object.PodField = template, p.path()
 	spec, at := &template.Spec, p.at("spec")
 	pod := &pod{at: at, spec: spec, volumes: slices.Clone(claims), names: seen{}, hostPorts: seen{}}
@@ -33,36 +33,37 @@ func (p *place) pod(template *corev1.PodTemplateSpec, claims ...string) {
 		if slices.Contains(claims, volume.Name) {
 			continue // the claim takes its place
 		}
-		if !name.requiredName(dnsLabel, "volume name", volume.Name) {
+		valid := name.requiredName(dnsLabel, "volume name", volume.Name)
+		if !valid {
 			name.lose()
 		}
 		volumes.add(name, "volume name", volume.Name)
-		name.parent.volume(&volume.VolumeSource)
+		checkVolume(name.parent, &volume.VolumeSource)
 	}
 	at.at("containers").require(len(spec.Containers) > 0)
 	for i := range spec.Containers {
-		at.at("containers").item(i).container(&spec.Containers[i], pod, false)
+		checkContainer(at.at("containers").item(i), &spec.Containers[i], pod, false)
 	}
 	for i := range spec.InitContainers {
-		at.at("initContainers").item(i).container(&spec.InitContainers[i], pod, true)
+		checkContainer(at.at("initContainers").item(i), &spec.InitContainers[i], pod, true)
 	}
-	at.podNames(spec)
-	at.podSecurity(spec)
-	at.podDNS(spec)
-	at.scheduling(spec)
-	p.at("metadata", "annotations").podAnnotations(template.Annotations, pod)
+	checkPodNames(at, spec)
+	checkPodSecurity(at, spec)
+	checkPodDNS(at, spec)
+	checkScheduling(at, spec)
+	checkPodAnnotations(p.at("metadata", "annotations"), template.Annotations, pod)
 	if seconds := spec.ActiveDeadlineSeconds; seconds != nil {
 		between(at.at("activeDeadlineSeconds"), *seconds, 1, math.MaxInt32)
 	}
 	if spec.Resources != nil {
-		at.at("resources").resources(*spec.Resources)
+		checkResources(at.at("resources"), *spec.Resources)
 	}
 	if spec.OS != nil {
 		oneOf(at.at("os", "name"), spec.OS.Name, "linux", "windows")
 	}
 }
 
-func (p *place) podNames(spec *corev1.PodSpec) {
+func checkPodNames(p *place, spec *corev1.PodSpec) {
 	p.at("serviceAccountName").optionalName(dnsSubdomain, "ServiceAccount name", spec.ServiceAccountName)
 	if spec.ServiceAccountName == "" {
 		p.at("serviceAccount").optionalName(dnsSubdomain, "ServiceAccount name", spec.DeprecatedServiceAccount)
@@ -96,7 +97,7 @@ var sysctlName = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^` + part + `([./]` + part + `)*$`)
 })
 
-func (p *place) podSecurity(spec *corev1.PodSpec) {
+func checkPodSecurity(p *place, spec *corev1.PodSpec) {
 	if spec.HostPID && deref(spec.ShareProcessNamespace) {
 		p.at("shareProcessNamespace").forbid("together with hostPID", p.at("hostPID"))
 	}
@@ -111,20 +112,21 @@ func (p *place) podSecurity(spec *corev1.PodSpec) {
 	if s == nil {
 		return
 	}
-	at.id("runAsUser", s.RunAsUser)
-	at.id("runAsGroup", s.RunAsGroup)
-	at.id("fsGroup", s.FSGroup)
+	checkID(at, "runAsUser", s.RunAsUser)
+	checkID(at, "runAsGroup", s.RunAsGroup)
+	checkID(at, "fsGroup", s.FSGroup)
 	for i, group := range s.SupplementalGroups {
 		between(at.at("supplementalGroups").item(i), group, 0, math.MaxInt32)
 	}
-	at.profiles(s.SeccompProfile, s.AppArmorProfile)
+	checkProfiles(at, s.SeccompProfile, s.AppArmorProfile)
 	if s.SELinuxChangePolicy != nil {
 		oneOf(at.at("seLinuxChangePolicy"), *s.SELinuxChangePolicy, "Recursive", "MountOption")
 	}
 	names := seen{}
 	for i, sysctl := range s.Sysctls {
 		name := at.at("sysctls").item(i).at("name")
-		if name.require(sysctl.Name != "") && (len(sysctl.Name) > 253 || !sysctlName().MatchString(sysctl.Name)) {
+		name.require(sysctl.Name != "")
+		if sysctl.Name != "" && (len(sysctl.Name) > 253 || !sysctlName().MatchString(sysctl.Name)) {
 			name.invalid("must be a kernel parameter such as net.core.somaxconn, not %s", Show(sysctl.Name))
 		}
 		names.add(name, "sysctl", sysctl.Name)
@@ -134,7 +136,7 @@ func (p *place) podSecurity(spec *corev1.PodSpec) {
 	}
 }
 
-func (p *place) podDNS(spec *corev1.PodSpec) {
+func checkPodDNS(p *place, spec *corev1.PodSpec) {
 	config, at := deref(spec.DNSConfig), p.at("dnsConfig")
 	if spec.DNSPolicy == corev1.DNSNone && len(config.Nameservers) == 0 {
 		at.at("nameservers").needed("with dnsPolicy: None", p.at("dnsPolicy"))
@@ -143,29 +145,29 @@ func (p *place) podDNS(spec *corev1.PodSpec) {
 		at.at("nameservers").invalid("may hold at most 3 addresses")
 	}
 	for i, server := range config.Nameservers {
-		at.at("nameservers").item(i).ip(server)
+		checkIP(at.at("nameservers").item(i), server)
 	}
 	if len(config.Searches) > 32 {
 		at.at("searches").invalid("may hold at most 32 domains")
 	}
 	for i, search := range config.Searches {
 		if domain := strings.TrimSuffix(search, "."); search != "." && len(validation.IsDNS1123SubdomainWithUnderscore(domain)) > 0 {
-			at.at("searches").item(i).host(domain, false)
+			checkHost(at.at("searches").item(i), domain, false)
 		}
 	}
 	for i, option := range config.Options {
 		at.at("options").item(i).at("name").require(option.Name != "")
 	}
 	for i, alias := range spec.HostAliases {
-		p.at("hostAliases").item(i).at("ip").ip(alias.IP)
+		checkIP(p.at("hostAliases").item(i).at("ip"), alias.IP)
 		for j, host := range alias.Hostnames {
-			p.at("hostAliases").item(i).at("hostnames").item(j).host(host, false)
+			checkHost(p.at("hostAliases").item(i).at("hostnames").item(j), host, false)
 		}
 	}
 }
 
-// podAnnotations checks the annotations that the server itself reads.
-func (p *place) podAnnotations(annotations map[string]string, pod *pod) {
+// checkPodAnnotations checks the annotations that the server itself reads.
+func checkPodAnnotations(p *place, annotations map[string]string, pod *pod) {
 	for _, key := range sortedKeys(annotations) {
 		value, at := annotations[key], p.at(key)
 		profile := func(known ...string) {

@@ -23,7 +23,7 @@ var (
 	hugeExponent  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[eE][-+]?0*[1-9]\d{3,}$`) })
 )
 
-func (p *place) quantity(value any) resource.Quantity {
+func decodeQuantity(p *place, value any) resource.Quantity {
 	var text string
 	switch v := value.(type) {
 	case string:
@@ -105,8 +105,8 @@ func meantQuantities(text string, cpu bool) []string {
 	return nil
 }
 
-// amount checks one entry of a resource list for a sign or unit that cannot be meant.
-func (p *place) amount(name corev1.ResourceName, quantity resource.Quantity) {
+// checkAmount checks one entry of a resource list for a sign or unit that cannot be meant.
+func checkAmount(p *place, name corev1.ResourceName, quantity resource.Quantity) {
 	if quantity.Sign() < 0 {
 		p.report(Problem{Rule: RuleQuantity, Message: fmt.Sprintf("%s cannot be negative, and %s is", p.owned(), &quantity)})
 		return
@@ -142,15 +142,15 @@ func (p *place) amount(name corev1.ResourceName, quantity resource.Quantity) {
 	p.report(problem)
 }
 
-// resources checks a container's or pod's requests and limits.
-func (p *place) resources(r corev1.ResourceRequirements) {
+// checkResources checks a container's or pod's requests and limits.
+func checkResources(p *place, r corev1.ResourceRequirements) {
 	var hugePages *place
 	cpuOrMemory := false
 	check := func(section string, list corev1.ResourceList) {
 		for _, name := range sortedKeys(list) {
 			entry, quantity := p.at(section, string(name)), list[name]
-			entry.resourceName(name, BadKey)
-			entry.amount(name, quantity)
+			checkResourceName(entry, name, BadKey)
+			checkAmount(entry, name, quantity)
 			if extended(name) && quantity.MilliValue()%1000 != 0 {
 				entry.report(Problem{Rule: RuleQuantity, Message: fmt.Sprintf("%s comes in whole units, not %s", name, entry.text())})
 			}
@@ -191,14 +191,14 @@ func (p *place) resources(r corev1.ResourceRequirements) {
 	}
 }
 
-func (p *place) quota(hard corev1.ResourceList) {
+func checkQuota(p *place, hard corev1.ResourceList) {
 	counted := strings.Fields("pods services services.nodeports services.loadbalancers replicationcontrollers resourcequotas secrets configmaps persistentvolumeclaims requests.storage")
 	for _, name := range sortedKeys(hard) {
 		at := p.at(string(name))
 		if bare := strings.TrimPrefix(strings.TrimPrefix(string(name), "requests."), "limits."); !slices.Contains(counted, string(name)) {
-			at.resourceName(corev1.ResourceName(bare), BadKey)
+			checkResourceName(at, corev1.ResourceName(bare), BadKey)
 		}
-		at.amount(name, hard[name])
+		checkAmount(at, name, hard[name])
 	}
 }
 
@@ -206,7 +206,7 @@ func extended(name corev1.ResourceName) bool {
 	return strings.Contains(string(name), "/") && !strings.Contains(string(name), corev1.ResourceDefaultNamespacePrefix)
 }
 
-func (p *place) resourceName(name corev1.ResourceName, fault Fault) {
+func checkResourceName(p *place, name corev1.ResourceName, fault Fault) {
 	standard := []string{"cpu", "memory", "ephemeral-storage"}
 	reason := qualifiedFault(string(name))
 	if reason == "" && !strings.Contains(string(name), "/") && !strings.HasPrefix(string(name), corev1.ResourceHugePagesPrefix) && !slices.Contains(standard, string(name)) {

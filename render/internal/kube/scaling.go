@@ -11,17 +11,17 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 )
 
-func (p *place) disruptionBudget(spec *policyv1.PodDisruptionBudgetSpec) {
+func checkDisruptionBudget(p *place, spec *policyv1.PodDisruptionBudgetSpec) {
 	p.atMostOne(choice{"minAvailable", spec.MinAvailable != nil}, choice{"maxUnavailable", spec.MaxUnavailable != nil})
-	p.at("minAvailable").countOrPercent(spec.MinAvailable, true)
-	p.at("maxUnavailable").countOrPercent(spec.MaxUnavailable, true)
-	p.at("selector").selector(spec.Selector)
+	checkCountOrPercent(p.at("minAvailable"), spec.MinAvailable, true)
+	checkCountOrPercent(p.at("maxUnavailable"), spec.MaxUnavailable, true)
+	checkSelector(p.at("selector"), spec.Selector)
 }
 
-// replicaRange checks what both versions of an autoscaler's spec share.
-func (p *place) replicaRange(target autoscalingv2.CrossVersionObjectReference, low *int32, high int32, toZero bool) {
+// checkReplicaRange checks what both versions of an autoscaler's spec share.
+func checkReplicaRange(p *place, target autoscalingv2.CrossVersionObjectReference, low *int32, high int32, toZero bool) {
 	at := p.at("scaleTargetRef")
-	at.objectRef(target)
+	checkObjectRef(at, target)
 	if p.v.Minor >= 34 && target.Kind != "ReplicationController" && strings.Count(target.APIVersion, "/") != 1 {
 		at.at("apiVersion").invalid("must be a group and version such as apps/v1, not %s", Show(target.APIVersion))
 	}
@@ -34,33 +34,34 @@ func (p *place) replicaRange(target autoscalingv2.CrossVersionObjectReference, l
 	}
 }
 
-func (p *place) objectRef(ref autoscalingv2.CrossVersionObjectReference) {
-	p.typedRef(nil, ref.Kind, ref.Name)
+func checkObjectRef(p *place, ref autoscalingv2.CrossVersionObjectReference) {
+	checkTypedRef(p, nil, ref.Kind, ref.Name)
 	if p.v.Minor >= 34 && strings.Count(ref.APIVersion, "/") > 1 {
 		p.at("apiVersion").invalid("must be a group and version such as apps/v1, not %s", Show(ref.APIVersion))
 	}
 }
 
-func (p *place) autoscaler(spec *autoscalingv2.HorizontalPodAutoscalerSpec) {
+func checkAutoscaler(p *place, spec *autoscalingv2.HorizontalPodAutoscalerSpec) {
 	toZero := false
 	for i, metric := range spec.Metrics {
-		p.at("metrics").item(i).metric(metric)
+		checkMetric(p.at("metrics").item(i), metric)
 		toZero = toZero || p.v.Minor >= 37 && (metric.Object != nil || metric.External != nil)
 	}
-	p.replicaRange(spec.ScaleTargetRef, spec.MinReplicas, spec.MaxReplicas, toZero)
+	checkReplicaRange(p, spec.ScaleTargetRef, spec.MinReplicas, spec.MaxReplicas, toZero)
 	if spec.Behavior != nil {
-		p.at("behavior", "scaleUp").scalingRules(spec.Behavior.ScaleUp)
-		p.at("behavior", "scaleDown").scalingRules(spec.Behavior.ScaleDown)
+		checkScalingRules(p.at("behavior", "scaleUp"), spec.Behavior.ScaleUp)
+		checkScalingRules(p.at("behavior", "scaleDown"), spec.Behavior.ScaleDown)
 	}
 }
 
-func (p *place) metric(m autoscalingv2.MetricSpec) {
+func checkMetric(p *place, m autoscalingv2.MetricSpec) {
 	sources := []choice{
 		{"resource", m.Resource != nil}, {"containerResource", m.ContainerResource != nil},
 		{"pods", m.Pods != nil}, {"object", m.Object != nil}, {"external", m.External != nil},
 	}
 	p.atMostOne(sources...)
-	if oneOf(p.at("type"), m.Type, "Resource", "ContainerResource", "Pods", "Object", "External") {
+	known := oneOf(p.at("type"), m.Type, "Resource", "ContainerResource", "Pods", "Object", "External")
+	if known {
 		for _, source := range sources {
 			if strings.EqualFold(source.name, string(m.Type)) && !source.given {
 				p.at(source.name).needed("with the type "+string(m.Type), p.at("type"))
@@ -69,12 +70,12 @@ func (p *place) metric(m autoscalingv2.MetricSpec) {
 	}
 	usage := func(at *place, name corev1.ResourceName, target autoscalingv2.MetricTarget) {
 		at.at("name").require(name != "")
-		at.at("target").metricTarget(target)
+		checkMetricTarget(at.at("target"), target)
 		at.at("target").exactlyOne(choice{"averageUtilization", target.AverageUtilization != nil}, choice{"averageValue", target.AverageValue != nil})
 	}
 	custom := func(at *place, metric autoscalingv2.MetricIdentifier, target autoscalingv2.MetricTarget) {
 		at.at("metric", "name").requiredName(pathSegment, "metric name", metric.Name)
-		at.at("target").metricTarget(target)
+		checkMetricTarget(at.at("target"), target)
 		if cmp.Or(target.Value, target.AverageValue) == nil {
 			at.at("target").missingOneOf(choice{name: "value"}, choice{name: "averageValue"})
 		}
@@ -84,7 +85,7 @@ func (p *place) metric(m autoscalingv2.MetricSpec) {
 	}
 	if s := m.ContainerResource; s != nil {
 		usage(p.at("containerResource"), s.Name, s.Target)
-		p.at("containerResource", "name").resourceName(s.Name, BadValue)
+		checkResourceName(p.at("containerResource", "name"), s.Name, BadValue)
 		p.at("containerResource", "container").requiredName(dnsLabel, "container name", s.Container)
 	}
 	if s := m.Pods; s != nil {
@@ -93,7 +94,7 @@ func (p *place) metric(m autoscalingv2.MetricSpec) {
 	}
 	if s := m.Object; s != nil {
 		custom(p.at("object"), s.Metric, s.Target)
-		p.at("object", "describedObject").objectRef(s.DescribedObject)
+		checkObjectRef(p.at("object", "describedObject"), s.DescribedObject)
 	}
 	if s := m.External; s != nil {
 		custom(p.at("external"), s.Metric, s.Target)
@@ -101,7 +102,7 @@ func (p *place) metric(m autoscalingv2.MetricSpec) {
 	}
 }
 
-func (p *place) metricTarget(target autoscalingv2.MetricTarget) {
+func checkMetricTarget(p *place, target autoscalingv2.MetricTarget) {
 	oneOf(p.at("type"), target.Type, "Utilization", "Value", "AverageValue")
 	optionalAtLeast(p, "averageUtilization", target.AverageUtilization, 1)
 	positive := func(at *place, quantity *resource.Quantity) {
@@ -113,7 +114,7 @@ func (p *place) metricTarget(target autoscalingv2.MetricTarget) {
 	positive(p.at("averageValue"), target.AverageValue)
 }
 
-func (p *place) scalingRules(rules *autoscalingv2.HPAScalingRules) {
+func checkScalingRules(p *place, rules *autoscalingv2.HPAScalingRules) {
 	if rules == nil {
 		return
 	}

@@ -2,40 +2,41 @@ package kube
 
 import corev1 "k8s.io/api/core/v1"
 
-func (p *place) scheduling(spec *corev1.PodSpec) {
-	p.at("nodeSelector").labels(spec.NodeSelector)
+func checkScheduling(p *place, spec *corev1.PodSpec) {
+	checkLabels(p.at("nodeSelector"), spec.NodeSelector)
 	for i, toleration := range spec.Tolerations {
-		p.at("tolerations").item(i).toleration(toleration)
+		checkToleration(p.at("tolerations").item(i), toleration)
 	}
 	spreads := seen{}
 	for i, spread := range spec.TopologySpreadConstraints {
 		at := p.at("topologySpreadConstraints").item(i)
 		atLeast(at.at("maxSkew"), spread.MaxSkew, 1)
 		optionalAtLeast(at, "minDomains", spread.MinDomains, 1)
-		keyed := at.at("topologyKey").require(spread.TopologyKey != "")
-		if oneOf(at.at("whenUnsatisfiable"), spread.WhenUnsatisfiable, "DoNotSchedule", "ScheduleAnyway") && keyed {
+		at.at("topologyKey").require(spread.TopologyKey != "")
+		known := oneOf(at.at("whenUnsatisfiable"), spread.WhenUnsatisfiable, "DoNotSchedule", "ScheduleAnyway")
+		if known && spread.TopologyKey != "" {
 			spreads.add(at.at("topologyKey"), "constraint", spread.TopologyKey+", "+string(spread.WhenUnsatisfiable))
 		}
 		if spread.MinDomains != nil && spread.WhenUnsatisfiable != corev1.DoNotSchedule {
 			at.at("minDomains").forbid("unless whenUnsatisfiable is DoNotSchedule", at.at("whenUnsatisfiable"))
 		}
-		at.at("labelSelector").selector(spread.LabelSelector)
-		at.labelKeys("matchLabelKeys", spread.MatchLabelKeys, spread.LabelSelector != nil)
+		checkSelector(at.at("labelSelector"), spread.LabelSelector)
+		checkLabelKeys(at, "matchLabelKeys", spread.MatchLabelKeys, spread.LabelSelector != nil)
 	}
 	affinity, at := deref(spec.Affinity), p.at("affinity")
 	if node := affinity.NodeAffinity; node != nil {
-		at.at("nodeAffinity", requiredTerms).nodeSelector(node.RequiredDuringSchedulingIgnoredDuringExecution)
+		checkNodeSelector(at.at("nodeAffinity", requiredTerms), node.RequiredDuringSchedulingIgnoredDuringExecution)
 		for i, term := range node.PreferredDuringSchedulingIgnoredDuringExecution {
 			preferred := at.at("nodeAffinity", preferredTerms).item(i)
 			between(preferred.at("weight"), term.Weight, 1, 100)
-			preferred.at("preference").nodeTerm(term.Preference, false)
+			checkNodeTerm(preferred.at("preference"), term.Preference, false)
 		}
 	}
 	if pods := affinity.PodAffinity; pods != nil {
-		at.at("podAffinity").podAffinity(*pods)
+		checkPodAffinity(at.at("podAffinity"), *pods)
 	}
 	if pods := affinity.PodAntiAffinity; pods != nil {
-		at.at("podAntiAffinity").podAffinity(corev1.PodAffinity(*pods))
+		checkPodAffinity(at.at("podAntiAffinity"), corev1.PodAffinity(*pods))
 	}
 }
 
@@ -44,7 +45,7 @@ const (
 	preferredTerms = "preferredDuringSchedulingIgnoredDuringExecution"
 )
 
-func (p *place) toleration(t corev1.Toleration) {
+func checkToleration(p *place, t corev1.Toleration) {
 	exists := t.Operator == corev1.TolerationOpExists
 	if t.Key != "" {
 		p.at("key").qualified(RuleField, "taint key", t.Key)
@@ -61,24 +62,24 @@ func (p *place) toleration(t corev1.Toleration) {
 	}
 }
 
-func (p *place) nodeSelector(s *corev1.NodeSelector) {
+func checkNodeSelector(p *place, s *corev1.NodeSelector) {
 	if s == nil {
 		return
 	}
 	p.at("nodeSelectorTerms").require(len(s.NodeSelectorTerms) > 0)
 	for i, term := range s.NodeSelectorTerms {
-		p.at("nodeSelectorTerms").item(i).nodeTerm(term, true)
+		checkNodeTerm(p.at("nodeSelectorTerms").item(i), term, true)
 	}
 }
 
-func (p *place) nodeTerm(term corev1.NodeSelectorTerm, required bool) {
+func checkNodeTerm(p *place, term corev1.NodeSelectorTerm, required bool) {
 	for i, e := range term.MatchExpressions {
 		at := p.at("matchExpressions").item(i)
 		at.at("operator").require(e.Operator != "")
 		if !required || p.v.Minor < 33 {
 			e.Values = make([]string, len(e.Values)) // any text is accepted
 		}
-		at.requirement(e.Key, string(e.Operator), e.Values)
+		checkRequirement(at, e.Key, string(e.Operator), e.Values)
 	}
 	for i, e := range term.MatchFields {
 		at := p.at("matchFields").item(i)
@@ -92,31 +93,32 @@ func (p *place) nodeTerm(term corev1.NodeSelectorTerm, required bool) {
 	}
 }
 
-func (p *place) podAffinity(affinity corev1.PodAffinity) {
+func checkPodAffinity(p *place, affinity corev1.PodAffinity) {
 	for i, term := range affinity.RequiredDuringSchedulingIgnoredDuringExecution {
-		p.at(requiredTerms).item(i).podTerm(term)
+		checkPodTerm(p.at(requiredTerms).item(i), term)
 	}
 	for i, term := range affinity.PreferredDuringSchedulingIgnoredDuringExecution {
 		at := p.at(preferredTerms).item(i)
 		between(at.at("weight"), term.Weight, 1, 100)
-		at.at("podAffinityTerm").podTerm(term.PodAffinityTerm)
+		checkPodTerm(at.at("podAffinityTerm"), term.PodAffinityTerm)
 	}
 }
 
-func (p *place) podTerm(term corev1.PodAffinityTerm) {
-	p.at("labelSelector").selector(term.LabelSelector)
-	p.at("namespaceSelector").selector(term.NamespaceSelector)
+func checkPodTerm(p *place, term corev1.PodAffinityTerm) {
+	checkSelector(p.at("labelSelector"), term.LabelSelector)
+	checkSelector(p.at("namespaceSelector"), term.NamespaceSelector)
 	for i, namespace := range term.Namespaces {
 		p.at("namespaces").item(i).named(RuleName, dnsLabel, "namespace", namespace)
 	}
-	if p.at("topologyKey").require(term.TopologyKey != "") {
+	p.at("topologyKey").require(term.TopologyKey != "")
+	if term.TopologyKey != "" {
 		p.at("topologyKey").qualified(RuleLabel, "label key", term.TopologyKey)
 	}
-	p.labelKeys("matchLabelKeys", term.MatchLabelKeys, term.LabelSelector != nil)
-	p.labelKeys("mismatchLabelKeys", term.MismatchLabelKeys, term.LabelSelector != nil)
+	checkLabelKeys(p, "matchLabelKeys", term.MatchLabelKeys, term.LabelSelector != nil)
+	checkLabelKeys(p, "mismatchLabelKeys", term.MismatchLabelKeys, term.LabelSelector != nil)
 }
 
-func (p *place) labelKeys(name string, keys []string, hasSelector bool) {
+func checkLabelKeys(p *place, name string, keys []string, hasSelector bool) {
 	if len(keys) > 0 && !hasSelector {
 		p.at(name).forbid("without a labelSelector", p.at("labelSelector"))
 	}

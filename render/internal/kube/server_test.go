@@ -38,7 +38,8 @@ func TestAgreesWithServer(t *testing.T) {
 				text, _ := json.Marshal(spoilt)
 				problems := slices.DeleteFunc(problemsOf(t, string(text), cluster), func(p kube.Problem) bool { return p.Warning })
 				refusal := server.Refusal(spoilt)
-				if total++; refusal != "" {
+				total++
+				if refusal != "" {
 					refused++
 				}
 				switch spelt := model.FormatJSON(spoil, ""); {

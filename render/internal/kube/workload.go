@@ -16,19 +16,19 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
-// controller checks what the workloads that keep pods running share. P is their spec.
-func (p *place) controller(selector *metav1.LabelSelector, template *corev1.PodTemplateSpec, minReady int32, claims ...string) {
+// checkController checks what the workloads that keep pods running share. P is their spec.
+func checkController(p *place, selector *metav1.LabelSelector, template *corev1.PodTemplateSpec, minReady int32, claims ...string) {
 	atLeast(p.at("minReadySeconds"), minReady, 0)
-	p.at("template").podTemplate(template, claims...)
-	p.at("selector").selects(selector, p.at("template", "metadata", "labels"), template.Labels)
+	checkPodTemplate(p.at("template"), template, claims...)
+	checkSelects(p.at("selector"), selector, p.at("template", "metadata", "labels"), template.Labels)
 	oneOf(p.at("template", "spec", "restartPolicy"), template.Spec.RestartPolicy, "", "Always")
 	if template.Spec.ActiveDeadlineSeconds != nil {
 		p.at("template", "spec", "activeDeadlineSeconds").forbid("in a " + p.v.object.Kind)
 	}
 }
 
-func (p *place) deployment(spec *appsv1.DeploymentSpec) {
-	p.controller(spec.Selector, &spec.Template, spec.MinReadySeconds)
+func checkDeployment(p *place, spec *appsv1.DeploymentSpec) {
+	checkController(p, spec.Selector, &spec.Template, spec.MinReadySeconds)
 	optionalAtLeast(p, "replicas", spec.Replicas, 0)
 	optionalAtLeast(p, "revisionHistoryLimit", spec.RevisionHistoryLimit, 0)
 	optionalAtLeast(p, "progressDeadlineSeconds", spec.ProgressDeadlineSeconds, 0)
@@ -42,22 +42,22 @@ func (p *place) deployment(spec *appsv1.DeploymentSpec) {
 	case spec.Strategy.Type == appsv1.RecreateDeploymentStrategyType:
 		at.forbid("with the strategy Recreate", p.at("strategy", "type"))
 	default:
-		unavailable, surge := at.at("maxUnavailable").countOrPercent(rolling.MaxUnavailable, true), at.at("maxSurge").countOrPercent(rolling.MaxSurge, false)
+		unavailable, surge := checkCountOrPercent(at.at("maxUnavailable"), rolling.MaxUnavailable, true), checkCountOrPercent(at.at("maxSurge"), rolling.MaxSurge, false)
 		if unavailable == 0 && surge == 0 {
 			at.at("maxUnavailable").forbid("to 0 while maxSurge is 0", at.at("maxSurge"))
 		}
 	}
 }
 
-func (p *place) daemonSet(spec *appsv1.DaemonSetSpec) {
-	p.controller(spec.Selector, &spec.Template, spec.MinReadySeconds)
+func checkDaemonSet(p *place, spec *appsv1.DaemonSetSpec) {
+	checkController(p, spec.Selector, &spec.Template, spec.MinReadySeconds)
 	optionalAtLeast(p, "revisionHistoryLimit", spec.RevisionHistoryLimit, 0)
 	rolling, at := spec.UpdateStrategy.RollingUpdate, p.at("updateStrategy", "rollingUpdate")
 	if rolling == nil || spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType {
 		return
 	}
-	unavailable := at.at("maxUnavailable").countOrPercent(cmp.Or(rolling.MaxUnavailable, new(intstr.FromInt32(1))), true)
-	surge := at.at("maxSurge").countOrPercent(cmp.Or(rolling.MaxSurge, new(intstr.FromInt32(0))), true)
+	unavailable := checkCountOrPercent(at.at("maxUnavailable"), cmp.Or(rolling.MaxUnavailable, new(intstr.FromInt32(1))), true)
+	surge := checkCountOrPercent(at.at("maxSurge"), cmp.Or(rolling.MaxSurge, new(intstr.FromInt32(0))), true)
 	if unavailable == 0 && surge == 0 {
 		at.at("maxUnavailable").forbid("to 0 while maxSurge is 0", at.at("maxSurge"))
 	} else if unavailable > 0 && surge > 0 {
@@ -65,21 +65,21 @@ func (p *place) daemonSet(spec *appsv1.DaemonSetSpec) {
 	}
 }
 
-func (p *place) statefulSet(spec *appsv1.StatefulSetSpec) {
+func checkStatefulSet(p *place, spec *appsv1.StatefulSetSpec) {
 	var claims []string
 	for i := range spec.VolumeClaimTemplates {
 		claim, at := &spec.VolumeClaimTemplates[i], p.at("volumeClaimTemplates").item(i)
 		claims = append(claims, claim.Name)
 		at.at("metadata", "name").requiredName(dnsLabel, "volume name", claim.Name)
-		at.at("spec").claim(&claim.Spec)
+		checkClaim(at.at("spec"), &claim.Spec)
 		// Only the claims made from the template are refused for these.
 		before := len(p.v.object.Problems)
-		at.at("metadata").labelsAndAnnotations(claim)
+		checkLabelsAndAnnotations(at.at("metadata"), claim)
 		for j := before; j < len(p.v.object.Problems); j++ {
 			p.v.object.Problems[j].Warning = true
 		}
 	}
-	p.controller(spec.Selector, &spec.Template, spec.MinReadySeconds, claims...)
+	checkController(p, spec.Selector, &spec.Template, spec.MinReadySeconds, claims...)
 	optionalAtLeast(p, "replicas", spec.Replicas, 0)
 	p.at("serviceName").optionalName(dnsLabel, "Service name", spec.ServiceName)
 	if spec.Ordinals != nil {
@@ -99,8 +99,8 @@ func (p *place) statefulSet(spec *appsv1.StatefulSetSpec) {
 	}
 }
 
-func (p *place) job(spec *batchv1.JobSpec) {
-	p.at("template").podTemplate(&spec.Template)
+func checkJob(p *place, spec *batchv1.JobSpec) {
+	checkPodTemplate(p.at("template"), &spec.Template)
 	oneOf(p.at("template", "spec", "restartPolicy"), spec.Template.Spec.RestartPolicy, "OnFailure", "Never")
 	optionalAtLeast(p, "parallelism", spec.Parallelism, 0)
 	optionalAtLeast(p, "completions", spec.Completions, 0)
@@ -127,19 +127,19 @@ func (p *place) job(spec *batchv1.JobSpec) {
 			at.at("action").require(rule.Action != "")
 			at.exactlyOne(choice{"onExitCodes", rule.OnExitCodes != nil}, choice{"onPodConditions", len(rule.OnPodConditions) > 0})
 			if rule.OnExitCodes != nil {
-				at.at("onExitCodes").exitCodes(rule.OnExitCodes, &spec.Template.Spec)
+				checkExitCodes(at.at("onExitCodes"), rule.OnExitCodes, &spec.Template.Spec)
 			}
 		}
 	}
 	if deref(spec.ManualSelector) {
 		p.at("selector").require(spec.Selector != nil)
-		p.at("selector").selects(spec.Selector, p.at("template", "metadata", "labels"), spec.Template.Labels)
+		checkSelects(p.at("selector"), spec.Selector, p.at("template", "metadata", "labels"), spec.Template.Labels)
 	} else if len(deref(spec.Selector).MatchLabels) > 0 {
 		p.at("selector").forbid("unless manualSelector is true", p.at("manualSelector"))
 	}
 }
 
-func (p *place) exitCodes(rule *batchv1.PodFailurePolicyOnExitCodesRequirement, pod *corev1.PodSpec) {
+func checkExitCodes(p *place, rule *batchv1.PodFailurePolicyOnExitCodesRequirement, pod *corev1.PodSpec) {
 	p.at("operator").require(rule.Operator != "")
 	p.at("values").require(len(rule.Values) > 0)
 	for i, code := range rule.Values {
@@ -154,9 +154,9 @@ func (p *place) exitCodes(rule *batchv1.PodFailurePolicyOnExitCodesRequirement, 
 	}
 }
 
-func (p *place) cronJob(spec *batchv1.CronJobSpec) {
-	p.at("jobTemplate", "spec").job(&spec.JobTemplate.Spec)
-	p.at("schedule").schedule(spec.Schedule)
+func checkCronJob(p *place, spec *batchv1.CronJobSpec) {
+	checkJob(p.at("jobTemplate", "spec"), &spec.JobTemplate.Spec)
+	checkSchedule(p.at("schedule"), spec.Schedule)
 	optionalAtLeast(p, "startingDeadlineSeconds", spec.StartingDeadlineSeconds, 0)
 	optionalAtLeast(p, "successfulJobsHistoryLimit", spec.SuccessfulJobsHistoryLimit, 0)
 	optionalAtLeast(p, "failedJobsHistoryLimit", spec.FailedJobsHistoryLimit, 0)
@@ -167,7 +167,7 @@ func (p *place) cronJob(spec *batchv1.CronJobSpec) {
 	}
 }
 
-func (p *place) schedule(schedule string) {
+func checkSchedule(p *place, schedule string) {
 	// This goes first: the parser panics on a zone with nothing after it.
 	if strings.Contains(schedule, "TZ") {
 		p.invalid("cannot name a time zone; set timeZone instead")

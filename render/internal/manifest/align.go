@@ -97,7 +97,8 @@ func counterpart(list, item *yamlv3.Node, i int) *yamlv3.Node {
 func (a *Alignment) matchScalar(before, after *yamlv3.Node, field model.Path) {
 	if after.Style&yamlv3.LiteralStyle != 0 {
 		for n := range strings.Count(strings.TrimSuffix(after.Value, "\n"), "\n") + 1 {
-			if a.link(after.Line+1+n, before.Line); before.Style&yamlv3.LiteralStyle != 0 && n < strings.Count(before.Value+"\n", "\n") {
+			a.link(after.Line+1+n, before.Line)
+			if before.Style&yamlv3.LiteralStyle != 0 && n < strings.Count(before.Value+"\n", "\n") {
 				a.link(after.Line+1+n, before.Line+1+n)
 			}
 		}

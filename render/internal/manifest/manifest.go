@@ -82,7 +82,8 @@ func Parse(text string) (Head, error) {
 	head.Name = document.Metadata.Name
 	head.Namespace, _ = document.Metadata.Namespace.(string)
 	var named string
-	if named, head.Hook = document.Metadata.Annotations[release.HookAnnotation]; head.Hook && err == nil {
+	named, head.Hook = document.Metadata.Annotations[release.HookAnnotation]
+	if head.Hook && err == nil {
 		for name := range strings.SplitSeq(named, ",") {
 			event := release.HookEvent(strings.ToLower(strings.TrimSpace(name)))
 			isTest := event == release.HookTest || event == "test-success"

@@ -24,7 +24,8 @@ func Reparse(text, previous string, before Head) (Head, error) {
 			if old == now {
 				return head, nil
 			}
-			if head, err = Parse(now); err == nil {
+			head, err = Parse(now)
+			if err == nil {
 				return head, nil
 			}
 		}

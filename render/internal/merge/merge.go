@@ -161,10 +161,12 @@ func (m *Merger) state(user model.Values) (*state, error) {
 	} else {
 		var err error
 		var notes []string
-		if s.Merged, err = prepare(m.chart, user); err != nil {
+		s.Merged, err = prepare(m.chart, user)
+		if err != nil {
 			return nil, err
 		}
-		if s.Values, notes, err = coalesce(s.Chart, nil); err != nil {
+		s.Values, notes, err = coalesce(s.Chart, nil)
+		if err != nil {
 			return nil, err
 		}
 		s.Notes = append(s.Notes, notes...)

@@ -39,7 +39,8 @@ func (s *selection) below(key string) *selection {
 
 func (s *selection) touches(p model.Path) bool {
 	for _, step := range p {
-		if s = s.below(step.Key()); s == nil {
+		s = s.below(step.Key())
+		if s == nil {
 			return false
 		}
 	}

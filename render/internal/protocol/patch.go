@@ -117,7 +117,8 @@ func (r *patchReader) entries(before model.Values) model.Values {
 	after := make(model.Values, len(before))
 	maps.Copy(after, before)
 	for op := r.take(1)[0]; op != opEnd; op = r.take(1)[0] {
-		if key := string(r.take(r.number())); op == opDelete {
+		key := string(r.take(r.number()))
+		if op == opDelete {
 			delete(after, key)
 		} else {
 			after[key] = r.value(before[key])

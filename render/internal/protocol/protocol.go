@@ -163,7 +163,8 @@ func PathOf(p model.Path) Path {
 func (p Path) Model() model.Path {
 	steps := make(model.Path, len(p))
 	for i, s := range p {
-		if steps[i] = model.Key(s.Key); s.Item > 0 {
+		steps[i] = model.Key(s.Key)
+		if s.Item > 0 {
 			steps[i] = model.Index(s.Item - 1)
 		}
 	}

@@ -32,7 +32,8 @@ func (r *reshaped) collect(s *set, rank Rank) {
 
 func (r *reshaped) lines() []Line {
 	if r.resolved == nil {
-		if r.resolved = r.inStep(); r.resolved == nil {
+		r.resolved = r.inStep()
+		if r.resolved == nil {
 			r.resolved = r.byContent()
 		}
 	}

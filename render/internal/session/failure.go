@@ -113,7 +113,8 @@ func yamlFailure(o *output, d *document, start int) protocol.Failure {
 		f.DocumentLine, f.Message, suspects = 1, fmt.Sprintf("the output is a YAML %s, not a manifest", m[1]), []int{0}
 	} else {
 		f.Message = fmt.Sprintf("Helm cannot read %s: found %s in place of %s", m[2], m[1], strings.Fields(strings.NewReplacer("map[string]string", "map", "struct", "map").Replace(m[3]))[0])
-		if suspects = linesOfField(texts, m[2]); len(suspects) > 0 {
+		suspects = linesOfField(texts, m[2])
+		if len(suspects) > 0 {
 			f.DocumentLine = suspects[0] + 1
 		}
 	}

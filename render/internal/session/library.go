@@ -163,7 +163,8 @@ func (d *document) parse() {
 
 // sweep ends a render, and returns the documents that the renderer can forget.
 func (l *library) sweep() (dropped []uint64) {
-	if l.renders++; l.renders%(keptRenders/4) != 0 {
+	l.renders++
+	if l.renders%(keptRenders/4) != 0 {
 		return nil
 	}
 	for run, o := range l.outputs {

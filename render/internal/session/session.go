@@ -98,7 +98,8 @@ func (r *render) run() {
 			Detail:  err.Error(),
 		})
 	}
-	if !r.merge() {
+	merged := r.merge()
+	if !merged {
 		return
 	}
 	// Templates run before the schema is applied so that it can be compiling

@@ -34,7 +34,8 @@ func Closest(word string, candidates []string) (string, bool) {
 // word, as replicas and replicaCount do.
 func Akin(a, b string) bool {
 	const shortest, word = 3, 6
-	if a, b = fold(a), fold(b); len(a) > len(b) {
+	a, b = fold(a), fold(b)
+	if len(a) > len(b) {
 		a, b = b, a
 	}
 	return len(a) >= shortest && strings.Contains(b, a) || len(a) >= word && strings.HasPrefix(b, strings.TrimSuffix(a, "s"))

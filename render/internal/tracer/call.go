@@ -25,7 +25,7 @@ var (
 
 func newFunction(name string, impl any) *function {
 	t := reflect.TypeOf(impl)
-	f := &function{name: name, impl: impl, variadic: t.IsVariadic(), trace: (*evaluator).opaque}
+	f := &function{name: name, impl: impl, variadic: t.IsVariadic(), trace: traceOpaque}
 	for param := range t.Ins() {
 		f.params = append(f.params, param)
 	}
@@ -45,7 +45,7 @@ func (e *evaluator) call(f *function, n parse.Node, s site, dot value) value {
 		e.failf(n, nil, "wrong number of args for %s: want %d got %d", f.name, want, count)
 	}
 	if f.name == "and" || f.name == "or" {
-		return e.shortCircuit(f.name == "or", s, dot)
+		return shortCircuit(e, f.name == "or", s, dot)
 	}
 	base := len(e.stack)
 	for i, arg := range s.args {
@@ -63,7 +63,7 @@ func (e *evaluator) call(f *function, n parse.Node, s site, dot value) value {
 }
 
 // shortCircuit evaluates "or", which stops at a true operand, or "and".
-func (e *evaluator) shortCircuit(stopAt bool, s site, dot value) value {
+func shortCircuit(e *evaluator, stopAt bool, s site, dot value) value {
 	var v value
 	var passed provenance.Tag
 	for i := range s.count() {
@@ -75,7 +75,8 @@ func (e *evaluator) shortCircuit(stopAt bool, s site, dot value) value {
 		} else {
 			v = *s.piped
 		}
-		if e.truth(v) == stopAt {
+		holds := e.rec.truth(v)
+		if holds == stopAt {
 			break
 		}
 	}
@@ -151,7 +152,7 @@ func (e *evaluator) conform(v value, want reflect.Type, n parse.Node) value {
 }
 
 // apply calls the Go function, with no record of what it reads.
-func (e *evaluator) apply(f *function, args []value) any {
+func apply(e *evaluator, f *function, args []value) any {
 	switch impl := f.impl.(type) {
 	case func(string) string:
 		return impl(args[0].v.(string))
@@ -170,7 +171,8 @@ func (e *evaluator) apply(f *function, args []value) any {
 	}
 	in := make([]reflect.Value, len(args))
 	for i, arg := range args {
-		if in[i] = reflect.ValueOf(arg.v); arg.v == nil {
+		in[i] = reflect.ValueOf(arg.v)
+		if arg.v == nil {
 			in[i] = reflect.Zero(f.param(i))
 		}
 	}
@@ -189,23 +191,17 @@ func plain(args []value) []any {
 	return values
 }
 
-// opaque calls a function of which nothing special is known: it reads all of
+// traceOpaque calls a function of which nothing special is known: it reads all of
 // its arguments, and its result depends on them all.
-func (e *evaluator) opaque(f *function, args []value) value {
-	e.consumeAll(args)
-	return e.derived(e.apply(f, args), args)
-}
-
-func (e *evaluator) consumeAll(args []value) {
-	for i, arg := range args {
-		args[i].tag = e.consume(arg)
-	}
+func traceOpaque(e *evaluator, f *function, args []value) value {
+	e.rec.consumeAll(args)
+	return derived(e, apply(e, f, args), args)
 }
 
 // derived tags the result of a function whose arguments have been consumed.
-func (e *evaluator) derived(result any, args []value) value {
+func derived(e *evaluator, result any, args []value) value {
 	if m, ok := result.(map[string]any); ok && len(m) == 0 {
-		e.own(m) // such as lookup's, which charts fill in
+		e.rec.own(m) // such as lookup's, which charts fill in
 	}
 	var last provenance.Tag
 	tagged := 0

@@ -52,14 +52,14 @@ func keyOf(f *function, args []value) (key callKey, exact bool) {
 }
 
 // remembered calls a pure function, or recalls what it gave.
-func (e *evaluator) remembered(f *function, args []value) any {
+func remembered(e *evaluator, f *function, args []value) any {
 	key, exact := keyOf(f, args)
 	if !exact {
-		return e.apply(f, args)
+		return apply(e, f, args)
 	}
 	known, ok := e.results.get(key)
 	if !ok {
-		known = e.apply(f, args)
+		known = apply(e, f, args)
 		weight := 0
 		if text, isText := known.(string); isText {
 			weight = len(text)
@@ -71,17 +71,17 @@ func (e *evaluator) remembered(f *function, args []value) any {
 	return known
 }
 
-// costly is for pure functions that compile a pattern on each call.
-func (e *evaluator) costly(f *function, args []value) value {
-	return e.derived(e.remembered(f, args), args)
+// traceCostly is for pure functions that compile a pattern on each call.
+func traceCostly(e *evaluator, f *function, args []value) value {
+	return derived(e, remembered(e, f, args), args)
 }
 
-func (e *evaluator) encode(f *function, args []value) value {
-	tag := e.consume(args[0])
-	text := e.remembered(f, args).(string)
+func traceEncode(e *evaluator, f *function, args []value) value {
+	tag := e.rec.consume(args[0])
+	text := remembered(e, f, args).(string)
 	return value{v: text, tag: provenance.Encoded(text, tag)}
 }
 
-func (e *evaluator) decode(f *function, args []value) value {
-	return value{v: e.clone(e.remembered(f, args), 0), tag: provenance.Decoded(args[0].v.(string), args[0].tag)}
+func traceDecode(e *evaluator, f *function, args []value) value {
+	return value{v: clone(e, remembered(e, f, args), 0), tag: provenance.Decoded(args[0].v.(string), args[0].tag)}
 }

@@ -11,13 +11,13 @@ import (
 	"helm-tweak/render/internal/provenance"
 )
 
-func (e *evaluator) dict(_ *function, args []value) value {
+func traceDict(e *evaluator, _ *function, args []value) value {
 	m := make(map[string]any, len(args)/2)
-	info := e.own(m)
+	info := e.rec.own(m)
 	for i := 0; i < len(args); i += 2 {
 		name, ok := args[i].v.(string)
 		if !ok {
-			name = e.opaque(functions()["toString"], args[i:i+1]).v.(string)
+			name = traceOpaque(e, functions()["toString"], args[i:i+1]).v.(string)
 		}
 		entry := value{v: ""}
 		if i+1 < len(args) {
@@ -25,35 +25,35 @@ func (e *evaluator) dict(_ *function, args []value) value {
 		}
 		m[name] = entry.v
 		if entry.tag != nil || args[i].tag != nil || info.entries != nil {
-			e.setTag(info, name, provenance.Because(entry.tag, args[i].tag))
+			e.rec.setTag(info, name, provenance.Because(entry.tag, args[i].tag))
 		}
 	}
 	return value{v: m}
 }
 
 // named reads the entry that a computed name selects.
-func (e *evaluator) named(m map[string]any, t provenance.Tag, name value) (value, bool) {
-	v, present := e.entry(m, t, name.v.(string))
+func (r *recorder) named(m map[string]any, t provenance.Tag, name value) (value, bool) {
+	v, present := r.entry(m, t, name.v.(string))
 	if !isCollection(v.v) {
 		v.tag = provenance.Because(v.tag, name.tag)
 	}
 	return v, present
 }
 
-func (e *evaluator) get(_ *function, args []value) value {
-	v, present := e.named(args[0].v.(map[string]any), args[0].tag, args[1])
+func traceGet(e *evaluator, _ *function, args []value) value {
+	v, present := e.rec.named(args[0].v.(map[string]any), args[0].tag, args[1])
 	if !present {
 		v.v = ""
 	}
 	return v
 }
 
-func (e *evaluator) hasKey(_ *function, args []value) value {
-	v, present := e.named(args[0].v.(map[string]any), args[0].tag, args[1])
+func traceHasKey(e *evaluator, _ *function, args []value) value {
+	v, present := e.rec.named(args[0].v.(map[string]any), args[0].tag, args[1])
 	return value{v: present, tag: provenance.Ranked(provenance.Name, v.tag)}
 }
 
-func (e *evaluator) index(f *function, args []value) value {
+func traceIndex(e *evaluator, f *function, args []value) value {
 	v := args[0]
 	for i, step := range args[1:] {
 		m, isMap := asMap(v.v)
@@ -62,28 +62,29 @@ func (e *evaluator) index(f *function, args []value) value {
 		if at := reflect.ValueOf(step.v); at.CanInt() && at.Int() >= 0 && at.Int() < int64(len(items)) {
 			v = value{v: items[at.Int()], tag: provenance.Child(v.tag, model.Index(int(at.Int())))}
 		} else if isMap && isName {
-			v, _ = e.named(m, v.tag, step)
+			v, _ = e.rec.named(m, v.tag, step)
 		} else {
-			return e.opaque(f, append([]value{v}, args[i+1:]...))
+			return traceOpaque(e, f, append([]value{v}, args[i+1:]...))
 		}
 	}
 	if len(args) == 1 {
-		return e.opaque(f, args)
+		return traceOpaque(e, f, args)
 	}
 	return v
 }
 
-func (e *evaluator) dig(f *function, args []value) value {
+func traceDig(e *evaluator, f *function, args []value) value {
 	if len(args) < 3 || slices.ContainsFunc(args[:len(args)-2], func(v value) bool { return reflect.TypeOf(v.v) != stringType }) {
-		return e.opaque(f, args)
+		return traceOpaque(e, f, args)
 	}
 	steps, fallback, v := args[:len(args)-2], args[len(args)-2], args[len(args)-1]
 	for i, step := range steps {
 		m, ok := v.v.(map[string]any)
 		if !ok {
-			return e.opaque(f, slices.Concat(steps[i:], []value{fallback, v}))
+			return traceOpaque(e, f, slices.Concat(steps[i:], []value{fallback, v}))
 		}
-		if v, ok = e.named(m, v.tag, step); !ok {
+		v, ok = e.rec.named(m, v.tag, step)
+		if !ok {
 			for _, rest := range steps[i+1:] {
 				v.tag = provenance.Child(v.tag, model.Key(rest.v.(string)))
 			}
@@ -93,20 +94,21 @@ func (e *evaluator) dig(f *function, args []value) value {
 	return v
 }
 
-func (e *evaluator) pluck(_ *function, args []value) value {
+func tracePluck(e *evaluator, _ *function, args []value) value {
 	var found []value
 	for _, arg := range args[1:] {
-		if v, ok := e.named(arg.v.(map[string]any), arg.tag, args[0]); ok {
+		v, ok := e.rec.named(arg.v.(map[string]any), arg.tag, args[0])
+		if ok {
 			found = append(found, v)
 		}
 	}
-	return e.list(nil, found)
+	return traceList(e, nil, found)
 }
 
-func (e *evaluator) set(_ *function, args []value) value {
+func traceSet(e *evaluator, _ *function, args []value) value {
 	m, name := args[0].v.(map[string]any), args[1].v.(string)
 	// Whether this changes anything depends on what was there.
-	old, existed := e.entry(m, nil, name)
+	old, existed := e.rec.entry(m, nil, name)
 	tag := args[2].tag
 	if !isCollection(args[2].v) {
 		tag = provenance.Because(tag, args[1].tag)
@@ -117,18 +119,19 @@ func (e *evaluator) set(_ *function, args []value) value {
 	// A map or list that is already there may not be the same one next time.
 	if !existed || isCollection(old.v) || !identical(old.v, args[2].v) {
 		m[name] = args[2].v
-		e.wrote(write{m, name, old.v, existed})
+		e.rec.wrote(write{m, name, old.v, existed})
 	}
-	e.setTag(e.world.info(m), name, tag)
+	e.rec.setTag(e.rec.world.info(m), name, tag)
 	return args[0]
 }
 
-func (e *evaluator) unset(_ *function, args []value) value {
+func traceUnset(e *evaluator, _ *function, args []value) value {
 	m, name := args[0].v.(map[string]any), args[1].v.(string)
-	if old, existed := e.entry(m, nil, name); existed {
+	old, existed := e.rec.entry(m, nil, name)
+	if existed {
 		delete(m, name)
-		e.wrote(write{m, name, old.v, true})
-		if info := e.world.info(m); info.entries == nil {
+		e.rec.wrote(write{m, name, old.v, true})
+		if info := e.rec.world.info(m); info.entries == nil {
 			info.entries = map[string]provenance.Tag{} // its tag no longer covers it whole
 		}
 	}
@@ -136,21 +139,21 @@ func (e *evaluator) unset(_ *function, args []value) value {
 }
 
 // sortedEntries stands in for Go's random order, to keep the preview still.
-func (e *evaluator) sortedEntries(of value) (keys []string, entries []value) {
+func (r *recorder) sortedEntries(of value) (keys []string, entries []value) {
 	m := of.v.(map[string]any)
-	e.look(m, names)
+	r.look(m, names)
 	keys = slices.Sorted(maps.Keys(m))
 	for _, key := range keys {
-		v, _ := e.entry(m, of.tag, key)
+		v, _ := r.entry(m, of.tag, key)
 		entries = append(entries, v)
 	}
 	return keys, entries
 }
 
-func (e *evaluator) keys(_ *function, args []value) value {
+func traceKeys(e *evaluator, _ *function, args []value) value {
 	all, itemTags := []string{}, []provenance.Tag{}
 	for _, arg := range args {
-		keys, entries := e.sortedEntries(arg)
+		keys, entries := e.rec.sortedEntries(arg)
 		all = append(all, keys...)
 		for _, entry := range entries {
 			itemTags = append(itemTags, provenance.Ranked(provenance.Name, entry.tag))
@@ -165,44 +168,44 @@ func (e *evaluator) keys(_ *function, args []value) value {
 	return value{v: all, tag: provenance.List(itemTags)}
 }
 
-func (e *evaluator) values(_ *function, args []value) value {
-	_, entries := e.sortedEntries(args[0])
+func traceValues(e *evaluator, _ *function, args []value) value {
+	_, entries := e.rec.sortedEntries(args[0])
 	if len(entries) > 1 {
 		e.unsorted++
 	}
-	return e.list(nil, entries)
+	return traceList(e, nil, entries)
 }
 
-func (e *evaluator) subset(f *function, args []value) value {
+func traceSubset(e *evaluator, f *function, args []value) value {
 	from := args[0].v.(map[string]any)
-	m := e.apply(f, args).(map[string]any)
+	m := apply(e, f, args).(map[string]any)
 	if f.name == "omit" {
-		e.look(from, names)
+		e.rec.look(from, names)
 	} else {
 		for _, name := range args[1:] {
-			e.entry(from, nil, name.v.(string))
+			e.rec.entry(from, nil, name.v.(string))
 		}
 	}
-	info := e.own(m)
+	info := e.rec.own(m)
 	for name := range m {
-		v, _ := e.entry(from, args[0].tag, name)
-		e.setTag(info, name, v.tag)
+		v, _ := e.rec.entry(from, args[0].tag, name)
+		e.rec.setTag(info, name, v.tag)
 	}
 	return value{v: m, tag: args[0].tag}
 }
 
-func (e *evaluator) deepCopy(f *function, args []value) value {
+func traceDeepCopy(e *evaluator, f *function, args []value) value {
 	_, isMap := asMap(args[0].v)
 	if _, isList := args[0].v.([]any); !isMap && !isList {
-		return e.opaque(f, args)
+		return traceOpaque(e, f, args)
 	}
-	e.readAll(args[0].v, 0)
-	return value{v: e.clone(args[0].v, 0), tag: args[0].tag}
+	e.rec.readAll(args[0].v, 0)
+	return value{v: clone(e, args[0].v, 0), tag: args[0].tag}
 }
 
 // clone copies maps and lists for this run to own. Everything else is shared,
 // since templates cannot change it.
-func (e *evaluator) clone(v any, level int) any {
+func clone(e *evaluator, v any, level int) any {
 	if level > maxNesting {
 		f := e.fault(e.calling, "a dict contains itself, so copying it would never end", nil)
 		f.Limit = true
@@ -212,21 +215,21 @@ func (e *evaluator) clone(v any, level int) any {
 	case []any:
 		items := slices.Clone(from)
 		for i, item := range items {
-			items[i] = e.clone(item, level+1)
+			items[i] = clone(e, item, level+1)
 		}
 		return items
 	case chartutil.Values:
-		return chartutil.Values(e.clone(map[string]any(from), level).(map[string]any))
+		return chartutil.Values(clone(e, map[string]any(from), level).(map[string]any))
 	case map[string]any:
 		if from == nil {
 			return from
 		}
 		m := make(map[string]any, len(from))
 		for name, inner := range from {
-			m[name] = e.clone(inner, level+1)
+			m[name] = clone(e, inner, level+1)
 		}
-		info := e.own(m)
-		if old := e.world.maps[identity(from)]; old != nil {
+		info := e.rec.own(m)
+		if old := e.rec.world.maps[identity(from)]; old != nil {
 			info.entries, info.tainted = maps.Clone(old.entries), old.tainted
 		}
 		return m
@@ -241,23 +244,23 @@ type meeting struct {
 	incoming       any
 }
 
-// merge leaves the merging to Sprig and watches what it does. It writes into
+// traceMerge leaves the merging to Sprig and watches what it does. It writes into
 // the destination's inner maps, which may be an earlier source's.
-func (e *evaluator) merge(f *function, args []value) value {
+func traceMerge(e *evaluator, f *function, args []value) value {
 	for _, arg := range args {
-		e.endless = false
-		e.readAll(arg.v, 0)
+		e.rec.endless = false
+		e.rec.readAll(arg.v, 0)
 	}
 	result := args[0]
 	for _, source := range args[1:] {
 		into, from := result.v.(map[string]any), source.v.(map[string]any)
 		if into == nil && from != nil {
 			into = map[string]any{}
-			e.own(into)
+			e.rec.own(into)
 			result.v = into
 		}
-		meetings := e.meet(nil, into, result.tag, from, source.tag, 0)
-		merged := e.mergeWatched(f, result, source, meetings)
+		meetings := e.rec.meet(nil, into, result.tag, from, source.tag, 0)
+		merged := mergeWatched(e, f, result, source, meetings)
 		if _, ok := merged.(map[string]any); !ok {
 			return value{v: merged}
 		}
@@ -268,7 +271,7 @@ func (e *evaluator) merge(f *function, args []value) value {
 	return result
 }
 
-func (e *evaluator) mergeWatched(f *function, into, from value, meetings []meeting) any {
+func mergeWatched(e *evaluator, f *function, into, from value, meetings []meeting) any {
 	overwrites := f.name == "mergeOverwrite" || f.name == "mustMergeOverwrite"
 	// Deferred, since a merge that fails half way has still written.
 	defer func() {
@@ -276,34 +279,34 @@ func (e *evaluator) mergeWatched(f *function, into, from value, meetings []meeti
 			now, exists := m.m[m.key]
 			switch {
 			case exists != m.existed || !identical(now, m.old):
-				e.wrote(m.write)
+				e.rec.wrote(m.write)
 				if m.existed && !overwrites {
 					m.newTag = provenance.Instead(m.newTag, m.oldTag)
 				}
 			case !overwrites || !identical(now, m.incoming):
 				continue
 			}
-			e.setTag(e.world.info(m.m), m.key, m.newTag)
+			e.rec.setTag(e.rec.world.info(m.m), m.key, m.newTag)
 		}
 	}()
-	return e.apply(f, []value{into, from})
+	return apply(e, f, []value{into, from})
 }
 
-func (e *evaluator) meet(meetings []meeting, into map[string]any, intoTag provenance.Tag, from map[string]any, fromTag provenance.Tag, level int) []meeting {
+func (r *recorder) meet(meetings []meeting, into map[string]any, intoTag provenance.Tag, from map[string]any, fromTag provenance.Tag, level int) []meeting {
 	if level > maxNesting || identity(into) == identity(from) {
 		return meetings
 	}
-	intoInfo, fromInfo := e.world.maps[identity(into)], e.world.maps[identity(from)]
+	intoInfo, fromInfo := r.world.maps[identity(into)], r.world.maps[identity(from)]
 	for name, incoming := range from {
 		old, existed := into[name]
-		m := meeting{write: write{into, name, old, existed}, newTag: e.entryTag(fromInfo, fromTag, name), incoming: incoming}
+		m := meeting{write: write{into, name, old, existed}, newTag: r.entryTag(fromInfo, fromTag, name), incoming: incoming}
 		if existed {
-			m.oldTag = e.entryTag(intoInfo, intoTag, name)
+			m.oldTag = r.entryTag(intoInfo, intoTag, name)
 		}
 		meetings = append(meetings, m)
 		if a, ok := asMap(old); ok {
 			if b, ok := asMap(incoming); ok {
-				meetings = e.meet(meetings, a, m.oldTag, b, m.newTag, level+1)
+				meetings = r.meet(meetings, a, m.oldTag, b, m.newTag, level+1)
 			}
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"text/template"
 	"text/template/parse"
 
 	"helm-tweak/model"
@@ -23,7 +22,7 @@ const (
 // An evaluator is the state of one run.
 type evaluator struct {
 	*Tracer
-	world       *world
+	rec         recorder
 	run         *Run
 	definitions map[string]definition
 
@@ -45,7 +44,6 @@ type evaluator struct {
 
 	occurrences map[callKey]int
 	unsorted    int // lists of keys that have not been sorted
-	endless     bool
 }
 
 type variable struct {
@@ -95,8 +93,9 @@ func (e *evaluator) block(list *parse.ListNode, dot value) flow {
 		case *parse.TextNode:
 			e.out.Literal(n.Text, e.at(n), e.guard)
 		case *parse.ActionNode:
-			if v := e.pipeline(n.Pipe, dot); len(n.Pipe.Decl) == 0 {
-				tag := e.consume(v)
+			v := e.pipeline(n.Pipe, dot)
+			if len(n.Pipe.Decl) == 0 {
+				tag := e.rec.consume(v)
 				e.out.Value(e.printed(v, n), tag, e.at(n), e.guard)
 			}
 		case *parse.IfNode:
@@ -138,7 +137,7 @@ func (e *evaluator) printed(v value, n parse.Node) string {
 // refuseEndless stops short of printing a value, just consumed, that contains
 // itself. Go's formatting would overflow the stack.
 func (e *evaluator) refuseEndless(v value, n parse.Node) {
-	if _, isMap := asMap(v.v); e.endless && isMap {
+	if _, isMap := asMap(v.v); e.rec.endless && isMap {
 		f := e.fault(n, "a dict contains itself, so printing it would never end", nil)
 		f.Limit = true
 		panic(f)
@@ -162,30 +161,12 @@ func (e *evaluator) template(n *parse.TemplateNode, dot value) {
 	e.depth--
 }
 
-// truth tests a value as a condition does.
-func (e *evaluator) truth(v value) bool {
-	if key := provenance.KeyOf(v.tag); key != nil {
-		if e.run.Tested == nil {
-			e.run.Tested = map[*provenance.Key]bool{}
-		}
-		e.run.Tested[key] = true
-	}
-	switch x := v.v.(type) {
-	case bool:
-		return x
-	case string:
-		return x != ""
-	}
-	e.look(v.v, emptiness)
-	truth, _ := template.IsTrue(v.v)
-	return truth
-}
-
 func (e *evaluator) branch(n *parse.BranchNode, dot value) flow {
 	mark := len(e.variables)
 	condition := e.pipeline(n.Pipe, dot)
 	taken, skipped := n.ElseList, n.List
-	if e.truth(condition) {
+	holds := e.rec.truth(condition)
+	if holds {
 		taken, skipped = n.List, n.ElseList
 		if n.NodeType == parse.NodeWith {
 			dot = condition
@@ -265,8 +246,11 @@ func (e *evaluator) loop(n *parse.BranchNode, dot value) flow {
 	if empty {
 		e.skip(n.List, over.tag)
 		// A break in the else branch ends this range; a continue goes further out.
-		if n.ElseList != nil && e.block(n.ElseList, dot) == continued {
-			ended = continued
+		if n.ElseList != nil {
+			ended = e.block(n.ElseList, dot)
+		}
+		if ended == broke {
+			ended = onward
 		}
 	}
 	e.variables, e.guard = e.variables[:outside], outer
@@ -278,12 +262,12 @@ func (e *evaluator) loop(n *parse.BranchNode, dot value) flow {
 
 func (e *evaluator) elements(over value, n *parse.BranchNode, yield func(index, element value) bool) {
 	if m, ok := asMap(over.v); ok {
-		e.look(m, names)
+		e.rec.look(m, names)
 		// Go takes all the entries first, so writes in the body do not show.
 		keys := slices.Sorted(maps.Keys(m))
 		entries := make([]value, len(keys))
 		for i, key := range keys {
-			entries[i], _ = e.entry(m, over.tag, key)
+			entries[i], _ = e.rec.entry(m, over.tag, key)
 		}
 		for i, key := range keys {
 			if !yield(value{v: key, tag: provenance.Ranked(provenance.Name, entries[i].tag)}, entries[i]) {

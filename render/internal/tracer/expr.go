@@ -69,7 +69,8 @@ func (e *evaluator) pipeline(p *parse.PipeNode, dot value) value {
 		if i > 0 {
 			s.piped = &previous
 		}
-		if v = e.operand(cmd.Args[0], s, dot); v.form == boxed {
+		v = e.operand(cmd.Args[0], s, dot)
+		if v.form == boxed {
 			v.form = ordinary
 		}
 	}
@@ -182,7 +183,7 @@ func (e *evaluator) field(of value, name string, n parse.Node, s site, dot value
 		if s.count() > 0 {
 			e.failf(n, nil, "%s is not a method but has arguments", name)
 		}
-		v, _ := e.entry(m, of.tag, name)
+		v, _ := e.rec.entry(m, of.tag, name)
 		if v.v == nil {
 			v.form = boxed
 		}
@@ -193,7 +194,8 @@ func (e *evaluator) field(of value, name string, n parse.Node, s site, dot value
 		return e.method(of, name, method, n, s, dot)
 	}
 	var found reflect.Value
-	switch r = reflect.Indirect(r); r.Kind() {
+	r = reflect.Indirect(r)
+	switch r.Kind() {
 	case reflect.Invalid:
 		e.failf(n, []value{of}, "nil pointer evaluating %T.%s", of.v, name)
 	case reflect.Struct:
@@ -202,7 +204,8 @@ func (e *evaluator) field(of value, name string, n parse.Node, s site, dot value
 		}
 	case reflect.Map:
 		if key := reflect.ValueOf(name); r.Type().Key() == key.Type() {
-			if found = r.MapIndex(key); !found.IsValid() {
+			found = r.MapIndex(key)
+			if !found.IsValid() {
 				found = reflect.Zero(r.Type().Elem())
 			}
 		}
@@ -222,8 +225,8 @@ func (e *evaluator) method(of value, name string, method reflect.Value, n parse.
 		if m, ok := asMap(of.v); ok && name == "AsMap" && len(m) > 0 {
 			return value{v: m, tag: of.tag}
 		}
-		receiver := e.consume(of)
-		result := e.opaque(f, args)
+		receiver := e.rec.consume(of)
+		result := traceOpaque(e, f, args)
 		result.tag = provenance.Mix(receiver, result.tag)
 		return result
 	}

@@ -107,7 +107,7 @@ sources:
 }
 
 // refuse ends the template with the chart's own message, from fail or required.
-func (e *evaluator) refuse(message string, suspects ...value) *Fault {
+func refuse(e *evaluator, message string, suspects ...value) *Fault {
 	f := e.fault(e.calling, strings.TrimSpace(message), suspects)
 	f.Detail = fmt.Sprintf("execution error at (%s:%d): %s", f.Template, f.Line, message)
 	return f

@@ -85,46 +85,46 @@ func addHelmFunctions(all map[string]any) {
 // their structure, write to them or differ from call to call.
 func traces() map[string]traceFunc {
 	return map[string]traceFunc{
-		"include": (*evaluator).include, "tpl": (*evaluator).tpl,
-		"required": (*evaluator).required, "fail": (*evaluator).fail,
+		"include": traceInclude, "tpl": traceTpl,
+		"required": traceRequired, "fail": traceFail,
 
-		"not":                                    (*evaluator).not,
-		"eq ne lt le gt ge":                      (*evaluator).compare,
-		"len":                                    (*evaluator).length,
+		"not":                                    traceNot,
+		"eq ne lt le gt ge":                      traceCompare,
+		"len":                                    traceLen,
 		"empty all any":                          examine(emptiness),
 		"kindIs kindOf typeIs typeIsLike typeOf": examine(surface),
-		"default":                                (*evaluator).fallBack,
-		"coalesce":                               (*evaluator).coalesce,
-		"ternary":                                (*evaluator).ternary,
+		"default":                                traceDefault,
+		"coalesce":                               traceCoalesce,
+		"ternary":                                traceTernary,
 
-		"dict": (*evaluator).dict, "get": (*evaluator).get, "hasKey": (*evaluator).hasKey,
-		"index": (*evaluator).index, "dig": (*evaluator).dig, "pluck": (*evaluator).pluck,
-		"set": (*evaluator).set, "unset": (*evaluator).unset,
-		"keys": (*evaluator).keys, "values": (*evaluator).values,
-		"pick omit":             (*evaluator).subset,
-		"deepCopy mustDeepCopy": (*evaluator).deepCopy,
-		"merge mustMerge mergeOverwrite mustMergeOverwrite": (*evaluator).merge,
+		"dict": traceDict, "get": traceGet, "hasKey": traceHasKey,
+		"index": traceIndex, "dig": traceDig, "pluck": tracePluck,
+		"set": traceSet, "unset": traceUnset,
+		"keys": traceKeys, "values": traceValues,
+		"pick omit":             traceSubset,
+		"deepCopy mustDeepCopy": traceDeepCopy,
+		"merge mustMerge mergeOverwrite mustMergeOverwrite": traceMerge,
 
-		"list tuple":                      (*evaluator).list,
-		"append mustAppend push mustPush": (*evaluator).push,
-		"prepend mustPrepend":             (*evaluator).push,
-		"concat":                          (*evaluator).concat,
-		"first mustFirst last mustLast":   (*evaluator).end,
-		"join":                            (*evaluator).join,
-		"sortAlpha toStrings uniq mustUniq compact mustCompact without mustWithout": (*evaluator).rearrange,
-		"rest mustRest initial mustInitial reverse mustReverse slice mustSlice":     (*evaluator).rearrange,
+		"list tuple":                      traceList,
+		"append mustAppend push mustPush": tracePush,
+		"prepend mustPrepend":             tracePush,
+		"concat":                          traceConcat,
+		"first mustFirst last mustLast":   traceEnd,
+		"join":                            traceJoin,
+		"sortAlpha toStrings uniq mustUniq compact mustCompact without mustWithout": traceRearrange,
+		"rest mustRest initial mustInitial reverse mustReverse slice mustSlice":     traceRearrange,
 
-		"toYaml toYamlPretty toJson mustToJson toRawJson mustToRawJson toPrettyJson mustToPrettyJson": (*evaluator).encode,
-		"fromYaml fromYamlArray fromJson mustFromJson fromJsonArray fromToml":                         (*evaluator).decode,
+		"toYaml toYamlPretty toJson mustToJson toRawJson mustToRawJson toPrettyJson mustToPrettyJson": traceEncode,
+		"fromYaml fromYamlArray fromJson mustFromJson fromJsonArray fromToml":                         traceDecode,
 
-		"semverCompare regexMatch mustRegexMatch regexFind mustRegexFind sha256sum":             (*evaluator).costly,
-		"regexReplaceAll mustRegexReplaceAll regexReplaceAllLiteral mustRegexReplaceAllLiteral": (*evaluator).costly,
+		"semverCompare regexMatch mustRegexMatch regexFind mustRegexFind sha256sum":             traceCostly,
+		"regexReplaceAll mustRegexReplaceAll regexReplaceAllLiteral mustRegexReplaceAllLiteral": traceCostly,
 
-		"now ago uuidv4 shuffle bcrypt htpasswd encryptAES genPrivateKey":    (*evaluator).generate,
-		"randAlpha randAlphaNum randAscii randNumeric randBytes randInt":     (*evaluator).generate,
-		"genCAWithKey genSelfSignedCertWithKey genSignedCertWithKey":         (*evaluator).generate,
-		"genCA genSelfSignedCert genSignedCert":                              (*evaluator).certify,
-		"date dateInZone date_in_zone htmlDate htmlDateInZone durationRound": (*evaluator).date,
+		"now ago uuidv4 shuffle bcrypt htpasswd encryptAES genPrivateKey":    traceGenerate,
+		"randAlpha randAlphaNum randAscii randNumeric randBytes randInt":     traceGenerate,
+		"genCAWithKey genSelfSignedCertWithKey genSignedCertWithKey":         traceGenerate,
+		"genCA genSelfSignedCert genSignedCert":                              traceCertify,
+		"date dateInZone date_in_zone htmlDate htmlDateInZone durationRound": traceDate,
 	}
 }
 
@@ -132,18 +132,18 @@ func traces() map[string]traceFunc {
 func examine(d depth) traceFunc {
 	return func(e *evaluator, f *function, args []value) value {
 		for _, arg := range args {
-			e.look(arg.v, d)
+			e.rec.look(arg.v, d)
 		}
-		return value{v: e.apply(f, args), tag: provenance.Ranked(provenance.Name, tags(args)...)}
+		return value{v: apply(e, f, args), tag: provenance.Ranked(provenance.Name, tags(args)...)}
 	}
 }
 
-func (e *evaluator) not(_ *function, args []value) value {
-	return value{v: !e.truth(args[0]), tag: provenance.Ranked(provenance.Name, args[0].tag)}
+func traceNot(e *evaluator, _ *function, args []value) value {
+	return value{v: !e.rec.truth(args[0]), tag: provenance.Ranked(provenance.Name, args[0].tag)}
 }
 
-// compare settles two scalars of one type itself, and leaves the rest to Go.
-func (e *evaluator) compare(f *function, args []value) value {
+// traceCompare settles two scalars of one type itself, and leaves the rest to Go.
+func traceCompare(e *evaluator, f *function, args []value) value {
 	order, ok := 0, false
 	if len(args) == 2 {
 		switch a := args[0].v.(type) {
@@ -155,13 +155,14 @@ func (e *evaluator) compare(f *function, args []value) value {
 			order, ok = ordered(a, args[1].v)
 		case bool:
 			b, isBool := args[1].v.(bool)
-			if ok = isBool && (f.name == "eq" || f.name == "ne"); a != b {
+			ok = isBool && (f.name == "eq" || f.name == "ne")
+			if a != b {
 				order = 1
 			}
 		}
 	}
 	if !ok {
-		return e.opaque(f, args)
+		return traceOpaque(e, f, args)
 	}
 	var result bool
 	switch f.name {
@@ -186,31 +187,34 @@ func ordered[T cmp.Ordered](a T, other any) (int, bool) {
 	return cmp.Compare(a, b), ok
 }
 
-func (e *evaluator) length(f *function, args []value) value {
+func traceLen(e *evaluator, f *function, args []value) value {
 	switch r := reflect.ValueOf(args[0].v); r.Kind() {
 	case reflect.Map, reflect.Slice, reflect.String:
-		e.look(args[0].v, names)
+		e.rec.look(args[0].v, names)
 		return value{v: r.Len(), tag: provenance.Mix(args[0].tag)}
 	}
-	return e.opaque(f, args)
+	return traceOpaque(e, f, args)
 }
 
-func (e *evaluator) isEmpty(v value) bool {
-	e.look(v.v, emptiness)
-	return e.apply(functions()["empty"], []value{v}).(bool)
+func isEmpty(e *evaluator, v value) bool {
+	e.rec.look(v.v, emptiness)
+	return apply(e, functions()["empty"], []value{v}).(bool)
 }
 
-func (e *evaluator) fallBack(_ *function, args []value) value {
+func traceDefault(e *evaluator, _ *function, args []value) value {
 	if len(args) == 1 {
 		return args[0]
 	}
 	given := args[1]
-	if !e.isEmpty(given) {
+	empty := isEmpty(e, given)
+	if !empty {
 		return given
 	}
 	switch given.v.(type) {
 	case bool, float64, int64:
-		if key := provenance.KeyOf(given.tag); key != nil && !e.isEmpty(args[0]) {
+		key := provenance.KeyOf(given.tag)
+		replaced := key != nil && !isEmpty(e, args[0])
+		if replaced {
 			if e.run.Defaulted == nil {
 				e.run.Defaulted = map[*provenance.Key]bool{}
 			}
@@ -220,19 +224,22 @@ func (e *evaluator) fallBack(_ *function, args []value) value {
 	return value{v: args[0].v, tag: provenance.Instead(args[0].tag, given.tag)}
 }
 
-func (e *evaluator) coalesce(_ *function, args []value) value {
+func traceCoalesce(e *evaluator, _ *function, args []value) value {
 	var passed provenance.Tag
 	for _, arg := range args {
-		if passed = provenance.Instead(arg.tag, passed); !e.isEmpty(arg) {
+		passed = provenance.Instead(arg.tag, passed)
+		empty := isEmpty(e, arg)
+		if !empty {
 			return value{v: arg.v, tag: passed}
 		}
 	}
 	return value{tag: passed}
 }
 
-func (e *evaluator) ternary(_ *function, args []value) value {
+func traceTernary(e *evaluator, _ *function, args []value) value {
 	chosen := args[1]
-	if e.truth(args[2]) {
+	holds := e.rec.truth(args[2])
+	if holds {
 		chosen = args[0]
 	}
 	chosen.tag = provenance.Because(chosen.tag, args[2].tag)

@@ -10,7 +10,7 @@ import (
 
 // still returns what the same call gave in the last render: the same function
 // and arguments, at the same occurrence in the same file.
-func (e *evaluator) still(f *function, args []value, first func() any) any {
+func still(e *evaluator, f *function, args []value, first func() any) any {
 	key, _ := keyOf(f, args)
 	if e.occurrences == nil {
 		e.occurrences = map[callKey]int{}
@@ -25,37 +25,37 @@ func (e *evaluator) still(f *function, args []value, first func() any) any {
 	return v
 }
 
-func (e *evaluator) generated(v any, args []value) value {
+func generated(e *evaluator, v any, args []value) value {
 	e.run.generates = true
 	return value{v: v, tag: provenance.Mix(append(tags(args), provenance.Generated)...)}
 }
 
-func (e *evaluator) generate(f *function, args []value) value {
-	e.consumeAll(args)
-	return e.generated(e.still(f, args, func() any { return e.apply(f, args) }), args)
+func traceGenerate(e *evaluator, f *function, args []value) value {
+	e.rec.consumeAll(args)
+	return generated(e, still(e, f, args, func() any { return apply(e, f, args) }), args)
 }
 
-// certify keeps a certificate's key when its names change, because finding
+// traceCertify keeps a certificate's key when its names change, because finding
 // primes takes longer than many keystrokes.
-func (e *evaluator) certify(f *function, args []value) value {
-	e.consumeAll(args)
+func traceCertify(e *evaluator, f *function, args []value) value {
+	e.rec.consumeAll(args)
 	var made any
-	key := e.still(f, nil, func() any {
-		made = e.apply(f, args)
+	key := still(e, f, nil, func() any {
+		made = apply(e, f, args)
 		return reflect.ValueOf(made).FieldByName("Key").String()
 	})
 	withKey := append(slices.Clone(args), value{v: key})
-	return e.generated(e.still(f, withKey, func() any {
+	return generated(e, still(e, f, withKey, func() any {
 		if made != nil {
 			return made
 		}
-		return e.apply(functions()[f.name+"WithKey"], withKey)
+		return apply(e, functions()[f.name+"WithKey"], withKey)
 	}), args)
 }
 
-// date is for functions that use the clock unless they are given a time, and
+// traceDate is for functions that use the clock unless they are given a time, and
 // durationRound, which uses it only when it is.
-func (e *evaluator) date(f *function, args []value) value {
+func traceDate(e *evaluator, f *function, args []value) value {
 	given := slices.ContainsFunc(args, func(arg value) bool {
 		switch arg.v.(type) {
 		case time.Time, *time.Time:
@@ -66,7 +66,7 @@ func (e *evaluator) date(f *function, args []value) value {
 		return false
 	})
 	if given == (f.name == "durationRound") {
-		return e.generate(f, args)
+		return traceGenerate(e, f, args)
 	}
-	return e.opaque(f, args)
+	return traceOpaque(e, f, args)
 }

@@ -41,7 +41,8 @@ func fingerprint(v any, d depth, contexts bool) uint64 {
 }
 
 func (h *hasher) sum(v any, d depth, level int) uint64 {
-	if h.endless = h.endless || level > maxNesting; h.endless {
+	h.endless = h.endless || level > maxNesting
+	if h.endless {
 		return 0
 	}
 	switch v := v.(type) {

@@ -16,7 +16,7 @@ const (
 	scriptName = "gotpl"
 )
 
-func (e *evaluator) include(_ *function, args []value) value {
+func traceInclude(e *evaluator, _ *function, args []value) value {
 	name := args[0].v.(string)
 	d, ok := e.definitions[name]
 	if !ok {
@@ -34,7 +34,7 @@ func (e *evaluator) include(_ *function, args []value) value {
 	return result
 }
 
-func (e *evaluator) tpl(_ *function, args []value) value {
+func traceTpl(e *evaluator, _ *function, args []value) value {
 	text := args[0].v.(string)
 	if !strings.Contains(text, "{{") {
 		return value{v: withoutNoValue(text), tag: args[0].tag}
@@ -47,7 +47,8 @@ func (e *evaluator) tpl(_ *function, args []value) value {
 	trees, ok := e.scripts.get(text)
 	if !ok {
 		var err error
-		if trees, err = Parse(scriptName, text); err != nil {
+		trees, err = Parse(scriptName, text)
+		if err != nil {
 			_, message := splitParseError(err)
 			e.failf(e.calling, args[:1], "tpl cannot parse its text: %s", message)
 		}
@@ -67,15 +68,15 @@ func (e *evaluator) tpl(_ *function, args []value) value {
 	return result
 }
 
-func (e *evaluator) required(_ *function, args []value) value {
+func traceRequired(e *evaluator, _ *function, args []value) value {
 	if v := args[1].v; v == nil || v == "" {
-		panic(e.refuse(args[0].v.(string), args[1]))
+		panic(refuse(e, args[0].v.(string), args[1]))
 	}
 	return args[1]
 }
 
-func (e *evaluator) fail(_ *function, args []value) value {
-	f := e.refuse(args[0].v.(string))
+func traceFail(e *evaluator, _ *function, args []value) value {
+	f := refuse(e, args[0].v.(string))
 	if e.guard != nil {
 		// The nearest condition explains more than the words of the message.
 		f.Keys = nil

@@ -9,7 +9,7 @@ import (
 	"helm-tweak/render/internal/provenance"
 )
 
-func (e *evaluator) list(_ *function, args []value) value {
+func traceList(e *evaluator, _ *function, args []value) value {
 	return value{v: plain(args), tag: provenance.List(tags(args))}
 }
 
@@ -33,8 +33,8 @@ func itemTags(into []provenance.Tag, list value) []provenance.Tag {
 	return into
 }
 
-func (e *evaluator) push(f *function, args []value) value {
-	result := e.apply(f, args)
+func tracePush(e *evaluator, f *function, args []value) value {
+	result := apply(e, f, args)
 	item := args[1].tag
 	if e.guard != nil && !isCollection(args[1].v) {
 		item = provenance.Because(item, e.guard.Condition)
@@ -45,8 +45,8 @@ func (e *evaluator) push(f *function, args []value) value {
 	return value{v: result, tag: provenance.List(append(itemTags(nil, args[0]), item))}
 }
 
-func (e *evaluator) concat(f *function, args []value) value {
-	result := e.apply(f, args)
+func traceConcat(e *evaluator, f *function, args []value) value {
+	result := apply(e, f, args)
 	var all []provenance.Tag
 	for _, arg := range args {
 		all = itemTags(all, arg)
@@ -57,36 +57,36 @@ func (e *evaluator) concat(f *function, args []value) value {
 	return value{v: result, tag: provenance.List(all)}
 }
 
-// end is first and last.
-func (e *evaluator) end(f *function, args []value) value {
-	result, i := e.apply(f, args), 0
+// traceEnd is first and last.
+func traceEnd(e *evaluator, f *function, args []value) value {
+	result, i := apply(e, f, args), 0
 	if strings.HasSuffix(f.name, "ast") {
 		i = max(reflect.ValueOf(args[0].v).Len()-1, 0)
 	}
 	return value{v: result, tag: provenance.Child(args[0].tag, model.Index(i))}
 }
 
-func (e *evaluator) join(f *function, args []value) value {
-	e.consumeAll(args)
-	result := e.apply(f, args)
+func traceJoin(e *evaluator, f *function, args []value) value {
+	e.rec.consumeAll(args)
+	result := apply(e, f, args)
 	if parts := items(args[1]); len(parts) > 0 {
-		return e.derived(result, append(parts, args[0]))
+		return derived(e, result, append(parts, args[0]))
 	}
-	return e.derived(result, args)
+	return derived(e, result, args)
 }
 
-// rearrange is for functions that return some of a list's items in some order.
+// traceRearrange is for functions that return some of a list's items in some order.
 // Each item of the result takes the tag of the first unused one like it.
-func (e *evaluator) rearrange(f *function, args []value) value {
-	e.consumeAll(args)
+func traceRearrange(e *evaluator, f *function, args []value) value {
+	e.rec.consumeAll(args)
 	if _, isKeys := args[0].v.([]string); isKeys && f.name == "sortAlpha" && e.unsorted > 0 {
 		e.unsorted--
 	}
 	before := items(args[0]) // taken first, since sortAlpha sorts in place
-	result := value{v: e.apply(f, args)}
+	result := value{v: apply(e, f, args)}
 	after := items(result)
 	if args[0].tag == nil || len(before) == 0 || len(after) == 0 {
-		return e.derived(result.v, args)
+		return derived(e, result.v, args)
 	}
 	queues := map[any][]provenance.Tag{}
 	for _, item := range before {

@@ -154,9 +154,9 @@ func (t *Tracer) newRun(template string) *Run {
 // from its record, and so runs in every render.
 func (t *Tracer) execute(p *program, f *file) (run *Run, repeatable bool) {
 	run = t.newRun(f.name)
-	e := &evaluator{Tracer: t, world: p.world, run: run, definitions: p.definitions}
+	e := &evaluator{Tracer: t, rec: recorder{world: p.world, run: run}, run: run, definitions: p.definitions}
 	writes := len(p.world.undo)
-	e.place(f.scope.context, f.scope.at)
+	e.rec.place(f.scope.context, f.scope.at)
 	run.Fault = e.guarded(func() {
 		e.out = run.text
 		e.invoke(p.definitions[f.name], value{v: chartutil.Values(f.scope.context)})
@@ -191,7 +191,8 @@ type cached[V any] struct {
 func (c *cache[K, V]) get(key K) (V, bool) {
 	entry, ok := c.young[key]
 	if !ok {
-		if entry, ok = c.old[key]; ok {
+		entry, ok = c.old[key]
+		if ok {
 			c.put(key, entry.value, entry.weight)
 		}
 	}

@@ -196,7 +196,8 @@ type read struct {
 // seal notes what a run that changed nothing saw.
 func (w *world) seal(r *Run) (ok bool) {
 	for i, read := range r.reads {
-		if r.reads[i].hash = w.fingerprint(read.at, read.depth); r.reads[i].hash == 0 {
+		r.reads[i].hash = w.fingerprint(read.at, read.depth)
+		if r.reads[i].hash == 0 {
 			return false
 		}
 	}

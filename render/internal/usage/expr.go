@@ -25,7 +25,7 @@ func (w *walker) pipeline(p *parse.PipeNode, dot value) value {
 	}
 	for _, declared := range p.Decl {
 		if p.IsAssign {
-			w.assign(declared, v)
+			w.variables.assign(declared, v)
 		} else {
 			w.variables = append(w.variables, variable{declared.Ident[0], v})
 		}
@@ -259,7 +259,8 @@ func (w *walker) onTexts(name string, args []value) (value, bool) {
 		}
 		verbs, rest := verb.FindAllString(formats[0], -1), args[1:]
 		for i, literal := range verb.Split(formats[0], -1) {
-			if texts = concat(texts, []string{literal}); i == len(verbs) {
+			texts = concat(texts, []string{literal})
+			if i == len(verbs) {
 				break
 			}
 			inserted := unknown.texts

@@ -63,7 +63,8 @@ func Parse(members []merge.Member) *Templates {
 	for i := len(t.files) - 1; i >= 0; i-- {
 		f := &t.files[i]
 		text := f.text
-		if f.tree = parsed[text]; f.tree == nil {
+		f.tree = parsed[text]
+		if f.tree == nil {
 			trees, err := tracer.Parse(f.file, text)
 			t.broken = t.broken || err != nil
 			for name, tree := range trees {
@@ -123,7 +124,8 @@ type Analysis struct {
 // Analyse follows the templates, given the strings that tpl may be asked to run.
 func (t *Templates) Analyse(scripts []string) *Analysis {
 	root := new(key)
-	if t.broken || !newWalker(t, root, scripts).all() {
+	finished := !t.broken && newWalker(t, root, scripts).all()
+	if !finished {
 		root.whole = true
 	}
 	for _, m := range t.members {

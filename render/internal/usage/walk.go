@@ -34,8 +34,8 @@ type walker struct {
 
 	file      string
 	route     *route
-	variables []variable
-	exits     [][]variable // the variables at each break or continue so far
+	variables scope
+	exits     []scope // the variables at each break or continue so far
 	active    map[*parse.Tree]int
 	results   map[call][]string
 	scripted  map[call]int // how many of the scripts have been followed with a dot
@@ -45,11 +45,6 @@ type walker struct {
 	oldestWritten  int // the serial of the oldest object written to
 	growth         int // counts writes that added a possibility
 	version        int // the same, for what outlives a call
-}
-
-type variable struct {
-	name  string
-	value value
 }
 
 type call struct {
@@ -112,7 +107,7 @@ func (w *walker) invoke(d definition, dot value) []string {
 		return unknown.texts
 	}
 	file, variables, exits, oldest, serial := w.file, w.variables, w.exits, w.oldestWritten, w.serial
-	w.file, w.variables, w.exits, w.oldestWritten = d.file, []variable{{"$", dot}}, nil, math.MaxInt
+	w.file, w.variables, w.exits, w.oldestWritten = d.file, scope{{"$", dot}}, nil, math.MaxInt
 	w.active[d.tree]++
 	texts := w.block(d.tree.Root, dot)
 	w.active[d.tree]--
@@ -173,7 +168,8 @@ func (w *walker) script(text string) map[string]*parse.Tree {
 	trees, ok := w.parsed[text]
 	if !ok {
 		var err error
-		if trees, err = tracer.Parse("", text); err != nil {
+		trees, err = tracer.Parse("", text)
+		if err != nil {
 			trees = nil
 		}
 		w.parsed[text] = trees
@@ -207,19 +203,22 @@ func (w *walker) block(list *parse.ListNode, dot value) []string {
 	if list == nil {
 		return texts
 	}
-	if w.nesting++; w.nesting > maxNesting {
+	w.nesting++
+	if w.nesting > maxNesting {
 		panic(exhausted{})
 	}
 	vague := false
 	for _, node := range list.Nodes {
-		if w.steps++; w.steps > maxSteps {
+		w.steps++
+		if w.steps > maxSteps {
 			panic(exhausted{})
 		}
 		more := w.node(node, dot)
 		if more != nil && !vague {
 			texts = concat(texts, more)
 			// Only short texts name keys or templates.
-			if vague = slices.ContainsFunc(texts, func(text string) bool { return strings.Count(text, "\n") > 1 }); vague {
+			vague = slices.ContainsFunc(texts, func(text string) bool { return strings.Count(text, "\n") > 1 })
+			if vague {
 				texts = unknown.texts
 			}
 		}
@@ -245,7 +244,8 @@ func (w *walker) node(node parse.Node, dot value) []string {
 		if ok && len(n.Pipe.Cmds) == 1 && len(n.Pipe.Decl) == 0 && !strings.Contains(constant.Text, ".Values") && !strings.Contains(constant.Text, `include "`) {
 			return []string{constant.Text}
 		}
-		if v := w.pipeline(n.Pipe, dot); len(n.Pipe.Decl) == 0 {
+		v := w.pipeline(n.Pipe, dot)
+		if len(n.Pipe.Decl) == 0 {
 			w.consume(v, true)
 			return v.printed()
 		}
@@ -273,17 +273,6 @@ func (w *walker) body(list *parse.ListNode, dot value) []string {
 	return texts
 }
 
-// join lets each variable also be what it is on another path, and reports
-// whether that adds to what the other path had.
-func (w *walker) join(other []variable) (grew bool) {
-	for i := range min(len(w.variables), len(other)) {
-		v := union(other[i].value, w.variables[i].value)
-		grew = grew || v.size() != other[i].value.size()
-		w.variables[i].value = v
-	}
-	return grew
-}
-
 func (w *walker) branch(n *parse.BranchNode, dot value) []string {
 	mark := len(w.variables)
 	condition, inner := w.pipeline(n.Pipe, dot), dot
@@ -296,7 +285,7 @@ func (w *walker) branch(n *parse.BranchNode, dot value) []string {
 	taken := w.variables
 	w.variables = before
 	texts = extend(texts, w.body(n.ElseList, dot), same)
-	w.join(taken)
+	w.variables.join(taken)
 	w.variables = w.variables[:mark]
 	return texts
 }
@@ -307,37 +296,39 @@ func (w *walker) loop(n *parse.BranchNode, dot value) []string {
 	w.exits = nil
 	texts := []string{""}
 	follow := func(list *parse.ListNode, dot value) {
-		if !slices.Equal(w.body(list, dot), []string{""}) {
+		printed := w.body(list, dot)
+		if !slices.Equal(printed, []string{""}) {
 			texts = unknown.texts
 		}
 	}
 	turn := func(element value) {
 		for i, declared := range n.Pipe.Decl {
-			if w.assign(declared, unknown); i == len(n.Pipe.Decl)-1 {
-				w.assign(declared, element)
+			w.variables.assign(declared, unknown)
+			if i == len(n.Pipe.Decl)-1 {
+				w.variables.assign(declared, element)
 			}
 		}
 		follow(n.List, element)
 		for _, exit := range w.exits {
-			w.join(exit)
+			w.variables.join(exit)
 		}
 	}
 	before := slices.Clone(w.variables)
 	if len(over.lists) == over.size() && len(over.lists) > 0 && n.ElseList == nil {
 		// Known lists are taken in order, which is how helpers walk "a.b.c".
-		var after []variable
+		var after scope
 		for _, list := range over.lists {
 			w.variables = slices.Clone(before)
 			for _, item := range list {
 				turn(value{texts: []string{item}})
 			}
-			w.join(after)
+			w.variables.join(after)
 			after = w.variables
 		}
 	} else {
 		w.repeat(mark, func() { turn(w.entry(over, wildcard)) })
 		follow(n.ElseList, dot)
-		w.join(before)
+		w.variables.join(before)
 	}
 	w.variables, w.exits = w.variables[:mark], exits
 	return texts
@@ -353,7 +344,8 @@ func (w *walker) repeat(outside int, turn func()) {
 		turn()
 		wrote := w.oldestWritten <= serial
 		w.oldestWritten = min(oldest, w.oldestWritten)
-		if !w.join(before) && !wrote {
+		grew := w.variables.join(before)
+		if !grew && !wrote {
 			return
 		}
 		for j, old := range before {
@@ -364,15 +356,6 @@ func (w *walker) repeat(outside int, turn func()) {
 			if i == turns-1 && len(v.keys) != len(old.value.keys) {
 				w.consume(*v, false)
 			}
-		}
-	}
-}
-
-func (w *walker) assign(n *parse.VariableNode, v value) {
-	for i := len(w.variables) - 1; i >= 0; i-- {
-		if w.variables[i].name == n.Ident[0] {
-			w.variables[i].value = v
-			return
 		}
 	}
 }

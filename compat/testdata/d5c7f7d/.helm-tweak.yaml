@@ -1,0 +1,8 @@
+placeholders:
+  - '__[A-Z_]+__'
+ignore:
+  - duplicate-key
+  - rule: unused-key
+    key: pipeline
+crds:
+  - crds

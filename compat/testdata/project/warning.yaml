@@ -1,0 +1,1 @@
+replicaCont: 2

@@ -6,10 +6,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
 
+	"helm-tweak/model"
 	"helm-tweak/testdata/testchart"
 )
 
@@ -72,14 +74,36 @@ func TestInstallWithGo(t *testing.T) {
 
 func TestInstallAsPluginFromGit(t *testing.T) { editsAsPlugin(t, "file://"+clone(t)) }
 
-// The release takes long to build, so this test takes one that is there.
-func TestInstallFromArchive(t *testing.T) {
-	archives, _ := filepath.Glob("../dist/*_linux_" + strings.TrimSpace(outputOf(t, ".", nil, "go", "env", "GOARCH")) + ".tar.gz")
-	if len(archives) != 1 {
-		t.Skip("run goreleaser release --snapshot --clean first")
+// archive makes a release for this system, and returns its archive. The settings
+// that would compile every dependency anew are left out.
+func archive(t *testing.T) string {
+	t.Helper()
+	dir := clone(t)
+	file := filepath.Join(dir, ".goreleaser.yaml")
+	config, err := model.ParseDocument(file, []byte(read(t, file)))
+	if err != nil {
+		t.Fatal(err)
 	}
+	build := model.Keys("builds").Item(0)
+	config, err = config.Apply(
+		model.Set(build.Child("goos"), []any{runtime.GOOS}), model.Set(build.Child("goarch"), []any{runtime.GOARCH}),
+		model.Delete(build.Child("env")), model.Delete(build.Child("flags")),
+	)
+	if err != nil {
+		t.Fatal(err)
+	}
+	write(t, file, string(config.Bytes()))
+	outputOf(t, dir, nil, "goreleaser", "release", "--snapshot", "--skip=nfpm")
+	archives, _ := filepath.Glob(filepath.Join(dir, "dist", "*.tar.gz"))
+	if len(archives) != 1 {
+		t.Fatalf("the release has the archives %v", archives)
+	}
+	return archives[0]
+}
+
+func TestInstallFromArchive(t *testing.T) {
 	dir := t.TempDir()
-	outputOf(t, ".", nil, "tar", "-xf", archives[0], "-C", dir)
+	outputOf(t, ".", nil, "tar", "-xf", archive(t), "-C", dir)
 	out := outputOf(t, t.TempDir(), []string{"PATH=", "HOME=" + t.TempDir()}, filepath.Join(dir, "helm-tweak", "helm-tweak"),
 		"check", testchart.Dir(t, testchart.Gateway), "--set", "controller.replicaCont=2")
 	if !strings.Contains(out, "replicaCount") {

@@ -2,12 +2,10 @@ package report_test
 
 import (
 	"encoding/json"
-	"os"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"helm-tweak/model"
 	"helm-tweak/render/check"
@@ -120,22 +118,24 @@ func TestSARIF(t *testing.T) {
 	}
 }
 
-func TestSARIFMeetsItsSchema(t *testing.T) {
-	path := os.Getenv("HELM_TWEAK_SARIF_SCHEMA")
-	if path == "" {
-		t.Skip("set HELM_TWEAK_SARIF_SCHEMA to a copy of sarif-schema-2.1.0.json")
-	}
-	compiler := jsonschema.NewCompiler()
-	compiler.AssertFormat()
-	schema, err := compiler.Compile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	placeless := []check.Finding{{Rule: "chart", Severity: check.Error, Message: "a"}, {Rule: "chart", Severity: check.Error, Message: "b", File: os.TempDir()}}
-	for _, findings := range [][]check.Finding{nil, findings, placeless} {
-		log, _ := jsonschema.UnmarshalJSON(strings.NewReader(write(t, report.SARIF, findings)))
-		if err := schema.Validate(log); err != nil {
-			t.Error(err)
+// SARIF takes a missing list of results for a failed run, and counts lines from 1.
+func TestSARIFLeavesOutWhatIsUnknown(t *testing.T) {
+	for want, findings := range map[string][]check.Finding{
+		`[]`: nil,
+		`[{"ruleId":"chart","level":"error","message":{"text":"a"}}]`: {{Rule: "chart", Severity: check.Error, Message: "a"}},
+		`[{"ruleId":"chart","level":"warning","message":{"text":"b"},"locations":[{"physicalLocation":{"artifactLocation":{"uri":"web"}}}]}]`: {
+			{Rule: "chart", Severity: check.Warning, Message: "b", File: "web"},
+		},
+	} {
+		var log struct {
+			Version string
+			Runs    []struct{ Results json.RawMessage }
+		}
+		if err := json.Unmarshal([]byte(write(t, report.SARIF, findings)), &log); err != nil {
+			t.Fatal(err)
+		}
+		if got := strings.Join(strings.Fields(string(log.Runs[0].Results)), ""); got != want || log.Version != "2.1.0" {
+			t.Errorf("version %s has the results %s; want %s", log.Version, got, want)
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+	"unicode"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -68,45 +69,26 @@ func TestLayersShareTheLayout(t *testing.T) {
 	}
 }
 
-// commented writes a map with a comment above and beside each of its own keys.
-func commented(t *testing.T, values model.Values, comment func() string) *model.Document {
+// commented writes the values with a hard comment above each top-level key, and
+// beside each one that opens a map or list.
+func commented(t *testing.T, r *rand.Rand, values model.Values) model.Layer {
 	t.Helper()
-	doc := layer(t, "").Document
-	for _, part := range model.Set(nil, values).Parts() {
-		notes, err := model.ParseDocument("", []byte("# "+comment()+"\nk: 0 # "+comment()+"\n"))
-		if err != nil { // no file can hold this comment
-			notes = layer(t, "# plain\nk: 0 # plain\n").Document
-		}
-		doc, err = doc.Apply(part.Verbatim(notes, model.Keys("k")))
-		must(t, err)
-	}
-	return doc
-}
-
-func TestCommentsStayText(t *testing.T) {
-	r := rand.New(rand.NewPCG(11, 0))
-	traps := []string{"{{ fail }}", "${HOME} $$", "%{ if }", "*/ /*", `")]`, "ref+vault://a", `\ue000 \`, "<<EOT", "a: b", "é\u0301"}
+	traps := []string{"{{ fail }}", "${HOME} $$", "%{ if }", "*/ /*", `")]`, "ref+vault://a", `\ue000 \`, "<<EOT", "a: b", "e\u0301", "---"}
 	comment := func() string {
-		return "note " + traps[r.IntN(len(traps))] + strings.NewReplacer("\n", "", "\r", "").Replace(hard.String(r))
+		return "# note " + traps[r.IntN(len(traps))] + strings.Map(func(c rune) rune {
+			if !unicode.IsPrint(c) {
+				return -1
+			}
+			return c
+		}, hard.String(r)) + "\n"
 	}
-	for range 25 {
-		for _, form := range []export.Form{export.Values, export.ArgoCD, export.ArgoCDParameters, export.Flux, export.Helmfile, export.Terraform} {
-			values, _ := hardExport(t, target{form, ""}, r.Uint64(), 3)
-			doc := commented(t, values, comment)
-			text := exported(t, form, model.Layer{Document: doc})
-			if got, want := strings.Count(text, "# note"), strings.Count(string(doc.Bytes()), "# note"); got != want {
-				t.Errorf("%s keeps %d of %d comments:\n%s\nfrom\n%s", form, got, want, text, doc.Bytes())
-			}
-			got := values // Write has read the other forms with their tools' own parsers
-			switch form {
-			case export.ArgoCD, export.ArgoCDParameters:
-				got = argoCD(t, text)
-			case export.Flux:
-				got = flux(t, text, true)
-			}
-			if !model.Equal(got, values) {
-				t.Errorf("%s gives other values:\n%s", form, text)
-			}
+	var text strings.Builder
+	for _, part := range model.Set(nil, values).Parts() {
+		entry := model.FormatYAML(model.With(nil, part.Path, part.Value))
+		if !model.IsLeaf(part.Value) {
+			entry = strings.Replace(entry, "\n", " "+comment(), 1)
 		}
+		text.WriteString(comment() + entry)
 	}
+	return layer(t, text.String())
 }

@@ -53,7 +53,8 @@ func (g target) mayRefuse(key string, v any) bool {
 }
 
 // hardExport exports many random trees under plain top-level keys, so that one
-// run of a tool tries them all. What the form may refuse is left out.
+// run of a tool tries them all. What the form may refuse is left out. The
+// export must keep every comment, unless the form has none.
 func hardExport(t *testing.T, g target, seed uint64, n int) (model.Values, string) {
 	t.Helper()
 	r, o := rand.New(rand.NewPCG(seed, 0)), export.Options{Shell: g.shell}
@@ -75,8 +76,13 @@ func hardExport(t *testing.T, g target, seed uint64, n int) (model.Values, strin
 		}
 		values = model.Merge(values, one)
 	}
+	o.Sources = model.Layers{commented(t, r, values)}
 	out, err := export.Write(g.form, values, o)
 	must(t, err)
+	got, want := strings.Count(out.Text, "# note"), bytes.Count(o.Sources[0].Document.Bytes(), []byte("# note"))
+	if got != want && g.form != export.JSON && g.form != export.Set {
+		t.Errorf("%s, seed %d, keeps %d of %d comments", g, seed, got, want)
+	}
 	return values, out.Text
 }
 

@@ -70,10 +70,11 @@ func (c *Checker) Switch(chart *render.Chart) {
 // Check is CheckStack for layers alone, with the last file as the target.
 // Without their manifest, fixes are proven as if each layer were a file or a flag.
 func (c *Checker) Check(ctx context.Context, layers model.Layers, result *render.Result) ([]Finding, error) {
+	layers = markEncrypted(layers)
 	loose := slices.Clone(layers)
 	for i, l := range layers {
 		loose[i].Entry = nil
-		if l.Document == nil || l.Part == "" {
+		if l.Document == nil || l.Part == "" || l.Encrypted {
 			continue
 		}
 		document, err := model.ParseDocument(fmt.Sprint(l, i), []byte(model.FormatYAML(l.Values())))
@@ -90,7 +91,17 @@ func (c *Checker) Check(ctx context.Context, layers model.Layers, result *render
 // proven with Fix.Apply on that stack. Its error is the context's, the
 // renderer's, or that of layers that do not merge.
 func (c *Checker) CheckStack(ctx context.Context, stack model.Stack, result *render.Result) ([]Finding, error) {
+	stack.Layers = markEncrypted(stack.Layers)
 	return c.check(ctx, stack.Layers, stack, result)
+}
+
+// markEncrypted makes sure that the block in which SOPS keeps its keys is never taken for values.
+func markEncrypted(layers model.Layers) model.Layers {
+	layers = slices.Clone(layers)
+	for i, l := range layers {
+		layers[i].Encrypted = l.Document != nil && l.Document.Encrypted()
+	}
+	return layers
 }
 
 func (c *Checker) check(ctx context.Context, layers model.Layers, stack model.Stack, result *render.Result) ([]Finding, error) {

@@ -38,22 +38,40 @@ func (d *diagnosis) reportSymptoms() {
 			if previous.Shows(s) || d.lab.Stopped() {
 				continue
 			}
-			c := d.causes.Find(d.lab, s, d.findings.All())
-			// Behind a failure the values are not quite the user's, so only what
-			// clearly comes from theirs is reported.
-			if o != d.lab.Base && !d.isUsers(c) {
-				continue
-			}
-			d.report(s, c)
-			if s.Failure != nil && c.Cure != nil {
-				cures = append(cures, *c.Cure)
-			}
+			cures = append(cures, d.examine(s)...)
 		}
 		if cures == nil {
 			return
 		}
 		previous, o = o, d.lab.Probe(o, cures...)
 	}
+}
+
+// examine reports a symptom if it is the release's own. For a failure, it
+// returns the edits that set it aside.
+func (d *diagnosis) examine(s *probe.Symptom) []model.Edit {
+	var c blame.Cause
+	encrypted := blame.FollowsCipher(d.lab, s)
+	if !encrypted {
+		c = d.causes.Find(d.lab, s, d.findings.All())
+		encrypted = d.lab.Sealed() && c.IsCipher(s)
+	}
+	switch {
+	case encrypted && s.Failure != nil && c.Cure == nil:
+		likely, _ := d.lab.StandIns()
+		return likely
+	case encrypted:
+	// Behind a failure the values are not quite the user's, so only what
+	// clearly comes from theirs is reported.
+	case s.In != d.lab.Base && !d.isUsers(c):
+		return nil
+	default:
+		d.report(s, c)
+	}
+	if s.Failure == nil || c.Cure == nil {
+		return nil
+	}
+	return []model.Edit{*c.Cure}
 }
 
 // errorsFirst orders symptoms so that a warning that follows from an error finds its key taken.

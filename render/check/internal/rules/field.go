@@ -62,7 +62,7 @@ func mendField(in *probe.Inputs, s *probe.Symptom, c blame.Cause) (fixes []findi
 func droppedItems(in *probe.Inputs) (found []*finding.Raw) {
 	for _, n := range in.Nodes() {
 		list, _ := n.Value.([]any)
-		if len(list) == 0 || n.Key.InList() {
+		if len(list) == 0 || n.Key.InList() || probe.HoldsCipher(list) {
 			continue
 		}
 		defaults, _ := in.Default(n.Key).([]any)

@@ -17,9 +17,9 @@ import (
 func placeholderRule(declared tokens) Rule {
 	return Rule{
 		ID:     finding.RulePlaceholder,
-		Doc:    "A declared deploy-time token keeps a field from being checked.",
+		Doc:    "A declared deploy-time token or an encrypted value keeps a field from being checked.",
 		Excuse: declared.excuse,
-		Read:   versionToken,
+		Read:   func(in *probe.Inputs) []*finding.Raw { return append(versionToken(in), encryptedValues(in)...) },
 	}
 }
 
@@ -32,6 +32,32 @@ func versionToken(in *probe.Inputs) []*finding.Raw {
 	f := warning(nil, fmt.Sprintf("the chart's version is the placeholder %s, so it is rendered as %s", token.Token, chart.Version()))
 	f.File, f.Line, f.Source = token.File, token.Line, chart.Line(chart.Name()+"/Chart.yaml", token.Line)
 	return []*finding.Raw{f}
+}
+
+// encryptedValues notes each layer that gives the release values which SOPS has encrypted.
+func encryptedValues(in *probe.Inputs) (found []*finding.Raw) {
+	for _, layer := range in.Layers {
+		if !layer.Encrypted {
+			continue
+		}
+		var lines []int
+		for key, value := range model.Walk(layer.Values()) {
+			if probe.IsCipher(value) && value == in.Value(key) {
+				position, _ := layer.Document.Locate(key)
+				lines = append(lines, position.Line)
+			}
+		}
+		if len(lines) == 0 {
+			continue
+		}
+		f := note(nil, fmt.Sprintf("not checked: the %d values that SOPS has encrypted in this file, and what depends on them", len(lines)))
+		if len(lines) == 1 {
+			f.Message = "not checked: the value that SOPS has encrypted in this file, and what depends on it"
+		}
+		f.File, f.Line = layer.Document.Name(), slices.Min(lines)
+		found = append(found, f)
+	}
+	return found
 }
 
 // tokens match what a pipeline fills in at deploy time.

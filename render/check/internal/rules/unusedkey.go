@@ -141,7 +141,7 @@ func switchedOff(p *Pass) {
 			}
 			return trace.Use(n.Key).Switch
 		})
-		if len(off) == 0 || off.Equal(n.Key) {
+		if len(off) == 0 || off.Equal(n.Key) || model.IsEncrypted(p.Value(off)) {
 			continue
 		}
 		f := note(n.Key, fmt.Sprintf("%s has no effect while %s %s", n.Key.Last(), off, stateOf(p.Value(off))))

@@ -122,6 +122,9 @@ func (l *lane) render(ctx context.Context, in input, mode protocol.Mode) (*Resul
 		return nil, err
 	}
 	result := &Result{Manifests: a.manifests, Notes: a.Notes, input: in, all: a.manifests, unordered: a.Unordered}
+	for _, schema := range a.Skipped {
+		result.Skipped = append(result.Skipped, SkippedSchema(schema))
+	}
 	var failures []*Failure
 	for _, f := range a.Failures {
 		failures = append(failures, a.failure(f, in))

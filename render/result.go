@@ -24,6 +24,8 @@ type Result struct {
 	Others []*Failure
 	// Notes are remarks such as Helm's warnings. They never quote a value.
 	Notes []string
+	// Skipped lists the schemas that were not applied in full.
+	Skipped []SkippedSchema
 
 	input     input
 	all       []*Manifest // before --show-only
@@ -33,6 +35,15 @@ type Result struct {
 	layout sync.Once
 	lead   string // the blank line that Helm prints when there are only hooks
 	starts []int
+}
+
+// A SkippedSchema is a values.schema.json with a $ref that leads out of the
+// chart. Helm would fetch that; here it accepts any value.
+type SkippedSchema struct {
+	File      string // named as in Chart.Files
+	Addresses []string
+	// Whole is set if the rest of the schema could not be applied either.
+	Whole bool
 }
 
 // A Manifest is one YAML document. One that did not change between two renders

@@ -50,6 +50,7 @@ type Response struct {
 	Dropped  []uint64   // those that will not be named again
 	Failures []Failure  // in the order in which Helm would meet them
 	Notes    []string
+	Skipped  []Skipped
 	// Unordered lists the templates whose output follows Go's order of maps.
 	Unordered []string
 
@@ -58,6 +59,13 @@ type Response struct {
 	Runs     []uint64 // every run of the render
 	Traces   []Trace  // of the runs that were not Known
 	Disabled []string // the folders of the subcharts that are switched off
+}
+
+// Skipped is what validation left out of one schema.
+type Skipped struct {
+	File      string
+	Addresses []string
+	Whole     bool
 }
 
 // A Document is one manifest.

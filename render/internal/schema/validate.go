@@ -54,6 +54,10 @@ func Compile(c *chart.Chart) (s *Schema, err error) {
 	return &Schema{Skipped: loader.skipped, compiled: compiled}, nil
 }
 
+// Applies reports whether the schema judges anything. Without what was
+// skipped, it may not compile.
+func (s *Schema) Applies() bool { return s.compiled != nil }
+
 type chartLoader struct {
 	chart   *chart.Chart
 	texts   [][]byte

@@ -62,6 +62,9 @@ func (r *render) validateChart(f *protocol.Failure, c *chart.Chart, prefix model
 		if err != nil {
 			r.fail(protocol.Failure{Kind: protocol.ChartFailure, Template: file, Message: "not a usable JSON schema: " + err.Error(), Detail: err.Error()})
 		} else {
+			if len(s.Skipped) > 0 {
+				r.response.Skipped = append(r.response.Skipped, protocol.Skipped{File: file, Addresses: s.Skipped, Whole: !s.Applies()})
+			}
 			for _, address := range s.Skipped {
 				r.response.Notes = append(r.response.Notes, fmt.Sprintf("%s refers to %s, which is outside the chart and was skipped", file, address))
 			}

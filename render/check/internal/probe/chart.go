@@ -85,14 +85,21 @@ func (c *Chart) OnDisk(name string) string {
 	return path
 }
 
-// Line returns a line of a chart file, counted from 1.
-func (c *Chart) Line(name string, number int) string {
+func (c *Chart) text(name string) string {
 	for _, file := range c.files() {
 		if file.Name == name {
-			return LineOf(string(file.Data), number)
+			return string(file.Data)
 		}
 	}
 	return ""
+}
+
+// Line returns a line of a chart file, counted from 1.
+func (c *Chart) Line(name string, number int) string { return LineOf(c.text(name), number) }
+
+// Find returns the number of the first line of a chart file that matches, or 0.
+func (c *Chart) Find(name string, matches func(line string) bool) int {
+	return 1 + slices.IndexFunc(strings.Split(c.text(name), "\n"), matches)
 }
 
 // declaration returns the values.yaml that gives a key its default, and the

@@ -2,9 +2,11 @@ package rules
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
+	"helm-tweak/render"
 	"helm-tweak/render/check/internal/blame"
 	"helm-tweak/render/check/internal/finding"
 	"helm-tweak/render/check/internal/probe"
@@ -17,6 +19,31 @@ var schemaRule = Rule{
 	Doc:     "The chart's values.schema.json refuses a value.",
 	Explain: explainViolation,
 	Mend:    mendSchema,
+	Try: func(p *Pass) {
+		for _, schema := range p.Base.Result.Skipped {
+			p.report(skippedSchema(p.Chart, schema))
+		}
+	},
+}
+
+// skippedSchema notes what a schema refers to outside the chart.
+func skippedSchema(chart *probe.Chart, schema render.SkippedSchema) *finding.Raw {
+	const mostNamed = 3
+	named := strings.Join(schema.Addresses[:min(len(schema.Addresses), mostNamed)], ", ")
+	if more := len(schema.Addresses) - mostNamed; more > 0 {
+		named += fmt.Sprintf(" and %d more", more)
+	}
+	f := note(nil, fmt.Sprintf("not checked: what %s takes by $ref from outside the chart (%s)", schema.File, named))
+	if schema.Whole {
+		f.Message = fmt.Sprintf("not checked: all of %s, which cannot be used without what it takes by $ref from outside the chart (%s)", schema.File, named)
+	}
+	f.File = chart.OnDisk(schema.File)
+	if f.File != "" {
+		f.Line = chart.Find(schema.File, func(line string) bool {
+			return strings.Contains(line, `"$ref"`) && strings.Contains(line, path.Base(schema.Addresses[0]))
+		})
+	}
+	return f
 }
 
 func explainViolation(_ *probe.Inputs, s *probe.Symptom, _ blame.Cause) string {

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"maps"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -43,22 +42,9 @@ func toString(in *probe.Inputs, key model.Path, value any) []finding.Proposal {
 	case string:
 		return []finding.Proposal{literalQuotes(key, value)}
 	case model.Values, []any:
-		return toText(key, value)
+		return toText(in, key, value)
 	}
 	return []finding.Proposal{quote(key, in.Spelling(key), true), literalQuotes(key, in.Spelling(key))}
-}
-
-// toText turns a map or list into the text of a file.
-func toText(key model.Path, value any) (fixes []finding.Proposal) {
-	named := fileLanguages[path.Ext(key.Last().Key())]
-	isYAML, isJSON := named == languageYAML, named == languageJSON
-	if !isYAML {
-		fixes = append(fixes, finding.Propose("Write it as a string of JSON", isJSON, model.Set(key, model.FormatJSON(value, ""))))
-	}
-	if !isJSON {
-		fixes = append(fixes, finding.Propose("Write it as a string of YAML", isYAML, model.Set(key, model.FormatYAML(value))))
-	}
-	return fixes
 }
 
 func toScalar(key model.Path, value any) []finding.Proposal {

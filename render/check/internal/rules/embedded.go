@@ -13,8 +13,6 @@ import (
 
 	yaml "go.yaml.in/yaml/v3"
 
-	"helm-tweak/model"
-	"helm-tweak/render/check/internal/blame"
 	"helm-tweak/render/check/internal/finding"
 	"helm-tweak/render/check/internal/probe"
 	"helm-tweak/render/internal/kube"
@@ -43,7 +41,6 @@ var (
 	jsonStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*(\[\s*)?\{\s*"[^"\n]*"\s*:`) })
 	// runTimeTemplate matches a line that a template engine in the container will replace.
 	runTimeTemplate = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^\s*(\{\{|\{%|<%|\$\{?\w+\}?\s*$)`) })
-	trailingComma   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`,(\s*[\]}])`) })
 )
 
 // languageOf returns the language that a string is meant in, or "".
@@ -120,18 +117,4 @@ func yamlFault(t probe.Text) string {
 		}
 		return "near its " + message
 	}
-}
-
-func mendEmbedded(_ *probe.Inputs, _ *probe.Symptom, c blame.Cause) (fixes []finding.Proposal) {
-	text, _ := c.Value.(string)
-	for _, repair := range []struct{ title, text string }{
-		{"Remove the trailing comma", trailingComma().ReplaceAllString(text, "$1")},
-		{"Use straight double quotes", strings.NewReplacer("“", `"`, "”", `"`, "'", `"`).Replace(text)},
-		{"Indent with spaces", strings.ReplaceAll(text, "\t", "  ")},
-	} {
-		if repair.text != text {
-			fixes = append(fixes, finding.Propose(repair.title, false, model.Set(c.Key, repair.text)))
-		}
-	}
-	return fixes
 }

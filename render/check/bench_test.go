@@ -51,7 +51,8 @@ func BenchmarkFindingsAfterEdit(b *testing.B) {
 				for i := 100; b.Loop(); i++ {
 					began := time.Now()
 					found := alarms(s.check(typed(i)))
-					if ours = append(ours, time.Since(began)); len(found) != edit.findings {
+					ours = append(ours, time.Since(began))
+					if len(found) != edit.findings {
 						b.Fatal(brief(found))
 					}
 					if i%editsPerHelm == 0 {

@@ -149,7 +149,8 @@ func TestCancelledCheckLeavesNothingBehind(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		left := renders
 		s := openBlind(t, func() {
-			if left--; left == 0 {
+			left--
+			if left == 0 {
 				cancel()
 			}
 		})

@@ -24,12 +24,14 @@ import (
 
 // A tally counts spoils that changed a chart's output.
 type tally struct {
-	spoils, charts              int
-	refused, caught, blamed     int // by the server
-	accepted, falseAlarms       int
-	failed, failuresBlamed      int // refused by Helm
-	several, fixes, brokenFixes int
-	notes                       int
+	spoils, charts           int
+	refused, caught, blamed  int // by the server
+	accepted, falseAlarms    int
+	failed, failuresBlamed   int // refused by Helm
+	several                  int
+	fixes, brokenFixes       int // a broken one does not apply, or leaves its finding
+	soleFixes, fixesAccepted int // of a spoil's only error, and then accepted by Helm and the server
+	notes                    int
 }
 
 // TestSpoiltValues spoils one value of a real chart at a time and compares the
@@ -144,8 +146,7 @@ func spoilChart(t *testing.T, server *differential.Server, dir string, count int
 		list, _ := model.Lookup(effective, key.UpToList())
 		layers := file(t, model.FormatYAML(model.With(model.With(start, key.UpToList(), list), key, spoil)))
 		result := s.render(layers)
-		changed := slices.DeleteFunc(slices.Clone(result.Manifests), func(m *render.Manifest) bool { return known[m.Text] })
-		if result.Failure == nil && len(changed) == 0 {
+		if result.Failure == nil && !slices.ContainsFunc(result.Manifests, func(m *render.Manifest) bool { return !known[m.Text] }) {
 			continue
 		}
 		name := fmt.Sprintf("%s %s = %.24s", filepath.Base(dir), key, model.FormatJSON(spoil, ""))
@@ -153,21 +154,83 @@ func spoilChart(t *testing.T, server *differential.Server, dir string, count int
 			done++
 			n.spoils++
 		}
-		judge(s, server, name, key, layers, result.Failure, changed, n)
+		trial{s, server, known, n, name, layers}.judge(key, result)
 	}
 }
 
-func judge(s *session, server *differential.Server, name string, key model.Path, layers model.Layers, failure *render.Failure, changed []*render.Manifest, n *tally) {
-	// With -artifacts, the values behind each note are kept.
-	note := func(what, detail string) {
-		n.notes++
-		kept := filepath.Join(s.ArtifactDir(), fmt.Sprint(n.notes, ".yaml"))
-		if err := os.WriteFile(kept, []byte(model.FormatYAML(layers[0].Values())), 0o600); err != nil {
-			s.Fatal(err)
-		}
-		s.Logf("%s: %s: %s (%s)", what, name, detail, filepath.Base(kept))
+// A trial is one spoil of one chart.
+type trial struct {
+	*session
+	server *differential.Server
+	known  map[string]bool // the documents that the server accepted before any spoil
+	n      *tally
+	name   string
+	layers model.Layers
+}
+
+// note logs a disagreement. With -artifacts, the values behind it are kept.
+func (t trial) note(what, detail string) {
+	t.n.notes++
+	kept := filepath.Join(t.ArtifactDir(), fmt.Sprint(t.n.notes, ".yaml"))
+	if err := os.WriteFile(kept, t.layers[0].Document.Bytes(), 0o600); err != nil {
+		t.Fatal(err)
 	}
-	errs := slices.DeleteFunc(s.check(layers), func(f check.Finding) bool { return f.Severity != check.Error })
+	t.Logf("%s: %s: %s (%s)", what, t.name, detail, filepath.Base(kept))
+}
+
+// verdict returns why the server refuses the documents that changed, and the
+// templates of those whose kind it does not serve.
+func (t trial) verdict(result *render.Result) (refusal string, unserved []string) {
+	for _, m := range result.Manifests {
+		if t.known[m.Text] {
+			continue
+		}
+		if tree := treeOf(m.Text); t.server.Serves(tree) {
+			refusal += t.server.Refusal(tree)
+		} else if tree != nil && (m.Kind == "" || !strings.Contains(m.APIVersion, ".")) && !strings.HasSuffix(m.Kind, "List") {
+			refusal += "no such kind"
+		} else {
+			unserved = append(unserved, m.Template)
+		}
+	}
+	return refusal, unserved
+}
+
+// judgeFix applies a fix as the editor does, and checks the file again.
+func (t trial) judgeFix(f check.Finding, fix check.Fix, sole bool) {
+	t.n.fixes++
+	if sole {
+		t.n.soleFixes++
+	}
+	stack, err := fix.Apply(model.NewStack(t.layers, t.chart))
+	if err != nil {
+		t.n.brokenFixes++
+		t.note("fix does not apply", fmt.Sprintf("%s: %v", fix.Title, err))
+		return
+	}
+	if slices.ContainsFunc(t.check(stack.Layers), func(left check.Finding) bool { return left.Message == f.Message && left.Key.Equal(f.Key) }) {
+		t.n.brokenFixes++
+		t.note("fix leaves its finding", fix.Title)
+		return
+	}
+	if !sole {
+		return
+	}
+	result := t.render(stack.Layers)
+	refusal, _ := t.verdict(result)
+	if result.Failure != nil {
+		refusal = result.Failure.Error()
+	}
+	if refusal == "" {
+		t.n.fixesAccepted++
+	} else {
+		t.note("still refused after a fix", fmt.Sprintf("%s: %.200s", fix.Title, refusal))
+	}
+}
+
+func (t trial) judge(key model.Path, result *render.Result) {
+	n, note := t.n, t.note
+	errs := slices.DeleteFunc(t.check(t.layers), func(f check.Finding) bool { return f.Severity != check.Error })
 	// A key inside a spoilt map or list is as good as its own.
 	blamed := slices.ContainsFunc(errs, func(f check.Finding) bool { return f.Key.HasPrefix(key) })
 	if len(errs) > 1 {
@@ -176,37 +239,27 @@ func judge(s *session, server *differential.Server, name string, key model.Path,
 	}
 	for _, f := range errs {
 		for _, fix := range f.Fixes {
-			n.fixes++
-			if document, err := layers[0].Document.Apply(fix.Edits...); err == nil && slices.ContainsFunc(s.check(model.Layers{{Document: document}}), func(left check.Finding) bool {
-				return left.Message == f.Message && left.Key.Equal(f.Key)
-			}) {
-				n.brokenFixes++
-				note("broken fix", fix.Title)
-			}
+			t.judgeFix(f, fix, len(errs) == 1)
 		}
 	}
-	if failure != nil {
-		if n.failed++; blamed {
+	if result.Failure != nil {
+		n.failed++
+		if blamed {
 			n.failuresBlamed++
 		} else {
 			note("failure misblamed", brief(errs))
 		}
 		return
 	}
-	refusal, unserved := "", false
-	for _, m := range changed {
-		if tree := treeOf(m.Text); server.Serves(tree) {
-			refusal += server.Refusal(tree)
-		} else if tree != nil && (m.Kind == "" || !strings.Contains(m.APIVersion, ".")) && !strings.HasSuffix(m.Kind, "List") {
-			refusal += "no such kind"
-		} else {
-			unserved = unserved || slices.ContainsFunc(errs, func(f check.Finding) bool { return len(f.Targets) > 0 && f.Targets[0].Template == m.Template })
-		}
-	}
+	refusal, templates := t.verdict(result)
+	unserved := slices.ContainsFunc(errs, func(f check.Finding) bool {
+		return len(f.Targets) > 0 && slices.Contains(templates, f.Targets[0].Template)
+	})
 	switch {
 	case refusal == "" && unserved: // the server has no opinion
 	case refusal == "":
-		if n.accepted++; len(errs) > 0 {
+		n.accepted++
+		if len(errs) > 0 {
 			n.falseAlarms++
 			note("false alarm", brief(errs))
 		}
@@ -215,7 +268,8 @@ func judge(s *session, server *differential.Server, name string, key model.Path,
 		note("missed", fmt.Sprintf("%.300s", refusal))
 	default:
 		n.refused++
-		if n.caught++; blamed {
+		n.caught++
+		if blamed {
 			n.blamed++
 		} else {
 			note("misblamed", brief(errs))

@@ -64,7 +64,8 @@ func TestSweep(t *testing.T) {
 				}
 			}
 			found := alarms(s.check(nil))
-			if charts++; len(found) == 0 {
+			charts++
+			if len(found) == 0 {
 				silent++
 			} else if exec.Command(testchart.Helm(t), "template", dir, "--kube-version", render.DefaultKubeVersion).Run() != nil {
 				refused++

@@ -23,16 +23,33 @@ linters:
           files:
             - "**/model/**"
             - "**/render/**"
-            - "**/ui/internal/workspace/**"
-            - "**/ui/internal/cli/**"
+            - "**/ui/internal/{files,workspace,engine,live,project,cli,report}/**"
           deny:
-            - pkg: github.com/charmbracelet/bubbletea
-              desc: only the editor's screen may depend on Bubble Tea
+            - { pkg: github.com/charmbracelet/bubbletea, desc: only the editor's screen may depend on Bubble Tea }
         model:
           files: ["**/model/**", "!$test"]
           deny:
-            - pkg: helm-tweak/render
-              desc: imports run ui → workspace → check → render → model
+            - { pkg: helm-tweak/render, desc: &one-way "imports run ui → check → render → model" }
+            - { pkg: helm-tweak/ui, desc: *one-way }
+        render:
+          files: ["**/render/**", "!**/render/check/**", "!**/render/internal/differential/**", "!$test"]
+          deny:
+            - { pkg: helm-tweak/render/check, desc: *one-way }
+            - { pkg: helm-tweak/ui, desc: *one-way }
+        check:
+          files: ["**/render/check/**"]
+          deny:
+            - { pkg: helm-tweak/ui, desc: *one-way }
+        files:
+          files: ["**/ui/internal/files/**"]
+          deny:
+            - { pkg: helm-tweak/render, desc: files know nothing of charts or releases }
+            - { pkg: helm-tweak/model/source, desc: files know nothing of charts or releases }
+        modes:
+          files: ["**/ui/internal/{mode,pane}/**"]
+          deny:
+            - { pkg: helm-tweak/ui/internal/live, desc: modes and panes return effects and start nothing }
+            - { pkg: helm-tweak/ui/internal/project, desc: modes and panes return effects and start nothing }
   exclusions:
     presets: [std-error-handling]
 

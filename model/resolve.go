@@ -123,12 +123,10 @@ func (r Resolver) nextKey(p Path, words []string, toEnd bool) (n int, sure bool)
 	return 1, !looksDotted(words) && !hasDottedSibling(m, words[0])
 }
 
-var fileSuffix = regexp.MustCompile(`^(ya?ml|json|toml|ini|conf|cfg|cnf|properties|xml|txt|sh|py|js|lua|sql|crt|pem|tpl|tmpl|html|csv)$`)
-
 // looksDotted reports whether the words end like a qualified name or a file name.
 func looksDotted(words []string) bool {
 	qualified := slices.ContainsFunc(words[1:], func(w string) bool { return strings.Contains(w, "/") })
-	return qualified || fileSuffix.MatchString(words[len(words)-1])
+	return qualified || byName.fileSuffix.MatchString(words[len(words)-1])
 }
 
 func hasDottedSibling(m Values, word string) bool {
@@ -148,21 +146,6 @@ func readings(p Path, words []string) []Path {
 	}
 	return paths
 }
-
-var labelsName = regexp.MustCompile(`(?i)(annotations|labels|selectors?)$`)
-
-func isLabelsName(name string) bool { return labelsName.MatchString(name) }
-
-// isSelectorField reports whether a key is part of a selector's structure
-// rather than a label.
-func isSelectorField(name string) bool {
-	return slices.Contains([]string{"matchLabels", "matchExpressions", "matchNames"}, name)
-}
-
-// HoldsLabels reports whether the map at p is, by its name, one of
-// annotations, labels or a selector: its keys may have dots and its values
-// are strings.
-func HoldsLabels(p Path) bool { return isLabelsName(p.Last().key) }
 
 var (
 	indexStep  = regexp.MustCompile(`^\[(\d{1,9})\]`)

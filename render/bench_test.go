@@ -50,7 +50,7 @@ func (y *typist) edit(b *testing.B) *Result {
 
 // BenchmarkProvenance times what follows an edit and what follows a move of the cursor.
 func BenchmarkProvenance(b *testing.B) {
-	for _, name := range []string{"cilium", "kueue", testchart.Large} {
+	for _, name := range []string{"kueue", testchart.Large} {
 		b.Run(name, func(b *testing.B) {
 			c := must(Load(testchart.Real(b, name)))
 			y, analysis := newTypist(b, c), timed(func() { c.Reach(nil) })

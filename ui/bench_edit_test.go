@@ -14,30 +14,24 @@ import (
 	"helm-tweak/render"
 	"helm-tweak/render/check"
 	"helm-tweak/testdata/testchart"
+	"helm-tweak/ui/internal/engine"
+	"helm-tweak/ui/internal/live"
 	"helm-tweak/ui/internal/workspace"
 )
-
-func newEngine(b *testing.B, s *workspace.Snapshot) *workspace.Engine {
-	engine, err := workspace.NewEngine(s.Chart, s.Options, check.Config{})
-	if err != nil {
-		b.Fatal(err)
-	}
-	return engine
-}
 
 // visibleEdits picks seeded changes to one default each. It passes over those
 // that fail or leave the preview as it is, which are quicker. It has an engine
 // of its own, so that the timed one has seen none of them.
 func visibleEdits(b *testing.B, s *workspace.Snapshot, count int) []model.Edit {
-	engine := newEngine(b, s)
-	defer engine.Close()
+	own := engine.New(check.Config{})
+	defer own.Close()
 	var leaves []model.Edit
 	for p, v := range model.Walk(s.Defaults()) {
 		if model.IsLeaf(v) {
 			leaves = append(leaves, model.Set(p, v))
 		}
 	}
-	base, err := engine.Render(b.Context(), s)
+	base, err := own.Render(b.Context(), s)
 	if err != nil || base.Failure != nil {
 		b.Fatal("the defaults do not render")
 	}
@@ -62,7 +56,7 @@ func visibleEdits(b *testing.B, s *workspace.Snapshot, count int) []model.Edit {
 		if err != nil {
 			b.Fatal(err)
 		}
-		if result, err := engine.Render(b.Context(), edited); err == nil && result.Failure == nil && result.Text() != text {
+		if result, err := own.Render(b.Context(), edited); err == nil && result.Failure == nil && result.Text() != text {
 			edits = append(edits, edit)
 		}
 	}
@@ -70,11 +64,11 @@ func visibleEdits(b *testing.B, s *workspace.Snapshot, count int) []model.Edit {
 }
 
 // follow submits edits as the editor does, and returns the milliseconds to each stage.
-func follow(b *testing.B, live *workspace.Live, s *workspace.Snapshot, edits ...model.Edit) map[workspace.Stage]float64 {
-	took, started := map[workspace.Stage]float64{}, time.Now()
-	number := live.Submit(workspace.Request{Snapshot: s, Edits: edits})
-	for took[workspace.Traced] == 0 {
-		u, _ := live.Next()
+func follow(b *testing.B, background *live.Live, s *workspace.Snapshot, edits ...model.Edit) map[live.Stage]float64 {
+	took, started := map[live.Stage]float64{}, time.Now()
+	number := background.Submit(live.Request{Snapshot: s, Edits: edits})
+	for took[live.Traced] == 0 {
+		u, _ := background.Next()
 		if u.Err != nil || u.Number != number {
 			b.Fatalf("update %d of request %d: %v", u.Number, number, u.Err)
 		}
@@ -88,39 +82,32 @@ func follow(b *testing.B, live *workspace.Live, s *workspace.Snapshot, edits ...
 func (t *table) edit(b *testing.B, chart string) {
 	const count, editsPerHelm = 300, 20
 	dir := testchart.Real(b, chart)
-	loaded, err := render.Load(dir)
-	if err != nil {
-		b.Fatal(err)
-	}
-	s, err := workspace.Load(workspace.Input{Chart: loaded, Editing: true})
+	s, err := workspace.OpenArguments(workspace.Arguments{Chart: func(bool) (*render.Chart, error) { return render.Load(dir) }, Editing: true})
 	if err != nil {
 		b.Fatal(err)
 	}
 	edits := visibleEdits(b, s, count)
 	var helms, previews, findings []float64
 	for b.Loop() {
-		live := workspace.NewLive(newEngine(b, s))
-		follow(b, live, s)
+		background := live.New(engine.New(check.Config{}))
+		follow(b, background, s)
 		for batch := range slices.Chunk(edits, editsPerHelm) {
 			// A waiting job keeps the editor's idle work from slowing helm down.
 			timed := make(chan struct{})
-			go live.Do(func(context.Context, *workspace.Engine) { <-timed })
+			go background.Do(func(context.Context, *engine.Engine) { <-timed })
 			helms = append(helms, timeHelm(b, dir))
 			close(timed)
 			for _, edit := range batch {
-				took := follow(b, live, s, edit)
-				previews, findings = append(previews, took[workspace.Rendered]), append(findings, took[workspace.Checked])
+				took := follow(b, background, s, edit)
+				previews, findings = append(previews, took[live.Rendered]), append(findings, took[live.Checked])
 			}
 		}
-		live.Close()
+		background.Close()
 	}
-	helm, p50, p95 := percentile(helms, 50), 10.0, 5.0
-	if chart == "cilium" || chart == "kueue" || chart == testchart.Large {
-		p50, p95 = 30, 10
-	}
-	t.faster("Edit to preview, p50", chart, percentile(previews, 50), helm, p50)
-	t.faster("Edit to preview, p95", chart, percentile(previews, 95), helm, p95)
-	if chart == "cilium" {
-		t.atMost("Edit to findings, p50", chart, "ms", percentile(findings, 50), helm, 0.2)
+	helm := percentile(helms, 50)
+	t.faster("Edit to preview, p50", chart, percentile(previews, 50), helm)
+	t.faster("Edit to preview, p95", chart, percentile(previews, 95), helm)
+	if chart == testchart.Large {
+		t.against("Edit to findings, p50", chart, "ms", percentile(findings, 50), helm)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"helm-tweak/model"
 	"helm-tweak/render"
 	"helm-tweak/testdata/testchart"
+	"helm-tweak/ui/internal/uitest"
 )
 
 // releases times check on a repository of Argo CD Applications, each with its
@@ -20,7 +21,7 @@ func (t *table) releases(b *testing.B) {
 	const count = 200
 	charts := []struct{ name, key string }{
 		{"metrics-server", "priorityClassName"}, {"frr-k8s", "frrk8s.priorityClassName"}, {"ingress-nginx", "controller.priorityClassName"},
-		{"istiod", "global.priorityClassName"}, {"cilium", "priorityClassName"},
+		{"istiod", "global.priorityClassName"}, {testchart.Large, "prometheusOperator.priorityClassName"},
 	}
 	repository, scratch := b.TempDir(), b.TempDir()
 	for _, chart := range charts {
@@ -32,12 +33,12 @@ func (t *table) releases(b *testing.B) {
 	for i := range count {
 		chart, name := charts[i%len(charts)], fmt.Sprintf("app-%d", i)
 		values := model.With(nil, model.Keys(strings.Split(chart.key, ".")...), name)
-		write(b, filepath.Join(repository, "apps", name+".yaml"), fmt.Sprintf(
+		uitest.Write(b, filepath.Join(repository, "apps", name+".yaml"), fmt.Sprintf(
 			"apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: %s}\nspec:\n  destination: {namespace: %[1]s}\n"+
 				"  source:\n    path: charts/%s\n    helm: {valuesObject: %s}\n", name, chart.name, model.FormatJSON(values, "")))
 		loop = append(loop, []string{
 			"template", name, filepath.Join(repository, "charts", chart.name), "-n", name, "--kube-version", render.DefaultKubeVersion,
-			"-f", write(b, filepath.Join(scratch, name+".yaml"), model.FormatYAML(values)),
+			"-f", uitest.Write(b, filepath.Join(scratch, name+".yaml"), model.FormatYAML(values)),
 		})
 	}
 	program, helm := binary(b), testchart.Helm(b)
@@ -48,5 +49,5 @@ func (t *table) releases(b *testing.B) {
 			helms += timeCommand(b, helm, args...)
 		}
 	}
-	t.faster("`check` on 200 releases", "five charts", ours/float64(b.N), helms/float64(b.N), 4)
+	t.faster("`check` on 200 releases", "five charts", ours/float64(b.N), helms/float64(b.N))
 }

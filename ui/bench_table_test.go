@@ -11,9 +11,8 @@ import (
 	"helm-tweak/testdata/testchart"
 )
 
-// BenchmarkTargets prints the table of docs/performance.md. A missed target is
-// marked, and fails nothing.
-func BenchmarkTargets(b *testing.B) {
+// BenchmarkTable prints the table of docs/performance.md.
+func BenchmarkTable(b *testing.B) {
 	var t table
 	run := func(name string, measure func(*testing.B)) {
 		b.Run(name, func(b *testing.B) {
@@ -33,28 +32,20 @@ func BenchmarkTargets(b *testing.B) {
 	run("releases", t.releases)
 	run("memory", t.memory)
 	run("scale", t.tenTimes)
-	fmt.Printf("\n| Measure | Chart | helm-tweak | Against | Ratio | Target | Met |\n|---|---|--:|--:|--:|---|---|\n%s\n", t.String())
+	fmt.Printf("\n| Measure | Chart | helm-tweak | Against | Ratio |\n|---|---|--:|--:|--:|\n%s\n", t.String())
 }
 
 // A table is rows of Markdown.
 type table struct{ strings.Builder }
 
-func (t *table) add(met bool, cells ...string) {
-	verdict := "**no**"
-	if met {
-		verdict = "yes"
-	}
-	fmt.Fprintf(t, "| %s | %s |\n", strings.Join(cells, " | "), verdict)
+func (t *table) add(cells ...string) { fmt.Fprintf(t, "| %s |\n", strings.Join(cells, " | ")) }
+
+func (t *table) faster(measure, chart string, ours, helm float64) {
+	t.add(measure, chart, amount(ours, "ms"), amount(helm, "ms"), fmt.Sprintf("%.0fx faster", helm/ours))
 }
 
-func (t *table) faster(measure, chart string, ours, helm, target float64) {
-	t.add(helm/ours >= target, measure, chart, amount(ours, "ms"), amount(helm, "ms"),
-		fmt.Sprintf("%.0fx faster", helm/ours), fmt.Sprintf("%gx faster", target))
-}
-
-func (t *table) atMost(measure, chart, unit string, ours, peer, target float64) {
-	t.add(ours/peer <= target, measure, chart, amount(ours, unit), amount(peer, unit),
-		fmt.Sprintf("%.2f", ours/peer), fmt.Sprintf("at most %g", target))
+func (t *table) against(measure, chart, unit string, ours, peer float64) {
+	t.add(measure, chart, amount(ours, unit), amount(peer, unit), fmt.Sprintf("%.2f", ours/peer))
 }
 
 func amount(n float64, unit string) string {

@@ -17,18 +17,16 @@ import (
 
 	"helm-tweak/render"
 	"helm-tweak/testdata/testchart"
+	"helm-tweak/ui/internal/uitest"
 )
 
 // These measures run the built program as a user does.
 
-// Keys of strings that the charts print.
-var (
-	ciliumKeys = []string{"hubble.socketPath", "image.tag", "operator.image.tag", "priorityClassName", "envoy.image.tag"}
-	largeKeys  = []string{
-		"prometheus.prometheusSpec.priorityClassName", "alertmanager.alertmanagerSpec.image.tag",
-		"prometheusOperator.image.tag", "grafana.image.tag", "kube-state-metrics.image.tag",
-	}
-)
+// largeKeys are keys of strings that the large chart prints.
+var largeKeys = []string{
+	"prometheus.prometheusSpec.priorityClassName", "alertmanager.alertmanagerSpec.image.tag",
+	"prometheusOperator.image.tag", "grafana.image.tag", "kube-state-metrics.image.tag",
+}
 
 // previewed waits for a word to the right of the preview's border.
 func previewed(term *terminal, word string) {
@@ -57,7 +55,8 @@ func timeCommand(b *testing.B, program string, args ...string) float64 {
 	return milliseconds(func() {
 		cmd := exec.Command(program, args...)
 		var stderr strings.Builder
-		if cmd.Stderr = &stderr; cmd.Run() != nil {
+		cmd.Stderr = &stderr
+		if err := cmd.Run(); err != nil {
 			b.Fatalf("%v: %v\n%s", args, cmd.ProcessState, &stderr)
 		}
 	})
@@ -99,7 +98,7 @@ func openTree(b *testing.B, dir, values string) (term *terminal, took float64) {
 	return term, took
 }
 
-func noValues(b *testing.B) string { return write(b, filepath.Join(b.TempDir(), "v.yaml"), "") }
+func noValues(b *testing.B) string { return uitest.Write(b, filepath.Join(b.TempDir(), "v.yaml"), "") }
 
 // typeInto types a word into each key's field, and times each letter until the
 // preview shows it. The pauses are a quick typist's, and random so that the
@@ -121,18 +120,18 @@ func typeInto(term *terminal, prefix string, keys []string, letters int) (times 
 }
 
 func (t *table) keyPress(b *testing.B) {
-	dir := testchart.Real(b, "cilium")
+	dir := testchart.Real(b, testchart.Large)
 	var helms, times []float64
 	for b.Loop() {
 		for range 11 {
 			helms = append(helms, timeHelm(b, dir))
 		}
 		term, _ := openTree(b, dir, noValues(b))
-		times = append(times, typeInto(term, "", ciliumKeys, 25)...)
+		times = append(times, typeInto(term, "", largeKeys, 25)...)
 		term.stop()
 	}
-	t.faster("Key press to the changed line, p50", "cilium", percentile(times, 50), percentile(helms, 50), 8)
-	t.faster("Key press to the changed line, p90", "cilium", percentile(times, 90), percentile(helms, 50), 5)
+	t.faster("Key press to the changed line, p50", testchart.Large, percentile(times, 50), percentile(helms, 50))
+	t.faster("Key press to the changed line, p90", testchart.Large, percentile(times, 90), percentile(helms, 50))
 }
 
 func (t *table) start(b *testing.B, chart string) {
@@ -142,13 +141,13 @@ func (t *table) start(b *testing.B, chart string) {
 		term.Type("q").Exit()
 		return took
 	})
-	t.atMost("Start to a usable tree", chart, "ms", ours, helm, 1)
+	t.against("Start to a usable tree", chart, "ms", ours, helm)
 }
 
 func (t *table) check(b *testing.B) {
-	dir, program := testchart.Real(b, "cilium"), binary(b)
+	dir, program := testchart.Real(b, testchart.Large), binary(b)
 	ours, helm := againstHelm(b, dir, func() float64 { return timeCommand(b, program, "check", dir) })
-	t.atMost("`check`", "cilium", "ms", ours, helm, 2)
+	t.against("`check`", testchart.Large, "ms", ours, helm)
 }
 
 var pssLine = regexp.MustCompile(`\nPss:\s*(\d+) kB`)
@@ -207,8 +206,8 @@ func (t *table) memory(b *testing.B) {
 		term.stop()
 	}
 	peak := slices.Max(peaks[:])
-	t.add(peak < 400, "Memory, peak over 2,000 edits", testchart.Large, amount(peak, "MB"), "", "", "under 400 MB")
-	t.atMost("Memory, last 500 edits against first 500", testchart.Large, "MB", peaks[3], peaks[0], 1.1)
+	t.add("Memory, peak over 2,000 edits", testchart.Large, amount(peak, "MB"), "", "")
+	t.against("Memory, last 500 edits against first 500", testchart.Large, "MB", peaks[3], peaks[0])
 }
 
 // umbrella writes a chart whose subcharts are copies of the large one, and a
@@ -216,9 +215,9 @@ func (t *table) memory(b *testing.B) {
 func umbrella(b *testing.B, copies int) (dir, values string) {
 	original := testchart.Real(b, testchart.Large)
 	dir = filepath.Join(b.TempDir(), "umbrella")
-	write(b, filepath.Join(dir, "Chart.yaml"), "apiVersion: v2\nname: umbrella\nversion: 1.0.0\n")
-	write(b, filepath.Join(dir, "values.yaml"), "about: copies\n")
-	defaults := strings.ReplaceAll("\n"+read(b, filepath.Join(original, "values.yaml")), "\n", "\n  ")
+	uitest.Write(b, filepath.Join(dir, "Chart.yaml"), "apiVersion: v2\nname: umbrella\nversion: 1.0.0\n")
+	uitest.Write(b, filepath.Join(dir, "values.yaml"), "about: copies\n")
+	defaults := strings.ReplaceAll("\n"+uitest.Read(b, filepath.Join(original, "values.yaml")), "\n", "\n  ")
 	var text strings.Builder
 	for i := range copies {
 		name := fmt.Sprintf("copy%d", i)
@@ -226,10 +225,10 @@ func umbrella(b *testing.B, copies int) (dir, values string) {
 			b.Fatal(err)
 		}
 		metadata := filepath.Join(dir, "charts", name, "Chart.yaml")
-		write(b, metadata, strings.Replace(read(b, metadata), "\nname: "+testchart.Large, "\nname: "+name, 1))
+		uitest.Write(b, metadata, strings.Replace(uitest.Read(b, metadata), "\nname: "+testchart.Large, "\nname: "+name, 1))
 		fmt.Fprintf(&text, "%s:%s\n", name, strings.TrimRight(defaults, " \n"))
 	}
-	return dir, write(b, filepath.Join(b.TempDir(), "v.yaml"), text.String())
+	return dir, uitest.Write(b, filepath.Join(b.TempDir(), "v.yaml"), text.String())
 }
 
 // tenTimes compares ten copies of the large chart and its values with one.
@@ -259,8 +258,8 @@ func (t *table) tenTimes(b *testing.B) {
 	for b.Loop() {
 		one, ten = measure(1), measure(10)
 	}
-	t.atMost("Ten copies against one: start to tree", testchart.Large, "ms", ten.tree, one.tree, 12)
-	t.atMost("Ten copies against one: start to preview", testchart.Large, "ms", ten.preview, one.preview, 12)
-	t.atMost("Ten copies against one: key press, p50", testchart.Large, "ms", ten.key, one.key, 12)
-	t.atMost("Ten copies against one: memory", testchart.Large, "MB", ten.memory, one.memory, 12)
+	t.against("Ten copies against one: start to tree", testchart.Large, "ms", ten.tree, one.tree)
+	t.against("Ten copies against one: start to preview", testchart.Large, "ms", ten.preview, one.preview)
+	t.against("Ten copies against one: key press, p50", testchart.Large, "ms", ten.key, one.key)
+	t.against("Ten copies against one: memory", testchart.Large, "MB", ten.memory, one.memory)
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -18,6 +19,7 @@ import (
 	"helm-tweak/model"
 	"helm-tweak/render"
 	"helm-tweak/testdata/testchart"
+	"helm-tweak/ui/internal/uitest"
 )
 
 func exitStatus(err error) int {
@@ -31,9 +33,9 @@ func exitStatus(err error) int {
 
 func scriptParams(t *testing.T, dir string) testscript.Params {
 	return testscript.Params{
-		Dir: dir,
+		Dir: dir, UpdateScripts: *update,
 		Setup: func(env *testscript.Env) error {
-			env.Setenv("SHOP", shop(t))
+			env.Setenv("SHOP", uitest.Shop())
 			env.Setenv("HELM", testchart.Helm(t))
 			env.Setenv("HOME", env.WorkDir)
 			for _, role := range []string{"AUTHOR", "COMMITTER"} {
@@ -82,7 +84,7 @@ func TestAcceptanceCases(t *testing.T) {
 				Args   []string
 				Expect []expectation
 			}
-			if err := json.Unmarshal([]byte(read(t, file)), &c); err != nil {
+			if err := json.Unmarshal([]byte(uitest.Read(t, file)), &c); err != nil {
 				t.Fatal(err)
 			}
 			chart := "chart"
@@ -134,12 +136,29 @@ func TestTemplateEqualsHelmOnTestCharts(t *testing.T) {
 	}
 }
 
+func TestParallelSetsAllLand(t *testing.T) {
+	const sets = 20
+	program, file := binary(t), uitest.Write(t, filepath.Join(t.TempDir(), "v.yaml"), "# Mine.\nfirst: 1\n")
+	var group sync.WaitGroup
+	for i := range sets {
+		group.Go(func() {
+			if out, err := exec.Command(program, "set", file, "map.key"+strconv.Itoa(i), "landed").CombinedOutput(); err != nil {
+				t.Errorf("%v: %s", err, out)
+			}
+		})
+	}
+	group.Wait()
+	if got := uitest.Read(t, file); strings.Count(got, ": landed\n") != sets || !strings.HasPrefix(got, "# Mine.\nfirst: 1\n") {
+		t.Errorf("the file holds\n%s", got)
+	}
+}
+
 func TestInputPastALimitIsRefused(t *testing.T) {
 	for want, text := range map[string]string{
 		"16 MiB":   "a: " + strings.Repeat("x", model.MaxFileSize),
 		"200 deep": strings.Repeat("{a: ", 300) + strings.Repeat("}", 300),
 	} {
-		out, err := exec.Command(binary(t), "template", shop(t), "-f", write(t, filepath.Join(t.TempDir(), "v.yaml"), text)).CombinedOutput()
+		out, err := exec.Command(binary(t), "template", uitest.Shop(), "-f", uitest.Write(t, filepath.Join(t.TempDir(), "v.yaml"), text)).CombinedOutput()
 		if exitStatus(err) != 2 || !bytes.Contains(out, []byte(want)) || len(out) > 300 {
 			t.Errorf("want %q and status 2; got %v: %.400s", want, err, out)
 		}
@@ -154,8 +173,8 @@ func TestCommandsRefuseRunawayTemplates(t *testing.T) {
 		"dict in itself": {`{{ $d := dict }}{{ $_ := set $d "d" $d }}{{ $d }}`, "1m", "contains itself|memory limit"},
 	} {
 		dir := t.TempDir()
-		write(t, filepath.Join(dir, "Chart.yaml"), "apiVersion: v2\nname: app\nversion: 1.0.0\n")
-		write(t, filepath.Join(dir, "templates", "a.yaml"), "a: {{ tpl .Values.text . }}\n")
+		uitest.Write(t, filepath.Join(dir, "Chart.yaml"), "apiVersion: v2\nname: app\nversion: 1.0.0\n")
+		uitest.Write(t, filepath.Join(dir, "templates", "a.yaml"), "a: {{ tpl .Values.text . }}\n")
 		for _, command := range [][]string{{"template"}, {"check"}, {"explain", "--key", "text"}} {
 			args := append(command, dir, "--set-literal", "text="+c.text, "--render-timeout", c.timeout, "--render-memory", "128Mi")
 			out, err := exec.Command(binary(t), args...).CombinedOutput()

@@ -3,7 +3,6 @@
 package ui
 
 import (
-	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -16,16 +15,15 @@ import (
 
 	"helm-tweak/keymap"
 	"helm-tweak/render/check"
+	"helm-tweak/ui/internal/uitest"
 )
-
-var update = flag.Bool("update", false, "rewrite the generated parts of docs/")
 
 // upToDate compares a file with what it should hold, or with -update writes it.
 func upToDate(t *testing.T, file, want string) {
 	t.Helper()
 	if *update {
-		write(t, file, want)
-	} else if got := read(t, file); got != want {
+		uitest.Write(t, file, want)
+	} else if got := uitest.Read(t, file); got != want {
 		t.Errorf("%s is out of date; -update rewrites it:\n%s", file, udiff.Unified("file", "program", got, want))
 	}
 }
@@ -68,11 +66,11 @@ func TestDocsExamples(t *testing.T) {
 	for _, page := range pages(t) {
 		t.Run(filepath.Base(page), func(t *testing.T) {
 			dir := demoCheckout(t)
-			upToDate(t, page, fenced.ReplaceAllStringFunc(read(t, page), func(block string) string {
+			upToDate(t, page, fenced.ReplaceAllStringFunc(uitest.Read(t, page), func(block string) string {
 				m := fenced.FindStringSubmatch(block)
 				language, file, text := m[1], m[2], m[3]
 				if file != "" {
-					write(t, filepath.Join(dir, file), text)
+					uitest.Write(t, filepath.Join(dir, file), text)
 				}
 				if language != "console" {
 					return block
@@ -94,7 +92,7 @@ func TestDocsExamples(t *testing.T) {
 
 func TestDocsKeys(t *testing.T) {
 	const page, endOfMark = "../docs/keys.md", "-->\n"
-	prose, _, _ := strings.Cut(read(t, page), endOfMark)
+	prose, _, _ := strings.Cut(uitest.Read(t, page), endOfMark)
 	var tables strings.Builder
 	var scope keymap.Scope
 	for _, b := range keymap.Default().Bindings() {
@@ -108,7 +106,7 @@ func TestDocsKeys(t *testing.T) {
 }
 
 func TestDocsCoverEveryRule(t *testing.T) {
-	page := read(t, "../docs/rules.md")
+	page := uitest.Read(t, "../docs/rules.md")
 	for _, rule := range check.Rules() {
 		if !strings.Contains(page, "\n### `"+rule.ID+"`\n") {
 			t.Errorf("docs/rules.md has no section on %s", rule.ID)
@@ -120,7 +118,7 @@ func TestDocsLinks(t *testing.T) {
 	link := regexp.MustCompile(`\]\(([^):#]*)(?:#([\w-]+))?\)`)
 	heading := strings.NewReplacer("`", "", "-", " ")
 	for _, page := range pages(t) {
-		for _, m := range link.FindAllStringSubmatch(read(t, page), -1) {
+		for _, m := range link.FindAllStringSubmatch(uitest.Read(t, page), -1) {
 			target := page
 			if m[1] != "" {
 				target = filepath.Join(filepath.Dir(page), m[1])

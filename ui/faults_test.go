@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"helm-tweak/ui/internal/uitest"
+
 	"github.com/fsnotify/fsnotify"
 )
 
@@ -17,11 +19,11 @@ import (
 func TestAFullDiskLosesNothing(t *testing.T) {
 	before := strings.Repeat("# padding\n", 1000) + "replicaCount: 1\n"
 	dir := t.TempDir()
-	file := write(t, filepath.Join(dir, "v.yaml"), before)
-	term := launch(t, 200, 30, nil, "sh", "-c", `ulimit -f 2; exec "$@"`, "sh", binary(t), shop(t), "-f", file).Await("Values")
+	file := uitest.Write(t, filepath.Join(dir, "v.yaml"), before)
+	term := launch(t, 200, 30, nil, "sh", "-c", `ulimit -f 2; exec "$@"`, "sh", binary(t), uitest.Shop(), "-f", file).Await("Values")
 	term.Type("/replicaCount" + enter + "e2" + enter).Await("will not survive a crash")
 	term.Type(ctrlS).Await("cannot save " + file).Await("v.yaml ●").Await("replicaCount  12")
-	if left, _ := os.ReadDir(dir); read(t, file) != before || len(left) != 1 {
+	if left, _ := os.ReadDir(dir); uitest.Read(t, file) != before || len(left) != 1 {
 		t.Errorf("the file changed, or the folder holds more: %v", left)
 	}
 }
@@ -31,7 +33,7 @@ func TestAKillInTheMiddleOfASaveLeavesTheOldFileOrTheNew(t *testing.T) {
 	interrupted := 0
 	for try := 0; try < 50 && interrupted < 3; try++ {
 		dir := t.TempDir()
-		file := write(t, filepath.Join(dir, "v.yaml"), padding+"a: 1\n")
+		file := uitest.Write(t, filepath.Join(dir, "v.yaml"), padding+"a: 1\n")
 		watcher, err := fsnotify.NewWatcher()
 		if err != nil {
 			t.Fatal(err)
@@ -46,7 +48,7 @@ func TestAKillInTheMiddleOfASaveLeavesTheOldFileOrTheNew(t *testing.T) {
 		}()
 		status := exitStatus(cmd.Wait())
 		watcher.Close()
-		switch got := read(t, file); {
+		switch got := uitest.Read(t, file); {
 		case got == padding+"a: 1\n" && status == -1:
 			interrupted++
 		case got != padding+"a: 2\n":

@@ -13,6 +13,7 @@ import (
 
 	"helm-tweak/model"
 	"helm-tweak/testdata/testchart"
+	"helm-tweak/ui/internal/uitest"
 )
 
 // outputOf runs a program that must succeed.
@@ -40,10 +41,10 @@ func clone(t *testing.T) string {
 func edits(t *testing.T, env []string, command ...string) {
 	t.Helper()
 	dir := t.TempDir()
-	args := slices.Concat([]string{"-c", `cd "$0" && exec "$@"`, dir}, command, []string{"web", shopCopy(t), "-f", "v.yaml"})
+	args := slices.Concat([]string{"-c", `cd "$0" && exec "$@"`, dir}, command, []string{"web", uitest.ShopCopy(t), "-f", "v.yaml"})
 	term := launch(t, 120, 30, slices.Concat(env, []string{"HELM_NAMESPACE=team"}), "sh", args...).Await("web/team")
 	term.Type("/replicaCount" + enter + "e2" + enter).Await("replicas: 12")
-	if status := term.Type(ctrlS + "q").Exit(); status != 0 || read(t, filepath.Join(dir, "v.yaml")) != "replicaCount: 12\n" {
+	if status := term.Type(ctrlS + "q").Exit(); status != 0 || uitest.Read(t, filepath.Join(dir, "v.yaml")) != "replicaCount: 12\n" {
 		t.Errorf("exit status %d, or the edit was not saved", status)
 	}
 }

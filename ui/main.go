@@ -1,4 +1,4 @@
-// Package ui is the program: its command line, and the editor's screen.
+// Package ui is the program: it joins the command line to the editor's screen.
 package ui
 
 import (
@@ -14,9 +14,12 @@ import (
 	"github.com/muesli/termenv"
 	"golang.org/x/term"
 
+	"helm-tweak/model/source"
 	"helm-tweak/render"
 	"helm-tweak/ui/internal/cli"
+	"helm-tweak/ui/internal/editor"
 	"helm-tweak/ui/internal/noquery"
+	"helm-tweak/ui/internal/project"
 	"helm-tweak/ui/internal/settings"
 )
 
@@ -36,24 +39,37 @@ func needTerminal() error {
 	return nil
 }
 
-func edit(session cli.Session) error {
+func pickRelease(releases []*source.Release) (*source.Release, error) {
+	prefs, err := settings.Load()
+	if err != nil {
+		return nil, err
+	}
+	c := editor.NewChooser(releases, prefs)
+	_, err = tea.NewProgram(c, tea.WithAltScreen()).Run()
+	return c.Chosen, err
+}
+
+func edit(session project.Session, scratch bool) error {
 	prefs, err := settings.Load()
 	if err != nil {
 		return err
 	}
 	// The widgets draw their cursor in reverse video, which is no colour.
 	lipgloss.SetColorProfile(termenv.ANSI)
-	e := newEditor(session, prefs)
-	defer e.close()
+	e := editor.New(session, prefs, scratch)
+	defer e.Close()
 
-	ctx, stop := untilSignal(e.away.Load)
+	ctx, stop := untilSignal(e.Away)
 	defer stop()
 	program := tea.NewProgram(e, tea.WithAltScreen(), tea.WithFPS(120), tea.WithContext(ctx), tea.WithoutSignalHandler())
 	_, err = program.Run()
-	kept := e.keepDraft()
+	kept, drafted := "", e.KeepDraft()
+	if drafted {
+		kept = "; your unsaved edits will be offered at the next start"
+	}
 	switch {
-	case e.crash != nil:
-		return cli.Failed(fmt.Errorf("internal error: %v%s", e.crash, kept))
+	case e.Crash() != nil:
+		return cli.Failed(fmt.Errorf("internal error: %v%s", e.Crash(), kept))
 	case ctx.Err() != nil:
 		return cli.Failed(fmt.Errorf("stopped by a signal%s", kept))
 	case err != nil:

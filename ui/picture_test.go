@@ -10,12 +10,14 @@ import (
 	"strings"
 	"testing"
 
+	"helm-tweak/ui/internal/uitest"
+
 	uv "github.com/charmbracelet/ultraviolet"
 )
 
 // TestPicture draws the README's picture, and with -update writes it.
 func TestPicture(t *testing.T) {
-	config := write(t, filepath.Join(t.TempDir(), "config.yaml"), "theme: dark\n")
+	config := uitest.Write(t, filepath.Join(t.TempDir(), "config.yaml"), "theme: dark\n")
 	term := launch(t, 120, 28, []string{"HELM_TWEAK_CONFIG=" + config}, binary(t), "demo").Await("✖ 2  ▲ 2")
 	picture := term.Type("/resources.requests.memory" + enter).Await("▌✖").Await("the scheduler reserves").svg()
 	var drawn struct {
@@ -25,7 +27,7 @@ func TestPicture(t *testing.T) {
 		t.Fatalf("the picture lacks the fix: %v\n%s", err, picture)
 	}
 	if *update {
-		write(t, "../docs/editor.svg", picture)
+		uitest.Write(t, "../docs/editor.svg", picture)
 	}
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/creack/pty"
 
 	"helm-tweak/testdata/testchart"
+	"helm-tweak/ui/internal/uitest"
 )
 
 const (
@@ -28,7 +29,7 @@ func TestWalkThrough(t *testing.T) {
 	const before = "# Production\ncontroller:\n  replicaCount: 2 # two zones\n\n  # The edge.\n  service:\n    type: 'NodePort'\n"
 	for _, size := range [][2]int{{200, 50}, {80, 24}} {
 		t.Run(fmt.Sprint(size), func(t *testing.T) {
-			file := write(t, filepath.Join(t.TempDir(), "prod.yaml"), before)
+			file := uitest.Write(t, filepath.Join(t.TempDir(), "prod.yaml"), before)
 			term := launch(t, size[0], size[1], nil, binary(t), testchart.Dir(t, testchart.Gateway), "-f", file).Await("Values")
 			term.Type("/controller.podAnnotations" + enter + "a" + "metrics.example.com/port" + enter + "10254")
 			term.Await(`metrics.example.com/port: "10254"`)
@@ -41,7 +42,7 @@ func TestWalkThrough(t *testing.T) {
 				t.Errorf("exit status %d", status)
 			}
 			term.Restored()
-			if got, want := read(t, file), before+"  podAnnotations:\n    metrics.example.com/port: \"10254\"\n"; got != want {
+			if got, want := uitest.Read(t, file), before+"  podAnnotations:\n    metrics.example.com/port: \"10254\"\n"; got != want {
 				t.Errorf("the file holds\n%s\nwant\n%s", got, want)
 			}
 		})
@@ -51,7 +52,7 @@ func TestWalkThrough(t *testing.T) {
 // A program that asks the terminal nothing cannot stall waiting for an answer.
 func TestTheTerminalIsAskedNothing(t *testing.T) {
 	query := regexp.MustCompile(`\x1b\]1[01];\?|\x1b\[[?>]?\d*(n|c|\$p|q)`)
-	for _, args := range [][]string{{"--help"}, {"check", shop(t)}, {"template", shop(t)}, {"demo"}} {
+	for _, args := range [][]string{{"--help"}, {"check", uitest.Shop()}, {"template", uitest.Shop()}, {"demo"}} {
 		term := launch(t, 100, 30, nil, binary(t), args...)
 		if args[0] == "demo" {
 			term.Await("✖ 2  ▲ 2").Type("q")
@@ -69,19 +70,19 @@ func TestEveryDemoMistakeHasAFix(t *testing.T) {
 
 func editing(t *testing.T, text string, env ...string) (*terminal, string) {
 	t.Helper()
-	file := write(t, filepath.Join(t.TempDir(), "v.yaml"), text)
-	return launch(t, 120, 30, env, binary(t), shop(t), "-f", file).Await("Values"), file
+	file := uitest.Write(t, filepath.Join(t.TempDir(), "v.yaml"), text)
+	return launch(t, 120, 30, env, binary(t), uitest.Shop(), "-f", file).Await("Values"), file
 }
 
 func TestExternalEditor(t *testing.T) {
-	script := write(t, filepath.Join(t.TempDir(), "my editor"), "[ \"$1\" = -w ] && printf \"$(cat \"$0.text\")\" >>\"$2\"\n")
+	script := uitest.Write(t, filepath.Join(t.TempDir(), "my editor"), "[ \"$1\" = -w ] && printf \"$(cat \"$0.text\")\" >>\"$2\"\n")
 	term, file := editing(t, "", fmt.Sprintf("EDITOR=sh '%s' -w", script))
-	write(t, script+".text", `\tdone\n`)
+	uitest.Write(t, script+".text", `\tdone\n`)
 	term.Type("/report.script" + enter + "E").Await("2 lines")
-	write(t, script+".text", `broken: [\n`)
+	uitest.Write(t, script+".text", `broken: [\n`)
 	term.Type("/settings" + enter + "E").Await("never closed").Await("broken: [")
 	term.Type("]" + ctrlS).Await("saved")
-	if got, want := read(t, file), "report:\n  script: |\n    shop report --since 24h\n    \tdone\nsettings:\n  broken: []\n"; got != want {
+	if got, want := uitest.Read(t, file), "report:\n  script: |\n    shop report --since 24h\n    \tdone\nsettings:\n  broken: []\n"; got != want {
 		t.Errorf("the file holds %q; want %q", got, want)
 	}
 }
@@ -106,7 +107,7 @@ func TestNoColour(t *testing.T) {
 }
 
 func TestSettingsRebindKeysAndTurnOnTheMouse(t *testing.T) {
-	config := write(t, filepath.Join(t.TempDir(), "config.yaml"), "theme: light\nmouse: true\nkeys:\n  edit: i\n  quit: [Q, ctrl+q]\n")
+	config := uitest.Write(t, filepath.Join(t.TempDir(), "config.yaml"), "theme: light\nmouse: true\nkeys:\n  edit: i\n  quit: [Q, ctrl+q]\n")
 	term, _ := editing(t, "", "HELM_TWEAK_CONFIG="+config)
 	term.Await("i edit").Type("\x1b[<0;12;5M").Await("How many storefront pods")
 	term.Type("\x1b[<65;100;10M").Type("i").Await("number").Type(enter + "Q")
@@ -114,8 +115,8 @@ func TestSettingsRebindKeysAndTurnOnTheMouse(t *testing.T) {
 		t.Errorf("exit status %d, or no mouse or no 256 colours", status)
 	}
 
-	write(t, config, "theme: dark\nkeys:\n  edit: i\n  sav: w\n")
-	term = launch(t, 200, 24, []string{"HELM_TWEAK_CONFIG=" + config}, binary(t), shop(t))
+	uitest.Write(t, config, "theme: dark\nkeys:\n  edit: i\n  sav: w\n")
+	term = launch(t, 200, 24, []string{"HELM_TWEAK_CONFIG=" + config}, binary(t), uitest.Shop())
 	if status := term.Exit(); status != 2 || !strings.Contains(term.output(), `config.yaml:4: no action is called "sav"`) {
 		t.Errorf("exit status %d: %s", status, term.output())
 	}
@@ -132,7 +133,7 @@ func TestResizing(t *testing.T) {
 
 func TestSuspendAndResume(t *testing.T) {
 	// A shell with job control, as the user has.
-	term := launch(t, 120, 30, nil, "sh", "-mc", `"$0" "$1"; echo suspended; read line; fg`, binary(t), shop(t)).Await("Values")
+	term := launch(t, 120, 30, nil, "sh", "-mc", `"$0" "$1"; echo suspended; read line; fg`, binary(t), uitest.Shop()).Await("Values")
 	term.Type("\x1a").Await("suspended").Restored()
 	term.Type(enter).Await("Values").Type("/replicaCount" + enter).Await("How many")
 	if status := term.Type("q").Exit(); status != 0 {
@@ -169,10 +170,10 @@ func TestUnsavedEditsSurviveTheEndOfTheProcess(t *testing.T) {
 				t.Fatalf("drafts have the modes %v", got)
 			}
 
-			write(t, file, read(t, file)+"logLevel: warn\n")
-			term = launch(t, 120, 30, []string{env}, binary(t), shop(t), "-f", file)
+			uitest.Write(t, file, uitest.Read(t, file)+"logLevel: warn\n")
+			term = launch(t, 120, 30, []string{env}, binary(t), uitest.Shop(), "-f", file)
 			term.Await("Unsaved edits found").Type("y").Await("replicaCount  12").Type(ctrlS + "q").Exit()
-			if got := read(t, file); got != "# mine\nreplicaCount: 12\nlogLevel: warn\n" || len(drafts()) > 0 {
+			if got := uitest.Read(t, file); got != "# mine\nreplicaCount: 12\nlogLevel: warn\n" || len(drafts()) > 0 {
 				t.Errorf("the file holds %q, and %d drafts are left", got, len(drafts()))
 			}
 		})
@@ -181,25 +182,26 @@ func TestUnsavedEditsSurviveTheEndOfTheProcess(t *testing.T) {
 
 func TestTheEditorOutlivesARunawayTemplate(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "v.yaml")
-	term := launch(t, 120, 30, nil, binary(t), shop(t), "-f", file, "--render-timeout", "2s").Await("Values")
+	term := launch(t, 120, 30, nil, binary(t), uitest.Shop(), "-f", file, "--render-timeout", "2s").Await("Values")
 	term.Type("/service.port" + enter + "e1" + enter + "/extraObjects" + enter + "a")
 	term.Type("x{{ range until 100000 }}{{ range until 100000 }}{{ end }}{{ end }}" + enter).Await("2s")
 	term.Type("u").Await("✓").Type(ctrlS + "q").Exit()
-	if got := read(t, file); got != "service:\n  port: 801\n" {
+	if got := uitest.Read(t, file); got != "service:\n  port: 801\n" {
 		t.Errorf("the file holds %q", got)
 	}
 }
 
 func TestThePickerOffersEachRelease(t *testing.T) {
 	dir := t.TempDir()
-	write(t, filepath.Join(dir, "a.yaml"), argoHead)
-	file := write(t, filepath.Join(dir, "b.yaml"), strings.Replace(fluxHead, "web", "till", 1))
-	term := launch(t, 80, 24, nil, binary(t), dir, "--chart", shop(t)).Await("2 of 2")
+	uitest.Write(t, filepath.Join(dir, "a.yaml"), "{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: web}, spec: {source: {chart: shop}}}\n")
+	file := uitest.Write(t, filepath.Join(dir, "b.yaml"), "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: till}\n"+
+		"spec:\n  chart: {spec: {chart: shop, sourceRef: {kind: HelmRepository, name: charts}}}\n")
+	term := launch(t, 80, 24, nil, binary(t), dir, "--chart", uitest.Shop()).Await("2 of 2")
 	term.Type("till").Await("1 of 2").Type(enter).Await("till/default")
-	if status := term.Type("/replicaCount" + enter + "e2" + enter + ctrlS + "q").Exit(); status != 0 || !strings.HasSuffix(read(t, file), "  values:\n    replicaCount: 12\n") {
-		t.Errorf("exit status %d, and the file holds\n%s", status, read(t, file))
+	if status := term.Type("/replicaCount" + enter + "e2" + enter + ctrlS + "q").Exit(); status != 0 || !strings.HasSuffix(uitest.Read(t, file), "  values:\n    replicaCount: 12\n") {
+		t.Errorf("exit status %d, and the file holds\n%s", status, uitest.Read(t, file))
 	}
-	term = launch(t, 80, 24, nil, binary(t), dir, "--chart", shop(t)).Await("2 of 2")
+	term = launch(t, 80, 24, nil, binary(t), dir, "--chart", uitest.Shop()).Await("2 of 2")
 	if status := term.Type("\x03").Exit(); status != 0 {
 		t.Errorf("leaving the picker gives exit status %d", status)
 	}

@@ -17,9 +17,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"helm-tweak/model/source"
-	"helm-tweak/render"
+	"helm-tweak/ui/internal/project"
 	"helm-tweak/ui/internal/safe"
-	"helm-tweak/ui/internal/workspace"
 )
 
 // Exit statuses.
@@ -28,24 +27,14 @@ const (
 	exitUsage = 2 // wrong usage or unreadable input
 )
 
-// A Session is what the editor opens.
-type Session struct {
-	Snapshot *workspace.Snapshot
-	Engine   *workspace.Engine
-	// Reload returns the chart after files have changed, or nil if it is the
-	// same. Its argument says whether the chart's own were among them.
-	Reload func(changed bool) (*render.Chart, error)
-	// Scratch marks values that are not worth a draft.
-	Scratch bool
-}
-
 // An App is the program's surroundings.
 type App struct {
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 	// CanEdit says why the editor cannot start, or returns nil.
 	CanEdit func() error
-	Edit    func(Session) error
+	// Edit runs the editor. Scratch values are not worth a draft.
+	Edit func(s project.Session, scratch bool) error
 	// Pick lets the user choose a release. It returns nil if they leave.
 	Pick func([]*source.Release) (*source.Release, error)
 
@@ -99,13 +88,20 @@ func (a *App) say(format string, args ...any) {
 	fmt.Fprintln(a.Stderr, "helm-tweak: "+safe.Text(fmt.Sprintf(format, args...)))
 }
 
+func (a *App) sayAll(notes []string) {
+	for _, note := range notes {
+		a.say("%s", note)
+	}
+}
+
 // progress replaces the line of progress on a terminal. An empty one removes it.
-func (a *App) progress(format string, args ...any) {
-	if !isTerminal(a.Stderr) || !a.showsProgress.Swap(format != "") && format == "" {
+func (a *App) progress(what string) {
+	wasShown := a.showsProgress.Swap(what != "")
+	if !isTerminal(a.Stderr) || !wasShown && what == "" {
 		return
 	}
 	const narrowest = 79
-	fmt.Fprint(a.Stderr, "\r"+ansi.EraseEntireLine+ansi.Truncate(fmt.Sprintf(format, args...), narrowest, "…"))
+	fmt.Fprint(a.Stderr, "\r"+ansi.EraseEntireLine+ansi.Truncate(safe.Line(what), narrowest, "…"))
 }
 
 // Command returns the tree of commands.

@@ -10,6 +10,7 @@ import (
 	"helm-tweak/model"
 	"helm-tweak/model/export"
 	"helm-tweak/render/check"
+	"helm-tweak/ui/internal/project"
 	"helm-tweak/ui/internal/report"
 )
 
@@ -23,7 +24,8 @@ func completeChoices(root *cobra.Command) {
 		choices["as"] = append(choices["as"], cobra.CompletionWithDesc(string(form), form.Doc()))
 	}
 	for _, cmd := range append(slices.Clip(root.Commands()), root) {
-		if choices["output"] = names(report.Formats); cmd.Name() == "explain" {
+		choices["output"] = names(report.Formats)
+		if cmd.Name() == "explain" {
 			choices["output"] = []string{"text", "json"}
 		}
 		for flag, words := range choices {
@@ -35,7 +37,7 @@ func completeChoices(root *cobra.Command) {
 
 // completeKey offers the keys of the input that the command line names so far.
 func (in *input) completeKey(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	in.charts.fetcher.Offline, in.app.Stdin = true, nil // a tab waits for neither
+	in.opener.Charts.Fetcher.Offline, in.app.Stdin = true, nil // a tab waits for neither
 	s, err := in.open(cmd.Context(), args)
 	return keysOf(s, err, typed)
 }
@@ -45,20 +47,18 @@ func (f *fileInput) completeArgs(cmd *cobra.Command, args []string, typed string
 	if len(args) != 1 {
 		return nil, cobra.ShellCompDirectiveDefault
 	}
-	f.charts.fetcher.Offline = true
+	f.opener.Charts.Fetcher.Offline = true
 	s, err := f.openFile(cmd.Context(), args[0])
 	return keysOf(s, err, typed)
 }
 
 // keysOf completes a path by one key. Paths need no escaping, so it joins keys with dots.
-func keysOf(s Session, err error, typed string) (words []cobra.Completion, directive cobra.ShellCompDirective) {
+func keysOf(s project.Session, err error, typed string) (words []cobra.Completion, directive cobra.ShellCompDirective) {
 	directive = cobra.ShellCompDirectiveNoFileComp
 	if err != nil {
 		return nil, directive
 	}
-	if s.Engine != nil {
-		defer s.Engine.Close()
-	}
+	defer s.Engine.Close()
 	var visit func(prefix string, tree model.Values)
 	visit = func(prefix string, tree model.Values) {
 		for _, key := range slices.Sorted(maps.Keys(tree)) {
@@ -72,7 +72,8 @@ func keysOf(s Session, err error, typed string) (words []cobra.Completion, direc
 			case isMap && strings.HasPrefix(typed, word):
 				visit(word, inner)
 			case strings.HasPrefix(word, typed):
-				if words = append(words, word); isMap {
+				words = append(words, word)
+				if isMap {
 					directive |= cobra.ShellCompDirectiveNoSpace
 				}
 			}

@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"helm-tweak/model/source"
+
 	"github.com/spf13/cobra"
 )
 
@@ -33,7 +35,7 @@ Edits go to the last -f file, or into the manifest.`,
 }
 
 func (in *input) edit(ctx context.Context, args []string, scratch bool) error {
-	in.editing = true
+	in.opener.Editing, in.opener.Pick = true, in.app.pick
 	session, err := in.open(ctx, args)
 	if err != nil {
 		return err
@@ -42,9 +44,19 @@ func (in *input) edit(ctx context.Context, args []string, scratch bool) error {
 	if err := in.app.CanEdit(); err != nil {
 		return err
 	}
-	session.Scratch = scratch
-	in.charts.fetcher.Progress = nil // the screen is the editor's now
-	return in.app.Edit(session)
+	in.opener.Charts.Fetcher.Progress = nil // the screen is the editor's now
+	return in.app.Edit(session, scratch)
+}
+
+func (a *App) pick(releases []*source.Release) (*source.Release, error) {
+	if err := a.CanEdit(); err != nil {
+		return nil, err
+	}
+	r, err := a.Pick(releases)
+	if r == nil && err == nil {
+		err = exitError{} // the user left
+	}
+	return r, err
 }
 
 //go:embed all:demo
@@ -67,7 +79,7 @@ func (a *App) demoCommand() *cobra.Command {
 				return err
 			}
 			in := a.input(&cobra.Command{})
-			in.files = []string{filepath.Join(dir, "prod.yaml")}
+			in.opener.Files = []string{filepath.Join(dir, "prod.yaml")}
 			return in.edit(cmd.Context(), []string{"web", filepath.Join(dir, "chart")}, true)
 		},
 	}

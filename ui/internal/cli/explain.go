@@ -12,6 +12,7 @@ import (
 	"helm-tweak/model"
 	"helm-tweak/render"
 	"helm-tweak/render/secret"
+	"helm-tweak/ui/internal/project"
 	"helm-tweak/ui/internal/safe"
 	"helm-tweak/ui/internal/workspace"
 )
@@ -74,7 +75,7 @@ func (a *App) explainCommand() *cobra.Command {
 }
 
 type explainer struct {
-	Session
+	project.Session
 	result *render.Result
 	trace  *render.Trace
 	lines  []string
@@ -143,7 +144,7 @@ type keyAnswer struct {
 }
 
 func (x explainer) key(ctx context.Context, text string) (keyAnswer, error) {
-	key, err := resolve(ctx, x.Session, text)
+	key, err := x.Engine.Resolver(ctx, x.Snapshot).Resolve(text)
 	if err != nil {
 		return keyAnswer{}, err
 	}

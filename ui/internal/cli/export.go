@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"helm-tweak/model/export"
-	"helm-tweak/ui/internal/workspace"
+	"helm-tweak/ui/internal/engine"
 )
 
 func (a *App) exportCommand() *cobra.Command {
@@ -31,7 +31,7 @@ func (a *App) exportCommand() *cobra.Command {
 	cmd.MarkFlagsMutuallyExclusive("minimal", "merged")
 	in := a.input(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		request := workspace.Export{Form: export.Form(*form), Shell: export.Shell(*shell)}
+		request := engine.Export{Form: export.Form(*form), Shell: export.Shell(*shell)}
 		switch {
 		case !slices.Contains(export.Forms(), request.Form):
 			return fmt.Errorf("--as %s is not a form; choose from %s", *form, join(export.Forms()))
@@ -40,16 +40,20 @@ func (a *App) exportCommand() *cobra.Command {
 		case request.Shell != export.Sh && request.Form != export.Set:
 			return fmt.Errorf("--shell quotes the form set, not %s; add --as set", *form)
 		case *minimal:
-			request.Scope = workspace.ScopeMinimal
+			request.Scope = engine.ScopeMinimal
 		case *merged:
-			request.Scope = workspace.ScopeMerged
+			request.Scope = engine.ScopeMerged
 		}
-		open := in.open
-		if len(args) == 0 && len(in.files)+len(in.flagArgs()) > 0 && request.Scope == workspace.ScopeOwn && in.areManifests(orHere(nil)) {
+		o, err := in.read()
+		if err != nil {
+			return err
+		}
+		open := o.Open
+		if len(args) == 0 && len(o.Files)+len(o.Flags) > 0 && request.Scope == engine.ScopeOwn && o.AreManifests(orHere(nil)) {
 			// Turning flags into a file needs no chart.
-			in.chartOptional, open, args = true, in.openChart, orHere(nil)
+			o.ChartOptional, open = true, o.OpenChart
 		}
-		s, err := open(cmd.Context(), args)
+		s, err := open(cmd.Context(), orHere(args))
 		if err != nil {
 			return err
 		}
@@ -61,9 +65,7 @@ func (a *App) exportCommand() *cobra.Command {
 		} else if err != nil {
 			return err
 		}
-		for _, note := range out.Notes {
-			a.say("%s", note)
-		}
+		a.sayAll(out.Notes)
 		return a.print(out.Text)
 	}
 	return cmd

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"helm-tweak/model"
-	"helm-tweak/model/source"
+	"helm-tweak/ui/internal/project"
 	"helm-tweak/ui/internal/workspace"
 )
 
@@ -32,13 +32,13 @@ VALUE is read as YAML, unless its destination needs a string.`,
 	asString := cmd.Flags().Bool("string", false, "take VALUE as a string, exactly as given")
 	file := a.fileInput(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return file.change(cmd.Context(), args[0], args[1], func(s Session, key model.Path) model.Edit {
+		return file.change(cmd.Context(), args[0], args[1], func(s project.Session, key model.Path) model.Edit {
 			text := args[2]
 			edit := model.SetTyped(key, text, false)
 			if *asString {
 				return model.Set(key, text)
 			}
-			if model.TypeOf(edit.Value) != model.TypeString && wantsString(cmd.Context(), s, key) {
+			if model.TypeOf(edit.Value) != model.TypeString && s.Engine.WantsString(cmd.Context(), s.Snapshot, key) {
 				return model.SetTyped(key, text, true)
 			}
 			if read := model.FormatInline(edit.Value); model.TypeOf(edit.Value) != model.TypeString && model.IsLeaf(edit.Value) && read != strings.TrimSpace(text) {
@@ -48,14 +48,6 @@ VALUE is read as YAML, unless its destination needs a string.`,
 		})
 	}
 	return cmd
-}
-
-func wantsString(ctx context.Context, s Session, key model.Path) bool {
-	if s.Engine != nil {
-		return s.Engine.WantsString(ctx, s.Snapshot, key)
-	}
-	wants, _ := s.Snapshot.WantsString(key)
-	return wants
 }
 
 var negativeNumber = regexp.MustCompile(`^-\.?\d`)
@@ -93,7 +85,7 @@ func (a *App) unsetCommand() *cobra.Command {
 	}
 	file := a.fileInput(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return file.change(cmd.Context(), args[0], args[1], func(s Session, key model.Path) model.Edit {
+		return file.change(cmd.Context(), args[0], args[1], func(s project.Session, key model.Path) model.Edit {
 			if _, set := s.Snapshot.Layers.Setter(key); !set {
 				a.say("%s does not set %s; nothing to do", args[0], key)
 			}
@@ -108,14 +100,15 @@ type fileInput struct{ *input }
 
 func (a *App) fileInput(cmd *cobra.Command) *fileInput {
 	f := &fileInput{input: a.input(&cobra.Command{})}
-	cmd.Flags().StringVar(&f.charts.override, "chart", "", "the `chart` whose keys, types and default lists apply")
+	cmd.Flags().StringVar(&f.opener.Charts.Override, "chart", "", "the `chart` whose keys, types and default lists apply")
+	offlineFlag(cmd.Flags(), &f.opener.Charts)
 	cmd.ValidArgsFunction = f.completeArgs
-	cmd.Flags().StringVar(&f.release, "release", "", "the `name` of one of several releases in a manifest")
+	cmd.Flags().StringVar(&f.opener.Release, "release", "", "the `name` of one of several releases in a manifest")
 	return f
 }
 
-// change makes one edit and saves it.
-func (f *fileInput) change(ctx context.Context, file, key string, edit func(Session, model.Path) model.Edit) error {
+// change makes one edit in the file as it is when its lock is held, and saves it.
+func (f *fileInput) change(ctx context.Context, file, key string, edit func(project.Session, model.Path) model.Edit) error {
 	if info, err := os.Stat(file); file == "-" || err == nil && !info.Mode().IsRegular() {
 		return fmt.Errorf("%s is not a file that can be saved", file)
 	}
@@ -123,46 +116,30 @@ func (f *fileInput) change(ctx context.Context, file, key string, edit func(Sess
 	if err != nil {
 		return err
 	}
-	if s.Engine != nil {
-		defer s.Engine.Close()
-	}
-	path, err := resolve(ctx, s, key)
+	defer s.Engine.Close()
+	path, err := s.Engine.Resolver(ctx, s.Snapshot).Resolve(key)
 	if err != nil {
 		return err
 	}
-	e := edit(s, path)
-	next, err := s.Snapshot.Apply(e)
-	if err != nil {
-		return err
-	}
-	if note := workspace.SideEffects(s.Snapshot, next, e); note != "" {
+	e, note := edit(s, path), ""
+	saved, err := workspace.New(s.Snapshot).Amend(func(before *workspace.Snapshot) (*workspace.Snapshot, error) {
+		after, err := before.Apply(e)
+		if err == nil {
+			note = workspace.SideEffects(before, after, e)
+		}
+		return after, err
+	})
+	if err == nil && note != "" {
 		f.app.say("%s", note)
 	}
-	w := workspace.New(s.Snapshot)
-	w.Commit(next, path)
-	_, err = w.Save()
+	f.app.sayAll(saved.Notes)
 	return err
 }
 
-func (f *fileInput) openFile(ctx context.Context, file string) (Session, error) {
-	defer f.app.progress("")
-	if releases, _ := source.Open(file).Releases(file, workspace.ReadFile); len(releases) > 0 {
-		// One word in a manifest is not worth a download.
-		f.chartOptional, f.charts.fetcher.Offline = true, f.charts.fetcher.Offline || f.charts.override == ""
-		return f.openRelease(ctx, []string{file})
+func (f *fileInput) openFile(ctx context.Context, file string) (project.Session, error) {
+	o, err := f.read()
+	if err != nil {
+		return project.Session{}, err
 	}
-	if f.files = []string{file}; f.charts.override != "" {
-		return f.openChart(ctx, []string{f.charts.override})
-	}
-	snapshot, err := workspace.Load(workspace.Input{Files: f.files})
-	return Session{Snapshot: snapshot}, err
-}
-
-// resolve reads a key as it was typed.
-func resolve(ctx context.Context, s Session, key string) (model.Path, error) {
-	r := s.Snapshot.Resolver()
-	if s.Engine != nil {
-		r.HoldsLabels = func(p model.Path) bool { return s.Engine.HoldsLabels(ctx, s.Snapshot, p) }
-	}
-	return r.Resolve(key)
+	return o.OpenFile(ctx, file)
 }

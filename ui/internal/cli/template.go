@@ -20,7 +20,7 @@ func (a *App) templateCommand() *cobra.Command {
 		Args:  between(0, 2),
 	}
 	in := a.input(cmd)
-	in.plainDefault = true
+	in.opener.AsHelm = true
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		s, err := in.open(cmd.Context(), args)
 		if err != nil {
@@ -42,9 +42,7 @@ func (a *App) rendered(result *render.Result, err error) (*render.Result, error)
 	if err != nil {
 		return nil, Failed(err)
 	}
-	for _, note := range result.Notes {
-		a.say("%s", note)
-	}
+	a.sayAll(result.Notes)
 	if f := result.Failure; f != nil {
 		text := f.Error()
 		for _, v := range f.Violations[:min(len(f.Violations), 10)] {

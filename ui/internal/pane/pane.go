@@ -29,6 +29,14 @@ func Spread(left, right string, width int) string {
 	return Fit(left, width-ansi.StringWidth(right)) + right
 }
 
+// Indented gives each line a margin on both sides, in place.
+func Indented(lines []string) []string {
+	for i := range lines {
+		lines[i] = " " + lines[i] + " "
+	}
+	return lines
+}
+
 // Clip shortens unstyled text, which may be megabytes, to what a screen could show.
 func Clip(text string) string {
 	const widest = 4000

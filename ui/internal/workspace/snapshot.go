@@ -1,210 +1,187 @@
 package workspace
 
 import (
-	"bytes"
-	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
 
 	"helm-tweak/model"
+	"helm-tweak/model/source"
 	"helm-tweak/render"
+	"helm-tweak/render/check"
+	"helm-tweak/render/secret"
+	"helm-tweak/ui/internal/files"
 )
 
-// A Snapshot is the release at one moment. It is immutable, so any goroutine
-// may read it or derive another from it.
+// A Snapshot is a release as one state of the files gives it. It is immutable,
+// so any goroutine may read it or derive another from it.
 type Snapshot struct {
+	Release
 	// Number grows with each snapshot. Background results carry it, so that
 	// stale ones can be dropped.
-	Number  int64
-	Chart   *render.Chart
-	Options render.Options
-	Layers  model.Layers
-	// Target is the index of the layer that edits go to.
-	Target int
+	Number int64
+	Files  *files.State
+	// Chosen says that the user picked Target, which then gets every edit.
+	Chosen bool
 	// User is the layers merged: what Helm is given.
 	User model.Values
 
-	files map[string][]byte    // the text of each file that can be edited
-	disk  map[string]*diskFile // what those files held when last read or saved
-	saved model.Layers         // the layers as the disk gives them
-
-	manifest *manifest // nil unless the release comes from one
-
+	recipe    recipe
 	effective func() model.Values
-	defaults  func() model.Values
+	saved     func() (*Snapshot, error)
 }
 
-// A diskFile is one state of a file on disk.
-type diskFile struct {
-	data    []byte
-	missing bool
-}
-
-func (d *diskFile) equal(other *diskFile) bool {
-	return d.missing == other.missing && bytes.Equal(d.data, other.data)
+// A recipe is all that a snapshot is made of, apart from the files.
+type recipe struct {
+	source Source
+	chart  *Chart
+	chosen string // the layer that the user picked, as Layer.String names it
+	// assumed are keys that the chart requires and that a stand-in must supply.
+	assumed []model.Path
 }
 
 var numbers atomic.Int64
 
-// draft returns a copy to change and then seal.
-func (s *Snapshot) draft() *Snapshot {
-	next := *s
-	next.Layers, next.files, next.disk = slices.Clone(s.Layers), maps.Clone(s.files), maps.Clone(s.disk)
-	return &next
-}
-
-// sealed numbers a draft and derives its values.
-func (s *Snapshot) sealed() (*Snapshot, error) {
-	var err error
-	if s.User, err = s.Layers.Merge(); err != nil {
+// Open returns the first snapshot of a source.
+func Open(from Source, f *files.State) (*Snapshot, error) {
+	chart, err := from.LoadChart(f, false)
+	if err != nil {
 		return nil, err
 	}
-	s.Number = numbers.Add(1)
-	s.effective = sync.OnceValue(func() model.Values { return s.over(s.User) })
-	if s.defaults == nil {
-		s.defaults = sync.OnceValue(func() model.Values { return s.over(nil) })
-	}
-	return s, nil
+	return recipe{source: from, chart: newChart(chart, chart.Path())}.derive(f)
 }
 
-// over lays values over the chart's defaults. Where Helm's merge refuses them,
-// the render says why, and the tree still needs something to show and mend.
-func (s *Snapshot) over(user model.Values) model.Values {
-	if s.Chart == nil {
-		return user
-	}
-	values, err := s.Chart.Effective(user)
+func (r recipe) derive(f *files.State) (*Snapshot, error) {
+	release, err := r.source.Release(f, r.chart)
 	if err != nil {
-		defaults, _ := s.Chart.Effective(nil)
-		return model.Merge(defaults, user)
+		return nil, err
 	}
-	return values
+	s := &Snapshot{Release: release, Files: f, recipe: r}
+	for i, l := range s.Layers {
+		if l.Writable() && l.String() == r.chosen {
+			s.Target, s.Chosen = i, true
+		}
+	}
+	for _, key := range r.assumed {
+		if l := s.standIn(); l != nil {
+			l.Document, err = l.Document.Apply(model.Set(key, source.Token(*l)))
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return s.withLayers(s.Layers)
 }
+
+// withLayers returns a numbered snapshot that has the values of other layers.
+func (s *Snapshot) withLayers(layers model.Layers) (*Snapshot, error) {
+	user, err := layers.Merge()
+	if err != nil {
+		return nil, err
+	}
+	next := *s
+	next.Number, next.Layers, next.User = numbers.Add(1), layers, user
+	next.effective = sync.OnceValue(func() model.Values { return next.Stack().Over(user) })
+	next.saved = sync.OnceValues(func() (*Snapshot, error) { return next.recipe.derive(next.Files.Saved()) })
+	return &next, nil
+}
+
+// Saved returns the release without its unsaved edits.
+func (s *Snapshot) Saved() (*Snapshot, error) { return s.saved() }
+
+// Without returns the release less some of its layers, to render or export.
+func (s *Snapshot) Without(drop func(model.Layer) bool) (*Snapshot, error) {
+	bare := *s
+	bare.Target, bare.Chosen = -1, false
+	return bare.withLayers(slices.DeleteFunc(slices.Clone(s.Layers), drop))
+}
+
+// standIn returns the strongest layer whose values cannot be read here, or nil.
+func (s *Snapshot) standIn() *model.Layer {
+	for i, l := range slices.Backward(s.Layers) {
+		if l.StandIn && l.Document != nil {
+			return &s.Layers[i]
+		}
+	}
+	return nil
+}
+
+// CanAssume reports whether a layer that cannot be read here could supply a key.
+func (s *Snapshot) CanAssume() bool { return s.standIn() != nil }
+
+// Assume returns the release with a token at key in that layer.
+func (s *Snapshot) Assume(key model.Path) (*Snapshot, error) {
+	r := s.recipe
+	r.assumed = append(slices.Clip(r.assumed), key)
+	return r.derive(s.Files)
+}
+
+// LoadChart returns the chart that the files on disk name now. With afresh, one
+// on disk is read again.
+func (s *Snapshot) LoadChart(afresh bool) (*render.Chart, error) {
+	return s.recipe.source.LoadChart(files.Open(files.Read), afresh)
+}
+
+// HasChart reports whether the chart is a real one, and not NoChart.
+func (s *Snapshot) HasChart() bool { return s.Chart.Path() != "" }
 
 // Effective returns the values that templates see.
 func (s *Snapshot) Effective() model.Values { return s.effective() }
 
 // Defaults returns the values of the chart and its subcharts alone.
-func (s *Snapshot) Defaults() model.Values { return s.defaults() }
+func (s *Snapshot) Defaults() model.Values { return s.Chart.Defaults() }
 
 // Shown returns the effective values, and a null for each default that the
 // user removed, which would otherwise vanish from sight.
 func (s *Snapshot) Shown() model.Values { return withNulls(s.Effective(), s.User) }
 
+// Basis is Shown with the values of a chosen layer on top: what an edit starts from.
+func (s *Snapshot) Basis() model.Values {
+	if !s.Chosen {
+		return s.Shown()
+	}
+	return withNulls(s.Stack().Basis(), model.Merge(s.User, s.Layers[s.Target].Values()))
+}
+
 func withNulls(tree, user model.Values) model.Values {
 	for p, v := range model.Walk(user) {
-		if _, present := model.Lookup(tree, p); v == nil && !present && p.UpToList().Equal(p) {
+		if _, present := model.Lookup(tree, p); v == nil && !present && !p.InList() {
 			tree = model.With(tree, p, nil)
 		}
 	}
 	return tree
 }
 
-// Editable reports whether layer i is in a file that can be saved.
-func (s *Snapshot) Editable(i int) bool { return s.holds(s.Layers[i].Document) }
-
-func (s *Snapshot) holds(doc *model.Document) bool {
-	if doc == nil {
-		return false
+// Overrides returns the values that count as the user's: the layers merged,
+// and what has been changed in the chart's own values.yaml since it was saved.
+func (s *Snapshot) Overrides() model.Values {
+	own := s.User
+	if len(s.Layers) == 0 || !s.Layers[0].Defaults {
+		return own
 	}
-	_, ok := s.files[doc.Name()]
-	return ok
+	saved, err := s.Files.Saved().Document(s.Layers[0].Name)
+	if err != nil {
+		return own
+	}
+	now := s.Layers[0].Values()
+	for _, p := range model.Differences(saved.Values(), now) {
+		if v, ok := model.Lookup(now, p.UpToList()); ok {
+			own = model.With(own, p.UpToList(), v)
+		}
+	}
+	return own
 }
 
-// IsNew reports whether the target's file does not exist yet.
-func (s *Snapshot) IsNew() bool {
-	return s.Target >= 0 && s.Editable(s.Target) && s.disk[s.File()].missing
+// Secrets returns the values in which a secret.Veil looks for secrets.
+func (s *Snapshot) Secrets() secret.Values {
+	return secret.Values{Merged: s.Effective(), Layers: s.Layers, Defaults: s.Defaults()}
 }
 
-// File returns the name of the file that edits go to.
+// Faults returns what the source finds wrong or missing, without a render.
+func (s *Snapshot) Faults() []check.Finding { return s.Review(check.Config{}, nil, nil) }
+
+// File returns the name of the file that new keys go to.
 func (s *Snapshot) File() string { return s.Layers[s.Target].Document.Name() }
 
-// Unsaved lists the files that differ from the disk, sorted.
-func (s *Snapshot) Unsaved() []string {
-	var names []string
-	for name, data := range s.files {
-		if !bytes.Equal(data, s.disk[name].data) {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
-	return names
-}
-
-// put gives a draft a new version of a file.
-func (s *Snapshot) put(doc *model.Document) error {
-	if s.files[doc.Name()] = doc.Bytes(); s.manifest != nil {
-		return s.rebuild(s.read)
-	}
-	for i, l := range s.Layers {
-		if l.Document == nil || l.Document.Name() != doc.Name() {
-			continue
-		}
-		s.Layers[i].Document = doc
-		if l.Defaults {
-			if err := s.setChart(s.Chart); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// putBytes is put for text that has not been parsed.
-func (s *Snapshot) putBytes(name string, data []byte) error {
-	if s.manifest != nil {
-		s.files[name] = data
-		return s.rebuild(s.read)
-	}
-	doc, err := model.ParseDocument(name, data)
-	if err != nil {
-		return err
-	}
-	return s.put(doc)
-}
-
-// setChart gives a draft a chart, with the defaults that are being edited.
-func (s *Snapshot) setChart(chart *render.Chart) (err error) {
-	if s.manifest != nil {
-		m := *s.manifest
-		if m.chart.Chart != chart {
-			m.chart = newLoadedChart(chart)
-		}
-		s.manifest = &m
-		return s.rebuild(s.read)
-	}
-	if len(s.Layers) > 0 && s.Layers[0].Defaults {
-		if chart, err = chart.WithDefaults(s.Layers[0].Document.Bytes()); err != nil {
-			return err
-		}
-	}
-	s.Chart, s.defaults = chart, nil
-	return nil
-}
-
-// loaded returns the chart to give to setChart in order to keep it.
-func (s *Snapshot) loaded() *render.Chart {
-	if s.manifest != nil {
-		return s.manifest.chart.Chart
-	}
-	return s.Chart
-}
-
-// Saved returns the snapshot without its unsaved edits.
-func (s *Snapshot) Saved() (*Snapshot, error) {
-	next := s.draft()
-	if s.manifest == nil {
-		next.Layers = slices.Clone(s.saved)
-	}
-	for name, d := range s.disk {
-		next.files[name] = d.data
-	}
-	if err := next.setChart(s.loaded()); err != nil {
-		return nil, err
-	}
-	return next.sealed()
-}
-
-// Resolver reads typed paths against the keys that exist.
-func (s *Snapshot) Resolver() model.Resolver { return model.Resolver{Values: s.Shown()} }
+// IsNew reports whether that file does not exist yet.
+func (s *Snapshot) IsNew() bool { return s.Target >= 0 && s.Files.Missing(s.File()) }

@@ -39,8 +39,8 @@ var wellKnown = map[string][]string{
 // KeyChoices returns keys worth offering for the map at p: those that the
 // schema, the defaults and sibling items know, then well-known ones. Keys that
 // are there already come last.
-func (s *Snapshot) KeyChoices(p model.Path) []string {
-	keys := slices.Clone(s.Schema(p).Keys)
+func KeyChoices(s *Snapshot, p model.Path) []string {
+	keys := slices.Clone(s.Chart.Schema(p).Keys)
 	known := []model.Path{p}
 	if p.Last().IsIndex() {
 		known = append(known, p.Parent().Item(0))
@@ -49,7 +49,7 @@ func (s *Snapshot) KeyChoices(p model.Path) []string {
 		for _, tree := range []model.Values{s.Defaults(), s.Effective()} {
 			v, _ := model.Lookup(tree, at)
 			if m, ok := v.(model.Values); ok {
-				keys = append(keys, s.Keys(at, m)...)
+				keys = append(keys, s.Stack().Keys(at, m)...)
 			}
 		}
 	}
@@ -58,7 +58,7 @@ func (s *Snapshot) KeyChoices(p model.Path) []string {
 			keys = append(keys, names...)
 		}
 	}
-	if isEnvValue(p.Child("value")) {
+	if p.Last().IsIndex() && model.NamesString(p.Child("value")) {
 		keys = append(keys, "name", "value", "valueFrom")
 	}
 	var absent, present []string
@@ -77,9 +77,9 @@ func (s *Snapshot) KeyChoices(p model.Path) []string {
 
 // ValueChoices returns the values that the schema allows at p, or both booleans
 // where there is one now.
-func (s *Snapshot) ValueChoices(p model.Path) []any {
-	schema := s.Schema(p)
-	now, _ := model.Lookup(s.Effective(), p)
+func ValueChoices(s *Snapshot, p model.Path) []any {
+	schema := s.Chart.Schema(p)
+	now, _ := model.Lookup(s.Basis(), p)
 	switch {
 	case len(schema.Enum) > 0:
 		return schema.Enum

@@ -1,123 +1,222 @@
 package workspace
 
 import (
-	"bytes"
-	"maps"
+	"errors"
 	"slices"
 
 	"helm-tweak/model"
+	"helm-tweak/render"
+	"helm-tweak/ui/internal/files"
 )
 
-// A Workspace is a snapshot with a history and files to save. It belongs to one
-// goroutine.
+// A Workspace is the store of files and the release that is open on it. It
+// takes no state of the files from which that release cannot be derived. It
+// belongs to one goroutine.
 type Workspace struct {
-	now        *Snapshot
-	undo, redo []step
-	// changes counts what other programs did to the files, oldest first. A step
-	// catches up with them when it is restored, so undo never reverts them.
-	changes []change
-	// contested holds the files in which another program and the user changed
-	// the same key. Saving one asks first.
-	contested map[string]bool
+	store files.Store
+	now   *Snapshot
 }
 
 // New returns a workspace that starts at s.
-func New(s *Snapshot) *Workspace { return &Workspace{now: s, contested: map[string]bool{}} }
+func New(s *Snapshot) *Workspace { return &Workspace{store: files.NewStore(s.Files), now: s} }
 
 // Now returns the present snapshot.
 func (w *Workspace) Now() *Snapshot { return w.now }
 
+func (w *Workspace) adopt(r recipe, store files.Store) error {
+	next, err := r.derive(store.Now())
+	if err == nil {
+		w.store, w.now = store, next
+	}
+	return err
+}
+
 // Commit makes a snapshot that was derived from Now the present one, as one
 // step of undo that changed key. It reports false if nothing changed.
 func (w *Workspace) Commit(next *Snapshot, key model.Path) bool {
-	if maps.EqualFunc(next.files, w.now.files, bytes.Equal) && len(next.Released()) == len(w.now.Released()) {
-		return false
+	store, changed := w.store.Commit(next.Files, key)
+	if changed {
+		w.store, w.now = store, next
 	}
-	w.undo, w.redo = append(w.undo, newStep(w.now, key, len(w.changes))), nil
-	w.now = next
-	return true
+	return changed
 }
 
 // Undo goes back one step and returns the key that it changed.
-func (w *Workspace) Undo() (key model.Path, ok bool, err error) { return w.travel(&w.undo, &w.redo) }
-
-// Redo repeats the step that Undo took back.
-func (w *Workspace) Redo() (key model.Path, ok bool, err error) { return w.travel(&w.redo, &w.undo) }
-
-func (w *Workspace) travel(from, to *[]step) (model.Path, bool, error) {
-	if len(*from) == 0 {
-		return nil, false, nil
-	}
-	target := (*from)[len(*from)-1]
-	next, err := target.draft(w.now)
-	if err != nil {
-		return nil, false, err
-	}
-	maps.Copy(next.disk, w.now.disk)
-	if next.saved = w.now.saved; len(next.Layers) == len(w.now.Layers) {
-		next.Target = w.now.Target
-	}
-	for _, c := range w.changes[target.changes:] {
-		if _, err := next.absorb(c); err != nil {
-			return nil, false, err
-		}
-	}
-	if err := next.setChart(w.now.loaded()); err != nil {
-		return nil, false, err
-	}
-	if next, err = next.sealed(); err != nil {
-		return nil, false, err
-	}
-	*from, *to = (*from)[:len(*from)-1], append(*to, newStep(w.now, target.key, len(w.changes)))
-	w.now = next
-	return target.key, true, nil
+func (w *Workspace) Undo() (key model.Path, ok bool, err error) {
+	return w.travel(w.store.CanUndo(), w.store.Undo)
 }
 
-// Retarget sends later edits to layer i, which must be editable.
-func (w *Workspace) Retarget(i int) {
-	next := *w.now
-	next.Target = i
-	w.now = &next
+// Redo repeats the step that Undo took back.
+func (w *Workspace) Redo() (key model.Path, ok bool, err error) {
+	return w.travel(w.store.CanRedo(), w.store.Redo)
+}
+
+func (w *Workspace) travel(possible bool, step func() (files.Store, model.Path, error)) (model.Path, bool, error) {
+	if !possible {
+		return nil, false, nil
+	}
+	store, key, err := step()
+	if err == nil {
+		err = w.adopt(w.now.recipe, store)
+	}
+	return key, err == nil, err
+}
+
+// Choose sends every later edit to one of the layers, which must be writable.
+// With -1, each goes to the layer where it takes effect again.
+func (w *Workspace) Choose(layers model.Layers, i int) error {
+	r := w.now.recipe
+	r.chosen = ""
+	if i >= 0 {
+		r.chosen = layers[i].String()
+	}
+	return w.adopt(r, w.store)
 }
 
 // Name gives the unnamed file a name, in the present and in the history.
 func (w *Workspace) Name(name string) error {
-	rename := func(s *Snapshot) (*Snapshot, error) {
-		next := s.draft()
-		i := slices.IndexFunc(s.Layers, func(l model.Layer) bool { return l.Document != nil && l.Document.Name() == Unnamed })
-		doc, err := model.ParseDocument(name, nil)
-		if err != nil {
-			return nil, err
-		}
-		// Written anew, because the name decides between YAML and JSON.
-		if doc, err = doc.Apply(model.Set(nil, s.Layers[i].Values()).Like(s.Layers[i].Document, nil)); err != nil {
-			return nil, err
-		}
-		next.Layers[i] = model.Layer{Name: name, Document: doc}
-		next.files[name], next.disk[name] = doc.Bytes(), s.disk[Unnamed]
-		delete(next.files, Unnamed)
-		delete(next.disk, Unnamed)
-		return next.sealed()
-	}
-	if err := checkCreatable(name); err != nil {
-		return err
-	}
-	now, err := rename(w.now)
+	store, err := w.store.Name(name)
 	if err != nil {
 		return err
 	}
-	for _, steps := range [][]step{w.undo, w.redo} {
-		for i, st := range steps {
-			s, err := st.draft(w.now)
-			if err == nil {
-				s, err = rename(s)
-			}
-			if err != nil {
-				return err
-			}
-			steps[i] = newStep(s, st.key, st.changes)
+	r := w.now.recipe
+	if w.now.Chosen && w.now.File() == files.Unnamed {
+		r.chosen = name
+	}
+	return w.adopt(r, store)
+}
+
+// Restore makes a draft's edits on the files as they are now, as one step of undo.
+func (w *Workspace) Restore(d *files.Draft) error {
+	store, err := w.store.Restore(d)
+	if err != nil {
+		return err
+	}
+	return w.adopt(w.now.recipe, store)
+}
+
+// SetChart takes in a chart that was loaded again, and reports whether it differs.
+func (w *Workspace) SetChart(chart *render.Chart) (bool, error) {
+	r := w.now.recipe
+	if chart == r.chart.Chart {
+		return false, nil
+	}
+	r.chart = newChart(chart, chart.Path())
+	next, err := r.derive(w.store.Now())
+	if err != nil || sameChart(next.Chart, w.now.Chart) {
+		return false, err
+	}
+	w.now = next
+	return true, nil
+}
+
+// A Reloaded says what Reload found.
+type Reloaded struct {
+	Files     []string     // that had changed on disk
+	Contested []model.Path // keys changed both there and here; the user's value stays
+}
+
+// Reload takes in what changed on disk and keeps the unsaved edits on top. A
+// file that is gone or does not parse is left as it was, and saving it asks.
+func (w *Workspace) Reload() (Reloaded, error) {
+	var done Reloaded
+	var errs []error
+	for _, name := range w.now.Files.Names() {
+		store, changed, contested, err := w.store.Reload(name)
+		if changed {
+			err = w.adopt(w.now.recipe, store)
+		}
+		if changed && err == nil {
+			done.Files, done.Contested = append(done.Files, name), append(done.Contested, contested...)
+		}
+		errs = append(errs, err)
+	}
+	return done, errors.Join(errs...)
+}
+
+// Discard drops the unsaved edits to a file and takes what is on disk, as a
+// step that can be undone.
+func (w *Workspace) Discard(name string) error {
+	if _, err := w.Reload(); err != nil {
+		return err
+	}
+	return w.adopt(w.now.recipe, w.store.Discard(name))
+}
+
+// ToSave lists the files that Save would write.
+func (w *Workspace) ToSave() []string {
+	names := w.now.Files.Unsaved()
+	if w.now.IsNew() && len(names) == 0 {
+		return []string{w.now.File()}
+	}
+	return names
+}
+
+// A Saved says what Save did.
+type Saved struct {
+	Files []string
+	Notes []string // on what the user would not expect
+}
+
+// Save writes the unsaved edits into the files as they are on disk now, none of
+// which may be unnamed. It writes nothing, and returns a *files.ChangedError,
+// if that would undo another program's work in a file that overwrite does not
+// name. Whatever fails, the edits stay.
+func (w *Workspace) Save(overwrite ...string) (Saved, error) {
+	unlock, err := files.Lock(w.ToSave()...)
+	if err != nil {
+		return Saved{}, err
+	}
+	defer unlock()
+	if len(overwrite) == 0 {
+		_, _ = w.Reload() // what cannot be taken in fails the check
+	}
+	return w.write(overwrite)
+}
+
+// Amend makes one change to the files as they are on disk, and saves it. No
+// other save comes between the two.
+func (w *Workspace) Amend(change func(*Snapshot) (*Snapshot, error)) (Saved, error) {
+	trial, err := change(w.now)
+	if err != nil {
+		return Saved{}, err
+	}
+	unlock, err := files.Lock(append(trial.Files.Unsaved(), w.now.Home)...)
+	if err != nil {
+		return Saved{}, err
+	}
+	defer unlock()
+	if _, err := w.Reload(); err != nil {
+		return Saved{}, err
+	}
+	next, err := change(w.now)
+	if err != nil {
+		return Saved{}, err
+	}
+	w.Commit(next, nil)
+	return w.write(nil)
+}
+
+func (w *Workspace) write(overwrite []string) (Saved, error) {
+	var done Saved
+	names := w.ToSave()
+	for _, name := range names {
+		if err := w.store.Check(name); err != nil && !slices.Contains(overwrite, name) {
+			return done, err
 		}
 	}
-	w.now = now
-	return nil
+	for _, name := range names {
+		store, note, err := w.store.Save(name)
+		if err == nil {
+			err = w.adopt(w.now.recipe, store)
+		}
+		if err != nil {
+			return done, err
+		}
+		done.Files = append(done.Files, name)
+		if note != "" {
+			done.Notes = append(done.Notes, note)
+		}
+	}
+	return done, nil
 }

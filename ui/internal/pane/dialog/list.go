@@ -72,7 +72,11 @@ func Overlay(screen, window []string, width int) {
 		w := ansi.StringWidth(line)
 		left := max(width-w, 0) / 2
 		under := screen[top+i]
-		screen[top+i] = pane.Fit(ansi.Truncate(under, left, ""), left) + ansi.ResetStyle + line +
-			pane.Fit(ansi.TruncateLeft(under, left+w, ""), width-left-w)
+		// Half of a wide character cannot be drawn, so a space stands for it.
+		right := ansi.TruncateLeft(under, left+w, "")
+		if ansi.StringWidth(right) > width-left-w {
+			right = " " + ansi.TruncateLeft(under, left+w+1, "")
+		}
+		screen[top+i] = pane.Fit(ansi.Truncate(under, left, ""), left) + ansi.ResetStyle + line + pane.Fit(right, width-left-w)
 	}
 }

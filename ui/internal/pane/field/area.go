@@ -18,12 +18,16 @@ type Area struct {
 	width, height int
 }
 
-// FitsArea reports whether an Area holds text unchanged and stays quick. It
-// would turn tabs into spaces and drop control characters.
+// FitsArea reports whether an Area holds text unchanged and stays quick.
 func FitsArea(text string) bool {
 	const mostLines, mostBytes = 1000, 1 << 16
-	return len(text) <= mostBytes && strings.Count(text, "\n") < mostLines &&
-		text == safe.Text(text) && !strings.ContainsAny(text, "\t\uFFFD")
+	return len(text) <= mostBytes && strings.Count(text, "\n") < mostLines && IsPlain(text)
+}
+
+// IsPlain reports whether text has only characters that an Area keeps. It
+// would turn tabs into spaces and drop control characters.
+func IsPlain(text string) bool {
+	return text == safe.Text(text) && !strings.ContainsAny(text, "\t\uFFFD")
 }
 
 // NewArea returns a field that holds text, which must fit, with the cursor at its end.

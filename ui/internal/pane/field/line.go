@@ -61,7 +61,8 @@ func (l *Line) Key(a keymap.Action, msg tea.KeyMsg) bool {
 		l.input.Reset()
 		l.filter()
 	default:
-		if l.input, _ = l.input.Update(msg); l.Text() != was {
+		l.input, _ = l.input.Update(msg)
+		if l.Text() != was {
 			l.filter()
 		}
 	}

@@ -246,7 +246,8 @@ func (p *Pane) Do(a keymap.Action) bool {
 // the cursor (step 0), after it (1) or before it (-1). It returns that match's
 // place among all, from 1.
 func (p *Pane) Search(query string, step int) (nth, total int) {
-	if p.query = query; query == "" {
+	p.query = query
+	if query == "" {
 		return 0, 0
 	}
 	var rows []int

@@ -47,7 +47,8 @@ func New(s *workspace.Snapshot) *Pane {
 	const screenful = 60
 	n := 0
 	for range model.Walk(s.Shown()) {
-		if n++; n > screenful {
+		n++
+		if n > screenful {
 			break
 		}
 	}
@@ -88,7 +89,7 @@ func (p *Pane) rebuild() {
 	p.scroll.To(p.scroll.Cursor, len(p.rows))
 	for ; len(was) > 1 && !p.Path().HasPrefix(was.Parent()); was = was.Parent() {
 		if p.find(was.Parent()) >= 0 {
-			p.scroll.To(p.lastUnder(p.find(was.Parent())), len(p.rows))
+			p.scroll.To(lastUnder(p.rows, p.find(was.Parent())), len(p.rows))
 			return
 		}
 	}
@@ -99,7 +100,7 @@ func steps(s *workspace.Snapshot, path model.Path, v any) []model.Step {
 	switch node := v.(type) {
 	case model.Values:
 		if len(node) > 0 {
-			return model.Keys(s.Keys(path, node)...)
+			return model.Keys(s.Stack().Keys(path, node)...)
 		}
 	case []any:
 		items := make([]model.Step, len(node))
@@ -119,7 +120,8 @@ func (p *Pane) addRows(parent model.Path, v any) {
 		}
 		r.value, _ = model.Lookup(v, model.Path{step})
 		r.open = !model.IsLeaf(r.value) && p.open[r.path.String()]
-		if p.rows = append(p.rows, r); r.open {
+		p.rows = append(p.rows, r)
+		if r.open {
 			p.addRows(r.path, r.value)
 		}
 	}
@@ -135,9 +137,9 @@ func (p *Pane) find(path model.Path) int {
 }
 
 // lastUnder returns the last row at or below row i.
-func (p *Pane) lastUnder(i int) int {
+func lastUnder(rows []row, i int) int {
 	last := i
-	for last+1 < len(p.rows) && len(p.rows[last+1].path) > len(p.rows[i].path) {
+	for last+1 < len(rows) && len(rows[last+1].path) > len(rows[i].path) {
 		last++
 	}
 	return last
@@ -169,7 +171,8 @@ func (p *Pane) nearest(path model.Path) model.Path {
 
 // Select puts the cursor on a key, or on its nearest parent, unfolding the way.
 func (p *Pane) Select(path model.Path) {
-	if path = p.nearest(path); len(path) == 0 {
+	path = p.nearest(path)
+	if len(path) == 0 {
 		return
 	}
 	for n := 1; n < len(path); n++ {
@@ -182,8 +185,10 @@ func (p *Pane) Select(path model.Path) {
 
 // Unfold opens the key at the cursor by one level.
 func (p *Pane) Unfold() {
-	p.open[p.Path().String()] = true
-	p.rebuild()
+	if !model.IsLeaf(p.Value()) {
+		p.open[p.Path().String()] = true
+		p.rebuild()
+	}
 }
 
 func (p *Pane) unfold(at model.Path, v any) {
@@ -206,7 +211,8 @@ func (p *Pane) Wheel(rows int) { p.scroll.By(rows, len(p.rows)) }
 
 // Do carries out a movement, fold or filter, and reports whether a was one.
 func (p *Pane) Do(a keymap.Action) bool {
-	if p.scroll.Move(a, len(p.rows)) {
+	moved := p.scroll.Move(a, len(p.rows))
+	if moved {
 		return true
 	}
 	var here row
@@ -237,7 +243,8 @@ func (p *Pane) Do(a keymap.Action) bool {
 		p.Select(here.path[:min(1, len(here.path))])
 		clear(p.open)
 	case keymap.Changed:
-		if p.onlyOwn = !p.onlyOwn; p.onlyOwn {
+		p.onlyOwn = !p.onlyOwn
+		if p.onlyOwn {
 			p.unfold(nil, p.own)
 		}
 	default:

@@ -159,7 +159,8 @@ func (p *Pane) draw(r row, look Look, atCursor bool) string {
 		keyPaint = th.Strong
 	}
 	if atCursor {
-		if pointer = th.Accent.Apply(" › "); look.Focused {
+		pointer = th.Accent.Apply(" › ")
+		if look.Focused {
 			keyPaint = th.Selected
 		}
 	}
@@ -201,6 +202,9 @@ func (p *Pane) hides(path model.Path, v any) bool {
 
 // Summary draws a value in a few cells.
 func (p *Pane) Summary(path model.Path, v any, th *theme.Theme) string {
+	if model.IsEncrypted(v) {
+		return th.Dim.Apply("encrypted")
+	}
 	if p.hides(path, v) {
 		return th.Dim.Apply("••••••")
 	}
@@ -211,13 +215,13 @@ func (p *Pane) Summary(path model.Path, v any, th *theme.Theme) string {
 		}
 		// The key that people know a map by.
 		for _, k := range []string{"name", "enabled", "host", "key", "alert"} {
-			if child, ok := node[k]; ok && model.IsLeaf(child) && child != "" && (k == "enabled" || path.Last().IsIndex()) && !p.hides(path.Child(k), child) {
+			if child, ok := node[k]; ok && model.IsLeaf(child) && child != "" && (k == "enabled" || path.Last().IsIndex()) && !p.hides(path.Child(k), child) && !model.IsEncrypted(child) {
 				return th.Dim.Apply("{" + k + ": " + inline(child) + map[bool]string{true: ", …}", false: "}"}[len(node) > 1])
 			}
 		}
 		return th.Dim.Apply("{" + words.Count(len(node), "key") + "}")
 	case []any:
-		short := len(node) <= 3 && !slices.ContainsFunc(node, func(item any) bool { return !model.IsLeaf(item) })
+		short := len(node) <= 3 && !slices.ContainsFunc(node, func(item any) bool { return !model.IsLeaf(item) || model.IsEncrypted(item) })
 		if len(node) == 0 || short && p.Hides == nil {
 			return th.Dim.Apply(inline(node))
 		}

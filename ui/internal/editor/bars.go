@@ -1,0 +1,113 @@
+package editor
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"helm-tweak/keymap"
+	"helm-tweak/render"
+	"helm-tweak/render/check"
+	"helm-tweak/ui/internal/mode"
+	"helm-tweak/ui/internal/pane"
+	"helm-tweak/ui/internal/safe"
+)
+
+// This file draws the first and the last line of the screen.
+
+func header(s *screen, r *results) string {
+	now, th := s.Now(), s.theme
+	dot := th.Dim.Apply(" · ")
+	release := cmp.Or(now.Options.ReleaseName, render.DefaultReleaseName) + "/" + cmp.Or(now.Options.Namespace, render.DefaultNamespace)
+	about := " " + th.Strong.Apply(safe.Line(now.Chart.Name())) + " " + safe.Line(now.Chart.Version()) + dot + safe.Line(release)
+	file, state := dot+fileNames(s), status(s, r)
+	// The file matters more than the chart's name, so that gives way first.
+	about = ansi.Truncate(about, max(s.width-ansi.StringWidth(file+state)-1, 8), "…")
+	return pane.Spread(about+file, strings.TrimSuffix(state, " "), s.width)
+}
+
+// fileNames names the layer that edits go to, and every other file that a save would write.
+func fileNames(s *screen) string {
+	now := s.Now()
+	unsaved, mark := now.Files.Unsaved(), s.theme.Warning.Apply(" ●")
+	names := pane.LayerName(now.Layers[now.Target])
+	if now.IsNew() && now.File() != "" {
+		names += " (new file)"
+	}
+	if slices.Contains(unsaved, now.File()) {
+		names += mark
+	}
+	for _, name := range unsaved {
+		if name != now.File() {
+			names += s.theme.Dim.Apply(" + ") + safe.Line(cmp.Or(pane.ShortName(name), "new file")) + mark
+		}
+	}
+	return names
+}
+
+func status(s *screen, r *results) string {
+	counts := map[check.Severity]int{}
+	for _, f := range r.findings {
+		counts[f.Severity]++
+	}
+	text := ""
+	if s.masked {
+		text = s.theme.Dim.Apply("secrets hidden") + "  "
+	}
+	for _, severity := range []check.Severity{check.Error, check.Warning, check.Info} {
+		if glyph, paint := pane.Severity(s.theme, severity); counts[severity] > 0 {
+			text += paint.Apply(fmt.Sprint(glyph, " ", counts[severity])) + "  "
+		}
+	}
+	if len(r.findings) == 0 && s.failure == nil && r.latest.Stage > 0 {
+		text += s.theme.Added.Apply("✓") + "  "
+	}
+	return text
+}
+
+var (
+	treeActions = []keymap.Action{
+		keymap.Edit, keymap.Add, keymap.Drop, keymap.Fix, keymap.Search, keymap.Export, keymap.Save,
+		keymap.Undo, keymap.NextFinding, keymap.Changed, keymap.View, keymap.Resources, keymap.Focus, keymap.Quit,
+	}
+	previewActions = []keymap.Action{
+		keymap.Source, keymap.Template, keymap.Read, keymap.Search, keymap.Resources, keymap.View,
+		keymap.Focus, keymap.Zoom, keymap.Copy, keymap.Save, keymap.Quit,
+	}
+)
+
+func footer(s *screen) string {
+	actions := treeActions
+	if s.inPreview {
+		actions = previewActions
+	}
+	var hints []mode.Hint
+	for _, a := range actions {
+		hints = append(hints, mode.Hint{Action: a})
+	}
+	line, last := "", drawHint(s, mode.Hint{Action: keymap.Help})
+	if s.mode != nil {
+		hints, last = s.mode.Hints(), ""
+	}
+	if f, ok := s.mode.(*mode.SearchField); ok {
+		const forHints = 24
+		line = f.Query(s, s.width-forHints)
+	}
+	for _, h := range hints {
+		if text := drawHint(s, h); ansi.StringWidth(line+text+last) <= s.width {
+			line += text
+		}
+	}
+	return pane.Fit(line+last, s.width)
+}
+
+func drawHint(s *screen, h mode.Hint) string {
+	b := s.keys.Binding(h.Action)
+	if len(b.Keys) == 0 {
+		return ""
+	}
+	return " " + s.theme.Accent.Apply(b.Keys[0]) + " " + s.theme.Dim.Apply(cmp.Or(h.Label, b.Label)) + " "
+}

@@ -1,0 +1,108 @@
+package editor
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"helm-tweak/model"
+	"helm-tweak/ui/internal/mode"
+	"helm-tweak/ui/internal/pane"
+	"helm-tweak/ui/internal/safe"
+	"helm-tweak/ui/internal/workspace"
+)
+
+// detail draws the lines below the panes: where the cursor is, then a notice or
+// what the chart says about it.
+type detail struct {
+	screen  *screen
+	results *results
+	uses    *uses
+}
+
+func (d detail) draw(height int) []string {
+	s := d.screen
+	width, key, warning := s.width-2, s.tree.Path(), ""
+	if inset, ok := s.mode.(mode.Inset); ok {
+		key, warning = inset.Subject(s)
+	}
+	where, about := d.describeKey(key, width, height-1)
+	if s.inPreview {
+		where, about = d.describeLine(width, height-1)
+	}
+	if warning != "" {
+		about = pane.Wrap(warning, s.theme.Warning, width, height-1)
+	}
+	lines := append([]string{where}, about...)
+	if s.notice.Text != "" {
+		text, paint := s.notice.Text, s.theme.Added
+		if s.notice.Bad {
+			text, paint = "✖ "+text, s.theme.Error
+		}
+		said := pane.Wrap(strings.ReplaceAll(text, "\n", " "), paint, width, height)
+		lines = append(lines[:min(1, height-len(said))], said...)
+	}
+	lines = append(lines, make([]string, height)...)[:height]
+	for i := range lines {
+		lines[i] = pane.Fit(" "+lines[i], s.width)
+	}
+	return lines
+}
+
+func (d detail) describeKey(key model.Path, width, height int) (string, []string) {
+	if len(key) == 0 {
+		return "", nil
+	}
+	th, path := d.screen.theme, pane.Steps(key)
+	layers := ansi.Truncate(d.describeLayers(key), max(width-ansi.StringWidth(path)-2, width/3), "…")
+	if over := ansi.StringWidth(path+layers) + 2 - width; over > 0 {
+		path = ansi.TruncateLeft(path, over+1, "…")
+	}
+	var about []string
+	if u := d.uses; u.known && u.key.Equal(key) && len(u.spots) == 0 && d.screen.failure == nil {
+		about = []string{th.Info.Apply(safe.Line(workspace.WhyUnused(u.use)))}
+	}
+	if doc := d.screen.Now().Doc(key); len(about) < height {
+		about = append(pane.Wrap(doc, th.Dim, width, height-len(about)), about...)
+	} else if doc != "" {
+		about[0] += th.Dim.Apply(" · " + safe.Line(pane.Clip(doc)))
+	}
+	return pane.Spread(th.Strong.Apply(path), layers, width), about
+}
+
+// describeLayers names who sets a key: "prod.yaml:9, over default 90Mi".
+func (d detail) describeLayers(key model.Path) string {
+	var parts []string
+	for i, setting := range d.screen.Now().Settings(key) {
+		setting.Layer = pane.ShortName(setting.Layer)
+		text := safe.Line(setting.Place())
+		if i > 0 && model.IsLeaf(setting.Value) {
+			text += " " + d.screen.tree.Summary(key, setting.Value, d.screen.theme)
+		}
+		parts = append(parts, text)
+	}
+	return strings.Join(parts, ", over ")
+}
+
+func (d detail) describeLine(width, height int) (string, []string) {
+	th := d.screen.theme
+	origin, _ := d.results.origin(d.screen.preview.Spot())
+	where := origin.Template
+	if origin.Line > 0 {
+		where += fmt.Sprint(":", origin.Line)
+	}
+	where = th.Strong.Apply(safe.Line(where))
+	if f := d.screen.preview.Finding(); f != nil {
+		_, paint := pane.Severity(th, f.Severity)
+		return where, pane.Wrap(f.Message, paint, width, height)
+	}
+	if len(origin.Keys) == 0 {
+		return where, nil
+	}
+	keys := make([]string, len(origin.Keys))
+	for i, key := range origin.Keys {
+		keys[i] = key.String()
+	}
+	return where, pane.Wrap("from "+strings.Join(keys, ", "), th.Dim, width, height)
+}

@@ -1,0 +1,99 @@
+package editor
+
+import (
+	"fmt"
+
+	"helm-tweak/keymap"
+	"helm-tweak/ui/internal/files"
+	"helm-tweak/ui/internal/mode"
+)
+
+// drafts keeps the unsaved edits where a crash cannot reach them.
+type drafts struct {
+	screen *screen
+	off    bool
+	own    *files.Drafts // nil while none are kept
+}
+
+// offer starts keeping drafts, and offers back one that was left behind.
+func (d *drafts) offer() mode.Effect {
+	if d.off {
+		return nil
+	}
+	var err error
+	d.own, err = files.OpenDrafts(d.screen.Now().Home, d.screen.Now().ID)
+	if err != nil {
+		return noDraft(err)
+	}
+	left, err := d.own.Left()
+	var effects mode.All
+	if err != nil {
+		effects = append(effects, mode.Complain("%v", err))
+	}
+	if left == nil {
+		return effects
+	}
+	text := fmt.Sprintf("A draft from %s has edits that were never saved. Restore them?", left.Written.Local().Format("2 Jan 15:04"))
+	return append(effects, mode.Question("Unsaved edits found", text,
+		mode.Choice{Key: "y", Label: "restore them", Do: func() mode.Effect { return d.restore(left) }},
+		mode.Choice{Key: "n", Label: "discard them", Do: func() mode.Effect {
+			if err := left.Remove(); err != nil {
+				return mode.Complain("%v", err)
+			}
+			return nil
+		}}))
+}
+
+func (d *drafts) restore(left *files.Draft) mode.Effect {
+	s := d.screen
+	if err := s.ws.Restore(left); err != nil {
+		return mode.Complain("cannot restore the draft: %v", err)
+	}
+	s.tree.SetSnapshot(s.Now())
+	s.tree.ShowOwn()
+	// The old draft goes only once this editor's own holds the edits.
+	if err := d.own.Write(s.Now().Files); err == nil {
+		_ = left.Remove()
+	}
+	return mode.All{mode.Say("restored the draft; %s saves it", s.keys.Key(keymap.Save)), mode.Changed{}}
+}
+
+func noDraft(err error) mode.Effect {
+	return mode.Complain("unsaved edits will not survive a crash: %v", err)
+}
+
+// write stores the unsaved edits before the screen shows them, so that whatever
+// the user has seen survives even kill -9.
+func (d *drafts) write() mode.Effect {
+	if d.own == nil {
+		return nil
+	}
+	if err := d.own.Write(d.screen.Now().Files); err != nil {
+		return noDraft(err)
+	}
+	return nil
+}
+
+// drop removes the draft and keeps no more.
+func (d *drafts) drop() {
+	if d.own != nil {
+		d.own.Remove()
+		d.own = nil
+	}
+}
+
+// keep stores what is unsaved, and reports whether there is a draft now. With
+// typed, that includes the text in an open field.
+func (d *drafts) keep(typed bool) bool {
+	if d.own == nil {
+		return false
+	}
+	s := d.screen.Now()
+	if typist, ok := d.screen.mode.(mode.Typist); ok && typed {
+		if next, err := s.Apply(typist.Pending(d.screen)...); err == nil {
+			s = next
+		}
+	}
+	err := d.own.Write(s.Files)
+	return err == nil && len(s.Files.Unsaved()) > 0
+}

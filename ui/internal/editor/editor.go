@@ -1,0 +1,206 @@
+// Package editor is the root Bubble Tea model. It routes messages to panes and
+// modes, carries out the effects that they return, and lays the screen out.
+package editor
+
+import (
+	"sync/atomic"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"helm-tweak/keymap"
+	"helm-tweak/ui/internal/live"
+	"helm-tweak/ui/internal/mode"
+	"helm-tweak/ui/internal/project"
+	"helm-tweak/ui/internal/settings"
+	"helm-tweak/ui/internal/workspace"
+)
+
+// An Editor is one release on the screen.
+type Editor struct {
+	screen  *screen
+	results *results
+	jobs    jobs
+
+	search  *mode.Search
+	uses    *uses
+	compare *comparison
+	tour    *tour
+	disk    *disk
+	drafts  *drafts
+
+	// A key whose meaning depends on work in the background waits for it, and
+	// so do the keys behind it.
+	held  []tea.KeyMsg
+	ready func() bool
+
+	crash any
+	away  atomic.Bool // another program has the terminal
+}
+
+// New returns an editor, which takes over the session's engine until Close.
+// Scratch values are not worth a draft.
+func New(session project.Session, prefs settings.Settings, scratch bool) *Editor {
+	r := &results{live: live.New(session.Engine)}
+	r.submit(session.Snapshot, nil)
+	s := newScreen(workspace.New(session.Snapshot), prefs)
+	e := &Editor{
+		screen: s, results: r,
+		search:  &mode.Search{Tree: s.tree, Preview: s.preview},
+		uses:    &uses{screen: s, results: r, opening: true},
+		compare: &comparison{screen: s, results: r},
+		tour:    &tour{screen: s, results: r, visited: -1},
+		drafts:  &drafts{screen: s, off: scratch},
+	}
+	e.disk = &disk{screen: s, drafts: e.drafts}
+	refreshVeil(s, r)
+	return e
+}
+
+// Close stops the work in the background.
+func (e *Editor) Close() {
+	e.results.live.Close()
+	e.disk.close()
+}
+
+// Away reports whether another program has the terminal. Any goroutine may call it.
+func (e *Editor) Away() bool { return e.away.Load() }
+
+// Crash returns the panic that ended the editor, or nil.
+func (e *Editor) Crash() any { return e.crash }
+
+// KeepDraft stores what is unsaved when the editor ends unasked, and reports
+// whether that will be offered at the next start.
+func (e *Editor) KeepDraft() bool { return e.drafts.keep(e.crash == nil) }
+
+// Init implements tea.Model.
+func (e *Editor) Init() tea.Cmd {
+	e.do(mode.All{e.awaitUpdate(), e.disk.watch(), e.drafts.offer(), e.screen.resumed()})
+	return e.jobs.flush()
+}
+
+// Update implements tea.Model. A panic ends the program in good order.
+func (e *Editor) Update(msg tea.Msg) (_ tea.Model, cmd tea.Cmd) {
+	defer func() {
+		if r := recover(); r != nil {
+			e.crash, cmd = r, tea.Quit
+		}
+	}()
+	if e.crash != nil {
+		return e, tea.Quit
+	}
+	switch msg := msg.(type) {
+	case tea.WindowSizeMsg:
+		e.screen.width, e.screen.height = msg.Width, msg.Height
+	case tea.KeyMsg:
+		e.press(msg)
+	case tea.MouseMsg:
+		e.input(func() mode.Effect { return e.point(msg) })
+	case tea.ResumeMsg:
+		e.do(e.screen.resumed())
+	case mode.Then:
+		e.do(msg())
+	}
+	if e.ready != nil && e.ready() {
+		held := e.held
+		e.held, e.ready = nil, nil
+		for _, key := range held {
+			e.press(key)
+		}
+	}
+	e.screen.resize()
+	return e, e.jobs.flush()
+}
+
+func (e *Editor) press(msg tea.KeyMsg) {
+	// Fast typing arrives as one message. A paste is text, never keys.
+	if msg.Type == tea.KeyRunes && len(msg.Runes) > 1 && !msg.Paste {
+		for i, r := range msg.Runes {
+			e.press(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{r}, Alt: msg.Alt && i == 0})
+		}
+		return
+	}
+	// So does Esc and the key after it, as that key with alt.
+	if msg.Alt && !e.knowsAlt(msg) {
+		e.press(tea.KeyMsg{Type: tea.KeyEsc})
+		msg.Alt = false
+	}
+	s := e.screen
+	if e.ready != nil {
+		e.held = append(e.held, msg)
+		if mode.FieldAction(s, msg) == keymap.Cancel {
+			e.held, e.ready = nil, nil
+		}
+		return
+	}
+	s.notice = mode.Notice{}
+	e.input(func() mode.Effect {
+		switch {
+		case s.mode != nil:
+			return s.mode.Key(s, msg)
+		case msg.Paste:
+			return mode.Paste(s, s.tree.Path(), mode.Pasted(msg))
+		}
+		return e.route(msg)
+	})
+}
+
+// input carries out a key or a click, and has the preview follow the cursor.
+func (e *Editor) input(handle func() mode.Effect) {
+	s := e.screen
+	was := s.tree.Path()
+	e.do(handle())
+	s.resize()
+	e.uses.opening = e.uses.opening && !s.inPreview
+	if !s.tree.Path().Equal(was) {
+		e.tour.placeless = e.tour.placeless && s.notice.Text != ""
+		e.do(e.uses.follow(true))
+	}
+}
+
+// knowsAlt reports whether a key with alt means something as it is.
+func (e *Editor) knowsAlt(msg tea.KeyMsg) bool {
+	switch msg.String() {
+	case "alt+b", "alt+f", "alt+d", "alt+backspace", "alt+left", "alt+right": // by words, in a field
+		if e.screen.mode != nil {
+			return true
+		}
+	}
+	return e.screen.keys.Lookup(msg.String(), keymap.Anywhere, keymap.Moving, keymap.Tree, keymap.Preview, keymap.Field, keymap.Dialog) != ""
+}
+
+func (e *Editor) awaitUpdate() mode.Effect {
+	updates := e.results.live
+	return mode.Await(func() mode.Then {
+		u, ok := updates.Next()
+		if !ok {
+			return nil
+		}
+		return func() mode.Effect { return mode.All{e.awaitUpdate(), e.receive(u)} }
+	})
+}
+
+// receive shows an update. They come in order, so none is older than the screen.
+func (e *Editor) receive(u live.Update) mode.Effect {
+	s, r := e.screen, e.results
+	r.take(u)
+	switch {
+	case u.Err != nil && u.Number == r.request:
+		return mode.Complain("%v", u.Err)
+	case u.Err != nil:
+	case u.Stage == live.Rendered:
+		s.failure = u.Result.Failure
+		refreshVeil(s, r)
+		if !e.compare.active() {
+			s.preview.SetSections(r.sections())
+		}
+		s.resize()
+		e.uses.showFresh(u)
+		return e.compare.refresh()
+	case u.Stage == live.Checked:
+		s.tree.SetFindings(u.Findings)
+		s.preview.SetFindings(u.Findings)
+	case u.Stage == live.Traced:
+		return mode.All{e.uses.follow(e.uses.jump), e.uses.showOwn()}
+	}
+	return nil
+}

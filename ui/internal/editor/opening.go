@@ -1,0 +1,77 @@
+package editor
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"helm-tweak/model"
+	"helm-tweak/render"
+	"helm-tweak/ui/internal/mode"
+	"helm-tweak/ui/internal/pane/preview"
+)
+
+// This file chooses the resource that the preview opens on.
+
+// workloadRanks orders the kinds that run pods, the likeliest to be the chart's own first.
+var workloadRanks = map[string]int{"Deployment": 1, "StatefulSet": 1, "DaemonSet": 2, "CronJob": 3, "Job": 4}
+
+// mainWorkload returns the index of the workload that a chart is about, or -1:
+// its own before a subchart's, and of those the one without a suffix to its name.
+func mainWorkload(sections []preview.Section) int {
+	var workloads []*render.Manifest
+	for _, s := range sections {
+		if s.Manifest != nil && workloadRanks[s.Manifest.Kind] > 0 {
+			workloads = append(workloads, s.Manifest)
+		}
+	}
+	if len(workloads) == 0 {
+		return -1
+	}
+	main := slices.MinFunc(workloads, func(a, b *render.Manifest) int {
+		return cmp.Or(
+			cmp.Compare(strings.Count(a.Template, "/charts/"), strings.Count(b.Template, "/charts/")),
+			cmp.Compare(workloadRanks[a.Kind], workloadRanks[b.Kind]),
+			cmp.Compare(len(a.Name), len(b.Name)))
+	})
+	return slices.IndexFunc(sections, func(s preview.Section) bool { return s.Manifest == main })
+}
+
+// showOwn goes to the first line that the user's values reach, once the first
+// trace is there, unless the user has gone somewhere since the start.
+func (u *uses) showOwn() mode.Effect {
+	shown := u.results.good
+	if !u.opening || shown.Trace == nil {
+		return nil
+	}
+	return mode.Work(func() mode.Then {
+		lines := firstReached(shown.Trace, shown.Snapshot.User)
+		return func() mode.Effect {
+			if u.opening && len(lines) > 0 {
+				u.screen.preview.Show(spotsOf(shown.Result, lines)...)
+			}
+			u.opening = false
+			return nil
+		}
+	})
+}
+
+// firstReached returns the first line that one of the values feeds or switches on, or none.
+func firstReached(trace *render.Trace, values model.Values) []render.Line {
+	const mostKeys = 100 // each costs a walk of the trace
+	var firsts []render.Line
+	keys := 0
+	for key, v := range model.Walk(values) {
+		if _, isMap := v.(model.Values); key.InList() || isMap {
+			continue
+		}
+		use := trace.Use(key)
+		firsts = slices.Concat(firsts, use.Lines[:min(len(use.Lines), 1)], use.Blocks[:min(len(use.Blocks), 1)])
+		keys++
+		if keys == mostKeys {
+			break
+		}
+	}
+	slices.SortFunc(firsts, func(a, b render.Line) int { return cmp.Or(a.Manifest-b.Manifest, a.Line-b.Line) })
+	return firsts[:min(len(firsts), 1)]
+}

@@ -1,0 +1,121 @@
+package editor
+
+import (
+	"fmt"
+	"strings"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"helm-tweak/keymap"
+	"helm-tweak/model"
+	"helm-tweak/render"
+	"helm-tweak/ui/internal/mode"
+	"helm-tweak/ui/internal/pane"
+	"helm-tweak/ui/internal/pane/preview"
+	"helm-tweak/ui/internal/pane/tree"
+	"helm-tweak/ui/internal/settings"
+	"helm-tweak/ui/internal/theme"
+	"helm-tweak/ui/internal/workspace"
+)
+
+// A screen is what the user is looking at. It is the mode.Editor.
+type screen struct {
+	keys  keymap.Map
+	theme *theme.Theme
+	ws    *workspace.Workspace
+
+	tree    *tree.Pane
+	preview *preview.Pane
+	mode    mode.Mode // the field or dialog that has the keyboard, if any
+	notice  mode.Notice
+	failure *render.Failure // why the newest values do not render
+
+	width, height int
+	inPreview     bool
+	zoomed        bool
+	mouse         bool
+	masked        bool
+}
+
+func newScreen(ws *workspace.Workspace, prefs settings.Settings) *screen {
+	return &screen{
+		keys: prefs.Keys, theme: theme.New(prefs.Theme), mouse: prefs.Mouse, masked: prefs.HideSecrets,
+		ws: ws, tree: tree.New(ws.Now()), preview: &preview.Pane{},
+	}
+}
+
+func (s *screen) Keys() keymap.Map         { return s.keys }
+func (s *screen) Theme() *theme.Theme      { return s.theme }
+func (s *screen) Now() *workspace.Snapshot { return s.ws.Now() }
+func (s *screen) Masked() bool             { return s.masked }
+
+func (s *screen) HoldsSecret(key model.Path) bool {
+	if !s.masked {
+		return false
+	}
+	value, _ := model.Lookup(s.Now().Basis(), key)
+	for rest, v := range model.Walk(value) {
+		if model.IsLeaf(v) && v != "" && s.tree.Hides(key.Join(rest...)) {
+			return true
+		}
+	}
+	return model.IsLeaf(value) && s.tree.Hides(key)
+}
+
+// focusKey returns the key that the user is looking at or typing a value for.
+func (s *screen) focusKey() model.Path {
+	if typist, ok := s.mode.(mode.Typist); ok {
+		key, _ := typist.Subject(s)
+		return key
+	}
+	return s.tree.Path()
+}
+
+func (s *screen) layout() layout { return arrange(s.width, s.height, s.inPreview, s.zoomed) }
+
+// resize tells the panes how much room they have.
+func (s *screen) resize() {
+	l := s.layout()
+	frame := pane.Frame{Open: l.stacked}
+	if _, h := frame.Inner(l.tree.width, l.tree.height); h > 0 {
+		s.tree.Resize(h)
+	}
+	if l.preview.height == 0 {
+		l.preview = l.body // what it gets when it is shown
+	}
+	w, h := frame.Inner(l.preview.width, l.preview.height)
+	s.preview.Resize(max(h-len(s.banner(w)), 1))
+}
+
+// banner says above the manifests why they are not those of the present values.
+func (s *screen) banner(width int) []string {
+	if s.failure == nil {
+		return nil
+	}
+	text := s.failure.Error()
+	if s.masked { // Helm's words may quote a value
+		text = fmt.Sprintf("the %s step fails; %s lists the findings", s.failure.Kind, s.keys.Key(keymap.Findings))
+	}
+	return pane.Indented(pane.Wrap("✖ "+strings.ReplaceAll(text, "\n", " "), s.theme.Error, width-2, max(s.height/12, 2)))
+}
+
+func (s *screen) treeLook(l layout) tree.Look {
+	width, _ := pane.Frame{Open: l.stacked}.Inner(l.tree.width, l.tree.height)
+	return tree.Look{Theme: s.theme, Width: width, Focused: !s.inPreview, FixKey: s.keys.Key(keymap.Fix)}
+}
+
+func (s *screen) toggleMouse() mode.Effect {
+	s.mouse = !s.mouse
+	if s.mouse {
+		return mode.All{s.resumed(), mode.Say("the mouse is on; hold shift to select text")}
+	}
+	return mode.All{mode.Run{Cmd: tea.DisableMouse}, mode.Say("the mouse is off")}
+}
+
+// resumed restores what another program may have switched off.
+func (s *screen) resumed() mode.Effect {
+	if !s.mouse {
+		return nil
+	}
+	return mode.Run{Cmd: tea.EnableMouseCellMotion}
+}

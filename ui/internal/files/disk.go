@@ -1,0 +1,161 @@
+package files
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"helm-tweak/model"
+)
+
+// A readError is a file that cannot be read, with what to do about it.
+type readError struct {
+	name string
+	err  error
+}
+
+func (e *readError) Unwrap() error { return e.err }
+
+func (e *readError) Error() string {
+	switch {
+	case strings.Contains(e.name, "://"):
+		return e.name + ": values are not fetched from the network; download the file and pass its path"
+	case errors.Is(e.err, fs.ErrNotExist):
+		return e.name + ": no such file; check the path, or create the file"
+	}
+	return fmt.Sprintf("cannot read %s: %v", e.name, cause(e.err))
+}
+
+// Read is model.ReadFile with errors that say what to do.
+func Read(name string) ([]byte, error) {
+	data, err := model.ReadFile(name)
+	if _, ok := errors.AsType[*fs.PathError](err); ok {
+		return nil, &readError{name, err}
+	}
+	return data, err
+}
+
+// cause strips the operation and path from an error of the file system.
+func cause(err error) error {
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		return e.Err
+	}
+	if e, ok := errors.AsType[*os.LinkError](err); ok {
+		return e.Err
+	}
+	return err
+}
+
+// look returns a file as it is now.
+func (d *disk) look(name string) (*text, error) {
+	if name == Unnamed {
+		return missingText(name), nil
+	}
+	data, err := d.read(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return missingText(name), nil
+	}
+	return newText(name, data), err
+}
+
+func missingText(name string) *text {
+	t := newText(name, nil)
+	t.missing = true
+	return t
+}
+
+// Write replaces a file in one step. It follows symlinks, keeps the mode
+// and owner, and lets only the user read a new file, since values hold secrets.
+func Write(name string, data []byte) error { return writeFile(name, data, true) }
+
+func writeFile(name string, data []byte, sync bool) error {
+	if err := replaceFile(name, data, sync); err != nil {
+		return fmt.Errorf("cannot save %s: %w", name, cause(err))
+	}
+	return nil
+}
+
+func replaceFile(name string, data []byte, sync bool) error {
+	path, err := followLinks(name)
+	if err != nil {
+		return err
+	}
+	old, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+	case err != nil:
+		return err
+	case !old.Mode().IsRegular():
+		return errors.New("it is not a regular file")
+	case !writable(path, old):
+		return errors.New("the file is read-only") // which a rename would not respect
+	}
+	temp, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*.tmp")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(temp.Name())
+	defer temp.Close()
+	if _, err := temp.Write(data); err != nil {
+		return err
+	}
+	if old != nil {
+		keepOwner(temp, old)
+		if err := temp.Chmod(old.Mode()); err != nil {
+			return err
+		}
+	}
+	if sync {
+		if err := temp.Sync(); err != nil {
+			return err
+		}
+	}
+	if err := temp.Close(); err != nil {
+		return err
+	}
+	return os.Rename(temp.Name(), path)
+}
+
+func writable(path string, info fs.FileInfo) bool {
+	f, err := os.OpenFile(path, os.O_WRONLY, 0)
+	return err == nil && f.Close() == nil && info.Mode().Perm()&0o222 != 0
+}
+
+// followLinks returns the file that name leads to, which need not exist.
+func followLinks(name string) (string, error) {
+	path, err := filepath.EvalSymlinks(name)
+	if !errors.Is(err, fs.ErrNotExist) {
+		return path, err
+	}
+	target, err := os.Readlink(name)
+	if err != nil {
+		return name, nil
+	}
+	if !filepath.IsAbs(target) {
+		target = filepath.Dir(name) + string(filepath.Separator) + target // Join would resolve ".." before the links
+	}
+	return followLinks(target)
+}
+
+// RealPath returns the one absolute name of a file, whatever links lead to it.
+func RealPath(name string) string {
+	if path, err := followLinks(name); err == nil {
+		name = path
+	}
+	path, _ := filepath.Abs(name)
+	return path
+}
+
+// checkCreatable refuses a name that is taken or has no folder.
+func checkCreatable(name string) error {
+	if _, err := os.Lstat(name); err == nil {
+		return fmt.Errorf("%s exists; choose another name, or open it with -f", name)
+	}
+	if info, err := os.Stat(filepath.Dir(name)); name == Unnamed || err != nil || !info.IsDir() {
+		return fmt.Errorf("there is no folder for %q", name)
+	}
+	return nil
+}

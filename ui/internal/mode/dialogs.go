@@ -1,0 +1,252 @@
+package mode
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/x/ansi"
+
+	"helm-tweak/keymap"
+	"helm-tweak/ui/internal/pane"
+	"helm-tweak/ui/internal/pane/dialog"
+	"helm-tweak/ui/internal/pane/field"
+	"helm-tweak/ui/internal/safe"
+)
+
+func frame(e Editor, title string) pane.Frame {
+	return pane.Frame{Title: e.Theme().Strong.Apply(safe.Line(title)), Focused: true}
+}
+
+// A Choice is one answer to a question.
+type Choice struct {
+	Key, Label string
+	Do         Then
+}
+
+type question struct {
+	title, text string
+	choices     []Choice
+}
+
+// Question opens a question whose answers are single keys. Cancelling answers none.
+func Question(title, text string, choices ...Choice) Effect {
+	return Open{&question{title, text, choices}}
+}
+
+func (q *question) Key(e Editor, msg tea.KeyMsg) Effect {
+	i := slices.IndexFunc(q.choices, func(c Choice) bool { return c.Key == msg.String() })
+	switch {
+	case i >= 0:
+		return All{Close{}, q.choices[i].Do()}
+	case FieldAction(e, msg) == keymap.Cancel:
+		return Close{}
+	}
+	return nil
+}
+
+func (q *question) Draw(e Editor, width, height int) (pane.Frame, []string) {
+	var lines []string
+	if q.text != "" {
+		lines = append(pane.Wrap(q.text, e.Theme().Plain, min(width, 72)-2, height-len(q.choices)-1), "")
+	}
+	for _, c := range q.choices {
+		lines = append(lines, e.Theme().Accent.Apply(c.Key)+"  "+safe.Line(pane.Clip(c.Label)))
+	}
+	return frame(e, q.title), pane.Indented(lines)
+}
+
+func (q *question) Hints() []Hint { return []Hint{{keymap.Cancel, ""}} }
+
+type prompt struct {
+	title  string
+	line   *field.Line
+	accept func(string) (Effect, error)
+	err    error
+	back   Mode
+}
+
+// Prompt asks for one line of text, for as long as accept fails. Cancelling
+// returns to back, which may be nil.
+func Prompt(title, text string, back Mode, accept func(string) (Effect, error)) Effect {
+	return Open{&prompt{title: title, line: field.NewLine(text), accept: accept, back: back}}
+}
+
+func (p *prompt) Key(e Editor, msg tea.KeyMsg) Effect {
+	switch a := FieldAction(e, msg); a {
+	case keymap.Cancel:
+		return Open{p.back}
+	case keymap.Confirm:
+		var effect Effect
+		effect, p.err = p.accept(strings.TrimSpace(p.line.Text()))
+		if p.err == nil {
+			return All{Close{}, effect}
+		}
+	default:
+		p.line.Key(a, msg)
+	}
+	return nil
+}
+
+func (p *prompt) Draw(e Editor, width, height int) (pane.Frame, []string) {
+	width = min(width, 64) - 2
+	lines := []string{pane.Fit(p.line.View(e.Theme(), width), width)}
+	if p.err != nil {
+		lines = append(lines, pane.Wrap(p.err.Error(), e.Theme().Error, width, height-1)...)
+	}
+	return frame(e, p.title), pane.Indented(lines)
+}
+
+func (p *prompt) Hints() []Hint {
+	return []Hint{{keymap.Confirm, ""}, {keymap.Cancel, ""}, {keymap.Clear, ""}}
+}
+
+// A Picker is a list to choose one row from.
+type Picker struct {
+	Title  string
+	List   dialog.List
+	Choose func(i int) Effect
+
+	Describe func(i int) string // the whole of a row that may be cut short
+	Extra    keymap.Action      // one more thing to do with a row
+	OnExtra  func(i int) Effect
+}
+
+// Key implements Mode.
+func (p *Picker) Key(e Editor, msg tea.KeyMsg) Effect {
+	switch a := dialogAction(e, msg); a {
+	case "":
+	case keymap.Cancel:
+		return Close{}
+	case keymap.Confirm:
+		return All{Close{}, p.Choose(p.List.Cursor())}
+	case p.Extra:
+		return All{Close{}, p.OnExtra(p.List.Cursor())}
+	default:
+		p.List.Do(a)
+	}
+	return nil
+}
+
+// Draw implements Window.
+func (p *Picker) Draw(e Editor, width, height int) (pane.Frame, []string) {
+	th := e.Theme()
+	var below []string
+	if p.Describe != nil {
+		below = append([]string{""}, pane.Indented(pane.Wrap(p.Describe(p.List.Cursor()), th.Dim, width-2, 3))...)
+	}
+	f := frame(e, p.Title)
+	f.Note = th.Dim.Apply(fmt.Sprintf("%d of %d", p.List.Cursor()+1, p.List.Len))
+	return f, append(p.List.View(th, max(min(p.List.Len, height-len(below)), 1)), below...)
+}
+
+// Hints implements Mode.
+func (p *Picker) Hints() []Hint {
+	return []Hint{{keymap.Confirm, "go"}, {p.Extra, ""}, {keymap.Cancel, "close"}}
+}
+
+type finder struct {
+	title  string
+	line   *field.Line
+	names  []string
+	shown  []int // indexes in names
+	list   dialog.List
+	choose func(i int) Effect
+}
+
+// Finder returns a list whose rows are narrowed by typing, with its cursor on row at.
+func Finder(title string, names []string, at int, row func(int) string, choose func(int) Effect) Window {
+	f := &finder{title: title, line: field.NewLine(""), names: names, choose: choose}
+	f.list.Row = func(i int) string { return row(f.shown[i]) }
+	f.narrow()
+	f.list.Select(at)
+	return f
+}
+
+func (f *finder) narrow() {
+	fitting := map[string]bool{}
+	for _, name := range field.Filter(f.names, f.line.Text()) {
+		fitting[name] = true
+	}
+	f.shown = nil
+	for i, name := range f.names {
+		if fitting[name] {
+			f.shown = append(f.shown, i)
+		}
+	}
+	f.list.Len = len(f.shown)
+	f.list.Select(0)
+}
+
+func (f *finder) Key(e Editor, msg tea.KeyMsg) Effect {
+	a := FieldAction(e, msg)
+	switch {
+	case a == keymap.Cancel:
+		return Close{}
+	case a == keymap.Confirm && len(f.shown) > 0:
+		return All{Close{}, f.choose(f.shown[f.list.Cursor()])}
+	}
+	retyped := !f.list.Do(a) && f.line.Key(a, msg)
+	if retyped {
+		f.narrow()
+	}
+	return nil
+}
+
+func (f *finder) Draw(e Editor, width, height int) (pane.Frame, []string) {
+	th := e.Theme()
+	width = min(width, 100)
+	rows := max(min(len(f.names), height-1), 1)
+	lines := append([]string{pane.Fit(" "+th.Dim.Apply("filter ")+f.line.View(th, width-9), width)}, f.list.View(th, rows)...)
+	border := frame(e, f.title)
+	border.Note = th.Dim.Apply(fmt.Sprintf("%d of %d", len(f.shown), len(f.names)))
+	return border, append(lines, make([]string, rows+1-len(lines))...)
+}
+
+func (f *finder) Hints() []Hint {
+	return []Hint{{keymap.Confirm, "go"}, {keymap.NextChoice, ""}, {keymap.PreviousChoice, ""}, {keymap.Cancel, "close"}}
+}
+
+type reader struct {
+	title  string
+	pager  dialog.Pager
+	widest int
+}
+
+// Page shows styled lines, with the one at an index near the top.
+func Page(title string, lines []string, at int) Effect {
+	r := &reader{title: title, pager: dialog.Pager{Lines: lines}}
+	for _, line := range lines {
+		r.widest = max(r.widest, ansi.StringWidth(line)+1)
+	}
+	r.pager.ScrollTo(at)
+	return Open{r}
+}
+
+func (r *reader) Key(e Editor, msg tea.KeyMsg) Effect {
+	a := dialogAction(e, msg)
+	if a == keymap.Cancel || a == keymap.Confirm || a == keymap.Help {
+		return Close{}
+	}
+	r.pager.Do(a)
+	return nil
+}
+
+func (r *reader) Draw(e Editor, width, height int) (pane.Frame, []string) {
+	f := frame(e, r.title)
+	lines, percent, more := r.pager.View(height)
+	if more {
+		f.Note = e.Theme().Dim.Apply(fmt.Sprint(percent, "%"))
+	}
+	// One width for every page keeps the window still.
+	lines = slices.Clone(lines)
+	for i := range lines {
+		lines[i] = pane.Fit(lines[i], min(r.widest, width))
+	}
+	return f, lines
+}
+
+func (r *reader) Hints() []Hint {
+	return []Hint{{keymap.Down, ""}, {keymap.Up, ""}, {keymap.Cancel, "close"}}
+}

@@ -1,0 +1,203 @@
+// Package project opens what the user names: a chart with its values, a
+// release manifest or a folder of those. The editor and the commands share it.
+package project
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"helm-tweak/model/source"
+	"helm-tweak/render"
+	"helm-tweak/render/check"
+	"helm-tweak/ui/internal/engine"
+	"helm-tweak/ui/internal/files"
+	"helm-tweak/ui/internal/workspace"
+)
+
+// An Opener holds what the command line says about every release that it opens.
+type Opener struct {
+	Files   []string
+	Flags   []workspace.FlagArg
+	Stdin   io.Reader
+	Options render.Options
+	Charts  Charts
+	Checks  Checks
+	// Release picks one of several releases, by name or id.
+	Release string
+
+	// Editing and AsHelm are those of workspace.Arguments.
+	Editing, AsHelm bool
+	// ChartOptional takes a chart that cannot be had to be empty.
+	ChartOptional bool
+	// Pick, if set, chooses among several releases.
+	Pick func([]*source.Release) (*source.Release, error)
+	// Progress is told what is being done, and "" at the end.
+	Progress func(what string)
+
+	configs sync.Map // by the path that the search starts at
+}
+
+// Checks are the command line's additions to .helm-tweak.yaml.
+type Checks struct {
+	Placeholders, Ignored, CRDs []string
+	ShowSecrets                 bool
+}
+
+// A Session is an open release. Whoever opened it closes its engine.
+type Session struct {
+	Snapshot *workspace.Snapshot
+	Engine   *engine.Engine
+}
+
+const namespaceVariable = "HELM_NAMESPACE"
+
+// Open loads [NAME] CHART, or the one release in some manifests and folders.
+func (o *Opener) Open(ctx context.Context, args []string) (Session, error) {
+	render.Warm()
+	if o.AreManifests(args) {
+		return o.openRelease(ctx, args)
+	}
+	return o.OpenChart(ctx, args)
+}
+
+// OpenChart is Open for [NAME] CHART.
+func (o *Opener) OpenChart(ctx context.Context, args []string) (Session, error) {
+	defer o.Progress("")
+	if o.Release != "" {
+		return Session{}, errors.New("--release goes with a release manifest; for a chart, give NAME before it")
+	}
+	options, path := o.Options, args[len(args)-1]
+	options.Namespace = cmp.Or(options.Namespace, os.Getenv(namespaceVariable))
+	if len(args) == 2 {
+		options.ReleaseName = args[0]
+	}
+	start := path
+	if n := len(o.Files); n > 0 && o.Files[n-1] != "-" {
+		start = o.Files[n-1]
+	}
+	config, err := o.config(start)
+	if err != nil {
+		return Session{}, err
+	}
+	load := func(afresh bool) (*render.Chart, error) {
+		chart, err := o.Charts.load(ctx, o.Charts.named(path), config, afresh)
+		if err != nil && o.ChartOptional {
+			return workspace.NoChart()
+		}
+		return chart, err
+	}
+	chart, err := load(false)
+	if err != nil {
+		return Session{}, err
+	}
+	s := Session{Engine: engine.New(config)}
+	if err := s.Engine.Prepare(chart, options); err != nil {
+		return Session{}, err
+	}
+	s.Snapshot, err = workspace.OpenArguments(o.arguments(load, options))
+	return s.unless(err)
+}
+
+func (o *Opener) arguments(chart func(afresh bool) (*render.Chart, error), options render.Options) workspace.Arguments {
+	return workspace.Arguments{Chart: chart, Options: options, Files: o.Files, Flags: o.Flags, Stdin: o.Stdin, Editing: o.Editing, AsHelm: o.AsHelm}
+}
+
+// unless returns the session, or closes it and returns the error.
+func (s Session) unless(err error) (Session, error) {
+	if err != nil {
+		s.Engine.Close()
+		return Session{}, err
+	}
+	return s, nil
+}
+
+// OpenFile opens a values file or a release manifest in order to change it,
+// with a chart if one is named or at hand.
+func (o *Opener) OpenFile(ctx context.Context, file string) (Session, error) {
+	if releases, _ := source.Open(file).Releases(file, files.Read); len(releases) > 0 {
+		// One word in a manifest is not worth a download.
+		o.ChartOptional, o.Charts.Fetcher.Offline = true, o.Charts.Fetcher.Offline || o.Charts.Override == ""
+		return o.openRelease(ctx, []string{file})
+	}
+	o.Files = []string{file}
+	if o.Charts.Override != "" {
+		return o.OpenChart(ctx, []string{o.Charts.Override})
+	}
+	s, err := workspace.OpenArguments(o.arguments(func(bool) (*render.Chart, error) { return workspace.NoChart() }, o.Options))
+	return Session{Snapshot: s, Engine: engine.New(check.Config{})}.unless(err)
+}
+
+func (o *Opener) openRelease(ctx context.Context, paths []string) (Session, error) {
+	defer o.Progress("")
+	r, err := o.oneRelease(paths)
+	if err != nil {
+		return Session{}, err
+	}
+	snapshot, config, err := o.loadRelease(ctx, r)
+	if isMissing(err) {
+		err = placed(r, err)
+	}
+	if err != nil {
+		return Session{}, err
+	}
+	s := Session{Engine: engine.New(config)}
+	if err := s.Engine.Prepare(snapshot.Chart, snapshot.Options); err != nil {
+		return Session{}, err
+	}
+	s.Snapshot, err = s.Engine.Assume(ctx, snapshot)
+	return s.unless(err)
+}
+
+// placed says which release an error is about.
+func placed(r *source.Release, err error) error {
+	return fmt.Errorf("%s:%d: %s: %w", r.File, r.Line, r.ID, err)
+}
+
+// loadRelease reads a release, with the configuration that applies to its file.
+func (o *Opener) loadRelease(ctx context.Context, r *source.Release) (*workspace.Snapshot, check.Config, error) {
+	config, err := o.config(filepath.Dir(r.File))
+	if err != nil {
+		return nil, config, err
+	}
+	load := func(named source.Chart, afresh bool) (*render.Chart, error) {
+		chart, err := o.Charts.load(ctx, o.Charts.of(named), config, afresh)
+		switch {
+		case !isMissing(err) || o.Charts.Override != "":
+		case o.ChartOptional:
+			return workspace.NoChart()
+		case !lacksDependencies(err):
+			err = fmt.Errorf("%w; --chart says where a copy is", err)
+		}
+		return chart, err
+	}
+	manifest := workspace.Manifest{Declared: r, Chart: load, Options: o.Options, Namespace: os.Getenv(namespaceVariable)}
+	s, err := workspace.Open(manifest, files.Open(files.Read))
+	return s, config, err
+}
+
+// config reads .helm-tweak.yaml, found upward from start, and adds the Checks.
+func (o *Opener) config(start string) (check.Config, error) {
+	read, _ := o.configs.LoadOrStore(start, sync.OnceValues(func() (check.Config, error) { return o.Checks.over(start) }))
+	return read.(func() (check.Config, error))()
+}
+
+func (c Checks) over(start string) (check.Config, error) {
+	config, err := check.FindConfig(start)
+	config.ShowSecrets = c.ShowSecrets
+	for _, pattern := range c.Placeholders {
+		err = cmp.Or(err, config.AddPlaceholder(pattern))
+	}
+	for _, rule := range c.Ignored {
+		err = cmp.Or(err, config.AddIgnore(rule, ""))
+	}
+	for _, path := range c.CRDs {
+		err = cmp.Or(err, config.AddCRDs(path))
+	}
+	return config, err
+}

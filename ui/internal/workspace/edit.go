@@ -1,0 +1,72 @@
+package workspace
+
+import (
+	"helm-tweak/model"
+	"helm-tweak/render/check"
+)
+
+// Stack returns the layers as model routes edits over them.
+func (s *Snapshot) Stack() model.Stack {
+	stack := model.Stack{Layers: s.Layers, Target: s.Target, Chosen: s.Chosen, Saved: s.savedLayers}
+	if s.HasChart() {
+		stack.Chart = s.Chart
+	}
+	if s.intercept != nil {
+		stack.Manifest = parameters{s}
+	}
+	return stack
+}
+
+func (s *Snapshot) savedLayers() model.Layers {
+	saved, err := s.Saved()
+	if err != nil {
+		return s.Layers
+	}
+	return saved.Layers
+}
+
+// parameters is the model.Manifest of a snapshot.
+type parameters struct{ s *Snapshot }
+
+func (p parameters) Intercept(e model.Edit) (*model.Document, bool, error) { return p.s.intercept(e) }
+
+func (p parameters) Reread(doc *model.Document) (model.Stack, error) {
+	next, err := p.s.After(model.Stack{Written: []*model.Document{doc}}, nil)
+	if err != nil {
+		return p.s.Stack(), err
+	}
+	return next.Stack(), nil
+}
+
+// Apply returns the snapshot after edits to the effective values.
+func (s *Snapshot) Apply(edits ...model.Edit) (*Snapshot, error) {
+	if len(edits) == 0 {
+		return s, nil
+	}
+	return s.After(s.Stack().Apply(edits...))
+}
+
+// Mend is Apply for a fix.
+func (s *Snapshot) Mend(fix check.Fix) (*Snapshot, error) {
+	if fix.In == nil {
+		return s.After(s.Stack().Mend(fix.Edits...))
+	}
+	doc, err := fix.In.Apply(fix.Edits...)
+	if err != nil {
+		return nil, err
+	}
+	return s.After(s.Stack().Write(doc))
+}
+
+// After returns the snapshot with the files that edits of its Stack have
+// written. It takes their error too, and passes that on.
+func (s *Snapshot) After(edited model.Stack, err error) (*Snapshot, error) {
+	if err != nil {
+		return nil, err
+	}
+	f, err := s.Files.With(edited.Written, edited.Released)
+	if err != nil {
+		return nil, err
+	}
+	return s.recipe.derive(f)
+}

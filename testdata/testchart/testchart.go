@@ -29,7 +29,7 @@ var Names = []string{Gateway, Archiver, Forum}
 const SweepVariable = "HELM_TWEAK_CHARTS"
 
 // Benchmarked lists the public charts that the benchmarks time besides Large, smallest first.
-var Benchmarked = []string{"metrics-server", "frr-k8s", "ingress-nginx", "istiod", "kueue", "cilium"}
+var Benchmarked = []string{"metrics-server", "frr-k8s", "ingress-nginx", "istiod", "kueue"}
 
 // Large names the public chart of the memory and scale benchmarks.
 const Large = "kube-prometheus-stack"

@@ -7,6 +7,8 @@ import (
 
 	"helm-tweak/model"
 	"helm-tweak/render"
+	"helm-tweak/render/secret"
+	"helm-tweak/ui/internal/live"
 	"helm-tweak/ui/internal/mode"
 	"helm-tweak/ui/internal/pane/preview"
 )
@@ -45,7 +47,7 @@ func (u *uses) showOwn() mode.Effect {
 		return nil
 	}
 	return mode.Work(func() mode.Then {
-		lines := firstReached(shown.Trace, shown.Snapshot.User)
+		lines := firstReached(shown)
 		return func() mode.Effect {
 			if u.opening && len(lines) > 0 {
 				u.screen.preview.Show(spotsOf(shown.Result, lines)...)
@@ -56,17 +58,22 @@ func (u *uses) showOwn() mode.Effect {
 	})
 }
 
-// firstReached returns the first line that one of the values feeds or switches on, or none.
-func firstReached(trace *render.Trace, values model.Values) []render.Line {
+// firstReached returns the first line that one of the user's values feeds or
+// switches on, or none. It passes over Secrets, which nobody asked to see yet.
+func firstReached(u live.Update) []render.Line {
 	const mostKeys = 100 // each costs a walk of the trace
 	var firsts []render.Line
 	keys := 0
-	for key, v := range model.Walk(values) {
+	for key, v := range model.Walk(u.Snapshot.User) {
 		if _, isMap := v.(model.Values); key.InList() || isMap {
 			continue
 		}
-		use := trace.Use(key)
-		firsts = slices.Concat(firsts, use.Lines[:min(len(use.Lines), 1)], use.Blocks[:min(len(use.Blocks), 1)])
+		use := u.Trace.Use(key)
+		for _, lines := range [][]render.Line{use.Lines, use.Blocks} {
+			if i := slices.IndexFunc(lines, func(l render.Line) bool { return !secret.IsManifest(u.Result.Manifests[l.Manifest]) }); i >= 0 {
+				firsts = append(firsts, lines[i])
+			}
+		}
 		keys++
 		if keys == mostKeys {
 			break

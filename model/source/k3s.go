@@ -97,9 +97,10 @@ func (b *builder) k3sSet(n node) {
 	if t := model.TypeOf(n.value()); t != model.TypeString && t != model.TypeNull && !isInt32(n.value()) {
 		f := Fault{Grade: Refused, Message: "a value under set must be a string or a 32-bit integer"}
 		f.Key, _ = keyOf(n.field())
-		if t == model.TypeBoolean {
+		switch t {
+		case model.TypeBoolean:
 			f.Fixes = []Fix{fix("Quote it", true, model.Set(n.path, model.FormatInline(n.value())))}
-		} else if t == model.TypeNumber {
+		case model.TypeNumber:
 			f.Fixes = []Fix{fix("Quote it", false, model.Set(n.path, n.text()))}
 		}
 		b.fault(n, f)

@@ -32,11 +32,11 @@ func hide(veil *secret.Veil, object model.Values) side {
 		if !strings.Contains(shown, secret.Mask) {
 			continue
 		}
-		real, _ := model.Lookup(object, field)
-		text, isText := real.(string)
+		exact, _ := model.Lookup(object, field)
+		text, isText := exact.(string)
 		shownLines, realLines := strings.Split(shown, "\n"), strings.Split(text, "\n")
 		for i, line := range shownLines {
-			h := hidden{field, i, placeOf(object, field) + line, model.FormatInline(real)}
+			h := hidden{field, i, placeOf(object, field) + line, model.FormatInline(exact)}
 			if isText && len(realLines) == len(shownLines) {
 				h.real = realLines[i]
 			}

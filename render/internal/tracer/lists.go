@@ -9,7 +9,7 @@ import (
 	"helm-tweak/render/internal/provenance"
 )
 
-func traceList(e *evaluator, _ *function, args []value) value {
+func traceList(_ *evaluator, _ *function, args []value) value {
 	return value{v: plain(args), tag: provenance.List(tags(args))}
 }
 

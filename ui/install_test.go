@@ -81,7 +81,7 @@ func archive(t *testing.T) string {
 	t.Helper()
 	dir := clone(t)
 	file := filepath.Join(dir, ".goreleaser.yaml")
-	config, err := model.ParseDocument(file, []byte(read(t, file)))
+	config, err := model.ParseDocument(file, []byte(uitest.Read(t, file)))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -93,7 +93,7 @@ func archive(t *testing.T) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	write(t, file, string(config.Bytes()))
+	uitest.Write(t, file, string(config.Bytes()))
 	outputOf(t, dir, nil, "goreleaser", "release", "--snapshot", "--skip=nfpm")
 	archives, _ := filepath.Glob(filepath.Join(dir, "dist", "*.tar.gz"))
 	if len(archives) != 1 {

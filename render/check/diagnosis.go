@@ -108,8 +108,12 @@ func (d *diagnosis) report(s *probe.Symptom, c blame.Cause) {
 
 	// One key is one mistake, unless it is a switch or a block of text.
 	text, _ := c.Value.(string)
-	absorbed := d.findings.Absorb(f, len(f.Key) > 0 && !c.Indirect && !strings.Contains(strings.TrimSpace(text), "\n"))
-	if absorbed {
+	same := d.findings.Absorb(f, len(f.Key) > 0 && !c.Indirect && !strings.Contains(strings.TrimSpace(text), "\n"))
+	if same != nil {
+		// A schema may allow what the server does not, so to satisfy it is not enough.
+		if same.Rule == finding.RuleSchema && f.Severity == Error && f.Key.HasPrefix(same.Key) && !c.Indirect {
+			same.Proposals = d.prover.Removing(s, same.Proposals)
+		}
 		return
 	}
 	f.Proposals = d.prover.Curing(s, c, f.Proposals)

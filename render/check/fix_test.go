@@ -57,6 +57,28 @@ func TestAFixIsNotOfferedWithoutAFileToTakeIt(t *testing.T) {
 	}
 }
 
+func TestAFixForTheSchemaMustSuitTheServerToo(t *testing.T) {
+	s := open(t, chartOf(t, map[string]string{
+		"values.schema.json": `{"properties": {"tolerations": {"type": "array"}, "account": {"type": "string"}}}`,
+		"templates/a.yaml": `apiVersion: v1
+kind: Pod
+metadata: {name: app}
+spec:
+  serviceAccountName: {{ .Values.account }}
+  tolerations: {{ toJson .Values.tolerations }}
+  containers: [{name: app, image: app}]`,
+	}), check.Config{})
+	for values, want := range map[string]string{
+		"tolerations: {operator: Exists}": "Make it a list of one item",
+		"tolerations: text":               "",
+		"account: true":                   "",
+	} {
+		if f := only(t, s.check(file(t, values))); f.Rule != "schema" || strings.Join(titles(f), "; ") != want {
+			t.Errorf("%s gives %s", values, describe([]check.Finding{f}))
+		}
+	}
+}
+
 func TestOnlyATitleThatSpellsASecretIsReplaced(t *testing.T) {
 	s := open(t, chartOf(t, map[string]string{
 		"values.yaml":        "token: abc\n",

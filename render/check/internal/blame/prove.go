@@ -51,6 +51,17 @@ func (p *Prover) Curing(s *probe.Symptom, c Cause, proposals []finding.Proposal)
 	return kept
 }
 
+// Removing keeps, of the proven fixes for a mistake, those that also remove another of its symptoms.
+func (p *Prover) Removing(s *probe.Symptom, proposals []finding.Proposal) (kept []finding.Proposal) {
+	for _, fix := range proposals {
+		removes := p.lab.Busy() || p.try("also "+s.ID+p.name(fix), s.In, fix, func(after *probe.Observation) bool { return s.Outcome(after) == probe.Cured })
+		if removes {
+			kept = append(kept, fix)
+		}
+	}
+	return kept
+}
+
 // Cures reports whether another observation has lost the symptom, and has
 // nothing new that is the change's doing.
 func Cures(lab *probe.Lab, s *probe.Symptom, c Cause, after *probe.Observation) bool {

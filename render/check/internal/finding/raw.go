@@ -56,10 +56,10 @@ func (l *List) Covers(key model.Path, severity Severity) bool {
 	})
 }
 
-// Absorb reports whether f is a mistake that is already listed, or follows
-// from one, and gives the listed finding its targets. With oneMistake, all that
-// stands on f's key is the same mistake; without, only what has its message.
-func (l *List) Absorb(f *Raw, oneMistake bool) bool {
+// Absorb returns the listed finding that f repeats or follows from, or nil. One
+// that it repeats gets its targets. With oneMistake, all that stands on f's key
+// is the same mistake; without, only what has its message.
+func (l *List) Absorb(f *Raw, oneMistake bool) *Raw {
 	for _, old := range l.all {
 		if !old.Key.Equal(f.Key) || !oneMistake && old.Message != f.Message {
 			continue
@@ -72,9 +72,12 @@ func (l *List) Absorb(f *Raw, oneMistake bool) bool {
 			}
 		}
 		old.Secret = old.Secret || f.Secret
-		return true
+		return old
 	}
-	return slices.ContainsFunc(l.all, f.followsFrom)
+	if i := slices.IndexFunc(l.all, f.followsFrom); i >= 0 {
+		return l.all[i]
+	}
+	return nil
 }
 
 // followsFrom reports whether f lies inside a value of the wrong type, or

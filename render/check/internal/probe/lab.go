@@ -36,13 +36,14 @@ type Lab struct {
 	observer *Observer
 	stack    model.Stack
 	probes   map[string]*Observation
+	mended   map[string]*Observation
 	trace    *render.Trace
 	lines    int
 }
 
 // NewLab observes a result that was rendered from the inputs. Fixes are tried on the stack.
 func (ob *Observer) NewLab(ctx context.Context, renderer Renderer, in *Inputs, stack model.Stack, result *render.Result) *Lab {
-	l := &Lab{Inputs: in, ctx: ctx, renderer: renderer, observer: ob, stack: stack, probes: map[string]*Observation{}}
+	l := &Lab{Inputs: in, ctx: ctx, renderer: renderer, observer: ob, stack: stack, probes: map[string]*Observation{}, mended: map[string]*Observation{}}
 	l.Base = l.observe(in.User, result)
 	l.Base.Nodes = in.Nodes
 	return l
@@ -161,6 +162,16 @@ func (l *Lab) Applies(fix finding.Fix) bool {
 // Mended observes what o becomes once a fix is written to the files, by the
 // code that writes it for the user. It is nil if the files do not take the fix.
 func (l *Lab) Mended(o *Observation, fix finding.Fix) *Observation {
+	name := fmt.Sprintf("%p %s", o, Describe(fix.Edits))
+	after, known := l.mended[name]
+	if !known {
+		after = l.observeMended(o, fix)
+		l.mended[name] = after
+	}
+	return after
+}
+
+func (l *Lab) observeMended(o *Observation, fix finding.Fix) *Observation {
 	// Writing parses the file again. Meanwhile the worker renders the likely
 	// outcome, which counts only if the files then give the same values.
 	var user model.Values

@@ -96,8 +96,9 @@ func stringSwitch(p *Pass, key model.Path, text string) *finding.Raw {
 		strings.Count(after.Text(), text) < strings.Count(before.Text(), text) && probe.LineCount(before)-probe.LineCount(after) <= 3 {
 		return nil
 	}
-	return warning(key, fmt.Sprintf("%s is a string, and a template takes any string but the empty one as true", kube.Show(text)),
-		evident(finding.Propose("Use the boolean false", true, off)))
+	fix := evident(finding.Propose("Use the boolean false", true, off))
+	fix.SpellsValue = true
+	return warning(key, fmt.Sprintf("%s is a string, and a template takes any string but the empty one as true", kube.Show(text)), fix)
 }
 
 // printedLists finds a list that a template prints as Go does, as in [a b].

@@ -179,3 +179,9 @@ type SchemaInfo struct {
 // Schema returns what the schemas of the chart and its subcharts say about the
 // path. A $ref is followed only within the chart.
 func (c *Chart) Schema(p model.Path) SchemaInfo { return SchemaInfo(c.schemas().Describe(p)) }
+
+// A SchemaNode is what the schemas have for one key.
+type SchemaNode = schema.Node
+
+// SchemaRoot returns the node of all the values, from which those of keys are reached.
+func (c *Chart) SchemaRoot(effective model.Values) SchemaNode { return c.schemas().Root(effective) }

@@ -56,7 +56,7 @@ func (p *postRenderer) finish(ctx context.Context, from *Result, err error) (*Re
 	if p.options != o {
 		p.options, p.made = o, nil
 	}
-	to := &Result{Notes: from.Notes, Skipped: from.Skipped, input: from.input, original: from}
+	to := &Result{Notes: from.Notes, NotesText: from.NotesText, Skipped: from.Skipped, input: from.input, original: from}
 	to.all, err = p.rewrite(ctx, from.all, o)
 	switch {
 	case ctx.Err() != nil:

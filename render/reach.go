@@ -40,3 +40,9 @@ func (r *Reach) Mentioned() []model.Path {
 	slices.SortFunc(paths, comparePaths)
 	return slices.CompactFunc(paths, model.Path.Equal)
 }
+
+// A ReadNode is what templates do with one key.
+type ReadNode = usage.Node
+
+// Root returns the node of all the values, from which those of keys are reached.
+func (r *Reach) Root() ReadNode { return r.analysis.Root() }

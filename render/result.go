@@ -24,6 +24,8 @@ type Result struct {
 	Others []*Failure
 	// Notes are remarks such as Helm's warnings. They never quote a value.
 	Notes []string
+	// NotesText is what the chart's NOTES.txt prints after an install.
+	NotesText string
 	// Skipped lists the schemas that were not applied in full.
 	Skipped []SkippedSchema
 

@@ -4,11 +4,13 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 
 	"helm-tweak/model"
 	"helm-tweak/render/internal/merge"
 	"helm-tweak/render/internal/protocol"
 	"helm-tweak/render/internal/provenance"
+	"helm-tweak/render/internal/usage"
 )
 
 // A Trace links the lines of one Result to the values behind them. It is
@@ -21,6 +23,7 @@ type Trace struct {
 	known     bool // the tracer ran and is trusted
 	effective func() model.Values
 	reach     func() *Reach
+	skips     func() map[usage.Branch][]skip
 }
 
 // A span is the part of a run's output that is one manifest.
@@ -33,7 +36,8 @@ type span struct {
 type runTrace struct {
 	protocol.Trace
 	paths   []model.Path
-	aliases [][]model.Path // for each key, the paths that can supply it
+	aliases [][]model.Path         // for each key, the paths that can supply it
+	heads   map[[2]model.Step]bool // the first steps of those, to pass over a run quickly
 }
 
 func newRunTrace(t protocol.Trace, members []merge.Member) *runTrace {
@@ -42,8 +46,23 @@ func newRunTrace(t protocol.Trace, members []merge.Member) *runTrace {
 		p := key.Model()
 		run.paths, run.aliases = append(run.paths, p), append(run.aliases, merge.Aliases(members, p))
 	}
-	run.Keys = nil
+	run.Keys, run.heads = nil, map[[2]model.Step]bool{}
+	for _, aliases := range run.aliases {
+		for _, p := range aliases {
+			run.heads[head(p)] = true
+		}
+	}
 	return run
+}
+
+func head(p model.Path) (steps [2]model.Step) {
+	copy(steps[:], p)
+	return steps
+}
+
+// mayConcern is false if no key of the run lies at, above or below the path.
+func (run *runTrace) mayConcern(p model.Path) bool {
+	return len(p) < 2 || run.heads[head(p)] || run.heads[head(p[:1])] || run.heads[head(nil)]
 }
 
 // Trace returns the provenance of a result that this Renderer gave, by any
@@ -74,6 +93,7 @@ func (r *Renderer) Trace(ctx context.Context, result *Result) (*Trace, error) {
 	for _, id := range a.Runs {
 		t.runs = append(t.runs, a.traces[id])
 	}
+	t.skips = sync.OnceValue(func() map[usage.Branch][]skip { return skipsOf(t.runs) })
 	// A result from Helm's engine has other generated values, so documents are
 	// matched by their place in their template.
 	traced := map[string][]span{}

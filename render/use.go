@@ -1,6 +1,7 @@
 package render
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -52,18 +53,21 @@ func (t *Trace) Use(p model.Path) Use {
 	if !t.known {
 		return Use{Read: true}
 	}
-	var use Use
-	relations := make(map[*runTrace]*relation, len(t.runs))
-	for _, run := range t.runs {
-		r := relate(run, p)
-		relations[run] = r
-		use.Read = use.Read || r.any && slices.ContainsFunc(run.Reads, r.covers)
-	}
 	var switched []string // the subcharts whose condition or tag this is
 	for _, m := range t.result.input.chart.members() {
 		if slices.ContainsFunc(t.switchesOf(m), func(s model.Path) bool { return s.HasPrefix(p) }) {
 			switched = append(switched, m.Folder+"/")
 		}
+	}
+	var use Use
+	relations := make(map[*runTrace]*relation, len(t.runs))
+	for _, run := range t.runs {
+		if !run.mayConcern(p) && len(switched) == 0 {
+			continue
+		}
+		r := relate(run, p)
+		relations[run] = r
+		use.Read = use.Read || r.any && slices.ContainsFunc(run.Reads, r.covers)
 	}
 	for i, s := range t.spans {
 		m, r := t.result.Manifests[i], relations[s.run]
@@ -82,7 +86,7 @@ func (t *Trace) Use(p model.Path) Use {
 	}
 	use.Read = use.Read || len(use.Lines)+len(use.Blocks)+len(switched) > 0
 	if !use.Read {
-		use.Switch = t.switchThatIsOff(p)
+		use.Switch = nearest(t.obstacles(p, 1), p)
 	}
 	return use
 }
@@ -99,40 +103,70 @@ func (t *Trace) switchesOf(m merge.Member) []model.Path {
 	return switches
 }
 
-func (t *Trace) switchThatIsOff(p model.Path) model.Path {
+// Obstacles returns the keys of the conditions that keep templates from a read
+// of the path, the nearest to it first.
+func (t *Trace) Obstacles(p model.Path) []model.Path {
+	if !t.known {
+		return nil
+	}
+	keys := t.obstacles(p, math.MaxInt)
+	slices.SortStableFunc(keys, func(a, b model.Path) int { return shared(b, p) - shared(a, p) })
+	return keys
+}
+
+// obstacles takes at most some conditions of each way to a read, and as many keys of each.
+func (t *Trace) obstacles(p model.Path, most int) []model.Path {
 	for _, m := range t.result.input.chart.members() {
 		if p.HasPrefix(m.Prefix) && slices.Contains(t.disabled, m.Folder) {
 			for _, key := range t.switchesOf(m) {
 				if v, _ := model.Lookup(t.effective(), key); v == false {
-					return key
+					return []model.Path{key}
 				}
 			}
 		}
 	}
 	// The analysis knows the branches that lead to each read, and the trace
 	// knows which of them were passed over, and why.
-	skipped := map[usage.Branch][]model.Path{}
-	for _, run := range t.runs {
-		for _, s := range run.Skips {
-			if branch := (usage.Branch{File: s.File, Offset: s.Offset}); len(s.Keys) > 0 {
-				skipped[branch] = append(skipped[branch], t.supplier(run, s.Keys[0]))
-			}
-		}
-	}
-	var nearest model.Path
+	var keys pathSet
 	for _, route := range t.reach().analysis.Routes(p) {
-		for _, branch := range route {
-			for _, key := range skipped[branch] {
-				if !key.Overlaps(p) && (nearest == nil || shared(key, p) > shared(nearest, p)) {
-					nearest = key
+		passed := slices.DeleteFunc(route, func(b usage.Branch) bool { return len(t.skips()[b]) == 0 })
+		for _, branch := range passed[:min(len(passed), most)] {
+			for _, s := range t.skips()[branch] {
+				for _, key := range s.keys[:min(len(s.keys), most)] {
+					if supplier := t.supplier(s.run, key); !supplier.Overlaps(p) {
+						keys.add(supplier)
+					}
 				}
 			}
-			if len(skipped[branch]) > 0 {
-				break
+		}
+	}
+	return keys.paths
+}
+
+// A skip is a branch that one run passed over, by the keys of its condition.
+type skip struct {
+	run  *runTrace
+	keys []int32
+}
+
+func skipsOf(runs []*runTrace) map[usage.Branch][]skip {
+	skips := map[usage.Branch][]skip{}
+	for _, run := range runs {
+		for _, s := range run.Skips {
+			if branch := (usage.Branch{File: s.File, Offset: s.Offset}); len(s.Keys) > 0 {
+				skips[branch] = append(skips[branch], skip{run, s.Keys})
 			}
 		}
 	}
-	return nearest
+	return skips
+}
+
+// nearest returns the first of the keys that share the most with p, or nil.
+func nearest(keys []model.Path, p model.Path) model.Path {
+	if len(keys) == 0 {
+		return nil
+	}
+	return slices.MaxFunc(keys, func(a, b model.Path) int { return shared(a, p) - shared(b, p) })
 }
 
 func shared(a, b model.Path) int {

@@ -2,10 +2,12 @@ package diff
 
 import (
 	"cmp"
+	"encoding/base64"
 	"fmt"
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/aymanbagabas/go-udiff"
 
@@ -35,6 +37,8 @@ type Change struct {
 // Options adjust a comparison.
 type Options struct {
 	ShowSecrets bool
+	// Decode shows a Secret's data as text, where secrets are shown.
+	Decode bool
 	// Values are those of both sides. They show which texts are secret outside
 	// Secrets and the fields that are named so.
 	Values []secret.Values
@@ -85,7 +89,7 @@ func Resources(before, after []*render.Manifest, o Options) []Change {
 	}
 	var changes []Change
 	add := func(old, now *object) {
-		if c := compare(old, now, veil); c.Hunks != "" {
+		if c := compare(old, now, veil, o.Decode); c.Hunks != "" {
 			changes = append(changes, c)
 		}
 	}
@@ -128,7 +132,7 @@ func objectsOf(m *render.Manifest, o Options) []object {
 }
 
 // compare hides secrets unless the veil is nil.
-func compare(old, now *object, veil *secret.Veil) Change {
+func compare(old, now *object, veil *secret.Veil, decode bool) Change {
 	var before, after model.Values
 	c, like := Change{Kind: Changed}, cmp.Or(now, old)
 	switch {
@@ -145,6 +149,8 @@ func compare(old, now *object, veil *secret.Veil) Change {
 	if veil != nil {
 		a, b := hide(veil, before), hide(veil, after)
 		before, after = a.against(b, "before"), b.against(a, "after")
+	} else if decode {
+		before, after = decoded(before), decoded(after)
 	}
 	// Both sides are written in one key order, so only values can differ.
 	write := func(v model.Values) string {
@@ -157,6 +163,25 @@ func compare(old, now *object, veil *secret.Veil) Change {
 	unified, _ := udiff.ToUnified("a", "b", a, udiff.Lines(a, b), udiff.DefaultContextLines) // its own edits fit
 	c.Resource, c.Hunks = like.name, strings.TrimPrefix(unified, "--- a\n+++ b\n")
 	return c
+}
+
+// decoded moves the text in a Secret's data to stringData, which means the same.
+func decoded(object model.Values) model.Values {
+	entries, _ := object["data"].(model.Values)
+	if object["kind"] != "Secret" || len(entries) == 0 {
+		return object
+	}
+	for name, v := range entries {
+		encoded, _ := v.(string)
+		data, err := base64.StdEncoding.DecodeString(encoded)
+		if _, overridden := model.Lookup(object, model.Keys("stringData", name)); err == nil && utf8.Valid(data) && !overridden {
+			object = model.With(model.Without(object, model.Keys("data", name)), model.Keys("stringData", name), string(data))
+		}
+	}
+	if model.IsLeaf(object["data"]) {
+		return model.Without(object, model.Keys("data"))
+	}
+	return object
 }
 
 // Summary counts the changes in one line.

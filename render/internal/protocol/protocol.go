@@ -45,12 +45,13 @@ type Limits struct {
 
 // A Response is one render.
 type Response struct {
-	Order    []uint64   // the documents' IDs, as helm template prints them
-	New      []Document // those not sent before
-	Dropped  []uint64   // those that will not be named again
-	Failures []Failure  // in the order in which Helm would meet them
-	Notes    []string
-	Skipped  []Skipped
+	Order     []uint64   // the documents' IDs, as helm template prints them
+	New       []Document // those not sent before
+	Dropped   []uint64   // those that will not be named again
+	Failures  []Failure  // in the order in which Helm would meet them
+	Notes     []string
+	NotesText string // the output of NOTES.txt
+	Skipped   []Skipped
 	// Unordered lists the templates whose output follows Go's order of maps.
 	Unordered []string
 

@@ -2,20 +2,13 @@
 package schema
 
 import (
-	"encoding/json"
 	"maps"
-	"net/url"
-	"path"
 	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 
 	"helm-tweak/model"
 	"helm-tweak/render/internal/merge"
 )
-
-const fileName = "values.schema.json"
 
 // Info is what schemas say about one key.
 type Info struct {
@@ -25,118 +18,143 @@ type Info struct {
 	Keys        []string
 }
 
-// An Index describes keys. It reads schemas as plain JSON, which is far
-// quicker than compiling them, and is safe for concurrent use.
-type Index struct{ roots []root }
-
-type root struct {
-	prefix    model.Path
-	documents map[string]any // the schema and the chart's files that it refers to
+// A Node is what the schemas of a chart and its subcharts have for one key.
+type Node struct {
+	index *Index
+	key   model.Path // nil once no subchart lies below
+	parts []part
 }
 
-// A part is one object of a schema and the file that it stands in.
+// A part is one object of a schema, and the file that it stands in.
 type part struct {
 	file   string
 	object map[string]any
+	hold   hold
 }
 
-// NewIndex reads the members' schemas. One that is not JSON says nothing.
-func NewIndex(members []merge.Member) *Index {
-	index := new(Index)
-	for _, m := range members {
-		if m.Chart.Schema == nil {
-			continue
-		}
-		r := root{m.Prefix, map[string]any{}}
-		r.load(fileName, m.Chart.Schema, m)
-		index.roots = append(index.roots, r)
-	}
-	return index
-}
+// A hold says how surely a part applies to the value.
+type hold int
 
-var fileRef = regexp.MustCompile(`"\$ref"\s*:\s*"([^"#]+)`)
+const (
+	perhaps hold = iota // it is one of several alternatives
+	likely              // the value rules out the others, or its subchart may be off
+	always
+)
 
-func (r root) load(name string, data []byte, m merge.Member) {
-	var document any
-	_ = json.Unmarshal(data, &document) // rendering reports a broken schema
-	r.documents[name] = document
-	for _, ref := range fileRef.FindAllSubmatch(data, -1) {
-		target := path.Join(path.Dir(name), string(ref[1]))
-		for _, f := range m.Chart.Files {
-			if _, loaded := r.documents[target]; !loaded && f.Name == target {
-				r.load(target, f.Data, m)
-			}
-		}
-	}
-}
+// Root returns the node of all the values, given what they are.
+func (x *Index) Root(value any) Node { return Node{index: x, key: model.Path{}}.entered(value) }
 
 // Describe gathers what every schema that covers the path says about it.
 func (x *Index) Describe(p model.Path) Info {
-	var info Info
-	for _, r := range x.roots {
-		if !p.HasPrefix(r.prefix) {
-			continue
-		}
-		parts := r.expand(nil, fileName, r.documents[fileName], map[string]bool{})
-		for _, step := range p[len(r.prefix):] {
-			var next []part
-			followed := map[string]bool{}
-			for _, s := range parts {
-				next = r.expand(next, s.file, below(s.object, step), followed)
-			}
-			parts = next
-		}
-		for _, s := range parts {
-			info.add(s.object)
-		}
+	n := x.Root(nil)
+	for _, step := range p {
+		n = n.Below(step, nil)
 	}
-	slices.Sort(info.Keys)
-	info.Keys = slices.Compact(info.Keys)
-	return info
+	return n.Info()
 }
 
-// expand appends a schema with everything that it refers to or combines.
-func (r root) expand(parts []part, file string, schema any, followed map[string]bool) []part {
+// entered adds the schemas of the charts whose values start at the node.
+func (n Node) entered(value any) Node {
+	within := false
+	for _, r := range n.index.roots {
+		within = within || n.key != nil && r.prefix.HasPrefix(n.key)
+		if n.key == nil || !r.prefix.Equal(n.key) {
+			continue
+		}
+		from := part{file: r.file, hold: likely}
+		if len(r.prefix) == 0 {
+			from.hold = always
+		}
+		n.parts = expansion{n.index, value, map[string]bool{}}.add(n.parts, from, n.index.documents[r.file])
+	}
+	if !within {
+		n.key = nil
+	}
+	return n
+}
+
+// Below returns the node one step down. The value there, which may be nil,
+// rules out the alternatives that it does not fit.
+func (n Node) Below(step model.Step, value any) Node {
+	if len(n.parts) == 0 && n.key == nil {
+		return Node{}
+	}
+	next, e := Node{index: n.index}, expansion{n.index, value, map[string]bool{}}
+	if n.key != nil {
+		next.key = n.key.Join(step)
+	}
+	for _, p := range n.parts {
+		next.parts = e.add(next.parts, p, below(p.object, step))
+	}
+	return next.entered(value)
+}
+
+// An expansion gathers the parts that apply to one value.
+type expansion struct {
+	index    *Index
+	value    any
+	followed map[string]bool
+}
+
+// add appends a schema that stands in from, with all that it refers to or combines.
+func (e expansion) add(parts []part, from part, schema any) []part {
 	object, ok := schema.(map[string]any)
 	if !ok {
 		return parts
 	}
-	parts = append(parts, part{file, object})
-	if ref, ok := object["$ref"].(string); ok && !followed[file+" "+ref] {
-		followed[file+" "+ref] = true
-		name, pointer, _ := strings.Cut(ref, "#")
-		target := file
-		if name != "" {
-			target = path.Join(path.Dir(file), name)
-		}
-		parts = r.expand(parts, target, follow(r.documents[target], pointer), followed)
+	from.object = object
+	parts = append(parts, from)
+	if ref, ok := object["$ref"].(string); ok && !e.followed[from.file+" "+ref] {
+		e.followed[from.file+" "+ref] = true
+		file, target := e.index.resolve(from.file, ref)
+		parts = e.add(parts, part{file: file, hold: from.hold}, target)
 	}
-	for _, keyword := range []string{"allOf", "anyOf", "oneOf"} {
+	all, _ := object["allOf"].([]any)
+	for _, s := range all {
+		parts = e.add(parts, from, s)
+	}
+	for _, keyword := range []string{"anyOf", "oneOf"} {
 		alternatives, _ := object[keyword].([]any)
-		for _, s := range alternatives {
-			parts = r.expand(parts, file, s, followed)
+		parts = append(parts, e.fitting(from, alternatives)...)
+	}
+	return parts
+}
+
+// fitting returns the parts of the alternatives that the value leaves open, or
+// of all if it fits none.
+func (e expansion) fitting(from part, alternatives []any) []part {
+	var all, open [][]part
+	from.hold = min(from.hold, likely)
+	for _, s := range alternatives {
+		parts := expansion{e.index, e.value, maps.Clone(e.followed)}.add(nil, from, s)
+		all = append(all, parts)
+		if !slices.ContainsFunc(parts, func(p part) bool { return p.hold > perhaps && p.rulesOut(e.value) }) {
+			open = append(open, parts)
+		}
+	}
+	if len(open) == 0 {
+		open = all
+	}
+	parts := slices.Concat(open...)
+	for i := range parts {
+		if len(open) > 1 {
+			parts[i].hold = perhaps
 		}
 	}
 	return parts
 }
 
-var unescapeToken = strings.NewReplacer("~1", "/", "~0", "~").Replace
-
-func follow(document any, pointer string) any {
-	pointer, _ = url.PathUnescape(pointer)
-	if pointer != "" && pointer[0] != '/' {
-		return nil
-	}
-	for _, token := range strings.Split(pointer, "/")[1:] {
-		step := model.Key(unescapeToken(token))
-		if _, isList := document.([]any); isList {
-			if i, err := strconv.Atoi(token); err == nil && i >= 0 {
-				step = model.Index(i)
-			}
+// rulesOut reports whether a map has a key that the part forbids or fixes otherwise.
+func (p part) rulesOut(value any) bool {
+	entries, _ := value.(model.Values)
+	for key, v := range entries {
+		inner := below(p.object, model.Key(key))
+		only, fixed := model.Lookup(inner, model.Keys("const"))
+		if inner == false || fixed && !merge.Equal(only, v) {
+			return true
 		}
-		document, _ = model.Lookup(document, model.Path{step})
 	}
-	return document
+	return false
 }
 
 func below(object map[string]any, step model.Step) any {
@@ -158,6 +176,59 @@ func below(object map[string]any, step model.Step) any {
 		}
 	}
 	return object["additionalProperties"]
+}
+
+// Info gathers what the parts say.
+func (n Node) Info() Info {
+	var info Info
+	for _, p := range n.parts {
+		info.add(p.object)
+	}
+	slices.Sort(info.Keys)
+	info.Keys = slices.Compact(info.Keys)
+	return info
+}
+
+// Required lists the keys that the value must have.
+func (n Node) Required() []string {
+	var keys []string
+	for _, p := range n.parts {
+		names, _ := p.object["required"].([]any)
+		for _, name := range names {
+			if key, ok := name.(string); ok && p.hold > perhaps && !slices.Contains(keys, key) {
+				keys = append(keys, key)
+			}
+		}
+	}
+	return keys
+}
+
+// Samples returns the defaults and examples that the schemas give.
+func (n Node) Samples() (defaults, examples []any) {
+	for _, p := range n.parts {
+		if v, ok := p.object["default"]; ok {
+			defaults = append(defaults, v)
+		}
+		more, _ := p.object["examples"].([]any)
+		examples = append(examples, more...)
+	}
+	return defaults, examples
+}
+
+// Named reports whether the schemas describe entries that the user names.
+func (n Node) Named() bool {
+	return slices.ContainsFunc(n.parts, func(p part) bool {
+		entry, _ := p.object["additionalProperties"].(map[string]any)
+		return len(entry) > 0 || p.object["patternProperties"] != nil
+	})
+}
+
+// Closed reports whether Helm refuses, whatever the other values, a key that is
+// not among Info's.
+func (n Node) Closed() bool {
+	return slices.ContainsFunc(n.parts, func(p part) bool {
+		return p.hold == always && p.object["additionalProperties"] == false && p.object["patternProperties"] == nil
+	})
 }
 
 func (info *Info) add(object map[string]any) {

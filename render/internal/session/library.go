@@ -46,6 +46,7 @@ type document struct {
 
 // An output is what one template printed.
 type output struct {
+	text      string
 	template  string
 	run       *tracer.Run // nil for Helm's engine
 	documents []*document
@@ -80,7 +81,7 @@ func parts(template, text string) []manifest.Part {
 }
 
 func (l *library) ofText(template, text string) *output {
-	o := &output{template: template}
+	o := &output{template: template, text: text}
 	for _, part := range parts(template, text) {
 		o.documents = append(o.documents, l.intern(documentKey{template: template, text: part.Text}, nil))
 		o.starts = append(o.starts, part.Line)
@@ -94,7 +95,7 @@ func (l *library) ofRun(run *tracer.Run) *output {
 		if l.outputs == nil {
 			l.outputs, l.latest = map[*tracer.Run]*output{}, map[string]*output{}
 		}
-		o = &output{template: run.Template, run: run}
+		o = &output{template: run.Template, text: run.Output, run: run}
 		l.outputs[run] = o
 		all := parts(run.Template, run.Output)
 		for i, part := range all {

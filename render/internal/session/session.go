@@ -119,6 +119,9 @@ func (r *render) run() {
 		r.fail(f)
 	}
 	r.assemble(outputs)
+	if i := slices.IndexFunc(outputs, func(o *output) bool { return o.template == r.chart.Name()+"/templates/NOTES.txt" }); i >= 0 {
+		r.response.NotesText = outputs[i].text
+	}
 	if r.request.Mode == protocol.Traced {
 		r.addTraces(outputs)
 	}

@@ -95,6 +95,9 @@ func (w *walker) function(name string, args []value) value {
 			return v
 		}
 	}
+	if name == "eq" || name == "ne" || name == "has" {
+		w.compare(args)
+	}
 	w.consumeAll(args)
 	return unknown
 }
@@ -179,6 +182,11 @@ func (w *walker) onDicts(name string, args []value) (value, bool) {
 		}
 		return w.newObject(entries), true
 	case name == "omit" || name == "deepCopy":
+		for _, omitted := range union(args[1:]...).texts {
+			if !strings.Contains(omitted, wildcard) {
+				w.entry(args[0], omitted) // the chart expects it there
+			}
+		}
 		v := w.newObject(map[string]value{})
 		v.objects[0].merged = args[0]
 		return v, true

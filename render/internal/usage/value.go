@@ -20,11 +20,12 @@ const (
 
 // A key is a path in the values that some template can reach.
 type key struct {
-	children map[string]*key
-	whole    bool     // all below it can be read
-	tested   bool     // its truth can be
-	routes   []*route // a few of the ways to a read
-	written  value    // what templates may have stored here, or merged into it
+	children  map[string]*key
+	whole     bool     // all below it can be read
+	tested    bool     // its truth can be
+	routes    []*route // a few of the ways to a read
+	constants []string // the texts that it is compared with
+	written   value    // what templates may have stored here, or merged into it
 }
 
 type route struct {

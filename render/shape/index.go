@@ -1,0 +1,69 @@
+package shape
+
+import (
+	"slices"
+	"strings"
+
+	"helm-tweak/model"
+)
+
+// An Entry is a key with all the text that a search may find it by.
+type Entry struct {
+	Key model.Path
+	Doc string
+	// Text has the documentation, the examples, the choices and the fields where the key lands.
+	Text string
+}
+
+// Index lists the keys that the values have, that the chart declares or reads,
+// or that its examples show. It takes a while.
+func (b *Book) Index(effective model.Values) []Entry {
+	const most, unsetLevels = 20_000, 6
+	type visit struct {
+		Shape
+		unset int
+	}
+	var entries []Entry
+	for queue := []visit{{Shape: b.At(effective, nil)}}; len(queue) > 0 && len(entries) < most; queue = queue[1:] {
+		parent := queue[0]
+		for _, name := range distinct(append(parent.ChartFields(), parent.exampleKeys()...)) {
+			next := visit{parent.Below(model.Key(name)), parent.unset}
+			entries = append(entries, Entry{next.Key, next.Doc(), next.text()})
+			if !next.Set {
+				next.unset++
+			}
+			if next.unset < unsetLevels && !(next.Named() && next.unset > 0) {
+				queue = append(queue, next)
+			}
+		}
+	}
+	return entries
+}
+
+func (s Shape) exampleKeys() []string {
+	var names []string
+	for _, n := range s.notes {
+		if n.example && s.fits(n.value()) {
+			names = append(names, n.doc.Keys(n.at)...)
+		}
+	}
+	return names
+}
+
+func (s Shape) text() string {
+	const mostLandings = 8
+	var texts []string
+	for _, doc := range s.Docs() {
+		texts = append(texts, doc.Text)
+	}
+	for _, l := range s.lands[:min(len(s.lands), mostLandings)] {
+		texts = append(texts, l.Kind, l.Field.String(), l.fieldType.Doc)
+	}
+	for _, l := range s.typed() {
+		texts = append(texts, l.fieldType.Fields()...)
+	}
+	if len(s.exampleKeys()) == 0 { // else they are entries of their own
+		texts = slices.Concat(texts, s.Examples())
+	}
+	return strings.Join(distinct(texts), "\n")
+}

@@ -1,0 +1,130 @@
+package shape
+
+import (
+	"slices"
+
+	"helm-tweak/model"
+	"helm-tweak/render/internal/kube"
+)
+
+// A Landing is a place in the output that a key can change.
+type Landing struct {
+	Template, Kind string
+	// Field is empty where the key only switches the object on or off.
+	Field model.Path
+	// Whole says that the value arrives as it is written, so that it has the
+	// field's type.
+	Whole bool
+	// Conditions are the values that were tested on the way there.
+	Conditions []Setting
+
+	fieldType kube.Type
+}
+
+// A Setting is a value at a key.
+type Setting struct {
+	Key   model.Path
+	Value any
+}
+
+// IsSwitch reports whether the setting is one to offer: a boolean or a choice,
+// and not a text that a probe made up.
+func (s Setting) IsSwitch() bool { return s.Value != anyName && s.Value != "" && s.Value != nil }
+
+// Covers reports whether a key that lands here can change a field.
+func (l Landing) Covers(field model.Path) bool {
+	n := min(len(field), len(l.Field))
+	same := slices.EqualFunc(field[:n], l.Field[:n], func(a, b model.Step) bool { return general(a) == general(b) })
+	return same && len(l.Field) > 0
+}
+
+// unmet returns the switches and choices that must change in the effective
+// values for the key to land here.
+func (l Landing) unmet(effective model.Values) []Setting {
+	return slices.DeleteFunc(slices.Clone(l.Conditions), func(c Setting) bool {
+		now, _ := model.Lookup(effective, c.Key)
+		return model.Equal(now, c.Value) || isBlank(c.Value) && isBlank(now) || !model.IsLeaf(c.Value)
+	})
+}
+
+func (l Landing) below(step model.Step) Landing {
+	l.Field, l.fieldType = l.Field.Join(step), l.fieldType.Below(step)
+	return l
+}
+
+// isBlank reports whether a template takes a value for false.
+func isBlank(v any) bool {
+	return model.IsLeaf(v) && (v == nil || v == "" || v == false || v == 0.0 || v == int64(0) || !isScalar(v))
+}
+
+func isScalar(v any) bool {
+	return model.TypeOf(v) != model.TypeMap && model.TypeOf(v) != model.TypeList
+}
+
+// anyName stands for a name or text that the user would choose.
+const anyName = "example"
+
+// A siteTree holds what probes have found, by key. The items of a list share one node.
+type siteTree struct {
+	children map[model.Step]*siteTree
+	landings []Landing
+	probed   bool
+}
+
+func general(step model.Step) model.Step {
+	if step.IsIndex() {
+		return model.Index(0)
+	}
+	return step
+}
+
+// below returns the node for a step, or nil.
+func (t *siteTree) below(step model.Step) *siteTree {
+	if t == nil {
+		return nil
+	}
+	return t.children[general(step)]
+}
+
+func (b *Book) record(key model.Path, landings []Landing) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	t := b.sites
+	for _, step := range key {
+		if t.children == nil {
+			t.children = map[model.Step]*siteTree{}
+		}
+		if t.children[general(step)] == nil {
+			t.children[general(step)] = &siteTree{}
+		}
+		t = t.children[general(step)]
+	}
+	t.probed = true
+	if len(landings) > 0 {
+		t.landings = landings
+	}
+}
+
+// A Reacher is a key and one place where it lands.
+type Reacher struct {
+	Key model.Path
+	Landing
+}
+
+// Reachers lists the keys that are known to land somewhere, each with every
+// place, in no order. Complete is false until a survey has covered every key.
+func (b *Book) Reachers() (all []Reacher, complete bool) {
+	b.mu.RLock()
+	defer b.mu.RUnlock()
+	var visit func(t *siteTree, key model.Path)
+	visit = func(t *siteTree, key model.Path) {
+		for _, l := range t.landings {
+			all = append(all, Reacher{key, l})
+		}
+		for step, child := range t.children {
+			visit(child, key.Join(step))
+		}
+	}
+	visit(b.sites, nil)
+	return all, b.surveyed
+}

@@ -1,0 +1,208 @@
+package shape
+
+import (
+	"encoding/base64"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"helm-tweak/model"
+	"helm-tweak/render"
+	"helm-tweak/render/fields"
+)
+
+// A form is a way to make a key show where it lands.
+type form int
+
+const (
+	asItIs   form = iota // the trace follows the value that it has
+	asNumber             // the others put a marker there
+	asText
+	asEntry      // {marker: marker}
+	asItemOfMap  // [{marker: marker}]
+	asItemOfText // [marker]
+)
+
+// formsOf lists the forms to try for a key, the likeliest first.
+func formsOf(s Shape) []form {
+	isLeaf, t := isScalar(s.Value), s.Type()
+	switch {
+	case isLeaf && (!isBlank(s.Value) || t == "boolean"):
+		return []form{asItIs}
+	case t == "integer" || t == "number":
+		return []form{asNumber}
+	case !s.reads.Copied && !s.reads.Ranged() && (!isLeaf || len(s.reads.Names()) > 0):
+		return nil // only the keys below it are read
+	case t == "object" && !model.IsLeaf(s.Value):
+		return []form{asEntry}
+	case t == "object":
+		return []form{asEntry, asItemOfMap}
+	case t == "array":
+		return []form{asItemOfMap, asItemOfText}
+	case t == "string":
+		return []form{asText}
+	}
+	return []form{asText, asEntry, asItemOfMap, asItemOfText}
+}
+
+const (
+	largestBatch = 3000
+	firstNumber  = 61000 // the markers are valid ports, and no numbers that charts print
+)
+
+var markers = regexp.MustCompile(`(?i)zq(\d{4})qz|\b(6[123]\d{3})\b`)
+
+// way returns the path from a key that has a value now to marker n.
+func (f form) way(n int, now any) model.Path {
+	list, _ := now.([]any)
+	switch f {
+	case asEntry:
+		return model.Keys(textMarker(n))
+	case asItemOfMap:
+		return model.Path{model.Index(len(list)), model.Key(textMarker(n))}
+	case asItemOfText:
+		return model.Path{model.Index(len(list))}
+	}
+	return nil
+}
+
+func textMarker(n int) string { return fmt.Sprintf("zq%04dqz", n) }
+
+// marks returns the settings that put marker n at a key which has a value now.
+// A new item or entry gets every field that templates read of it, since they
+// seldom guard against a missing one.
+func (goal *target) marks(n int, now any) []Setting {
+	f, text := goal.forms[0], textMarker(n)
+	way := f.way(n, now)
+	mark := Setting{goal.Key.Join(way...), text}
+	switch {
+	case f == asNumber:
+		mark.Value = float64(firstNumber + n)
+	case f == asItemOfMap:
+		return []Setting{{mark.Key.Parent(), filled(goal.reads.Below(way[0]), text)}, mark}
+	case f == asEntry && len(goal.reads.Below(way[0]).Names()) > 0:
+		mark.Value = filled(goal.reads.Below(way[0]), text)
+	}
+	return []Setting{mark}
+}
+
+// filled returns a map with text in the fields that templates read without testing them.
+func filled(reads render.ReadNode, text string) model.Values {
+	entries := model.Values{}
+	for _, name := range reads.Names() {
+		switch inner := reads.Below(model.Key(name)); {
+		case inner.Tested() || inner.Ranged():
+		case len(inner.Names()) > 0:
+			entries[name] = filled(inner, text)
+		default:
+			entries[name] = text
+		}
+	}
+	return entries
+}
+
+// suits reports whether a field's type, which may be unknown, has the form.
+func (f form) suits(fieldType string) bool {
+	switch fieldType {
+	case "object":
+		return f == asEntry
+	case "array":
+		return f == asItemOfMap || f == asItemOfText
+	}
+	return f <= asText || fieldType == ""
+}
+
+// A sighting is a field that a key has reached.
+type sighting struct {
+	line  render.Line
+	field model.Path
+	exact bool // the field holds the marker or value, and nothing else
+}
+
+// sightings finds the markers in the manifests, by their numbers.
+func (p *prober) sightings(t *trial) map[int][]sighting {
+	found := map[int][]sighting{}
+	for i, m := range t.result.Manifests {
+		if m.Broken || p.unmarked[m] {
+			continue
+		}
+		outline := p.outline(m)
+		for scalar := range outline.All() {
+			text := scalar.Text
+			if data, err := base64.StdEncoding.DecodeString(text); m.Kind == "Secret" && err == nil {
+				text += " " + string(data)
+			}
+			last := -1
+			for _, match := range markersIn(text + " " + scalar.Path.Last().Key()) {
+				n, _ := strconv.Atoi(match[1] + match[2])
+				n %= firstNumber
+				if n >= len(t.batch) || (match[2] != "") != (t.batch[n].forms[0] == asNumber) {
+					continue
+				}
+				if n != last {
+					line, _ := outline.Lines(scalar.Path)
+					found[n], last = append(found[n], sighting{render.Line{Manifest: i, Line: line}, scalar.Path, match[0] == scalar.Text}), n
+				}
+			}
+		}
+	}
+	return found
+}
+
+func markersIn(text string) [][]string {
+	if !slices.ContainsFunc([]string{"zq", "ZQ", "61", "62", "63"}, func(part string) bool { return strings.Contains(text, part) }) {
+		return nil // the pattern is slow on a dashboard
+	}
+	return markers.FindAllStringSubmatch(text, -1)
+}
+
+// followed returns the fields that the trace says a value feeds or, failing
+// that, the objects that it switches.
+func (p *prober) followed(result *render.Result, use render.Use, value any) []sighting {
+	var found []sighting
+	for _, l := range use.Lines {
+		for _, scalar := range p.outline(result.Manifests[l.Manifest]).On(l.Line) {
+			exact := scalar.Text == fmt.Sprint(value) || model.Equal(scalar.Value(), value)
+			if n := len(found); n == 0 || found[n-1].line.Manifest != l.Manifest || !found[n-1].field.Equal(scalar.Path) {
+				found = append(found, sighting{l, scalar.Path, exact})
+			}
+		}
+	}
+	for i, l := range use.Blocks {
+		if len(use.Lines) > 0 || i > 0 && use.Blocks[i-1].Manifest == l.Manifest {
+			continue
+		}
+		s := sighting{line: l}
+		if on := p.outline(result.Manifests[l.Manifest]).On(l.Line); len(on) > 0 && len(on[0].Path) > 1 {
+			s.field = on[0].Path
+		}
+		found = append(found, s)
+	}
+	return found
+}
+
+func (p *prober) outline(m *render.Manifest) *fields.Outline {
+	const most = 500
+	if len(p.outlines) > most {
+		clear(p.outlines)
+	}
+	if p.outlines[m] == nil {
+		p.outlines[m] = fields.Parse(m.Text)
+	}
+	return p.outlines[m]
+}
+
+// trimmed returns the field that the key itself landed in, given the way from
+// the key to its marker, and whether the value arrived as it was.
+func (s sighting) trimmed(way model.Path) (model.Path, bool) {
+	n := len(s.field) - len(way)
+	if s.exact && n >= 0 && slices.EqualFunc(s.field[n:], way, func(a, b model.Step) bool { return general(a) == b }) {
+		return s.field[:n:n], true
+	}
+	if i := slices.IndexFunc(s.field, func(step model.Step) bool { return markers.MatchString(step.Key()) }); i >= 0 {
+		return s.field[:i:i], false
+	}
+	return s.field, false
+}

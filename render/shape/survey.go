@@ -1,0 +1,79 @@
+package shape
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"helm-tweak/model"
+)
+
+// Probe finds where a key lands with the user's values, and where the keys
+// around it and just below it do, unless that is known. Its error is the
+// context's, or that of a closed book.
+func (b *Book) Probe(ctx context.Context, user model.Values, key model.Path) error {
+	p, err := b.newProber(ctx, user)
+	if err != nil {
+		return err
+	}
+	defer b.workers.giveBack()
+	var keys []Shape
+	for n := range key {
+		keys = append(keys, b.At(p.effective, key[:n+1]))
+	}
+	return p.probe(append(keys, b.At(p.effective, key).children()...))
+}
+
+// ErrUnfinished is the error of a survey that reached its limit.
+var ErrUnfinished = errors.New("the chart has more keys than a survey can try")
+
+// Survey probes every key that the values have or the chart reads. It calls
+// wait, if that is not nil, before each render, so that other work can go first.
+func (b *Book) Survey(ctx context.Context, user model.Values, wait func()) error {
+	const deepest, mostKeys = 12, 50_000
+	p, err := b.newProber(ctx, user)
+	if err != nil {
+		return err
+	}
+	defer b.workers.giveBack()
+	if wait != nil {
+		p.wait = wait
+	}
+	keys := b.At(p.effective, nil).children()
+	for i := 0; i < len(keys) && len(keys) < mostKeys; i++ {
+		// A schema alone may describe keys without end.
+		if s := keys[i]; len(s.Key) < deepest && (!model.IsLeaf(s.Value) || len(s.reads.Names()) > 0) {
+			keys = append(keys, s.children()...)
+		}
+	}
+	err = p.probe(keys)
+	if err == nil && len(keys) >= mostKeys {
+		err = ErrUnfinished
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.surveyed = err == nil
+	return err
+}
+
+// children returns the keys below a key that are worth a probe of their own.
+func (s Shape) children() []Shape {
+	const mostEntries = 20 // past a few, the user's entries land as the others do
+	names := s.ChartFields()
+	entries, _ := s.Value.(model.Values)
+	if len(entries) <= len(names)+mostEntries {
+		names = distinct(append(names, slices.Sorted(maps.Keys(entries))...))
+	}
+	steps := model.Keys(names...)
+	if list, _ := s.Value.([]any); len(list) > 0 && s.reads.Ranged() {
+		steps = append(steps, model.Index(0))
+	}
+	var children []Shape
+	for _, step := range steps {
+		if c := s.Below(step); c.reads.Read() {
+			children = append(children, c)
+		}
+	}
+	return children
+}

@@ -169,7 +169,8 @@ func runCase(t *testing.T, dir string) {
 		case "-f":
 			data, _ := os.ReadFile(filepath.Join(dir, arg[1]))
 			document, err := model.ParseDocument(arg[1], data)
-			if layers = append(layers, model.Layer{Name: arg[1], Document: document}); err != nil {
+			layers = append(layers, model.Layer{Name: arg[1], Document: document})
+			if err != nil {
 				refusal = err
 			}
 		case "--placeholder":
@@ -185,7 +186,8 @@ func runCase(t *testing.T, dir string) {
 		got = append(got, f)
 	} else {
 		s := open(t, chart, config)
-		if got = alarms(s.check(layers)); len(got) == 1 {
+		got = alarms(s.check(layers))
+		if len(got) == 1 {
 			s.requireFixesWork(layers, got[0])
 		}
 	}

@@ -54,7 +54,7 @@ func TestSpoiltValues(t *testing.T) {
 		t.Run(filepath.Base(dir), func(t *testing.T) { spoilChart(t, server, dir, count, &n) })
 	}
 	t.Logf("Kubernetes %s: %+v", server.Version, n)
-	if n.refused == 0 || n.caught*100 < n.refused*97 || n.blamed*100 < n.refused*95 || n.falseAlarms+n.brokenFixes > 0 {
+	if n.refused == 0 || n.caught*100 < n.refused*97 || n.blamed*100 < n.refused*95 || n.falseAlarms+n.brokenFixes > 0 || n.fixesAccepted < n.soleFixes {
 		t.Error("of what the server refuses, 97% must be errors and 95% blame the key; nothing it accepts may be an error; fixes must work")
 	}
 }

@@ -103,7 +103,8 @@ func Another(value any) any {
 // LineOf returns a line of a text, counted from 1, or "".
 func LineOf(text string, number int) string {
 	for line := range strings.Lines(text) {
-		if number--; number == 0 {
+		number--
+		if number == 0 {
 			return strings.TrimRight(line, "\r\n")
 		}
 	}
@@ -118,7 +119,8 @@ func CountWord(text, word string) (count int) {
 		if next < 0 || word == "" {
 			return count
 		}
-		if at += next; !digit(at-1) && !digit(at+len(word)) {
+		at += next
+		if !digit(at-1) && !digit(at+len(word)) {
 			count++
 		}
 	}

@@ -18,6 +18,9 @@ const (
 	Layer           Action = "layer"
 	Resources       Action = "resources"
 	View            Action = "view"
+	Docs            Action = "docs"
+	Readme          Action = "readme"
+	FileChanges     Action = "file-changes"
 	Mask            Action = "mask"
 	Focus           Action = "focus"
 	Zoom            Action = "zoom"
@@ -47,6 +50,12 @@ const (
 	Add         Action = "add"
 	AddBeside   Action = "add-beside"
 	Paste       Action = "paste"
+	Example     Action = "example"
+	SwitchOn    Action = "switch-on"
+	CopyTree    Action = "copy-tree"
+	Cut         Action = "cut"
+	Put         Action = "put"
+	MoveToLayer Action = "move-to-layer"
 	Rename      Action = "rename"
 	Drop        Action = "drop"
 	Remove      Action = "remove"
@@ -61,6 +70,8 @@ const (
 	Source   Action = "source"
 	Template Action = "template"
 	Read     Action = "read"
+	Reachers Action = "reaching-keys"
+	Revert   Action = "revert"
 
 	Confirm        Action = "confirm"
 	Finish         Action = "finish"
@@ -94,6 +105,9 @@ var defaults = []Binding{
 	{Layer, Anywhere, []string{"L"}, "layer", "Choose the layer that gets every edit"},
 	{Resources, Anywhere, []string{"o"}, "resources", "List the resources and jump to one"},
 	{View, Anywhere, []string{"v"}, "view", "Cycle the preview: manifests, then changes since the last save, since HEAD and against the defaults"},
+	{Docs, Anywhere, []string{"i"}, "docs", "Show the documentation, examples and fields of the key at the cursor, or the manifests again"},
+	{Readme, Anywhere, []string{"R"}, "README", "Show the chart's README"},
+	{FileChanges, Anywhere, []string{"V"}, "file diff", "Show the unsaved changes to the values files"},
 	{Mask, Anywhere, []string{"S"}, "secrets", "Hide or show Secret data and password-like values"},
 	{Focus, Anywhere, []string{"tab", "shift+tab"}, "pane", "Focus the other pane"},
 	{Zoom, Anywhere, []string{"z"}, "zoom", "Show only the focused pane, or both again"},
@@ -123,6 +137,12 @@ var defaults = []Binding{
 	{Add, Tree, []string{"a"}, "add", "Add under the map or list at the cursor, or beside any other value"},
 	{AddBeside, Tree, []string{"A"}, "add beside", "Add beside the key or item at the cursor"},
 	{Paste, Tree, []string{"p"}, "paste", "Paste or type a YAML or JSON snippet at the cursor"},
+	{Example, Tree, []string{"I"}, "example", "Insert the chart's commented-out example as values"},
+	{SwitchOn, Tree, []string{"O"}, "switch on", "Switch on the feature that the key belongs to"},
+	{CopyTree, Tree, []string{"Y"}, "copy key", "Copy the key with all below it, comments and anchors included"},
+	{Cut, Tree, []string{"X"}, "cut", "Cut the key with all below it"},
+	{Put, Tree, []string{"P"}, "put", "Put the copied or cut key at the cursor"},
+	{MoveToLayer, Tree, []string{"m"}, "move", "Move the key to another layer"},
 	{Rename, Tree, []string{"r"}, "rename", "Rename the key, or move it to a path"},
 	{Drop, Tree, []string{"d"}, "reset", "Drop the override, or remove the list item"},
 	{Remove, Tree, []string{"D"}, "remove", "Remove the chart's default by writing null"},
@@ -137,12 +157,14 @@ var defaults = []Binding{
 	{Source, Preview, []string{"enter"}, "value", "Jump to the value behind the line"},
 	{Template, Preview, []string{"t"}, "template", "Show the template that printed the line"},
 	{Read, Preview, []string{"r"}, "read", "Show the line's value in full, without quotes; a Secret's data is decoded"},
+	{Reachers, Preview, []string{"w"}, "which keys", "List the keys that can change this resource, set or not"},
+	{Revert, Preview, []string{"d"}, "revert", "Among the changes to the files, revert the one at the cursor"},
 
 	{Confirm, Field, []string{"enter"}, "confirm", "Confirm; in text of several lines, start a new line"},
 	{Finish, Field, []string{"ctrl+d"}, "done", "Confirm text of several lines"},
 	{Cancel, Field, []string{"esc", "ctrl+c"}, "cancel", "Cancel"},
 	{Clear, Field, []string{"ctrl+u"}, "clear", "Clear the field"},
-	{Complete, Field, []string{"tab"}, "complete", "Take the first suggestion"},
+	{Complete, Field, []string{"tab"}, "complete", "Take a suggestion, and go on inside it if it holds keys"},
 	{NextChoice, Field, []string{"down", "ctrl+n"}, "next", "Go to the next suggestion or match"},
 	{PreviousChoice, Field, []string{"up", "ctrl+p"}, "previous", "Go to the previous suggestion or match"},
 	{CycleType, Field, []string{"ctrl+t"}, "type", "Switch how the text is read: a value as a string or as YAML, a name as one key or as a path"},

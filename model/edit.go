@@ -31,6 +31,7 @@ type Edit struct {
 	// The last of sources lends Value its comments and anchors. Any before it
 	// are the collections that Parts took it out of.
 	sources []*yamledit.Node
+	taken   bool // an OpDelete takes the comment above the key too
 }
 
 // Set gives a path a value, creating the maps on the way.
@@ -38,6 +39,9 @@ func Set(p Path, value any) Edit { return Edit{Op: OpSet, Path: p, Value: value}
 
 // Delete removes a key or list item. Deleting what is absent changes nothing.
 func Delete(p Path) Edit { return Edit{Op: OpDelete, Path: p} }
+
+// Take is Delete for a key that goes elsewhere, and so takes its comment along.
+func Take(p Path) Edit { return Edit{Op: OpDelete, Path: p, taken: true} }
 
 // Rename gives a key another name and leaves it in its place.
 func Rename(p Path, name string) Edit { return Edit{Op: OpRename, Path: p, Name: name} }
@@ -199,7 +203,7 @@ func (e Edit) change() yamledit.Change {
 		OpSet: yamledit.Set, OpDelete: yamledit.Delete, OpRename: yamledit.Rename,
 		OpInsert: yamledit.Insert, OpMove: yamledit.Move,
 	}
-	return yamledit.Change{Op: ops[e.Op], Path: e.Path.raw(), Value: e.Value, Like: e.like, Name: e.Name, To: e.To}
+	return yamledit.Change{Op: ops[e.Op], Path: e.Path.raw(), Value: e.Value, Like: e.like, Name: e.Name, To: e.To, WithComment: e.taken}
 }
 
 func (s Step) raw() yamledit.Step { return yamledit.Step{Key: s.key, Index: s.Index()} }

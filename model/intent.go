@@ -1,7 +1,5 @@
 package model
 
-import "fmt"
-
 // This file turns what a user asks for into the edits that bring it about.
 
 // Remove returns the edit that makes a key absent from the effective values: a
@@ -29,35 +27,6 @@ func (s Stack) Reset(p Path) Edit {
 		return Set(p, def)
 	}
 	return Delete(p)
-}
-
-// Relocate returns the edits that move a key's value to another path, with its
-// comments and anchors.
-func (s Stack) Relocate(from, to Path) ([]Edit, error) {
-	switch {
-	case from.Equal(to):
-		return nil, nil
-	case from.Parent().Equal(to.Parent()):
-		return []Edit{Rename(from, to.Last().Key())}, nil
-	case to.HasPrefix(from):
-		return nil, fmt.Errorf("%s cannot move into itself", from)
-	}
-	i, set := s.Layers.Setter(from)
-	if s.Chosen && s.Layers[s.Target].Sets(from) {
-		i, set = s.Target, true
-	}
-	if !set {
-		return nil, fmt.Errorf("you have not set %s, so there is nothing to move", from)
-	}
-	if s.Layers[i].Sets(to) {
-		return nil, fmt.Errorf("%s is set already", to)
-	}
-	value, _ := Lookup(s.Layers[i].Values(), from)
-	arrival := Set(to, value)
-	if doc := s.Layers[i].Document; doc != nil {
-		arrival = arrival.Verbatim(doc, from)
-	}
-	return []Edit{arrival, Delete(from)}, nil
 }
 
 // Become returns the edits that make the effective value at e.Path exactly

@@ -209,7 +209,10 @@ func (r route) deletion(i int) ([]Edit, error) {
 		}
 		return nil, &OtherLayerError{Key: p, Layer: r.Layers[owner].String()}
 	}
-	return []Edit{Delete(r.emptiedBy(i, p))}, nil
+	if emptied := r.emptiedBy(i, p); len(emptied) < len(p) {
+		return []Edit{Delete(emptied)}, nil
+	}
+	return []Edit{r.edit}, nil
 }
 
 func (r route) renaming(i int) ([]Edit, error) {

@@ -113,7 +113,7 @@ func (o LoadOptions) finish(path string, c *chart.Chart, err error) (*Chart, err
 		return nil, err
 	}
 	sortDependencies(c)
-	s.schemas = sync.OnceValue(func() *schema.Index { return schema.NewIndex(merge.Members(c)) })
+	s.schemas = sync.OnceValue(func() *schema.Index { return schema.NewIndex(merge.Members(c), s.path) })
 	s.templates = sync.OnceValue(func() *usage.Templates { return usage.Parse(merge.Members(c)) })
 	return newChart(s, c), nil
 }

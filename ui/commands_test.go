@@ -36,6 +36,7 @@ func scriptParams(t *testing.T, dir string) testscript.Params {
 		Dir: dir, UpdateScripts: *update,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("SHOP", uitest.Shop())
+			env.Setenv("KIOSK", testchart.Dir(t, testchart.Kiosk))
 			env.Setenv("HELM", testchart.Helm(t))
 			env.Setenv("HOME", env.WorkDir)
 			for _, role := range []string{"AUTHOR", "COMMITTER"} {

@@ -32,7 +32,9 @@ func (b *Book) Index(effective model.Values) []Entry {
 			if !next.Set {
 				next.unset++
 			}
-			if next.unset < unsetLevels && !(next.Named() && next.unset > 0) {
+			// The entries of an example stand for the user's own, and are no keys to go to.
+			isSample := next.unset > 0 && next.Named() && next.Below(model.Key(anyName)).Type() == "object"
+			if next.unset < unsetLevels && !isSample {
 				queue = append(queue, next)
 			}
 		}
@@ -59,7 +61,7 @@ func (s Shape) text() string {
 	for _, l := range s.lands[:min(len(s.lands), mostLandings)] {
 		texts = append(texts, l.Kind, l.Field.String(), l.fieldType.Doc)
 	}
-	for _, l := range s.typed() {
+	for _, l := range s.Record().typed() {
 		texts = append(texts, l.fieldType.Fields()...)
 	}
 	if len(s.exampleKeys()) == 0 { // else they are entries of their own

@@ -49,15 +49,12 @@ func (b *Book) newProber(ctx context.Context, user model.Values) (*prober, error
 	return p, nil
 }
 
-// mostRenders bounds one run of the prober.
-const mostRenders = 3000
-
 // probe finds where the keys land, but for those of which that is known.
-func (p *prober) probe(keys []Shape) error {
+func (p *prober) probe(keys []Shape, mostRenders int) error {
 	var pending []*target
 	for _, s := range keys {
 		switch forms := formsOf(s); {
-		case s.Probed() && (len(s.lands) > 0 || !s.Set):
+		case s.Probed():
 		case len(forms) == 0:
 			p.book.record(s.Key, nil)
 		default:

@@ -84,6 +84,15 @@ func (s Shape) Probed() bool {
 	return s.sites != nil && s.sites.probed || slices.ContainsFunc(s.lands, func(l Landing) bool { return l.Whole })
 }
 
+// Settled reports whether a probe would add little to what may be typed here:
+// there has been one, or a schema has the key's fields or a plain type for it.
+func (s Shape) Settled() bool {
+	info := s.schema.Info()
+	isPlain := len(info.Types) > 0 && !slices.Contains(info.Types, "object") && !slices.Contains(info.Types, "array")
+	return s.Probed() || isPlain || s.schema.Closed() || s.schema.Named() || len(info.Keys) > 0 && !s.Set ||
+		len(s.schema.Below(model.Index(0), nil).Info().Types) > 0 && !s.Set
+}
+
 // typed returns the landings whose type is the key's, one for each type.
 func (s Shape) typed() []Landing {
 	const enough = 4
@@ -123,7 +132,8 @@ func jsonType(v any) string {
 
 // Type names the key's type as JSON Schema does, or is empty if nothing tells.
 func (s Shape) Type() string {
-	declared := slices.DeleteFunc(s.schema.Info().Types, func(t string) bool { return t == "null" })
+	info := s.schema.Info()
+	declared := slices.DeleteFunc(info.Types, func(t string) bool { return t == "null" })
 	landed := ""
 	for _, l := range s.typed() {
 		landed = cmp.Or(landed, l.fieldType.JSONType())
@@ -132,7 +142,7 @@ func (s Shape) Type() string {
 	if isBlank(s.initial) && (landed == "object" || landed == "array") { // charts write {} for an empty list
 		candidates[0] = landed
 	}
-	if len(s.reads.Names()) > 0 {
+	if len(s.reads.Names()) > 0 || len(info.Keys) > 0 || s.schema.Named() {
 		candidates = append(candidates, "object")
 	}
 	for _, n := range s.notes {
@@ -221,6 +231,19 @@ func (s Shape) Fields() []string {
 	}
 	required := slices.DeleteFunc(s.required(), func(name string) bool { return !slices.Contains(names, name) })
 	return distinct(append(required, names...))
+}
+
+// Record returns the shape that has the fields: an item's for a list, else this one.
+func (s Shape) Record() Shape {
+	if s.Type() == "array" {
+		return s.Below(model.Index(0))
+	}
+	return s
+}
+
+// HasFixedFields reports whether the chart or the API names the keys below this one.
+func (s Shape) HasFixedFields() bool {
+	return s.closed() || len(s.reads.Names()) > 0 || len(s.schema.Info().Keys) > 0
 }
 
 // Named reports whether the key is a map of entries that the user names.

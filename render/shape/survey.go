@@ -9,8 +9,8 @@ import (
 	"helm-tweak/model"
 )
 
-// Probe finds where a key lands with the user's values, and where the keys
-// around it and just below it do, unless that is known. Its error is the
+// Probe finds where a key and the maps around it land with the user's values,
+// unless that is known. It gives up sooner than a survey. Its error is the
 // context's, or that of a closed book.
 func (b *Book) Probe(ctx context.Context, user model.Values, key model.Path) error {
 	p, err := b.newProber(ctx, user)
@@ -22,7 +22,15 @@ func (b *Book) Probe(ctx context.Context, user model.Values, key model.Path) err
 	for n := range key {
 		keys = append(keys, b.At(p.effective, key[:n+1]))
 	}
-	return p.probe(append(keys, b.At(p.effective, key).children()...))
+	const mostRenders = 40
+	err = p.probe(keys, mostRenders)
+	if !errors.Is(err, ErrUnfinished) {
+		return err
+	}
+	for _, s := range keys {
+		b.record(s.Key, nil)
+	}
+	return nil
 }
 
 // ErrUnfinished is the error of a survey that reached its limit.
@@ -31,7 +39,7 @@ var ErrUnfinished = errors.New("the chart has more keys than a survey can try")
 // Survey probes every key that the values have or the chart reads. It calls
 // wait, if that is not nil, before each render, so that other work can go first.
 func (b *Book) Survey(ctx context.Context, user model.Values, wait func()) error {
-	const deepest, mostKeys = 12, 50_000
+	const deepest, mostKeys, mostRenders = 12, 50_000, 3000
 	p, err := b.newProber(ctx, user)
 	if err != nil {
 		return err
@@ -47,7 +55,7 @@ func (b *Book) Survey(ctx context.Context, user model.Values, wait func()) error
 			keys = append(keys, s.children()...)
 		}
 	}
-	err = p.probe(keys)
+	err = p.probe(keys, mostRenders)
 	if err == nil && len(keys) >= mostKeys {
 		err = ErrUnfinished
 	}

@@ -162,7 +162,7 @@ func TestSweepShapes(t *testing.T) {
 
 func TestShapesOfTheTestCharts(t *testing.T) {
 	var sum tally
-	for _, name := range testchart.Names {
+	for _, name := range append([]string{testchart.Kiosk}, testchart.Names...) {
 		sum.measure(t, testchart.Dir(t, name))
 	}
 	if sum.typed == 0 || sum.offered != sum.typed || sum.refused != sum.typed {

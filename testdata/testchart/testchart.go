@@ -20,6 +20,9 @@ const (
 	Archiver = "archiver"
 	// Forum has subcharts with conditions, tags, aliases and globals, a library chart and random passwords.
 	Forum = "forum"
+	// Kiosk has keys whose names mislead, and borrows its library's schema by a
+	// web address. Helm would fetch that, so it is not among Names.
+	Kiosk = "kiosk"
 )
 
 // Names lists the charts written for the tests.
@@ -37,7 +40,7 @@ const Large = "kube-prometheus-stack"
 // A test may change folder, so the one that it starts in is noted first.
 var start, _ = os.Getwd()
 
-// Dir returns the folder of one of Names, which a test must not change.
+// Dir returns the folder of one of those charts, which a test must not change.
 func Dir(t testing.TB, name string) string {
 	t.Helper()
 	for dir := start; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {

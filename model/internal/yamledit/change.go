@@ -27,6 +27,8 @@ type Change struct {
 	Like  *Node // lends Value its key order and spelling; may be nil
 	Name  string
 	To    int
+	// WithComment has a Delete take the comment directly above the entry too.
+	WithComment bool
 }
 
 // Proposals yields texts that may carry out the change, best first. values is
@@ -128,7 +130,11 @@ func (ed *editor) plan(c Change) (splices []splice, final bool) {
 	}
 	switch c.Op {
 	case Delete:
-		return ed.remove(slot, ed.Find(c.Path[:len(c.Path)-1])), true
+		splices := ed.remove(slot, ed.Find(c.Path[:len(c.Path)-1]))
+		if c.WithComment && len(splices) == 1 && splices[0].from == lineStart(ed.src, slot.start) {
+			splices[0].from = ed.commentStart(slot.start)
+		}
+		return splices, true
 	case Rename:
 		return ed.rename(slot, c.Name), true
 	case Move:

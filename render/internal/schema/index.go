@@ -3,6 +3,7 @@ package schema
 import (
 	"encoding/json"
 	"net/url"
+	"os"
 	"path"
 	"regexp"
 	"strconv"
@@ -18,6 +19,7 @@ const fileName = "values.schema.json"
 // quicker than compiling them, and is safe for concurrent use.
 type Index struct {
 	members   []merge.Member
+	dir       string // of the chart, if it is a folder
 	roots     []root
 	documents map[string]any // the schemas and the files that they refer to, named as templates are
 }
@@ -27,9 +29,10 @@ type root struct {
 	file   string
 }
 
-// NewIndex reads the members' schemas. One that is not JSON says nothing.
-func NewIndex(members []merge.Member) *Index {
-	x := &Index{members: members, documents: map[string]any{}}
+// NewIndex reads the schemas of the members, which were loaded from dir. One
+// that is not JSON says nothing.
+func NewIndex(members []merge.Member, dir string) *Index {
+	x := &Index{members: members, dir: dir, documents: map[string]any{}}
 	for _, m := range members {
 		if m.Chart.Schema != nil {
 			x.roots = append(x.roots, root{m.Prefix, path.Join(m.Folder, fileName)})
@@ -65,7 +68,26 @@ func (x *Index) read(name string) []byte {
 			}
 		}
 	}
-	return nil
+	return x.readIgnored(name)
+}
+
+// readIgnored reads a file that .helmignore keeps from Helm. Charts that bundle
+// their schema for a release do that with its parts.
+func (x *Index) readIgnored(name string) []byte {
+	inChart, ok := strings.CutPrefix(name, x.members[0].Folder+"/")
+	if !ok || path.Ext(name) != ".json" {
+		return nil
+	}
+	root, err := os.OpenRoot(x.dir)
+	if err != nil {
+		return nil
+	}
+	defer root.Close()
+	if info, err := root.Stat(inChart); err != nil || !info.Mode().IsRegular() || info.Size() > model.MaxFileSize {
+		return nil
+	}
+	data, _ := root.ReadFile(inChart)
+	return data
 }
 
 // locate returns the file that an address names. A web address that leads

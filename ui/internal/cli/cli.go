@@ -115,7 +115,7 @@ func (a *App) Command() *cobra.Command {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
 	root.AddCommand(a.demoCommand(), a.templateCommand(), a.checkCommand(), a.exportCommand(),
-		a.diffCommand(), a.explainCommand(), a.setCommand(), a.unsetCommand(), a.keysCommand(), a.versionCommand())
+		a.diffCommand(), a.explainCommand(), a.setCommand(), a.unsetCommand(), a.moveCommand(), a.schemaCommand(), a.keysCommand(), a.versionCommand())
 	if plugin := os.Getenv("HELM_PLUGIN_NAME"); plugin != "" {
 		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "helm " + plugin}
 	}

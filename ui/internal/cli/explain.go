@@ -1,17 +1,21 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 
 	"helm-tweak/model"
 	"helm-tweak/render"
 	"helm-tweak/render/secret"
+	"helm-tweak/render/shape"
 	"helm-tweak/ui/internal/project"
 	"helm-tweak/ui/internal/safe"
 	"helm-tweak/ui/internal/workspace"
@@ -20,8 +24,8 @@ import (
 func (a *App) explainCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "explain [INPUT] (--key KEY | --line N)",
-		Short: "Show the lines that a key feeds, or the keys behind a line",
-		Long:  "Show the lines that a key feeds, or the keys behind a line.\nLines are counted in the output of template.\n\n" + keyHelp,
+		Short: "Show what a key takes and the lines that it feeds, or the keys behind a line",
+		Long:  "Show what a key takes and the lines that it feeds, or the keys behind a line.\nThe key need not be set. Lines are counted in the output of template.\n\n" + keyHelp,
 		Args:  between(0, 2),
 	}
 	key := cmd.Flags().String("key", "", "the values `key` to explain")
@@ -29,6 +33,7 @@ func (a *App) explainCommand() *cobra.Command {
 	output := cmd.Flags().StringP("output", "o", "text", "`format`: text or json")
 	a.secretsFlag(cmd)
 	in := a.input(cmd)
+	in.crdsFlag(cmd)
 	_ = cmd.RegisterFlagCompletionFunc("key", in.completeKey) // the flag exists
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		byKey := cmd.Flags().Changed("key")
@@ -141,6 +146,42 @@ type keyAnswer struct {
 	Read   bool       `json:"read"`
 	Switch model.Path `json:"switch,omitempty"`
 	texts  []string
+
+	Type     string        `json:"type"`
+	Lands    []landing     `json:"lands"`
+	Fields   []fieldAnswer `json:"fields"`
+	Choices  []any         `json:"choices"`
+	Examples []string      `json:"examples"`
+	summary  string
+}
+
+type landing struct {
+	Kind  string `json:"kind"`
+	Field string `json:"field"`
+}
+
+type fieldAnswer struct {
+	Key      string `json:"key"`
+	Type     string `json:"type"`
+	Doc      string `json:"doc"`
+	Choices  []any  `json:"choices"`
+	Required bool   `json:"required"`
+	summary  string
+}
+
+// describe adds what may stand at the key.
+func (k *keyAnswer) describe(s shape.Shape) {
+	k.Doc, k.Type, k.summary = cmp.Or(k.Doc, s.Doc()), s.Type(), s.Summary()
+	k.Lands, k.Fields, k.Choices, k.Examples = []landing{}, []fieldAnswer{}, append([]any{}, s.Choices()...), append([]string{}, s.Examples()...)
+	for _, l := range s.Lands() {
+		if place := (landing{l.Kind, l.Field.String()}); !slices.Contains(k.Lands, place) {
+			k.Lands = append(k.Lands, place)
+		}
+	}
+	for _, name := range s.Fields() {
+		f := s.Below(model.Key(name))
+		k.Fields = append(k.Fields, fieldAnswer{name, f.Type(), f.Doc(), append([]any{}, f.Choices()...), f.Required, f.Summary()})
+	}
 }
 
 func (x explainer) key(ctx context.Context, text string) (keyAnswer, error) {
@@ -154,6 +195,12 @@ func (x explainer) key(ctx context.Context, text string) (keyAnswer, error) {
 	if len(answer.Layers) == 0 && !x.Snapshot.Chart.Reach(x.Snapshot.User).CanRead(key) {
 		return keyAnswer{}, fmt.Errorf("nothing sets %s, and the chart never reads it", key)
 	}
+	book := x.Engine.Shapes(x.Snapshot)
+	defer book.Close()
+	if err := book.Probe(ctx, x.Snapshot.User, key); err != nil {
+		return keyAnswer{}, err
+	}
+	answer.describe(book.At(x.Snapshot.Effective(), key))
 	if len(use.Lines) == 0 {
 		use.Lines = use.Blocks
 	}
@@ -183,6 +230,19 @@ func (k keyAnswer) String() string {
 	}
 	if len(k.Lines) == 0 {
 		fmt.Fprintln(&b, workspace.WhyUnused(render.Use{Read: k.Read, Switch: k.Switch}))
+		for _, l := range k.Lands {
+			fmt.Fprintln(&b, strings.TrimSpace("would land in "+l.Kind+" "+l.Field))
+		}
+	}
+	if k.Value == nil && k.summary != "" || len(k.Choices) > 0 && k.Type != "boolean" {
+		fmt.Fprintf(&b, "takes: %s\n", k.summary)
+	}
+	for _, f := range k.Fields {
+		const widest = 100
+		fmt.Fprintln(&b, ansi.Truncate(strings.TrimSpace(fmt.Sprintf("field %s (%s) %s", f.Key, cmp.Or(f.summary, "any"), f.Doc)), widest, "…"))
+	}
+	for _, example := range k.Examples {
+		fmt.Fprintf(&b, "example:\n  %s\n", strings.ReplaceAll(example, "\n", "\n  "))
 	}
 	return b.String()
 }

@@ -75,7 +75,11 @@ func (a *App) input(cmd *cobra.Command) *input {
 func (in *input) checkFlags(cmd *cobra.Command) {
 	f := cmd.Flags()
 	f.StringSliceVar(&in.opener.Checks.Ignored, "ignore", nil, "`rule` to leave out")
-	f.StringArrayVar(&in.opener.Checks.CRDs, "crds", nil, "file or folder (`path`) of CRDs to check custom resources against")
+	in.crdsFlag(cmd)
+}
+
+func (in *input) crdsFlag(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&in.opener.Checks.CRDs, "crds", nil, "file or folder (`path`) of CRDs to check custom resources against")
 }
 
 func chartFlags(f *pflag.FlagSet, c *project.Charts) {

@@ -40,31 +40,40 @@ func (e *Editor) route(msg tea.KeyMsg) mode.Effect {
 func (e *Editor) act(a keymap.Action) mode.Effect {
 	switch s := e.screen; {
 	case needs[a] == live.Checked:
-		return mode.All{e.leaveComparison(a != keymap.Fix && a != keymap.ChooseFix), e.tour.act(a)}
+		return mode.All{e.showManifests(a != keymap.Fix && a != keymap.ChooseFix), e.tour.act(a)}
 	case s.keys.Binding(a).Scope == keymap.Anywhere:
 		return e.actAnywhere(a)
+	case a == keymap.Reachers:
+		return listReachers(s, e.results, e.shapes.surveying)
+	case a == keymap.Revert && e.side.view == changedLines:
+		return revertHunk(s)
+	case a == keymap.Revert:
+		return mode.Say("%s shows the changes that can be reverted", s.keys.Key(keymap.FileChanges))
 	case s.inPreview:
 		return actInPreview(s, e.results, a)
 	case a == keymap.NextUse:
-		return mode.All{e.leaveComparison(len(e.uses.spots) > 0), e.uses.step(1)}
+		return mode.All{e.showManifests(len(e.uses.spots) > 0), e.uses.step(1)}
 	case a == keymap.PreviousUse:
-		return mode.All{e.leaveComparison(len(e.uses.spots) > 0), e.uses.step(-1)}
+		return mode.All{e.showManifests(len(e.uses.spots) > 0), e.uses.step(-1)}
 	default:
-		return actInTree(s, a)
+		return actInTree(s, &e.register, a)
 	}
 }
 
-// leaveComparison brings the manifests back, if that is wanted.
-func (e *Editor) leaveComparison(wanted bool) mode.Effect {
-	if !wanted || !e.compare.active() {
+// showManifests brings the manifests back, if that is wanted.
+func (e *Editor) showManifests(wanted bool) mode.Effect {
+	if !wanted || !e.side.active() {
 		return nil
 	}
-	return mode.All{e.compare.set(noComparison), e.uses.follow(false)}
+	return mode.All{e.side.set(manifests), e.uses.follow(false)}
 }
 
 func (e *Editor) actAnywhere(a keymap.Action) mode.Effect {
 	switch s := e.screen; a {
 	case keymap.Search:
+		if e.shapes.surveying && !s.inPreview {
+			return mode.All{e.search.Start(s, false), e.shapes.index()}
+		}
 		return e.search.Start(s, s.inPreview)
 	case keymap.NextMatch:
 		return e.search.Next(s, 1)
@@ -85,11 +94,14 @@ func (e *Editor) actAnywhere(a keymap.Action) mode.Effect {
 	case keymap.Resources:
 		return listResources(s)
 	case keymap.View:
-		return mode.All{e.compare.set((e.compare.against + 1) % baselines), e.uses.follow(!e.compare.active())}
+		return mode.All{e.side.set(e.side.view.next()), e.uses.follow(!e.side.active())}
+	case keymap.Docs, keymap.Readme, keymap.FileChanges:
+		shown := map[keymap.Action]view{keymap.Docs: docs, keymap.Readme: readme, keymap.FileChanges: changedLines}[a]
+		return mode.All{e.side.toggle(shown), e.uses.follow(!e.side.active())}
 	case keymap.Mask:
 		s.masked = !s.masked
 		refreshVeil(s, e.results)
-		return e.compare.refresh()
+		return e.side.refresh()
 	case keymap.Focus:
 		s.inPreview = !s.inPreview
 	case keymap.Zoom:
@@ -110,27 +122,31 @@ func (e *Editor) actAnywhere(a keymap.Action) mode.Effect {
 
 func (e *Editor) stepBack() mode.Effect {
 	switch s := e.screen; {
+	case e.side.view > docs && e.search.Note(true) == "":
+		return e.side.toggle(manifests)
 	case e.search.Active():
 		e.search.End()
 	case s.zoomed:
 		s.zoomed = false
 	case s.inPreview:
 		s.inPreview = false
-	case e.compare.active():
-		return e.leaveComparison(true)
+	case e.side.active():
+		return e.showManifests(true)
 	case s.tree.Filtered():
 		s.tree.Do(keymap.Changed)
 	}
 	return nil
 }
 
-func actInTree(s *screen, a keymap.Action) mode.Effect {
+func actInTree(s *screen, register *mode.Register, a keymap.Action) mode.Effect {
 	path, isLeaf := s.tree.Path(), model.IsLeaf(s.tree.Value())
 	switch {
 	case a == keymap.Add || a == keymap.AddBeside:
 		return mode.Add(s, path, a == keymap.AddBeside)
 	case a == keymap.Paste:
 		return mode.TypeSnippet(s, path)
+	case a == keymap.Put:
+		return register.Put(s, path)
 	case a == keymap.Changed || s.keys.Binding(a).Scope == keymap.Moving:
 	case len(path) == 0:
 		return mode.Say("there is no key here; %s adds one", s.keys.Key(keymap.Add))
@@ -140,6 +156,16 @@ func actInTree(s *screen, a keymap.Action) mode.Effect {
 		return mode.Toggle(s, path)
 	case a == keymap.External:
 		return mode.EditOutside(s, path)
+	case a == keymap.Example:
+		return mode.InsertExample(s, path)
+	case a == keymap.SwitchOn:
+		return mode.SwitchOn(s, path)
+	case a == keymap.CopyTree:
+		return register.Copy(s, path)
+	case a == keymap.Cut:
+		return register.Cut(s, path)
+	case a == keymap.MoveToLayer:
+		return mode.MoveToLayer(s, path)
 	case a == keymap.Rename:
 		return mode.Rename(s, path)
 	case a == keymap.Drop:
@@ -206,7 +232,7 @@ func (e *Editor) point(msg tea.MouseMsg) mode.Effect {
 		again := s.tree.Click(msg.Y-1-l.tree.y, s.treeLook(l)) && !s.inPreview
 		s.inPreview, s.notice = false, mode.Notice{}
 		if again {
-			return actInTree(s, keymap.Open)
+			return actInTree(s, &e.register, keymap.Open)
 		}
 	}
 	return nil

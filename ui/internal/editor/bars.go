@@ -70,19 +70,27 @@ func status(s *screen, r *results) string {
 
 var (
 	treeActions = []keymap.Action{
-		keymap.Edit, keymap.Add, keymap.Drop, keymap.Fix, keymap.Search, keymap.Export, keymap.Save,
+		keymap.Edit, keymap.Add, keymap.Drop, keymap.Fix, keymap.Docs, keymap.Search, keymap.Save, keymap.Export,
 		keymap.Undo, keymap.NextFinding, keymap.Changed, keymap.View, keymap.Resources, keymap.Focus, keymap.Quit,
 	}
 	previewActions = []keymap.Action{
-		keymap.Source, keymap.Template, keymap.Read, keymap.Search, keymap.Resources, keymap.View,
+		keymap.Source, keymap.Reachers, keymap.Template, keymap.Read, keymap.Search, keymap.Resources, keymap.View,
 		keymap.Focus, keymap.Zoom, keymap.Copy, keymap.Save, keymap.Quit,
 	}
 )
 
-func footer(s *screen) string {
+func footer(s *screen, shown view) string {
 	actions := treeActions
 	if s.inPreview {
 		actions = previewActions
+	}
+	switch {
+	case shown == changedLines && s.inPreview:
+		actions = []keymap.Action{keymap.Revert, keymap.NextSibling, keymap.Undo, keymap.Save, keymap.Back}
+	case shown >= docs && s.inPreview:
+		actions = []keymap.Action{keymap.Search, keymap.Zoom, keymap.Back}
+	case shown == docs:
+		actions = slices.Concat([]keymap.Action{keymap.Example, keymap.Readme}, actions)
 	}
 	var hints []mode.Hint
 	for _, a := range actions {

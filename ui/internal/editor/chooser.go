@@ -21,7 +21,7 @@ import (
 // there is anything to edit.
 type Chooser struct {
 	screen *screen
-	finder mode.Window
+	finder *mode.Finder
 	// Chosen is nil until the user picks one.
 	Chosen *source.Release
 }
@@ -38,10 +38,11 @@ func NewChooser(releases []*source.Release, prefs settings.Settings) *Chooser {
 		place := c.screen.theme.Dim.Apply(safe.Line(fmt.Sprint(r.File, ":", r.Line)))
 		return pane.Fit(safe.Line(r.ID), min(widest, 32)+2) + pane.Fit(safe.Line(chartName(r.Chart)), 24) + " " + place
 	}
-	c.finder = mode.Finder("Releases", names, 0, row, func(i int) mode.Effect {
+	c.finder = &mode.Finder{Title: "Releases", Names: names, Row: row, Choose: func(i int) mode.Effect {
 		c.Chosen = releases[i]
 		return nil
-	})
+	}}
+	c.finder.Open(0)
 	c.screen.mode = c.finder
 	return c
 }
@@ -76,5 +77,5 @@ func (c *Chooser) View() string {
 		return ""
 	}
 	frame, lines := c.finder.Draw(s, s.width-2, s.height-3)
-	return strings.Join(append(frame.Draw(s.theme, lines, s.width, s.height-1), footer(s)), "\n")
+	return strings.Join(append(frame.Draw(s.theme, lines, s.width, s.height-1), footer(s, manifests)), "\n")
 }

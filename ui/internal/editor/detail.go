@@ -6,6 +6,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"helm-tweak/keymap"
 	"helm-tweak/model"
 	"helm-tweak/ui/internal/mode"
 	"helm-tweak/ui/internal/pane"
@@ -61,14 +62,38 @@ func (d detail) describeKey(key model.Path, width, height int) (string, []string
 	}
 	var about []string
 	if u := d.uses; u.known && u.key.Equal(key) && len(u.spots) == 0 && d.screen.failure == nil {
-		about = []string{th.Info.Apply(safe.Line(workspace.WhyUnused(u.use)))}
+		if _, exists := model.Lookup(d.screen.Now().Shown(), key); exists || u.prospect != nil {
+			about = []string{d.whyUnused(key)}
+		}
 	}
-	if doc := d.screen.Now().Doc(key); len(about) < height {
+	if doc := d.doc(key); len(about) < height {
 		about = append(pane.Wrap(doc, th.Dim, width, height-len(about)), about...)
 	} else if doc != "" {
 		about[0] += th.Dim.Apply(" · " + safe.Line(pane.Clip(doc)))
 	}
 	return pane.Spread(th.Strong.Apply(path), layers, width), about
+}
+
+func (d detail) doc(key model.Path) string {
+	if s := d.screen; s.book != nil {
+		return s.book.At(s.Now().Effective(), key).Doc()
+	}
+	return d.screen.Now().Doc(key)
+}
+
+// whyUnused says why a key makes no line, and what would change that.
+func (d detail) whyUnused(key model.Path) string {
+	s, p := d.screen, d.uses.prospect
+	_, isSet := s.Now().Layers.Setter(key)
+	switch switches := mode.Switches(s, key); {
+	case p != nil && len(switches) > 0 && isSet:
+		return s.theme.Warning.Apply(safe.Line(fmt.Sprintf("no effect yet; %s sets %s", s.keys.Key(keymap.SwitchOn), mode.Spell(switches))))
+	case p != nil && len(switches) > 0 && len(d.uses.use.Switch) > 0:
+		return s.theme.Info.Apply(safe.Line(fmt.Sprintf("%s; %s switches it on", workspace.WhyUnused(d.uses.use), s.keys.Key(keymap.SwitchOn))))
+	case p != nil && !isSet:
+		return s.theme.Info.Apply(safe.Line(p.String()))
+	}
+	return s.theme.Info.Apply(safe.Line(workspace.WhyUnused(d.uses.use)))
 }
 
 // describeLayers names who sets a key: "prod.yaml:9, over default 90Mi".

@@ -12,6 +12,7 @@ import (
 
 	"helm-tweak/keymap"
 	"helm-tweak/render"
+	"helm-tweak/render/secret"
 	"helm-tweak/ui/internal/files"
 	"helm-tweak/ui/internal/mode"
 )
@@ -80,7 +81,7 @@ func (d *disk) askAbout(changed *files.ChangedError, overwrite mode.Then) mode.E
 	return mode.Question("Changed on disk", changed.Error()+".",
 		mode.Choice{Key: "m", Label: "merge: make my edits on the new file, and save", Do: func() mode.Effect {
 			if _, err := ws.Reload(); err != nil {
-				return mode.Complain("%v", err)
+				return mode.Complain("%s", secret.Error(err))
 			}
 			return overwrite()
 		}},
@@ -162,7 +163,7 @@ func (d *disk) reload(chart *render.Chart, loadErr error) mode.Effect {
 	}
 	// A broken manifest keeps its chart from loading too, which needs no telling.
 	if problem := cmp.Or(err, loadErr); problem != nil {
-		effects = append(effects, mode.Complain("not reloaded: %v", problem))
+		effects = append(effects, mode.Complain("not reloaded: %s", secret.Error(problem)))
 	}
 	return effects
 }

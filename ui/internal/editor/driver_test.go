@@ -65,7 +65,7 @@ func open(t *testing.T, args ...string) *driver {
 		<-exited
 	})
 	d.launch(d.Init())
-	return d.Resize(160, 50)
+	return d.Resize(160, 50).Until("the survey", func() bool { return !d.shapes.surveying })
 }
 
 func (d *driver) launch(cmd tea.Cmd) {

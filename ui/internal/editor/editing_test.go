@@ -37,12 +37,12 @@ func TestAnyKeyGoesInAsTyped(t *testing.T) {
 
 func TestATypedNameIsAPathWhereTheChartShowsThat(t *testing.T) {
 	d := start(t, "service.port: 81 # mine\n")
-	d.Select("replicaCount").Press("a", "image.pullPolicy").Shows("path: image › pullPolicy", "ctrl+t key or path").Press("enter", "Never", "enter")
+	d.Select("replicaCount").Press("a", "image.pullPolicy").Shows("path of 2 steps", " image › pullPolicy", "ctrl+t key or path").Press("enter", "Never", "enter")
 	d.Select("image").Press("a", "image.tag").Shows(" image › tag").Press("enter", "v2", "enter")
 	d.Select("replicaCount").Press("a", "podLabels.example.com/team").Shows("podLabels › example.com/team").Press("enter", "a", "enter")
 	d.Select("settings").Press("a", "image.tag").Shows("one key").Press("enter", "x", "enter")
-	d.Select("settings").Press("a", "pool.size", "ctrl+t").Shows("path: pool › size").Press("enter", "4", "enter")
-	d.Press("]", "r").Shows("path: service › port").Press("enter").At("service.port")
+	d.Select("settings").Press("a", "pool.size", "ctrl+t").Shows("settings › pool › size").Press("enter", "4", "enter")
+	d.Press("]", "r").Shows(" service › port").Press("enter").At("service.port")
 	d.Saves(`image:
   pullPolicy: Never
   tag: v2
@@ -101,7 +101,7 @@ func TestListsAreCopiedWhole(t *testing.T) {
 	d := open(t, uitest.Demo(), "-f", filepath.Join(dir, "new.yaml")).Shows("new file")
 	d.file = filepath.Join(dir, "new.yaml")
 	d.Set("env[1].value", "1").Shows("copied the whole list")
-	d.Select("env").Press("a", "tab", "name", "enter", "X", "enter", "h", "<", "<").At("env[0]")
+	d.Select("env").Press("a", "X", "enter", "h", "<", "<").At("env[0]")
 	d.Select("env[1]").Press("d")
 	d.Saves("env:\n  - name: X\n  - name: CURRENCY\n    value: \"1\"\n")
 	if info, _ := os.Stat(d.file); info.Mode().Perm() != 0o600 {

@@ -4,6 +4,7 @@ package editor
 
 import (
 	"sync/atomic"
+	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -21,17 +22,20 @@ type Editor struct {
 	results *results
 	jobs    jobs
 
-	search  *mode.Search
-	uses    *uses
-	compare *comparison
-	tour    *tour
-	disk    *disk
-	drafts  *drafts
+	search   *mode.Search
+	uses     *uses
+	side     *side
+	shapes   *shapes
+	register mode.Register
+	tour     *tour
+	disk     *disk
+	drafts   *drafts
 
 	// A key whose meaning depends on work in the background waits for it, and
 	// so do the keys behind it.
-	held  []tea.KeyMsg
-	ready func() bool
+	held     []tea.KeyMsg
+	ready    func() bool
+	abandons bool // cancelling drops them, since nothing has been done for the first
 
 	crash any
 	away  atomic.Bool // another program has the terminal
@@ -45,11 +49,12 @@ func New(session project.Session, prefs settings.Settings, scratch bool) *Editor
 	s := newScreen(workspace.New(session.Snapshot), prefs)
 	e := &Editor{
 		screen: s, results: r,
-		search:  &mode.Search{Tree: s.tree, Preview: s.preview},
-		uses:    &uses{screen: s, results: r, opening: true},
-		compare: &comparison{screen: s, results: r},
-		tour:    &tour{screen: s, results: r, visited: -1},
-		drafts:  &drafts{screen: s, off: scratch},
+		search: &mode.Search{Tree: s.tree, Preview: s.preview},
+		uses:   &uses{screen: s, results: r, opening: true},
+		side:   &side{screen: s, results: r},
+		shapes: &shapes{screen: s, open: session.Engine.Shapes},
+		tour:   &tour{screen: s, results: r, visited: -1},
+		drafts: &drafts{screen: s, off: scratch},
 	}
 	e.disk = &disk{screen: s, drafts: e.drafts}
 	refreshVeil(s, r)
@@ -60,6 +65,7 @@ func New(session project.Session, prefs settings.Settings, scratch bool) *Editor
 func (e *Editor) Close() {
 	e.results.live.Close()
 	e.disk.close()
+	e.shapes.close()
 }
 
 // Away reports whether another program has the terminal. Any goroutine may call it.
@@ -92,15 +98,16 @@ func (e *Editor) Update(msg tea.Msg) (_ tea.Model, cmd tea.Cmd) {
 	case tea.WindowSizeMsg:
 		e.screen.width, e.screen.height = msg.Width, msg.Height
 	case tea.KeyMsg:
+		e.shapes.lastKey.Store(time.Now().UnixNano())
 		e.press(msg)
 	case tea.MouseMsg:
 		e.input(func() mode.Effect { return e.point(msg) })
 	case tea.ResumeMsg:
 		e.do(e.screen.resumed())
 	case mode.Then:
-		e.do(msg())
+		e.input(msg)
 	}
-	if e.ready != nil && e.ready() {
+	for e.ready != nil && e.ready() {
 		held := e.held
 		e.held, e.ready = nil, nil
 		for _, key := range held {
@@ -108,6 +115,7 @@ func (e *Editor) Update(msg tea.Msg) (_ tea.Model, cmd tea.Cmd) {
 		}
 	}
 	e.screen.resize()
+	e.do(e.side.turnPage())
 	return e, e.jobs.flush()
 }
 
@@ -125,9 +133,12 @@ func (e *Editor) press(msg tea.KeyMsg) {
 		msg.Alt = false
 	}
 	s := e.screen
+	if e.ready != nil && len(e.held) == 0 && e.ready() {
+		e.ready = nil
+	}
 	if e.ready != nil {
 		e.held = append(e.held, msg)
-		if mode.FieldAction(s, msg) == keymap.Cancel {
+		if e.abandons && mode.FieldAction(s, msg) == keymap.Cancel {
 			e.held, e.ready = nil, nil
 		}
 		return
@@ -144,7 +155,7 @@ func (e *Editor) press(msg tea.KeyMsg) {
 	})
 }
 
-// input carries out a key or a click, and has the preview follow the cursor.
+// input carries out a key, a click or an answer, and has the preview follow the cursor.
 func (e *Editor) input(handle func() mode.Effect) {
 	s := e.screen
 	was := s.tree.Path()
@@ -190,17 +201,19 @@ func (e *Editor) receive(u live.Update) mode.Effect {
 	case u.Stage == live.Rendered:
 		s.failure = u.Result.Failure
 		refreshVeil(s, r)
-		if !e.compare.active() {
+		if !e.side.active() {
 			s.preview.SetSections(r.sections())
 		}
 		s.resize()
-		e.uses.showFresh(u)
-		return e.compare.refresh()
+		if !e.side.active() {
+			e.uses.showFresh(u)
+		}
+		return e.side.refresh()
 	case u.Stage == live.Checked:
 		s.tree.SetFindings(u.Findings)
 		s.preview.SetFindings(u.Findings)
 	case u.Stage == live.Traced:
-		return mode.All{e.uses.follow(e.uses.jump), e.uses.showOwn()}
+		return mode.All{e.uses.follow(e.uses.jump), e.uses.showOwn(), e.shapes.follow()}
 	}
 	return nil
 }

@@ -47,7 +47,14 @@ func (e *Editor) do(effect mode.Effect) {
 	case mode.Act:
 		e.do(e.act(f.Action))
 	case mode.Hold:
-		e.held, e.ready = []tea.KeyMsg{f.Key}, f.Ready
+		e.ready, e.abandons = f.Ready, f.Key.Type != tea.KeyNull
+		if e.abandons {
+			e.held = []tea.KeyMsg{f.Key}
+		}
+	case mode.Learn:
+		e.do(e.shapes.learn(f))
+	case mode.Then:
+		e.do(f())
 	default:
 		e.start(effect)
 	}
@@ -118,7 +125,7 @@ func (e *Editor) changed(key model.Path) {
 	e.results.submit(s.Now(), nil)
 	refreshVeil(s, e.results)
 	s.tree.SetSnapshot(s.Now())
-	if _, exists := model.Lookup(s.Now().Shown(), key); exists {
+	if _, exists := model.Lookup(s.Now().Shown(), key); exists && len(key) > 0 {
 		s.tree.Select(key)
 	}
 	e.do(e.drafts.write())

@@ -133,3 +133,28 @@ func TestEachFileHoldsTheEditsThatTheScreenGaveIt(t *testing.T) {
 		d.Press(strings.Repeat("u", at+1)).Shows("nothing to undo").Saves(prod).BaseIs(base)
 	}
 }
+
+func TestEachRowNamesItsLayer(t *testing.T) {
+	d := startLayers(t, "replicaCount: 2\nlogLevel: debug\n", "logLevel: warn\n")
+	for _, want := range []string{`replicaCount  2 +base\.yaml`, `logLevel  warn +prod\.yaml ┃`} {
+		if !regexp.MustCompile(want).MatchString(d.Screen()) {
+			t.Errorf("no row matches %s:\n%s", want, d.Screen())
+		}
+	}
+}
+
+func TestSubtreesMoveWithTheirCommentsAndAnchors(t *testing.T) {
+	const pool = "  # Tuned in May.\n  pool:\n    least: &n 4 # no fewer\n    most: *n\n"
+	d := startLayers(t, "settings:\n  debug: false\n", "settings:\n"+pool+"  other: {a: 1}\n")
+	d.Select("settings.pool").Press("m").Shows("Move settings.pool from prod.yaml to").Press("enter").Shows("moved settings.pool to base.yaml")
+	d.Saves("settings:\n  other: {a: 1}\n").BaseIs("settings:\n  debug: false\n" + pool)
+	d.Press("u").Select("settings.pool").Press("X").Select("files").Press("P").At("files.pool")
+	d.Select("settings.other").Press("Y").Select("store").Press("P")
+	d.Saves("settings:\n  other: {a: 1}\nfiles:\n" + pool + "store:\n  other:\n    a: 1\n").BaseIs("settings:\n  debug: false\n")
+}
+
+func TestOneChangeToTheFilesCanBeReverted(t *testing.T) {
+	d := startLayers(t, "", "replicaCount: 2 # ours\nlogLevel: warn\n").Set("replicaCount", "3").Set("logLevel", "error")
+	d.Press("V").Shows("prod.yaml:1", "-replicaCount: 2 # ours", "+logLevel: error").Press("d").Hides("-replicaCount")
+	d.Saves("replicaCount: 2 # ours\nlogLevel: error\n").Shows("Nothing is unsaved")
+}

@@ -36,7 +36,7 @@ func actInPreview(s *screen, r *results, a keymap.Action) mode.Effect {
 	case a == keymap.Template:
 		return showTemplate(s, origin)
 	case len(origin.Keys) == 0:
-		return mode.Say("no value makes this line; %s shows its template", s.keys.Key(keymap.Template))
+		return mode.Say("no value makes this line; %s shows its template, and %s the keys of the resource", s.keys.Key(keymap.Template), s.keys.Key(keymap.Reachers))
 	case len(origin.Keys) == 1:
 		return goToKey(s, origin.Keys[0])
 	}
@@ -50,13 +50,7 @@ func actInPreview(s *screen, r *results, a keymap.Action) mode.Effect {
 	}}
 }
 
-// goToKey focuses a key in the tree, and says so if nothing sets it yet.
-func goToKey(s *screen, key model.Path) mode.Effect {
-	if _, exists := model.Lookup(s.Now().Shown(), key); exists {
-		return mode.Select{Key: key}
-	}
-	return mode.All{mode.Select{Key: key}, mode.Say("the chart reads %s, which nothing sets; %s adds it", key, s.keys.Key(keymap.Add))}
-}
+func goToKey(s *screen, key model.Path) mode.Effect { return mode.GoTo(s, s.tree, key) }
 
 func showTemplate(s *screen, origin render.Origin) mode.Effect {
 	files := s.Now().Chart.Files()

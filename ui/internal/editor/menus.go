@@ -50,12 +50,13 @@ func listResources(s *screen) mode.Effect {
 		}
 		return mark + " " + safe.Line(section.Title) + "  " + th.Dim.Apply(safe.Line(section.Note))
 	}
-	return mode.Open{Mode: mode.Finder("Resources", names, s.preview.Section(), row, func(i int) mode.Effect {
+	finder := &mode.Finder{Title: "Resources", Names: names, Row: row, Choose: func(i int) mode.Effect {
 		s.inPreview = true
 		s.resize()
 		s.preview.ShowSection(i)
 		return nil
-	})}
+	}}
+	return finder.Open(s.preview.Section())
 }
 
 // chooseLayer lists the layers and, once one is chosen, a last row that ends that.

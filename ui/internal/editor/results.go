@@ -1,7 +1,9 @@
 package editor
 
 import (
+	"math"
 	"slices"
+	"strings"
 
 	"helm-tweak/model"
 	"helm-tweak/render"
@@ -73,6 +75,9 @@ func (r *results) sections() []preview.Section {
 	}
 	if broken != nil {
 		sections = append(sections, section(broken, 1))
+	}
+	if notes := strings.Trim(shown.Result.NotesText, "\n"); strings.TrimSpace(notes) != "" {
+		sections = append(sections, textSection("NOTES.txt", "printed after an install", notes, math.MaxInt))
 	}
 	return sections
 }

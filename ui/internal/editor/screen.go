@@ -9,6 +9,7 @@ import (
 	"helm-tweak/keymap"
 	"helm-tweak/model"
 	"helm-tweak/render"
+	"helm-tweak/render/shape"
 	"helm-tweak/ui/internal/mode"
 	"helm-tweak/ui/internal/pane"
 	"helm-tweak/ui/internal/pane/preview"
@@ -23,6 +24,7 @@ type screen struct {
 	keys  keymap.Map
 	theme *theme.Theme
 	ws    *workspace.Workspace
+	book  *shape.Book // nil at first
 
 	tree    *tree.Pane
 	preview *preview.Pane
@@ -32,6 +34,7 @@ type screen struct {
 
 	width, height int
 	inPreview     bool
+	reading       bool // that pane shows text which no render affects
 	zoomed        bool
 	mouse         bool
 	masked        bool
@@ -47,6 +50,7 @@ func newScreen(ws *workspace.Workspace, prefs settings.Settings) *screen {
 func (s *screen) Keys() keymap.Map         { return s.keys }
 func (s *screen) Theme() *theme.Theme      { return s.theme }
 func (s *screen) Now() *workspace.Snapshot { return s.ws.Now() }
+func (s *screen) Shapes() *shape.Book      { return s.book }
 func (s *screen) Masked() bool             { return s.masked }
 
 func (s *screen) HoldsSecret(key model.Path) bool {
@@ -71,6 +75,15 @@ func (s *screen) focusKey() model.Path {
 	return s.tree.Path()
 }
 
+// subject returns the key that a field or search is about, or else the one at the cursor.
+func (s *screen) subject() model.Path {
+	if inset, ok := s.mode.(mode.Inset); ok {
+		key, _ := inset.Subject(s)
+		return key
+	}
+	return s.tree.Path()
+}
+
 func (s *screen) layout() layout { return arrange(s.width, s.height, s.inPreview, s.zoomed) }
 
 // resize tells the panes how much room they have.
@@ -89,7 +102,7 @@ func (s *screen) resize() {
 
 // banner says above the manifests why they are not those of the present values.
 func (s *screen) banner(width int) []string {
-	if s.failure == nil {
+	if s.failure == nil || s.reading {
 		return nil
 	}
 	text := s.failure.Error()

@@ -19,13 +19,14 @@ type uses struct {
 	screen  *screen
 	results *results
 
-	key   model.Path
-	known bool
-	use   render.Use
-	spots []preview.Spot
-	at    int  // index of the spot on show
-	jump  bool // go there once it is known
-	asked int  // counts the questions, so that a late answer is dropped
+	key      model.Path
+	known    bool
+	use      render.Use
+	spots    []preview.Spot
+	prospect *prospect // if there are no spots
+	at       int       // index of the spot on show
+	jump     bool      // go there once it is known
+	asked    int       // counts the questions, so that a late answer is dropped
 	// opening says that the preview is still free to go where it should open.
 	opening bool
 }
@@ -34,7 +35,7 @@ type uses struct {
 func (u *uses) follow(jump bool) mode.Effect {
 	key := u.screen.focusKey()
 	if !key.Equal(u.key) {
-		u.key, u.known, u.spots, u.at = key, false, nil, 0
+		u.key, u.known, u.spots, u.at, u.prospect = key, false, nil, 0, nil
 	}
 	u.asked++
 	u.jump, u.opening = jump && !u.screen.inPreview, u.opening && !jump
@@ -46,12 +47,38 @@ func (u *uses) follow(jump bool) mode.Effect {
 		use := shown.Trace.Use(key)
 		fed, switched := spotsOf(shown.Result, use.Lines), spotsOf(shown.Result, use.Blocks)
 		return func() mode.Effect {
-			if asked == u.asked {
-				u.mark(use, fed, switched)
+			if asked != u.asked {
+				return nil
 			}
-			return nil
+			jump := u.jump
+			u.mark(use, fed, switched)
+			return u.foresee(jump)
 		}
 	})
+}
+
+// foresee finds where a key that makes no line would land, and with jump goes there.
+func (u *uses) foresee(jump bool) mode.Effect {
+	if len(u.spots) > 0 || u.opening {
+		u.prospect = nil
+		return nil
+	}
+	asked, s := u.asked, u.screen
+	return mode.Learn{Key: u.key, Landing: true, Then: func() mode.Effect {
+		if asked != u.asked {
+			return nil
+		}
+		u.prospect = prospectOf(s, u.key)
+		if u.prospect == nil || u.prospect.manifest == nil {
+			return nil
+		}
+		spot := u.prospect.spot()
+		s.preview.MarkUses(nil, []preview.Spot{spot})
+		if jump && !s.inPreview {
+			s.preview.Show(spot)
+		}
+		return nil
+	}}
 }
 
 func (u *uses) mark(use render.Use, fed, switched []preview.Spot) {

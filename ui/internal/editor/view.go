@@ -50,7 +50,7 @@ func (e *Editor) View() (view string) {
 		dialog.Overlay(body, frame.Draw(s.theme, lines, min(width+2, s.width-2), min(len(lines)+2, l.body.height)), s.width)
 	}
 	below := detail{s, e.results, e.uses}.draw(l.detail)
-	return strings.Join(slices.Concat([]string{header(s, e.results)}, body, below, []string{footer(s)}), "\n")
+	return strings.Join(slices.Concat([]string{header(s, e.results)}, body, below, []string{footer(s, e.side.view)}), "\n")
 }
 
 func paneFrame(s *screen, l layout, title string, focused bool) pane.Frame {
@@ -94,14 +94,20 @@ func (e *Editor) drawPreview(l layout) []string {
 	if i := s.preview.Section(); i >= 0 {
 		title = sections[i].Title
 	}
-	if e.compare.active() {
-		title = "Changes " + e.compare.against.String()
+	if e.side.active() {
+		title = e.side.view.String()
+	} else if p := e.uses.prospect; p != nil && p.manifest == nil && !s.inPreview && s.failure == nil {
+		frame := paneFrame(s, l, p.Kind, false)
+		frame.Note = th.Dim.Apply(safe.Line(p.Template))
+		return frame.Draw(th, p.outline(s, l.preview.width-2), l.preview.width, l.preview.height)
 	}
 	frame := paneFrame(s, l, title, s.inPreview)
 	width, _ := frame.Inner(l.preview.width, l.preview.height)
 	lines := append(s.banner(width), s.preview.View(th, width, s.inPreview)...)
 	empty := "The chart renders nothing with these values."
 	switch n := len(e.uses.spots); {
+	case e.side.view >= docs:
+		frame.Note, empty = e.search.Note(true), e.side.summary
 	case r.latest.Result == nil:
 		empty = "Rendering…"
 	case s.failure != nil && r.good.Result != nil:
@@ -110,8 +116,8 @@ func (e *Editor) drawPreview(l layout) []string {
 		frame.Note, empty = th.Warning.Apply("incomplete"), ""
 	case e.search.Note(true) != "":
 		frame.Note = e.search.Note(true)
-	case e.compare.active():
-		frame.Note, empty = safe.Line(e.compare.summary), e.compare.summary
+	case e.side.active():
+		frame.Note, empty = safe.Line(e.side.summary), e.side.summary
 	case !s.inPreview && n > 1 && e.uses.spots[e.uses.at] == s.preview.Spot():
 		frame.Note = th.Dim.Apply(fmt.Sprintf("use %d of %d · %s next", e.uses.at+1, n, s.keys.Key(keymap.NextUse)))
 	case len(sections) > 0:

@@ -146,31 +146,35 @@ func (p *Picker) Hints() []Hint {
 	return []Hint{{keymap.Confirm, "go"}, {p.Extra, ""}, {keymap.Cancel, "close"}}
 }
 
-type finder struct {
-	title  string
-	line   *field.Line
-	names  []string
-	shown  []int // indexes in names
-	list   dialog.List
-	choose func(i int) Effect
+// A Finder is a list whose rows are narrowed by typing.
+type Finder struct {
+	Title  string
+	Names  []string // what the typed text is looked for in
+	Row    func(i int) string
+	Choose func(i int) Effect
+	// Empty, if set, is said when no name holds the text, in place of looser matches.
+	Empty string
+
+	line  *field.Line
+	shown []int // indexes in Names
+	list  dialog.List
 }
 
-// Finder returns a list whose rows are narrowed by typing, with its cursor on row at.
-func Finder(title string, names []string, at int, row func(int) string, choose func(int) Effect) Window {
-	f := &finder{title: title, line: field.NewLine(""), names: names, choose: choose}
-	f.list.Row = func(i int) string { return row(f.shown[i]) }
+// Open starts with the cursor on a row.
+func (f *Finder) Open(at int) Effect {
+	f.line, f.list.Row = field.NewLine(""), func(i int) string { return f.Row(f.shown[i]) }
 	f.narrow()
 	f.list.Select(at)
-	return f
+	return Open{f}
 }
 
-func (f *finder) narrow() {
+func (f *Finder) narrow() {
 	fitting := map[string]bool{}
-	for _, name := range field.Filter(f.names, f.line.Text()) {
-		fitting[name] = true
+	for _, name := range field.Filter(f.Names, f.line.Text()) {
+		fitting[name] = f.Empty == "" || pane.Index(name, f.line.Text()) >= 0
 	}
 	f.shown = nil
-	for i, name := range f.names {
+	for i, name := range f.Names {
 		if fitting[name] {
 			f.shown = append(f.shown, i)
 		}
@@ -179,13 +183,14 @@ func (f *finder) narrow() {
 	f.list.Select(0)
 }
 
-func (f *finder) Key(e Editor, msg tea.KeyMsg) Effect {
+// Key implements Mode.
+func (f *Finder) Key(e Editor, msg tea.KeyMsg) Effect {
 	a := FieldAction(e, msg)
 	switch {
 	case a == keymap.Cancel:
 		return Close{}
 	case a == keymap.Confirm && len(f.shown) > 0:
-		return All{Close{}, f.choose(f.shown[f.list.Cursor()])}
+		return All{Close{}, f.Choose(f.shown[f.list.Cursor()])}
 	}
 	retyped := !f.list.Do(a) && f.line.Key(a, msg)
 	if retyped {
@@ -194,17 +199,22 @@ func (f *finder) Key(e Editor, msg tea.KeyMsg) Effect {
 	return nil
 }
 
-func (f *finder) Draw(e Editor, width, height int) (pane.Frame, []string) {
+// Draw implements Window.
+func (f *Finder) Draw(e Editor, width, height int) (pane.Frame, []string) {
 	th := e.Theme()
 	width = min(width, 100)
-	rows := max(min(len(f.names), height-1), 1)
+	rows := max(min(len(f.Names), height-1), 1)
 	lines := append([]string{pane.Fit(" "+th.Dim.Apply("filter ")+f.line.View(th, width-9), width)}, f.list.View(th, rows)...)
-	border := frame(e, f.title)
-	border.Note = th.Dim.Apply(fmt.Sprintf("%d of %d", len(f.shown), len(f.names)))
+	if len(f.shown) == 0 {
+		lines = append(lines, "   "+th.Dim.Apply(f.Empty))
+	}
+	border := frame(e, f.Title)
+	border.Note = th.Dim.Apply(fmt.Sprintf("%d of %d", len(f.shown), len(f.Names)))
 	return border, append(lines, make([]string, rows+1-len(lines))...)
 }
 
-func (f *finder) Hints() []Hint {
+// Hints implements Mode.
+func (f *Finder) Hints() []Hint {
 	return []Hint{{keymap.Confirm, "go"}, {keymap.NextChoice, ""}, {keymap.PreviousChoice, ""}, {keymap.Cancel, "close"}}
 }
 

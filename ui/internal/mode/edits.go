@@ -43,13 +43,20 @@ func commit(e Editor, key model.Path, edit model.Edit, same string) Effect {
 
 // Toggle flips a boolean, or steps through the choices of a key.
 func Toggle(e Editor, path model.Path) Effect {
-	value, _ := model.Lookup(e.Now().Basis(), path)
-	choices := workspace.ValueChoices(e.Now(), path)
-	if len(choices) == 0 {
-		return Say("only a boolean or a choice can be toggled; %s edits this", e.Keys().Key(keymap.Edit))
+	step := func() Effect {
+		s := place{}.shape(e, path)
+		choices := s.Choices()
+		if len(choices) == 0 {
+			return Say("only a boolean or a choice can be toggled; %s edits this", e.Keys().Key(keymap.Edit))
+		}
+		i := slices.IndexFunc(choices, func(c any) bool { return model.Equal(c, s.Value) })
+		return commit(e, path, model.Set(path, choices[(i+1)%len(choices)]), "")
 	}
-	i := slices.IndexFunc(choices, func(c any) bool { return model.Equal(c, value) })
-	return commit(e, path, model.Set(path, choices[(i+1)%len(choices)]), "")
+	value, _ := model.Lookup(e.Now().Basis(), path)
+	if on, isBoolean := value.(bool); isBoolean {
+		return commit(e, path, model.Set(path, !on), "")
+	}
+	return learned(path, step)
 }
 
 // Drop takes the user's value for a key away, or removes a list item.
@@ -80,7 +87,9 @@ func MoveItem(e Editor, path model.Path, by int) Effect {
 }
 
 // Paste merges a snippet in at a key, and ends the mode unless that fails.
-func Paste(e Editor, path model.Path, text string) Effect {
+func Paste(e Editor, path model.Path, text string) Effect { return paste(e, path, text, "pasted at") }
+
+func paste(e Editor, path model.Path, text, done string) Effect {
 	edits, err := e.Now().Stack().Paste(path, text)
 	if err != nil {
 		return Complain("cannot paste that: %v", err)
@@ -92,7 +101,7 @@ func Paste(e Editor, path model.Path, text string) Effect {
 	if err != nil {
 		return refusal(e, err)
 	}
-	c.Done = fmt.Sprintf("pasted at %s; %s takes it back", cmp.Or(path.String(), "the top"), e.Keys().Key(keymap.Undo))
+	c.Done = fmt.Sprintf("%s %s; %s takes it back", done, cmp.Or(path.String(), "the top"), e.Keys().Key(keymap.Undo))
 	return All{Close{}, c}
 }
 

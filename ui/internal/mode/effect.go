@@ -17,7 +17,8 @@ import (
 type Effect interface{ effect() }
 
 // Then is what background work wants done on the editor's goroutine, which is
-// the only place where it may touch a mode. Nil is nothing.
+// the only place where it may touch a mode. As an effect, it is decided only
+// when its turn comes.
 type Then func() Effect
 
 type (
@@ -56,10 +57,18 @@ type (
 	Unfold struct{}
 	// Act does what a key does outside any mode.
 	Act struct{ Action keymap.Action }
-	// Hold presses a key again once Ready is true. Later keys wait behind it.
+	// Hold makes later keys wait until Ready is true, and then presses Key, if
+	// there is one, again before them.
 	Hold struct {
 		Key   tea.KeyMsg
 		Ready func() bool
+	}
+	// Learn finds out where a key lands, which completes its shape, and goes on.
+	Learn struct {
+		Key  model.Path
+		Then Then
+		// Landing asks for that even where a schema has said what may be typed.
+		Landing bool
 	}
 	// Work runs in the background and ends by itself.
 	Work func() Then
@@ -88,6 +97,8 @@ func (Select) effect()  {}
 func (Unfold) effect()  {}
 func (Act) effect()     {}
 func (Hold) effect()    {}
+func (Learn) effect()   {}
+func (Then) effect()    {}
 func (Work) effect()    {}
 func (Await) effect()   {}
 func (Ask) effect()     {}

@@ -10,6 +10,7 @@ import (
 
 	"helm-tweak/keymap"
 	"helm-tweak/model"
+	"helm-tweak/render/shape"
 	"helm-tweak/ui/internal/pane"
 	"helm-tweak/ui/internal/pane/tree"
 	"helm-tweak/ui/internal/theme"
@@ -21,6 +22,8 @@ type Editor interface {
 	Keys() keymap.Map
 	Theme() *theme.Theme
 	Now() *workspace.Snapshot
+	// Shapes is nil at first; see Learn.
+	Shapes() *shape.Book
 	// Masked reports whether secrets are hidden, and HoldsSecret whether that
 	// hides a key or anything below it.
 	Masked() bool

@@ -128,7 +128,7 @@ func (f *SearchField) Refresh(e Editor) {
 	shown := e.Now().Shown()
 	f.fresh, _ = model.Resolver{Values: shown}.Resolve(s.query)
 	parent, _ := model.Lookup(shown, f.fresh[:min(len(f.fresh), 1)])
-	if _, exists := model.Lookup(shown, f.fresh); exists || model.TypeOf(parent) != model.TypeMap || strings.Contains(s.query, " ") {
+	if len(s.matches) > 0 && s.matches[0].Path.Equal(f.fresh) || model.TypeOf(parent) != model.TypeMap || strings.Contains(s.query, " ") {
 		f.fresh = nil
 	} else {
 		f.list.Len++
@@ -140,16 +140,29 @@ func (f *SearchField) land(e Editor) Effect {
 	switch s, i := f.search, f.list.Cursor(); {
 	case s.query == "":
 	case !s.inPreview && i < len(s.matches):
-		return Select{s.matches[i].Path}
+		return GoTo(e, s.Tree, s.matches[i].Path)
 	case f.fresh != nil:
 		s.End()
-		return All{Select{f.fresh}, askValue(e, place{path: f.fresh})}
+		return All{Select{f.fresh}, Create(e, f.fresh)}
 	case s.total == 0:
 		defer s.End()
 		return Say("nothing matches %s", s.query)
 	}
 	return nil
 }
+
+// GoTo puts the cursor on a key. One that has no row is opened for typing.
+func GoTo(e Editor, t *tree.Pane, key model.Path) Effect {
+	return All{Select{key}, Then(func() Effect {
+		if t.Path().Equal(key) {
+			return nil
+		}
+		return Create(e, key)
+	})}
+}
+
+// Outdate has the query searched again, unless the user has moved among the matches.
+func (f *SearchField) Outdate() { f.stale = f.stale || f.list.Cursor() == 0 && !f.search.inPreview }
 
 func (f *SearchField) row(e Editor, i int) string {
 	th := e.Theme()
@@ -163,7 +176,11 @@ func (f *SearchField) row(e Editor, i int) string {
 	}
 	words := strings.Fields(f.search.query)
 	text := pane.Mark(safe.Line(pane.Clip(m.Path.String())), words[len(words)-1], paint, th.Accent)
-	return text + "  " + f.search.Tree.Summary(m.Path, m.Value, th) + "  " + th.Dim.Apply(safe.Line(pane.Clip(m.Comment)))
+	value := th.Dim.Apply("unset")
+	if !m.Unset {
+		value = f.search.Tree.Summary(m.Path, m.Value, th)
+	}
+	return text + "  " + value + "  " + th.Dim.Apply(safe.Line(pane.Clip(m.Doc)))
 }
 
 // Inset implements Inset.

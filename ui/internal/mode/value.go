@@ -16,6 +16,7 @@ import (
 	"helm-tweak/ui/internal/pane"
 	"helm-tweak/ui/internal/pane/field"
 	"helm-tweak/ui/internal/pane/tree"
+	"helm-tweak/ui/internal/safe"
 	"helm-tweak/ui/internal/workspace"
 )
 
@@ -39,7 +40,8 @@ type valueField struct {
 	reading reading
 
 	initial     string
-	writes      string // names the file, for the label
+	writes      string   // names the file, for the label
+	next        []string // the required fields that are asked for after it
 	isNew       bool
 	wantsString bool
 	settled     bool // wantsString is final
@@ -47,17 +49,10 @@ type valueField struct {
 	problem     error
 }
 
-// A place is where a value goes.
-type place struct {
-	path model.Path
-	// item is the list item to insert, which path is or lies in; nil for a key that is set.
-	item model.Path
-}
-
 // newValueField returns a field for the value at path that is not yet on screen.
 func newValueField(e Editor, path model.Path) *valueField {
 	s := e.Now()
-	f := &valueField{place: place{path: path}}
+	f := &valueField{place: place{path: path, floor: len(path)}}
 	f.wantsString, f.settled = engine.GuessString(s, path)
 	value, exists := model.Lookup(s.Basis(), path)
 	text, isString := value.(string)
@@ -96,6 +91,9 @@ func (f *valueField) spell(s *workspace.Snapshot, v any) string {
 
 // EditValue opens a field with the value at path.
 func EditValue(e Editor, path model.Path) Effect {
+	if _, exists := model.Lookup(e.Now().Basis(), path); !exists {
+		return Create(e, path)
+	}
 	f := newValueField(e, path)
 	return f.open(e, f.initial)
 }
@@ -112,13 +110,11 @@ func (f *valueField) open(e Editor, text string) Effect {
 		return All{Close{}, refused}
 	}
 	f.line, f.area, f.outside, f.writes = nil, nil, text, writes(s, f.path)
+	var learn Effect
 	switch {
 	case field.FitsLine(text) && f.reading != asSnippet:
-		var choices []string
-		for _, v := range workspace.ValueChoices(s, f.path) {
-			choices = append(choices, f.spell(s, v))
-		}
-		f.line = field.NewLine(text, choices...)
+		f.line = field.NewLine(text)
+		learn = f.offer(e)
 		f.line.Hidden = e.HoldsSecret(f.path)
 	case f.reading != asSnippet && text == f.initial && e.HoldsSecret(f.path):
 		return Say("this holds a secret, which the field would show; %s shows secrets again", e.Keys().Key(keymap.Mask))
@@ -128,9 +124,27 @@ func (f *valueField) open(e Editor, text string) Effect {
 		return f.offerExternal(e)
 	}
 	if text == f.initial {
-		return Open{f}
+		return All{Open{f}, learn}
 	}
-	return All{Open{f}, f.Retype(e)}
+	return All{Open{f}, learn, f.Retype(e)}
+}
+
+// offer lists the value's choices, and again once its shape is complete.
+func (f *valueField) offer(e Editor) Effect {
+	line := f.line
+	list := func() Effect {
+		var choices []string
+		for _, v := range f.shape(e, f.path).Choices() {
+			choices = append(choices, f.spell(e.Now(), v))
+		}
+		if line.Text() == f.initial {
+			line.Cycle(choices)
+		} else if !line.Choosing() {
+			line.Suggest("", choices, nil)
+		}
+		return nil
+	}
+	return All{Then(list), Learn{Key: f.path, Then: list}}
 }
 
 func (f *valueField) text() string {
@@ -286,6 +300,7 @@ func (f *valueField) finish(e Editor, msg tea.KeyMsg, andSave bool) Effect {
 	case err != nil:
 		return refusal(e, err)
 	case andSave:
+		f.floor = len(f.path) // no more is asked for
 		return All{done, Act{keymap.Save}}
 	}
 	return done
@@ -305,7 +320,10 @@ func (f *valueField) confirm(e Editor) (Effect, error) {
 		key = edits[0].Path
 	}
 	c, err := change(e, key, edits...)
-	return All{Close{}, c, Unfold{}}, err
+	if !f.isNew {
+		return All{Close{}, c, Unfold{}}, err
+	}
+	return All{Close{}, c, Unfold{}, Then(func() Effect { return onward(e, f.place) })}, err
 }
 
 // label names the type that the text has now, and the file that gets it.
@@ -324,8 +342,12 @@ func (f *valueField) label() string {
 func (f *valueField) Inset(e Editor, width, height int) TreeView {
 	if f.area == nil {
 		return TreeView{Input: &tree.Input{Path: f.path, Draw: func(width int) (string, []string) {
-			return drawLine(e, f.line, f.label(), width)
-		}}}
+			line, below := drawLine(e, f.line, f.label(), width)
+			if len(f.next) > 0 {
+				below = append(below, e.Theme().Dim.Apply(safe.Line("then "+strings.Join(f.next, ", "))))
+			}
+			return line, below
+		}, Suggest: func(width int) []string { return f.line.Suggestions(e.Theme(), width, suggestions) }}}
 	}
 	title := f.path.String()
 	if f.reading == asSnippet {
@@ -335,15 +357,18 @@ func (f *valueField) Inset(e Editor, width, height int) TreeView {
 	return TreeView{Title: title, Note: f.label(), Lines: pane.Indented(f.area.View())}
 }
 
+// suggestions is how many a field shows at once.
+const suggestions = 7
+
 // drawLine draws a field with its label beside it, or below it where room is short.
 func drawLine(e Editor, line *field.Line, label string, width int) (string, []string) {
-	const narrowest, suggestions = 20, 6
+	const narrowest = 20
 	th := e.Theme()
 	room := width - ansi.StringWidth(label) - 2
 	if room < narrowest && ansi.StringWidth(line.Text()) >= room {
-		return line.View(th, width), append([]string{th.Dim.Apply(label)}, line.Suggestions(th, suggestions)...)
+		return line.View(th, width), []string{th.Dim.Apply(label)}
 	}
-	return line.View(th, room) + th.Dim.Apply("  "+label), line.Suggestions(th, suggestions)
+	return line.View(th, room) + th.Dim.Apply("  "+label), nil
 }
 
 func (f *valueField) Subject(e Editor) (model.Path, string) {

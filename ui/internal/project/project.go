@@ -125,7 +125,22 @@ func (o *Opener) OpenFile(ctx context.Context, file string) (Session, error) {
 		o.ChartOptional, o.Charts.Fetcher.Offline = true, o.Charts.Fetcher.Offline || o.Charts.Override == ""
 		return o.openRelease(ctx, []string{file})
 	}
-	o.Files = []string{file}
+	return o.openValues(ctx, file)
+}
+
+// OpenFiles opens two values files in order to change them. The second may be missing.
+func (o *Opener) OpenFiles(ctx context.Context, first, second string) (Session, error) {
+	for _, file := range []string{first, second} {
+		if releases, _ := source.Open(file).Releases(file, files.Read); len(releases) > 0 {
+			return Session{}, fmt.Errorf("%s is a release manifest; open it in the editor to move a key between its layers", file)
+		}
+	}
+	o.Editing = true
+	return o.openValues(ctx, first, second)
+}
+
+func (o *Opener) openValues(ctx context.Context, names ...string) (Session, error) {
+	o.Files = names
 	if o.Charts.Override != "" {
 		return o.OpenChart(ctx, []string{o.Charts.Override})
 	}

@@ -47,16 +47,7 @@ func (s *Snapshot) Apply(edits ...model.Edit) (*Snapshot, error) {
 }
 
 // Mend is Apply for a fix.
-func (s *Snapshot) Mend(fix check.Fix) (*Snapshot, error) {
-	if fix.In == nil {
-		return s.After(s.Stack().Mend(fix.Edits...))
-	}
-	doc, err := fix.In.Apply(fix.Edits...)
-	if err != nil {
-		return nil, err
-	}
-	return s.After(s.Stack().Write(doc))
-}
+func (s *Snapshot) Mend(fix check.Fix) (*Snapshot, error) { return s.After(fix.Apply(s.Stack())) }
 
 // After returns the snapshot with the files that edits of its Stack have
 // written. It takes their error too, and passes that on.

@@ -2,6 +2,7 @@
 package field
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -21,15 +22,17 @@ import (
 // text as it stands: a suggestion counts only once it has been put in the field.
 type Line struct {
 	input   textinput.Model
+	prefix  string // the text before the part that the choices are for
 	choices []string
+	about   func(choice string) (summary, doc string)
 	offered []string // the choices that fit what was typed
 	chosen  int      // index in offered, or -1
 	Hidden  bool     // draw bullets
 }
 
 // NewLine returns a field that holds text, which must fit on a Line.
-func NewLine(text string, choices ...string) *Line {
-	l := &Line{input: textinput.New(), choices: choices, offered: choices, chosen: slices.Index(choices, text)}
+func NewLine(text string) *Line {
+	l := &Line{input: textinput.New(), chosen: -1}
 	l.input.KeyMap.Paste.SetEnabled(false) // the terminal pastes; this would run a program
 	l.input.Cursor.SetMode(cursor.CursorStatic)
 	l.input.Focus()
@@ -45,6 +48,33 @@ func FitsLine(text string) bool {
 
 // Text returns what the field holds.
 func (l *Line) Text() string { return l.input.Value() }
+
+// SetText replaces the text, and puts the cursor at its end.
+func (l *Line) SetText(text string) {
+	l.input.SetValue(text)
+	l.input.CursorEnd()
+	l.chosen = -1
+}
+
+// Suggest offers choices for the text after prefix. about may be nil.
+func (l *Line) Suggest(prefix string, choices []string, about func(string) (summary, doc string)) {
+	l.prefix, l.choices, l.about = prefix, choices, about
+	l.filter()
+}
+
+// Cycle offers all the choices for the whole text, starting from the one that it is.
+func (l *Line) Cycle(choices []string) {
+	l.choices, l.offered, l.chosen = choices, choices, slices.Index(choices, l.Text())
+}
+
+// Choosing reports whether the text is a suggestion that was stepped to, and Choice returns that.
+func (l *Line) Choosing() bool { return l.chosen >= 0 }
+
+// Choice returns the text after the prefix.
+func (l *Line) Choice() string { return strings.TrimPrefix(l.Text(), l.prefix) }
+
+// Completes reports whether a suggestion begins with what was typed.
+func (l *Line) Completes() bool { return l.Offers() && strings.HasPrefix(l.offered[0], l.Choice()) }
 
 // Offers reports whether there are suggestions to take.
 func (l *Line) Offers() bool { return len(l.offered) > 0 }
@@ -71,14 +101,13 @@ func (l *Line) Key(a keymap.Action, msg tea.KeyMsg) bool {
 
 func (l *Line) choose(i int) {
 	if n := len(l.offered); n > 0 {
+		l.SetText(l.prefix + l.offered[(i+n)%n])
 		l.chosen = (i + n) % n
-		l.input.SetValue(l.offered[l.chosen])
-		l.input.CursorEnd()
 	}
 }
 
 func (l *Line) filter() {
-	l.offered, l.chosen = Filter(l.choices, l.Text()), -1
+	l.offered, l.chosen = Filter(l.choices, l.Choice()), -1
 }
 
 // Filter returns the choices that fit a query: those that contain it, else
@@ -86,7 +115,9 @@ func (l *Line) filter() {
 func Filter(choices []string, query string) []string {
 	var starting, containing []string
 	for _, c := range choices {
-		if i := pane.Index(c, query); i == 0 {
+		if i := pane.Index(c, query); c == query {
+			starting = slices.Insert(starting, 0, c)
+		} else if i == 0 {
 			starting = append(starting, c)
 		} else if i > 0 {
 			containing = append(containing, c)
@@ -115,16 +146,29 @@ func (l *Line) View(th *theme.Theme, width int) string {
 	return ansi.Truncate(before+th.Selected.Apply(safe.Line(string(runes[at])))+after, max(width, 1), "…")
 }
 
-// Suggestions draws at most height of them.
-func (l *Line) Suggestions(th *theme.Theme, height int) []string {
+// Suggestions draws at most height of them, each with its summary and documentation.
+func (l *Line) Suggestions(th *theme.Theme, width, height int) []string {
 	top := max(l.chosen-height+1, 0)
+	shown, widest := l.offered[top:min(top+height, len(l.offered))], 0
+	for _, choice := range shown {
+		widest = max(widest, ansi.StringWidth(pane.Clip(choice)))
+	}
 	var lines []string
-	for i := top; i < min(top+height, len(l.offered)); i++ {
-		if text := safe.Line(pane.Clip(l.offered[i])); i == l.chosen {
-			lines = append(lines, th.Accent.Apply("› "+text))
-		} else {
-			lines = append(lines, th.Dim.Apply("  "+text))
+	for i, choice := range shown {
+		pointer, paint, text := "  ", th.Plain, safe.Line(pane.Clip(choice))
+		if top+i == l.chosen {
+			pointer, paint = th.Accent.Apply("› "), th.Accent
 		}
+		line := pointer + paint.Apply(text)
+		if l.about != nil {
+			summary, doc := l.about(choice)
+			line += strings.Repeat(" ", max(min(widest, width/2)-ansi.StringWidth(text), 0)+2) +
+				th.Keyword.Apply(safe.Line(summary)) + "  " + th.Dim.Apply(safe.Line(pane.Clip(doc)))
+		}
+		lines = append(lines, line)
+	}
+	if more := len(l.offered) - top - len(shown); more > 0 {
+		lines = append(lines, th.Dim.Apply(fmt.Sprintf("  and %d more", more)))
 	}
 	return lines
 }

@@ -19,6 +19,7 @@ type Section struct {
 	Note     string           // beside the title, such as the template's name
 	Manifest *render.Manifest // nil in a diff
 	Lines    []string         // of a diff; a manifest brings its own
+	Plain    bool             // the lines are text, and no diff
 	First    int              // the number of its first line
 	Changes  diff.Marks
 

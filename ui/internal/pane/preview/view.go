@@ -20,13 +20,16 @@ func (p *Pane) View(th *theme.Theme, width int, focused bool) []string {
 		s, n := p.at(row)
 		pointer, number := " ", th.Dim
 		if row == p.scroll.Cursor {
-			if number = th.Strong; focused {
+			number = th.Strong
+			if focused {
 				pointer, number = th.Accent.Apply("›"), th.Selected
 			}
 		}
 		switch {
 		case n == 0:
 			lines = append(lines, pointer+th.Dim.Apply("--- ")+th.Strong.Apply(safe.Line(s.Title))+"  "+th.Dim.Apply(safe.Line(s.Note)))
+		case s.Plain:
+			lines = append(lines, pointer+ansi.TruncateLeft(pane.Mark(safe.Line(pane.Clip(p.text(s, n))), p.query, th.Plain, th.Match), p.left, ""))
 		case s.Manifest == nil:
 			lines = append(lines, pointer+ansi.TruncateLeft(p.diffLine(th, p.text(s, n)), p.left, ""))
 		default:

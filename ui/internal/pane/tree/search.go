@@ -5,10 +5,13 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/sahilm/fuzzy"
 
 	"helm-tweak/model"
+	"helm-tweak/render/shape"
 	"helm-tweak/ui/internal/pane"
 )
 
@@ -19,10 +22,11 @@ type index struct {
 }
 
 type entry struct {
-	path           model.Path
-	value          any
-	text, comment  string
-	commentIsKnown bool
+	path  model.Path
+	value any
+	text  string
+	about shape.Entry
+	unset bool
 }
 
 func (p *Pane) searchIndex() *index {
@@ -50,16 +54,39 @@ func (p *Pane) searchIndex() *index {
 		}
 	}
 	add(nil, "", p.shown)
+	p.index.addAbout(p.about, p.shown)
 	return p.index
+}
+
+func (ix *index) addAbout(about *About, values model.Values) {
+	if about == nil {
+		return
+	}
+	for i, e := range ix.entries {
+		if j, ok := about.byKey[e.path.String()]; ok {
+			ix.entries[i].about = about.entries[j]
+		}
+	}
+	for _, a := range about.entries {
+		if _, set := model.Lookup(values, a.Key); set {
+			continue
+		}
+		names := make([]string, len(a.Key))
+		for i, step := range a.Key {
+			names[i] = step.String()
+		}
+		ix.entries, ix.dotted = append(ix.entries, entry{path: a.Key, about: a, unset: true}), append(ix.dotted, strings.Join(names, "."))
+	}
 }
 
 // A Match is a key that a search found.
 type Match struct {
-	Path    model.Path
-	Value   any
-	Comment string // if that is what matched
-	rank    rank
-	score   int
+	Path  model.Path
+	Value any
+	Unset bool
+	Doc   string // if that, an example or a landing is what matched
+	rank  rank
+	score int
 }
 
 // A rank is the kind of a match, best first.
@@ -72,6 +99,7 @@ const (
 	wholeParent // the query is keys on the way
 	inPath
 	inValue
+	inDocs // as a word
 	closeFuzzy
 	inComment
 	farFuzzy
@@ -79,7 +107,7 @@ const (
 )
 
 // Search returns the keys that match every word of the query in their path,
-// value or comment, best first. An exact path always wins.
+// value, documentation or landings, best first. An exact path always wins.
 func (p *Pane) Search(query string) []Match {
 	words := strings.Fields(query)
 	if len(words) == 0 {
@@ -102,7 +130,8 @@ func (p *Pane) Search(query string) []Match {
 			if matches[i].rank != noMatch {
 				r := p.rank(&ix.entries[i], ix.dotted[i], word, runs[i])
 				matches[i].rank = max(matches[i].rank, r)
-				if matches[i].score += int(r); r == closeFuzzy || r == farFuzzy {
+				matches[i].score += int(r)
+				if r == closeFuzzy || r == farFuzzy {
 					matches[i].score += runs[i]
 				}
 			}
@@ -114,15 +143,16 @@ func (p *Pane) Search(query string) []Match {
 		if len(exact) > 0 && e.path.Equal(exact) {
 			m.rank = exactPath
 		}
-		if m.rank == inComment {
-			m.Comment = e.comment
+		if m.rank == inComment || m.rank == inDocs {
+			m.Doc = e.about.Doc
 		}
-		if m.Path, m.Value = e.path, e.value; m.rank != noMatch {
+		m.Path, m.Value, m.Unset = e.path, e.value, e.unset
+		if m.rank != noMatch {
 			found = append(found, m)
 		}
 	}
 	slices.SortStableFunc(found, func(a, b Match) int {
-		return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.score, b.score), cmp.Compare(len(a.Path), len(b.Path)))
+		return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.score, b.score), cmp.Compare(unsetLast(a), unsetLast(b)), cmp.Compare(len(a.Path), len(b.Path)))
 	})
 	// Scattered letters match almost any long path, so they are a last resort.
 	if far := slices.IndexFunc(found, func(m Match) bool { return m.rank == farFuzzy }); far > 0 {
@@ -145,17 +175,36 @@ func (p *Pane) rank(e *entry, dotted, word string, runs int) rank {
 		return inPath
 	case !p.hides(e.path, e.value) && pane.Index(e.text, word) >= 0:
 		return inValue
+	case isWord(e.about.Text, strings.ToLower(word)):
+		return inDocs
 	case runs > 0 && runs <= 1+len(word)/3:
 		return closeFuzzy
-	}
-	if !e.commentIsKnown {
-		e.comment, e.commentIsKnown = p.snapshot.Comment(e.path), true
-	}
-	switch {
-	case pane.Index(e.comment, word) >= 0:
+	case strings.Contains(e.about.Text, strings.ToLower(word)):
 		return inComment
 	case runs > 0:
 		return farFuzzy
 	}
 	return noMatch
+}
+
+// isWord reports whether a word stands in text by itself.
+func isWord(text, word string) bool {
+	for rest := text; ; {
+		i := strings.Index(rest, word)
+		if i < 0 {
+			return false
+		}
+		before, _ := utf8.DecodeLastRuneInString(text[:len(text)-len(rest)+i])
+		rest = rest[i+len(word):]
+		if after, _ := utf8.DecodeRuneInString(rest); !unicode.IsLetter(before) && !unicode.IsLetter(after) {
+			return true
+		}
+	}
+}
+
+func unsetLast(m Match) int {
+	if m.Unset {
+		return 1
+	}
+	return 0
 }

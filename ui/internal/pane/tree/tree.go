@@ -7,6 +7,7 @@ import (
 	"helm-tweak/keymap"
 	"helm-tweak/model"
 	"helm-tweak/render/check"
+	"helm-tweak/render/shape"
 	"helm-tweak/ui/internal/pane"
 	"helm-tweak/ui/internal/workspace"
 )
@@ -22,6 +23,8 @@ type Pane struct {
 	open     map[string]bool
 	onlyOwn  bool
 	findings []anchored
+	unset    unset
+	about    *About
 	index    *index // for search, built on demand
 
 	// Hides, if set, reports whether the value at a path must not be shown.
@@ -32,6 +35,7 @@ type row struct {
 	path  model.Path
 	value any
 	open  bool
+	unset bool // the chart knows the key, and nothing sets it
 }
 
 // An anchored finding has the row that stands for its key, which may not exist.
@@ -55,7 +59,13 @@ func New(s *workspace.Snapshot) *Pane {
 	if n <= screenful {
 		p.unfold(nil, s.Shown())
 	}
+	for _, sub := range s.Chart.Subcharts() {
+		if sub.Library { // its values are defaults for the keys of the chart that uses it
+			delete(p.open, sub.Prefix.String())
+		}
+	}
 	p.snapshot, p.shown, p.own = s, s.Shown(), s.Overrides()
+	p.unset.values = p.shown
 	p.ShowOwn()
 	return p
 }
@@ -73,6 +83,12 @@ func (p *Pane) ShowOwn() {
 // SetSnapshot shows other values, with the cursor on the same key or near it.
 func (p *Pane) SetSnapshot(s *workspace.Snapshot) {
 	p.snapshot, p.shown, p.own, p.index = s, s.Shown(), s.Overrides(), nil
+	p.SetShapes(p.unset.book, p.about)
+}
+
+// SetShapes adds the keys that nothing sets, and what a search may find them by.
+func (p *Pane) SetShapes(book *shape.Book, about *About) {
+	p.unset, p.about, p.index = unset{book, p.shown, map[string][]string{}}, about, nil
 	p.rebuild()
 }
 
@@ -113,19 +129,23 @@ func steps(s *workspace.Snapshot, path model.Path, v any) []model.Step {
 }
 
 func (p *Pane) addRows(parent model.Path, v any) {
-	for _, step := range steps(p.snapshot, parent, v) {
+	for _, step := range append(steps(p.snapshot, parent, v), model.Keys(p.unset.names(parent, v)...)...) {
 		r := row{path: parent.Join(step)}
 		if p.onlyOwn && !p.isOwn(r.path) {
 			continue
 		}
-		r.value, _ = model.Lookup(v, model.Path{step})
-		r.open = !model.IsLeaf(r.value) && p.open[r.path.String()]
+		var set bool
+		r.value, set = model.Lookup(v, model.Path{step})
+		r.unset, r.open = !set, p.open[r.path.String()] && r.folds(&p.unset)
 		p.rows = append(p.rows, r)
 		if r.open {
 			p.addRows(r.path, r.value)
 		}
 	}
 }
+
+// folds reports whether there are rows below a row.
+func (r row) folds(u *unset) bool { return !model.IsLeaf(r.value) || len(u.names(r.path, r.value)) > 0 }
 
 func (p *Pane) isOwn(path model.Path) bool {
 	_, ok := model.Lookup(p.own, path)
@@ -159,19 +179,17 @@ func (p *Pane) Value() any {
 	return v
 }
 
-// nearest returns the longest beginning of path that exists.
-func (p *Pane) nearest(path model.Path) model.Path {
-	for ; len(path) > 0; path = path.Parent() {
-		if _, ok := model.Lookup(p.shown, path); ok {
-			break
-		}
+// nearest returns the longest beginning of path that has a row.
+func (u *unset) nearest(path model.Path) model.Path {
+	for !u.has(path) {
+		path = path.Parent()
 	}
 	return path
 }
 
 // Select puts the cursor on a key, or on its nearest parent, unfolding the way.
 func (p *Pane) Select(path model.Path) {
-	path = p.nearest(path)
+	path = p.unset.nearest(path)
 	if len(path) == 0 {
 		return
 	}
@@ -230,7 +248,7 @@ func (p *Pane) Do(a keymap.Action) bool {
 		if here.open {
 			return p.Do(keymap.Down)
 		}
-		p.open[here.path.String()] = true
+		p.open[here.path.String()] = here.folds(&p.unset)
 	case keymap.Open, keymap.Toggle:
 		p.open[here.path.String()] = !here.open
 	case keymap.NextSibling:
@@ -267,7 +285,7 @@ func (p *Pane) sibling(direction int) {
 func (p *Pane) SetFindings(findings []check.Finding) {
 	p.findings = nil
 	for i := range findings {
-		if at := p.nearest(findings[i].Key); len(at) > 0 {
+		if at := p.unset.nearest(findings[i].Key); len(at) > 0 {
 			p.findings = append(p.findings, anchored{at, &findings[i]})
 		}
 	}

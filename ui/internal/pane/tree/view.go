@@ -31,6 +31,8 @@ type Input struct {
 	NewKey bool
 	// Draw returns the field's line, at most width wide, and any lines below it.
 	Draw func(width int) (line string, below []string)
+	// Suggest returns the lines of the suggestions.
+	Suggest func(width int) []string
 }
 
 // gutter is the width of the mark and the pointer before each row.
@@ -110,6 +112,10 @@ func (p *Pane) cursorBlock(look Look) []string {
 	for _, text := range below {
 		lines = append(lines, strings.Repeat(" ", ansi.StringWidth(prefix))+text)
 	}
+	margin := min(ansi.StringWidth(prefix)-2, look.Width/4)
+	for _, text := range in.Suggest(look.Width - margin) {
+		lines = append(lines, strings.Repeat(" ", margin)+text)
+	}
 	return lines
 }
 
@@ -157,6 +163,8 @@ func (p *Pane) draw(r row, look Look, atCursor bool) string {
 	keyPaint := th.Plain
 	if own {
 		keyPaint = th.Strong
+	} else if r.unset {
+		keyPaint = th.Dim
 	}
 	if atCursor {
 		pointer = th.Accent.Apply(" › ")
@@ -166,7 +174,7 @@ func (p *Pane) draw(r row, look Look, atCursor bool) string {
 	}
 	if r.open {
 		fold = th.Dim.Apply("▾ ")
-	} else if !model.IsLeaf(r.value) {
+	} else if r.folds(&p.unset) {
 		fold = th.Dim.Apply("▸ ")
 	}
 	line := mark + pointer + indentOf(len(r.path), look.Width) + fold + keyPaint.Apply(keyText(r.path.Last()))
@@ -177,10 +185,34 @@ func (p *Pane) draw(r row, look Look, atCursor bool) string {
 		_, paint := pane.Severity(th, finding.Severity)
 		line += "  " + paint.Apply(safe.Line(pane.Clip(finding.Message)))
 	}
+	if layer := setBy(p.snapshot.Layers, r); layer != "" && ansi.StringWidth(line+layer)+3 <= look.Width {
+		return pane.Spread(line, th.Dim.Apply(layer+" "), look.Width)
+	}
 	return line
 }
 
+// setBy names the layers that a row's value comes from, if there is a choice.
+func setBy(layers model.Layers, r row) string {
+	if len(layers) < 2 || r.open || r.unset {
+		return ""
+	}
+	var names []string
+	for _, l := range slices.Backward(layers) {
+		if !l.Sets(r.path) || l.Defaults {
+			continue
+		}
+		names = append(names, pane.LayerName(l))
+		if _, merges := r.value.(model.Values); !merges || r.path.InList() {
+			break
+		}
+	}
+	return strings.Join(slices.Compact(names), ", ")
+}
+
 func (p *Pane) summary(r row, th *theme.Theme) string {
+	if r.unset {
+		return th.Dim.Apply(safe.Line(strings.TrimSuffix("unset · "+p.unset.book.At(p.shown, r.path).Summary(), " · ")))
+	}
 	if r.value == nil && p.isOwn(r.path) {
 		if def, _ := model.Lookup(p.snapshot.Defaults(), r.path); def != nil {
 			return th.Keyword.Apply("null") + th.Dim.Apply("  default removed")

@@ -1,0 +1,82 @@
+package model
+
+import (
+	"fmt"
+	"slices"
+)
+
+// This file moves values with their comments and anchors.
+
+// Holder returns the layer whose value at p an edit starts from: the chosen one
+// if that has any, else the strongest.
+func (s Stack) Holder(p Path) (int, bool) {
+	if s.Chosen && s.Layers[s.Target].Sets(p) {
+		return s.Target, true
+	}
+	return s.Layers.Setter(p)
+}
+
+// AsWritten returns the edit that sets p to the value that its holder has, or
+// else to the default, as that is written.
+func (s Stack) AsWritten(p Path) (Edit, bool) {
+	if i, set := s.Holder(p); set {
+		return s.Layers[i].asWritten(p, p), true
+	}
+	value, exists := Lookup(s.Basis(), p)
+	return s.InSourceOrder(Set(p, value), p), exists
+}
+
+func (l Layer) asWritten(from, to Path) Edit {
+	value, _ := Lookup(l.Values(), from)
+	if l.Document == nil {
+		return Set(to, value)
+	}
+	return Set(to, value).Verbatim(l.Document, from)
+}
+
+// Relocate returns the edits that move a key's value to another path.
+func (s Stack) Relocate(from, to Path) ([]Edit, error) {
+	i, set := s.Holder(from)
+	switch {
+	case from.Equal(to):
+		return nil, nil
+	case from.Parent().Equal(to.Parent()) && !from.Last().IsIndex():
+		return []Edit{Rename(from, to.Last().Key())}, nil
+	case to.HasPrefix(from):
+		return nil, fmt.Errorf("%s cannot move into itself", from)
+	case !set:
+		return nil, fmt.Errorf("you have not set %s, so there is nothing to move", from)
+	case s.Layers[i].Sets(to):
+		return nil, fmt.Errorf("%s is set already", to)
+	}
+	// Deleting first frees the names of its anchors. It must not shift the items
+	// on the new path, or take a map on it away with its comments.
+	edits := []Edit{Take(from), s.Layers[i].asWritten(from, to)}
+	parent, _ := Lookup(s.Layers[i].Values(), from.Parent())
+	if siblings, _ := parent.(Values); from[0] == to[0] && len(siblings) < 2 {
+		slices.Reverse(edits)
+	}
+	return edits, nil
+}
+
+// Transfer returns the stack with the value that one layer has at from moved to
+// another layer, where a map is merged into what is there.
+func (s Stack) Transfer(from, to Path, source, destination int) (Stack, error) {
+	switch {
+	case !s.Layers[source].Sets(from):
+		return s, fmt.Errorf("%s does not set %s", s.Layers[source], from)
+	case !s.Layers[source].Writable():
+		return s, fmt.Errorf("%s cannot be changed, so nothing can move out of it", s.Layers[source])
+	}
+	target, chosen, arrival := s.Target, s.Chosen, s.Layers[source].asWritten(from, to)
+	only := Stack{Layers: s.Layers[destination : destination+1]}
+	s.Target, s.Chosen = destination, true
+	s, err := s.Apply(only.Merging(arrival)...)
+	if err != nil {
+		return s, err
+	}
+	s.Target, s.Chosen = source, true
+	s, err = s.Apply(Take(from))
+	s.Target, s.Chosen = target, chosen
+	return s, err
+}

@@ -1,0 +1,2 @@
+# Counters, each of which gets a Service.
+counters: {}

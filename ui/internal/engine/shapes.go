@@ -1,0 +1,12 @@
+package engine
+
+import (
+	"helm-tweak/render/shape"
+	"helm-tweak/ui/internal/workspace"
+)
+
+// Shapes returns the book of a snapshot's chart, which the caller closes. It has
+// a worker of its own, so this need not take turns with the other methods.
+func (e *Engine) Shapes(s *workspace.Snapshot) *shape.Book {
+	return shape.New(s.Chart, s.Options, s.User, e.given.CRDs)
+}

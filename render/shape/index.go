@@ -28,7 +28,7 @@ func (b *Book) Index(effective model.Values) []Entry {
 		parent := queue[0]
 		for _, name := range distinct(append(parent.ChartFields(), parent.exampleKeys()...)) {
 			next := visit{parent.Below(model.Key(name)), parent.unset}
-			entries = append(entries, Entry{next.Key, next.Doc(), next.text()})
+			entries = append(entries, Entry{next.Key, next.Doc(), textOf(next)})
 			if !next.Set {
 				next.unset++
 			}
@@ -52,7 +52,7 @@ func (s Shape) exampleKeys() []string {
 	return names
 }
 
-func (s Shape) text() string {
+func textOf(s Shape) string {
 	const mostLandings = 8
 	var texts []string
 	for _, doc := range s.Docs() {

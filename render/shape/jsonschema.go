@@ -135,7 +135,7 @@ func (w *schemaWriter) refuse(s Shape) {
 		return
 	}
 	condition := &node{}
-	for _, c := range slices.Concat(l.Conditions, s.ownSwitches()) {
+	for _, c := range slices.Concat(l.Conditions, ownSwitches(s)) {
 		initial, _ := model.Lookup(w.defaults, c.Key)
 		condition.at(c.Key.UpToList(), !model.Equal(initial, c.Value)).Enum = w.allowed(c)
 	}
@@ -157,7 +157,7 @@ func (w *schemaWriter) allowed(c Setting) []any {
 }
 
 // ownSwitches returns the switches inside a map that decide whether it lands.
-func (s Shape) ownSwitches() []Setting {
+func ownSwitches(s Shape) []Setting {
 	var switches []Setting
 	for _, name := range s.reads.Names() {
 		if inner := s.Below(model.Key(name)); inner.reads.Tested() && inner.Type() == "boolean" && len(inner.typed()) == 0 {

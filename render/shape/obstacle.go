@@ -104,7 +104,7 @@ func (p *prober) demand(f *render.Failure, effective model.Values) (Setting, boo
 		return Setting{}, false
 	}
 	s := p.book.At(effective, f.Keys[0])
-	value, ok := s.opposite()
+	value, ok := opposite(s)
 	return Setting{s.Key, value}, ok && isBlank(s.Value) && s.Value != false
 }
 
@@ -143,7 +143,7 @@ func (p *prober) obstacle(t *trial, goal *target) (change []Setting, foreign boo
 		if _, changed := t.changes[key.String()]; changed || t.marked[key.String()] && isBlank(s.Value) {
 			return nil, true
 		}
-		if value, ok := s.opposite(); ok && isBlank(s.Value) {
+		if value, ok := opposite(s); ok && isBlank(s.Value) {
 			return []Setting{{key, value}}, false
 		} else if ok && on == nil {
 			on = &Setting{key, value}
@@ -179,7 +179,7 @@ func (p *prober) switchesAbove(t *trial, goal *target) []Setting {
 }
 
 // opposite returns a value that takes a condition on the key the other way.
-func (s Shape) opposite() (any, bool) {
+func opposite(s Shape) (any, bool) {
 	t := s.Type()
 	for _, constant := range s.reads.Constants() {
 		if constant != fmt.Sprint(s.Value) && t != "boolean" {

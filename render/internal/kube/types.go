@@ -143,8 +143,11 @@ var copied = sync.OnceValue(func() map[string]reflect.Type {
 })
 
 // JSONType names the type as JSON Schema does. It is empty for a field that
-// takes a number or a string, or anything.
+// takes a number or a name, or anything.
 func (t Type) JSONType() string {
+	if t.builtIn == quantityType {
+		return "string"
+	}
 	if t.custom != nil || t.builtIn == nil {
 		return deref(t.custom).Type
 	}

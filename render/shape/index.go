@@ -28,7 +28,7 @@ func (b *Book) Index(effective model.Values) []Entry {
 		parent := queue[0]
 		for _, name := range distinct(append(parent.ChartFields(), parent.exampleKeys()...)) {
 			next := visit{parent.Below(model.Key(name)), parent.unset}
-			entries = append(entries, Entry{next.Key, next.Doc(), textOf(next)})
+			entries = append(entries, Entry{next.Key, next.Doc(), textOf(next.Shape)})
 			if !next.Set {
 				next.unset++
 			}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"helm-tweak/internal/helm"
 	"helm-tweak/model/internal/yamledit"
 )
 
@@ -45,6 +46,9 @@ func carry(d *Document, edit Edit) (*Document, error) {
 	}
 	text := withSource(d.text, d.values, yamledit.Source{Path: edit.Path.raw(), Nodes: edit.sources})
 	if text == d.text {
+		return d, nil
+	}
+	if values, err := helm.For(d.helm).ReadValues([]byte(text)); err != nil || !Equal(values, d.values) {
 		return d, nil
 	}
 	return d.rewritten(text, d.values)

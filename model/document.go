@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/text/encoding"
 
+	"helm-tweak/internal/helm"
 	"helm-tweak/model/internal/yamledit"
 )
 
@@ -25,12 +26,16 @@ type Document struct {
 	text     string
 	values   Values
 	part     *part // nil for a whole file
+	helm     Helm  // whose reading values is
+	// sections are the YAML documents that were merged into values, if several were.
+	sections []*Document
 
 	// Positions are needed only for edits and findings, so they are found on demand.
 	tree      func() (*yamledit.Tree, error)
 	commented func() (*yamledit.Tree, error)
 	lines     func() []int
 	params    func() map[string]string
+	other     func() (*Document, error) // as the other Helm reads it
 }
 
 // ReadFile reads a file, or refuses one above MaxFileSize without reading it all.
@@ -56,9 +61,9 @@ func errTooLarge(name string) error {
 	return fmt.Errorf("%s is larger than %d MiB, the limit for a values file", name, MaxFileSize>>20)
 }
 
-// ParseDocument reads a values file as Helm 3 does. The name is for messages,
-// and makes an empty file JSON if it ends in .json. A fault in the text is a
-// *SyntaxError.
+// ParseDocument reads a values file as Helm 3 does; see Under. The name is for
+// messages, and makes an empty file JSON if it ends in .json. A fault in the
+// text is a *SyntaxError.
 func ParseDocument(name string, data []byte) (*Document, error) {
 	if len(data) > MaxFileSize {
 		return nil, errTooLarge(name)
@@ -90,13 +95,15 @@ func newDocument(name string, data []byte, enc encoding.Encoding, text string, v
 	if values == nil {
 		values = Values{}
 	}
-	return &Document{
+	d := &Document{
 		name: name, data: data, encoding: enc, text: text, values: values,
 		tree:      sync.OnceValues(func() (*yamledit.Tree, error) { return yamledit.Parse(text) }),
 		commented: sync.OnceValues(func() (*yamledit.Tree, error) { return yamledit.ParseCommented(text) }),
 		lines:     sync.OnceValue(func() []int { return lineStarts(text) }),
 		params:    sync.OnceValue(func() map[string]string { return paramComments(text) }),
 	}
+	d.other = sync.OnceValues(func() (*Document, error) { return reread(d, d.helm.Other()) })
+	return d
 }
 
 // Name returns the name that the document was parsed under.
@@ -126,6 +133,9 @@ func (d *Document) Apply(edits ...Edit) (*Document, error) {
 func (d *Document) apply(edit Edit) (*Document, error) {
 	if d.part != nil && d.part.kind == partMap {
 		return applyInside(d, edit)
+	}
+	if d.sections != nil {
+		return applyAcross(d, edit)
 	}
 	parts := []Edit{edit}
 	if old, ok := Lookup(d.values, edit.Path); ok && edit.Op == OpSet {
@@ -161,12 +171,8 @@ func (d *Document) applyOne(edit Edit) (*Document, error) {
 		return nil, fmt.Errorf("%s: %w", d.name, err)
 	}
 	for text := range tree.Proposals(edit.change(), d.values, d.isJSON()) {
-		value, err := readYAML(text)
-		values, isMap := value.(Values)
-		if err != nil || !isMap && value != nil {
-			continue
-		}
-		if fulfils(newDocument(d.name, nil, nil, text, values), edit, want, tree) {
+		values, err := helm.For(d.helm).ReadValues([]byte(text))
+		if err == nil && fulfils(newDocument(d.name, nil, nil, text, values), edit, want, tree) {
 			return d.rewritten(text, values)
 		}
 	}

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"helm.sh/helm/v3/pkg/strvals"
+	"helm-tweak/internal/helm"
 )
 
 // FlagKind is one of Helm's --set flags, by its name.
@@ -28,14 +28,21 @@ type Flag struct {
 	// Released lists keys that the flag no longer sets, because an edit has
 	// taken them over.
 	Released []Path
+	// Helm is the version that reads the flag.
+	Helm Helm
 }
 
 // NewFlag checks a flag, and reads the files that a FlagFile names with read.
 func NewFlag(kind FlagKind, arg string, read func(name string) ([]byte, error)) (*Flag, error) {
-	f := &Flag{Kind: kind, Arg: arg}
+	return NewFlagUnder(0, kind, arg, read)
+}
+
+// NewFlagUnder is NewFlag for a version of Helm.
+func NewFlagUnder(v Helm, kind FlagKind, arg string, read func(name string) ([]byte, error)) (*Flag, error) {
+	f := &Flag{Kind: kind, Arg: arg, Helm: v}
 	if kind == FlagFile {
 		f.Files = map[string]string{}
-		err := strvals.ParseIntoFile(arg, Values{}, func(name []rune) (any, error) {
+		err := helm.For(v).SetFlag(string(kind), arg, Values{}, func(name []rune) (any, error) {
 			data, err := read(string(name))
 			f.Files[string(name)] = string(data)
 			return "", err
@@ -47,23 +54,18 @@ func NewFlag(kind FlagKind, arg string, read func(name string) ([]byte, error)) 
 	return f, f.parseInto(Values{})
 }
 
-func (f *Flag) parseInto(tree Values) (err error) {
-	switch f.Kind {
-	case FlagJSON:
-		err = strvals.ParseJSON(f.Arg, tree)
-	case FlagString:
-		err = strvals.ParseIntoString(f.Arg, tree)
-	case FlagFile:
-		err = strvals.ParseIntoFile(f.Arg, tree, func(name []rune) (any, error) { return f.Files[string(name)], nil })
-	case FlagLiteral:
-		err = strvals.ParseLiteralInto(f.Arg, tree)
-	default:
-		err = strvals.ParseInto(f.Arg, tree)
+func (f *Flag) parseInto(tree Values) error {
+	parse := func(v Helm, tree Values) error {
+		return helm.For(v).SetFlag(string(f.Kind), f.Arg, tree, func(name []rune) (any, error) { return f.Files[string(name)], nil })
 	}
-	if err != nil {
-		return fmt.Errorf("--%s: %w", f.Kind, err)
+	err := parse(f.Helm, tree)
+	switch other := f.Helm.Other(); {
+	case err == nil:
+		return nil
+	case parse(f.Helm, Values{}) != nil && parse(other, Values{}) == nil:
+		return fmt.Errorf("--%s: %w; only %s takes this argument (--helm %d)", f.Kind, err, other, other.Major())
 	}
-	return nil
+	return fmt.Errorf("--%s: %w", f.Kind, err)
 }
 
 // over applies the flag to a tree that the caller owns.

@@ -133,7 +133,9 @@ func (d *Document) rewritten(text string, values Values) (*Document, error) {
 	case len(data) > MaxFileSize:
 		return nil, errTooLarge(d.name)
 	case d.part == nil:
-		return newDocument(d.name, data, d.encoding, text, values), nil
+		next := newDocument(d.name, data, d.encoding, text, values)
+		next.helm = d.helm
+		return next, nil
 	}
 	p, outer := *d.part, d.part.outer
 	switch p.kind {
@@ -152,7 +154,7 @@ func (d *Document) rewritten(text string, values Values) (*Document, error) {
 		return nil, err
 	}
 	next := outer.inner(p, text, values)
-	next.encoding = d.encoding
+	next.encoding, next.helm = d.encoding, d.helm
 	return next, nil
 }
 
@@ -170,6 +172,9 @@ func applyInside(d *Document, edit Edit) (*Document, error) {
 func (d *Document) spelt(p Path) (*Document, Path) {
 	for d.part != nil && d.part.kind == partMap {
 		d, p = d.part.outer, d.part.at.Join(p...)
+	}
+	if d.sections != nil {
+		d = d.sections[owner(d.sections, p)]
 	}
 	return d, p
 }

@@ -115,7 +115,19 @@ func (d *Document) Text(p Path) string {
 }
 
 // Keys returns the keys of the map at p in the order written.
-func (d *Document) Keys(p Path) []string { return d.node(p).Keys() }
+func (d *Document) Keys(p Path) []string {
+	if d.sections == nil || p.InList() {
+		return d.node(p).Keys()
+	}
+	var keys []string
+	for _, s := range d.sections {
+		keys = append(keys, slices.DeleteFunc(s.Keys(p), func(key string) bool {
+			_, kept := Lookup(d.values, p.Child(key))
+			return !kept || slices.Contains(keys, key)
+		})...)
+	}
+	return keys
+}
 
 // A Duplicate is a key written twice in one map. Helm reads only the second.
 type Duplicate struct {
@@ -125,12 +137,18 @@ type Duplicate struct {
 
 // Duplicates lists the repeated keys in the order of their second occurrence.
 func (d *Document) Duplicates() []Duplicate {
+	var found []Duplicate
+	if d.sections != nil {
+		for _, s := range d.sections {
+			found = append(found, s.Duplicates()...)
+		}
+		return found
+	}
 	d, root := d.spelt(nil)
 	tree, err := d.tree()
 	if err != nil {
 		return nil
 	}
-	var found []Duplicate
 	for _, dup := range tree.Duplicates() {
 		p := make(Path, len(dup.Path))
 		for i, s := range dup.Path {

@@ -12,8 +12,8 @@ import (
 	"sync"
 
 	"helm.sh/helm/v3/pkg/chart"
-	"sigs.k8s.io/yaml"
 
+	"helm-tweak/internal/helm"
 	"helm-tweak/model"
 	"helm-tweak/render/internal/merge"
 	"helm-tweak/render/internal/schema"
@@ -34,11 +34,13 @@ type Chart struct {
 	defaultScripts func() []string
 	valuesFiles    func() []ValuesFile
 	defaultValues  func() model.Values
+	underOther     func() (*Chart, error)
 }
 
 // source is what charts that differ only in their defaults have in common.
 type source struct {
 	path        string
+	version     model.Helm
 	placeholder Placeholder
 	schemas     func() *schema.Index
 	templates   func() *usage.Templates
@@ -57,14 +59,29 @@ func newChart(s *source, c *chart.Chart) *Chart {
 		return scripts
 	})
 	loaded := &Chart{
-		source: s, helm: c, merger: merge.New(merge.AllEnabled(c)), members: members, defaultScripts: scripts,
+		source: s, helm: c, merger: merge.New(s.sdk(), merge.AllEnabled(c)), members: members, defaultScripts: scripts,
 		valuesFiles: sync.OnceValue(func() []ValuesFile { return valuesFiles(members()) }),
 	}
 	loaded.defaultValues = sync.OnceValue(func() model.Values {
 		values, _ := loaded.Effective(nil)
 		return values
 	})
+	loaded.underOther = sync.OnceValues(loaded.reloadUnderOther)
 	return loaded
+}
+
+func (s *source) sdk() helm.SDK { return helm.For(s.version) }
+
+// Helm returns the version that loaded the chart, and that merges and renders it.
+func (c *Chart) Helm() model.Helm { return model.Helm(c.version.Major()) }
+
+// Under returns the chart as a version of Helm loads the same files. Its error
+// is a *ChartError.
+func (c *Chart) Under(v model.Helm) (*Chart, error) {
+	if c.version.Is(v) {
+		return c, nil
+	}
+	return c.underOther()
 }
 
 // Name returns the name in Chart.yaml.
@@ -107,10 +124,11 @@ func (c *Chart) Files() []File {
 // Its error is a *ChartError.
 func (c *Chart) WithDefaults(data []byte) (*Chart, error) {
 	changed := *c.helm
-	changed.Values = model.Values{}
-	if err := yaml.Unmarshal(data, &changed.Values); err != nil {
+	values, err := c.sdk().ReadValues(data)
+	if err != nil {
 		return nil, valuesError(c.path, valuesName, err)
 	}
+	changed.Values = values
 	changed.Raw = slices.DeleteFunc(slices.Clone(changed.Raw), func(f *chart.File) bool { return f.Name == valuesName })
 	changed.Raw = append(changed.Raw, &chart.File{Name: valuesName, Data: data})
 	return newChart(c.source, &changed), nil

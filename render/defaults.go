@@ -39,6 +39,9 @@ func (s *source) document(f ValuesFile) *model.Document {
 		return known.(parsedFile).doc
 	}
 	doc, _ := model.ParseDocument(f.Name, f.Data) // nil past our limits: then there is no order or comment
+	if doc != nil {
+		doc, _ = doc.Under(s.version)
+	}
 	s.documents.Store(f.Name, parsedFile{&f.Data[0], doc})
 	return doc
 }

@@ -17,10 +17,10 @@ import (
 // patient is a time limit for charts on which Helm itself takes seconds.
 const patient = 5 * time.Minute
 
-func helmTemplate(t testing.TB, dir string, flags ...string) (string, error) {
+func helmTemplate(t testing.TB, v model.Helm, dir string, flags ...string) (string, error) {
 	t.Helper()
 	args := append([]string{"template", dir, "--kube-version", DefaultKubeVersion, "--namespace", DefaultNamespace}, flags...)
-	out, err := exec.Command(testchart.Helm(t), args...).Output()
+	out, err := exec.Command(testchart.HelmOf(t, v.Major()), args...).Output()
 	return string(out), err
 }
 
@@ -28,7 +28,7 @@ func helmTemplate(t testing.TB, dir string, flags ...string) (string, error) {
 // tracer calls generated are excused.
 func equalsHelm(t *testing.T, r *Renderer, user model.Values, dir string, flags ...string) {
 	t.Helper()
-	want, err := helmTemplate(t, dir, flags...)
+	want, err := helmTemplate(t, r.chart.Helm(), dir, flags...)
 	exact := must(r.Exact(t.Context(), user))
 	if (err != nil) != (exact.Failure != nil) {
 		t.Fatalf("%v: helm gives %v, Exact gives %v", flags, err, exact.Failure)
@@ -48,12 +48,14 @@ func equalsHelm(t *testing.T, r *Renderer, user model.Values, dir string, flags 
 	}
 }
 
-func TestExactEqualsHelmOnTestCharts(t *testing.T) {
+func TestExactEqualsHelmOnTestCharts(t *testing.T) { exactEqualsHelm(t, model.Helm3) }
+
+func exactEqualsHelm(t *testing.T, v model.Helm) {
 	for _, name := range testchart.Names {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			dir := testchart.Dir(t, name)
-			r := start(t, must(Load(dir)), Options{IncludeCRDs: true})
+			r := start(t, must(LoadOptions{Helm: v}.Load(dir)), Options{IncludeCRDs: true})
 			equalsHelm(t, r, nil, dir, "--include-crds")
 			for _, file := range testchart.CIValues(dir) {
 				user := values(string(must(os.ReadFile(file))))
@@ -98,12 +100,14 @@ func followsHelm(t *testing.T, c *Chart, edits int) (rendered int) {
 	return rendered
 }
 
-func TestRandomEditsMatchHelm(t *testing.T) {
+func TestRandomEditsMatchHelm(t *testing.T) { underEach(t, randomEditsMatchHelm) }
+
+func randomEditsMatchHelm(t *testing.T, v model.Helm) {
 	for _, name := range testchart.Names {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			const edits = 60
-			if rendered := followsHelm(t, must(Load(testchart.Dir(t, name))), edits); rendered < edits/3 {
+			if rendered := followsHelm(t, must(LoadOptions{Helm: v}.Load(testchart.Dir(t, name))), edits); rendered < edits/3 {
 				t.Errorf("only %d of %d edits rendered, too few to show much", rendered, edits)
 			}
 		})
@@ -112,10 +116,10 @@ func TestRandomEditsMatchHelm(t *testing.T) {
 
 // loadOrSkip passes over a chart that Helm refuses too, such as one without
 // its dependencies.
-func loadOrSkip(t *testing.T, dir string) *Chart {
-	c, err := Load(dir)
+func loadOrSkip(t *testing.T, v model.Helm, dir string) *Chart {
+	c, err := LoadOptions{Helm: v}.Load(dir)
 	if err != nil {
-		if _, helmErr := helmTemplate(t, dir); helmErr == nil {
+		if _, helmErr := helmTemplate(t, v, dir); helmErr == nil {
 			t.Fatal(err)
 		}
 		t.Skip(err)
@@ -123,24 +127,30 @@ func loadOrSkip(t *testing.T, dir string) *Chart {
 	return c
 }
 
-func TestSweepRandomEdits(t *testing.T) {
+func TestSweepRandomEdits(t *testing.T) { underEach(t, sweepRandomEdits) }
+
+func sweepRandomEdits(t *testing.T, v model.Helm) {
 	for _, dir := range testchart.Sweep(t) {
 		t.Run(filepath.Base(dir), func(t *testing.T) {
 			t.Parallel()
-			t.Logf("rendered %d", followsHelm(t, loadOrSkip(t, dir), 20))
+			t.Logf("rendered %d", followsHelm(t, loadOrSkip(t, v, dir), 20))
 		})
 	}
 }
 
 // A chart's own test values switch on much that random edits seldom reach.
-func TestSweepCIValues(t *testing.T) {
+func TestSweepCIValues(t *testing.T) { underEach(t, sweepCIValues) }
+
+func sweepCIValues(t *testing.T, v model.Helm) {
 	for _, dir := range testchart.Sweep(t) {
 		t.Run(filepath.Base(dir), func(t *testing.T) {
 			t.Parallel()
-			r := start(t, loadOrSkip(t, dir), Options{Timeout: patient})
+			r := start(t, loadOrSkip(t, v, dir), Options{Timeout: patient})
 			equalsHelm(t, r, nil, dir)
 			for _, file := range testchart.CIValues(dir) {
-				agree(t, r, values(string(must(os.ReadFile(file)))))
+				user := must(must(model.ParseDocument(file, must(os.ReadFile(file)))).Under(v)).Values()
+				equalsHelm(t, r, user, dir, "-f", file)
+				agree(t, r, user)
 			}
 		})
 	}
@@ -238,7 +248,7 @@ func scoreAll(t *testing.T, dirs []string, changes int) {
 		for i, dir := range dirs {
 			t.Run(filepath.Base(dir), func(t *testing.T) {
 				t.Parallel()
-				scores[i] = scoreProvenance(t, loadOrSkip(t, dir), changes)
+				scores[i] = scoreProvenance(t, loadOrSkip(t, model.Helm3, dir), changes)
 			})
 		}
 	})

@@ -144,7 +144,7 @@ func (l *lane) request(in input, mode protocol.Mode) *protocol.Request {
 		},
 	}
 	if l.chart == nil || l.chart.source != in.chart.source {
-		req.Chart = protocol.Pack(in.chart.helm)
+		req.Chart, req.Helm = protocol.Pack(in.chart.helm), in.chart.version
 	} else {
 		req.Defaults = protocol.Diff(l.chart.helm.Values, in.chart.helm.Values)
 	}
@@ -165,7 +165,7 @@ func (l *lane) receive(response *protocol.Response, mode protocol.Mode) answer {
 	for _, d := range response.New {
 		l.manifests[d.ID] = &Manifest{
 			Template: d.Template, APIVersion: d.APIVersion, Kind: d.Kind, Name: d.Name, Namespace: d.Namespace,
-			Hook: d.Hook, CRD: d.CRD, Broken: d.Broken, Text: d.Text, generated: d.Generated,
+			Hook: d.Hook, CRD: d.CRD, Broken: d.Broken, Text: d.Text, tail: d.Tail, generated: d.Generated,
 		}
 	}
 	a := answer{Response: response, manifests: make([]*Manifest, len(response.Order))}

@@ -13,8 +13,9 @@ import (
 	"sync"
 
 	"helm.sh/helm/v3/pkg/chart"
-	"helm.sh/helm/v3/pkg/chart/loader"
 
+	"helm-tweak/internal/helm"
+	"helm-tweak/model"
 	"helm-tweak/render/internal/helmlog"
 	"helm-tweak/render/internal/merge"
 	"helm-tweak/render/internal/schema"
@@ -55,6 +56,8 @@ type LoadOptions struct {
 	// IsPlaceholder is asked about a version in Chart.yaml that Helm refuses.
 	// If it returns true, the chart is loaded as version 0.0.0.
 	IsPlaceholder func(version string) bool
+	// Helm is the version that loads, merges and renders the chart.
+	Helm model.Helm
 }
 
 // Load reads a chart from a folder or an archive. A fault in the chart's own
@@ -76,20 +79,34 @@ func (o LoadOptions) Load(path string) (*Chart, error) {
 		}
 	}
 	defer helmlog.Silence()()
-	c, err := loader.Load(path)
+	c, err := helm.For(o.Helm).Load(path)
 	return o.finish(path, c, err)
 }
 
 // LoadFiles loads a chart from memory. The files' names are relative to the
 // chart's folder, and path is only used in messages.
 func LoadFiles(path string, files []File) (*Chart, error) {
-	buffered := make([]*loader.BufferedFile, len(files))
+	raw := make([]*chart.File, len(files))
 	for i, f := range files {
-		buffered[i] = &loader.BufferedFile{Name: f.Name, Data: f.Data}
+		raw[i] = &chart.File{Name: f.Name, Data: f.Data}
 	}
+	return LoadOptions{}.loadRaw(path, raw)
+}
+
+func (o LoadOptions) loadRaw(path string, raw []*chart.File) (*Chart, error) {
 	defer helmlog.Silence()()
-	c, err := loader.LoadFiles(buffered)
-	return LoadOptions{}.finish(path, c, err)
+	c, err := helm.For(o.Helm).LoadFiles(raw)
+	return o.finish(path, c, err)
+}
+
+func (c *Chart) reloadUnderOther() (*Chart, error) {
+	other, err := LoadOptions{Helm: c.version.Other()}.loadRaw(c.path, c.helm.Raw)
+	if err != nil {
+		return nil, err
+	}
+	other.placeholder = c.placeholder // the files hold its stand-in
+	other.underOther = func() (*Chart, error) { return c, nil }
+	return other, nil
 }
 
 // finish takes what Helm's loader returned, which holds the raw files even
@@ -98,12 +115,12 @@ func (o LoadOptions) finish(path string, c *chart.Chart, err error) (*Chart, err
 	if err != nil && (c == nil || len(c.Raw) == 0) {
 		return nil, fmt.Errorf("cannot read the chart %s: %w", path, err)
 	}
-	s := &source{path: path}
+	s := &source{path: path, version: o.Helm}
 	if err != nil {
 		version, line := metadataField(c, "version")
 		if o.IsPlaceholder != nil && version != "" && o.IsPlaceholder(version) {
 			s.placeholder = Placeholder{version, filepath.Join(path, metadataName), line}
-			c, err = loadWithStandIn(c.Raw)
+			c, err = s.sdk().LoadFiles(withStandIn(c.Raw))
 		}
 	}
 	if err != nil {
@@ -137,15 +154,14 @@ func metadataField(c *chart.Chart, name string) (value string, line int) {
 	return "", 0
 }
 
-func loadWithStandIn(raw []*chart.File) (*chart.Chart, error) {
-	files := make([]*loader.BufferedFile, len(raw))
+func withStandIn(raw []*chart.File) []*chart.File {
+	files := slices.Clone(raw)
 	for i, f := range raw {
-		files[i] = &loader.BufferedFile{Name: f.Name, Data: f.Data}
 		if f.Name == metadataName {
-			files[i].Data = fieldPattern("version").ReplaceAll(f.Data, []byte("version: "+standInVersion))
+			files[i] = &chart.File{Name: f.Name, Data: fieldPattern("version").ReplaceAll(f.Data, []byte("version: "+standInVersion))}
 		}
 	}
-	return loader.LoadFiles(files)
+	return files
 }
 
 var (
@@ -181,7 +197,7 @@ func loadError(path string, c *chart.Chart, err error) *ChartError {
 }
 
 func yamlError(folder, name, text string) *ChartError {
-	for _, noise := range []string{"error converting YAML to JSON: ", "error unmarshaling JSON: ", "while decoding JSON: ", "yaml: ", "json: "} {
+	for _, noise := range []string{"cannot unmarshal yaml document: ", "error reading yaml document: ", "error converting YAML to JSON: ", "error unmarshaling JSON: ", "while decoding JSON: ", "yaml: ", "json: "} {
 		text = strings.TrimPrefix(text, noise)
 	}
 	e := &ChartError{File: filepath.Join(folder, name), Message: text}
@@ -198,6 +214,7 @@ func valuesError(folder, name string, err error) *ChartError {
 	if strings.HasPrefix(e.Message, "cannot unmarshal ") {
 		e.Line, e.Message = 1, "the top level must be a map of keys to values"
 	}
+	e.Message = helm.Reword(e.Message)
 	return e
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"helm-tweak/internal/helm"
 	"helm-tweak/model"
 	"helm-tweak/render/internal/protocol"
 )
@@ -42,6 +43,13 @@ func (f files) list() []File {
 }
 
 func (f files) chart() *Chart { return must(LoadFiles("app", f.list())) }
+
+// underEach runs a test under each version of Helm.
+func underEach(t *testing.T, test func(*testing.T, model.Helm)) {
+	for _, v := range helm.Versions {
+		t.Run(fmt.Sprint("helm", v.Major()), func(t *testing.T) { test(t, v) })
+	}
+}
 
 func start(t testing.TB, c *Chart, o Options) *Renderer {
 	t.Helper()

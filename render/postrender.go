@@ -2,6 +2,7 @@ package render
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"helm-tweak/internal/helm"
 	"helm-tweak/model"
 	"helm-tweak/render/internal/kustomize"
 	"helm-tweak/render/internal/manifest"
@@ -35,8 +37,9 @@ type postRenderer struct {
 
 // A rewriting is a document as a post-renderer's last stage receives it.
 type rewriting struct {
-	original   *Manifest
-	head, text string
+	original         *Manifest
+	head, text, tail string
+	hook             bool
 }
 
 // finish post-renders a result if its options ask for that.
@@ -57,7 +60,12 @@ func (p *postRenderer) finish(ctx context.Context, from *Result, err error) (*Re
 		p.options, p.made = o, nil
 	}
 	to := &Result{Notes: from.Notes, NotesText: from.NotesText, Skipped: from.Skipped, input: from.input, original: from}
-	to.all, err = p.rewrite(ctx, from.all, o)
+	sdk := from.input.chart.sdk()
+	if sdk.PostRenderer() != nil && o.Kustomize == nil {
+		to.all, err = p.rewriteSealed(ctx, sdk, from.all, o)
+	} else {
+		to.all, err = p.rewrite(ctx, from.all, o)
+	}
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
@@ -66,7 +74,7 @@ func (p *postRenderer) finish(ctx context.Context, from *Result, err error) (*Re
 		first, _, _ := strings.Cut(err.Error(), "\n")
 		to.Failure = &Failure{Kind: FailurePostRender, Message: "post-rendering fails: " + first, Detail: err.Error()}
 	case len(o.ShowOnly) > 0:
-		to.Manifests, to.Failure = showOnly(to.all, o.ShowOnly)
+		to.Manifests, to.Failure = showOnly(sdk, to.all, o.ShowOnly)
 	default:
 		to.Manifests, to.lead = to.all, from.lead
 	}
@@ -85,7 +93,7 @@ func (p *postRenderer) rewrite(ctx context.Context, all []*Manifest, o *Options)
 		case m.Hook && (k == nil || k.SkipHooks):
 			after = append(after, m)
 		default:
-			documents = append(documents, rewriting{m, m.header(), m.Text})
+			documents = append(documents, rewriting{original: m, head: m.header(), text: m.Text})
 		}
 	}
 	var stages []func(string) (string, error)
@@ -106,21 +114,68 @@ func (p *postRenderer) rewrite(ctx context.Context, all []*Manifest, o *Options)
 		}
 		documents = match(documents, strings.TrimSpace(out))
 	}
+	rewritten, err := p.manifests(documents, k)
+	return slices.Concat(before, rewritten, after), err
+}
 
+// rewriteSealed runs the program on documents in the SDK's envelope, and
+// orders what comes back as Helm orders the output of templates.
+func (p *postRenderer) rewriteSealed(ctx context.Context, sdk helm.SDK, all []*Manifest, o *Options) ([]*Manifest, error) {
+	crds := slices.DeleteFunc(slices.Clone(all), func(m *Manifest) bool { return !m.CRD })
+	rest := slices.Clone(all[len(crds):])
+	slices.SortStableFunc(rest, func(a, b *Manifest) int { return strings.Compare(a.Template, b.Template) })
+	var documents []helm.Document
+	for _, m := range rest {
+		documents = append(documents, helm.Document{Template: m.Template, Text: m.Text + cmp.Or(m.tail, "\n")})
+	}
+	text, err := sdk.PostRenderer().Seal(documents)
+	if err == nil {
+		text, err = runProgram(ctx, o.PostRenderer, text, o.Timeout)
+	}
+	if err == nil {
+		documents, err = sdk.PostRenderer().Open(text)
+	}
+	if err != nil {
+		return nil, err
+	}
+	heads := map[helm.Document]*manifest.Head{}
+	for _, d := range documents {
+		head, _ := manifest.Parse(d.Text) // manifests reports what does not parse
+		heads[d] = &head
+	}
+	slices.SortStableFunc(documents, func(a, b helm.Document) int {
+		return cmp.Or(manifest.Compare(sdk, heads[a], heads[b]), strings.Compare(a.Template, b.Template))
+	})
+	rewritings := make([]rewriting, len(documents))
+	for i, d := range documents {
+		r := rewriting{head: "---\n# Source: " + d.Template + "\n", text: strings.TrimSpace(d.Text), hook: heads[d].Hook}
+		if r.hook || i+1 < len(documents) && !heads[documents[i+1]].Hook { // Helm trims what precedes the hooks
+			r.tail = "\n"
+		}
+		if at := slices.IndexFunc(rest, func(m *Manifest) bool { return m.Kind == heads[d].Kind && m.Name == heads[d].Name }); at >= 0 {
+			r.original, rest = rest[at], slices.Delete(rest, at, at+1)
+		}
+		rewritings[i] = r
+	}
+	rewritten, err := p.manifests(rewritings, nil)
+	return append(crds, rewritten...), err
+}
+
+// manifests returns what the documents end as.
+func (p *postRenderer) manifests(documents []rewriting, k *Kustomize) (all []*Manifest, err error) {
 	made := make(map[rewriting][]*Manifest, len(documents))
 	for _, d := range documents {
 		manifests, known := p.made[d]
 		if !known {
-			var err error
 			manifests, err = d.manifests(k)
 			if err != nil {
 				return nil, err
 			}
 		}
-		made[d], before = manifests, append(before, manifests...)
+		made[d], all = manifests, append(all, manifests...)
 	}
 	p.made = made
-	return append(before, after...), nil
+	return all, nil
 }
 
 func runProgram(ctx context.Context, command []string, input string, limit time.Duration) (string, error) {
@@ -146,7 +201,7 @@ func runProgram(ctx context.Context, command []string, input string, limit time.
 func match(in []rewriting, out string) (documents []rewriting) {
 	in = slices.Clone(in)
 	rest := out
-	for _, part := range manifest.Split(out) {
+	for _, part := range helm.For(helm.Three).Split(out) {
 		start := strings.Index(rest, part.Text)
 		if end := strings.IndexByte(rest[start+len(part.Text):], '\n'); end >= 0 {
 			part.Text = rest[start : start+len(part.Text)+end]
@@ -185,7 +240,7 @@ func (d rewriting) manifests(k *Kustomize) (manifests []*Manifest, err error) {
 	}
 	for _, text := range texts {
 		head := manifest.Guess(text)
-		m := &Manifest{Template: template, APIVersion: head.APIVersion, Kind: head.Kind, Name: head.Name, Namespace: head.Namespace, Text: text}
+		m := &Manifest{Template: template, APIVersion: head.APIVersion, Kind: head.Kind, Name: head.Name, Namespace: head.Namespace, Text: text, tail: d.tail, Hook: d.hook}
 		if k == nil {
 			if _, err := manifest.Parse(text); err != nil {
 				return nil, fmt.Errorf("what it makes of %s is not YAML", template)

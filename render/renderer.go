@@ -131,7 +131,7 @@ func (l *lane) render(ctx context.Context, in input, mode protocol.Mode) (*Resul
 	}
 	if len(in.options.ShowOnly) > 0 {
 		var missing *Failure
-		result.Manifests, missing = showOnly(a.manifests, in.options.ShowOnly)
+		result.Manifests, missing = showOnly(in.chart.sdk(), a.manifests, in.options.ShowOnly)
 		if missing != nil && len(failures) == 0 {
 			failures = append(failures, missing)
 		}

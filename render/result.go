@@ -61,8 +61,9 @@ type Manifest struct {
 	Broken     bool   // Helm cannot parse it; Kind and Name may be empty
 	Text       string // without the "---" and "# Source:" lines or a final newline
 
-	bare      bool  // printed without "# Source:"
-	generated []int // sorted
+	tail      string // blank space that Helm prints after Text
+	bare      bool   // printed without "# Source:"
+	generated []int  // sorted
 
 	// After post-rendering:
 	head      *string // what stands above Text, if not the usual lines
@@ -91,7 +92,7 @@ func (m *Manifest) header() string {
 func (r *Result) Text() string {
 	size := len(r.lead)
 	for _, m := range r.Manifests {
-		size += len(m.Template) + len(m.Text) + len("---\n# Source: \n\n")
+		size += len(m.Template) + len(m.Text) + len(m.tail) + len("---\n# Source: \n\n")
 	}
 	var b strings.Builder
 	b.Grow(size)
@@ -99,6 +100,7 @@ func (r *Result) Text() string {
 	for _, m := range r.Manifests {
 		b.WriteString(m.header())
 		b.WriteString(m.Text)
+		b.WriteString(m.tail)
 		b.WriteByte('\n')
 	}
 	return b.String()
@@ -110,7 +112,7 @@ func (r *Result) lineStarts() []int {
 		for _, m := range r.Manifests {
 			line += strings.Count(m.header(), "\n")
 			r.starts = append(r.starts, line)
-			line += 1 + strings.Count(m.Text, "\n")
+			line += 1 + strings.Count(m.Text, "\n") + strings.Count(m.tail, "\n")
 		}
 	})
 	return r.starts
@@ -130,11 +132,12 @@ type Line struct {
 func (r *Result) Number(l Line) int { return r.Start(l.Manifest) + l.Line - 1 }
 
 // At finds a line of Text, counted from 1. A manifest's "# Source:" and "---"
-// lines are its lines 0 and -1. It reports false outside the text.
+// lines are its lines 0 and -1. It reports false outside the text, and on the
+// blank lines between two manifests.
 func (r *Result) At(number int) (Line, bool) {
 	starts := r.lineStarts()
 	i := sort.Search(len(starts), func(i int) bool { return starts[i]+strings.Count(r.Manifests[i].Text, "\n") >= number })
-	if i == len(starts) || number <= len(r.lead) {
+	if i == len(starts) || number <= len(r.lead) || number < starts[i]-strings.Count(r.Manifests[i].header(), "\n") {
 		return Line{}, false
 	}
 	return Line{i, number - starts[i] + 1}, true

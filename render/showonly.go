@@ -6,19 +6,19 @@ import (
 	"regexp"
 	"strings"
 
-	"helm-tweak/render/internal/manifest"
+	"helm-tweak/internal/helm"
 )
 
 var sourceLine = regexp.MustCompile(`# Source: [^/]+/(.+)`)
 
 // showOnly picks manifests as --show-only does. Helm splits its printed output
 // again for this, so of a file in crds/ it shows only the first document.
-func showOnly(all []*Manifest, patterns []string) (shown []*Manifest, missing *Failure) {
+func showOnly(sdk helm.SDK, all []*Manifest, patterns []string) (shown []*Manifest, missing *Failure) {
 	var candidates []*Manifest
 	var names []string
 	for _, m := range all {
 		header := strings.TrimPrefix(m.header(), "---\n")
-		for _, part := range manifest.Split(header + m.Text) {
+		for _, part := range sdk.Split(header + m.Text + m.tail + "\n") {
 			match := sourceLine.FindStringSubmatch(part.Text)
 			if match == nil {
 				continue
@@ -27,6 +27,10 @@ func showOnly(all []*Manifest, patterns []string) (shown []*Manifest, missing *F
 			if text, headed := strings.CutPrefix(part.Text, header); !headed || text != m.Text {
 				candidate = new(*m)
 				candidate.Text, candidate.bare, candidate.generated, candidate.original = text, !headed, nil, nil
+			}
+			if part.Tail != candidate.tail {
+				candidate = new(*candidate)
+				candidate.tail = part.Tail
 			}
 			candidates, names = append(candidates, candidate), append(names, match[1])
 		}

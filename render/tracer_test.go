@@ -8,7 +8,9 @@ import (
 	"helm-tweak/model"
 )
 
-func TestExpressionsMatchHelm(t *testing.T) {
+func TestExpressionsMatchHelm(t *testing.T) { underEach(t, expressionsMatchHelm) }
+
+func expressionsMatchHelm(t *testing.T, v model.Helm) {
 	base := files{
 		"Chart.yaml":  "apiVersion: v2\nname: app\nversion: 1.0.0\nmaintainers: [{name: team}]\n",
 		"values.yaml": "text: word\nnumber: 3\nbig: 1000000\nflag: false\nnothing: null\nitems: [x, z]\nholes: [null]\nmap: {a: 1, inner: {b: 2}}\n",
@@ -20,7 +22,7 @@ func TestExpressionsMatchHelm(t *testing.T) {
 		t.Run(line, func(t *testing.T) {
 			// Quoted whole, so that any output is YAML.
 			base["templates/_text.tpl"], base["templates/a.yaml"] = line, `text: {{ include "app/templates/_text.tpl" . | quote }}`
-			if err := r.Switch(base.chart(), Options{}); err != nil {
+			if err := r.Switch(must(base.chart().Under(v)), Options{}); err != nil {
 				t.Fatal(err)
 			}
 			agree(t, r, model.Values{"unread": 1.0})
@@ -70,9 +72,11 @@ tags: {extras: true}
 
 func TestIndirectReadsFollowEdits(t *testing.T) {
 	const edits = 400
-	if rendered := followsHelm(t, family.chart(), edits); rendered < edits/2 {
-		t.Errorf("only %d of %d edits rendered", rendered, edits)
-	}
+	underEach(t, func(t *testing.T, v model.Helm) {
+		if rendered := followsHelm(t, must(family.chart().Under(v)), edits); rendered < edits/2 {
+			t.Errorf("only %d of %d edits rendered", rendered, edits)
+		}
+	})
 }
 
 func changedTemplates(before, after *Result) string {

@@ -74,7 +74,7 @@ func commentsOnTheWay(l model.Layout, previous, p model.Path) []string {
 
 // readParameters takes the parameters last to first. Argo CD's order is random,
 // and the planner has tried the written one.
-func readParameters(text string, _ Options) (model.Values, error) {
+func readParameters(text string, o Options) (model.Values, error) {
 	list, err := fieldAsJSON(text, argoParameters)
 	if err != nil {
 		return nil, err
@@ -98,5 +98,5 @@ func readParameters(text string, _ Options) (model.Values, error) {
 		}
 		flags = append(flags, flag)
 	}
-	return applyFlags(flags)
+	return applyFlags(o.Helm, flags)
 }

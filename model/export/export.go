@@ -67,6 +67,8 @@ type Options struct {
 	// keeps their order of keys and, where the form can hold them, their comments.
 	// A layer of Defaults only orders the keys that no other has.
 	Sources model.Layers
+	// Helm is the version that will read the export.
+	Helm model.Helm
 
 	layout model.Layout
 }

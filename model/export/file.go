@@ -1,8 +1,7 @@
 package export
 
 import (
-	"sigs.k8s.io/yaml"
-
+	"helm-tweak/internal/helm"
 	"helm-tweak/model"
 )
 
@@ -15,8 +14,6 @@ func writeJSON(values model.Values, o Options) (Output, error) {
 }
 
 // readFile is the call that Helm makes for a values file.
-func readFile(text string, _ Options) (model.Values, error) {
-	values := model.Values{}
-	err := yaml.Unmarshal([]byte(text), &values)
-	return values, err
+func readFile(text string, o Options) (model.Values, error) {
+	return helm.For(o.Helm).ReadValues([]byte(text))
 }

@@ -18,11 +18,12 @@ type assignment struct {
 func (a assignment) arg() string { return a.name + "=" + a.value }
 
 // applyFlags gives the flags to Helm's parser in the order that Helm applies them.
-func applyFlags(flags []model.Flag) (model.Values, error) {
+func applyFlags(v model.Helm, flags []model.Flag) (model.Values, error) {
 	var layers model.Layers
 	for _, kind := range []model.FlagKind{model.FlagJSON, model.FlagSet, model.FlagString} {
 		for _, flag := range flags {
 			if flag.Kind == kind {
+				flag.Helm = v
 				layers = append(layers, model.Layer{Flag: &flag})
 			}
 		}
@@ -31,12 +32,12 @@ func applyFlags(flags []model.Flag) (model.Values, error) {
 }
 
 // gives reports whether the assignments, alone, put v at p.
-func gives(some []assignment, p model.Path, v any) bool {
+func (pl planner) gives(some []assignment, p model.Path, v any) bool {
 	flags := make([]model.Flag, len(some))
 	for i, a := range some {
 		flags[i] = model.Flag{Kind: a.kind, Arg: a.arg()}
 	}
-	tree, err := applyFlags(flags)
+	tree, err := applyFlags(pl.helm, flags)
 	return err == nil && model.Equal(tree, model.With(nil, p, v))
 }
 
@@ -51,6 +52,7 @@ type carrier struct {
 // A planner chooses the plainest flag for each value.
 type planner struct {
 	carrier
+	helm   model.Helm
 	layout model.Layout
 	// keepFloat holds the whole numbers that must stay floats, by path.
 	keepFloat map[string]bool
@@ -58,7 +60,7 @@ type planner struct {
 
 // assignments returns flags that give Helm the values.
 func assignments(values model.Values, o Options, c carrier) ([]assignment, error) {
-	flags, refusal := planner{c, o.layout, floatsThatMatter(values, o)}.planParts(nil, values)
+	flags, refusal := planner{c, o.Helm, o.layout, floatsThatMatter(values, o)}.planParts(nil, values)
 	if refusal != nil {
 		return nil, refusal
 	}
@@ -106,7 +108,7 @@ func (pl planner) plan(p model.Path, v any) ([]assignment, *Refusal) {
 	first := func(kinds []model.FlagKind, texts ...string) []assignment {
 		for _, text := range texts {
 			for _, kind := range kinds {
-				if flags := []assignment{{kind, p, name, text}}; gives(flags, p, v) && pl.fits(flags[0].arg()) {
+				if flags := []assignment{{kind, p, name, text}}; pl.gives(flags, p, v) && pl.fits(flags[0].arg()) {
 					return flags
 				}
 			}
@@ -127,7 +129,7 @@ func (pl planner) plan(p model.Path, v any) ([]assignment, *Refusal) {
 	}
 	flags, refusal := pl.planParts(p, v)
 	// Flags for the keys of a map cannot disturb each other; those of a list can.
-	if flags != nil && (model.TypeOf(v) == model.TypeMap || gives(flags, p, v)) {
+	if flags != nil && (model.TypeOf(v) == model.TypeMap || pl.gives(flags, p, v)) {
 		return flags, nil
 	}
 	if !pl.plainOnly {
@@ -188,7 +190,12 @@ func (pl planner) flagName(p model.Path) (string, bool) {
 			return "", false
 		}
 	}
-	return p.FlagName(), true
+	name := p.FlagName()
+	// Helm 4 takes a --set-json that starts with a brace for an object. Both read the escape.
+	if strings.HasPrefix(strings.TrimSpace(name), "{") && !pl.plainOnly {
+		name = `\` + name
+	}
+	return name, true
 }
 
 func (c carrier) shows(s string) bool {

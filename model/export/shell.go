@@ -100,7 +100,7 @@ func readFlags(text string, o Options) (model.Values, error) {
 	for pair := range slices.Chunk(args, 2) {
 		flags = append(flags, model.Flag{Kind: model.FlagKind(strings.TrimPrefix(pair[0], "--")), Arg: pair[1]})
 	}
-	return applyFlags(flags)
+	return applyFlags(o.Helm, flags)
 }
 
 var bareInSh = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9_@%+=:,./-]*$`)

@@ -94,7 +94,7 @@ func readTerraform(text string, o Options) (model.Values, error) {
 	if faults.HasErrors() {
 		return nil, faults
 	}
-	values, err := readFile(list.Index(cty.Zero).AsString(), o)
+	values, err := readFile(list.Index(cty.Zero).AsString(), Options{}) // the provider is built on Helm 3
 	if err == nil {
 		_, err = yaml.Marshal(values) // the provider gives up if it cannot log them
 	}

@@ -112,7 +112,7 @@ func steps(v any, layout model.Layout) []model.Step {
 
 // survives reports whether a value, alone at p, is read back as itself.
 func (f form) survives(p model.Path, v any, o Options) bool {
-	values, o := model.With(nil, p, v), Options{Shell: o.Shell}
+	values, o := model.With(nil, p, v), Options{Shell: o.Shell, Helm: o.Helm}
 	out, err := f.write(values, o)
 	if err != nil {
 		return false
@@ -148,7 +148,7 @@ func (f form) culprit(p, alone model.Path, v any, o Options) model.Path {
 // alternative returns another form that was tried on the value at p and carries it.
 func (f form) alternative(values model.Values, p model.Path, o Options) Form {
 	v, _ := model.Lookup(values, p.UpToList())
-	part, trial := model.With(nil, p.UpToList(), v), Options{Shell: o.Shell}
+	part, trial := model.With(nil, p.UpToList(), v), Options{Shell: o.Shell, Helm: o.Helm}
 	if o.SameManifests != nil {
 		trial.SameManifests = func(other model.Values) bool { return o.SameManifests(model.Merge(values, other)) }
 	}

@@ -105,3 +105,17 @@ func Helm(t testing.TB) string {
 	}
 	return strings.TrimSpace(string(out))
 }
+
+// HelmOf returns the helm binary of a major version. Helm 4 is a released one,
+// which $HELM4 names, so only integration tests and sweeps may ask for it.
+func HelmOf(t testing.TB, major int) string {
+	t.Helper()
+	if major == 3 {
+		return Helm(t)
+	}
+	path, err := exec.LookPath(os.Getenv("HELM4"))
+	if err != nil {
+		t.Fatalf("HELM4 must name Helm 4's binary, as it does in .ci/run: %v", err)
+	}
+	return path
+}

@@ -20,13 +20,14 @@ var state struct {
 
 // known matches the start of each warning that is safe to show, up to where a
 // value would follow. Anything else is dropped.
-var known = regexp.MustCompile(`^(?:[Ww]arning: |info: )(` +
+var known = regexp.MustCompile(`^(?:[Ww]arning: |info: |WARN )(` +
 	`skipped value for \S+ Not a table` +
 	`|cannot overwrite table with non table for \S+` +
 	`|destination for \S+ is a table\. Ignoring non-table value` +
 	`|skipping globals because \w+ global is not a table` +
 	`|(?:Condition path|Tag) '[^']*' for chart \S+ returned non-bool value` +
-	`|ImportValues missing table(?: from chart [^:]+)?` +
+	`|returned non-bool value (?:path|tag)=\S+ chart=\S+` +
+	`|ImportValues missing table(?: from chart (?:chart=\S+|[^:]+))?` +
 	`|skipping unknown hook)`)
 
 type recorder struct{}

@@ -288,6 +288,166 @@ func requiredFields(typeName string) []string {
 	return nil
 }
 
+func listKeys(typeName string) []string {
+	switch typeName {
+	case "admissionregistration/v1.MutatingAdmissionPolicySpec.MatchConditions":
+		return []string{"name"}
+	case "admissionregistration/v1.MutatingWebhook.MatchConditions":
+		return []string{"name"}
+	case "admissionregistration/v1.MutatingWebhookConfiguration.Webhooks":
+		return []string{"name"}
+	case "admissionregistration/v1.ValidatingAdmissionPolicyBindingSpec.ValidationActions":
+		return []string{""}
+	case "admissionregistration/v1.ValidatingAdmissionPolicySpec.MatchConditions":
+		return []string{"name"}
+	case "admissionregistration/v1.ValidatingAdmissionPolicySpec.Variables":
+		return []string{"name"}
+	case "admissionregistration/v1.ValidatingAdmissionPolicyStatus.Conditions":
+		return []string{"type"}
+	case "admissionregistration/v1.ValidatingWebhook.MatchConditions":
+		return []string{"name"}
+	case "admissionregistration/v1.ValidatingWebhookConfiguration.Webhooks":
+		return []string{"name"}
+	case "apps/v1.DaemonSetStatus.Conditions":
+		return []string{"type"}
+	case "apps/v1.DeploymentStatus.Conditions":
+		return []string{"type"}
+	case "apps/v1.ReplicaSetStatus.Conditions":
+		return []string{"type"}
+	case "apps/v1.StatefulSetStatus.Conditions":
+		return []string{"type"}
+	case "autoscaling/v2.HorizontalPodAutoscalerStatus.Conditions":
+		return []string{"type"}
+	case "batch/v1.JobSchedulingConfiguration.ResourceClaims":
+		return []string{"name"}
+	case "batch/v1.PodFailurePolicyOnExitCodesRequirement.Values":
+		return []string{""}
+	case "batch/v1.UncountedTerminatedPods.Failed":
+		return []string{""}
+	case "batch/v1.UncountedTerminatedPods.Succeeded":
+		return []string{""}
+	case "core/v1.ComponentStatus.Conditions":
+		return []string{"type"}
+	case "core/v1.Container.Env":
+		return []string{"name"}
+	case "core/v1.Container.Ports":
+		return []string{"containerPort", "protocol"}
+	case "core/v1.Container.VolumeDevices":
+		return []string{"devicePath"}
+	case "core/v1.Container.VolumeMounts":
+		return []string{"mountPath"}
+	case "core/v1.ContainerRestartRuleOnExitCodes.Values":
+		return []string{""}
+	case "core/v1.ContainerStatus.AllocatedResourcesStatus":
+		return []string{"name"}
+	case "core/v1.ContainerStatus.VolumeMounts":
+		return []string{"mountPath"}
+	case "core/v1.EphemeralContainerCommon.Env":
+		return []string{"name"}
+	case "core/v1.EphemeralContainerCommon.Ports":
+		return []string{"containerPort", "protocol"}
+	case "core/v1.EphemeralContainerCommon.VolumeDevices":
+		return []string{"devicePath"}
+	case "core/v1.EphemeralContainerCommon.VolumeMounts":
+		return []string{"mountPath"}
+	case "core/v1.NamespaceStatus.Conditions":
+		return []string{"type"}
+	case "core/v1.NodeAllocatableResourceClaimStatus.Containers":
+		return []string{""}
+	case "core/v1.NodeAllocatableResourceClaimStatus.Mapping":
+		return []string{"name"}
+	case "core/v1.NodeAllocatableResourceClaimStatus.Overhead":
+		return []string{"name"}
+	case "core/v1.NodePodPreemptionPolicy.DisableResizePreemption":
+		return []string{""}
+	case "core/v1.NodeSpec.PodCIDRs":
+		return []string{""}
+	case "core/v1.NodeStatus.Addresses":
+		return []string{"type"}
+	case "core/v1.NodeStatus.Conditions":
+		return []string{"type"}
+	case "core/v1.PersistentVolumeClaimStatus.Conditions":
+		return []string{"type"}
+	case "core/v1.PodSpec.Containers":
+		return []string{"name"}
+	case "core/v1.PodSpec.EphemeralContainers":
+		return []string{"name"}
+	case "core/v1.PodSpec.EvictionResponders":
+		return []string{"name"}
+	case "core/v1.PodSpec.HostAliases":
+		return []string{"ip"}
+	case "core/v1.PodSpec.ImagePullSecrets":
+		return []string{"name"}
+	case "core/v1.PodSpec.InitContainers":
+		return []string{"name"}
+	case "core/v1.PodSpec.ResourceClaims":
+		return []string{"name"}
+	case "core/v1.PodSpec.SchedulingGates":
+		return []string{"name"}
+	case "core/v1.PodSpec.TopologySpreadConstraints":
+		return []string{"topologyKey", "whenUnsatisfiable"}
+	case "core/v1.PodSpec.Volumes":
+		return []string{"name"}
+	case "core/v1.PodStatus.Conditions":
+		return []string{"type"}
+	case "core/v1.PodStatus.NodeAllocatableResourceClaimStatuses":
+		return []string{"resourceClaimName"}
+	case "core/v1.PodStatus.PodIPs":
+		return []string{"ip"}
+	case "core/v1.PodStatus.ResourceClaimStatuses":
+		return []string{"name"}
+	case "core/v1.PodStatus.VolumeHealth":
+		return []string{"name"}
+	case "core/v1.PodVolumeHealth.HealthConditions":
+		return []string{"status", "reason"}
+	case "core/v1.ReplicationControllerStatus.Conditions":
+		return []string{"type"}
+	case "core/v1.ResourceRequirements.Claims":
+		return []string{"name"}
+	case "core/v1.ResourceStatus.Resources":
+		return []string{"resourceID"}
+	case "core/v1.ServiceAccount.Secrets":
+		return []string{"name"}
+	case "core/v1.ServiceSpec.Ports":
+		return []string{"port", "protocol"}
+	case "core/v1.ServiceStatus.Conditions":
+		return []string{"type"}
+	case "core/v1.VolumeHealthStatus.HealthConditions":
+		return []string{"status", "reason"}
+	case "core/v1.VolumeMount.BindMountOptions":
+		return []string{""}
+	case "discovery/v1.Endpoint.Addresses":
+		return []string{""}
+	case "flowcontrol/v1.FlowSchemaStatus.Conditions":
+		return []string{"type"}
+	case "flowcontrol/v1.NonResourcePolicyRule.NonResourceURLs":
+		return []string{""}
+	case "flowcontrol/v1.NonResourcePolicyRule.Verbs":
+		return []string{""}
+	case "flowcontrol/v1.PriorityLevelConfigurationStatus.Conditions":
+		return []string{"type"}
+	case "flowcontrol/v1.ResourcePolicyRule.APIGroups":
+		return []string{""}
+	case "flowcontrol/v1.ResourcePolicyRule.Namespaces":
+		return []string{""}
+	case "flowcontrol/v1.ResourcePolicyRule.Resources":
+		return []string{""}
+	case "flowcontrol/v1.ResourcePolicyRule.Verbs":
+		return []string{""}
+	case "networking/v1.ServiceCIDRStatus.Conditions":
+		return []string{"type"}
+	case "policy/v1.PodDisruptionBudgetStatus.Conditions":
+		return []string{"type"}
+	case "storage/v1.CSIDriverSpec.VolumeLifecycleModes":
+		return []string{""}
+	case "storage/v1.CSINodeSpec.Drivers":
+		return []string{"name"}
+	case "storage/v1.CSINodeStatus.StorageHealth":
+		return []string{"name"}
+	}
+	return nil
+}
+
 func clusterScoped(typeName string) bool {
 	switch typeName {
 	case "admissionregistration/v1.ValidatingAdmissionPolicy",

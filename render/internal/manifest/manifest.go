@@ -1,4 +1,4 @@
-// Package manifest cuts rendered templates into documents and orders them as
+// Package manifest reads rendered documents and orders them as
 // helm template does. Helm's releaseutil does this for a whole release at once
 // and forgets positions; here each document is handled alone, so that only
 // changed ones are parsed. Tests hold the two to the same answers.
@@ -13,39 +13,9 @@ import (
 	"helm.sh/helm/v3/pkg/release"
 	"helm.sh/helm/v3/pkg/releaseutil"
 	"sigs.k8s.io/yaml"
+
+	"helm-tweak/internal/helm"
 )
-
-// A Part is one document of a text.
-type Part struct {
-	Text string
-	Line int // the lines before it
-}
-
-// Split cuts a text at each "---" that starts a line. As in Helm, a separator
-// swallows the blank space after it, so a second one right behind it is text.
-func Split(text string) []Part {
-	const space = " \t\n\f\r"
-	var parts []Part
-	end := len(strings.TrimRightFunc(text, unicode.IsSpace))
-	at := end - len(strings.TrimLeftFunc(text[:end], unicode.IsSpace))
-	skipSeparator := func(from int) int { return end - len(strings.TrimLeft(text[from+len("---"):end], space)) }
-	if strings.HasPrefix(text[at:], "---") {
-		at = skipSeparator(at)
-	}
-	line, counted := 0, 0
-	for at < end {
-		stop, next := end, end
-		if i := strings.Index(text[at:end], "\n---"); i >= 0 {
-			stop, next = at+i, skipSeparator(at+i+1)
-		}
-		body := strings.TrimLeftFunc(text[at:stop], unicode.IsSpace)
-		line += strings.Count(text[counted:stop-len(body)], "\n")
-		counted = stop - len(body)
-		parts = append(parts, Part{strings.TrimSpace(body), line})
-		at = next
-	}
-	return parts
-}
 
 // A Head is what Helm reads from a document, and its namespace.
 type Head struct {
@@ -119,16 +89,8 @@ func Guess(text string) Head {
 	return head
 }
 
-var installRank = func() map[string]int {
-	ranks := map[string]int{}
-	for i, kind := range releaseutil.InstallOrder {
-		ranks[kind] = i - len(releaseutil.InstallOrder) // so that unknown kinds, at 0, are last
-	}
-	return ranks
-}()
-
 // Compare orders documents for a stable sort: hooks last, and each group by kind.
-func Compare(a, b *Head) int {
+func Compare(sdk helm.SDK, a, b *Head) int {
 	switch {
 	case a.Hook && !b.Hook:
 		return 1
@@ -137,5 +99,5 @@ func Compare(a, b *Head) int {
 	case a.Kind == b.Kind:
 		return 0
 	}
-	return cmp.Or(installRank[a.Kind]-installRank[b.Kind], strings.Compare(a.Kind, b.Kind))
+	return cmp.Or(sdk.InstallRank(a.Kind)-sdk.InstallRank(b.Kind), strings.Compare(a.Kind, b.Kind))
 }

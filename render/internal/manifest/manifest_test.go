@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"helm.sh/helm/v3/pkg/releaseutil"
+
+	"helm-tweak/internal/helm"
 )
 
 func jumble(r *rand.Rand, pieces []string, most int) string {
@@ -16,26 +18,6 @@ func jumble(r *rand.Rand, pieces []string, most int) string {
 		b.WriteString(pieces[r.IntN(len(pieces))])
 	}
 	return b.String()
-}
-
-func TestSplitMatchesHelm(t *testing.T) {
-	r := rand.New(rand.NewPCG(1, 1))
-	for range 20000 {
-		text := jumble(r, []string{"---", "\n---", "\n", "\r\n", " ", "\t", "\v", "\u00a0", "-", "a: b", "#"}, 10)
-		want, parts := releaseutil.SplitManifests(text), Split(text)
-		if len(parts) != len(want) {
-			t.Fatalf("%q: got %v, want %q", text, parts, want)
-		}
-		lines := strings.Split(text, "\n")
-		for i, part := range parts {
-			if wanted := want[fmt.Sprint("manifest-", i)]; part.Text != wanted {
-				t.Fatalf("%q: part %d is %q, want %q", text, i, part.Text, wanted)
-			}
-			if first, _, _ := strings.Cut(part.Text, "\n"); !strings.Contains(lines[part.Line], first) {
-				t.Fatalf("%q: part %d does not start on line %d", text, i, part.Line)
-			}
-		}
-	}
 }
 
 func TestOrderMatchesHelm(t *testing.T) {
@@ -63,7 +45,7 @@ func TestOrderMatchesHelm(t *testing.T) {
 			heads = append(heads, &head)
 		}
 	}
-	slices.SortStableFunc(heads, Compare)
+	slices.SortStableFunc(heads, func(a, b *Head) int { return Compare(helm.For(helm.Three), a, b) })
 	for _, h := range heads {
 		got = append(got, h.Name)
 	}

@@ -15,6 +15,7 @@ import (
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
 
+	"helm-tweak/internal/helm"
 	"helm-tweak/model"
 	"helm-tweak/render/internal/helmlog"
 )
@@ -29,29 +30,28 @@ type Merged struct {
 }
 
 // Whole merges from scratch, as the helm command does.
-func Whole(c *chart.Chart, user model.Values) (Merged, error) {
-	merged, err := prepare(c, user)
+func Whole(sdk helm.SDK, c *chart.Chart, user model.Values) (Merged, error) {
+	merged, err := prepare(sdk, c, user)
 	if err != nil {
 		return Merged{}, err
 	}
-	values, notes, err := coalesce(merged.Chart, user)
+	values, notes, err := coalesce(sdk, merged.Chart, user)
 	return Merged{merged.Chart, values, append(merged.Notes, notes...)}, err
 }
 
-func prepare(c *chart.Chart, user model.Values) (merged Merged, err error) {
+func prepare(sdk helm.SDK, c *chart.Chart, user model.Values) (merged Merged, err error) {
 	stop := helmlog.Capture()
-	merged.Chart = Copy(c)
-	err = chartutil.ProcessDependenciesWithMerge(merged.Chart, user)
+	merged.Chart, err = sdk.Prepare(Copy(c), user)
 	// Warnings of the merges on the way recur in the final one, if they matter.
 	merged.Notes = slices.DeleteFunc(stop(), func(note string) bool {
-		return !strings.Contains(note, "for chart") && !strings.Contains(note, "ImportValues")
+		return !strings.Contains(note, "non-bool") && !strings.Contains(note, "ImportValues")
 	})
 	return merged, explain(c, user, err)
 }
 
-func coalesce(c *chart.Chart, user model.Values) (model.Values, []string, error) {
+func coalesce(sdk helm.SDK, c *chart.Chart, user model.Values) (model.Values, []string, error) {
 	stop := helmlog.Capture()
-	values, err := chartutil.CoalesceValues(c, user)
+	values, err := sdk.Coalesce(c, user)
 	return values, stop(), explain(c, user, err)
 }
 
@@ -82,6 +82,7 @@ func explain(c *chart.Chart, user model.Values, err error) error {
 // A Merger merges one set of values after another, at a cost that follows the
 // change between them. It is not safe for concurrent use.
 type Merger struct {
+	sdk      helm.SDK
 	chart    *chart.Chart
 	prefixes []model.Path // of every member
 	switches []model.Path // all that can decide which subcharts are on
@@ -97,8 +98,8 @@ type state struct {
 }
 
 // New returns a Merger for a loaded chart.
-func New(c *chart.Chart) *Merger {
-	m := &Merger{chart: c}
+func New(sdk helm.SDK, c *chart.Chart) *Merger {
+	m := &Merger{sdk: sdk, chart: c}
 	members := Members(c)
 	for _, member := range members {
 		m.prefixes = append(m.prefixes, member.Prefix)
@@ -122,14 +123,14 @@ func New(c *chart.Chart) *Merger {
 func (m *Merger) Merge(user model.Values) (Merged, error) {
 	s, err := m.state(user)
 	if err != nil {
-		return Whole(m.chart, user) // the user's values may mend the defaults
+		return Whole(m.sdk, m.chart, user) // the user's values may mend the defaults
 	}
 	changed := appendChanges(slices.Clone(s.warned), nil, s.user, user)
 	if len(changed) == 0 {
 		return s.Merged, nil
 	}
 	part := m.selection(s, changed, user)
-	values, notes, err := coalesce(part.ofChart(s.Chart), part.of(user))
+	values, notes, err := coalesce(m.sdk, part.ofChart(s.Chart), part.of(user))
 	if err != nil {
 		return Merged{}, err
 	}
@@ -161,11 +162,11 @@ func (m *Merger) state(user model.Values) (*state, error) {
 	} else {
 		var err error
 		var notes []string
-		s.Merged, err = prepare(m.chart, user)
+		s.Merged, err = prepare(m.sdk, m.chart, user)
 		if err != nil {
 			return nil, err
 		}
-		s.Values, notes, err = coalesce(s.Chart, nil)
+		s.Values, notes, err = coalesce(m.sdk, s.Chart, nil)
 		if err != nil {
 			return nil, err
 		}
@@ -179,6 +180,12 @@ func (m *Merger) selection(s *state, changed []model.Path, user model.Values) *s
 	part := new(selection)
 	for _, p := range changed {
 		part.add(p)
+	}
+	for _, prefix := range m.prefixes {
+		_, had := model.Lookup(s.user, prefix)
+		if _, has := model.Lookup(user, prefix); has != had && m.sdk.DropsNullDefaults() {
+			part.add(prefix)
+		}
 	}
 	widen := func() {
 		part.widen(user)

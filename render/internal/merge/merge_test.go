@@ -8,6 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"helm.sh/helm/v3/pkg/chart"
 
+	"helm-tweak/internal/helm"
 	"helm-tweak/model"
 )
 
@@ -55,7 +56,8 @@ func TestMergerMatchesHelm(t *testing.T) {
 	for seed := range uint64(150) {
 		r := rand.New(rand.NewPCG(seed, 1))
 		c := randomChart(r)
-		m, user := New(c), model.Values{}
+		sdk := helm.For(helm.Versions[seed%2])
+		m, user := New(sdk, c), model.Values{}
 		for range 25 {
 			var p model.Path
 			for range 1 + r.IntN(3) {
@@ -67,7 +69,7 @@ func TestMergerMatchesHelm(t *testing.T) {
 			}
 			untouched := model.Clone(next)
 			got, err := m.Merge(next)
-			want, wantErr := Whole(c, next)
+			want, wantErr := Whole(sdk, c, next)
 			if (err == nil) != (wantErr == nil) {
 				t.Fatalf("seed %d, %v: got error %v, want %v", seed, next, err, wantErr)
 			}

@@ -5,6 +5,7 @@ package protocol
 import (
 	"time"
 
+	"helm-tweak/internal/helm"
 	"helm-tweak/model"
 )
 
@@ -22,8 +23,9 @@ const (
 // A Request asks for one render.
 type Request struct {
 	Mode     Mode
-	Chart    *Chart // if the worker does not have it
-	Defaults Patch  // to the top chart's values
+	Chart    *Chart       // if the worker does not have it
+	Helm     helm.Version // that loaded the chart
+	Defaults Patch        // to the top chart's values
 	User     Patch
 	Options  Options
 	Limits   Limits
@@ -74,7 +76,7 @@ type Document struct {
 	ID                                          uint64
 	Template, APIVersion, Kind, Name, Namespace string
 	Hook, CRD, Broken                           bool
-	Text                                        string
+	Text, Tail                                  string
 	Generated                                   []int // lines, from 1
 }
 

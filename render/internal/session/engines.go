@@ -4,21 +4,18 @@ import (
 	"maps"
 	"slices"
 
-	"helm.sh/helm/v3/pkg/chartutil"
-	"helm.sh/helm/v3/pkg/engine"
-
 	"helm-tweak/model"
 	"helm-tweak/render/internal/protocol"
 	"helm-tweak/render/internal/tracer"
 )
 
 func (r *render) withTracer() ([]*output, []protocol.Failure) {
-	runs := r.tracer.Render(tracer.Input{Chart: r.merged.Chart, Values: r.merged.Values, Release: r.release(), Capabilities: r.capabilities})
+	runs := r.tracer.Render(tracer.Input{Chart: r.merged.Chart, Values: r.merged.Values, Release: r.release(), Capabilities: r.capabilities.Object})
 	outputs := make([]*output, len(runs))
 	var failures []protocol.Failure
 	unparsed := false
 	for i, run := range runs {
-		outputs[i] = r.library.ofRun(run)
+		outputs[i] = r.library.ofRun(r.sdk, run)
 		if run.Unordered {
 			r.response.Unordered = append(r.response.Unordered, run.Template)
 		}
@@ -37,11 +34,11 @@ func (r *render) withHelm() ([]*output, []protocol.Failure) {
 	// yet to see. Helm's own copy shares maps between globals, so it gets that one.
 	values := r.merged.Values
 	r.merged.Values = model.Clone(values)
-	top := chartutil.Values{"Values": chartutil.Values(values), "Release": r.release(), "Capabilities": r.capabilities}
-	files, err := engine.Render(r.merged.Chart, top)
+	top := map[string]any{"Values": r.sdk.Typed(values), "Release": r.release(), "Capabilities": r.capabilities.Object}
+	files, err := r.sdk.Render(r.merged.Chart, top)
 	var outputs []*output
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		outputs = append(outputs, r.library.ofText(name, files[name]))
+		outputs = append(outputs, r.library.ofText(r.sdk, name, files[name]))
 	}
 	r.library.parse()
 	failures := yamlFailures(outputs)

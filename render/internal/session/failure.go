@@ -55,7 +55,7 @@ func templateFailure(fault *tracer.Fault) protocol.Failure {
 }
 
 var (
-	helmPlace = regexp.MustCompile(`(?:error at \(|template: )([^\s:]+/[^\s:]+):(\d+)(?::\d+)?\)?: (?:executing "[^"]*" at <.*?>: )?`)
+	helmPlace = regexp.MustCompile(`(?m)(?:error at \(|template: |^)([^\s:]+/[^\s:]+):(\d+)(?::\d+)?\)?[:\n]\s+(?:executing "[^"]*" at <.*?>:\s+)?`)
 	yamlLine  = regexp.MustCompile(`^line (\d+): `)
 	wrongHead = regexp.MustCompile(`^cannot unmarshal (\w+) into Go (?:struct field \S*?\.?((?:metadata|kind|apiVersion)\S*) of type (\S+)|value)`)
 )

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"helm-tweak/internal/helm"
 	"helm-tweak/render/internal/manifest"
 	"helm-tweak/render/internal/protocol"
 	"helm-tweak/render/internal/tracer"
@@ -29,8 +30,8 @@ type library struct {
 }
 
 type documentKey struct {
-	template, text, generated string
-	crd, cut                  bool
+	template, text, tail, generated string
+	crd, cut                        bool
 }
 
 type document struct {
@@ -64,7 +65,7 @@ func (l *library) intern(key documentKey, generated []int) *document {
 			l.documents = map[documentKey]*document{}
 		}
 		l.lastID++
-		key.text = strings.Clone(key.text) // or it would keep its whole template alive
+		key.text, key.tail = strings.Clone(key.text), strings.Clone(key.tail) // or they would keep their whole template alive
 		d = &document{documentKey: key, id: l.lastID, generated: generated}
 		l.documents[key] = d
 		l.unparsed = append(l.unparsed, d)
@@ -73,23 +74,35 @@ func (l *library) intern(key documentKey, generated []int) *document {
 	return d
 }
 
-func parts(template, text string) []manifest.Part {
+// trimmed returns a parsed document without the blank space after it.
+func (l *library) trimmed(d *document) *document {
+	if d.tail == "" || d.err != nil {
+		return d
+	}
+	key, unparsed := d.documentKey, l.unparsed
+	key.tail = ""
+	t := l.intern(key, d.generated)
+	t.head, l.unparsed = d.head, unparsed
+	return t
+}
+
+func parts(sdk helm.SDK, template, text string) []helm.Part {
 	if strings.HasSuffix(template, "NOTES.txt") {
 		return nil
 	}
-	return manifest.Split(text)
+	return sdk.Split(text)
 }
 
-func (l *library) ofText(template, text string) *output {
+func (l *library) ofText(sdk helm.SDK, template, text string) *output {
 	o := &output{template: template, text: text}
-	for _, part := range parts(template, text) {
-		o.documents = append(o.documents, l.intern(documentKey{template: template, text: part.Text}, nil))
+	for _, part := range parts(sdk, template, text) {
+		o.documents = append(o.documents, l.intern(documentKey{template: template, text: part.Text, tail: part.Tail}, nil))
 		o.starts = append(o.starts, part.Line)
 	}
 	return o
 }
 
-func (l *library) ofRun(run *tracer.Run) *output {
+func (l *library) ofRun(sdk helm.SDK, run *tracer.Run) *output {
 	o := l.outputs[run]
 	if o == nil {
 		if l.outputs == nil {
@@ -97,10 +110,10 @@ func (l *library) ofRun(run *tracer.Run) *output {
 		}
 		o = &output{template: run.Template, text: run.Output, run: run}
 		l.outputs[run] = o
-		all := parts(run.Template, run.Output)
+		all := parts(sdk, run.Template, run.Output)
 		for i, part := range all {
 			cut := run.Fault != nil && i == len(all)-1 && !strings.HasSuffix(strings.TrimSpace(run.Output), "\n---")
-			key := documentKey{template: run.Template, text: part.Text, cut: cut}
+			key := documentKey{template: run.Template, text: part.Text, tail: part.Tail, cut: cut}
 			fresh := len(l.unparsed)
 			o.documents, o.starts = append(o.documents, l.intern(key, generatedLines(run, part))), append(o.starts, part.Line)
 			if last := l.latest[run.Template]; fresh < len(l.unparsed) && last != nil && i < len(last.documents) {
@@ -116,7 +129,7 @@ func (l *library) ofRun(run *tracer.Run) *output {
 	return o
 }
 
-func generatedLines(run *tracer.Run, part manifest.Part) []int {
+func generatedLines(run *tracer.Run, part helm.Part) []int {
 	if !run.Generates() {
 		return nil
 	}
@@ -151,6 +164,8 @@ func (d *document) parse() {
 	// Helm does not parse crds/, and a document that a fault cut short is no new fault.
 	switch p := d.previous; {
 	case d.crd || d.cut:
+	case strings.Trim(d.tail, " \n") != "": // a tab there can break the document
+		d.head, d.err = manifest.Parse(d.text + d.tail)
 	case p != nil && !p.cut && p.err == nil:
 		d.head, d.err = manifest.Reparse(d.text, p.text, p.head)
 	default:
@@ -209,13 +224,20 @@ func (r *render) assemble(outputs []*output) {
 			}
 		}
 	}
-	slices.SortStableFunc(entries, func(a, b entry) int { return manifest.Compare(&a.head, &b.head) })
+	slices.SortStableFunc(entries, func(a, b entry) int { return manifest.Compare(r.sdk, &a.head, &b.head) })
+	// Helm trims what precedes the hooks.
+	for i, e := range slices.Backward(entries) {
+		if !e.head.Hook {
+			entries[i].document = r.library.trimmed(e.document)
+			break
+		}
+	}
 	if r.options.IncludeCRDs {
 		crds := r.merged.Chart.CRDObjects()
 		for i, crd := range crds {
 			text := string(crd.File.Data)
 			if i == len(crds)-1 && (len(entries) == i || entries[i].head.Hook) {
-				text = strings.TrimRightFunc(text, unicode.IsSpace) // Helm trims what precedes the hooks
+				text = strings.TrimRightFunc(text, unicode.IsSpace)
 			}
 			d := r.library.intern(documentKey{template: crd.Filename, text: text, crd: true}, nil)
 			entries = slices.Insert(entries, i, entry{document: d})
@@ -230,7 +252,7 @@ func (r *render) assemble(outputs []*output) {
 		if !e.sent {
 			e.sent = true
 			r.response.New = append(r.response.New, protocol.Document{
-				ID: e.id, Template: e.template, Text: e.text, Generated: e.generated,
+				ID: e.id, Template: e.template, Text: e.text, Tail: e.tail, Generated: e.generated,
 				APIVersion: e.head.APIVersion, Kind: e.head.Kind, Name: e.head.Name, Namespace: e.head.Namespace,
 				Hook: e.head.Hook, CRD: e.crd, Broken: e.cut || e.err != nil,
 			})

@@ -10,6 +10,7 @@ import (
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
 
+	"helm-tweak/internal/helm"
 	"helm-tweak/model"
 	"helm-tweak/render/internal/merge"
 	"helm-tweak/render/internal/protocol"
@@ -22,6 +23,7 @@ type Session struct {
 	// Progress is told which template is about to run, and "" after the last.
 	Progress func(template string)
 
+	sdk     helm.SDK
 	chart   *chart.Chart
 	user    model.Values
 	merger  *merge.Merger
@@ -30,7 +32,7 @@ type Session struct {
 	library library
 
 	capabilitiesKey string
-	capabilities    *chartutil.Capabilities
+	capabilities    helm.Capabilities
 }
 
 // Handle answers one request.
@@ -54,25 +56,26 @@ func (s *Session) update(req *protocol.Request) error {
 		if err != nil {
 			return err
 		}
-		s.chart, s.merger, s.schemas = c, merge.New(c), schemas{}
-		s.tracer = s.tracer.Successor(s.Progress)
+		if sdk := helm.For(req.Helm); sdk != s.sdk {
+			s.sdk, s.capabilitiesKey = sdk, ""
+		}
+		s.chart, s.merger, s.schemas = c, merge.New(s.sdk, c), schemas{}
+		s.tracer = s.tracer.Successor(req.Helm, s.Progress)
 	}
 	if len(req.Defaults) > 0 {
 		s.chart.Values = req.Defaults.Apply(s.chart.Values)
-		s.merger = merge.New(s.chart)
+		s.merger = merge.New(s.sdk, s.chart)
 	}
 	if !req.Options.SkipSchemaValidation {
 		s.schemas.compile(s.chart)
 	}
 	// The tracer compares capabilities by pointer.
 	if key := req.Options.KubeVersion + " " + strings.Join(req.Options.APIVersions, " "); key != s.capabilitiesKey {
-		version, err := chartutil.ParseKubeVersion(req.Options.KubeVersion)
+		capabilities, err := s.sdk.Capabilities(req.Options.KubeVersion, req.Options.APIVersions)
 		if err != nil {
 			return err
 		}
-		s.capabilitiesKey, s.capabilities = key, chartutil.DefaultCapabilities.Copy()
-		s.capabilities.KubeVersion = *version
-		s.capabilities.APIVersions = slices.Concat(s.capabilities.APIVersions, req.Options.APIVersions)
+		s.capabilitiesKey, s.capabilities = key, capabilities
 	}
 	return nil
 }
@@ -130,7 +133,7 @@ func (r *render) run() {
 func (r *render) merge() (ok bool) {
 	var err error
 	if r.exact() {
-		r.merged, err = merge.Whole(r.chart, r.user)
+		r.merged, err = merge.Whole(r.sdk, r.chart, r.user)
 	} else {
 		r.merged, err = r.merger.Merge(r.user)
 	}
@@ -150,7 +153,7 @@ func (r *render) merge() (ok bool) {
 }
 
 func (r *render) checkKubeVersion() {
-	wanted, have := r.chart.Metadata.KubeVersion, r.capabilities.KubeVersion.String()
+	wanted, have := r.chart.Metadata.KubeVersion, r.capabilities.KubeVersion
 	if wanted != "" && !chartutil.IsCompatibleRange(wanted, have) {
 		r.fail(protocol.Failure{
 			Kind:     protocol.ChartFailure,
@@ -160,11 +163,6 @@ func (r *render) checkKubeVersion() {
 	}
 }
 
-// release returns .Release as Helm builds it for helm template.
 func (r *render) release() map[string]any {
-	options := chartutil.ReleaseOptions{Name: r.options.ReleaseName, Namespace: r.options.Namespace, Revision: 1, IsInstall: true}
-	bare := &chart.Chart{Metadata: r.chart.Metadata}
-	top, _ := chartutil.ToRenderValuesWithSchemaValidation(bare, nil, options, r.capabilities, true) // nothing to merge, so no error
-	release, _ := top["Release"].(map[string]any)
-	return release
+	return r.sdk.Release(r.options.ReleaseName, r.options.Namespace)
 }

@@ -4,15 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"reflect"
 	"strings"
 	"sync"
 	"text/template"
 
 	"helm.sh/helm/v3/pkg/chart"
-	"helm.sh/helm/v3/pkg/chartutil"
-	"helm.sh/helm/v3/pkg/engine"
 
+	"helm-tweak/internal/helm"
 	"helm-tweak/render/internal/merge"
 )
 
@@ -51,17 +49,15 @@ func (p *probe) result(name string, err error) (any, error) {
 	return p.taken, nil
 }
 
-func (p *probe) runInHelm(c *chart.Chart, text string) error {
+func (p *probe) runInHelm(sdk helm.SDK, c *chart.Chart, text string) error {
 	c.Templates = []*chart.File{{Name: "templates/probe", Data: []byte(text)}}
-	_, err := engine.Render(c, chartutil.Values{"Release": p})
+	_, err := sdk.Render(c, map[string]any{"Release": p})
 	return err
 }
 
-func emptyChart() *chart.Chart { return &chart.Chart{Metadata: &chart.Metadata{Name: "probe"}} }
-
 // helmContext returns the dot that Helm's engine builds for the chart, with
 // those of its subcharts inside.
-func helmContext(c *chart.Chart) map[string]any {
+func helmContext(sdk helm.SDK, c *chart.Chart) map[string]any {
 	c = merge.Copy(c)
 	var strip func(*chart.Chart)
 	strip = func(c *chart.Chart) {
@@ -72,23 +68,17 @@ func helmContext(c *chart.Chart) map[string]any {
 	}
 	strip(c)
 	p := new(probe)
-	if err := p.runInHelm(c, "{{ .Release.Take . }}"); err != nil {
+	if err := p.runInHelm(sdk, c, "{{ .Release.Take . }}"); err != nil {
 		panic(err) // the template is fixed
 	}
 	context, _ := asMap(p.taken)
 	return context
 }
 
-var builtinTypes = sync.OnceValue(func() (types struct{ chart, files reflect.Type }) {
-	context := helmContext(emptyChart())
-	types.chart, types.files = reflect.TypeOf(context["Chart"]), reflect.TypeOf(context["Files"])
-	return types
-})
-
 // fromHelm calls one of Helm's own functions.
-func fromHelm(name string, args ...any) (any, error) {
+func fromHelm(sdk helm.SDK, name string, args ...any) (any, error) {
 	p := &probe{args: args}
-	return p.result(name, p.runInHelm(emptyChart(), callText(name, len(args))))
+	return p.result(name, p.runInHelm(sdk, helm.Empty(), callText(name, len(args))))
 }
 
 var goCalls sync.Map // from template text to *template.Template

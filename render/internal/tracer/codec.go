@@ -6,32 +6,33 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"helm-tweak/internal/helm"
 	"helm-tweak/render/internal/provenance"
 )
 
 // encode and decode go straight to the library for the calls that charts make
 // all the time. Rarer calls, and all failures, are Helm's to answer.
 
-func encode(name string, v any) (any, error) {
+func encode(sdk helm.SDK, name string, v any) (any, error) {
 	switch name {
-	case "toYaml":
+	case "toYaml", "mustToYaml":
 		if text, err := yaml.Marshal(v); err == nil {
 			return strings.TrimSuffix(string(text), "\n"), nil
 		}
-	case "toJson":
+	case "toJson", "mustToJson":
 		if text, err := json.Marshal(v); err == nil {
 			return string(text), nil
 		}
 	}
-	return fromHelm(name, v)
+	return fromHelm(sdk, name, v)
 }
 
-func decode(name, text string) (any, error) {
+func decode(sdk helm.SDK, name, text string) (any, error) {
 	m := map[string]any{}
 	if name == "fromYaml" && yaml.Unmarshal([]byte(text), &m) == nil || name == "fromJson" && json.Unmarshal([]byte(text), &m) == nil {
 		return m, nil
 	}
-	return fromHelm(name, text)
+	return fromHelm(sdk, name, text)
 }
 
 // A callKey identifies a call by its function and the sum of its arguments.

@@ -5,8 +5,6 @@ import (
 	"reflect"
 	"slices"
 
-	"helm.sh/helm/v3/pkg/chartutil"
-
 	"helm-tweak/model"
 	"helm-tweak/render/internal/provenance"
 )
@@ -17,7 +15,7 @@ func traceDict(e *evaluator, _ *function, args []value) value {
 	for i := 0; i < len(args); i += 2 {
 		name, ok := args[i].v.(string)
 		if !ok {
-			name = traceOpaque(e, functions()["toString"], args[i:i+1]).v.(string)
+			name = traceOpaque(e, e.functions["toString"], args[i:i+1]).v.(string)
 		}
 		entry := value{v: ""}
 		if i+1 < len(args) {
@@ -218,8 +216,6 @@ func clone(e *evaluator, v any, level int) any {
 			items[i] = clone(e, item, level+1)
 		}
 		return items
-	case chartutil.Values:
-		return chartutil.Values(clone(e, map[string]any(from), level).(map[string]any))
 	case map[string]any:
 		if from == nil {
 			return from
@@ -233,6 +229,9 @@ func clone(e *evaluator, v any, level int) any {
 			info.entries, info.tainted = maps.Clone(old.entries), old.tainted
 		}
 		return m
+	}
+	if m, typed := asMap(v); typed {
+		return e.sdk.Typed(clone(e, m, level).(map[string]any))
 	}
 	return v
 }

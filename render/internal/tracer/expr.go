@@ -5,8 +5,6 @@ import (
 	"strings"
 	"text/template/parse"
 
-	"helm.sh/helm/v3/pkg/chartutil"
-
 	"helm-tweak/model"
 	"helm-tweak/render/internal/provenance"
 )
@@ -106,7 +104,7 @@ func (e *evaluator) assign(n *parse.VariableNode, v value) { *e.declared(n) = v 
 func (e *evaluator) operand(node parse.Node, s site, dot value) value {
 	switch n := node.(type) {
 	case *parse.IdentifierNode:
-		return e.call(functions()[n.Ident], n, s, dot)
+		return e.call(e.functions[n.Ident], n, s, dot)
 	case *parse.FieldNode:
 		return e.fields(dot, n.Ident, n, s, dot)
 	case *parse.ChainNode:
@@ -163,14 +161,6 @@ func (e *evaluator) fields(v value, names []string, n parse.Node, s site, dot va
 	return e.field(v, names[len(names)-1], n, s, dot)
 }
 
-var valuesMethods = func() map[string]bool {
-	methods := map[string]bool{}
-	for m := range reflect.TypeFor[chartutil.Values]().Methods() {
-		methods[m.Name] = true
-	}
-	return methods
-}()
-
 func (e *evaluator) field(of value, name string, n parse.Node, s site, dot value) value {
 	if of.v == nil {
 		if of.form == boxed {
@@ -179,7 +169,7 @@ func (e *evaluator) field(of value, name string, n parse.Node, s site, dot value
 		return value{tag: provenance.Child(of.tag, model.Key(name))}
 	}
 	m, isMap := asMap(of.v)
-	if _, typed := of.v.(chartutil.Values); isMap && (!typed || !valuesMethods[name]) {
+	if _, untyped := of.v.(map[string]any); isMap && (untyped || !e.methods[name]) {
 		if s.count() > 0 {
 			e.failf(n, nil, "%s is not a method but has arguments", name)
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"text/template/parse"
 
+	"helm-tweak/internal/helm"
 	"helm-tweak/render/internal/provenance"
 )
 
@@ -36,8 +37,15 @@ func parseFault(name string, err error) *Fault {
 	f := &Fault{Template: name, Syntax: true}
 	f.Line, f.Message = splitParseError(err)
 	f.Detail = fmt.Sprintf("parse error at (%s:%d): %s", name, f.Line, f.Message)
+	if m := unknownFunction.FindStringSubmatch(f.Message); m != nil {
+		if v, offered := helm.Offering(m[1]); offered {
+			f.Message += fmt.Sprintf("; it needs %s (--helm %d)", v, v.Major())
+		}
+	}
 	return f
 }
+
+var unknownFunction = regexp.MustCompile(`^function "(\w+)" not defined`)
 
 // guarded runs a template. Nothing in a template can catch a fault, so faults
 // travel as panics and no state needs unwinding.

@@ -11,43 +11,49 @@ import (
 
 	"github.com/Masterminds/sprig/v3"
 
+	"helm-tweak/internal/helm"
 	"helm-tweak/render/internal/provenance"
 )
 
 type traceFunc = func(e *evaluator, f *function, args []value) value
 
-var (
-	table     map[string]*function
-	nameTable map[string]any
-	tableOnce sync.Once
-)
-
-// functions returns all that a template can call under helm template.
-func functions() map[string]*function {
-	tableOnce.Do(buildTable)
-	return table
+// A dialect is all that a template can call under one version's helm template.
+type dialect struct {
+	sdk       helm.SDK
+	functions map[string]*function
+	names     map[string]any // for the parser
+	// methods are those of .Values, which hide its keys of the same names.
+	methods map[string]bool
 }
 
-func functionNames() map[string]any {
-	tableOnce.Do(buildTable)
-	return nameTable
+var dialects sync.Map // from a major version to a function that builds its dialect once
+
+func dialectOf(v helm.Version) *dialect {
+	build, _ := dialects.LoadOrStore(v.Major(), sync.OnceValue(func() *dialect { return newDialect(helm.For(v)) }))
+	return build.(func() *dialect)()
 }
 
-func buildTable() {
-	nameTable = sprig.TxtFuncMap()
-	delete(nameTable, "env")
-	delete(nameTable, "expandenv")
-	addGoFunctions(nameTable)
-	addHelmFunctions(nameTable)
-	table = make(map[string]*function, len(nameTable))
-	for name, impl := range nameTable {
-		table[name] = newFunction(name, impl)
+func newDialect(sdk helm.SDK) *dialect {
+	d := &dialect{sdk: sdk, names: sprig.TxtFuncMap(), methods: map[string]bool{}}
+	delete(d.names, "env")
+	delete(d.names, "expandenv")
+	addGoFunctions(d.names)
+	addHelmFunctions(sdk, d.names)
+	d.functions = make(map[string]*function, len(d.names))
+	for name, impl := range d.names {
+		d.functions[name] = newFunction(name, impl)
 	}
 	for names, trace := range traces() {
 		for name := range strings.FieldsSeq(names) {
-			table[name].trace = trace
+			if f := d.functions[name]; f != nil {
+				f.trace = trace
+			}
 		}
 	}
+	for m := range reflect.TypeOf(sdk.Typed(nil)).Methods() {
+		d.methods[m.Name] = true
+	}
+	return d
 }
 
 func addGoFunctions(all map[string]any) {
@@ -66,12 +72,12 @@ func addGoFunctions(all map[string]any) {
 	})
 }
 
-func addHelmFunctions(all map[string]any) {
-	for _, name := range []string{"toYaml", "toYamlPretty", "toJson", "toToml"} {
-		all[name] = func(v any) (any, error) { return encode(name, v) }
+func addHelmFunctions(sdk helm.SDK, all map[string]any) {
+	for _, name := range sdk.Encoders() {
+		all[name] = func(v any) (any, error) { return encode(sdk, name, v) }
 	}
 	for _, name := range []string{"fromYaml", "fromYamlArray", "fromJson", "fromJsonArray", "fromToml"} {
-		all[name] = func(text string) (any, error) { return decode(name, text) }
+		all[name] = func(text string) (any, error) { return decode(sdk, name, text) }
 	}
 	// Only the signature of these matters: their traces do the work.
 	var withText func(string, any) any
@@ -114,8 +120,8 @@ func traces() map[string]traceFunc {
 		"sortAlpha toStrings uniq mustUniq compact mustCompact without mustWithout": traceRearrange,
 		"rest mustRest initial mustInitial reverse mustReverse slice mustSlice":     traceRearrange,
 
-		"toYaml toYamlPretty toJson mustToJson toRawJson mustToRawJson toPrettyJson mustToPrettyJson": traceEncode,
-		"fromYaml fromYamlArray fromJson mustFromJson fromJsonArray fromToml":                         traceDecode,
+		"toYaml mustToYaml toYamlPretty toJson mustToJson toRawJson mustToRawJson toPrettyJson mustToPrettyJson": traceEncode,
+		"fromYaml fromYamlArray fromJson mustFromJson fromJsonArray fromToml":                                    traceDecode,
 
 		"semverCompare regexMatch mustRegexMatch regexFind mustRegexFind sha256sum":             traceCostly,
 		"regexReplaceAll mustRegexReplaceAll regexReplaceAllLiteral mustRegexReplaceAllLiteral": traceCostly,
@@ -198,7 +204,7 @@ func traceLen(e *evaluator, f *function, args []value) value {
 
 func isEmpty(e *evaluator, v value) bool {
 	e.rec.look(v.v, emptiness)
-	return apply(e, functions()["empty"], []value{v}).(bool)
+	return apply(e, e.functions["empty"], []value{v}).(bool)
 }
 
 func traceDefault(e *evaluator, _ *function, args []value) value {

@@ -49,7 +49,7 @@ func traceCertify(e *evaluator, f *function, args []value) value {
 		if made != nil {
 			return made
 		}
-		return apply(e, functions()[f.name+"WithKey"], withKey)
+		return apply(e, e.functions[f.name+"WithKey"], withKey)
 	}), args)
 }
 

@@ -5,9 +5,8 @@ import (
 	"hash/maphash"
 	"math"
 	"math/bits"
-	"reflect"
 
-	"helm.sh/helm/v3/pkg/chartutil"
+	"helm-tweak/internal/helm"
 )
 
 // maxNesting is far past any real value, so a walk that reaches it has met a
@@ -66,12 +65,14 @@ func (h *hasher) sum(v any, d depth, level int) uint64 {
 		return combine(7, sum)
 	case map[string]any:
 		return combine(8, h.entries(v, d, level))
-	case chartutil.Values:
-		return combine(9, h.entries(v, d, level))
-	case *chartutil.Capabilities:
+	}
+	if m, typed := asMap(v); typed {
+		return combine(9, h.entries(m, d, level))
+	}
+	if helm.IsCapabilities(v) {
 		return combine(10, maphash.Comparable(seed, v))
 	}
-	if t := reflect.TypeOf(v); t == builtinTypes().chart || t == builtinTypes().files {
+	if helm.IsConstant(v) {
 		h.builtin = true
 		return 11
 	}
@@ -86,7 +87,7 @@ func (h *hasher) entries(m map[string]any, d depth, level int) uint64 {
 	case emptiness:
 		return sum + uint64(min(len(m), 1))
 	}
-	_, isContext := m["Capabilities"].(*chartutil.Capabilities)
+	isContext := helm.IsCapabilities(m["Capabilities"])
 	for name, v := range m {
 		if h.contexts && isContext && name == templateKey {
 			continue

@@ -47,7 +47,7 @@ func traceTpl(e *evaluator, _ *function, args []value) value {
 	trees, ok := e.scripts.get(text)
 	if !ok {
 		var err error
-		trees, err = Parse(scriptName, text)
+		trees, err = e.parse(scriptName, text)
 		if err != nil {
 			_, message := splitParseError(err)
 			e.failf(e.calling, args[:1], "tpl cannot parse its text: %s", message)

@@ -10,8 +10,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	"helm.sh/helm/v3/pkg/chart"
-	"helm.sh/helm/v3/pkg/chartutil"
 
+	"helm-tweak/internal/helm"
 	"helm-tweak/model"
 	"helm-tweak/render/internal/merge"
 	"helm-tweak/render/internal/provenance"
@@ -32,8 +32,8 @@ type file struct {
 	name  string
 	data  []byte
 	scope *scope
-	self  chartutil.Values // .Template
-	runs  []*Run           // most recent first
+	self  any    // .Template
+	runs  []*Run // most recent first
 }
 
 type definition struct {
@@ -70,9 +70,9 @@ func (t *Tracer) program(c *chart.Chart) *program {
 }
 
 func (t *Tracer) compile(c *chart.Chart) *program {
-	p := &program{world: new(world), definitions: map[string]definition{}}
+	p := &program{world: &world{sdk: t.sdk}, definitions: map[string]definition{}}
 	byName := map[string]*file{}
-	p.world.top = p.world.newScope(c, helmContext(c), t.root, byName)
+	p.world.top = p.world.newScope(c, helmContext(t.sdk, c), t.root, byName)
 	var files []*file
 	for _, f := range byName {
 		files = append(files, f)
@@ -118,16 +118,20 @@ func (t *Tracer) parseAll(files []*file) {
 		parsed := &parsedFile{unit: &provenance.Unit{Name: f.name, Text: string(f.data)}}
 		t.parsed[f.name] = parsed
 		group.Go(func() error {
-			parsed.trees, parsed.err = Parse(f.name, parsed.unit.Text)
+			parsed.trees, parsed.err = t.parse(f.name, parsed.unit.Text)
 			return nil
 		})
 	}
 	_ = group.Wait() // each file keeps its own error
 }
 
-// Parse parses template text that may call Helm's functions.
+// Parse parses template text that may call the functions of any Helm.
 func Parse(name, text string) (map[string]*parse.Tree, error) {
-	return parse.Parse(name, text, "", "", functionNames())
+	return dialectOf(helm.Newest).parse(name, text)
+}
+
+func (d *dialect) parse(name, text string) (map[string]*parse.Tree, error) {
+	return parse.Parse(name, text, "", "", d.names)
 }
 
 // A scope is what the templates of one chart get as their dot.
@@ -151,7 +155,7 @@ func (w *world) newScope(c *chart.Chart, context map[string]any, key *provenance
 	for _, f := range c.Templates {
 		if !merge.IsLibrary(c) || strings.HasPrefix(path.Base(f.Name), "_") {
 			name := path.Join(s.folder, f.Name)
-			files[name] = &file{name: name, data: f.Data, scope: s, self: chartutil.Values{"Name": name, "BasePath": path.Join(s.folder, "templates")}}
+			files[name] = &file{name: name, data: f.Data, scope: s, self: w.sdk.Typed(map[string]any{"Name": name, "BasePath": path.Join(s.folder, "templates")})}
 		}
 	}
 	return s

@@ -9,8 +9,8 @@ import (
 	"text/template/parse"
 
 	"helm.sh/helm/v3/pkg/chart"
-	"helm.sh/helm/v3/pkg/chartutil"
 
+	"helm-tweak/internal/helm"
 	"helm-tweak/model"
 	"helm-tweak/render/internal/provenance"
 )
@@ -26,6 +26,7 @@ const (
 // A Tracer renders one chart with changing values. It is not safe for
 // concurrent use.
 type Tracer struct {
+	*dialect
 	root     *provenance.Key
 	parsed   map[string]*parsedFile
 	programs []*program // most recent first
@@ -40,8 +41,8 @@ type Tracer struct {
 // Successor returns a Tracer for a new set of chart files. The receiver may be
 // nil; if it is not, its generated values carry over and no run ID is reused.
 // Progress is told which template is about to run, and "" after the last.
-func (t *Tracer) Successor(progress func(template string)) *Tracer {
-	next := &Tracer{root: new(provenance.Key), parsed: map[string]*parsedFile{}, shapes: map[*parse.BranchNode]*shape{}, progress: progress}
+func (t *Tracer) Successor(v helm.Version, progress func(template string)) *Tracer {
+	next := &Tracer{dialect: dialectOf(v), root: new(provenance.Key), parsed: map[string]*parsedFile{}, shapes: map[*parse.BranchNode]*shape{}, progress: progress}
 	if t != nil {
 		next.runs, next.stable = t.runs, t.stable
 	}
@@ -54,8 +55,8 @@ type Input struct {
 	// Values may be changed during Render, and are restored before it returns.
 	Values  model.Values
 	Release map[string]any
-	// Capabilities are compared by pointer.
-	Capabilities *chartutil.Capabilities
+	// Capabilities is the SDK's object, which is compared by pointer.
+	Capabilities any
 }
 
 // A Run is one execution of one template file. Render returns the same Run for
@@ -159,7 +160,7 @@ func (t *Tracer) execute(p *program, f *file) (run *Run, repeatable bool) {
 	e.rec.place(f.scope.context, f.scope.at)
 	run.Fault = e.guarded(func() {
 		e.out = run.text
-		e.invoke(p.definitions[f.name], value{v: chartutil.Values(f.scope.context)})
+		e.invoke(p.definitions[f.name], value{v: t.sdk.Typed(f.scope.context)})
 	})
 	run.Output = withoutNoValue(run.text.String())
 	run.Unordered = e.unsorted > 0

@@ -3,10 +3,10 @@ package tracer
 import (
 	"maps"
 	"reflect"
+	"strings"
 	"unsafe"
 
-	"helm.sh/helm/v3/pkg/chartutil"
-
+	"helm-tweak/internal/helm"
 	"helm-tweak/model"
 	"helm-tweak/render/internal/provenance"
 )
@@ -18,6 +18,7 @@ const templateKey = "Template"
 // The world is everything that one file can leave for the next: the charts'
 // dots and all that they hold.
 type world struct {
+	sdk   helm.SDK
 	top   *scope
 	epoch uint64 // changes whenever anything in the world may have
 	undo  []write
@@ -56,15 +57,7 @@ func (w *world) info(m map[string]any) *mapInfo {
 	return info
 }
 
-func asMap(v any) (map[string]any, bool) {
-	switch m := v.(type) {
-	case map[string]any:
-		return m, true
-	case chartutil.Values:
-		return m, true
-	}
-	return nil, false
-}
+func asMap(v any) (map[string]any, bool) { return helm.AsMap(v) }
 
 func (w *world) begin(in Input) {
 	w.epoch++
@@ -72,16 +65,18 @@ func (w *world) begin(in Input) {
 	w.fill(w.top, in.Values, maps.Clone(in.Release), in.Capabilities)
 }
 
-func (w *world) fill(s *scope, values chartutil.Values, release map[string]any, c *chartutil.Capabilities) {
-	s.context["Values"], s.context["Release"], s.context["Capabilities"] = values, release, c
+func (w *world) fill(s *scope, values, release map[string]any, capabilities any) {
+	s.context["Values"], s.context["Release"], s.context["Capabilities"] = w.sdk.Typed(values), release, capabilities
 	delete(s.context, templateKey)
 	*w.info(s.context) = mapInfo{entries: map[string]provenance.Tag{"Values": s.key}, dot: true}
 	for _, child := range s.children {
-		inner, err := values.Table(child.name)
-		if err != nil {
-			inner = chartutil.Values{}
+		// Helm takes a dot in a subchart's name for a step of a path.
+		found, _ := model.Lookup(values, model.Keys(strings.Split(child.name, ".")...))
+		inner, isMap := asMap(found)
+		if !isMap {
+			inner = map[string]any{}
 		}
-		w.fill(child, inner, release, c)
+		w.fill(child, inner, release, capabilities)
 	}
 }
 

@@ -33,7 +33,7 @@ func (e *Engine) Export(ctx context.Context, s *workspace.Snapshot, request Expo
 	if err != nil {
 		return export.Output{}, err
 	}
-	values, options := s.User, export.Options{Shell: request.Shell, Sources: sources(s)}
+	values, options := s.User, export.Options{Shell: request.Shell, Sources: sources(s), Helm: s.Chart.Helm()}
 	switch request.Scope {
 	case ScopeMinimal:
 		values = equivalent(s, withoutDefaults(s.User, s.Defaults()))
@@ -67,7 +67,7 @@ func sources(s *workspace.Snapshot) model.Layers {
 func (e *Engine) FlagsFor(ctx context.Context, s *workspace.Snapshot, p model.Path) (string, error) {
 	v, _ := model.Lookup(s.Shown(), p.UpToList())
 	values := model.With(nil, p.UpToList(), v)
-	out, err := export.Write(export.Set, values, export.Options{Sources: s.Layers, SameManifests: e.sameAs(ctx, s, s.User, values)})
+	out, err := export.Write(export.Set, values, export.Options{Sources: s.Layers, Helm: s.Chart.Helm(), SameManifests: e.sameAs(ctx, s, s.User, values)})
 	return out.Text, err
 }
 

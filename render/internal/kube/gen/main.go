@@ -31,12 +31,15 @@ var packages = []string{
 var (
 	enumTag     = regexp.MustCompile(`(?m)\+(k8s:)?enum$`)
 	requiredTag = regexp.MustCompile(`(?m)^\+(k8s:(alpha|beta)\([^)]*\)=\+)?(k8s:)?required$`)
+	listTypeTag = regexp.MustCompile(`(?m)^\+listType=(map|set)$`)
+	listKeyTag = regexp.MustCompile(`(?m)^\+listMapKey=(\w+)$`)
 	optionalTag = regexp.MustCompile(`(?m)^\+(optional|default|featureGate)\b`)
 )
 
 type tables struct {
 	enums    map[string][]string // by type
 	required map[string][]string // Go field names, by type
+	listKeys map[string][]string // by type and Go field name; "" for a set
 	cluster  []string            // types that live outside namespaces
 }
 
@@ -45,7 +48,7 @@ func main() {
 	if err != nil {
 		log.Fatalf("finding k8s.io/api: %v", err)
 	}
-	t := tables{enums: map[string][]string{}, required: map[string][]string{}}
+	t := tables{enums: map[string][]string{}, required: map[string][]string{}, listKeys: map[string][]string{}}
 	for _, pkg := range packages {
 		name := filepath.Join(strings.TrimSpace(string(dir)), pkg, "types.go")
 		file, err := parser.ParseFile(token.NewFileSet(), name, nil, parser.ParseComments)
@@ -92,9 +95,26 @@ func (t *tables) readTypes(pkg string, file *ast.File) {
 				if doc := field.Doc.Text(); len(field.Names) == 1 && requiredTag.MatchString(doc) && !optionalTag.MatchString(doc) {
 					t.required[name] = append(t.required[name], field.Names[0].Name)
 				}
+				if keys := listKeys(field.Doc.Text()); keys != nil && len(field.Names) == 1 {
+					t.listKeys[name+"."+field.Names[0].Name] = keys
+				}
 			}
 		}
 	}
+}
+
+// listKeys returns the fields that tell a list's items apart.
+func listKeys(doc string) (keys []string) {
+	switch m := listTypeTag.FindStringSubmatch(doc); {
+	case m == nil:
+		return nil
+	case m[1] == "set":
+		return []string{""}
+	}
+	for _, m := range listKeyTag.FindAllStringSubmatch(doc, -1) {
+		keys = append(keys, m[1])
+	}
+	return keys
 }
 
 func (t *tables) readConstants(pkg string, file *ast.File) {
@@ -136,6 +156,7 @@ func (t *tables) source() []byte {
 	}
 	write("enumValues", t.enums)
 	write("requiredFields", t.required)
+	write("listKeys", t.listKeys)
 	b.WriteString("\nfunc clusterScoped(typeName string) bool {\nswitch typeName {\ncase ")
 	for i, name := range t.cluster {
 		if i > 0 {

@@ -30,6 +30,9 @@ type Flag struct {
 	Released []Path
 	// Helm is the version that reads the flag.
 	Helm Helm
+	// Edit, if set, takes the place of Arg. It is the OpSet or OpDelete that a
+	// patch, a variable or a template makes to the layers below.
+	Edit *Edit
 }
 
 // NewFlag checks a flag, and reads the files that a FlagFile names with read.
@@ -70,7 +73,12 @@ func (f *Flag) parseInto(tree Values) error {
 
 // over applies the flag to a tree that the caller owns.
 func (f *Flag) over(tree Values) (Values, error) {
-	if len(f.Released) == 0 {
+	switch {
+	case f.Edit != nil && f.Edit.Op == OpDelete:
+		return Without(tree, f.Edit.Path), nil
+	case f.Edit != nil:
+		return With(tree, f.Edit.Path, clone(f.Edit.Value)), nil
+	case len(f.Released) == 0:
 		return tree, f.parseInto(tree)
 	}
 	// What an edit put at a released key must not stand in the flag's way.
@@ -220,7 +228,7 @@ func (ls Layers) Setter(p Path) (int, bool) {
 		if l.Sets(p) {
 			return i, true
 		}
-		if l.Document != nil && replaces(l.Document.Values(), p) {
+		if l.Document != nil && replaces(l.Document.Values(), p) || l.Flag != nil && l.Flag.Edit != nil && p.HasPrefix(l.Flag.Edit.Path) {
 			break
 		}
 	}

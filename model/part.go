@@ -25,6 +25,7 @@ const (
 	partMap                    // a map in the outer document
 	partText                   // YAML inside a string
 	partBase64                 // YAML inside a string, in base64
+	partList                   // a list, with a key put before it at span
 )
 
 // ParseDocuments reads each YAML document of a file, as kubectl splits them.
@@ -145,6 +146,11 @@ func (d *Document) rewritten(text string, values Values) (*Document, error) {
 		}
 		outer, err = outer.rewritten(outer.text[:p.span.start]+text+outer.text[p.span.end:], nil)
 		p.span.end = p.span.start + len(text)
+	case partList:
+		if !strings.HasPrefix(text, d.text[:p.span.end]) {
+			return nil, errors.New("the edit would replace the whole list")
+		}
+		outer, err = outer.rewritten(text[:p.span.start]+text[p.span.end:], nil)
 	case partBase64:
 		outer, err = outer.Apply(Set(p.at, base64.StdEncoding.EncodeToString(data)))
 	default:
@@ -182,6 +188,10 @@ func (d *Document) spelt(p Path) (*Document, Path) {
 // inFile turns an offset in the document's text into one in its file's.
 func (d *Document) inFile(offset int) (*Document, int) {
 	for d.part != nil {
+		if key := d.part.span; d.part.kind == partList {
+			d, offset = d.part.outer, max(offset-(key.end-key.start), key.start)
+			continue
+		}
 		outer, at := d.part.outer.spelt(d.part.at)
 		tree, e := outer.entry(at)
 		switch {

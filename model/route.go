@@ -1,6 +1,7 @@
 package model
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 )
@@ -34,9 +35,20 @@ type OtherLayerError struct {
 
 func (e *OtherLayerError) Error() string { return fmt.Sprintf("%s is set in %s", e.Key, e.Layer) }
 
+// Routed is an edit with the stacks before and after it, or with its error.
+type Routed struct {
+	Edit          Edit
+	IsFix         bool
+	Before, After Stack
+	Err           error
+}
+
 func (s Stack) routeAll(edits []Edit, isFix bool) (Stack, error) {
 	for _, e := range edits {
 		next, err := route{Stack: s, start: s, edit: e, isFix: isFix}.follow()
+		if s.Settle != nil && (isFix || !s.Chosen) {
+			next, err = s.Settle(Routed{Edit: e, IsFix: isFix, Before: s, After: next, Err: err})
+		}
 		if err != nil {
 			return s, err
 		}
@@ -78,7 +90,8 @@ func (r route) follow() (Stack, error) {
 		return r.Stack, err
 	}
 	doc, err := r.Layers[i].Document.Apply(edits...)
-	if err != nil {
+	// A layer that does not exist yet has other text than its file, even unchanged.
+	if err != nil || r.Settle != nil && bytes.Equal(doc.Bytes(), r.Layers[i].Document.Bytes()) {
 		return r.Stack, err
 	}
 	return r.Write(doc)

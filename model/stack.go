@@ -44,6 +44,9 @@ type Stack struct {
 	Chosen bool
 	// Saved, if set, returns the layers as the disk has them.
 	Saved func() Layers
+	// Settle, if set, has the last word on where an edit goes unless the user
+	// chose: other releases may share its layer, or a patch may undo it.
+	Settle func(Routed) (Stack, error)
 
 	// Written lists the new versions of files that edits have made, oldest
 	// first, and Released the keys that they have taken from flags.

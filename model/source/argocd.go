@@ -6,41 +6,86 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"helm-tweak/model"
 )
+
+const argoGroup = "argoproj.io"
 
 // An application is one Helm source of an Argo CD Application.
 type application struct {
 	*Release
 	source node
-	// helm holds the source's helm field, then those of the files that override it.
-	helm []node
+	dir    string // its path, if that is in this repository
+	// fields holds the source, then the files that override it.
+	fields []node
+}
+
+func sourcesOf(application node) []node {
+	if sources := application.at("spec", "sources").items(); len(sources) > 0 {
+		return sources
+	}
+	return []node{application.at("spec", "source")}
+}
+
+// openSource reads one source with the files that override it.
+func (v view) openSource(object, source node) *application {
+	a := &application{source: source, fields: []node{source}}
+	dir, found := v.locate(source.at("path").text() + "/.")
+	if !found || !source.at("path").isSet() || source.at("chart").isSet() || v.isForeign(source.at("repoURL").text(), "") {
+		return a
+	}
+	a.dir = dir
+	for _, name := range []string{".argocd-source.yaml", ".argocd-source-" + object.name() + ".yaml"} {
+		if v.exists(filepath.Join(dir, name)) {
+			a.fields = append(a.fields, v.objectsIn(filepath.Join(dir, name))...)
+		}
+	}
+	return a
+}
+
+// isHelm tells a chart from plain manifests and Kustomize, which come through the same fields.
+func (a *application) isHelm(v view, chart Chart) bool {
+	_, kustomized := v.kustomizationIn(a.dir)
+	switch {
+	case a.patched("kustomize").isSet(), a.patched("plugin").isSet():
+		return false
+	case a.patched("helm").isSet():
+		return a.source.at("chart").isSet() || a.source.at("path").isSet()
+	case a.source.at("chart").isSet():
+		return true
+	}
+	return chart.Path != "" && !kustomized && !a.patched("directory").isSet()
+}
+
+// unread lists the sources of an Application that may hold releases which cannot be seen from here.
+func (v view) unread(object node) (skips []Skip) {
+	for _, source := range sourcesOf(object) {
+		a := v.openSource(object, source)
+		switch {
+		case a.patched("plugin").isSet():
+			skips = append(skips, skipAt(source, "a plugin renders this source of %s, and only Argo CD can run it", object.name()))
+		case a.dir == "" && source.at("path").isSet() && !a.isHelm(v, Chart{}):
+			skips = append(skips, skipAt(source, "the path %s of %s is not in this repository, so the releases in it are not known", source.at("path").text(), object.name()))
+		}
+	}
+	return skips
 }
 
 func readApplication(v view, object node) (releases []*Release) {
-	sources := object.at("spec", "sources").items()
-	if len(sources) == 0 {
-		sources = []node{object.at("spec", "source")}
-	}
 	var names []string
-	for _, source := range sources {
-		chart := argoChart(v, source)
-		// Plain manifests and Kustomize come through the same fields.
-		if !source.at("chart").isSet() && chart.Path == "" && (!source.at("helm").isSet() || !source.at("path").isSet()) ||
-			source.at("kustomize").isSet() || source.at("plugin").isSet() || source.at("directory").isSet() && !source.at("helm").isSet() && chart.Name == "" {
+	for _, source := range sourcesOf(object) {
+		a, chart := v.openSource(object, source), argoChart(v, source)
+		if !a.isHelm(v, chart) {
 			continue
 		}
-		a := &application{Release: v.release(object), source: source, helm: []node{source.at("helm")}}
-		for _, name := range []string{".argocd-source.yaml", ".argocd-source-" + object.name() + ".yaml"} {
-			if chart.Path != "" {
-				for _, override := range v.objectsIn(filepath.Join(chart.Path, name)) {
-					a.helm = append(a.helm, override.at("helm"))
-				}
-			}
-		}
+		a.Release = v.release(object)
+		a.IncludeCRDs = !a.field("skipCrds").isTrue()
 		a.Chart, a.layers = chart, a.build
 		a.Name = cmp.Or(a.field("releaseName").text(), a.Name)
 		a.Namespace = cmp.Or(a.field("namespace").text(), object.at("spec", "destination", "namespace").text())
@@ -50,6 +95,7 @@ func readApplication(v view, object node) (releases []*Release) {
 		if slices.Contains(names, name) {
 			name = fmt.Sprint(name, "-", len(names)+1)
 		}
+		a.Environment = a.environment()
 		releases, names = append(releases, a.Release), append(names, name)
 	}
 	for i, r := range releases {
@@ -69,39 +115,86 @@ func argoChart(v view, source node) Chart {
 		return repositoryChart(url, name, version)
 	case source.at("path").text() == "":
 		return Chart{}
+	case v.isForeign(url, ""):
+		return Chart{Unknown: "its chart is at " + source.at("path").text() + " in another git repository"}
 	}
 	return v.gitChart(source.at("path").text())
 }
 
-// field returns a field under helm, from the last place that sets it.
-func (a *application) field(name string) node {
-	for _, helm := range slices.Backward(a.helm) {
-		if helm.at(name).isSet() {
-			return helm.at(name)
+// patched returns a field of the source, from the last place that sets it or
+// takes it away: the files that override it are JSON merge patches.
+func (a *application) patched(keys ...string) node {
+	for _, from := range slices.Backward(a.fields) {
+		for n := range keys {
+			if v, has := from.at(keys[:n]...).values()[keys[n]]; has && (v == nil || n == len(keys)-1) {
+				return from.at(keys...)
+			}
 		}
 	}
-	return a.helm[0].at(name)
+	return a.source.at(keys...)
 }
 
-func (a *application) build(b *builder) {
-	lastFile := -1
-	for _, item := range a.field("valueFiles").items() {
+func (a *application) field(name string) node { return a.patched("helm", name) }
+
+// environmentKeys are the labels and generator parameters that name an environment.
+var environmentKeys = []string{"environment", "env", "stage", "cluster"}
+
+var environmentFile = regexp.MustCompile(`^(?:values[-._](.+)|(.+)[-._]values)\.ya?ml$`)
+
+// environment goes by convention, since Argo CD has no such thing.
+func (a *application) environment() string {
+	var names []string
+	for _, key := range environmentKeys {
+		names = append(names, a.object.at("metadata", "labels", key).text())
+	}
+	if cluster := a.object.at("spec", "destination", "name").text(); cluster != inCluster {
+		names = append(names, cluster)
+	}
+	if files := a.field("valueFiles").texts(); len(files) > 0 {
+		if m := environmentFile.FindStringSubmatch(path.Base(files[len(files)-1])); m != nil && m[1]+m[2] != a.Chart.Label() {
+			names = append(names, m[1]+m[2])
+		}
+	}
+	return cmp.Or(names...)
+}
+
+// valueFiles adds the files, and returns the layer of the last that is the user's, or -1.
+func (a *application) valueFiles(b *builder) (last int) {
+	items, optional := a.field("valueFiles").items(), a.field("ignoreMissingValueFiles").isTrue()
+	// A file that is both named and matched counts only where it is named.
+	taken := map[location]bool{}
+	for _, item := range items {
+		l, _ := a.locate(b, item)
+		taken[l] = !l.isPattern()
+	}
+	own, _ := b.inChart("", "values.yaml")
+	last, added := -1, map[location]bool{}
+	for _, item := range items {
+		l, inside := a.locate(b, item)
 		found := false
-		l, ok := a.locate(b, item)
 		for _, match := range b.matches(l) {
-			added := ok && b.fileAt(match)
-			if added {
+			switch {
+			case !inside:
+			case added[match], l.isPattern() && taken[match]:
 				found = true
-				if own, _ := b.inChart("", "values.yaml"); !match.archived && match != own {
-					lastFile = len(b.Layers) - 1
+			case b.fileAt(match):
+				found, added[match] = true, true
+				if !match.archived && match != own {
+					last = len(b.Layers) - 1
 				}
+			case optional && !match.archived && a.object.made != nil:
+				b.absent(match.name)
 			}
 		}
 		if !found {
-			a.missing(b, item, ok, a.field("ignoreMissingValueFiles").isTrue())
+			a.missing(b, item, inside, optional)
 		}
 	}
+	return last
+}
 
+func (a *application) build(b *builder) {
+	lastFile := a.valueFiles(b)
 	text, object := a.field("values"), a.field("valuesObject")
 	b.wantText(text, object.field())
 	b.wantObject(object, text.field(), Refused, "")
@@ -112,7 +205,7 @@ func (a *application) build(b *builder) {
 		if b.kustomized() {
 			b.bareWords(object)
 		}
-		b.inline(object, false)
+		a.valuesObject(b, object)
 		a.hidden(b, text, object)
 	}
 	b.aim()
@@ -124,13 +217,48 @@ func (a *application) build(b *builder) {
 	for _, forced := range []bool{false, true} {
 		for _, p := range parameters {
 			if p.at("forceString").isTrue() == forced {
-				a.parameter(b, p)
+				a.parameter(b, p.literal())
 			}
 		}
 	}
 	for _, p := range a.field("fileParameters").items() {
-		a.fileParameter(b, p)
+		a.fileParameter(b, p.literal())
 	}
+}
+
+// valuesObject adds the inline object, into which the files that override the source merge theirs.
+func (a *application) valuesObject(b *builder, last node) {
+	var parts []node
+	for _, from := range a.fields {
+		if part := from.at("helm", "valuesObject"); part.values() != nil {
+			parts = append(parts, part)
+		} else if _, removed := from.at("helm").values()["valuesObject"]; removed {
+			parts = nil
+		}
+	}
+	if len(parts) < 2 {
+		b.inline(last, false)
+		return
+	}
+	before, want := len(b.Layers), parts[0].values()
+	for i, part := range parts {
+		b.inline(part, false)
+		if i > 0 {
+			want = mergePatch(want, part.values())
+		}
+	}
+	b.reconcile(before, want, &making{}, last, nil)
+}
+
+// mergePatch is model.Merge, but a null takes its key away.
+func mergePatch(values, patch model.Values) model.Values {
+	values = model.Merge(values, patch)
+	for key, v := range model.Walk(patch) {
+		if v == nil && !key.InList() {
+			values = model.Without(values, key)
+		}
+	}
+	return values
 }
 
 // hidden reports values that stand beside valuesObject.
@@ -157,6 +285,9 @@ func (a *application) hidden(b *builder, text, object node) {
 func (a *application) locate(b *builder, n node) (location, bool) {
 	name := n.text()
 	if ref, rest, _ := strings.Cut(name, "/"); a.hasRef(ref) {
+		if a.isElsewhere(b, ref) {
+			return location{}, false
+		}
 		name = "/" + rest
 	}
 	name, _ = a.expand(name)
@@ -164,20 +295,38 @@ func (a *application) locate(b *builder, n node) (location, bool) {
 	case strings.Contains(name, "://"):
 		return location{}, false
 	case strings.HasPrefix(name, "/") && (a.Chart.Name == "" || strings.HasPrefix(n.text(), "$")):
-		dir, _ := b.locate(path.Dir(name))
+		fixed, pattern := doublestar.SplitPattern(name)
 		file, _ := b.locate(name)
-		if !exists(file) && dir != "" {
-			file = filepath.Join(dir, path.Base(name)) // a pattern
+		if dir, _ := b.locate(fixed + "/."); file != "" && dir != "" && !b.exists(file) {
+			file = filepath.Join(dir, pattern)
 		}
 		return location{name: file}, file != ""
 	}
 	return b.inChart(a.source.at("path").text(), strings.TrimLeft(name, "/"))
 }
 
+func (a *application) ref(word string) (node, bool) {
+	for _, source := range sourcesOf(a.object) {
+		if source.at("ref").isSet() && "$"+source.at("ref").text() == word {
+			return source, true
+		}
+	}
+	return node{}, false
+}
+
 func (a *application) hasRef(word string) bool {
-	return slices.ContainsFunc(a.object.at("spec", "sources").items(), func(source node) bool {
-		return source.at("ref").isSet() && "$"+source.at("ref").text() == word
-	})
+	_, has := a.ref(word)
+	return has
+}
+
+// isElsewhere reports whether a ref leads to another repository.
+func (a *application) isElsewhere(b *builder, word string) bool {
+	source, _ := a.ref(word)
+	own := ""
+	if a.Chart.Path != "" {
+		own = a.source.at("repoURL").text()
+	}
+	return b.isForeign(source.at("repoURL").text(), own)
 }
 
 // missing reports a file that was not found.
@@ -187,6 +336,8 @@ func (a *application) missing(b *builder, n node, inside, optional bool) {
 	switch {
 	case strings.Contains(n.text(), "://"):
 		b.fetched(n, Unchecked)
+	case a.hasRef(ref) && a.isElsewhere(b, ref):
+		b.standIn(n, "File "+n.text(), "is in another repository", Unchecked)
 	case a.hasRef(ref) && inside && optional:
 	case a.hasRef(ref) && inside:
 		b.standIn(n, "File "+n.text(), "is not in this checkout", Unchecked)

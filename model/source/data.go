@@ -1,10 +1,9 @@
 package source
 
 import (
+	"cmp"
 	"encoding/base64"
 	"fmt"
-	"path"
-	"path/filepath"
 	"strings"
 
 	"helm-tweak/model"
@@ -28,6 +27,10 @@ type datum struct {
 	literal bool   // at is a generator's key=value
 	// unknown says why it cannot be read, and continues the reference's name.
 	unknown string
+	// lacking says that the object is there, and has no such key.
+	lacking bool
+	// built is the value in the object that kustomize makes, if it makes one.
+	built node
 }
 
 func (r reference) grade() Grade {
@@ -38,14 +41,10 @@ func (r reference) grade() Grade {
 }
 
 func (v view) datum(r reference) datum {
-	generated, isGenerated := v.generated(r)
 	object, found := v.find("v1", r.kind, r.namespace, r.name)
-	if isGenerated && (!found || v.distance(generated.at.doc.Name()) < v.distance(object.doc.Name())) {
-		return generated
-	}
 	if !found {
 		if sealed, ok := v.find("bitnami.com", "Sealed"+r.kind, r.namespace, r.name); ok {
-			return datum{unknown: "is encrypted in " + sealed.doc.Name()}
+			return datum{unknown: "is encrypted in " + sealed.file()}
 		}
 		return datum{unknown: "is not in this repository"}
 	}
@@ -56,14 +55,24 @@ func (v view) datum(r reference) datum {
 	d.text = d.at.text()
 	switch {
 	case object.at("sops").isSet() && (d.text == "" || isEncrypted(d.text)):
-		d.unknown = "is encrypted in " + object.doc.Name()
+		d.unknown = "is encrypted in " + object.file()
 	case !d.at.isSet():
-		d.unknown = fmt.Sprintf("in %s has no key %s", object.doc.Name(), r.key)
+		d.unknown, d.lacking = fmt.Sprintf("in %s has no key %s", object.file(), r.key), true
 	case d.encoded:
 		data, err := base64.StdEncoding.DecodeString(d.text)
 		d.text = string(data)
 		if err != nil {
-			d.unknown = fmt.Sprintf("in %s does not hold %s in base64", object.doc.Name(), r.key)
+			d.unknown = fmt.Sprintf("in %s does not hold %s in base64", object.file(), r.key)
+		}
+	}
+	if object.made == nil || d.unknown != "" {
+		return d
+	}
+	d.built, d.at = d.at, d.at.literal()
+	if g, ok := object.made.generated[r.key]; ok {
+		d.at, d.file, d.literal, d.encoded = g.at, g.file, g.file == "" && g.text == d.text, false
+		if isEncrypted(d.text) {
+			d.unknown = "is encrypted in " + cmp.Or(g.file, g.at.file())
 		}
 	}
 	return d
@@ -72,69 +81,45 @@ func (v view) datum(r reference) datum {
 // isEncrypted recognises what SOPS leaves of a value.
 func isEncrypted(text string) bool { return strings.Contains(text, "ENC[AES256_GCM,") }
 
-// generated looks for a key that a kustomization's generator makes.
-func (v view) generated(r reference) (datum, bool) {
-	field := strings.ToLower(r.kind[:1]) + r.kind[1:] + "Generator"
-	for k := range v.near(field, r.name) {
-		for _, g := range k.at(field).items() {
-			if g.at("name").text() != r.name {
-				continue
-			}
-			for _, item := range g.at("literals").items() {
-				if text, ok := strings.CutPrefix(item.text(), r.key+"="); ok {
-					return datum{text: text, at: item, literal: true}, true
-				}
-			}
-			for _, item := range g.at("files").items() {
-				key, name, named := strings.Cut(item.text(), "=")
-				if !named {
-					key, name = path.Base(key), key
-				}
-				if key == r.key {
-					return v.generatedFrom(item, v.tidy(filepath.Join(filepath.Dir(k.doc.Name()), name))), true
-				}
-			}
-		}
+// lacks reports a key that a ConfigMap or Secret does not have, which Flux refuses.
+func (b *builder) lacks(r reference, d datum) bool {
+	if d.lacking && !r.optional {
+		b.fault(r.at, Fault{Grade: Refused, Message: fmt.Sprintf("%s %s, so Flux refuses the release; add the key, or `optional: true`", r, d.unknown)})
 	}
-	return datum{}, false
-}
-
-func (v view) generatedFrom(item node, file string) datum {
-	d := datum{at: item, file: file}
-	if rel, err := filepath.Rel(v.absolute(v.root), v.absolute(file)); err != nil || !filepath.IsLocal(rel) {
-		d.unknown = "is made from " + file + ", which lies outside this repository"
-		return d
-	}
-	data, err := v.read(file)
-	d.text = string(data)
-	if err != nil {
-		d.unknown = "is made from " + file + ", which cannot be read"
-	} else if isEncrypted(d.text) {
-		d.unknown = "is encrypted in " + file
-	}
-	return d
+	return d.lacking
 }
 
 // referenced adds the values that a ConfigMap or Secret holds.
 func (b *builder) referenced(r reference) {
-	switch d := b.datum(r); {
+	d, before := b.datum(r), len(b.Layers)
+	switch {
 	case d.unknown != "":
 		b.standIn(r.at, r.String(), d.unknown, r.grade())
+		return
 	case d.file != "":
 		b.file(d.file, r.String())
-	case d.literal:
-		doc, err := model.ParseDocument(r.String(), []byte(d.text))
-		b.add(doc, err, "")
+	case d.at.made != nil && !d.encoded:
+		b.traced(d.at, true)
+	case d.literal, d.at.made != nil, d.at.path.Last().IsIndex(): // no document spells these values
 	case d.encoded:
 		doc, err := d.at.doc.EmbeddedBase64(d.at.path)
-		b.add(doc, err, r.String())
+		b.add(d.at, doc, err, "")
 	default:
 		b.wantText(d.at, "")
-		before := len(b.Layers)
 		b.inline(d.at, true)
-		if len(b.Layers) > before {
-			b.Layers[before].Part = r.String()
+	}
+	for i := before; i < len(b.Layers); i++ {
+		if b.Layers[i].Document != nil {
+			b.Layers[i].Part = r.String()
 		}
+	}
+	if d.built.doc == nil || b.dry {
+		return
+	}
+	doc, err := model.ParseDocument(r.String(), []byte(d.text))
+	b.err = cmp.Or(b.err, err)
+	if err == nil {
+		b.reconcile(before, doc.Values(), d.built.made, d.at.written(), nil)
 	}
 }
 
@@ -146,14 +131,14 @@ func (d datum) store(key, text string) (model.Edit, bool) {
 	case d.literal:
 		text = key + "=" + text
 	}
-	return model.Set(d.at.path, text), d.unknown == "" && d.file == ""
+	return model.Set(d.at.path, text), d.unknown == "" && d.file == "" && (d.literal || !d.at.path.Last().IsIndex())
 }
 
 // in returns a datum's text in another version of its manifest.
 func (d datum) in(doc *model.Document) string {
 	text := d.at.in(doc).text()
 	switch {
-	case d.file != "":
+	case d.file != "", !d.literal && d.at.path.Last().IsIndex():
 		return d.text
 	case d.encoded:
 		data, _ := base64.StdEncoding.DecodeString(text)

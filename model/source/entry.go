@@ -50,7 +50,10 @@ func (b *builder) addEntry(e entry) {
 		b.fault(e.item, Fault{Grade: Refused, Message: fmt.Sprintf("%q is not a key that Helm's --set accepts", e.name)})
 		return
 	}
-	layer := model.Layer{Name: e.value.doc.Name(), Part: e.part, Flag: e.flag(e.value.doc), Entry: e.value.entry(), StandIn: e.standIn}
+	layer := model.Layer{Name: e.value.file(), Part: e.part, Flag: e.flag(e.value.doc), Entry: e.value.entry(), StandIn: e.standIn}
+	if e.value.made != nil {
+		e.spell = nil
+	}
 	// Helm's own message would quote a part of the value.
 	if _, err := (model.Layers{layer}).Merge(); err != nil {
 		b.fault(e.value, Fault{Grade: Refused, Key: e.key, Fixes: e.escaping(),
@@ -61,7 +64,15 @@ func (b *builder) addEntry(e entry) {
 		b.fault(e.item, Fault{Grade: Refused, Key: e.key, Message: err.Error()})
 		return
 	}
-	b.entries[len(b.Layers)] = e
+	b.places[len(b.Layers)] = e.value.written()
+	if e.value.made == nil && e.item.made == nil {
+		b.entries[len(b.Layers)] = e
+	} else if e.value.made == nil {
+		e.movable, e.item = false, e.item.written()
+		b.entries[len(b.Layers)] = e
+	} else if feeds := e.value.made.feedsOf(e.value.written(), e.value.value()); feeds != nil {
+		b.feeds[len(b.Layers)] = feeds
+	}
 	b.Layers = append(b.Layers, layer)
 }
 

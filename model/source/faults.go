@@ -42,6 +42,10 @@ func fix(title string, sure bool, edits ...model.Edit) Fix { return Fix{title, s
 
 func (b *builder) fault(at node, f Fault) {
 	f.Place = *at.entry()
+	// A fix addresses the made object, and holds for a file only if that has the same there.
+	if written := at.written(); !written.path.Equal(at.path) || !model.Equal(written.value(), at.value()) {
+		f.Fixes = nil
+	}
 	b.Faults = append(b.Faults, f)
 }
 
@@ -64,7 +68,7 @@ func (b *builder) wantText(n node, sibling string) {
 		return
 	}
 	f := Fault{Grade: Refused, Message: fmt.Sprintf("%s must be a string of YAML, but is an object; write `%[1]s: |`", n.field())}
-	if free := sibling != "" && !(node{n.doc, n.path.Parent()}).at(sibling).isSet(); free {
+	if free := sibling != "" && !n.parent().at(sibling).isSet(); free {
 		f.Fixes = append(f.Fixes, fix("Rename it to "+sibling, true, model.Rename(n.path, sibling)))
 	}
 	f.Fixes = append(f.Fixes, fix("Make it a string", len(f.Fixes) == 0, asText(n)))
@@ -79,7 +83,7 @@ func (b *builder) wantObject(n node, sibling string, grade Grade, consequence st
 		return
 	}
 	f := Fault{Grade: grade, Message: fmt.Sprintf("%s must be an object, but is a string%s", n.field(), consequence)}
-	if free := sibling != "" && !(node{n.doc, n.path.Parent()}).at(sibling).isSet(); free {
+	if free := sibling != "" && !n.parent().at(sibling).isSet(); free {
 		f.Fixes = append(f.Fixes, fix("Rename it to "+sibling, true, model.Rename(n.path, sibling)))
 	}
 	if edit, err := model.SetYAML(n.path, text); err == nil && (edit.Value == nil || model.TypeOf(edit.Value) == model.TypeMap) {
@@ -91,6 +95,9 @@ func (b *builder) wantObject(n node, sibling string, grade Grade, consequence st
 // nulls reports the nulls in the object at n that are meant to remove a value
 // of the layers so far. sibling is the field that takes a string, if any.
 func (b *builder) nulls(n node, sibling string) {
+	if b.dry {
+		return
+	}
 	var below model.Values
 	for key, v := range model.Walk(n.value()) {
 		if v != nil || !key.UpToList().Equal(key) {
@@ -103,21 +110,27 @@ func (b *builder) nulls(n node, sibling string) {
 			continue
 		}
 		f := Fault{Grade: Suspect, Key: key, Message: fmt.Sprintf("kubectl apply strips this null from %s unless it is run with --server-side, and the default then stays", n.field())}
-		if free := sibling != "" && !(node{n.doc, n.path.Parent()}).at(sibling).isSet(); free {
+		if free := sibling != "" && !n.parent().at(sibling).isSet(); free {
 			f.Fixes = []Fix{fix("Write the values as a string, in "+sibling, false, rewrite(n, sibling, asText(n))...)}
 		}
-		b.fault(node{n.doc, n.path.Join(key...)}, f)
+		b.fault(n.below(key), f)
 	}
 }
 
 // bareWords reports the booleans in the object at n that only YAML 1.1 knows.
 // Kustomize reads YAML 1.2, and hands them on as strings.
 func (b *builder) bareWords(n node) {
+	if n.made != nil {
+		for _, s := range n.spots() {
+			b.bareWords(s.node)
+		}
+		return
+	}
 	for key, v := range model.Walk(n.value()) {
 		if model.TypeOf(v) != model.TypeBoolean {
 			continue
 		}
-		at := node{n.doc, n.path.Join(key...)}
+		at := n.below(key)
 		spelt, _ := n.doc.Scalar(at.path)
 		if !spelt.Plain || strings.EqualFold(spelt.Text, fmt.Sprint(v)) {
 			continue

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
@@ -15,28 +14,20 @@ import (
 )
 
 const (
-	fluxGroup       = "helm.toolkit.fluxcd.io"
-	fluxSourceGroup = "source.toolkit.fluxcd.io"
+	fluxGroup          = "helm.toolkit.fluxcd.io"
+	fluxKustomizeGroup = "kustomize.toolkit.fluxcd.io"
+	fluxSourceGroup    = "source.toolkit.fluxcd.io"
 )
 
 // A fluxRelease is a HelmRelease of helm-controller.
 type fluxRelease struct {
 	*Release
 	home  string // the object's namespace, where its references are
-	specs []node // its spec, after that of the base if it is a Kustomize patch
 	chart node   // the spec of its HelmChart
 }
 
 func readFlux(v view, object node) []*Release {
-	f := &fluxRelease{Release: v.release(object), specs: []node{object.at("spec")}}
-	if !namesChart(object) {
-		for base := range v.near("HelmRelease", object.name()) {
-			if base.is(fluxGroup, "HelmRelease") && base.name() == object.name() && v.couldBeIn(base, f.Namespace) && namesChart(base) {
-				f.specs, f.Namespace = []node{base.at("spec"), f.specs[0]}, cmp.Or(f.Namespace, v.namespaceOf(base))
-				break
-			}
-		}
-	}
+	f := &fluxRelease{Release: v.release(object)}
 	f.home, f.layers = f.Namespace, f.build
 	if target := f.field("targetNamespace").text(); target != "" {
 		f.Name, f.Namespace = target+"-"+f.Name, target
@@ -63,19 +54,7 @@ func readFlux(v view, object node) []*Release {
 	return []*Release{f.Release}
 }
 
-func namesChart(object node) bool {
-	return object.at("spec", "chart", "spec", "sourceRef").isSet() || object.at("spec", "chartRef").isSet()
-}
-
-// field returns a field of the spec, from the last manifest that sets it.
-func (f *fluxRelease) field(keys ...string) node {
-	for _, spec := range slices.Backward(f.specs) {
-		if spec.at(keys...).isSet() {
-			return spec.at(keys...)
-		}
-	}
-	return f.specs[len(f.specs)-1].at(keys...)
-}
+func (f *fluxRelease) field(keys ...string) node { return f.object.at("spec").at(keys...) }
 
 // chartField is field for the spec of the release's HelmChart.
 func (f *fluxRelease) chartField(name string) node {
@@ -103,15 +82,25 @@ func (f *fluxRelease) findChart(v view) Chart {
 		case !spec.isSet():
 			return unknown
 		case kind == "OCIRepository":
+			f.Build = buildOf(spec.at("ref", "digest").text())
 			return ociChart(spec.at("url").text(), spec.at("ref"))
 		}
 		f.chart, namespace = spec, cmp.Or(ref.at("namespace").text(), namespace)
 	}
 	name, ref := f.chartField("chart").text(), f.chartField("sourceRef")
+	if f.chartField("valuesFiles").isSet() {
+		f.Build = "1" // the HelmChart's generation
+	}
 	switch {
 	case name == "":
 		return Chart{Unknown: "it names no chart in spec.chart or spec.chartRef"}
 	case !f.fromRepository():
+		if f.chartField("reconcileStrategy").text() == "Revision" {
+			f.Build = strings.TrimSuffix(buildOf("")+"."+f.Build, ".")
+		}
+		if spec, _ := follow(ref, namespace); v.isForeign(spec.at("url").text(), "") {
+			return Chart{Unknown: "its chart is at " + name + " in another git repository"}
+		}
 		return v.gitChart(name)
 	}
 	spec, unknown := follow(ref, namespace)
@@ -123,6 +112,14 @@ func (f *fluxRelease) findChart(v view) Chart {
 
 func (f *fluxRelease) fromRepository() bool {
 	return f.chartField("sourceRef").at("kind").text() == "HelmRepository"
+}
+
+// buildOf returns the digits that Flux adds to a chart's version for a digest,
+// or for a stand-in if that is not known.
+func buildOf(digest string) string {
+	const digits = 12
+	_, hex, _ := strings.Cut(digest, ":")
+	return (hex + standInCommit)[:digits]
 }
 
 func ociChart(url string, ref node) Chart {
@@ -146,7 +143,7 @@ type fluxHabits struct {
 }
 
 func (r *Repository) findFluxHabits() (h fluxHabits) {
-	const group, kind = "kustomize.toolkit.fluxcd.io", "Kustomization"
+	const group, kind = fluxKustomizeGroup, "Kustomization"
 	for _, file := range r.filesWith(kind, group) {
 		objects, _ := r.objects(file, r.referable()[file])
 		for _, k := range objects {
@@ -165,11 +162,8 @@ func (f *fluxRelease) build(b *builder) {
 	}
 	f.valuesFiles(b)
 
-	var inline model.Values
-	for _, spec := range f.specs {
-		values, _ := spec.at("values").value().(model.Values)
-		inline = model.Merge(inline, values)
-	}
+	values := f.field("values")
+	inline := values.values()
 	var late []entry
 	earlier := model.Values{}
 	for _, item := range f.field("valuesFrom").items() {
@@ -177,12 +171,12 @@ func (f *fluxRelease) build(b *builder) {
 		switch {
 		case r.kind != "ConfigMap" && r.kind != "Secret":
 			b.fault(item, Fault{Grade: Refused, Message: "the kind of a valuesFrom entry must be ConfigMap or Secret"})
+		case b.lacks(r, b.datum(r)):
 		case item.at("targetPath").text() == "":
 			before := len(b.Layers)
 			b.referenced(r)
-			if len(b.Layers) > before {
-				earlier = model.Merge(earlier, b.Layers[before].Values())
-			}
+			added, _ := b.Layers[before:].Merge() // the caller merges them too, and reports
+			earlier = model.Merge(earlier, added)
 		default:
 			e, ok := f.target(b, r)
 			if ok && outlivesInline(e.key, earlier, inline) {
@@ -197,14 +191,10 @@ func (f *fluxRelease) build(b *builder) {
 	if b.flux().substitutes {
 		b.Tokens = append(b.Tokens, fluxVariable)
 	}
-	for _, spec := range f.specs {
-		values := spec.at("values")
-		if model.TypeOf(values.value()) == model.TypeString {
-			b.wantObject(values, "", Suspect, ", so Flux silently ignores all of it")
-			doc, err := model.ParseDocument("values that Flux ignores", nil)
-			b.add(doc, err, "")
-			continue
-		}
+	if model.TypeOf(values.value()) == model.TypeString {
+		b.wantObject(values, "", Suspect, ", so Flux silently ignores all of it")
+		b.add(node{}, blank("values that Flux ignores"), nil, "")
+	} else {
 		b.bareWords(values)
 		if !b.flux().applies {
 			b.nulls(values, "")
@@ -258,12 +248,10 @@ func (f *fluxRelease) target(b *builder, r reference) (entry, bool) {
 		b.fault(at, Fault{Grade: Refused, Message: `a targetPath is a --set key of at most 250 letters, digits, _-.\/ and [n]`})
 		return entry{}, false
 	}
-	for _, spec := range f.specs {
-		if there := (node{spec.doc, spec.at("values").path.Join(key...)}); there.isSet() {
-			b.fault(there, Fault{Grade: Suspect, Key: key,
-				Message: fmt.Sprintf("the targetPath of %s sets this key too, and which of them wins depends on the version of Flux and on the entries before it", r),
-				Fixes:   []Fix{fix("Remove the inline value", false, model.Delete(there.path))}})
-		}
+	if there := f.field("values").below(key); there.isSet() {
+		b.fault(there, Fault{Grade: Suspect, Key: key,
+			Message: fmt.Sprintf("the targetPath of %s sets this key too, and which of them wins depends on the version of Flux and on the entries before it", r),
+			Fixes:   []Fix{fix("Remove the inline value", false, model.Delete(there.path))}})
 	}
 	e := entry{name: name, key: key, part: r.String(), item: r.at, value: at}
 	d := b.datum(r)

@@ -28,7 +28,7 @@ func readK3s(v view, object node) []*Release {
 		for _, kind := range []model.FlagKind{model.FlagSet, model.FlagString} {
 			for _, name := range slices.Sorted(maps.Keys(names)) {
 				if k3sFlag(set.at(name)).Kind == kind {
-					b.k3sSet(set.at(name))
+					b.k3sSet(set.at(name).literal())
 				}
 			}
 		}
@@ -67,7 +67,7 @@ func (b *builder) k3sValues(spec node, home string, always bool) (inline int) {
 		}
 		b.inline(object, false)
 	}
-	inline = len(b.Layers) - 1
+	inline = b.lastDocument()
 	for _, item := range spec.at("valuesSecrets").items() {
 		for _, key := range item.at("keys").texts() {
 			b.referenced(reference{item, "Secret", home, item.at("name").text(), key, item.at("ignoreUpdates").isTrue()})

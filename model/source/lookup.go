@@ -13,6 +13,8 @@ type view struct {
 	*Repository
 	read ReadFunc
 	file string
+	// scope holds what is deployed with the manifest. It is nil if nothing builds it.
+	scope *cluster
 }
 
 // objectsIn returns a file's objects. What does not parse is left to the check
@@ -26,8 +28,8 @@ func (v view) objectsIn(file string) []node {
 	return objects
 }
 
-// near yields the objects of the files that hold both words, nearest file first:
-// a repository often has one object of a name for each cluster.
+// near yields the objects of the files that hold both words, nearest file first.
+// That is all there is to go by for a manifest that no cluster is known to apply.
 func (v view) near(kind, name string) iter.Seq[node] {
 	return func(yield func(node) bool) {
 		for _, object := range v.objectsIn(v.file) {
@@ -54,10 +56,16 @@ func (v view) distance(file string) int {
 	return up*strings.Count(rel, ".."+string(filepath.Separator)) + strings.Count(rel, string(filepath.Separator))
 }
 
-// find returns the nearest object of a kind and name that could be in a namespace.
+// find returns the object of a kind and name that could be in a namespace.
 func (v view) find(group, kind, namespace, name string) (node, bool) {
+	if v.scope != nil {
+		// A cluster's sources are often installed by hand, but its data is its own.
+		if object, ok := v.scope.find(group, kind, namespace, name); ok || v.scope.whole && group != fluxSourceGroup {
+			return object, ok
+		}
+	}
 	for object := range v.near(kind, name) {
-		if object.is(group, kind) && object.name() == name && v.couldBeIn(object, namespace) {
+		if object.is(group, kind) && object.name() == name && couldBeIn(object, namespace) {
 			return object, true
 		}
 	}
@@ -65,7 +73,7 @@ func (v view) find(group, kind, namespace, name string) (node, bool) {
 }
 
 // couldBeIn is lenient, because a namespace is often given only when a folder is applied.
-func (v view) couldBeIn(object node, namespace string) bool {
+func couldBeIn(object node, namespace string) bool {
 	own := object.at("metadata", "namespace").text()
 	return own == "" || namespace == "" || own == namespace
 }
@@ -75,8 +83,8 @@ func (v view) kustomizations(file string) iter.Seq[node] {
 	return func(yield func(node) bool) {
 		root := v.absolute(v.root)
 		for dir := v.absolute(filepath.Dir(file)); ; dir = filepath.Dir(dir) {
-			for _, name := range []string{"kustomization.yaml", "kustomization.yml"} {
-				if objects := v.objectsIn(v.tidy(filepath.Join(dir, name))); len(objects) > 0 && !yield(objects[0]) {
+			if name, ok := v.kustomizationIn(v.tidy(dir)); ok {
+				if objects := v.objectsIn(name); len(objects) > 0 && !yield(objects[0]) {
 					return
 				}
 			}
@@ -90,7 +98,7 @@ func (v view) kustomizations(file string) iter.Seq[node] {
 // namespaceOf returns an object's namespace, or the one that kustomize gives its folder.
 func (v view) namespaceOf(object node) string {
 	namespace := object.at("metadata", "namespace").text()
-	if namespace != "" {
+	if namespace != "" || object.made != nil {
 		return namespace
 	}
 	for k := range v.kustomizations(object.doc.Name()) {
@@ -106,12 +114,12 @@ func (v view) locate(path string) (string, bool) {
 		return "", false
 	}
 	top := v.root
-	if !v.checkout && !exists(filepath.Join(top, path)) {
+	if !v.checkout && !v.exists(filepath.Join(top, path)) {
 		if found, ok := above(filepath.Dir(v.file), path); ok {
 			top = found
 		}
 	}
-	return v.tidy(filepath.Join(top, path)), exists(filepath.Join(top, path))
+	return v.tidy(filepath.Join(top, path)), v.exists(filepath.Join(top, path))
 }
 
 // gitChart finds the chart of a git source in the checkout.

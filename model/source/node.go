@@ -10,12 +10,42 @@ import (
 type node struct {
 	doc  *model.Document
 	path model.Path
+	// home tells the document from every other, and survives edits to it.
+	home string
+	// made is nil if a file spells the document, and else says what does.
+	made *making
 }
 
-func (n node) at(keys ...string) node { return node{n.doc, n.path.Join(model.Keys(keys...)...)} }
+func (n node) to(path model.Path) node { return node{n.doc, path, n.home, n.made} }
+
+func (n node) below(rest model.Path) node { return n.to(n.path.Join(rest...)) }
+
+func (n node) at(keys ...string) node { return n.below(model.Keys(keys...)) }
+
+func (n node) parent() node { return n.to(n.path.Parent()) }
+
+// key tells the place from every other.
+func (n node) key() string { return n.home + "\x00" + n.path.String() }
 
 // in returns the same place in another version of the document.
-func (n node) in(doc *model.Document) node { return node{doc, n.path} }
+func (n node) in(doc *model.Document) node { return node{doc, n.path, n.home, n.made} }
+
+// inside returns the top of a document that the string at n holds.
+func (n node) inside(doc *model.Document) node { return node{doc: doc, home: n.key()} }
+
+func (n node) file() string { return n.entry().Document.Name() }
+
+func (n node) line() int { return max(n.entry().Position().Line, 1) }
+
+func (n node) entry() *model.Entry {
+	n = n.written()
+	return &model.Entry{Document: n.doc, Path: n.path}
+}
+
+func (n node) values() model.Values {
+	values, _ := n.value().(model.Values)
+	return values
+}
 
 func (n node) value() any {
 	if n.doc == nil {
@@ -46,7 +76,7 @@ func (n node) items() []node {
 	list, _ := n.value().([]any)
 	items := make([]node, len(list))
 	for i := range list {
-		items[i] = node{n.doc, n.path.Item(i)}
+		items[i] = n.to(n.path.Item(i))
 	}
 	return items
 }
@@ -77,3 +107,10 @@ func (n node) is(group, kind string) bool {
 	own, _, _ := strings.Cut(n.at("apiVersion").text(), "/")
 	return own == group && n.at("kind").text() == kind
 }
+
+func (n node) kind() string { return n.at("kind").text() }
+
+func (n node) namespace() string { return n.at("metadata", "namespace").text() }
+
+// id is an object's name, after its namespace if it has one.
+func (n node) id() string { return strings.TrimPrefix(n.namespace()+"/"+n.name(), "/") }

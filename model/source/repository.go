@@ -2,8 +2,7 @@ package source
 
 import (
 	"bytes"
-	"cmp"
-	"io/fs"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -21,23 +20,44 @@ type ReadFunc func(name string) ([]byte, error)
 // A Repository is the manifests around a release, among which its ConfigMaps,
 // Secrets and chart sources are looked for. It is safe for concurrent use.
 type Repository struct {
+	// Programs must be set before the first use, if at all.
+	Programs Programs
+
 	root     string
 	checkout bool // root is the top of a git checkout
 	relative bool // files are named from workDir
 	workDir  string
 
-	// referable holds the files that a release could refer to, as first read.
+	// read gives the files as they are without unsaved edits, and present says
+	// which of them exist, or do not, unlike those on disk.
+	read    ReadFunc
+	present map[string]bool
+
+	listing func() listing
+	// referable holds the files that could declare a release or be referred to by one, as first read.
 	referable func() map[string][]byte
 	flux      func() fluxHabits
-	parsed    sync.Map // file name to *parsedFile
+	remotes   func() []string
+	catalog   func() *Catalog
 	holders   sync.Map // kind and name to the files that mention both
+	parents   sync.Map // chart folder to whether it renders Applications
+	clusters  memo[*cluster]
+	files     memo[*evaluation] // of ApplicationSets and what charts render
+
+	*caches
+}
+
+// caches depend on the contents of files alone, so revisions share them.
+type caches struct {
+	parsed sync.Map // file name to *parsedFile
+	builds memo[*build]
 }
 
 // Open returns the repository around a file or folder. That is its git checkout.
 // Without one, it is the working directory if path lies below that, and else
 // the path's own folder. Nothing is read until it is needed.
 func Open(path string) *Repository {
-	r := &Repository{root: path, relative: !filepath.IsAbs(path)}
+	r := &Repository{root: path, relative: !filepath.IsAbs(path), read: model.ReadFile, caches: &caches{}}
 	r.workDir, _ = os.Getwd() // without one, no relative path can be read either
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		r.root = filepath.Dir(path)
@@ -48,25 +68,60 @@ func Open(path string) *Repository {
 		r.root = "."
 	}
 	r.root = r.tidy(r.root)
+	return r.prepared()
+}
+
+// At returns the repository as a revision has it: with other contents, and with
+// the files in present existing or not, whatever the disk says.
+func (r *Repository) At(read ReadFunc, present map[string]bool) *Repository {
+	at := &Repository{root: r.root, checkout: r.checkout, relative: r.relative, workDir: r.workDir, read: read, present: map[string]bool{}, caches: r.caches}
+	for name, is := range present {
+		at.present[r.tidy(name)] = is
+	}
+	at.prepared().listing = sync.OnceValue(func() listing { return r.listing().with(at.present) })
+	return at
+}
+
+func (r *Repository) prepared() *Repository {
+	r.listing = sync.OnceValue(func() listing { return r.list(r.root) })
 	r.referable = sync.OnceValue(func() map[string][]byte {
 		files := map[string][]byte{}
-		_ = r.walk(r.root, func(name string) { // what cannot be read is absent, and reported so
-			if data, err := model.ReadFile(name); err == nil && mentions(namesReferable, data) {
+		for _, name := range r.listing().files {
+			if !IsManifestName(name) {
+				continue
+			}
+			// What cannot be read is absent, and reported so where it is needed.
+			if data, err := r.read(name); err == nil && (mentions(namesReferable, data) || mentions(namesHelmfile, data)) {
 				files[name] = data
 			}
-		})
+		}
 		return files
 	})
-	r.flux = sync.OnceValue(r.findFluxHabits)
+	r.flux, r.remotes, r.catalog = sync.OnceValue(r.findFluxHabits), sync.OnceValue(r.findRemotes), sync.OnceValue(r.discover)
 	return r
 }
 
-var namesReferable = regexp.MustCompile(`kind["']?\s*:\s*["']?(ConfigMap|Secret|SealedSecret|Helm\w+|OCIRepository|Kustomization)\b|(configMap|secret)Generator`)
+// A pattern is looked for only in the lines that hold its word, which is many times faster.
+type pattern struct {
+	word string
+	line *regexp.Regexp
+}
+
+func kindPattern(kinds string) pattern {
+	return pattern{"kind", regexp.MustCompile(`^[^#]*\bkind["']?\s*:\s*["']?(` + kinds + `)\b`)}
+}
+
+var namesReferable = kindPattern(`ConfigMap|Secret|SealedSecret|Helm\w+|(OCI|Git)Repository|Kustomization|Application(Set)?|ResourceSet|ArtifactGenerator`)
 
 // mentions looks for a pattern in a file of any encoding that Helm reads.
-func mentions(pattern *regexp.Regexp, data []byte) bool {
+func mentions(p pattern, data []byte) bool {
 	text, _ := model.DecodeText(data)
-	return pattern.MatchString(text)
+	for line := range strings.Lines(text) {
+		if strings.Contains(line, p.word) && p.line.MatchString(line) {
+			return true
+		}
+	}
+	return false
 }
 
 // Root returns the repository's top folder.
@@ -109,24 +164,8 @@ func (r *Repository) absolute(name string) string {
 // hidden folders and charts' templates. Its error is the first folder that
 // could not be read.
 func (r *Repository) Manifests(dir string) (files []string, err error) {
-	err = r.walk(dir, func(name string) { files = append(files, name) })
-	return files, err
-}
-
-func (r *Repository) walk(dir string, visit func(name string)) (first error) {
-	root := r.tidy(dir) + string(filepath.Separator) // so that a link to a folder is followed
-	_ = filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			first = cmp.Or(first, err)
-		case entry.IsDir() && name != root && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules" || isTemplates(name)):
-			return filepath.SkipDir
-		case entry.Type().IsRegular() && IsManifestName(name):
-			visit(r.tidy(name))
-		}
-		return nil
-	})
-	return first
+	l := r.list(dir)
+	return slices.DeleteFunc(l.files, func(name string) bool { return !IsManifestName(name) }), l.err
 }
 
 // IsManifestName reports whether a file's name is that of YAML or JSON.
@@ -162,8 +201,8 @@ func (r *Repository) parse(name string, data []byte) *parsedFile {
 		values: sync.OnceValues(func() (*model.Document, error) { return model.ParseDocument(name, data) }),
 		objects: sync.OnceValues(func() (objects []node, err error) {
 			docs, err := model.ParseDocuments(name, data)
-			for _, doc := range docs {
-				if top := (node{doc: doc}); top.is("v1", "List") {
+			for i, doc := range docs {
+				if top := (node{doc: doc, home: fmt.Sprint(name, "#", i)}); top.is("v1", "List") {
 					objects = append(objects, top.at("items").items()...)
 				} else {
 					objects = append(objects, top)

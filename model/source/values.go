@@ -5,11 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"helm-tweak/model"
 )
@@ -32,18 +35,36 @@ type Values struct {
 	// Tokens match the text that stands for what is known only at deploy time.
 	Tokens []*regexp.Regexp
 
+	// Base is the chart's values.yaml, where that is what the environments share.
+	Base *model.Document
+
 	entries map[int]entry // by layer
+	places  map[int]node  // likewise
+	subject *Release
+	// inlined is the field whose values a patch can change, and feeds are the
+	// places that supply each computed layer.
+	inlined node
+	feeds   map[int][]node
+	// unwritten says that a layer has text which its file has not yet.
+	unwritten bool
 }
 
 // Values reads the release's layers. Its error is a *model.SyntaxError in one
 // of them, or a file that cannot be read.
 func (r *Release) Values(chart ChartFiles) (*Values, error) {
-	b := &builder{view: r.view, chart: chart, Values: Values{entries: map[int]entry{}}}
-	r.layers(b)
+	b := r.build(chart, false)
+	b.aimAtOwn()
 	if slices.ContainsFunc(b.Layers, func(l model.Layer) bool { return l.StandIn }) {
 		b.Tokens = append(b.Tokens, standInToken)
 	}
 	return &b.Values, b.err
+}
+
+func (r *Release) build(chart ChartFiles, dry bool) *builder {
+	b := &builder{view: r.view, chart: chart, dry: dry}
+	b.Values = Values{entries: map[int]entry{}, places: map[int]node{}, feeds: map[int][]node{}, subject: r}
+	r.layers(b)
+	return b
 }
 
 // A builder gathers layers, weakest first.
@@ -51,43 +72,73 @@ type builder struct {
 	Values
 	view
 	chart ChartFiles
-	err   error
+	// dry asks only where the layers are, which needs no values file to be read.
+	dry bool
+	err error
 }
 
-func (b *builder) add(doc *model.Document, err error, part string) {
+func (b *builder) add(at node, doc *model.Document, err error, part string) {
 	b.err = cmp.Or(b.err, err)
 	if err == nil {
+		b.places[len(b.Layers)] = at
 		b.Layers = append(b.Layers, model.Layer{Name: doc.Name(), Part: part, Document: doc})
 	}
 }
 
 // aim makes the last layer the target.
-func (b *builder) aim() { b.Target = len(b.Layers) - 1 }
+func (b *builder) aim() { b.Target = b.lastDocument() }
+
+func (b *builder) lastDocument() int {
+	i := len(b.Layers) - 1
+	for i > 0 && b.Layers[i].Document == nil {
+		i--
+	}
+	return i
+}
 
 // inline adds the values at a node, be they an object or text. Whether the
 // controller takes that form is for wantObject and wantText to say.
 func (b *builder) inline(n node, asText bool) {
-	if _, isText := n.value().(string); isText || asText && !n.isSet() {
-		doc, err := n.doc.Embedded(n.path)
-		b.add(doc, err, n.field())
+	if n.made != nil {
+		b.traced(n, asText)
 		return
 	}
-	doc, err := n.doc.Sub(n.path)
-	b.add(doc, err, n.field())
+	doc, err := n.document(asText)
+	b.add(n, doc, err, n.field())
+}
+
+// document returns the values at a node. asText says what form absent ones take.
+func (n node) document(asText bool) (*model.Document, error) {
+	if _, isText := n.value().(string); isText || asText && !n.isSet() {
+		return n.doc.Embedded(n.path)
+	}
+	return n.doc.Sub(n.path)
 }
 
 // file adds a values file, and reports whether it exists.
 func (b *builder) file(name, part string) bool {
-	data, err := b.read(name)
-	if errors.Is(err, fs.ErrNotExist) {
+	var data []byte
+	var err error
+	if !b.dry {
+		data, err = b.read(name)
+	}
+	if errors.Is(err, fs.ErrNotExist) || b.dry && !b.exists(name) {
 		return false
 	}
 	var doc *model.Document
-	if err == nil {
+	if b.dry {
+		doc = blank(name)
+	} else if err == nil {
 		doc, err = b.parse(name, data).values()
 	}
-	b.add(doc, err, part)
+	b.add(node{doc: doc, home: name}, doc, err, part)
 	return true
+}
+
+// blank returns a document without values.
+func blank(name string) *model.Document {
+	doc, _ := model.ParseDocument(name, nil) // nothing is valid YAML
+	return doc
 }
 
 // A location is a file on disk or in the chart's archive.
@@ -108,24 +159,26 @@ func (b *builder) inChart(chartPath, name string) (location, bool) {
 	return location{path.Clean(name), true}, true
 }
 
-// matches expands a pattern such as envs/*.yaml.
+func (l location) isPattern() bool { return strings.ContainsAny(l.name, "*?[") }
+
+// matches expands a pattern such as envs/**/*.yaml, a folder's own files first.
 func (b *builder) matches(l location) (found []location) {
-	if !strings.ContainsAny(l.name, "*?[") {
+	if !l.isPattern() {
 		return []location{l}
 	}
-	var names []string
-	if l.archived {
-		for name := range b.chart.Files {
-			if ok, _ := path.Match(l.name, name); ok {
-				names = append(names, name)
-			}
+	names := slices.Collect(maps.Keys(b.chart.Files))
+	if !l.archived {
+		names = b.listing().files
+	}
+	for _, name := range names {
+		if ok, _ := doublestar.Match(filepath.ToSlash(l.name), filepath.ToSlash(name)); ok {
+			found = append(found, location{name, l.archived})
 		}
-	} else {
-		names, _ = filepath.Glob(l.name)
 	}
-	for _, name := range slices.Sorted(slices.Values(names)) {
-		found = append(found, location{name, l.archived})
-	}
+	slices.SortFunc(found, func(x, y location) int {
+		folders := func(l location) []string { return strings.Split(filepath.ToSlash(filepath.Dir(l.name)), "/") }
+		return cmp.Or(slices.Compare(folders(x), folders(y)), strings.Compare(x.name, y.name))
+	})
 	return found
 }
 
@@ -146,7 +199,7 @@ func (b *builder) fileAt(l location) bool {
 	data, ok := b.contents(l)
 	if ok {
 		doc, err := b.parse("chart:"+l.name, data).values()
-		b.add(doc, err, "")
+		b.add(node{}, doc, err, "")
 	}
 	return ok
 }
@@ -159,12 +212,9 @@ func Token(l model.Layer) string { return "__" + strings.ReplaceAll(l.Part, " ",
 // standIn adds an empty layer in place of values that cannot be read here, such
 // as "Secret db". ref is the field that asks for them.
 func (b *builder) standIn(ref node, what, why string, grade Grade) {
-	doc, _ := model.ParseDocument(what, nil)
-	b.Layers = append(b.Layers, model.Layer{Name: ref.doc.Name(), Part: what, Document: doc, Entry: ref.entry(), StandIn: true})
+	b.Layers = append(b.Layers, model.Layer{Name: ref.file(), Part: what, Document: blank(what), Entry: ref.entry(), StandIn: true})
 	b.fault(ref, Fault{Grade: grade, Message: fmt.Sprintf("%s %s, so the release is rendered and checked without its values", what, why)})
 }
-
-func (n node) entry() *model.Entry { return &model.Entry{Document: n.doc, Path: n.path} }
 
 // merged returns the values of the layers so far.
 func (b *builder) merged() model.Values {

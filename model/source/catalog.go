@@ -1,0 +1,297 @@
+package source
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"helm-tweak/model"
+)
+
+// Programs are what a repository cannot do by itself. What needs one that is
+// nil is skipped.
+type Programs struct {
+	// Render returns the manifests of a release whose chart is in the repository.
+	Render func(r *Release, values model.Values) ([]Rendered, error)
+	// Helmfile returns what `helmfile build` prints, with or without --embed-values.
+	Helmfile func(file, environment string, embed bool) ([]byte, error)
+}
+
+// Rendered is one manifest, and the template that gave it, from the chart's folder.
+type Rendered struct{ Template, Text string }
+
+// A Skip is something that declares releases, or may, and cannot be evaluated.
+type Skip struct {
+	File   string `json:"file"`
+	Line   int    `json:"line"`
+	Reason string `json:"reason"`
+	// Broken says that its own tool would fail too.
+	Broken bool `json:"-"`
+}
+
+func (s Skip) Error() string { return fmt.Sprintf("%s:%d: %s", s.File, s.Line, s.Reason) }
+
+func skipAt(at node, format string, args ...any) Skip {
+	return Skip{File: at.file(), Line: at.line(), Reason: fmt.Sprintf(format, args...)}
+}
+
+func broken(s Skip) Skip {
+	s.Broken = true
+	return s
+}
+
+// A Catalog is every release of a repository. Making it loads no chart but
+// those that render Applications, and no values file but theirs.
+type Catalog struct {
+	Releases []*Release // by FullID
+	Skipped  []Skip
+	// Unreadable holds the errors of files that name a release kind, by file.
+	Unreadable map[string]error
+
+	users func() map[string][]string // the releases that claim each key
+}
+
+// Catalog finds the repository's releases, as their tools would.
+func (r *Repository) Catalog() *Catalog { return r.catalog() }
+
+// A survey is a catalog in the making.
+type survey struct {
+	view
+	evaluation
+	unreadable map[string]error
+	used       map[string]bool // files that a build takes in
+	built      []string        // folders that Flux builds
+}
+
+func (r *Repository) discover() *Catalog {
+	known := r.referable()
+	s := &survey{used: map[string]bool{}, unreadable: map[string]error{}}
+	s.view = view{Repository: r, read: func(name string) ([]byte, error) {
+		if data, ok := known[name]; ok {
+			return data, nil
+		}
+		return r.read(name)
+	}}
+	if err := r.listing().err; err != nil {
+		s.unreadable[r.root] = err
+	}
+	s.fluxClusters()
+	s.kustomizations()
+	s.manifests()
+	s.helmfiles()
+	s.bundles()
+	s.children(0)
+	s.charts()
+	return newCatalog(s.evaluation, s.unreadable)
+}
+
+func (s *survey) add(e *evaluation) {
+	s.releases, s.skips = append(s.releases, e.releases...), append(s.skips, e.skips...)
+}
+
+func (s *survey) adopt(c *cluster) {
+	s.add(&c.evaluation)
+	s.built = append(s.built, c.folders...)
+	for file := range c.used {
+		s.used[file] = true
+	}
+}
+
+// listed returns the files that kustomizations name, as resources or patches,
+// and the kustomizations of the folders that they name.
+func (s *survey) listed() map[string]bool {
+	listed := map[string]bool{}
+	for _, file := range s.named(kustomizationNames...) {
+		for _, k := range s.objectsIn(file) {
+			for key, v := range model.Walk(k.value()) {
+				if name, _ := v.(string); name != "" && slices.Contains([]string{"resources", "bases", "components", "patches", "patchesStrategicMerge"}, key[0].Key()) && !strings.Contains(name, "\n") {
+					target, _ := s.kustomizationIn(s.beside(file, name))
+					listed[cmp.Or(target, s.beside(file, name))] = true
+				}
+			}
+		}
+	}
+	return listed
+}
+
+// named lists the files that have one of some names.
+func (s *survey) named(names ...string) (files []string) {
+	for _, file := range s.listing().files {
+		if slices.Contains(names, filepath.Base(file)) {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
+// fluxClusters follows Flux's Kustomizations from those that no other applies.
+func (s *survey) fluxClusters() {
+	byFolder := map[string][]string{}
+	for _, file := range s.filesWith("Kustomization", fluxKustomizeGroup) {
+		if slices.ContainsFunc(s.objectsIn(file), func(k node) bool {
+			return k.is(fluxKustomizeGroup, "Kustomization") && k.at("spec", "sourceRef").isSet()
+		}) {
+			byFolder[filepath.Dir(file)] = append(byFolder[filepath.Dir(file)], file)
+		}
+	}
+	if len(byFolder) == 0 {
+		return
+	}
+	// Any could be a root. The likeliest go first, so that few are built in vain.
+	listed := s.listed()
+	rank := func(dir string) int {
+		switch {
+		case filepath.Base(dir) == "flux-system" && slices.ContainsFunc(byFolder[dir], func(file string) bool { return strings.Contains(filepath.Base(file), "sync") }):
+			return 0
+		case listed[byFolder[dir][0]]:
+			return len(dir) + 1<<16
+		}
+		return strings.Count(dir, string(filepath.Separator)) + 1
+	}
+	var roots []*cluster
+	seeds := map[*cluster][]string{}
+	taken := func(file string, but *cluster) bool {
+		return slices.ContainsFunc(roots, func(c *cluster) bool { return c != but && c.used[file] })
+	}
+	for _, dir := range slices.SortedStableFunc(slices.Values(sortedKeys(byFolder)), func(a, b string) int { return rank(a) - rank(b) }) {
+		files := slices.DeleteFunc(byFolder[dir], func(file string) bool { return taken(file, nil) })
+		if len(files) == 0 || slices.ContainsFunc(roots, func(c *cluster) bool { return s.inAny(c.folders, dir) && !s.inAny(seeds[c], dir) }) && rank(dir) > 0 {
+			continue
+		}
+		c := s.cluster(seed{files: s.withNeighbours(files)}, s.read)
+		// One that a kustomization lists is built from there, unless it applies itself.
+		if c.bootstrap != "" || !listed[files[0]] {
+			roots, seeds[c] = append(roots, c), files
+		}
+	}
+	for _, c := range slices.Backward(slices.Clone(roots)) {
+		if !slices.ContainsFunc(seeds[c], func(file string) bool { return !taken(file, c) }) {
+			roots = slices.DeleteFunc(roots, func(other *cluster) bool { return other == c })
+		}
+	}
+	for _, c := range roots {
+		s.adopt(c)
+		for _, file := range seeds[c] {
+			s.used[file] = s.used[file] || !slices.ContainsFunc(s.objectsIn(file), declares)
+		}
+	}
+}
+
+func declares(object node) bool {
+	_, ok := kindOf(object)
+	return ok || object.is(argoGroup, "ApplicationSet")
+}
+
+func (s *survey) inAny(folders []string, name string) bool {
+	return slices.ContainsFunc(folders, func(dir string) bool { return s.within(dir, name) })
+}
+
+// withNeighbours adds the files around a cluster's first Kustomizations that
+// hold none, which are applied with them and may have their variables.
+func (s *survey) withNeighbours(files []string) (all []string) {
+	dir := filepath.Dir(files[0])
+	for _, file := range sortedKeys(s.referable()) {
+		isNear := filepath.Dir(file) == dir || s.fromRoot(dir) != "." && s.within(dir, file)
+		if isNear && !slices.Contains(s.filesWith("Kustomization", fluxKustomizeGroup), file) {
+			all = append(all, file)
+		}
+	}
+	return append(all, files...)
+}
+
+// kustomizations builds those that nothing lists or applies.
+func (s *survey) kustomizations() {
+	files := s.named(kustomizationNames...)
+	if len(files) == 0 {
+		return
+	}
+	listed, applied := s.listed(), slices.Clone(s.built)
+	// What is listed and yet not reached lies in a loop.
+	for _, inLoop := range []bool{false, true} {
+		for _, file := range files {
+			objects := s.objectsIn(file)
+			if listed[file] != inLoop || s.used[file] || s.inAny(applied, file) || len(objects) > 0 && (objects[0].kind() == "Component" || objects[0].is(fluxKustomizeGroup, "Kustomization")) {
+				continue
+			}
+			if c := s.cluster(seed{dir: filepath.Dir(file)}, s.read); !inLoop || c.failure() != nil {
+				s.adopt(c)
+			}
+		}
+	}
+}
+
+// manifests reads the files that no build takes in.
+func (s *survey) manifests() {
+	for _, file := range sortedKeys(s.referable()) {
+		data := s.referable()[file]
+		if !mentions(namesDeclaration, data) {
+			continue
+		}
+		objects, err := s.objects(file, data)
+		if err != nil && (mentions(namesRelease, data) || !slices.Contains(kustomizationNames, filepath.Base(file))) {
+			s.unreadable[file] = err
+		}
+		if s.used[file] {
+			continue
+		}
+		i := slices.IndexFunc(objects, func(o node) bool {
+			return o.is(fluxGroup, "HelmRelease") || o.is(fluxKustomizeGroup, "Kustomization")
+		})
+		if i >= 0 && (s.inAny(s.built, file) || objects[i].kind() == "Kustomization" && !slices.ContainsFunc(objects, declares)) {
+			s.skips = append(s.skips, skipAt(objects[i].at("kind"), "no Kustomization applies the %s %s", objects[i].kind(), objects[i].name()))
+			continue
+		}
+		s.add(s.loose(file, s.read))
+	}
+}
+
+// loose evaluates a file that nothing builds.
+func (r *Repository) loose(file string, read ReadFunc) *evaluation {
+	return r.files.get(file, read, func(read ReadFunc) *evaluation {
+		all, v := &evaluation{}, view{Repository: r, read: read, file: file}
+		for _, object := range v.objectsIn(file) {
+			e := v.evaluate(object)
+			all.releases, all.skips = append(all.releases, e.releases...), append(all.skips, e.skips...)
+		}
+		for _, release := range all.releases {
+			release.again = func(read ReadFunc) ([]*Release, error) {
+				data, err := read(file)
+				if err == nil {
+					_, err = r.objects(file, data)
+				}
+				e := r.loose(file, read)
+				return e.releases, cmp.Or(err, e.failure())
+			}
+		}
+		return all
+	})
+}
+
+func newCatalog(e evaluation, unreadable map[string]error) *Catalog {
+	c := &Catalog{Unreadable: unreadable}
+	for _, r := range e.releases {
+		own := *r
+		own.catalog, c.Releases = c, append(c.Releases, &own)
+	}
+	nameEnvironments(c.Releases)
+	identify(c.Releases)
+	slices.SortStableFunc(c.Releases, func(a, b *Release) int { return strings.Compare(a.FullID, b.FullID) })
+	c.Skipped = slices.Compact(slices.SortedFunc(slices.Values(e.skips), func(a, b Skip) int {
+		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, strings.Compare(a.Reason, b.Reason))
+	}))
+	c.users = sync.OnceValue(func() map[string][]string {
+		users := map[string][]string{}
+		for _, r := range c.Releases {
+			for _, key := range r.claims() {
+				if ids := users[key]; len(ids) == 0 || ids[len(ids)-1] != r.FullID {
+					users[key] = append(ids, r.FullID)
+				}
+			}
+		}
+		return users
+	})
+	return c
+}

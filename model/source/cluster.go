@@ -1,0 +1,317 @@
+package source
+
+import (
+	"cmp"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"helm-tweak/model"
+)
+
+// An evaluation is what some files declare.
+type evaluation struct {
+	releases []*Release
+	skips    []Skip
+}
+
+// A seed is what a cluster is first given: a folder to build, or files that
+// hold Flux Kustomizations.
+type seed struct {
+	dir   string
+	files []string
+}
+
+// A cluster is all that follows from a seed.
+type cluster struct {
+	evaluation
+	view view
+	name string
+	// whole says that Flux applies it, so that nothing else supplies its data.
+	whole bool
+	// source is the reference to this repository, and url its address.
+	source, url string
+	bootstrap   string // the folder that holds the Kustomization which applies it
+
+	members map[string][]member // by kind
+	pending []pending
+	uses    map[string]int
+	applied map[string]bool
+	// used holds the files that builds have taken in, and folders those that Flux builds.
+	used    map[string]bool
+	folders []string
+}
+
+// A member is an object of a cluster, which is parsed when it is needed.
+type member struct {
+	group, name, namespace string
+	object                 func() (node, error)
+	by                     *pending // nil in the seed
+}
+
+// A pending is a Flux Kustomization, and the one that applies it.
+type pending struct {
+	node
+	by *pending
+}
+
+func (r *Repository) cluster(s seed, read ReadFunc) *cluster {
+	return r.clusters.get(s.dir+"\x00"+strings.Join(s.files, "\x00"), read, func(read ReadFunc) *cluster {
+		c := &cluster{members: map[string][]member{}, uses: map[string]int{}, applied: map[string]bool{}, used: map[string]bool{}}
+		c.view = view{Repository: r, read: read, scope: c}
+		c.sow(s)
+		for len(c.pending) > 0 {
+			// One whose variables have not turned up yet waits for the others.
+			i := max(slices.IndexFunc(c.pending, func(k pending) bool {
+				vars := c.variablesOf(k.node)
+				return vars == nil || !vars.open
+			}), 0)
+			k := c.pending[i]
+			c.pending = slices.Delete(c.pending, i, i+1)
+			c.apply(&k)
+		}
+		c.harvest(s)
+		return c
+	})
+}
+
+func (c *cluster) sow(s seed) {
+	dir := s.dir
+	if s.files == nil {
+		b := c.view.build(dir, node{}, c.view.read)
+		c.take(b, nil, nil)
+		c.inflate(b)
+		if !b.declares && len(b.charts) == 0 { // its faults are no release's
+			c.skips = nil
+		}
+	}
+	for _, file := range s.files {
+		dir = filepath.Dir(file)
+		for _, object := range c.view.objectsIn(file) {
+			if object.is(fluxKustomizeGroup, "Kustomization") {
+				c.pending = append(c.pending, pending{node: object})
+			} else if _, declares := kindOf(object); !declares && !object.is(argoGroup, "ApplicationSet") {
+				group, _, _ := strings.Cut(object.at("apiVersion").text(), "/")
+				c.members[object.kind()] = append(c.members[object.kind()], member{group, object.name(), object.namespace(), func() (node, error) { return object, nil }, nil})
+			}
+		}
+	}
+	c.whole = len(c.pending) > 0
+	if filepath.Base(dir) == "flux-system" {
+		dir = filepath.Dir(dir)
+	}
+	if c.whole && c.view.fromRoot(dir) != "." {
+		c.name = filepath.Base(c.view.absolute(dir))
+	}
+}
+
+// find returns the cluster's object of a kind and name, one in the namespace before one in none.
+func (c *cluster) find(group, kind, namespace, name string) (found node, ok bool) {
+	for _, m := range c.members[kind] {
+		if m.group != group || m.name != name || m.namespace != namespace && m.namespace != "" && namespace != "" {
+			continue
+		}
+		if object, err := m.object(); err == nil && (!ok || m.namespace == namespace) {
+			found, ok = object, true
+		}
+	}
+	return found, ok
+}
+
+func (c *cluster) apply(k *pending) {
+	dir, skip := c.locate(k.node)
+	for above := k.by; above != nil; above = above.by {
+		// Bootstrap leaves a Kustomization that applies itself, which is no loop.
+		if above.id() == k.id() && above != k.by {
+			c.skips = append(c.skips, broken(skipAt(k.at("kind").first(), "the Kustomizations form a loop: %s is applied by %s, which it leads to", k.name(), k.by.name())))
+		}
+	}
+	if id := k.id() + "\x00" + dir; c.applied[id] {
+		return
+	} else if len(c.applied) >= maxGenerated {
+		skip = new(broken(skipAt(k.node, "the cluster has more than %d Kustomizations, which is the limit", maxGenerated)))
+		c.pending = nil
+	}
+	c.applied[k.id()+"\x00"+dir] = true
+	if skip != nil {
+		c.skips = append(c.skips, *skip)
+		return
+	}
+	b := c.view.build(dir, k.at("spec"), c.view.read)
+	c.folders = append(c.folders, b.folders...)
+	if k.by == nil && slices.Contains(b.used, k.file()) {
+		c.bootstrap = dir
+		// The build has the seed's objects again, as they are applied.
+		c.pending = slices.DeleteFunc(c.pending, func(other pending) bool {
+			return other.by == nil && slices.Contains(b.used, other.file()) && b.failure == nil
+		})
+	}
+	for _, chart := range b.charts {
+		c.skips = append(c.skips, broken(skipAt(chart.item, "Flux builds this kustomization, and does not enable helmCharts")))
+	}
+	c.take(b, k, c.variablesOf(k.node))
+}
+
+// locate returns the folder that a Kustomization builds.
+func (c *cluster) locate(k node) (string, *Skip) {
+	ref, written := k.at("spec", "sourceRef"), k.at("spec", "path").text()
+	source, _ := c.find(fluxSourceGroup, ref.kind(), cmp.Or(ref.at("namespace").text(), k.namespace()), ref.at("name").text())
+	id, url, name := ref.kind()+"/"+ref.at("name").text(), source.at("spec", "url").text(), path.Clean("./"+written)
+	if ref.kind() == "ExternalArtifact" {
+		id, name = c.copied(ref.at("name").text(), name)
+		name = cmp.Or(name, written)
+	}
+	isGit := strings.HasPrefix(id, "GitRepository/")
+	if !filepath.IsLocal(name) {
+		return "", new(broken(skipAt(k.at("spec", "path"), "the path %s of %s lies outside the repository", written, k.name())))
+	}
+	// An artifact may be made from a folder of the repository, so its paths start there.
+	dir, top := c.view.tidy(filepath.Join(c.view.root, name)), k.at("kind").first().doc.Name()
+	for up := filepath.Dir(top); c.view.within(c.view.root, up) && name != "."; up = filepath.Join(up, "..") {
+		if there := filepath.Join(up, name); c.view.isFolder(there) && (!c.view.checkout || !c.view.isFolder(dir)) {
+			dir = there
+			break
+		}
+	}
+	found := c.view.isFolder(dir)
+	switch {
+	case isGit && c.view.isForeign(url, c.url), !isGit && (id != c.source && c.source != "" || name == "."), !found && id != c.source:
+		return "", new(skipAt(ref, "%s applies %s of %s, which is not in this repository", k.name(), cmp.Or(written, "all"), strings.Replace(cmp.Or(id, "ExternalArtifact/"+ref.at("name").text()), "/", " ", 1)))
+	case !found:
+		return "", new(broken(skipAt(k.at("spec", "path"), "the path %s of %s does not exist", written, k.name())))
+	case c.view.leaves(dir):
+		return "", new(broken(skipAt(k.at("spec", "path"), "the path %s of %s lies outside the repository", written, k.name())))
+	case c.source == "":
+		c.source, c.url = id, url
+	}
+	return dir, nil
+}
+
+// copied follows a path in an ArtifactGenerator's artifact back to its source.
+func (c *cluster) copied(artifact, name string) (source, from string) {
+	longest := -1
+	for _, m := range c.members["ArtifactGenerator"] {
+		generator, _ := m.object() // one that does not parse has no artifacts
+		for _, a := range generator.at("spec", "artifacts").items() {
+			for _, rule := range a.at("copy").items() {
+				alias, folder, _ := strings.Cut(strings.TrimSuffix(rule.at("from").text(), "**"), "/")
+				to := strings.TrimPrefix(path.Clean(rule.at("to").text())+"/", "@artifact/")
+				rest, inside := strings.CutPrefix(name+"/", to)
+				for _, s := range generator.at("spec", "sources").items() {
+					if a.at("name").text() == artifact && inside && len(to) > longest && "@"+s.at("alias").text() == alias {
+						longest, source, from = len(to), s.kind()+"/"+s.at("name").text(), path.Join(".", folder, rest)
+					}
+				}
+			}
+		}
+	}
+	return source, from
+}
+
+// take adds the objects of a build, which k asked for unless it is the seed.
+func (c *cluster) take(b *build, k *pending, vars *variables) {
+	for _, file := range b.used {
+		c.used[file] = true
+	}
+	c.skips = append(c.skips, b.skips...)
+	if b.failure != nil {
+		c.skips = append(c.skips, *b.failure)
+	}
+	var flux node
+	if k != nil {
+		flux = k.at("spec")
+	}
+	for _, o := range b.objects {
+		vars.count(o)
+		m := member{o.group, o.name, o.namespace, sync.OnceValues(func() (node, error) { return b.object(o, flux, vars) }), k}
+		isKustomization := o.group == fluxKustomizeGroup && o.kind == "Kustomization"
+		if isKustomization || strings.Contains(o.name+o.namespace, "${") {
+			if object, ok := c.open(m); ok {
+				m.name, m.namespace = object.name(), object.namespace()
+				if isKustomization {
+					c.pending = append(c.pending, pending{object, k})
+				}
+			}
+		}
+		c.members[o.kind] = append(c.members[o.kind], m)
+	}
+}
+
+func (c *cluster) open(m member) (node, bool) {
+	object, err := m.object()
+	if err != nil {
+		c.skips = append(c.skips, broken(skipAt(object.first().at("kind"), "%s cannot be read: %v", m.name, err)))
+	}
+	return object, err == nil
+}
+
+// harvest reads the releases, now that all they could refer to is there.
+func (c *cluster) harvest(s seed) {
+	seen := map[string]bool{}
+	for _, kind := range []string{"HelmRelease", "HelmChart", "Application", "ApplicationSet", "ResourceSet"} {
+		for _, m := range c.members[kind] {
+			object, ok := c.open(m)
+			if !ok {
+				continue
+			}
+			e := c.view.evaluate(object)
+			c.skips = append(c.skips, e.skips...)
+			for _, r := range e.releases {
+				r := *r
+				if r.Tool == Flux || r.Environment == "" {
+					r.Environment = c.name
+				}
+				for k := m.by; k != nil; k = k.by {
+					r.via = append(r.via, k.at("kind").first().doc.Name())
+				}
+				if object.made != nil {
+					for _, h := range object.made.hosts {
+						r.via = append(r.via, h.patches().doc.Name())
+					}
+				}
+				// Two Kustomizations may apply one object, and the cluster then has it once.
+				if id := r.Kind + r.ID + r.File + r.variant; !seen[id] {
+					seen[id], c.releases = true, append(c.releases, &r)
+				}
+			}
+		}
+	}
+	for _, r := range c.releases {
+		r.again = c.view.again(s)
+	}
+}
+
+func (r *Repository) again(s seed) func(ReadFunc) ([]*Release, error) {
+	return func(read ReadFunc) ([]*Release, error) {
+		c := r.cluster(s, read)
+		return c.releases, c.failure()
+	}
+}
+
+// failure returns the first reason why a release may be missing that is a fault of the files.
+func (e *evaluation) failure() error {
+	for _, skip := range e.skips {
+		if skip.Broken {
+			return skip
+		}
+	}
+	return nil
+}
+
+// evaluate returns what one object declares.
+func (v view) evaluate(object node) *evaluation {
+	switch {
+	case object.is(argoGroup, "ApplicationSet"):
+		return v.expand(object)
+	case object.is("fluxcd.controlplane.io", "ResourceSet"):
+		if text := model.FormatJSON(object.at("spec").value(), ""); strings.Contains(text, "HelmRelease") || strings.Contains(text, "Kustomization") {
+			return &evaluation{skips: []Skip{skipAt(object.at("kind"), "the ResourceSet %s is not evaluated", object.name())}}
+		}
+	case object.is(argoGroup, "Application"):
+		v.file = object.at("kind").first().doc.Name()
+		return &evaluation{v.releasesOf(object), v.unread(object)}
+	}
+	return &evaluation{releases: v.releasesOf(object)}
+}

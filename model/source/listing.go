@@ -1,0 +1,131 @@
+package source
+
+import (
+	"cmp"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A listing is a folder's files and folders, sorted. It leaves out hidden
+// folders and what is in charts' templates.
+type listing struct {
+	files, folders []string
+	err            error // of the first folder that could not be read
+}
+
+func (r *Repository) list(dir string) (l listing) {
+	root := r.tidy(dir) + string(filepath.Separator) // so that a link to a folder is followed
+	_ = filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			l.err = cmp.Or(l.err, err)
+		case name == root:
+		case entry.IsDir() && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules" || isTemplates(name)):
+			return filepath.SkipDir
+		case entry.IsDir():
+			l.folders = append(l.folders, name)
+		case entry.Type().IsRegular(), r.linksToOwnFile(name):
+			l.files = append(l.files, name)
+		}
+		return nil
+	})
+	slices.Sort(l.files)
+	slices.Sort(l.folders)
+	return l
+}
+
+// linksToOwnFile reports whether a link leads to a file of the repository.
+func (r *Repository) linksToOwnFile(name string) bool {
+	info, err := os.Stat(name)
+	return err == nil && info.Mode().IsRegular() && !r.leaves(name)
+}
+
+// with returns the listing with some files added, and others taken away.
+func (l listing) with(present map[string]bool) listing {
+	next := listing{err: l.err}
+	for _, name := range l.files {
+		if _, differs := present[name]; !differs {
+			next.files = append(next.files, name)
+		}
+	}
+	for name, is := range present {
+		absolute, _ := filepath.Abs(name)
+		if is && !IsTemplate(absolute) {
+			next.files = append(next.files, name)
+		}
+	}
+	slices.Sort(next.files)
+	// Git has no empty folders.
+	folders := map[string]bool{}
+	for _, name := range next.files {
+		for dir := filepath.Dir(name); !folders[dir] && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+			folders[dir], next.folders = true, append(next.folders, dir)
+		}
+	}
+	slices.Sort(next.folders)
+	return next
+}
+
+func (r *Repository) exists(name string) bool {
+	if len(r.present) == 0 {
+		return exists(name)
+	}
+	if is, differs := r.present[r.tidy(name)]; differs {
+		return is
+	}
+	return exists(name) || r.isFolder(name)
+}
+
+func (r *Repository) isFolder(name string) bool {
+	if info, err := os.Stat(name); err == nil || len(r.present) == 0 {
+		return err == nil && info.IsDir()
+	}
+	_, found := slices.BinarySearch(r.listing().folders, r.tidy(name))
+	return found
+}
+
+// within reports whether a file is a folder or lies below it.
+func (r *Repository) within(dir, name string) bool {
+	rel, err := filepath.Rel(r.absolute(dir), r.absolute(name))
+	return err == nil && filepath.IsLocal(rel)
+}
+
+// leaves reports whether a path, or a link on it, leads out of the repository.
+// Without a checkout there is no telling where that ends.
+func (r *Repository) leaves(name string) bool {
+	resolved, err := filepath.EvalSymlinks(name)
+	if err != nil {
+		return r.checkout && !r.within(r.root, name)
+	}
+	root, _ := filepath.EvalSymlinks(r.absolute(r.root))
+	resolved, _ = filepath.EvalSymlinks(r.absolute(resolved))
+	return r.checkout && !r.within(root, resolved)
+}
+
+// beside resolves a path that a file gives from its own folder.
+func (r *Repository) beside(file, path string) string {
+	if filepath.IsAbs(path) {
+		return r.tidy(path)
+	}
+	return r.tidy(filepath.Join(filepath.Dir(file), filepath.FromSlash(path)))
+}
+
+// fromRoot spells a path as the repository's own files do.
+func (r *Repository) fromRoot(name string) string {
+	rel, _ := filepath.Rel(r.absolute(r.root), r.absolute(name))
+	return filepath.ToSlash(rel)
+}
+
+var kustomizationNames = []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
+
+func (r *Repository) kustomizationIn(dir string) (string, bool) {
+	for _, name := range kustomizationNames {
+		if file := filepath.Join(dir, name); dir != "" && r.exists(file) {
+			return file, true
+		}
+	}
+	return "", false
+}

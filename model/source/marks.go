@@ -1,0 +1,176 @@
+package source
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+
+	"sigs.k8s.io/kustomize/api/types"
+	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"helm-tweak/model"
+)
+
+// markField is the top-level field that carries a mark through a build. Marks
+// are numbered in the order in which kustomize applies what has them.
+const markField = "helm-tweak-mark-%d"
+
+// A mark stands for one object or patch.
+type mark struct {
+	part
+	isPatch bool
+	chain   []node // of an object, the kustomizations that lead to it
+	// inFlux is the path of a patch in the spec of the Flux Kustomization. Several
+	// of those may share a build, so each finds the patch in its own.
+	inFlux model.Path
+}
+
+// marked returns YAML with a mark in each object or JSON patch. What does not
+// parse is left for kustomize to refuse.
+func (p *plan) marked(text string, markFor func(i int, isOps bool) mark) string {
+	var out strings.Builder
+	field := func(i int, isOps bool) string {
+		p.marks = append(p.marks, markFor(i, isOps))
+		return fmt.Sprintf(markField, len(p.marks)-1)
+	}
+	decoder, count := kyaml.NewDecoder(strings.NewReader(text)), 0
+	for {
+		var doc kyaml.Node
+		if err := decoder.Decode(&doc); errors.Is(err, io.EOF) {
+			return out.String()
+		} else if err != nil {
+			return text
+		}
+		top := kyaml.NewRNode(&doc)
+		objects := []*kyaml.RNode{top}
+		switch {
+		case top.YNode().Kind == kyaml.SequenceNode:
+			op := kyaml.MustParse(fmt.Sprintf(`{"op": "add", "path": "/%s", "value": "x"}`, field(count, true)))
+			top.YNode().Content, objects = append(top.YNode().Content, op.YNode()), nil
+			// Kustomize reads a patch that starts with "[" as JSON.
+			top.YNode().Style = 0
+		case top.YNode().Kind != kyaml.MappingNode:
+			objects = nil
+		case top.GetKind() == "List" && top.Field("items") != nil:
+			objects, _ = top.Field("items").Value.Elements()
+		}
+		for _, object := range objects {
+			if y := object.YNode(); y.Kind == kyaml.MappingNode && len(y.Content) > 0 {
+				y.Content = append(y.Content, kyaml.NewStringRNode(field(count, false)).YNode(), kyaml.NewStringRNode("x").YNode())
+			}
+			count++
+		}
+		written, err := top.String()
+		if err != nil {
+			return text
+		}
+		if out.Len() > 0 {
+			out.WriteString("---\n")
+		}
+		out.WriteString(written)
+	}
+}
+
+// objectPart is the ith object of a file.
+func (p *plan) objectPart(file string, data []byte, i int) part {
+	return part{file: file, find: sync.OnceValue(func() node {
+		if objects, _ := p.objects(file, data); i < len(objects) {
+			return objects[i]
+		}
+		return node{doc: blank(file), home: file}
+	})}
+}
+
+func patchLabel(item node) string {
+	for len(item.path) > 0 && !item.path.Last().IsIndex() {
+		item = item.parent()
+	}
+	return fmt.Sprint("patch ", item.path.Last().Index()+1)
+}
+
+// inlinePatch is the ith document of the patch in the string at a node.
+func inlinePatch(at node, isOps bool, i int) part {
+	at = at.written()
+	return part{file: at.doc.Name(), label: patchLabel(at), isOps: isOps, find: sync.OnceValue(func() node {
+		if doc, err := model.EmbeddedList(at.doc, at.path); isOps && err == nil {
+			return at.inside(doc).at(model.ListKey)
+		}
+		if doc, err := at.doc.Embedded(at.path); err == nil && i == 0 && at.isSet() {
+			return at.inside(doc)
+		}
+		return at
+	})}
+}
+
+// patch returns the marked text of a patch, which is in a file or else at a node.
+func (s site) patch(name, text string, at node) string {
+	if name == "" {
+		return s.marked(text, func(i int, isOps bool) mark { return mark{part: inlinePatch(at, isOps, i), isPatch: true} })
+	}
+	s.refuseURLs(name)
+	file := s.beside(s.file, name)
+	if s.leaves(file) {
+		s.fail(s.mention(name), "%s lies outside the repository", name)
+		return ""
+	}
+	data, err := s.read(file)
+	if err != nil {
+		s.fail(s.mention(name), "the patch %s cannot be read", name)
+	}
+	s.used = append(s.used, file)
+	text, _ = model.DecodeText(data)
+	return s.marked(text, func(i int, isOps bool) mark {
+		if !isOps {
+			return mark{part: s.objectPart(file, data, i), isPatch: true}
+		}
+		return mark{isPatch: true, part: part{file: file, isOps: true, find: sync.OnceValue(func() node {
+			doc, err := model.ParseList(file, data)
+			if err != nil {
+				doc = blank(file)
+			}
+			return node{doc: doc, home: file}.at(model.ListKey)
+		})}}
+	})
+}
+
+// patches marks a kustomization's patches, and adds those of the Flux Kustomization.
+//
+//nolint:staticcheck // repositories still use the deprecated fields
+func (s site) patches(k *types.Kustomization, flux node) {
+	item := func(field string, i int) node { return s.at.at(field).to(s.at.at(field).path.Item(i)) }
+	for i, entry := range k.PatchesStrategicMerge {
+		name := string(entry)
+		if strings.ContainsAny(name, "\n{") {
+			name = ""
+		}
+		k.PatchesStrategicMerge[i] = types.PatchStrategicMerge(s.patch(name, string(entry), item("patchesStrategicMerge", i)))
+	}
+	inline := func(field string, patches []types.Patch) []types.Patch {
+		for i, p := range patches {
+			patches[i].Path, patches[i].Patch = "", s.patch(p.Path, p.Patch, item(field, i).at("patch"))
+		}
+		// A file of comments patches nothing.
+		return slices.DeleteFunc(patches, func(p types.Patch) bool { return strings.TrimSpace(p.Patch) == "" })
+	}
+	k.Patches = inline("patches", k.Patches)
+	for _, entry := range flux.at("patches").items() {
+		var p types.Patch
+		if err := json.Unmarshal([]byte(model.FormatJSON(entry.value(), "")), &p); err != nil {
+			s.fail(entry, "Flux cannot read this patch: %v", err)
+		}
+		p.Path, p.Patch = "", s.marked(p.Patch, func(_ int, isOps bool) mark {
+			return mark{part: part{isOps: isOps}, isPatch: true, inFlux: entry.at("patch").path[len(flux.path):]}
+		})
+		k.Patches = append(k.Patches, p)
+	}
+	k.PatchesJson6902 = inline("patchesJson6902", k.PatchesJson6902)
+	var images []types.Image
+	_ = json.Unmarshal([]byte(model.FormatJSON(flux.at("images").value(), "")), &images) // the API server checks their form
+	for _, image := range images {
+		k.Images = append(slices.DeleteFunc(k.Images, func(own types.Image) bool { return own.Name == image.Name }), image)
+	}
+}

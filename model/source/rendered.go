@@ -1,0 +1,158 @@
+package source
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"helm-tweak/model"
+)
+
+var namesApplication = kindPattern(`Application(Set)?`)
+
+// maxNesting limits how many charts in a row may render the next one's Application.
+const maxNesting = 10
+
+func (r *Repository) rendersApplications(chart string) bool {
+	known, ok := r.parents.Load(chart)
+	if ok {
+		return known.(bool)
+	}
+	found := false
+	_ = filepath.WalkDir(filepath.Join(chart, "templates"), func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() { // whoever loads the chart reports what cannot be read
+			data, _ := r.read(name)
+			found = mentions(namesApplication, data) && strings.Contains(string(data), argoGroup)
+		}
+		if found {
+			return filepath.SkipAll
+		}
+		return nil
+	})
+	r.parents.Store(chart, found)
+	return found
+}
+
+// children adds the Applications that the releases from first on render, and so on down.
+func (s *survey) children(first int) {
+	parents := map[*Release]*Release{}
+	for i := first; i < len(s.releases); i++ {
+		parent := s.releases[i]
+		if parent.Chart.Path == "" || !s.rendersApplications(parent.Chart.Path) {
+			continue
+		}
+		var line []string
+		for r := parent; r != nil; r = parents[r] {
+			line = append(line, r.Kind+r.ID)
+		}
+		skip := Skip{File: parent.File, Line: parent.Line, Broken: true}
+		if len(line) > maxNesting || len(s.releases) > maxGenerated {
+			skip.Reason = fmt.Sprintf("the Applications form a loop, or pass the limits of %d charts in a row and %d releases", maxNesting, maxGenerated)
+			s.skips = append(s.skips, skip)
+			continue
+		}
+		e := parent.offspring(s.read)
+		s.skips = append(s.skips, e.skips...)
+		for _, child := range e.releases {
+			if slices.Contains(line, child.Kind+child.ID) {
+				s.skips = append(s.skips, Skip{File: child.File, Line: child.Line,
+					Reason: fmt.Sprintf("the Applications form a loop: %s renders %s, which leads to it, and is followed once", parent.ID, child.ID)})
+				continue
+			}
+			parents[child], s.releases = parent, append(s.releases, child)
+		}
+	}
+}
+
+// offspring evaluates the Applications that a release renders.
+func (r *Release) offspring(read ReadFunc) *evaluation {
+	key := strings.Join([]string{r.File, r.Environment, r.ID, r.variant}, "\x00")
+	return r.view.files.get(key, read, func(read ReadFunc) *evaluation {
+		e := &evaluation{}
+		manifests, values, err := r.render(read)
+		if err != nil {
+			e.skips = []Skip{{File: r.File, Line: r.Line, Reason: fmt.Sprintf("the Applications that %s renders are not known: %v", r.ID, err)}}
+		}
+		v := view{Repository: r.view.Repository, read: read, scope: r.view.scope}
+		for _, m := range manifests {
+			file := v.tidy(filepath.Join(r.Chart.Path, m.Template))
+			doc, err := model.ParseDocument(file, []byte(m.Text))
+			if err != nil {
+				continue // the check of the parent reports it
+			}
+			made := &making{fixed: true, parts: []part{partAt(node{doc: blank(file), home: file}, "")}, holders: values.holdersOf}
+			own := v.evaluate(node{doc: doc, made: made})
+			e.releases, e.skips = append(e.releases, own.releases...), append(e.skips, own.skips...)
+		}
+		for _, child := range e.releases {
+			child.Environment, child.variant = cmp.Or(r.Environment, child.Environment), key
+			child.via = slices.Concat(r.manifests(), r.via)
+			child.again = func(read ReadFunc) ([]*Release, error) {
+				e := r.offspring(read)
+				if len(e.releases) == 0 && len(e.skips) > 0 {
+					return nil, e.skips[0]
+				}
+				return e.releases, nil
+			}
+		}
+		return e
+	})
+}
+
+// render returns a release's manifests, and its layers over its chart's values.yaml.
+func (r *Release) render(read ReadFunc) ([]Rendered, *Values, error) {
+	if r.view.Programs.Render == nil {
+		return nil, nil, errors.New("nothing here renders charts")
+	}
+	now, err := r.Reread(read)
+	if err != nil {
+		return nil, nil, err
+	}
+	b := now.build(ChartFiles{Dir: r.Chart.Path}, false)
+	values, err := b.Layers.Merge()
+	if err := cmp.Or(b.err, err); err != nil {
+		return nil, nil, errors.New("its values cannot be read")
+	}
+	own := &builder{view: now.view, Values: Values{places: map[int]node{}}}
+	if own.file(b.tidy(filepath.Join(r.Chart.Path, "values.yaml")), "") && own.err == nil {
+		own.Layers[0].ReadOnly = true // the chart was loaded with it
+		b.insert(0, own.Layers[0])
+		b.places[0] = own.places[0]
+	}
+	manifests, err := r.view.Programs.Render(now, values)
+	return manifests, &b.Values, err
+}
+
+// holdersOf finds the one key of a parent's values that a template copied to a
+// child's field, and returns that key in each of the parent's layers.
+func (v *Values) holdersOf(n node) (spots []spot) {
+	doc, err := n.document(false)
+	if err != nil || len(doc.Values()) == 0 {
+		return nil
+	}
+	all, _ := v.Layers.Merge() // they have rendered
+	var keys, named []model.Path
+	for key, value := range model.Walk(all) {
+		if key.InList() || !model.Equal(value, doc.Values()) {
+			continue
+		}
+		keys = append(keys, key)
+		if slices.ContainsFunc(key, func(s model.Step) bool { return strings.Contains(n.to(nil).name(), s.Key()) }) {
+			named = append(named, key)
+		}
+	}
+	if len(keys) > 1 {
+		keys = named
+	}
+	for i, l := range v.Layers {
+		if len(keys) == 1 && l.Document != nil && !l.StandIn {
+			at := node{doc: l.Document, path: keys[0], home: v.places[i].key()}
+			spots = append(spots, spot{at, keys[0].String(), l.ReadOnly})
+		}
+	}
+	return spots
+}

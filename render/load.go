@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -58,6 +59,11 @@ type LoadOptions struct {
 	IsPlaceholder func(version string) bool
 	// Helm is the version that loads, merges and renders the chart.
 	Helm model.Helm
+	// Dependency, if set, has the file:// dependencies that charts/ lacks loaded
+	// too. It is given the folder of each, and returns the one to read.
+	Dependency func(folder string) string
+	// From, if set, is a copy to read in place of the path.
+	From string
 }
 
 // Load reads a chart from a folder or an archive. A fault in the chart's own
@@ -66,7 +72,8 @@ func Load(path string) (*Chart, error) { return LoadOptions{}.Load(path) }
 
 // Load is the package's Load with these options.
 func (o LoadOptions) Load(path string) (*Chart, error) {
-	info, err := os.Stat(path)
+	from := cmp.Or(o.From, path)
+	info, err := os.Stat(from)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("no chart at %s: give a chart's folder or .tgz archive", path)
 	} else if err != nil {
@@ -74,12 +81,12 @@ func (o LoadOptions) Load(path string) (*Chart, error) {
 	}
 	if info.IsDir() {
 		// Checked first because Helm reads the whole folder before it looks.
-		if _, err := os.Stat(filepath.Join(path, metadataName)); errors.Is(err, fs.ErrNotExist) {
+		if _, err := os.Stat(filepath.Join(from, metadataName)); errors.Is(err, fs.ErrNotExist) {
 			return nil, fmt.Errorf("%s is not a chart: it has no Chart.yaml; give the folder that holds one", path)
 		}
 	}
 	defer helmlog.Silence()()
-	c, err := helm.For(o.Helm).Load(path)
+	c, err := helm.For(o.Helm).Load(from)
 	return o.finish(path, c, err)
 }
 
@@ -125,6 +132,12 @@ func (o LoadOptions) finish(path string, c *chart.Chart, err error) (*Chart, err
 	}
 	if err != nil {
 		return nil, loadError(path, c, err)
+	}
+	if o.Dependency != nil {
+		c, err = o.withLocalDependencies(path, c, 0)
+	}
+	if err != nil {
+		return nil, err
 	}
 	if err := checkInstallable(path, c); err != nil {
 		return nil, err

@@ -89,6 +89,15 @@ func (b *builder) lacks(r reference, d datum) bool {
 	return d.lacking
 }
 
+// laterDocuments reports values that follow a "---" in a reference's data.
+func (b *builder) laterDocuments(r reference) {
+	if d := b.datum(r); !b.dry && d.unknown == "" && strings.Contains(d.text, "\n---") {
+		if docs, _ := model.ParseDocuments(r.String(), []byte(d.text)); len(docs) > 1 {
+			b.fault(r.at, Fault{Grade: Suspect, Message: fmt.Sprintf("%s holds %d YAML documents in %s, and Flux reads only the first", r, len(docs), r.key)})
+		}
+	}
+}
+
 // referenced adds the values that a ConfigMap or Secret holds.
 func (b *builder) referenced(r reference) {
 	d, before := b.datum(r), len(b.Layers)

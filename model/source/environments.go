@@ -185,3 +185,8 @@ func (s *survey) charts() {
 func (s *survey) isSubchart(dir string) bool {
 	return filepath.Base(filepath.Dir(dir)) == "charts" && s.exists(filepath.Join(dir, "..", "..", "Chart.yaml"))
 }
+
+// IsEnvironmentFile reports whether a file is a values-ENV.yaml beside a Chart.yaml.
+func IsEnvironmentFile(file string) bool {
+	return environmentValues.MatchString(filepath.Base(file)) && exists(filepath.Join(filepath.Dir(file), "Chart.yaml"))
+}

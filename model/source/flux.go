@@ -175,6 +175,7 @@ func (f *fluxRelease) build(b *builder) {
 		case item.at("targetPath").text() == "":
 			before := len(b.Layers)
 			b.referenced(r)
+			b.laterDocuments(r)
 			added, _ := b.Layers[before:].Merge() // the caller merges them too, and reports
 			earlier = model.Merge(earlier, added)
 		default:

@@ -147,6 +147,7 @@ func (r *Repository) Releases(file string, read ReadFunc) ([]*Release, error) {
 	if len(built) == 0 {
 		return alone, err
 	}
+	slices.SortStableFunc(built, func(a, b *Release) int { return a.Line - b.Line })
 	return built, err
 }
 

@@ -61,14 +61,17 @@ func (r *Release) Files() []string {
 	return files
 }
 
+// wholeDocument ends the key of a document, as opposed to a place in it.
+const wholeDocument = "\x01"
+
 // claims lists the keys of all that the release uses and another may use too.
 func (r *Release) claims() (keys []string) {
 	for _, at := range r.outline().places {
-		keys = append(keys, at.key(), at.home+"\x01")
+		keys = append(keys, at.key(), at.home+wholeDocument)
 	}
 	if m := r.object.made; m != nil {
 		for _, p := range m.parts {
-			keys = append(keys, p.find().home+"\x01")
+			keys = append(keys, p.find().home+wholeDocument)
 		}
 		for _, h := range m.hosts {
 			keys = append(keys, h.key(r.object.first(), false), h.key(r.object.first(), true))
@@ -100,7 +103,7 @@ func (r *Release) sharers(at node) []string {
 	if r.catalog != nil && r.catalog.users()[at.home] != nil { // a place in a layer's document
 		return r.others(at.home)
 	}
-	return r.others(at.home + "\x01")
+	return r.others(at.home + wholeDocument)
 }
 
 // Reach returns the ids of the other releases that a change to layer i reaches.
@@ -125,6 +128,9 @@ func (v *Values) Settles() bool {
 // absent adds a values file that may be missing, and is, for the first edit to create.
 func (b *builder) absent(name string) {
 	if b.isFolder(filepath.Dir(name)) {
+		if !b.dry {
+			_, _ = b.read(name) // so that whoever holds the files knows of it
+		}
 		doc := blank(name)
 		b.add(node{doc: doc, home: name}, doc, nil, "")
 	}

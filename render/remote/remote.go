@@ -6,9 +6,12 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -52,10 +55,13 @@ func public(address string) string {
 
 // A Fetcher downloads charts. The zero value is ready to use.
 type Fetcher struct {
-	Timeout            time.Duration
-	PlainHTTP          bool // for OCI registries
-	Insecure           bool // do not verify TLS certificates
-	CAFile             string
+	Timeout           time.Duration
+	PlainHTTP         bool // for OCI registries
+	Insecure          bool // do not verify TLS certificates
+	CAFile            string
+	CertFile, KeyFile string // of the client
+	// PassCredentials sends them to an archive's host, even if that is not the repository's.
+	PassCredentials    bool
 	Username, Password string
 	Offline            bool // use the cache or fail
 	// Progress, if set, is told what is about to be fetched.
@@ -176,16 +182,40 @@ func (f Fetcher) within(ctx context.Context, what string, work func() error) err
 }
 
 func (f Fetcher) registry(settings *cli.EnvSettings) (*registry.Client, error) {
-	if f.Insecure || f.CAFile != "" {
-		return registry.NewRegistryClientWithTLS(io.Discard, "", "", f.CAFile, f.Insecure, settings.RegistryConfig, false)
-	}
 	options := []registry.ClientOption{
 		registry.ClientOptCredentialsFile(settings.RegistryConfig), registry.ClientOptWriter(io.Discard), registry.ClientOptBasicAuth(f.Username, f.Password),
 	}
 	if f.PlainHTTP {
 		options = append(options, registry.ClientOptPlainHTTP())
 	}
+	if f.Insecure || f.CAFile != "" || f.CertFile != "" {
+		transport, err := f.transport()
+		if err != nil {
+			return nil, err
+		}
+		options = append(options, registry.ClientOptHTTPClient(&http.Client{Transport: transport}))
+	}
 	return registry.NewClient(options...)
+}
+
+// transport is needed because Helm's own client with TLS options takes no password.
+func (f Fetcher) transport() (*http.Transport, error) {
+	config := &tls.Config{InsecureSkipVerify: f.Insecure}
+	if f.CAFile != "" {
+		data, err := os.ReadFile(f.CAFile)
+		config.RootCAs = x509.NewCertPool()
+		if err != nil || !config.RootCAs.AppendCertsFromPEM(data) {
+			return nil, fmt.Errorf("--ca-file %s is no file of PEM certificates", f.CAFile)
+		}
+	}
+	if f.CertFile != "" {
+		pair, err := tls.LoadX509KeyPair(f.CertFile, f.KeyFile)
+		if err != nil {
+			return nil, fmt.Errorf("--cert-file and --key-file: %w", err)
+		}
+		config.Certificates = []tls.Certificate{pair}
+	}
+	return &http.Transport{TLSClientConfig: config, Proxy: http.ProxyFromEnvironment}, nil
 }
 
 func (f Fetcher) download(r Ref, dir string) (string, error) {
@@ -195,12 +225,15 @@ func (f Fetcher) download(r Ref, dir string) (string, error) {
 		return "", err
 	}
 	getters := getter.All(settings, getter.WithTimeout(cmp.Or(f.Timeout, DefaultTimeout)+time.Second))
-	access := repo.Entry{Username: f.Username, Password: f.Password, CAFile: f.CAFile, InsecureSkipTLSverify: f.Insecure}
+	access := repo.Entry{Username: f.Username, Password: f.Password, CAFile: f.CAFile, InsecureSkipTLSverify: f.Insecure,
+		CertFile: f.CertFile, KeyFile: f.KeyFile, PassCredentialsAll: f.PassCredentials}
 	name := r.Name
 	if r.Repo != "" {
 		// A manifest names a repository by its URL, and the user's credentials for it still apply.
 		if entry := configured(r); entry != nil && f.Username == "" {
-			access = *entry
+			access.Username, access.Password, access.CAFile = entry.Username, entry.Password, cmp.Or(f.CAFile, entry.CAFile)
+			access.CertFile, access.KeyFile = cmp.Or(f.CertFile, entry.CertFile), cmp.Or(f.KeyFile, entry.KeyFile)
+			access.InsecureSkipTLSverify, access.PassCredentialsAll = f.Insecure || entry.InsecureSkipTLSverify, f.PassCredentials || entry.PassCredentialsAll
 		}
 		name, err = repo.FindChartInAuthAndTLSAndPassRepoURL(r.Repo, access.Username, access.Password, r.Name, r.Version,
 			access.CertFile, access.KeyFile, access.CAFile, access.InsecureSkipTLSverify, access.PassCredentialsAll, getters)
@@ -217,6 +250,7 @@ func (f Fetcher) download(r Ref, dir string) (string, error) {
 		Options: []getter.Option{
 			getter.WithRegistryClient(client), getter.WithPlainHTTP(f.PlainHTTP), getter.WithBasicAuth(access.Username, access.Password),
 			getter.WithTLSClientConfig(access.CertFile, access.KeyFile, access.CAFile), getter.WithInsecureSkipVerifyTLS(access.InsecureSkipTLSverify),
+			getter.WithPassCredentialsAll(access.PassCredentialsAll),
 		},
 	}
 	archive, _, err := d.DownloadTo(name, r.Version, dir)
@@ -230,8 +264,8 @@ func origin(address string) string {
 	return address
 }
 
-// UpdateDependencies fills the charts folder of the chart in dir, as
-// helm dependency update does.
+// UpdateDependencies fills the charts folder of the chart in dir, as helm
+// dependency build does: from its Chart.lock if it has one, which then stays as it is.
 func (f Fetcher) UpdateDependencies(ctx context.Context, dir string) error {
 	if f.Offline {
 		return fmt.Errorf("the dependencies of %s cannot be fetched offline", dir)
@@ -242,7 +276,7 @@ func (f Fetcher) UpdateDependencies(ctx context.Context, dir string) error {
 		err = f.within(ctx, "the dependencies of "+dir, (&downloader.Manager{
 			Out: io.Discard, ChartPath: dir, Getters: getter.All(settings), RegistryClient: client,
 			RepositoryConfig: settings.RepositoryConfig, RepositoryCache: settings.RepositoryCache,
-		}).Update)
+		}).Build)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot fetch the dependencies of %s: %w", dir, err)

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"errors"
+
 	"github.com/spf13/cobra"
 
 	"helm-tweak/render/check"
@@ -13,12 +15,14 @@ func (a *App) checkCommand() *cobra.Command {
 		Short: "Find what Helm or the cluster would refuse, and what nobody meant",
 		Long: `Render the chart and report each mistake on the key that caused it.
 Given release manifests or folders, check every release in them.
-The exit status is 1 if there is an error, or with --strict a warning, and
+The exit status is 1 if there is an error, or with --strict a warning or a skip, and
 otherwise 2 if a release could not be checked.`,
 		Args: cobra.ArbitraryArgs,
 	}
 	output := cmd.Flags().StringP("output", "o", string(report.Text), "`format`: text, json, sarif or github")
-	strict := cmd.Flags().Bool("strict", false, "fail on warnings too")
+	strict := cmd.Flags().Bool("strict", false, "fail on warnings and skips too")
+	changed := cmd.Flags().Bool("changed", false, "check only the releases that differ from a git revision")
+	against := cmd.Flags().String("against", "HEAD", "the git `revision` of --changed")
 	fix := cmd.Flags().Bool("fix", false, "apply the fixes that have only one reading, and save")
 	a.secretsFlag(cmd)
 	in := a.input(cmd)
@@ -32,18 +36,27 @@ otherwise 2 if a release could not be checked.`,
 		if err != nil {
 			return err
 		}
-		v, err := o.Check(cmd.Context(), orHere(args), *fix)
+		switch {
+		case cmd.Flags().Changed("against") && !*changed:
+			return errors.New("--against goes with --changed")
+		case !*changed:
+			*against = ""
+		}
+		v, err := o.Check(cmd.Context(), orHere(args), *fix, *against)
 		if err != nil {
 			return err
 		}
 		a.sayAll(v.Notes)
-		if err := report.Write(a.Stdout, format, v.Findings); err != nil {
+		if err := report.Write(a.Stdout, format, v.Run); err != nil {
 			return err
 		}
-		if worst := check.Worst(v.Findings); worst == check.Error || *strict && worst == check.Warning {
+		if v.Skipped != nil && format != report.Text && format != report.JSON {
+			a.say("%s", v.Tally())
+		}
+		if worst := check.Worst(v.Findings); worst == check.Error || *strict && (worst == check.Warning || v.Unexcused) {
 			return exitError{status: exitFound}
 		}
-		if v.Incomplete {
+		if v.Incomplete || v.Checked == 0 && v.Unexcused && !*changed {
 			return exitError{status: exitUsage}
 		}
 		return nil

@@ -40,6 +40,7 @@ type App struct {
 
 	showsProgress atomic.Bool
 	showSecrets   bool
+	openers       []*project.Opener
 }
 
 // An exitError ends the program with a status, and a message unless err is nil.
@@ -61,6 +62,11 @@ func (a *App) Run(ctx context.Context, args []string) (status int) {
 		}
 	}()
 	root := a.Command()
+	defer func() {
+		for _, o := range a.openers {
+			o.Close()
+		}
+	}()
 	if slices.Equal(args, []string{"--version"}) { // with a value, it is Helm's flag for the chart's
 		args = []string{"version"}
 	}
@@ -116,6 +122,7 @@ func (a *App) Command() *cobra.Command {
 	})
 	root.AddCommand(a.demoCommand(), a.templateCommand(), a.checkCommand(), a.exportCommand(),
 		a.diffCommand(), a.explainCommand(), a.setCommand(), a.unsetCommand(), a.moveCommand(), a.schemaCommand(), a.keysCommand(), a.versionCommand())
+	root.AddCommand(a.listCommand(), a.compareCommand(), a.promoteCommand(), a.tidyCommand())
 	if plugin := os.Getenv("HELM_PLUGIN_NAME"); plugin != "" {
 		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "helm " + plugin}
 	}

@@ -1,17 +1,28 @@
 package cli
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"helm-tweak/model/source"
+	"helm-tweak/render"
+	"helm-tweak/render/check"
 	"helm-tweak/render/diff"
 	"helm-tweak/render/secret"
+	"helm-tweak/ui/internal/engine"
+	"helm-tweak/ui/internal/project"
+	"helm-tweak/ui/internal/report"
 	"helm-tweak/ui/internal/safe"
 	"helm-tweak/ui/internal/theme"
+	"helm-tweak/ui/internal/words"
+	"helm-tweak/ui/internal/workspace"
 )
 
 func (a *App) diffCommand() *cobra.Command {
@@ -20,60 +31,209 @@ func (a *App) diffCommand() *cobra.Command {
 		Short: "Show what the working tree changes in the manifests, against a git revision",
 		Long: `Show, for each resource, what the chart and values in the working tree change
 against a git revision. Generated values and key order are not changes.
+Given a folder, show that for every release that the change reaches.
 Standard output is a unified diff; the summary and warnings go to standard error.`,
 		Args: between(0, 2),
 	}
 	against := cmd.Flags().String("against", "HEAD", "the git `revision` to compare with")
 	exitCode := cmd.Flags().Bool("exit-code", false, "exit with 1 if there are changes")
+	output := outputFlag(cmd, "text", "json", "markdown")
 	a.secretsFlag(cmd)
 	in := a.input(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		s, err := in.open(cmd.Context(), args)
+		o, err := in.read()
 		if err != nil {
 			return err
 		}
-		defer s.Engine.Close()
-		a.noteLimits(s.Snapshot)
-		before, err := s.Snapshot.At(*against)
-		if err != nil {
+		d := &differ{App: a, opener: o, Changes: report.Changes{Against: *against, Releases: []report.ReleaseChange{}, Skipped: []source.Skip{}}}
+		compare := d.chart
+		if o.AreReleases(orHere(args)) {
+			compare = d.releases
+		}
+		if err := compare(cmd.Context(), orHere(args)); err != nil {
 			return err
 		}
-		now, err := s.Engine.Confirm(cmd.Context(), s.Snapshot)
-		now, err = a.renderedFor(s.Snapshot, now, err)
-		if err == nil && before != nil {
-			_, err = s.Engine.Confirm(cmd.Context(), before)
+		switch output.value {
+		case "json":
+			err = report.WriteJSON(a.Stdout, d.Changes)
+		case "markdown":
+			err = a.print(d.Markdown())
+		default:
+			err = d.text()
 		}
-		if err != nil {
-			return err
+		if *exitCode && len(d.Releases) > 0 {
+			d.status = cmp.Or(d.status, exitFound)
 		}
-		options := diff.Options{ShowSecrets: a.showSecrets, Values: []secret.Values{s.Snapshot.Secrets()}}
-		changes, err := s.Engine.Changes(cmd.Context(), before, now, options)
-		if err != nil && before != nil && !a.showSecrets {
-			err = errors.New(secret.NewVeil(now.Manifests, before.Secrets()).Message(err.Error()))
+		if err == nil && d.status != 0 {
+			err = exitError{status: d.status}
 		}
-		if err != nil {
-			return Failed(err)
-		}
-		for _, c := range changes {
-			if err := a.printChange(c); err != nil {
-				return err
-			}
-		}
-		for _, c := range changes {
-			for _, reason := range c.Refused {
-				a.say("%s: %s", c.Resource, reason)
-			}
-		}
-		fmt.Fprintf(a.Stderr, "Against %s: %s\n", safe.Line(*against), diff.Summary(changes))
-		if *exitCode && len(changes) > 0 {
-			return exitError{status: exitFound}
-		}
-		return nil
+		return err
 	}
 	return cmd
 }
 
-func (a *App) printChange(c diff.Change) error {
+// A differ is one run of diff.
+type differ struct {
+	*App
+	report.Changes
+	opener *project.Opener
+	// several says that the input has more than one release, so that each must be named.
+	several bool
+	status  int
+}
+
+func (d *differ) chart(ctx context.Context, args []string) error {
+	s, err := d.opener.Open(ctx, args)
+	if err != nil {
+		return err
+	}
+	defer s.Engine.Close()
+	before, err := s.Snapshot.At(d.Against)
+	if err != nil {
+		return err
+	}
+	change := report.ReleaseChange{ID: cmp.Or(s.Snapshot.Options.ReleaseName, s.Snapshot.Chart.Name()), Kind: diff.Changed}
+	if before == nil {
+		change.Kind = diff.Created
+	} else if from, to := before.Chart.Version(), s.Snapshot.Chart.Version(); from != to {
+		change.Chart = &report.ChartChange{Name: s.Snapshot.Chart.Name(), From: from, To: to}
+	}
+	change.Resources, err = d.resources(ctx, s.Engine, before, s.Snapshot)
+	d.add(change)
+	return err
+}
+
+func (d *differ) add(c report.ReleaseChange) {
+	if len(c.Resources) > 0 || c.Chart != nil || c.Error != "" || c.Kind != diff.Changed {
+		c.Resources = append([]report.ResourceChange{}, c.Resources...)
+		d.Releases = append(d.Releases, c)
+	}
+}
+
+func (d *differ) releases(ctx context.Context, args []string) error {
+	defer d.progress("")
+	render.Warm()
+	c, err := d.opener.Changed(args, d.Against)
+	if err != nil {
+		return err
+	}
+	if c.Total <= 1 && len(c.Broken) > 0 {
+		return c.Broken[0]
+	}
+	d.Skipped = append(append(d.Skipped, c.Skipped...), d.skipsOf(c.Broken)...)
+	d.several = c.Total+len(d.Skipped) > 1
+	if slices.ContainsFunc(d.Skipped, func(s source.Skip) bool { return s.Broken }) {
+		d.status = exitUsage
+	}
+	with := engine.New(check.Config{})
+	defer with.Close()
+	for i, p := range c.Pairs {
+		r := p.Release()
+		d.progress(fmt.Sprintf("comparing %d of %d: %s", i+1, len(c.Pairs), r.FullID))
+		change := d.outline(p)
+		before, now, err := d.opener.OpenPair(ctx, c, p, with)
+		if err == nil {
+			change.Resources, err = d.resources(ctx, with, before, now)
+		}
+		if err != nil && !d.several && change.Chart == nil {
+			return err
+		}
+		if exit, failed := errors.AsType[exitError](err); failed {
+			change.Error, d.status = d.errorText(exit.err), exit.status
+		} else if err != nil {
+			change.Error, d.status = d.errorText(err), cmp.Or(d.status, exitUsage)
+		}
+		d.add(change)
+	}
+	return nil
+}
+
+// outline says what can be said of a release without its chart.
+func (d *differ) outline(p project.Pair) report.ReleaseChange {
+	c := report.ReleaseChange{ID: p.Release().FullID, Environment: p.Release().Environment, Kind: diff.Changed}
+	switch {
+	case p.Before == nil:
+		c.Kind = diff.Created
+	case p.Now == nil:
+		c.Kind = diff.Deleted
+	default:
+		was, from := p.Before.ChartName()
+		name, to := p.Now.ChartName()
+		if was != name {
+			from, to = was+" "+from, name+" "+to
+		}
+		if from != to {
+			c.Chart = &report.ChartChange{Name: name, From: from, To: to}
+		}
+		if from != to && d.opener.Charts.Override+d.opener.Charts.Version != "" {
+			c.Note = "both sides are rendered with the chart that the command line names, so what the new version changes does not show"
+		}
+	}
+	return c
+}
+
+// resources compares two snapshots, either of which may be nil.
+func (d *differ) resources(ctx context.Context, with *engine.Engine, before, now *workspace.Snapshot) ([]report.ResourceChange, error) {
+	options, result := diff.Options{ShowSecrets: d.showSecrets}, &render.Result{}
+	var err error
+	if before != nil {
+		_, err = with.Confirm(ctx, before)
+	}
+	if now != nil && err == nil {
+		d.noteLimits(now)
+		options.Values = []secret.Values{now.Secrets()}
+		result, err = with.Confirm(ctx, now)
+		result, err = d.renderedFor(now, result, err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	changes, err := with.Changes(ctx, before, result, options)
+	if err != nil && before != nil && !d.showSecrets {
+		err = errors.New(secret.NewVeil(result.Manifests, before.Secrets()).Message(err.Error()))
+	}
+	if err != nil {
+		return nil, Failed(err)
+	}
+	resources := make([]report.ResourceChange, len(changes))
+	for i, c := range changes {
+		resources[i] = report.ResourceChange(c)
+	}
+	return resources, nil
+}
+
+func (d *differ) text() error {
+	for _, r := range d.Releases {
+		for _, c := range r.Resources {
+			if d.several {
+				c.Resource = r.ID + "/" + c.Resource
+			}
+			if err := d.printChange(c); err != nil {
+				return err
+			}
+			for _, reason := range c.Refused {
+				d.say("%s: %s", c.Resource, reason)
+			}
+		}
+	}
+	summary := diff.Summary(nil)
+	for _, r := range d.Releases {
+		summary = r.Summary()
+		if d.several {
+			fmt.Fprintln(d.Stderr, safe.Line(r.ID+": "+summary))
+		}
+	}
+	for _, s := range d.Skipped {
+		fmt.Fprintln(d.Stderr, safe.Line(fmt.Sprintf("%s:%d: skipped: %s", s.File, s.Line, s.Reason)))
+	}
+	if d.several {
+		summary = fmt.Sprintf("%s changed, skipped %d", words.Count(len(d.Releases), "release"), len(d.Skipped))
+	}
+	fmt.Fprintln(d.Stderr, safe.Line("Against "+d.Against+": "+summary))
+	return nil
+}
+
+func (a *App) printChange(c report.ResourceChange) error {
 	from, to := "a/"+safe.Line(c.Resource), "b/"+safe.Line(c.Resource)
 	switch c.Kind {
 	case diff.Created:

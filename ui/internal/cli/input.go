@@ -61,7 +61,9 @@ func (a *App) input(cmd *cobra.Command) *input {
 	f.BoolVar(&o.SkipSchemaValidation, "skip-schema-validation", false, "do not apply values.schema.json")
 	f.StringVar(&in.postRenderer, "post-renderer", "", "`program` that rewrites the manifests, as in Helm")
 	f.StringArrayVar(&in.postRendererArgs, "post-renderer-args", nil, "an `argument` for that program")
-	f.StringVar(&in.opener.Release, "release", "", "the `name` of one of several releases in a manifest")
+	releaseFlags(f, &in.opener)
+	f.BoolVar(&in.opener.RunHelmfile, "run-helmfile", false, "let your helmfile evaluate templated state files, which can run programs")
+	a.openers = append(a.openers, &in.opener)
 	chartFlags(f, &in.opener.Charts)
 	in.opener.Progress = a.progress
 	in.opener.Charts.Fetcher.Progress = func(what string) { a.progress("fetching " + what) }
@@ -82,6 +84,11 @@ func (in *input) crdsFlag(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&in.opener.Checks.CRDs, "crds", nil, "file or folder (`path`) of CRDs to check custom resources against")
 }
 
+func releaseFlags(f *pflag.FlagSet, o *project.Opener) {
+	f.StringVar(&o.Release, "release", "", "the `name` or id of one of several releases")
+	f.StringArrayVar(&o.Environments, "env", nil, "the `environment` to take; NAME=FILE defines one for a chart")
+}
+
 func chartFlags(f *pflag.FlagSet, c *project.Charts) {
 	f.StringVar(&c.Override, "chart", "", "where the `chart` of a release manifest is")
 	f.StringVar(&c.Version, "version", "", "the chart's `version` or a range; the default is the latest")
@@ -90,6 +97,9 @@ func chartFlags(f *pflag.FlagSet, c *project.Charts) {
 	f.StringVar(&c.Fetcher.Username, "username", "", "user `name` for the chart's repository")
 	f.StringVar(&c.Fetcher.Password, "password", "", "`password` for the chart's repository")
 	f.StringVar(&c.Fetcher.CAFile, "ca-file", "", "`file` of certificates to trust when fetching")
+	f.StringVar(&c.Fetcher.CertFile, "cert-file", "", "`file` of the client's certificate for fetching")
+	f.StringVar(&c.Fetcher.KeyFile, "key-file", "", "`file` of that certificate's key")
+	f.BoolVar(&c.Fetcher.PassCredentials, "pass-credentials", false, "send the credentials to other hosts than the repository's too")
 	f.BoolVar(&c.Fetcher.Insecure, "insecure-skip-tls-verify", false, "do not verify certificates when fetching")
 	f.BoolVar(&c.Fetcher.PlainHTTP, "plain-http", false, "reach an OCI registry without TLS")
 	offlineFlag(f, c)

@@ -103,13 +103,13 @@ func (a *App) fileInput(cmd *cobra.Command) *fileInput {
 	cmd.Flags().StringVar(&f.opener.Charts.Override, "chart", "", "the `chart` whose keys, types and default lists apply")
 	offlineFlag(cmd.Flags(), &f.opener.Charts)
 	cmd.ValidArgsFunction = f.completeArgs
-	cmd.Flags().StringVar(&f.opener.Release, "release", "", "the `name` of one of several releases in a manifest")
+	releaseFlags(cmd.Flags(), &f.opener)
 	return f
 }
 
 // change makes one edit in the file as it is when its lock is held, and saves it.
 func (f *fileInput) change(ctx context.Context, file, key string, edit func(project.Session, model.Path) model.Edit) error {
-	if info, err := os.Stat(file); file == "-" || err == nil && !info.Mode().IsRegular() {
+	if info, err := os.Stat(file); file == "-" || err == nil && !info.Mode().IsRegular() && (!info.IsDir() || f.opener.Release == "" && len(f.opener.Environments) == 0) {
 		return fmt.Errorf("%s is not a file that can be saved", file)
 	}
 	s, err := f.openFile(ctx, file)

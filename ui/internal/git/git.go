@@ -4,6 +4,7 @@ package git
 import (
 	"bufio"
 	"bytes"
+	"crypto/sha1"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +14,8 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+
+	"helm-tweak/model"
 )
 
 // ErrNoRepository is Open's error for a folder that git does not track.
@@ -108,7 +111,7 @@ func (r *Revision) Covers(name string) bool {
 	if root, _ := Root(name); !ok || root != r.root {
 		return false
 	}
-	if len(r.under(rel)) > 0 {
+	if _, isFile := r.entries[rel]; isFile || len(r.under(rel)) > 0 {
 		return true
 	}
 	_, err := run(r.root, nil, "check-ignore", "-q", "--", rel)
@@ -127,11 +130,39 @@ func (r *Revision) under(rel string) []string {
 
 // ReadFile returns a file of the working tree as the revision has it.
 func (r *Revision) ReadFile(name string) ([]byte, error) {
+	// Most files are unchanged, and to see that costs less than to run git.
+	rel, _ := r.inside(name)
+	if data, err := model.ReadFile(name); err == nil && r.entries[rel].id == blobID(data) {
+		return data, nil
+	}
 	files, err := r.ReadTree(name, nil)
 	if data, ok := files["."]; ok || err != nil {
 		return data, err
 	}
 	return nil, &fs.PathError{Op: "read", Path: name, Err: fs.ErrNotExist}
+}
+
+func blobID(data []byte) string {
+	return fmt.Sprintf("%x", sha1.Sum(append(fmt.Appendf(nil, "blob %d\x00", len(data)), data...)))
+}
+
+// Changes lists the files in which the working tree differs from the revision,
+// by their absolute paths, and says of each whether the revision has it.
+func (r *Revision) Changes() (map[string]bool, error) {
+	existed := map[string]bool{}
+	for _, args := range [][]string{
+		{"-c", "core.fsmonitor=false", "diff", "--name-only", "--no-renames", "--no-ext-diff", "--ignore-submodules", "-z", r.Commit, "--"},
+		{"-c", "core.fsmonitor=false", "ls-files", "--others", "--exclude-standard", "-z"},
+	} {
+		out, err := run(r.root, nil, args...)
+		if err != nil {
+			return nil, err
+		}
+		for name := range strings.FieldsFuncSeq(string(out), func(c rune) bool { return c == 0 }) {
+			_, existed[filepath.Join(r.root, name)] = r.entries[name]
+		}
+	}
+	return existed, nil
 }
 
 // ReadTree returns the files at and below a path, by their path from there.

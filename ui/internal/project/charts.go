@@ -1,16 +1,21 @@
 package project
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"sync"
+	"sync/atomic"
 
 	"helm-tweak/model/source"
 	"helm-tweak/render"
 	"helm-tweak/render/check"
 	"helm-tweak/render/remote"
+	"helm-tweak/ui/internal/files"
+	"helm-tweak/ui/internal/workspace"
 )
 
 // Charts loads the charts of one command, each once. It is safe for concurrent use.
@@ -22,7 +27,27 @@ type Charts struct {
 	// Update fetches the dependencies of a chart that lacks some.
 	Update bool
 
+	// deployed says that the charts are a controller's, which builds their dependencies itself.
+	deployed atomic.Bool
+	// earlier, if set, returns a local chart as a revision has it, or nil for one that is the same.
+	earlier func(path string) (*render.Chart, error)
+	present *Charts
+
 	loaded sync.Map // source.Chart to a function that loads it once
+}
+
+// at returns the charts as a revision has them, given its changes.
+func (c *Charts) at(rev *workspace.Revision, changes map[string]bool) *Charts {
+	return &Charts{Repo: c.Repo, Version: c.Version, Override: c.Override, present: c, earlier: func(path string) (*render.Chart, error) {
+		metadata, _ := os.ReadFile(filepath.Join(path, "Chart.yaml"))
+		own := files.RealPath(path)
+		for name := range changes {
+			if rel, err := filepath.Rel(own, name); err == nil && filepath.IsLocal(rel) && !source.IsEnvironmentFile(name) || bytes.Contains(metadata, []byte("file://")) {
+				return rev.LoadChart(path)
+			}
+		}
+		return nil, nil
+	}}
 }
 
 // named returns the chart that a command line names.
@@ -61,7 +86,15 @@ func (c *Charts) load(ctx context.Context, chart source.Chart, config check.Conf
 		c.loaded.Delete(chart)
 	}
 	load, _ := c.loaded.LoadOrStore(chart, sync.OnceValues(func() (*render.Chart, error) {
-		return c.read(ctx, chart, render.LoadOptions{IsPlaceholder: config.IsPlaceholder})
+		if c.present == nil {
+			return c.read(ctx, chart, render.LoadOptions{IsPlaceholder: config.IsPlaceholder})
+		}
+		if chart.Path != "" {
+			if old, err := c.earlier(chart.Path); old != nil || err != nil && !lacksDependencies(err) {
+				return old, err
+			}
+		}
+		return c.present.load(ctx, chart, config, false)
 	}))
 	return load.(func() (*render.Chart, error))()
 }
@@ -70,6 +103,9 @@ func (c *Charts) read(ctx context.Context, chart source.Chart, o render.LoadOpti
 	path, err := c.locate(ctx, chart)
 	if err != nil {
 		return nil, missingChart{err}
+	}
+	if c.Update || c.deployed.Load() {
+		o.Dependency = func(folder string) string { return folder }
 	}
 	loaded, err := o.Load(path)
 	if info, _ := os.Stat(path); lacksDependencies(err) && c.Update && info.IsDir() {

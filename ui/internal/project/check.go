@@ -3,15 +3,19 @@ package project
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"helm-tweak/render/check"
+	"helm-tweak/ui/internal/report"
 	"helm-tweak/ui/internal/workspace"
 )
 
 // A Verdict is the outcome of a check.
 type Verdict struct {
-	Findings []check.Finding
+	report.Run
+	// Unexcused says that something was skipped which --ignore does not cover.
+	Unexcused bool
 	// Incomplete says that some input could not be read, as a finding tells.
 	Incomplete bool
 	// Notes say what was fixed and saved.
@@ -20,14 +24,18 @@ type Verdict struct {
 
 // Check checks a chart with its values, or every release in some manifests and
 // folders. With fix, it first applies the fixes that have only one reading.
-func (o *Opener) Check(ctx context.Context, args []string, fix bool) (Verdict, error) {
-	if o.AreManifests(args) {
-		return o.checkReleases(ctx, args, fix)
+// Unless against is empty, it checks only the releases that differ from that git revision.
+func (o *Opener) Check(ctx context.Context, args []string, fix bool, against string) (Verdict, error) {
+	if o.AreReleases(args) {
+		return o.checkReleases(ctx, args, fix, against)
+	}
+	if against != "" {
+		return Verdict{}, errors.New("--changed goes with release manifests or a folder of them")
 	}
 	s, err := o.Open(ctx, args)
 	// Nothing is wrong with a chart that only lacks its dependencies.
 	if f, isFault := (check.Config{ShowSecrets: o.Checks.ShowSecrets}).FromError(err); isFault && !lacksDependencies(err) {
-		return Verdict{Findings: []check.Finding{f}}, nil
+		return Verdict{Run: report.Run{Findings: []check.Finding{f}, Checked: 1}}, nil
 	}
 	if err != nil {
 		return Verdict{}, err
@@ -39,7 +47,7 @@ func (o *Opener) Check(ctx context.Context, args []string, fix bool) (Verdict, e
 // check applies sure fixes one at a time, since each may move or reveal others.
 func (s Session) check(ctx context.Context, fix bool) (Verdict, error) {
 	f := fixer{Workspace: workspace.New(s.Snapshot), tried: map[string]bool{}}
-	var v Verdict
+	v := Verdict{Run: report.Run{Checked: 1}}
 	for again := true; again; again = fix && f.mendOne(v.Findings) {
 		var err error
 		v.Findings, err = s.Engine.Findings(ctx, f.Now())

@@ -3,12 +3,13 @@ package project
 import (
 	"errors"
 	"fmt"
+	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"helm-tweak/model"
 	"helm-tweak/model/source"
 	"helm-tweak/ui/internal/files"
 )
@@ -18,7 +19,7 @@ func (o *Opener) AreManifests(args []string) bool {
 	isManifest := func(path string) bool {
 		info, err := os.Stat(path)
 		if err != nil || !info.IsDir() {
-			return source.IsManifestName(path)
+			return source.IsManifestName(strings.TrimSuffix(path, ".gotmpl"))
 		}
 		_, err = os.Stat(filepath.Join(path, "Chart.yaml"))
 		return err != nil
@@ -27,66 +28,185 @@ func (o *Opener) AreManifests(args []string) bool {
 		len(args) > 2 || o.Charts.Override != ""
 }
 
-// found is what a search for releases came upon.
-type found struct {
-	releases []*source.Release
-	broken   []error // files that name a release kind and cannot be read
+// AreReleases reports whether the arguments stand for releases that must be
+// found: those of manifests, or the environments of a chart.
+func (o *Opener) AreReleases(args []string) bool {
+	return o.AreManifests(args) || len(o.Environments) > 0
 }
 
-// findReleases reads files, and the folders that are not charts.
-func (o *Opener) findReleases(paths []string) (found, error) {
-	var f found
-	repositories, seen := map[string]*source.Repository{}, map[string]bool{}
-	for _, path := range paths {
-		info, err := os.Stat(path)
-		if err != nil {
+// Found is what a search for releases came upon.
+type Found struct {
+	Releases []*source.Release
+	Skipped  []source.Skip
+	Broken   []error // files that name a release kind and cannot be read
+}
+
+// A search reads the arguments in one version of their repositories.
+type search struct {
+	*Opener
+	open func(path string) (*source.Repository, source.ReadFunc, error)
+	// whole looks at a file's whole repository, even if the file stands alone.
+	whole bool
+	Found
+}
+
+// Find returns the releases in some files and folders, or the environments of
+// [NAME] CHART, as far as --release and --env pick them.
+func (o *Opener) Find(args []string) (Found, error) { return o.find(args, true) }
+
+func (o *Opener) find(args []string, whole bool) (Found, error) {
+	s := &search{Opener: o, whole: whole, open: func(path string) (*source.Repository, source.ReadFunc, error) {
+		if _, err := os.Stat(path); err != nil && o.AreManifests(args) {
 			_, err = files.Read(path)
-			return f, err
+			return nil, nil, err
 		}
-		repository := source.Open(path)
-		if known, ok := repositories[repository.Root()]; ok {
-			repository = known
+		return o.repository(path), files.Read, nil
+	}}
+	if err := s.run(args); err != nil {
+		return s.Found, err
+	}
+	if len(s.Releases)+len(s.Broken)+len(s.Skipped) == 0 {
+		return s.Found, noReleases(args)
+	}
+	if len(o.Files)+len(o.Flags) > 0 && o.AreManifests(args) {
+		return s.Found, errors.New("-f and --set go with a chart; a release manifest brings its own values")
+	}
+	return s.picked()
+}
+
+func (s *search) run(args []string) error {
+	if !s.AreManifests(args) {
+		return s.chart(args)
+	}
+	if slices.ContainsFunc(s.Environments, func(e string) bool { return strings.Contains(e, "=") }) {
+		return errors.New("--env NAME=FILE goes with a chart; a repository has its own environments")
+	}
+	s.Charts.deployed.Store(true)
+	for _, path := range args {
+		repository, read, err := s.open(path)
+		if err != nil {
+			return err
 		}
-		repositories[repository.Root()] = repository
-		names := []string{path}
-		if info.IsDir() {
-			names, err = repository.Manifests(path)
-			if err != nil {
-				f.broken = append(f.broken, err)
-			}
+		s.path(repository, read, path)
+	}
+	return nil
+}
+
+func (s *search) path(repository *source.Repository, read source.ReadFunc, path string) {
+	info, err := os.Stat(path)
+	isFolder := err == nil && info.IsDir()
+	if absolute, _ := filepath.Abs(path); source.IsTemplate(absolute) {
+		return
+	}
+	var own []*source.Release
+	if !isFolder {
+		own, err = repository.Releases(path, read)
+		if !errors.Is(err, fs.ErrNotExist) {
+			s.unreadable(err)
 		}
-		for _, file := range names {
-			absolute, _ := filepath.Abs(file)
-			if seen[absolute] || source.IsTemplate(absolute) {
-				continue
-			}
-			seen[absolute] = true
-			if info, err := os.Stat(file); file != path && err == nil && info.Size() > model.MaxFileSize {
-				continue // data that happens to be JSON: no cluster takes an object of this size
-			}
-			releases, err := repository.Releases(file, files.Read)
-			if joined, ok := err.(interface{ Unwrap() []error }); ok {
-				f.broken = append(f.broken, joined.Unwrap()...)
-			} else if err != nil {
-				f.broken = append(f.broken, err)
-			}
-			f.releases = append(f.releases, releases...)
+		if len(own) > 0 && !s.whole || err != nil {
+			s.add(own)
+			return
 		}
 	}
-	if len(f.releases)+len(f.broken) == 0 {
-		return f, noReleases(paths)
+	catalog := repository.Catalog()
+	found := slices.DeleteFunc(slices.Clone(catalog.Releases), func(r *source.Release) bool {
+		return !r.IsAt(path, isFolder) || !isFolder && r.Tool == source.Helm // a values file is opened with -f
+	})
+	if len(found) == 0 && len(own) > 0 {
+		s.add(own)
+		return
 	}
-	if len(o.Files)+len(o.Flags) > 0 {
-		return f, errors.New("-f and --set go with a chart; a release manifest brings its own values")
-	}
-	if all := f.releases; o.Release != "" {
-		f.releases = slices.DeleteFunc(slices.Clone(all), func(r *source.Release) bool { return !r.Answers(o.Release) })
-		if len(f.releases) == 0 {
-			return f, errors.Join(append(f.broken, fmt.Errorf("no release is called %s%s", o.Release, listed(all)))...)
+	s.add(found)
+	for _, skip := range catalog.Skipped {
+		if repository.Holds(path, skip.File) && !slices.Contains(s.Skipped, skip) {
+			s.Skipped = append(s.Skipped, skip)
 		}
-		f.broken = nil
 	}
-	return f, nil
+	for _, file := range slices.Sorted(maps.Keys(catalog.Unreadable)) {
+		if repository.Holds(path, file) {
+			s.unreadable(catalog.Unreadable[file])
+		}
+	}
+}
+
+func (s *search) add(releases []*source.Release) {
+	known := s.Releases
+	for _, r := range releases {
+		if !slices.ContainsFunc(known, func(other *source.Release) bool {
+			return other.File == r.File && other.ID == r.ID && other.Line == r.Line && (other.FullID == r.FullID || other.FullID == other.ID || r.FullID == r.ID)
+		}) {
+			s.Releases = append(s.Releases, r)
+		}
+	}
+}
+
+func (s *search) unreadable(err error) {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		s.Broken = append(s.Broken, joined.Unwrap()...)
+	} else if err != nil {
+		s.Broken = append(s.Broken, err)
+	}
+}
+
+// chart finds the environments of [NAME] CHART.
+func (s *search) chart(args []string) error {
+	path, name := args[len(args)-1], ""
+	if len(args) == 2 {
+		name = args[0]
+	}
+	repository, _, err := s.open(path)
+	if err != nil {
+		return err
+	}
+	var environments []source.Environment
+	for _, flag := range s.Environments {
+		if name, file, defines := strings.Cut(flag, "="); defines {
+			environments = append(environments, source.Environment{Name: name, File: file})
+		}
+	}
+	if environments == nil {
+		environments = repository.EnvironmentsIn(path)
+	}
+	if len(environments) == 0 {
+		return fmt.Errorf("%s has no values-ENV.yaml files; --env NAME=FILE defines an environment", path)
+	}
+	s.Releases = repository.Environments(name, s.Charts.named(path), s.Files, environments).Releases
+	return nil
+}
+
+// picked applies --release and --env.
+func (s *search) picked() (Found, error) {
+	all, wanted := s.Releases, s.wantedEnvironments()
+	if s.Release == "" && len(wanted) == 0 {
+		return s.Found, nil
+	}
+	s.Releases = s.pick(all)
+	if len(s.Releases) > 0 {
+		return Found{Releases: s.Releases}, nil
+	}
+	for _, skip := range s.Skipped {
+		s.Broken = append(s.Broken, skip)
+	}
+	what := "is called " + s.Release
+	if len(wanted) > 0 {
+		what = strings.TrimPrefix(what+" and", "is called  and") + " is in the environment " + strings.Join(wanted, " or ")
+	}
+	return s.Found, errors.Join(append(s.Broken, fmt.Errorf("no release %s%s", strings.TrimSpace(what), listed(all)))...)
+}
+
+func (o *Opener) wantedEnvironments() []string {
+	return slices.DeleteFunc(slices.Clone(o.Environments), func(flag string) bool { return strings.Contains(flag, "=") })
+}
+
+func (o *Opener) pick(all []*source.Release) []*source.Release {
+	if i := slices.IndexFunc(all, func(r *source.Release) bool { return r.FullID == o.Release && r.FullID != r.Name }); i >= 0 {
+		all = all[i : i+1]
+	}
+	wanted := o.wantedEnvironments()
+	return slices.DeleteFunc(slices.Clone(all), func(r *source.Release) bool {
+		return o.Release != "" && !r.Answers(o.Release) || len(wanted) > 0 && !slices.Contains(wanted, r.Environment)
+	})
 }
 
 func noReleases(paths []string) error {
@@ -101,7 +221,7 @@ func listed(releases []*source.Release) string {
 	const most = 20
 	var b strings.Builder
 	for _, r := range releases[:min(len(releases), most)] {
-		fmt.Fprintf(&b, "\n  %s  %s:%d", r.ID, r.File, r.Line)
+		fmt.Fprintf(&b, "\n  %s  %s:%d", r.FullID, r.File, r.Line)
 	}
 	if more := len(releases) - most; more > 0 {
 		fmt.Fprintf(&b, "\n  and %d more", more)
@@ -109,18 +229,15 @@ func listed(releases []*source.Release) string {
 	return b.String()
 }
 
-// oneRelease returns the release that the command line or the user picks.
-func (o *Opener) oneRelease(paths []string) (*source.Release, error) {
-	f, err := o.findReleases(paths)
+// One returns the only release that was found.
+func (f Found) One() (*source.Release, error) {
 	switch {
-	case err != nil:
-		return nil, err
-	case len(f.releases) == 0, len(f.releases) == 1 && len(f.broken) > 0 && !o.Editing:
-		return nil, f.broken[0]
-	case len(f.releases) == 1:
-		return f.releases[0], nil
-	case o.Pick == nil:
-		return nil, fmt.Errorf("there are %d releases; choose one with --release, or name its file:%s", len(f.releases), listed(f.releases))
+	case len(f.Releases) <= 1 && len(f.Broken) > 0:
+		return nil, f.Broken[0]
+	case len(f.Releases) == 0:
+		return nil, f.Skipped[0]
+	case len(f.Releases) == 1:
+		return f.Releases[0], nil
 	}
-	return o.Pick(f.releases)
+	return nil, fmt.Errorf("there are %d releases; choose one with --release and --env, or name its file:%s", len(f.Releases), listed(f.Releases))
 }

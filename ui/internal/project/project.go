@@ -10,8 +10,11 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
+	"sync/atomic"
 
+	"helm-tweak/model"
 	"helm-tweak/model/source"
 	"helm-tweak/render"
 	"helm-tweak/render/check"
@@ -30,6 +33,10 @@ type Opener struct {
 	Checks  Checks
 	// Release picks one of several releases, by name or id.
 	Release string
+	// Environments pick releases too or, as NAME=FILE, define those of a chart.
+	Environments []string
+	// RunHelmfile allows the user's helmfile to be run.
+	RunHelmfile bool
 
 	// Editing and AsHelm are those of workspace.Arguments.
 	Editing, AsHelm bool
@@ -37,10 +44,15 @@ type Opener struct {
 	ChartOptional bool
 	// Pick, if set, chooses among several releases.
 	Pick func([]*source.Release) (*source.Release, error)
+	// anyEnvironment takes any of the releases that share a base, since that is what will change.
+	anyEnvironment bool
 	// Progress is told what is being done, and "" at the end.
 	Progress func(what string)
 
-	configs sync.Map // by the path that the search starts at
+	configs      sync.Map // by the path that the search starts at
+	repositories sync.Map // by root
+	parents      parents
+	state        atomic.Pointer[files.State]
 }
 
 // Checks are the command line's additions to .helm-tweak.yaml.
@@ -60,7 +72,7 @@ const namespaceVariable = "HELM_NAMESPACE"
 // Open loads [NAME] CHART, or the one release in some manifests and folders.
 func (o *Opener) Open(ctx context.Context, args []string) (Session, error) {
 	render.Warm()
-	if o.AreManifests(args) {
+	if o.AreReleases(args) {
 		return o.openRelease(ctx, args)
 	}
 	return o.OpenChart(ctx, args)
@@ -120,7 +132,8 @@ func (s Session) unless(err error) (Session, error) {
 // OpenFile opens a values file or a release manifest in order to change it,
 // with a chart if one is named or at hand.
 func (o *Opener) OpenFile(ctx context.Context, file string) (Session, error) {
-	if releases, _ := source.Open(file).Releases(file, files.Read); len(releases) > 0 {
+	if releases, _ := o.repository(file).Releases(file, files.Read); len(releases) > 0 || o.namesRelease(file) {
+		o.anyEnvironment = o.Release == "" && len(o.Environments) == 0
 		// One word in a manifest is not worth a download.
 		o.ChartOptional, o.Charts.Fetcher.Offline = true, o.Charts.Fetcher.Offline || o.Charts.Override == ""
 		return o.openRelease(ctx, []string{file})
@@ -150,11 +163,18 @@ func (o *Opener) openValues(ctx context.Context, names ...string) (Session, erro
 
 func (o *Opener) openRelease(ctx context.Context, paths []string) (Session, error) {
 	defer o.Progress("")
-	r, err := o.oneRelease(paths)
+	f, err := o.find(paths, false)
 	if err != nil {
 		return Session{}, err
 	}
-	snapshot, config, err := o.loadRelease(ctx, r)
+	r, err := o.choose(f)
+	if err != nil {
+		return Session{}, err
+	}
+	snapshot, config, err := o.loadRelease(ctx, opening{r, &o.Charts, files.Open(files.Read), o.ChartOptional})
+	if err == nil && len(paths) == 1 && r.Declares(paths[0]) && len(o.Environments) == 0 {
+		snapshot, err = aimedAt(snapshot, o.repository(paths[0]).Name(paths[0]))
+	}
 	if isMissing(err) {
 		err = placed(r, err)
 	}
@@ -169,22 +189,70 @@ func (o *Opener) openRelease(ctx context.Context, paths []string) (Session, erro
 	return s.unless(err)
 }
 
+// namesRelease reports whether the command line picks a release in a folder, or in a tool's own file.
+func (o *Opener) namesRelease(path string) bool {
+	return (o.Release != "" || len(o.Environments) > 0) && o.AreReleases([]string{path})
+}
+
+func (o *Opener) choose(f Found) (*source.Release, error) {
+	switch {
+	case len(f.Releases) == 1 && o.Editing:
+		return f.Releases[0], nil
+	case len(f.Releases) > 1 && o.Pick != nil:
+		return o.Pick(f.Releases)
+	case len(f.Releases) > 1 && o.anyEnvironment && !slices.ContainsFunc(f.Releases, func(r *source.Release) bool {
+		return r.File != f.Releases[0].File || r.Line != f.Releases[0].Line || r.Environment == "" || r.Tool != source.Flux
+	}):
+		return f.Releases[0], nil
+	}
+	return f.One()
+}
+
+// aimedAt sends edits to the file that the user named, where that is a base or
+// one patch among several.
+func aimedAt(s *workspace.Snapshot, file string) (*workspace.Snapshot, error) {
+	if !s.Declared.IsPatched() || s.Layers[s.Target].Name == file {
+		return s, nil
+	}
+	for i, l := range slices.Backward(s.Layers) {
+		if l.Name == file && l.Writable() {
+			return s.Choosing(i)
+		}
+	}
+	return s, nil
+}
+
 // placed says which release an error is about.
 func placed(r *source.Release, err error) error {
-	return fmt.Errorf("%s:%d: %s: %w", r.File, r.Line, r.ID, err)
+	return fmt.Errorf("%s:%d: %s: %w", r.File, r.Line, r.FullID, err)
+}
+
+// files returns the files on disk, for those who change none.
+func (o *Opener) files() *files.State {
+	o.state.CompareAndSwap(nil, files.Open(files.Read))
+	return o.state.Load()
+}
+
+// An opening is a release, and where its chart and files are taken from.
+type opening struct {
+	release       *source.Release
+	charts        *Charts
+	files         *files.State
+	chartOptional bool
 }
 
 // loadRelease reads a release, with the configuration that applies to its file.
-func (o *Opener) loadRelease(ctx context.Context, r *source.Release) (*workspace.Snapshot, check.Config, error) {
+func (o *Opener) loadRelease(ctx context.Context, from opening) (*workspace.Snapshot, check.Config, error) {
+	r := from.release
 	config, err := o.config(filepath.Dir(r.File))
 	if err != nil {
 		return nil, config, err
 	}
 	load := func(named source.Chart, afresh bool) (*render.Chart, error) {
-		chart, err := o.Charts.load(ctx, o.Charts.of(named), config, afresh)
+		chart, err := from.charts.load(ctx, o.Charts.of(named), config, afresh)
 		switch {
 		case !isMissing(err) || o.Charts.Override != "":
-		case o.ChartOptional:
+		case from.chartOptional:
 			return workspace.NoChart()
 		case !lacksDependencies(err):
 			err = fmt.Errorf("%w; --chart says where a copy is", err)
@@ -192,7 +260,14 @@ func (o *Opener) loadRelease(ctx context.Context, r *source.Release) (*workspace
 		return chart, err
 	}
 	manifest := workspace.Manifest{Declared: r, Chart: load, Options: o.Options, Namespace: os.Getenv(namespaceVariable)}
-	s, err := workspace.Open(manifest, files.Open(files.Read))
+	for _, f := range o.Flags {
+		flag, err := model.NewFlag(f.Kind, f.Arg, files.Read)
+		if err != nil {
+			return nil, config, err
+		}
+		manifest.Flags = append(manifest.Flags, model.Layer{Name: "--" + string(f.Kind), Flag: flag})
+	}
+	s, err := workspace.Open(manifest, from.files)
 	return s, config, err
 }
 

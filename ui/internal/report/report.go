@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"helm-tweak/model/source"
 	"helm-tweak/render/check"
 )
 
@@ -37,27 +38,27 @@ func ParseFormat(name string) (Format, error) {
 }
 
 // Write writes the findings in the order given.
-func Write(w io.Writer, format Format, findings []check.Finding) error {
+func Write(w io.Writer, format Format, run Run) error {
 	if _, err := ParseFormat(string(format)); err != nil {
 		return err
 	}
 	var err error
 	switch format {
 	case JSON:
-		err = writeJSON(w, struct {
-			Findings []check.Finding `json:"findings"`
-		}{append([]check.Finding{}, findings...)})
+		run.Findings, run.Skipped = append([]check.Finding{}, run.Findings...), append([]source.Skip{}, run.Skipped...)
+		err = WriteJSON(w, run)
 	case SARIF:
-		err = writeJSON(w, sarifLogOf(findings))
+		err = WriteJSON(w, sarifLogOf(run.withSkips()))
 	case GitHub:
-		_, err = io.WriteString(w, annotations(findings))
+		_, err = io.WriteString(w, annotations(run.withSkips()))
 	default:
-		_, err = io.WriteString(w, text(findings))
+		_, err = io.WriteString(w, text(run))
 	}
 	return err
 }
 
-func writeJSON(w io.Writer, document any) error {
+// WriteJSON writes a document as all commands do.
+func WriteJSON(w io.Writer, document any) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
@@ -66,6 +67,9 @@ func writeJSON(w io.Writer, document any) error {
 
 // sentence is a finding's message with its key, for formats that have no place for one.
 func sentence(f check.Finding) string {
+	if reached(f) != f.Release { // it has an environment, or is in several
+		f.Message += " (in " + reached(f) + ")"
+	}
 	switch {
 	case len(f.Key) > 0:
 		return f.Key.String() + ": " + f.Message

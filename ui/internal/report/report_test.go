@@ -27,7 +27,7 @@ var findings = []check.Finding{{
 func write(t *testing.T, format report.Format, findings []check.Finding) string {
 	t.Helper()
 	var b strings.Builder
-	if err := report.Write(&b, format, findings); err != nil {
+	if err := report.Write(&b, format, report.Run{Findings: findings}); err != nil {
 		t.Fatal(err)
 	}
 	return b.String()

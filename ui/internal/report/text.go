@@ -16,11 +16,11 @@ const (
 	sourceWidth = 120 // characters of a source line that are shown
 )
 
-func text(findings []check.Finding) string {
+func text(run Run) string {
 	var b strings.Builder
 	line := func(format string, args ...any) { b.WriteString(safe.Line(fmt.Sprintf(format, args...)) + "\n") }
 	counts := map[check.Severity]int{}
-	for _, f := range findings {
+	for _, f := range run.Findings {
 		counts[f.Severity]++
 		line("%s%s: %s [%s]", position(f), f.Severity, f.Message, f.Rule)
 		if source, caret := excerpt(f.Source, f.Column); f.Line > 0 && source != "" {
@@ -33,7 +33,7 @@ func text(findings []check.Finding) string {
 			line("     | %s", source)
 		}
 		if f.Release != "" {
-			line("  release: %s", f.Release)
+			line("  release: %s", reached(f))
 		}
 		if len(f.Key) > 0 {
 			line("  key: %s", f.Key)
@@ -53,6 +53,9 @@ func text(findings []check.Finding) string {
 		}
 		line("")
 	}
+	for _, s := range run.untold() {
+		line("%s:%d: skipped: %s", s.File, s.Line, s.Reason)
+	}
 	summary := words.Count(counts[check.Error], "error") + ", " + words.Count(counts[check.Warning], "warning")
 	if counts[check.Error]+counts[check.Warning] == 0 {
 		summary = "No errors or warnings"
@@ -61,6 +64,9 @@ func text(findings []check.Finding) string {
 		summary += ", " + words.Count(counts[check.Info], "note")
 	}
 	line("%s.", summary)
+	if run.Skipped != nil {
+		line("%s", run.Tally())
+	}
 	return b.String()
 }
 

@@ -14,6 +14,9 @@ func (s *Snapshot) Stack() model.Stack {
 	if s.intercept != nil {
 		stack.Manifest = parameters{s}
 	}
+	if s.values != nil && s.values.Settles() {
+		stack.Settle = s.settle
+	}
 	return stack
 }
 

@@ -12,7 +12,7 @@ import (
 // SideEffects says what an edit did beyond the obvious, or returns "".
 func SideEffects(before, after *Snapshot, e model.Edit) string {
 	var notes []string
-	for _, effect := range []func(before, after *Snapshot, e model.Edit) string{hidden, inLayers, unflagged, overriddenGlobal} {
+	for _, effect := range []func(before, after *Snapshot, e model.Edit) string{hidden, inLayers, unflagged, overriddenGlobal, shared} {
 		if note := effect(before, after, e); note != "" {
 			notes = append(notes, note)
 		}
@@ -50,6 +50,13 @@ func hidden(before, after *Snapshot, e model.Edit) string {
 	return ""
 }
 
+func shared(before, after *Snapshot, _ model.Edit) string {
+	if ids := Reached(before, after); len(ids) > 0 {
+		return "this reaches " + Some(ids) + " too"
+	}
+	return ""
+}
+
 func inLayers(before, after *Snapshot, e model.Edit) string {
 	unit := e.Path.UpToList()
 	for i, l := range after.Layers {
@@ -78,12 +85,21 @@ func inLayers(before, after *Snapshot, e model.Edit) string {
 
 func unflagged(before, after *Snapshot, e model.Edit) string {
 	switch unit := e.Path.UpToList(); {
-	case len(after.Layers) < len(before.Layers) && e.Op != model.OpDelete:
+	case parameterCount(after) < parameterCount(before) && e.Op != model.OpDelete:
 		return fmt.Sprintf("%s moved from a parameter, which cannot hold this, to %s", unit, after.Layers[after.Target])
 	case len(after.Files.Released()) > len(before.Files.Released()):
 		return fmt.Sprintf("%s is no longer taken from its --set flag; leave that off your next helm command", unit)
 	}
 	return ""
+}
+
+func parameterCount(s *Snapshot) (n int) {
+	for _, l := range s.Layers {
+		if l.Flag != nil && l.Flag.Edit == nil {
+			n++
+		}
+	}
+	return n
 }
 
 func overriddenGlobal(_, after *Snapshot, e model.Edit) string {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"helm-tweak/model"
 	"helm-tweak/model/source"
 	"helm-tweak/render"
 	"helm-tweak/render/check"
@@ -19,6 +20,8 @@ type Manifest struct {
 	Options render.Options
 	// Namespace is for a manifest that names none.
 	Namespace string
+	// Flags are the command line's, which go with the environments of a chart.
+	Flags model.Layers
 }
 
 // LoadChart implements Source.
@@ -40,28 +43,37 @@ func (m Manifest) Release(f *files.State, chart *Chart) (Release, error) {
 	if err != nil {
 		return Release{}, err
 	}
-	layers := slices.Clone(values.Layers)
+	layers := slices.Concat(values.Layers, m.Flags)
+	for _, key := range f.Released() {
+		layers, _ = layers.Release(key)
+	}
 	for i, l := range layers {
 		if l.Document != nil {
-			layers[i].ReadOnly, layers[i].Encrypted = !f.Holds(l.Document.Name()), l.Document.Encrypted()
+			layers[i].ReadOnly, layers[i].Encrypted = l.ReadOnly || !f.Holds(l.Document.Name()), l.Document.Encrypted()
 		}
 	}
 	release := Release{
-		Chart: chart.Chart, Options: m.options(r), Layers: layers, Target: values.Target,
-		Home: r.File, ID: r.ID, Tokens: values.Tokens, intercept: values.Intercept,
+		Chart: chart.Chart, Options: OptionsOf(r, m.Options, m.Namespace), Layers: layers, Target: values.Target,
+		Home: r.File, ID: r.ID, Tokens: values.Tokens, intercept: values.Intercept, Declared: r, values: values,
 		Review: func(config check.Config, findings []check.Finding, result *render.Result) []check.Finding {
 			return config.ForRelease(findings, result, r, layers, values.Faults)
 		},
 	}
 	if values.NoDefaults {
 		release.Chart, err = chart.withDefaults(nil)
+	} else if values.Base != nil && chart.Path() != "" {
+		release.Chart, err = chart.withDefaults(values.Base.Bytes())
+	}
+	if err == nil && r.Build != "" {
+		release.Chart = chart.withBuild(release.Chart, r.Build)
 	}
 	return release, err
 }
 
-func (m Manifest) options(r *source.Release) render.Options {
-	o := m.Options
-	o.ReleaseName, o.Namespace = r.Name, cmp.Or(o.Namespace, r.Namespace, m.Namespace)
+// OptionsOf completes the command line's options with a release's. namespace is for one that names none.
+func OptionsOf(r *source.Release, o render.Options, namespace string) render.Options {
+	o.IncludeCRDs = o.IncludeCRDs || r.IncludeCRDs
+	o.ReleaseName, o.Namespace = r.Name, cmp.Or(o.Namespace, r.Namespace, namespace)
 	o.KubeVersion, o.APIVersions = cmp.Or(o.KubeVersion, r.KubeVersion), slices.Concat(o.APIVersions, r.APIVersions)
 	o.SkipTests, o.SkipSchemaValidation = o.SkipTests || r.SkipTests, o.SkipSchemaValidation || r.SkipSchemaValidation
 	o.Kustomize = (*render.Kustomize)(r.PostRender)

@@ -44,6 +44,10 @@ type Release struct {
 	Review func(check.Config, []check.Finding, *render.Result) []check.Finding
 	// intercept is model.Manifest's Intercept, or nil if the layers are whole files.
 	intercept func(model.Edit) (*model.Document, bool, error)
+
+	// Declared and values are nil unless a manifest or an environment declares the release.
+	Declared *source.Release
+	values   *source.Values
 }
 
 // A Chart is a chart as it was loaded, with what sources work out from it.
@@ -54,12 +58,13 @@ type Chart struct {
 	mu       sync.Mutex
 	defaults []byte        // that were asked for last
 	variant  *render.Chart // the chart with those
+	builds   sync.Map      // a chart and build metadata, to the chart with that
 }
 
 // newChart wraps a chart whose files are read from path.
 func newChart(c *render.Chart, path string) *Chart {
 	return &Chart{Chart: c, files: sync.OnceValue(func() source.ChartFiles {
-		if info, err := os.Stat(path); err == nil && info.IsDir() {
+		if info, err := os.Stat(path); err == nil && info.IsDir() || err != nil && path != "" { // another revision's may be gone
 			return source.ChartFiles{Defaults: c.Defaults(), Dir: path}
 		}
 		archived := map[string][]byte{}
@@ -86,6 +91,19 @@ func (c *Chart) withDefaults(data []byte) (*render.Chart, error) {
 		c.defaults, c.variant = data, variant
 	}
 	return c.variant, nil
+}
+
+// withBuild is withDefaults for the build metadata in the version of a variant.
+func (c *Chart) withBuild(variant *render.Chart, build string) *render.Chart {
+	type key struct {
+		*render.Chart
+		build string
+	}
+	known, ok := c.builds.Load(key{variant, build})
+	if !ok {
+		known, _ = c.builds.LoadOrStore(key{variant, build}, variant.WithBuild(build))
+	}
+	return known.(*render.Chart)
 }
 
 // NoChart returns the chart that stands in where a command can do without one.

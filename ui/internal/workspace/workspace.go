@@ -41,6 +41,9 @@ func (w *Workspace) Commit(next *Snapshot, key model.Path) bool {
 	return changed
 }
 
+// Switch opens another release on the same files, with their edits and history.
+func (w *Workspace) Switch(to *Snapshot) error { return w.adopt(to.recipe, w.store) }
+
 // Undo goes back one step and returns the key that it changed.
 func (w *Workspace) Undo() (key model.Path, ok bool, err error) {
 	return w.travel(w.store.CanUndo(), w.store.Undo)

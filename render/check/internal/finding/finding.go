@@ -38,6 +38,8 @@ type Finding struct {
 	Fixes   []Fix    `json:"fixes,omitempty"`
 	// Release names the release, where it comes from a GitOps manifest.
 	Release string `json:"release,omitempty"`
+	// Releases holds the ids of all the releases that it is in.
+	Releases []string `json:"releases,omitempty"`
 	// Source is the text of that line, or the flag that sets Key.
 	Source string `json:"-"`
 }

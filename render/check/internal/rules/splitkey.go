@@ -26,6 +26,9 @@ func claimSplitKey(in *probe.Inputs, s *probe.Symptom, c blame.Cause, f *finding
 		return false
 	}
 	layer, _ := in.Setter(c.Key)
+	if layer.Flag != nil && layer.Flag.Edit != nil {
+		layer.Flag = nil // a patch or template nests keys as a file does
+	}
 	labels := model.HoldsLabels(c.Key.Parent()) || s.Failure == nil && model.HoldsLabels(s.Field.Parent())
 	var edits []model.Edit
 	var joined []string

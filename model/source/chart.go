@@ -1,0 +1,88 @@
+package source
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// ChartName returns the name and version of the release's chart, as far as the
+// repository shows them.
+func (r *Release) ChartName() (name, version string) {
+	if r.Chart.Path != "" {
+		for _, metadata := range r.view.objectsIn(filepath.Join(r.Chart.Path, "Chart.yaml")) {
+			return metadata.at("name").text(), metadata.at("version").text()
+		}
+	}
+	name, tag, _ := strings.Cut(r.Chart.Label(), ":")
+	_, digest, _ := strings.Cut(r.Chart.Name, "@sha256:")
+	return name, cmp.Or(r.Chart.Version, tag, digest[:min(len(digest), 12)])
+}
+
+// ChartFolders lists a local chart, and the file:// dependencies that go into it.
+func (r *Release) ChartFolders() (folders []string) {
+	if r.Chart.Path != "" {
+		folders = []string{r.Chart.Path}
+	}
+	for i := 0; i < len(folders); i++ {
+		file := filepath.Join(folders[i], "Chart.yaml")
+		for _, metadata := range r.view.objectsIn(file) {
+			for _, dependency := range metadata.at("dependencies").items() {
+				path, isLocal := strings.CutPrefix(dependency.at("repository").text(), "file://")
+				if dir := r.view.beside(file, path); isLocal && !slices.Contains(folders, dir) {
+					folders = append(folders, dir)
+				}
+			}
+		}
+	}
+	return folders
+}
+
+// Declares reports whether a file spells a part of the release's own manifest.
+func (r *Release) Declares(file string) bool {
+	return slices.Contains(r.manifests(), r.view.tidy(file))
+}
+
+// IsAt reports whether a file declares or applies the release, or a folder
+// holds such a file or one of its layers.
+func (r *Release) IsAt(path string, isFolder bool) bool {
+	if isFolder && r.view.within(path, r.view.root) {
+		return true
+	}
+	at := func(file string) bool { return r.view.within(path, file) }
+	return slices.ContainsFunc(slices.Concat(r.manifests(), r.via), at) || isFolder && slices.ContainsFunc(r.Files(), at)
+}
+
+// Reads reports whether one of some files could have a say in the release's
+// values or options. The files are named as the repository names them.
+func (r *Release) Reads(files map[string]bool) bool {
+	reads := false
+	_, _ = r.again(func(name string) ([]byte, error) { // only what it asks for matters
+		_, has := files[name]
+		reads = reads || has
+		return r.view.read(name)
+	})
+	watching := *r
+	watching.view.read = func(name string) ([]byte, error) {
+		_, has := files[name]
+		reads = reads || has
+		return r.view.read(name)
+	}
+	return slices.ContainsFunc(watching.Files(), func(name string) bool {
+		_, has := files[name]
+		return has
+	}) || reads
+}
+
+// Name returns the one name by which the repository knows a file.
+func (r *Repository) Name(file string) string { return r.tidy(file) }
+
+// Holds reports whether a file is a folder or lies below it.
+func (r *Repository) Holds(dir, file string) bool { return r.within(dir, file) }
+
+// IsPatched reports whether the release's manifest is patched, or is a base of other releases.
+func (r *Release) IsPatched() bool {
+	m := r.object.made
+	return m != nil && (len(m.parts) > 1 || len(r.others(m.parts[0].find().home+wholeDocument)) > 0)
+}

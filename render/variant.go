@@ -1,0 +1,66 @@
+package render
+
+import (
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chart/loader"
+)
+
+// WithBuild returns the chart with other build metadata, the part of its
+// version after "+", as Flux gives a chart its source's digest.
+func (c *Chart) WithBuild(build string) *Chart {
+	changed, metadata := *c.helm, *c.helm.Metadata
+	version, _, _ := strings.Cut(metadata.Version, "+")
+	metadata.Version, changed.Metadata = version+"+"+build, &metadata
+	changed.Raw = slices.Clone(changed.Raw)
+	for i, f := range changed.Raw {
+		if f.Name == metadataName {
+			changed.Raw[i] = &chart.File{Name: f.Name, Data: fieldPattern("version").ReplaceAllLiteral(f.Data, []byte("version: "+metadata.Version))}
+		}
+	}
+	return newChart(c.source, &changed)
+}
+
+// withLocalDependencies returns the chart in dir with the file:// dependencies
+// that its charts folder lacks, as helm dependency build would leave it.
+func (o LoadOptions) withLocalDependencies(dir string, c *chart.Chart, depth int) (*chart.Chart, error) {
+	const deepest = 10
+	var files []*loader.BufferedFile
+	var added []string
+	for _, wanted := range c.Metadata.Dependencies {
+		from, isLocal := strings.CutPrefix(wanted.Repository, "file://")
+		if !isLocal || slices.Contains(added, wanted.Name) || slices.ContainsFunc(c.Dependencies(), func(d *chart.Chart) bool { return d.Name() == wanted.Name }) {
+			continue
+		}
+		if depth == deepest {
+			return nil, fmt.Errorf("the file:// dependencies of %s form a loop", dir)
+		}
+		if !filepath.IsAbs(from) {
+			from = filepath.Join(dir, from)
+		}
+		sub, err := loader.Load(o.Dependency(from))
+		if err != nil {
+			continue // it is reported as missing
+		}
+		sub, err = o.withLocalDependencies(from, sub, depth+1)
+		if err != nil {
+			return nil, err
+		}
+		for _, f := range sub.Raw {
+			files = append(files, &loader.BufferedFile{Name: path.Join("charts", wanted.Name, f.Name), Data: f.Data})
+		}
+		added = append(added, wanted.Name)
+	}
+	if len(files) == 0 {
+		return c, nil
+	}
+	for _, f := range c.Raw {
+		files = append(files, &loader.BufferedFile{Name: f.Name, Data: f.Data})
+	}
+	return loader.LoadFiles(files)
+}

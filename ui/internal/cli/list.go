@@ -1,0 +1,130 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/spf13/cobra"
+
+	"helm-tweak/model/source"
+	"helm-tweak/render/check"
+	"helm-tweak/ui/internal/report"
+	"helm-tweak/ui/internal/safe"
+	"helm-tweak/ui/internal/words"
+)
+
+// A formatFlag is -o, where that takes one of a few words.
+type formatFlag struct {
+	value   string
+	choices []string
+}
+
+func outputFlag(cmd *cobra.Command, choices ...string) *formatFlag {
+	f := &formatFlag{choices[0], choices}
+	cmd.Flags().VarP(f, "output", "o", "`format`: "+strings.Join(choices, ", "))
+	_ = cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)) // the flag is there
+	return f
+}
+
+func (f *formatFlag) String() string { return f.value }
+func (f *formatFlag) Type() string   { return "string" }
+
+func (f *formatFlag) Set(value string) error {
+	if !slices.Contains(f.choices, value) {
+		return fmt.Errorf("choose from %s", strings.Join(f.choices, ", "))
+	}
+	f.value = value
+	return nil
+}
+
+type listedRelease struct {
+	ID          string      `json:"id"`
+	Name        string      `json:"name"`
+	Namespace   string      `json:"namespace,omitempty"`
+	Environment string      `json:"environment,omitempty"`
+	Source      source.Tool `json:"source"`
+	Chart       struct {
+		Name    string `json:"name"`
+		Version string `json:"version,omitempty"`
+	} `json:"chart"`
+	source.Place
+	Layers []source.Place `json:"layers"`
+}
+
+func (a *App) listCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "list [PATH...]",
+		Short: "List the releases of a repository, and what cannot be evaluated",
+		Long:  "List the releases that files and folders declare, or the environments of a chart.\nNo chart is fetched.",
+		Args:  cobra.ArbitraryArgs,
+	}
+	output := outputFlag(cmd, "text", "json")
+	in := a.input(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		o, err := in.read()
+		if err != nil {
+			return err
+		}
+		found, err := o.Find(orHere(args))
+		if err != nil {
+			return err
+		}
+		list := struct {
+			Releases []listedRelease `json:"releases"`
+			Skipped  []source.Skip   `json:"skipped"`
+		}{[]listedRelease{}, append([]source.Skip{}, slices.Concat(found.Skipped, a.skipsOf(found.Broken))...)}
+		rows := [][]string{{"ID", "ENVIRONMENT", "CHART", "VERSION", "SOURCE", "FILE"}}
+		for _, r := range found.Releases {
+			l := listedRelease{ID: r.FullID, Name: r.Name, Namespace: r.Namespace, Environment: r.Environment, Source: r.Tool, Place: source.Place{File: r.File, Line: r.Line}}
+			l.Chart.Name, l.Chart.Version = r.ChartName()
+			if output.value == "json" {
+				l.Layers = r.Places()
+			}
+			list.Releases = append(list.Releases, l)
+			rows = append(rows, []string{l.ID, l.Environment, l.Chart.Name, l.Chart.Version, string(l.Source), fmt.Sprint(l.File, ":", l.Line)})
+		}
+		if output.value == "json" {
+			return report.WriteJSON(a.Stdout, list)
+		}
+		text := table(rows) + "\n"
+		for _, s := range list.Skipped {
+			text += safe.Line(fmt.Sprintf("%s:%d: skipped: %s", s.File, s.Line, s.Reason)) + "\n"
+		}
+		return a.print(text + fmt.Sprintf("%s, skipped %d\n", words.Count(len(list.Releases), "release"), len(list.Skipped)))
+	}
+	return cmd
+}
+
+// skipsOf tells of files that cannot be read.
+func (a *App) skipsOf(errs []error) (skips []source.Skip) {
+	for _, err := range errs {
+		skip := source.Skip{Reason: a.errorText(err), Broken: true}
+		if f, ok := (check.Config{ShowSecrets: a.showSecrets}).FromError(err); ok {
+			skip.File, skip.Line, skip.Reason = f.File, f.Line, f.Message
+		}
+		skips = append(skips, skip)
+	}
+	return skips
+}
+
+// table aligns rows, with a dash for an empty cell.
+func table(rows [][]string) string {
+	widths := make([]int, len(rows[0]))
+	for _, row := range rows {
+		for i := range row {
+			row[i] = safe.Line(cmp.Or(row[i], "-"))
+			widths[i] = max(widths[i], ansi.StringWidth(row[i]))
+		}
+	}
+	var b strings.Builder
+	for _, row := range rows {
+		for i, cell := range row[:len(row)-1] {
+			b.WriteString(cell + strings.Repeat(" ", widths[i]-ansi.StringWidth(cell)+2))
+		}
+		b.WriteString(row[len(row)-1] + "\n")
+	}
+	return b.String()
+}

@@ -1,0 +1,124 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"helm-tweak/model/source"
+	"helm-tweak/render/diff"
+	"helm-tweak/ui/internal/safe"
+	"helm-tweak/ui/internal/words"
+)
+
+// Changes are what a working tree does to releases.
+type Changes struct {
+	Against  string          `json:"against"`
+	Releases []ReleaseChange `json:"releases"`
+	Skipped  []source.Skip   `json:"skipped"`
+}
+
+// A ReleaseChange is what happens to one release.
+type ReleaseChange struct {
+	ID          string    `json:"id"`
+	Environment string    `json:"environment,omitempty"`
+	Kind        diff.Kind `json:"change"`
+	// Chart is nil unless its name or version changes.
+	Chart     *ChartChange     `json:"chart,omitempty"`
+	Resources []ResourceChange `json:"resources"`
+	// Error says why its manifests cannot be compared.
+	Error string `json:"error,omitempty"`
+	// Note says what the comparison leaves out.
+	Note string `json:"note,omitempty"`
+}
+
+// A ChartChange is a chart before and after, each as its name and version.
+type ChartChange struct {
+	Name string `json:"name"`
+	From string `json:"from"`
+	To   string `json:"to"`
+}
+
+// A ResourceChange is a diff.Change.
+type ResourceChange struct {
+	Resource string    `json:"resource"`
+	Kind     diff.Kind `json:"change"`
+	Hunks    string    `json:"diff"`
+	Refused  []string  `json:"refused,omitempty"`
+}
+
+// Summary says in one line what happens to the release.
+func (c ReleaseChange) Summary() string {
+	var parts []string
+	if c.Kind != diff.Changed {
+		parts = append(parts, "release "+string(c.Kind))
+	}
+	if c.Chart != nil {
+		parts = append(parts, fmt.Sprintf("chart %s %s → %s", c.Chart.Name, cmp.Or(c.Chart.From, "latest"), cmp.Or(c.Chart.To, "latest")))
+	}
+	changes := make([]diff.Change, len(c.Resources))
+	for i, r := range c.Resources {
+		changes[i] = diff.Change(r)
+	}
+	if c.Error != "" {
+		return strings.Join(append(parts, "not compared: "+c.Error), "; ")
+	}
+	return strings.TrimSuffix(strings.Join(append(parts, diff.Summary(changes), c.Note), "; "), "; ")
+}
+
+// Markdown writes the changes for a pull request's comment.
+func (c Changes) Markdown() string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "### %s changed against %s\n", words.Count(len(c.Releases), "release"), code(c.Against))
+	for _, r := range c.Releases {
+		fmt.Fprintf(&b, "\n#### %s\n\n%s\n", code(r.ID), plain(r.Summary()))
+		var text strings.Builder
+		for _, resource := range r.Resources {
+			for _, reason := range resource.Refused {
+				fmt.Fprintf(&b, "\n> **Warning:** %s: %s\n", code(resource.Resource), plain(reason))
+			}
+			fmt.Fprintf(&text, "--- %s\n+++ %[1]s\n%s", safe.Line(resource.Resource), safe.Text(resource.Hunks))
+		}
+		if text.Len() > 0 {
+			fence := backticks(text.String(), 3)
+			fmt.Fprintf(&b, "\n<details><summary>Manifests</summary>\n\n%sdiff\n%s%[1]s\n\n</details>\n", fence, text.String())
+		}
+	}
+	if len(c.Skipped) > 0 {
+		b.WriteString("\n#### Skipped\n\n")
+	}
+	for _, s := range c.Skipped {
+		fmt.Fprintf(&b, "- %s: %s\n", code(fmt.Sprint(s.File, ":", s.Line)), plain(s.Reason))
+	}
+	return b.String()
+}
+
+// backticks returns a run of them that a text does not hold.
+func backticks(text string, least int) string {
+	run := strings.Repeat("`", least)
+	for strings.Contains(text, run) {
+		run += "`"
+	}
+	return run
+}
+
+func code(text string) string {
+	run := backticks(text, 1)
+	if len(run) > 1 {
+		text = " " + text + " "
+	}
+	return run + safe.Line(text) + run
+}
+
+var markup = regexp.MustCompile("[\\\\`*_<>\\[\\]#|~&!$@]")
+
+// plain keeps a text from being read as markup, or as a mention.
+func plain(text string) string {
+	return markup.ReplaceAllStringFunc(safe.Line(text), func(c string) string {
+		if c == "@" {
+			return "@&#8203;"
+		}
+		return `\` + c
+	})
+}

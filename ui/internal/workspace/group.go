@@ -1,0 +1,250 @@
+package workspace
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"helm-tweak/model"
+	"helm-tweak/render/secret"
+	"helm-tweak/ui/internal/files"
+)
+
+// A Group is one release in each of its environments, on one state of the
+// files. Its methods change nothing: they return the group on other files,
+// which a workspace takes as one step of undo.
+type Group []*Snapshot
+
+// On returns the release as other files give it, with no layer chosen.
+func (s *Snapshot) On(f *files.State) (*Snapshot, error) {
+	if s.Files == f && !s.Chosen {
+		return s, nil
+	}
+	r := s.recipe
+	r.chosen = ""
+	return r.derive(f)
+}
+
+// Keeping returns the release as other files give it.
+func (s *Snapshot) Keeping(f *files.State) (*Snapshot, error) { return s.recipe.derive(f) }
+
+// Choosing returns the release with every edit going to layer i.
+func (s *Snapshot) Choosing(i int) (*Snapshot, error) {
+	r := s.recipe
+	r.chosen = s.Layers[i].String()
+	return r.derive(s.Files)
+}
+
+// Environment names the release's environment, or is empty.
+func (s *Snapshot) Environment() string {
+	if s.Declared == nil {
+		return ""
+	}
+	return s.Declared.Environment
+}
+
+// On returns the group as other files give it.
+func (g Group) On(f *files.State) (Group, error) {
+	next := make(Group, len(g))
+	for i, s := range g {
+		var err error
+		next[i], err = s.On(f)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return next, nil
+}
+
+// Files returns the state that the group is derived from.
+func (g Group) Files() *files.State { return g[0].Files }
+
+// Environments lists the members' environments.
+func (g Group) Environments() []string {
+	names := make([]string, len(g))
+	for i, s := range g {
+		names[i] = s.Environment()
+	}
+	return names
+}
+
+// Index returns the member that is in an environment.
+func (g Group) Index(environment string) (int, error) {
+	i := slices.Index(g.Environments(), environment)
+	if i < 0 {
+		return 0, fmt.Errorf("%s has no environment %s; it has %s", g[0].Options.ReleaseName, environment, strings.Join(g.Environments(), ", "))
+	}
+	return i, nil
+}
+
+// A Row is one key in every member.
+type Row struct {
+	Key   model.Path
+	Cells []Cell
+	// Repeated says that the members agree, and each spells the value itself.
+	Repeated bool
+}
+
+// A Cell is a key's effective value in one member.
+type Cell struct {
+	Value any
+	Set   bool // it has the key
+	Own   bool // in a layer that no other member has
+}
+
+// Rows returns the keys whose effective values differ or are repeated. A list is one value.
+func (g Group) Rows() []Row {
+	trees := make([]any, len(g))
+	for i, s := range g {
+		trees[i] = s.Effective()
+	}
+	return g.rows(nil, trees, slices.Repeat([]bool{true}, len(g)))
+}
+
+func (g Group) rows(at model.Path, trees []any, set []bool) (rows []Row) {
+	var union model.Values
+	descend, same := true, true
+	for i, tree := range trees {
+		m, isMap := tree.(model.Values)
+		descend, same = descend && (isMap || !set[i]), same && set[i] == set[0] && model.Equal(tree, trees[0])
+		union = model.Merge(union, m)
+	}
+	if same && len(at) > 0 && slices.ContainsFunc(g, func(s *Snapshot) bool { _, own := model.Lookup(s.User, at); return !own }) {
+		return nil
+	}
+	if !descend || len(union) == 0 {
+		row := Row{Key: at, Repeated: same}
+		for i, s := range g {
+			row.Cells = append(row.Cells, Cell{trees[i], set[i], g.owns(s, at)})
+			if same && !row.Cells[i].Own || len(at) == 0 {
+				return nil
+			}
+		}
+		return []Row{row}
+	}
+	for _, key := range slices.Sorted(maps.Keys(union)) {
+		children, has := make([]any, len(g)), make([]bool, len(g))
+		for i, tree := range trees {
+			children[i], has[i] = model.Lookup(tree, model.Keys(key))
+		}
+		rows = append(rows, g.rows(at.Child(key), children, has)...)
+	}
+	return rows
+}
+
+func (g Group) owns(s *Snapshot, key model.Path) bool {
+	i, set := s.Layers.Setter(key)
+	return set && (s.Layers[i].Document == nil || !slices.ContainsFunc(g, func(other *Snapshot) bool { return slices.Contains(s.Reach(i), other.Declared.FullID) }))
+}
+
+// Hidden returns a member's value of a key as a report may show it.
+func (g Group) Hidden() func(member int, key model.Path, value any) any {
+	veils := make([]*secret.Veil, len(g))
+	for i, s := range g {
+		veils[i] = secret.NewVeil(nil, s.Secrets())
+	}
+	return func(i int, key model.Path, value any) any { return veils[i].Value(key, value) }
+}
+
+// Edit returns the group after edits to one member, which must change no other.
+func (g Group) Edit(member int, edits ...model.Edit) (Group, error) {
+	edited, err := g[member].Apply(edits...)
+	if err != nil {
+		return nil, err
+	}
+	next, err := g.On(edited.Files)
+	for i := 0; i < len(next) && err == nil; i++ {
+		if i != member && !sameOutput(g[i], next[i]) {
+			err = fmt.Errorf("that would change %s too, through what the two share; open %s", g[i].Environment(), g[member].Layers[g[member].Target].Name)
+		}
+	}
+	return next, err
+}
+
+// sameOutput compares types too: templates print a large number from a file
+// otherwise than the same one from --set.
+func sameOutput(a, b *Snapshot) bool {
+	return reflect.DeepEqual(a.Effective(), b.Effective()) && reflect.DeepEqual(a.Options, b.Options)
+}
+
+// Promote gives a key in one member the effective value that it has in another.
+func (g Group) Promote(key model.Path, from, to int) (Group, error) {
+	want, has := model.Lookup(g[from].Effective(), key)
+	arrived := func(g Group) bool {
+		got, ok := model.Lookup(g[to].Effective(), key)
+		return ok == has && model.Equal(got, want)
+	}
+	if arrived(g) {
+		return g, nil
+	}
+	for _, l := range g[from].Layers {
+		if l.Sets(key) && (l.StandIn || l.Encrypted || strings.HasPrefix(l.Part, "Secret ")) {
+			return nil, fmt.Errorf("in %s, %s comes from %s, whose values are not copied into other files", g[from].Environment(), key, l)
+		}
+	}
+	// To drop an override is better than to repeat what lies beneath it.
+	if i, set := g[to].Layers.Setter(key); set && g[to].Layers[i].Writable() && len(g[to].Reach(i)) == 0 {
+		if next, err := g.Edit(to, model.Delete(key)); err == nil && arrived(next) {
+			return next, nil
+		}
+	}
+	stack := g[to].Stack()
+	edits := []model.Edit{stack.Remove(key)}
+	if has {
+		edits = stack.Become(g[from].Stack().InSourceOrder(model.Set(key, want), key))
+	} else if _, isDefault := model.Lookup(stack.Defaults(), key); !isDefault {
+		if next, err := g.Edit(to, model.Delete(key)); err == nil && arrived(next) {
+			return next, nil
+		}
+	}
+	next, err := g.Edit(to, edits...)
+	if err == nil && !arrived(next) {
+		err = fmt.Errorf("%s cannot be given the same value in %s; open %s", key, g[to].Environment(), g[to].Layers[g[to].Target].Name)
+	}
+	return next, err
+}
+
+// Base returns the strongest document that all members have and no other
+// release has, as the first member sees it, or nil.
+func (g Group) Base() *model.Document {
+	s := g[0]
+	for i, l := range slices.Backward(s.Layers) {
+		if len(g) > 1 && l.Writable() && len(s.Reach(i)) == len(g)-1 && g.holdsAll(s.Reach(i)) && !strings.HasPrefix(l.Part, "Secret ") {
+			return l.Document
+		}
+	}
+	if len(g) > 1 && len(s.Declared.Siblings()) == len(g) && s.values.Base != nil {
+		return s.values.Base
+	}
+	return nil
+}
+
+func (g Group) holdsAll(ids []string) bool {
+	return !slices.ContainsFunc(ids, func(id string) bool {
+		return !slices.ContainsFunc(g, func(s *Snapshot) bool { return s.Declared.FullID == id })
+	})
+}
+
+// EditBase returns the group after an edit to its base.
+func (g Group) EditBase(edit model.Edit) (Group, error) {
+	base := g.Base()
+	if base == nil {
+		return nil, errors.New("the environments have no layer that all of them, and no other release, share")
+	}
+	return g.write(base, edit)
+}
+
+func (g Group) write(doc *model.Document, edit model.Edit) (Group, error) {
+	doc, err := doc.Apply(edit)
+	if err != nil {
+		return nil, err
+	}
+	f, err := g.Files().With([]*model.Document{doc}, nil)
+	if err != nil {
+		return nil, err
+	}
+	return g.On(f)
+}

@@ -8,7 +8,8 @@ import (
 	"strings"
 
 	"helm.sh/helm/v3/pkg/chart"
-	"helm.sh/helm/v3/pkg/chart/loader"
+
+	"helm-tweak/internal/helm"
 )
 
 // WithBuild returns the chart with other build metadata, the part of its
@@ -30,7 +31,7 @@ func (c *Chart) WithBuild(build string) *Chart {
 // that its charts folder lacks, as helm dependency build would leave it.
 func (o LoadOptions) withLocalDependencies(dir string, c *chart.Chart, depth int) (*chart.Chart, error) {
 	const deepest = 10
-	var files []*loader.BufferedFile
+	var files []*chart.File
 	var added []string
 	for _, wanted := range c.Metadata.Dependencies {
 		from, isLocal := strings.CutPrefix(wanted.Repository, "file://")
@@ -43,7 +44,7 @@ func (o LoadOptions) withLocalDependencies(dir string, c *chart.Chart, depth int
 		if !filepath.IsAbs(from) {
 			from = filepath.Join(dir, from)
 		}
-		sub, err := loader.Load(o.Dependency(from))
+		sub, err := helm.For(o.Helm).Load(o.Dependency(from))
 		if err != nil {
 			continue // it is reported as missing
 		}
@@ -52,7 +53,7 @@ func (o LoadOptions) withLocalDependencies(dir string, c *chart.Chart, depth int
 			return nil, err
 		}
 		for _, f := range sub.Raw {
-			files = append(files, &loader.BufferedFile{Name: path.Join("charts", wanted.Name, f.Name), Data: f.Data})
+			files = append(files, &chart.File{Name: path.Join("charts", wanted.Name, f.Name), Data: f.Data})
 		}
 		added = append(added, wanted.Name)
 	}
@@ -60,7 +61,7 @@ func (o LoadOptions) withLocalDependencies(dir string, c *chart.Chart, depth int
 		return c, nil
 	}
 	for _, f := range c.Raw {
-		files = append(files, &loader.BufferedFile{Name: f.Name, Data: f.Data})
+		files = append(files, &chart.File{Name: f.Name, Data: f.Data})
 	}
-	return loader.LoadFiles(files)
+	return helm.For(o.Helm).LoadFiles(files)
 }

@@ -76,10 +76,10 @@ func (r *Release) Reads(files map[string]bool) bool {
 }
 
 // Name returns the one name by which the repository knows a file.
-func (r *Repository) Name(file string) string { return r.tidy(file) }
+func (r *folder) Name(file string) string { return r.tidy(file) }
 
 // Holds reports whether a file is a folder or lies below it.
-func (r *Repository) Holds(dir, file string) bool { return r.within(dir, file) }
+func (r *folder) Holds(dir, file string) bool { return r.within(dir, file) }
 
 // IsPatched reports whether the release's manifest is patched, or is a base of other releases.
 func (r *Release) IsPatched() bool {

@@ -82,7 +82,7 @@ func (v view) datum(r reference) datum {
 func isEncrypted(text string) bool { return strings.Contains(text, "ENC[AES256_GCM,") }
 
 // lacks reports a key that a ConfigMap or Secret does not have, which Flux refuses.
-func (b *builder) lacks(r reference, d datum) bool {
+func lacks(b *builder, r reference, d datum) bool {
 	if d.lacking && !r.optional {
 		b.fault(r.at, Fault{Grade: Refused, Message: fmt.Sprintf("%s %s, so Flux refuses the release; add the key, or `optional: true`", r, d.unknown)})
 	}
@@ -90,7 +90,7 @@ func (b *builder) lacks(r reference, d datum) bool {
 }
 
 // laterDocuments reports values that follow a "---" in a reference's data.
-func (b *builder) laterDocuments(r reference) {
+func laterDocuments(b *builder, r reference) {
 	if d := b.datum(r); !b.dry && d.unknown == "" && strings.Contains(d.text, "\n---") {
 		if docs, _ := model.ParseDocuments(r.String(), []byte(d.text)); len(docs) > 1 {
 			b.fault(r.at, Fault{Grade: Suspect, Message: fmt.Sprintf("%s holds %d YAML documents in %s, and Flux reads only the first", r, len(docs), r.key)})

@@ -93,11 +93,11 @@ func (v view) fleetRelease(specs []node) *Release {
 			return nil
 		}
 	}
-	r.layers = func(b *builder) { b.fleetValues(specs) }
+	r.layers = func(b *builder) { fleetValues(b, specs) }
 	return r
 }
 
-func (b *builder) fleetValues(specs []node) {
+func fleetValues(b *builder, specs []node) {
 	b.Tokens = append(b.Tokens, fleetToken)
 	for i, spec := range specs {
 		helm := spec.at("helm")

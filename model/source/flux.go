@@ -171,11 +171,11 @@ func (f *fluxRelease) build(b *builder) {
 		switch {
 		case r.kind != "ConfigMap" && r.kind != "Secret":
 			b.fault(item, Fault{Grade: Refused, Message: "the kind of a valuesFrom entry must be ConfigMap or Secret"})
-		case b.lacks(r, b.datum(r)):
+		case lacks(b, r, b.datum(r)):
 		case item.at("targetPath").text() == "":
 			before := len(b.Layers)
 			b.referenced(r)
-			b.laterDocuments(r)
+			laterDocuments(b, r)
 			added, _ := b.Layers[before:].Merge() // the caller merges them too, and reports
 			earlier = model.Merge(earlier, added)
 		default:

@@ -30,7 +30,7 @@ func (c *cluster) inflate(b *build) {
 		r.Chart = v.inflatedChart(item, cmp.Or(k.at("helmGlobals", "chartHome").text(), "charts"))
 		r.KubeVersion, r.APIVersions = item.at("kubeVersion").text(), item.at("apiVersions").texts()
 		r.IncludeCRDs, r.SkipTests = item.at("includeCRDs").isTrue(), item.at("skipTests").isTrue()
-		r.layers = func(b *builder) { b.inflated(item) }
+		r.layers = func(b *builder) { inflated(b, item) }
 		c.releases = append(c.releases, r)
 	}
 }
@@ -80,7 +80,7 @@ func (b *builder) fileBeside(at node, name string, optional bool) {
 	}
 }
 
-func (b *builder) inflated(item node) {
+func inflated(b *builder, item node) {
 	file, inline, mode := item.at("valuesFile"), item.at("valuesInline"), item.at("valuesMerge").text()
 	addFile := func() {
 		if file.isSet() && (mode != "replace" || len(inline.values()) == 0) {

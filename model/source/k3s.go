@@ -19,16 +19,16 @@ func readK3s(v view, object node) []*Release {
 	home := r.Namespace
 	r.Namespace, r.Chart = cmp.Or(spec.at("targetNamespace").text(), home), k3sChart(spec)
 	r.layers = func(b *builder) {
-		b.Target = b.k3sValues(spec, home, true)
+		b.Target = k3sValues(b, spec, home, true)
 		if config, ok := b.find(k3sGroup, "HelmChartConfig", home, object.name()); ok {
-			b.k3sValues(config.at("spec"), home, false)
+			k3sValues(b, config.at("spec"), home, false)
 		}
 		set := spec.at("set")
 		names, _ := set.value().(model.Values)
 		for _, kind := range []model.FlagKind{model.FlagSet, model.FlagString} {
 			for _, name := range slices.Sorted(maps.Keys(names)) {
 				if k3sFlag(set.at(name)).Kind == kind {
-					b.k3sSet(set.at(name).literal())
+					k3sSet(b, set.at(name).literal())
 				}
 			}
 		}
@@ -53,7 +53,7 @@ func k3sChart(spec node) Chart {
 
 // k3sValues adds the layers of a HelmChart or HelmChartConfig, and returns the
 // strongest inline one. With always, there is one even if the spec has none.
-func (b *builder) k3sValues(spec node, home string, always bool) (inline int) {
+func k3sValues(b *builder, spec node, home string, always bool) (inline int) {
 	text, object := spec.at("valuesContent"), spec.at("values")
 	b.wantText(text, object.field())
 	b.wantObject(object, text.field(), Refused, "")
@@ -92,7 +92,7 @@ func isInt32(v any) bool {
 	return isNumber && f == math.Trunc(f) && f >= math.MinInt32 && f <= math.MaxInt32
 }
 
-func (b *builder) k3sSet(n node) {
+func k3sSet(b *builder, n node) {
 	b.quotedName(n, n.field(), func(meant string) model.Edit { return model.Rename(n.path, meant) })
 	if t := model.TypeOf(n.value()); t != model.TypeString && t != model.TypeNull && !isInt32(n.value()) {
 		f := Fault{Grade: Refused, Message: "a value under set must be a string or a 32-bit integer"}

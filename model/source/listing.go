@@ -16,7 +16,7 @@ type listing struct {
 	err            error // of the first folder that could not be read
 }
 
-func (r *Repository) list(dir string) (l listing) {
+func (r *folder) list(dir string) (l listing) {
 	root := r.tidy(dir) + string(filepath.Separator) // so that a link to a folder is followed
 	_ = filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {
 		switch {
@@ -38,7 +38,7 @@ func (r *Repository) list(dir string) (l listing) {
 }
 
 // linksToOwnFile reports whether a link leads to a file of the repository.
-func (r *Repository) linksToOwnFile(name string) bool {
+func (r *folder) linksToOwnFile(name string) bool {
 	info, err := os.Stat(name)
 	return err == nil && info.Mode().IsRegular() && !r.leaves(name)
 }
@@ -88,14 +88,14 @@ func (r *Repository) isFolder(name string) bool {
 }
 
 // within reports whether a file is a folder or lies below it.
-func (r *Repository) within(dir, name string) bool {
+func (r *folder) within(dir, name string) bool {
 	rel, err := filepath.Rel(r.absolute(dir), r.absolute(name))
 	return err == nil && filepath.IsLocal(rel)
 }
 
 // leaves reports whether a path, or a link on it, leads out of the repository.
 // Without a checkout there is no telling where that ends.
-func (r *Repository) leaves(name string) bool {
+func (r *folder) leaves(name string) bool {
 	resolved, err := filepath.EvalSymlinks(name)
 	if err != nil {
 		return r.checkout && !r.within(r.root, name)
@@ -106,7 +106,7 @@ func (r *Repository) leaves(name string) bool {
 }
 
 // beside resolves a path that a file gives from its own folder.
-func (r *Repository) beside(file, path string) string {
+func (r *folder) beside(file, path string) string {
 	if filepath.IsAbs(path) {
 		return r.tidy(path)
 	}
@@ -114,7 +114,7 @@ func (r *Repository) beside(file, path string) string {
 }
 
 // fromRoot spells a path as the repository's own files do.
-func (r *Repository) fromRoot(name string) string {
+func (r *folder) fromRoot(name string) string {
 	rel, _ := filepath.Rel(r.absolute(r.root), r.absolute(name))
 	return filepath.ToSlash(rel)
 }

@@ -24,7 +24,7 @@ func readOperator(v view, object node) []*Release {
 			b.referenced(reference{item, "Secret", home, item.at("name").text(), "values.yaml", false})
 		}
 		for _, item := range spec.at("valuesFrom").items() {
-			b.operatorSource(item, home, chart.at("path").text())
+			operatorSource(b, item, home, chart.at("path").text())
 		}
 		values := spec.at("values")
 		b.wantObject(values, "", Refused, "")
@@ -38,7 +38,7 @@ func readOperator(v view, object node) []*Release {
 	return []*Release{r}
 }
 
-func (b *builder) operatorSource(item node, home, chartPath string) {
+func operatorSource(b *builder, item node, home, chartPath string) {
 	for kind, ref := range map[string]node{"ConfigMap": item.at("configMapKeyRef"), "Secret": item.at("secretKeyRef")} {
 		if ref.isSet() {
 			b.referenced(reference{ref, kind, cmp.Or(ref.at("namespace").text(), home), ref.at("name").text(),

@@ -54,7 +54,7 @@ func (r *Repository) plan(dir string, flux node, read ReadFunc) *plan {
 	if flux.doc != nil {
 		p.top = flux.at("path").written()
 	}
-	p.folder(dir, flux, nil)
+	p.kustomization(dir, flux, nil)
 	return p
 }
 
@@ -65,8 +65,8 @@ func (p *plan) fail(at node, format string, args ...any) {
 	}
 }
 
-// folder plans a kustomization. chain holds those that lead to it, outermost first.
-func (p *plan) folder(dir string, flux node, chain []node) {
+// kustomization plans that of a folder. chain holds those that lead to it, outermost first.
+func (p *plan) kustomization(dir string, flux node, chain []node) {
 	var k types.Kustomization
 	file, written := p.kustomizationIn(dir)
 	at := p.top
@@ -206,7 +206,7 @@ func (s site) resources(names []string) (kept []string) {
 		case !isKustomization:
 			s.fail(s.mention(name), "the folder %s has no kustomization.yaml", name)
 		default:
-			s.folder(target, node{}, s.chain)
+			s.kustomization(target, node{}, s.chain)
 		}
 		// With "./" before it, kustomize never takes a folder's name for a git address.
 		rel, _ := filepath.Rel(s.absolute(filepath.Dir(s.file)), s.absolute(target))

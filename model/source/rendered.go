@@ -130,7 +130,7 @@ func (r *Release) render(read ReadFunc) ([]Rendered, *Values, error) {
 // holdersOf finds the one key of a parent's values that a template copied to a
 // child's field, and returns that key in each of the parent's layers.
 func (v *Values) holdersOf(n node) (spots []spot) {
-	doc, err := n.document(false)
+	doc, err := documentAt(n, false)
 	if err != nil || len(doc.Values()) == 0 {
 		return nil
 	}

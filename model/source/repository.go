@@ -23,10 +23,7 @@ type Repository struct {
 	// Programs must be set before the first use, if at all.
 	Programs Programs
 
-	root     string
-	checkout bool // root is the top of a git checkout
-	relative bool // files are named from workDir
-	workDir  string
+	folder
 
 	// read gives the files as they are without unsaved edits, and present says
 	// which of them exist, or do not, unlike those on disk.
@@ -47,6 +44,14 @@ type Repository struct {
 	*caches
 }
 
+// A folder is where a repository lies, and how its files are named.
+type folder struct {
+	root     string
+	checkout bool // root is the top of a git checkout
+	relative bool // files are named from workDir
+	workDir  string
+}
+
 // caches depend on the contents of files alone, so revisions share them.
 type caches struct {
 	parsed sync.Map // file name to *parsedFile
@@ -57,7 +62,7 @@ type caches struct {
 // Without one, it is the working directory if path lies below that, and else
 // the path's own folder. Nothing is read until it is needed.
 func Open(path string) *Repository {
-	r := &Repository{root: path, relative: !filepath.IsAbs(path), read: model.ReadFile, caches: &caches{}}
+	r := &Repository{folder: folder{root: path, relative: !filepath.IsAbs(path)}, read: model.ReadFile, caches: &caches{}}
 	r.workDir, _ = os.Getwd() // without one, no relative path can be read either
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		r.root = filepath.Dir(path)
@@ -74,7 +79,7 @@ func Open(path string) *Repository {
 // At returns the repository as a revision has it: with other contents, and with
 // the files in present existing or not, whatever the disk says.
 func (r *Repository) At(read ReadFunc, present map[string]bool) *Repository {
-	at := &Repository{root: r.root, checkout: r.checkout, relative: r.relative, workDir: r.workDir, read: read, present: map[string]bool{}, caches: r.caches}
+	at := &Repository{folder: r.folder, read: read, present: map[string]bool{}, caches: r.caches}
 	for name, is := range present {
 		at.present[r.tidy(name)] = is
 	}
@@ -125,7 +130,7 @@ func mentions(p pattern, data []byte) bool {
 }
 
 // Root returns the repository's top folder.
-func (r *Repository) Root() string { return r.root }
+func (r *folder) Root() string { return r.root }
 
 // above returns the nearest folder at or above dir that holds a path.
 func above(dir, path string) (string, bool) {
@@ -145,7 +150,7 @@ func exists(name string) bool {
 }
 
 // tidy gives each file one name, however a manifest leads to it.
-func (r *Repository) tidy(name string) string {
+func (r *folder) tidy(name string) string {
 	name = r.absolute(name)
 	if rel, err := filepath.Rel(r.workDir, name); err == nil && r.relative {
 		return rel
@@ -153,7 +158,7 @@ func (r *Repository) tidy(name string) string {
 	return name
 }
 
-func (r *Repository) absolute(name string) string {
+func (r *folder) absolute(name string) string {
 	if filepath.IsAbs(name) {
 		return filepath.Clean(name)
 	}

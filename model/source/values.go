@@ -103,12 +103,12 @@ func (b *builder) inline(n node, asText bool) {
 		b.traced(n, asText)
 		return
 	}
-	doc, err := n.document(asText)
+	doc, err := documentAt(n, asText)
 	b.add(n, doc, err, n.field())
 }
 
-// document returns the values at a node. asText says what form absent ones take.
-func (n node) document(asText bool) (*model.Document, error) {
+// documentAt returns the values at a node. asText says what form absent ones take.
+func documentAt(n node, asText bool) (*model.Document, error) {
 	if _, isText := n.value().(string); isText || asText && !n.isSet() {
 		return n.doc.Embedded(n.path)
 	}

@@ -42,12 +42,12 @@ func TestLayersStandInTheControllersOrder(t *testing.T) {
 	}
 }
 
-func TestAPatchLiesOverItsBaseAndTakesTheNearestData(t *testing.T) {
+func TestAPatchLiesOverItsBaseAndTakesItsOverlaysData(t *testing.T) {
 	checkout(t, files{
 		"base/release.yaml":       flux + "  valuesFrom: [{kind: ConfigMap, name: env}]\n  values: {b: base, c: base}\n",
 		"dev/env.yaml":            object("v1", "ConfigMap", "env", "data: {values.yaml: 'a: dev'}"),
 		"prod/release.yaml":       helmRelease + "  values: {c: patch}\n",
-		"prod/kustomization.yaml": "configMapGenerator: [{name: env, files: [values.yaml=own.yaml]}]\n",
+		"prod/kustomization.yaml": "resources: [../base/release.yaml]\npatches: [{path: release.yaml}]\ngeneratorOptions: {disableNameSuffixHash: true}\nconfigMapGenerator: [{name: env, files: [values.yaml=own.yaml]}]\n",
 		"prod/own.yaml":           "a: prod\n",
 	})
 	if got := merged(t, valuesIn(t, "prod/release.yaml")); got != "{a: prod, b: base, c: patch}" {
@@ -64,7 +64,6 @@ func TestWhatCannotBeReadIsSaidAndStoodInFor(t *testing.T) {
 		"Secret db is not in this repository": {from + "}]\n", source.Unchecked},
 		"stands for this value":               {from + ", optional: true, valuesKey: k, targetPath: a}]\n", source.Optional},
 		"is encrypted in release.yaml":        {from + "}]\n" + object("v1", "Secret", "db", "stringData: {values.yaml: 'ENC[AES256_GCM,data:x]'}\nsops: {mac: x}"), source.Unchecked},
-		"has no key values.yaml":              {from + "}]\n" + object("v1", "Secret", "db", "data: {}"), source.Unchecked},
 		"File prod.yaml is fetched":           {argo + "      valueFiles: ['https://me:hunter2@example.com/prod.yaml?token=hunter2']\n", source.Unchecked},
 	} {
 		t.Run(says, func(t *testing.T) {

@@ -17,7 +17,7 @@ import (
 // version is set by the linker in a release. Otherwise Go derives one from git.
 var version string
 
-func (a *App) versionCommand() *cobra.Command {
+func versionCommand(a *App) *cobra.Command {
 	return &cobra.Command{
 		Use:   "version",
 		Short: "Print this program's version, and those of Helm and Kubernetes inside it",
@@ -35,7 +35,7 @@ func (a *App) versionCommand() *cobra.Command {
 	}
 }
 
-func (a *App) keysCommand() *cobra.Command {
+func keysCommand(a *App) *cobra.Command {
 	return &cobra.Command{
 		Use:   "keys",
 		Short: "List the editor's actions and their keys, with your settings applied",

@@ -9,7 +9,7 @@ import (
 	"helm-tweak/ui/internal/report"
 )
 
-func (a *App) checkCommand() *cobra.Command {
+func checkCommand(a *App) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check [INPUT | FILE... | DIR...]",
 		Short: "Find what Helm or the cluster would refuse, and what nobody meant",

@@ -70,7 +70,7 @@ func (a *App) Run(ctx context.Context, args []string) (status int) {
 	if slices.Equal(args, []string{"--version"}) { // with a value, it is Helm's flag for the chart's
 		args = []string{"version"}
 	}
-	root.SetArgs(protectValue(a.setCommand(), args))
+	root.SetArgs(protectValue(setCommand(a), args))
 	return a.fail(root.ExecuteContext(ctx))
 }
 
@@ -112,7 +112,7 @@ func (a *App) progress(what string) {
 
 // Command returns the tree of commands.
 func (a *App) Command() *cobra.Command {
-	root := a.editCommand()
+	root := editCommand(a)
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetIn(a.Stdin)
 	root.SetOut(a.Stdout)
@@ -120,9 +120,9 @@ func (a *App) Command() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
-	root.AddCommand(a.demoCommand(), a.templateCommand(), a.checkCommand(), a.exportCommand(),
-		a.diffCommand(), a.explainCommand(), a.setCommand(), a.unsetCommand(), a.moveCommand(), a.schemaCommand(), a.keysCommand(), a.versionCommand())
-	root.AddCommand(a.listCommand(), a.compareCommand(), a.promoteCommand(), a.tidyCommand())
+	root.AddCommand(demoCommand(a), templateCommand(a), checkCommand(a), exportCommand(a),
+		diffCommand(a), explainCommand(a), setCommand(a), unsetCommand(a), moveCommand(a), schemaCommand(a), keysCommand(a), versionCommand(a))
+	root.AddCommand(listCommand(a), compareCommand(a), promoteCommand(a), tidyCommand(a))
 	if plugin := os.Getenv("HELM_PLUGIN_NAME"); plugin != "" {
 		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "helm " + plugin}
 	}

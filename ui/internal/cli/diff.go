@@ -25,7 +25,7 @@ import (
 	"helm-tweak/ui/internal/workspace"
 )
 
-func (a *App) diffCommand() *cobra.Command {
+func diffCommand(a *App) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "diff [INPUT]",
 		Short: "Show what the working tree changes in the manifests, against a git revision",

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func (a *App) editCommand() *cobra.Command {
+func editCommand(a *App) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "helm-tweak [INPUT]",
 		Short: "Edit Helm values beside a live preview",
@@ -62,7 +62,7 @@ func (a *App) pick(releases []*source.Release) (*source.Release, error) {
 //go:embed all:demo
 var demo embed.FS
 
-func (a *App) demoCommand() *cobra.Command {
+func demoCommand(a *App) *cobra.Command {
 	return &cobra.Command{
 		Use:   "demo",
 		Short: "Open the editor on a small chart with a few mistakes to find",

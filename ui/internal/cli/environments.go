@@ -47,7 +47,7 @@ type comparedRow struct {
 	Values model.Values `json:"values"`
 }
 
-func (a *App) compareCommand() *cobra.Command {
+func compareCommand(a *App) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "compare [INPUT]",
 		Short: "Show the values in which a release's environments differ",
@@ -90,7 +90,7 @@ func (a *App) compareCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *App) promoteCommand() *cobra.Command {
+func promoteCommand(a *App) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "promote INPUT KEY... --from ENV --to ENV",
 		Short:   "Give keys in one environment the values that they have in another",
@@ -159,7 +159,7 @@ func (a *App) amend(g workspace.Group, change func(workspace.Group) (workspace.G
 	return err
 }
 
-func (a *App) tidyCommand() *cobra.Command {
+func tidyCommand(a *App) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "tidy [INPUT]",
 		Short: "Drop needless overrides, and move what every environment repeats into their base",

@@ -21,7 +21,7 @@ import (
 	"helm-tweak/ui/internal/workspace"
 )
 
-func (a *App) explainCommand() *cobra.Command {
+func explainCommand(a *App) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "explain [INPUT] (--key KEY | --line N)",
 		Short: "Show what a key takes and the lines that it feeds, or the keys behind a line",

@@ -12,7 +12,7 @@ import (
 	"helm-tweak/ui/internal/engine"
 )
 
-func (a *App) exportCommand() *cobra.Command {
+func exportCommand(a *App) *cobra.Command {
 	var long strings.Builder
 	long.WriteString("Print your layers merged, without the chart's defaults, in one of these forms:\n")
 	for _, form := range export.Forms() {

@@ -54,7 +54,7 @@ type listedRelease struct {
 	Layers []source.Place `json:"layers"`
 }
 
-func (a *App) listCommand() *cobra.Command {
+func listCommand(a *App) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "list [PATH...]",
 		Short: "List the releases of a repository, and what cannot be evaluated",

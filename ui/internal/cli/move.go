@@ -12,7 +12,7 @@ import (
 	"helm-tweak/ui/internal/workspace"
 )
 
-func (a *App) moveCommand() *cobra.Command {
+func moveCommand(a *App) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "move FILE KEY NEW-KEY",
 		Short: "Move a key with all below it, in a file or to another",

@@ -8,7 +8,7 @@ import (
 	"helm-tweak/render/shape"
 )
 
-func (a *App) schemaCommand() *cobra.Command {
+func schemaCommand(a *App) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "schema [INPUT]",
 		Short: "Print what may stand under each key as a JSON Schema, for any editor",

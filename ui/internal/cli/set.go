@@ -18,7 +18,7 @@ const keyHelp = `KEY needs no escaping: the longest key that exists wins, and un
 labels or a selector the rest is one key. Where it could be read in two ways,
 spell it out: a["x.io/y"], a."x.io/y", a.x\.io/y or list[0].`
 
-func (a *App) setCommand() *cobra.Command {
+func setCommand(a *App) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "set FILE KEY VALUE",
 		Short: "Set one key in a values file or release manifest, and leave the rest of it alone",
@@ -76,7 +76,7 @@ func protectValue(set *cobra.Command, args []string) []string {
 	return append(flags, words...)
 }
 
-func (a *App) unsetCommand() *cobra.Command {
+func unsetCommand(a *App) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "unset FILE KEY",
 		Short: "Remove one key or list item from a file",

@@ -13,7 +13,7 @@ import (
 	"helm-tweak/ui/internal/safe"
 )
 
-func (a *App) templateCommand() *cobra.Command {
+func templateCommand(a *App) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "template [INPUT]",
 		Short: "Print the manifests, byte for byte as helm template does",

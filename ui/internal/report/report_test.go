@@ -75,11 +75,11 @@ func TestJSON(t *testing.T) {
 	want := `{"findings":[{"rule":"quantity","severity":"error","message":"512MBisnotaKubernetesquantity;use512Mior512M",` +
 		`"key":["resources","limits","memory"],"file":"values.yaml","line":3,"column":5,` +
 		`"targets":[{"kind":"Deployment","name":"web","field":"spec.resources.limits.memory","template":"shop/templates/deployment.yaml"}],` +
-		`"fixes":[{"title":"Use512Mi"}]}]}`
+		`"fixes":[{"title":"Use512Mi"}]}],"checked":0,"skipped":[]}`
 	if diff := cmp.Diff(want, compact(findings[:1])); diff != "" {
 		t.Error(diff)
 	}
-	if got := compact(nil); got != `{"findings":[]}` {
+	if got := compact(nil); got != `{"findings":[],"checked":0,"skipped":[]}` {
 		t.Error(got)
 	}
 }

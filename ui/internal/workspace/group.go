@@ -28,9 +28,6 @@ func (s *Snapshot) On(f *files.State) (*Snapshot, error) {
 	return r.derive(f)
 }
 
-// Keeping returns the release as other files give it.
-func (s *Snapshot) Keeping(f *files.State) (*Snapshot, error) { return s.recipe.derive(f) }
-
 // Choosing returns the release with every edit going to layer i.
 func (s *Snapshot) Choosing(i int) (*Snapshot, error) {
 	r := s.recipe
@@ -39,11 +36,11 @@ func (s *Snapshot) Choosing(i int) (*Snapshot, error) {
 }
 
 // Environment names the release's environment, or is empty.
-func (s *Snapshot) Environment() string {
-	if s.Declared == nil {
+func (r *Release) Environment() string {
+	if r.Declared == nil {
 		return ""
 	}
-	return s.Declared.Environment
+	return r.Declared.Environment
 }
 
 // On returns the group as other files give it.

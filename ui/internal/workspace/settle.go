@@ -11,11 +11,11 @@ import (
 )
 
 // Reach returns the ids of the other releases that a change to layer i reaches.
-func (s *Snapshot) Reach(i int) []string {
-	if s.values == nil {
+func (r *Release) Reach(i int) []string {
+	if r.values == nil {
 		return nil
 	}
-	return s.values.Reach(i)
+	return r.values.Reach(i)
 }
 
 // Some lists the first few of some names.

@@ -123,13 +123,13 @@ func (s *Snapshot) LoadChart(afresh bool) (*render.Chart, error) {
 }
 
 // HasChart reports whether the chart is a real one, and not NoChart.
-func (s *Snapshot) HasChart() bool { return s.Chart.Path() != "" }
+func (r *Release) HasChart() bool { return r.Chart.Path() != "" }
 
 // Effective returns the values that templates see.
 func (s *Snapshot) Effective() model.Values { return s.effective() }
 
 // Defaults returns the values of the chart and its subcharts alone.
-func (s *Snapshot) Defaults() model.Values { return s.Chart.Defaults() }
+func (r *Release) Defaults() model.Values { return r.Chart.Defaults() }
 
 // Shown returns the effective values, and a null for each default that the
 // user removed, which would otherwise vanish from sight.
@@ -178,10 +178,10 @@ func (s *Snapshot) Secrets() secret.Values {
 }
 
 // Faults returns what the source finds wrong or missing, without a render.
-func (s *Snapshot) Faults() []check.Finding { return s.Review(check.Config{}, nil, nil) }
+func (r *Release) Faults() []check.Finding { return r.Review(check.Config{}, nil, nil) }
 
 // File returns the name of the file that new keys go to.
-func (s *Snapshot) File() string { return s.Layers[s.Target].Document.Name() }
+func (r *Release) File() string { return r.Layers[r.Target].Document.Name() }
 
 // IsNew reports whether that file does not exist yet.
 func (s *Snapshot) IsNew() bool { return s.Target >= 0 && s.Files.Missing(s.File()) }

@@ -17,6 +17,9 @@ const (
 	Helm4 = helm.Four
 )
 
+// A HelmChoice is the version that renders a release, and how sure that is.
+type HelmChoice = helm.Choice
+
 // Under returns the layers as a version of Helm reads its files and flags.
 func (ls Layers) Under(v Helm) (Layers, error) {
 	next := slices.Clone(ls)

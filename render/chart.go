@@ -34,6 +34,8 @@ type Chart struct {
 	defaultScripts func() []string
 	valuesFiles    func() []ValuesFile
 	defaultValues  func() model.Values
+	nullDefaults   func() []model.Path
+	divisive       func() bool
 	underOther     func() (*Chart, error)
 }
 
@@ -64,8 +66,10 @@ func newChart(s *source, c *chart.Chart) *Chart {
 	}
 	loaded.defaultValues = sync.OnceValue(func() model.Values {
 		values, _ := loaded.Effective(nil)
-		return values
+		return loaded.WithNullDefaults(values)
 	})
+	loaded.nullDefaults = sync.OnceValue(loaded.findNullDefaults)
+	loaded.divisive = sync.OnceValue(loaded.isDivisive)
 	loaded.underOther = sync.OnceValues(loaded.reloadUnderOther)
 	return loaded
 }

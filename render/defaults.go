@@ -10,6 +10,32 @@ import (
 // not be changed. A render reports defaults that do not merge.
 func (c *Chart) Defaults() model.Values { return c.defaultValues() }
 
+// WithNullDefaults adds to effective values the defaults that are null, where
+// Helm's merge has left them out. They are still the chart's keys.
+func (c *Chart) WithNullDefaults(effective model.Values) model.Values {
+	for _, p := range c.nullDefaults() {
+		parent, _ := model.Lookup(effective, p.Parent())
+		if siblings, isMap := parent.(model.Values); isMap {
+			if _, present := siblings[p.Last().Key()]; !present {
+				effective = model.With(effective, p, nil)
+			}
+		}
+	}
+	return effective
+}
+
+func (c *Chart) findNullDefaults() (keys []model.Path) {
+	if !c.sdk().DropsNullDefaults() {
+		return nil
+	}
+	for _, m := range c.members() {
+		for _, p := range nulls(m.Chart.Values) {
+			keys = append(keys, m.Prefix.Join(p...))
+		}
+	}
+	return keys
+}
+
 // Documents yields the values.yaml files that can speak of p, parents first,
 // each with p as that file would spell it. Each is parsed when first asked for.
 func (c *Chart) Documents(p model.Path) iter.Seq2[*model.Document, model.Path] {

@@ -83,3 +83,14 @@ func TestConversionKeepsAllMetadata(t *testing.T) {
 		t.Errorf("Helm 3 has %d fields and Helm 4 %d", three, four)
 	}
 }
+
+func TestControllerReleases(t *testing.T) {
+	for release, want := range map[string]Version{
+		"v2.7.5": Three, "2.7.x": Three, "2.7.*": Three, "v2.8.0-rc.1": Four, "2.9": Four, "3.x": Four, "1.x": Three,
+		"2.x": 0, "2.*": 0, "latest": 0, ">=2.0.0": 0, "": 0,
+	} {
+		if got, settled := Flux.At(release); got.Version != want || got.Guess || settled != (want != 0) {
+			t.Errorf("Flux %q gives %#v, want %d", release, got, want)
+		}
+	}
+}

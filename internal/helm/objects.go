@@ -1,9 +1,11 @@
 package helm
 
 import (
+	"bytes"
 	"reflect"
 	"slices"
 	"strings"
+	"unicode"
 
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
@@ -55,3 +57,37 @@ func Offering(function string) (Version, bool) {
 	}
 	return 0, false
 }
+
+// TakenAlike reports whether one chart, its subcharts and its nulls aside, is
+// free of all that is known to make just one version refuse it.
+func TakenAlike(c *chart.Chart) bool {
+	if v := c.Metadata.APIVersion; v != chart.APIVersionV1 && v != chart.APIVersionV2 {
+		return false
+	}
+	return !slices.ContainsFunc(c.Raw, func(f *chart.File) bool { return f.Name == "values.yaml" && !ReadAlike(f.Data) }) &&
+		!slices.ContainsFunc(c.Templates, func(f *chart.File) bool {
+			return bytes.Contains(f.Data, []byte("mustToYaml")) || bytes.Contains(f.Data, []byte("mustToToml")) || needsChartMap(f.Data)
+		})
+}
+
+// needsChartMap reports whether a template takes .Chart for a map: it gives it
+// to a function for maps, or asks for a field that the struct lacks.
+func needsChartMap(template []byte) bool {
+	for {
+		before, after, found := bytes.Cut(template, []byte(".Chart"))
+		if !found {
+			return false
+		}
+		template = after
+		if rest, hasField := bytes.CutPrefix(after, []byte(".")); hasField {
+			name := string(rest[:len(rest)-len(bytes.TrimLeftFunc(rest, unicode.IsLetter))])
+			if _, known := metadataType.FieldByName(name); !known && name != "IsRoot" {
+				return true
+			}
+		} else if before = bytes.TrimRight(before, " $"); slices.ContainsFunc(mapFunctions, func(f string) bool { return bytes.HasSuffix(before, []byte(f)) }) {
+			return true
+		}
+	}
+}
+
+var mapFunctions = []string{"index", "get", "hasKey", "keys", "values", "pick", "omit", "merge", "len", "range"}

@@ -47,10 +47,11 @@ func New(chart *render.Chart, renderer Renderer, config Config) *Checker {
 	if err != nil { // the renderer has refused it already
 		kubernetes = version.MustParseGeneric(render.DefaultKubeVersion)
 	}
+	config.Helm = config.Helm.Over(model.HelmChoice{Version: chart.Helm(), Guess: true, Apply: config.Helm.Apply})
 	c := &Checker{
 		renderer: renderer, config: config,
-		cluster: kube.Cluster{Minor: int(kubernetes.Minor()), Assumed: config.KubeVersion == ""},
-		rules:   rules.All(rules.Settings{Placeholders: config.Placeholders}),
+		cluster: kube.Cluster{Minor: int(kubernetes.Minor()), Assumed: config.KubeVersion == "", Apply: kube.ApplyOf(config.Helm)},
+		rules:   rules.All(rules.Settings{Placeholders: config.Placeholders, Helm: config.Helm}),
 	}
 	c.observer = &probe.Observer{Cluster: c.cluster, CRDs: config.CRDs, Detectors: c.rules.Detectors()}
 	c.Switch(chart)

@@ -14,6 +14,7 @@ import (
 
 	yaml "go.yaml.in/yaml/v3"
 
+	"helm-tweak/internal/helm"
 	"helm-tweak/model"
 	"helm-tweak/render"
 	"helm-tweak/render/internal/kube"
@@ -32,6 +33,9 @@ type Config struct {
 	CRDs []render.File
 	// KubeVersion is the cluster's version; empty is render.DefaultKubeVersion.
 	KubeVersion string
+	// Helm is the version that installs the release, and how it does. FindConfig
+	// gives the one that the file names. If there is none, the chart's is a guess.
+	Helm model.HelmChoice
 	// ShowSecrets leaves secrets in the findings as they are.
 	ShowSecrets bool
 }
@@ -157,6 +161,7 @@ type configFile struct {
 	Placeholders []yaml.Node
 	Ignore       []yaml.Node
 	CRDs         []yaml.Node `yaml:"crds"`
+	Helm         yaml.Node
 }
 
 func readConfig(name string) (Config, error) {
@@ -170,7 +175,7 @@ func readConfig(name string) (Config, error) {
 	if err := decoder.Decode(&file); err != nil && !errors.Is(err, io.EOF) {
 		if mistyped, ok := errors.AsType[*yaml.TypeError](err); ok {
 			line, _, _ := strings.Cut(strings.TrimPrefix(mistyped.Errors[0], "line "), ":")
-			return Config{}, fmt.Errorf("%s:%s: the file may hold only the lists placeholders, ignore and crds, once each", name, line)
+			return Config{}, fmt.Errorf("%s:%s: the file may hold only the lists placeholders, ignore and crds, and the version helm, once each", name, line)
 		}
 		// The values reader names the line and the cause of a syntax error. Only
 		// its text is kept: bad settings stop the command, and are no finding.
@@ -180,6 +185,13 @@ func readConfig(name string) (Config, error) {
 		return Config{}, fmt.Errorf("%s: %w", name, err)
 	}
 	var c Config
+	if !file.Helm.IsZero() {
+		v, err := helm.Parse(file.Helm.Value)
+		if err != nil {
+			return Config{}, fmt.Errorf("%s:%d: %w", name, file.Helm.Line, err)
+		}
+		c.Helm = helm.Choice{Version: v, Why: "as " + ConfigName + " says"}
+	}
 	for _, list := range []struct {
 		items []yaml.Node
 		add   func(yaml.Node) error

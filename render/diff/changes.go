@@ -32,6 +32,8 @@ type Change struct {
 	Kind     Kind
 	Hunks    string   // of a unified diff, without the file names
 	Refused  []string // why an upgrade would fail
+	// Keys are the values behind the change. Only Versions gives them.
+	Keys []model.Path
 }
 
 // Options adjust a comparison.
@@ -56,6 +58,10 @@ type object struct {
 // Resources compares two renders object by object. Key order, comments and
 // quoting are not changes.
 func Resources(before, after []*render.Manifest, o Options) []Change {
+	return resources(before, after, o, func(_, _ *object) []model.Path { return nil })
+}
+
+func resources(before, after []*render.Manifest, o Options, behind func(old, now *object) []model.Path) []Change {
 	// A document with the same text on both sides need not be parsed.
 	count := map[string]int{}
 	for _, m := range before {
@@ -90,6 +96,7 @@ func Resources(before, after []*render.Manifest, o Options) []Change {
 	var changes []Change
 	add := func(old, now *object) {
 		if c := compare(old, now, veil, o.Decode); c.Hunks != "" {
+			c.Keys = behind(old, now)
 			changes = append(changes, c)
 		}
 	}

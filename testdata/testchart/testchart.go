@@ -89,33 +89,31 @@ func Sweep(t testing.TB) []string {
 	return dirs
 }
 
-var helmPath = sync.OnceValues(func() ([]byte, error) {
-	cmd := exec.Command("go", "tool", "-n", "helm")
-	cmd.Dir = start
-	return cmd.Output()
-})
+// built returns the path of a program that the go command builds and keeps.
+func built(args ...string) func() ([]byte, error) {
+	return sync.OnceValues(func() ([]byte, error) {
+		cmd := exec.Command("go", args...)
+		cmd.Dir = start
+		return cmd.Output()
+	})
+}
+
+var helmPaths = map[int]func() ([]byte, error){
+	3: built("tool", "-n", "helm"),
+	4: built("run", "-exec", "echo", "helm.sh/helm/v4/cmd/helm"),
+}
 
 // Helm returns the path of the helm binary built from the linked SDK. Built
 // this way it assumes Kubernetes 1.20, so pass it --kube-version.
-func Helm(t testing.TB) string {
-	t.Helper()
-	out, err := helmPath()
-	if err != nil {
-		t.Fatalf("building helm: %v", err)
-	}
-	return strings.TrimSpace(string(out))
-}
+func Helm(t testing.TB) string { return HelmOf(t, 3) }
 
-// HelmOf returns the helm binary of a major version. Helm 4 is a released one,
-// which $HELM4 names, so only integration tests and sweeps may ask for it.
+// HelmOf is Helm for either major version. Helm 4 takes long to build, so it is
+// for integration tests and sweeps.
 func HelmOf(t testing.TB, major int) string {
 	t.Helper()
-	if major == 3 {
-		return Helm(t)
-	}
-	path, err := exec.LookPath(os.Getenv("HELM4"))
+	out, err := helmPaths[major]()
 	if err != nil {
-		t.Fatalf("HELM4 must name Helm 4's binary, as it does in .ci/run: %v", err)
+		t.Fatalf("building Helm %d: %v", major, err)
 	}
-	return path
+	return strings.TrimSpace(string(out))
 }

@@ -19,6 +19,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
@@ -85,23 +86,37 @@ func (s *Server) Serves(object map[string]any) bool {
 }
 
 func (s *Server) post(object map[string]any) *rest.Request {
+	return s.send(s.client.RESTClient().Post().SetHeader("Content-Type", "application/json"), object)
+}
+
+func (s *Server) send(request *rest.Request, object map[string]any) *rest.Request {
 	u := unstructured.Unstructured{Object: object}
 	r := s.resources[u.GetAPIVersion()+" "+u.GetKind()]
 	prefix := "/apis"
 	if u.GetAPIVersion() == "v1" {
 		prefix = "/api"
 	}
-	request := s.client.RESTClient().Post().AbsPath(path.Join(prefix, u.GetAPIVersion()))
+	request = request.AbsPath(path.Join(prefix, u.GetAPIVersion()))
 	if r.namespaced {
 		request = request.Namespace(cmp.Or(u.GetNamespace(), "default"))
 	}
 	body, _ := json.Marshal(object)
-	return request.Resource(r.name).SetHeader("Content-Type", "application/json").Body(body)
+	return request.Resource(r.name).Body(body)
 }
 
 // Refusal returns why a strict dry run refuses an object of a served kind, or "".
 func (s *Server) Refusal(object map[string]any) string {
-	err := s.post(object).Param("dryRun", "All").Param("fieldValidation", "Strict").Do(s.t.Context()).Error()
+	return s.refusal(s.post(object))
+}
+
+// ApplyRefusal is Refusal for server-side apply, as Helm 4 sends it.
+func (s *Server) ApplyRefusal(object map[string]any) string {
+	name := (&unstructured.Unstructured{Object: object}).GetName()
+	return s.refusal(s.send(s.client.RESTClient().Patch(types.ApplyPatchType), object).Name(name).Param("fieldManager", "helm"))
+}
+
+func (s *Server) refusal(request *rest.Request) string {
+	err := request.Param("dryRun", "All").Param("fieldValidation", "Strict").Do(s.t.Context()).Error()
 	if _, unreachable := errors.AsType[*url.Error](err); unreachable {
 		s.t.Fatal(err)
 	}

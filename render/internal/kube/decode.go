@@ -143,6 +143,10 @@ func decodeScalar(p *place, value any, target reflect.Value) bool {
 	case whole && !target.OverflowInt(number):
 		target.SetInt(number)
 		return true
+	case whole && p.v.serverSide && p.v.Apply.OnlyUnder == 0:
+		target.SetInt(number)
+		p.report(Problem{Warning: true, Message: fmt.Sprintf("%s must fit in %d bits, so server-side apply takes %d for %d", p.name(), target.Type().Bits(), number, target.Int())})
+		return true
 	case whole, isFloat && math.Abs(float) >= math.MaxInt64:
 		p.invalid("must fit in %d bits, and %s does not", target.Type().Bits(), Show(value))
 		p.lose()
@@ -224,6 +228,11 @@ func decodeStruct(p *place, value any, target reflect.Value, l *layout, tagged b
 	for _, key := range sortedKeys(entries) {
 		if field, ok := l.fields[key]; ok {
 			decode(p.at(key), entries[key], target.FieldByIndex(field.Index), tagged && key != "status")
+			if p.v.serverSide && field.Type.Kind() == reflect.Slice {
+				if keys := itemKeys(target.Type(), field); keys != nil {
+					p.v.applied = append(p.v.applied, func() { checkApplied(p.at(key), entries[key], keys) })
+				}
+			}
 		} else {
 			reportUnknownField(p, key, entries, target.Type())
 		}

@@ -2,12 +2,14 @@ package kube_test
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
 
+	"helm-tweak/internal/helm"
 	"helm-tweak/model"
 	"helm-tweak/render/internal/kube"
 )
@@ -108,6 +110,33 @@ func TestOneSpoilOneProblem(t *testing.T) {
 		problems := problemsOf(t, model.FormatJSON(model.With(tree, field, edit.Value), ""), current)
 		if len(problems) != 1 || problems[0].Rule != c.rule || problems[0].Field.String() != cmp.Or(c.at, c.field) {
 			t.Errorf("%s %s = %s gives %+v", c.kind, c.field, c.value, problems)
+		}
+	}
+}
+
+func TestServerSideApply(t *testing.T) {
+	const pod = "{apiVersion: v1, kind: Pod, metadata: {name: a, annotations: {%s}}, spec: {containers: [{name: a, image: b, env: [{name: A}, {name: A}]}]}}"
+	const option = "argocd.argoproj.io/sync-options: "
+	for _, c := range []struct {
+		choice           helm.Choice
+		annotation, want string
+	}{
+		{helm.Choice{Version: helm.Three}, "", ""},
+		{helm.Choice{Version: helm.Four}, "", `error: env has the name "A" twice, which server-side apply refuses`},
+		{helm.Choice{Version: helm.Four, Apply: helm.ClientSide}, "", ""},
+		{helm.Choice{Version: helm.Three, Guess: true}, "", `warning: env has the name "A" twice, which Helm 4's server-side apply refuses`},
+		{helm.Choice{Version: helm.Four, Apply: helm.ArgoCDClientSide}, "", ""},
+		{helm.Choice{Version: helm.Three, Guess: true, Apply: helm.ArgoCDServerSide}, "", "error: "},
+		{helm.Choice{Version: helm.Four, Apply: helm.ArgoCDClientSide}, option + "'Prune=false, ServerSideApply=true'", "error: "},
+		{helm.Choice{Version: helm.Four, Apply: helm.ArgoCDServerSide}, option + "ServerSideApply=false", ""},
+		{helm.Choice{Version: helm.Four}, option + "ServerSideApply=false", "error: "},
+	} {
+		got := ""
+		for _, p := range problemsOf(t, fmt.Sprintf(pod, c.annotation), kube.Cluster{Minor: 37, Apply: kube.ApplyOf(c.choice)}) {
+			got += map[bool]string{true: "warning: ", false: "error: "}[p.Warning] + p.Message
+		}
+		if !strings.HasPrefix(got, c.want) || (got == "") != (c.want == "") {
+			t.Errorf("%#v with %q gives %q, want %q", c.choice, c.annotation, got, c.want)
 		}
 	}
 }

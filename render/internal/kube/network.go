@@ -89,6 +89,9 @@ func checkService(p *place, spec *corev1.ServiceSpec) {
 	if spec.LoadBalancerClass != nil {
 		p.at("loadBalancerClass").qualified(RuleName, "load balancer class", *spec.LoadBalancerClass)
 	}
+	if p.v.serverSide && p.v.Apply.OnlyUnder == 0 {
+		between(p.at("healthCheckNodePort"), spec.HealthCheckNodePort, 0, 65535)
+	}
 	checkNodePort(p.at("healthCheckNodePort"), spec.HealthCheckNodePort)
 	if timeout := deref(deref(spec.SessionAffinityConfig).ClientIP).TimeoutSeconds; timeout != nil && spec.SessionAffinity == corev1.ServiceAffinityClientIP {
 		between(p.at("sessionAffinityConfig", "clientIP", "timeoutSeconds"), *timeout, 1, 86400)

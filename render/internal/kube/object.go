@@ -29,6 +29,8 @@ type Object struct {
 	Pod      *corev1.PodTemplateSpec // the pod that it is or makes
 	PodField model.Path
 	Backends []Backend // of an Ingress
+
+	apply Apply
 }
 
 // A Backend is a Service that an Ingress sends traffic to.
@@ -47,6 +49,7 @@ type Cluster struct {
 	Minor int // of its version
 	// Assumed is set if nobody named the version, so the real one may be older.
 	Assumed bool
+	Apply   Apply
 }
 
 // Validate checks a rendered document against the cluster. It returns
@@ -61,7 +64,7 @@ func Validate(text string, cluster Cluster) ([]*Object, error) {
 }
 
 func validate(tree any, root model.Path, cluster Cluster) []*Object {
-	o := &Object{Root: root}
+	o := &Object{Root: root, apply: cluster.Apply}
 	p := &place{v: &run{object: o, Cluster: cluster}}
 	var isMap bool
 	o.Tree, isMap = tree.(map[string]any)
@@ -69,6 +72,7 @@ func validate(tree any, root model.Path, cluster Cluster) []*Object {
 		p.report(Problem{Rule: RuleDocument, Fault: WrongType, Message: "a rendered document must be a Kubernetes object, not " + Describe(tree)})
 		return []*Object{o}
 	}
+	p.v.serverSide = cluster.Apply.isServerSide(o.Tree)
 	text := func(keys ...string) string {
 		value, _ := model.Lookup(o.Tree, model.Keys(keys...))
 		if s, ok := value.(string); ok || value == nil {
@@ -107,6 +111,9 @@ func validate(tree any, root model.Path, cluster Cluster) []*Object {
 	}
 	if o.APIVersion != "" && o.Kind != "" {
 		checkObject(p, schema.FromAPIVersionAndKind(o.APIVersion, o.Kind))
+	}
+	for _, check := range p.v.applied {
+		check()
 	}
 	return []*Object{o}
 }

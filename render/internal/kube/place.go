@@ -13,6 +13,10 @@ import (
 type run struct {
 	Cluster
 	object *Object
+	// applied holds the checks of server-side apply, if that installs the object.
+	// They run last, so that a fault which any install meets is named as such.
+	applied    []func()
+	serverSide bool
 	// lost holds the fields whose content is unknown because they did not
 	// decode or are absent. What follows from that is not reported again.
 	lost []model.Path

@@ -21,23 +21,38 @@ func TestAgreesWithServer(t *testing.T) {
 	server := differential.Connect(t)
 	cluster := kube.Cluster{Minor: int(version.MustParse(server.Version).Minor())}
 	server.Define(t, one(t, read(t, "widget.yaml"), cluster).Tree)
+	t.Run("create", func(t *testing.T) { agrees(t, server.Refusal, cluster) })
+	cluster.Apply.ServerSide = true
+	t.Run("apply", func(t *testing.T) { agrees(t, server.ApplyRefusal, cluster) })
+}
+
+// spoils adds the lists and nulls that are hard on server-side apply, which are always tried.
+func spoils(value any, cluster kube.Cluster, random *rand.Rand) []any {
+	spoils := slices.DeleteFunc(differential.Spoils(value), func(any) bool { return !differential.Full() && random.IntN(8) > 0 })
+	if list, _ := value.([]any); len(list) > 0 && cluster.Apply.ServerSide {
+		spoils = append(spoils, append([]any{nil}, list...), append([]any{list[0]}, list...), append([]any{model.Values{}}, list...))
+	}
+	if entries, isMap := value.(model.Values); isMap && cluster.Apply.ServerSide {
+		spoils = append(spoils, model.With(entries, model.Keys("unheardOf"), nil))
+	}
+	return spoils
+}
+
+func agrees(t *testing.T, refusalOf func(map[string]any) string, cluster kube.Cluster) {
 	total, refused, random := 0, 0, rand.New(rand.NewPCG(1, 2))
 	for _, object := range validObjects(t) {
-		if refusal := server.Refusal(object.Tree); refusal != "" {
+		if refusal := refusalOf(object.Tree); refusal != "" {
 			t.Fatalf("the server refuses a valid object: %s", refusal)
 		}
 		for field, value := range model.Walk(object.Tree) {
 			if len(field) == 1 && (field[0].Key() == "kind" || field[0].Key() == "apiVersion") {
 				continue
 			}
-			for _, spoil := range differential.Spoils(value) {
-				if !differential.Full() && random.IntN(8) > 0 {
-					continue
-				}
+			for _, spoil := range spoils(value, cluster, random) {
 				spoilt := model.With(object.Tree, field, spoil)
 				text, _ := json.Marshal(spoilt)
 				problems := slices.DeleteFunc(problemsOf(t, string(text), cluster), func(p kube.Problem) bool { return p.Warning })
-				refusal := server.Refusal(spoilt)
+				refusal := refusalOf(spoilt)
 				total++
 				if refusal != "" {
 					refused++
@@ -51,5 +66,5 @@ func TestAgreesWithServer(t *testing.T) {
 			}
 		}
 	}
-	t.Logf("%d spoilt objects, of which Kubernetes %s refused %d", total, server.Version, refused)
+	t.Logf("%d spoilt objects, of which Kubernetes 1.%d refused %d", total, cluster.Minor, refused)
 }

@@ -213,6 +213,11 @@ func checkStorage(p *place, list corev1.ResourceList) {
 func checkPersistentVolume(p *place, spec *corev1.PersistentVolumeSpec) {
 	checkAccessModes(p.at("accessModes"), spec.AccessModes)
 	checkStorage(p.at("capacity", "storage"), spec.Capacity)
+	for _, name := range sortedKeys(spec.Capacity) {
+		if name != corev1.ResourceStorage {
+			p.at("capacity", string(name)).report(Problem{Fault: Unknown, Message: "a volume's capacity may hold only storage, not " + Show(string(name))})
+		}
+	}
 	p.at("storageClassName").optionalName(dnsSubdomain, "StorageClass name", spec.StorageClassName)
 	hasSource := p.atMostOne(pointerChoices(&spec.PersistentVolumeSource)...)
 	if !hasSource {

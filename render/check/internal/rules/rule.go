@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 
+	"helm-tweak/model"
 	"helm-tweak/render/check/internal/blame"
 	"helm-tweak/render/check/internal/finding"
 	"helm-tweak/render/check/internal/probe"
@@ -52,6 +53,7 @@ type Rule struct {
 type Settings struct {
 	// Placeholders match the tokens that a pipeline fills in at deploy time.
 	Placeholders []*regexp.Regexp
+	Helm         model.HelmChoice
 }
 
 // A Set is rules in the order in which they run and are documented.
@@ -62,7 +64,7 @@ func All(s Settings) Set {
 	return Set{
 		quantityRule, annotationRule, labelRule, nameRule, splitKeyRule, quotingRule,
 		embeddedRule, typeRule, fieldRule, referenceRule, unusedKeyRule, duplicateKeyRule,
-		syntaxRule, schemaRule, templateRule, chartRule, documentRule, placeholderRule(s.Placeholders), releaseRule,
+		syntaxRule(s.Helm), schemaRule, templateRule, chartRule, documentRule, placeholderRule(s.Placeholders), releaseRule,
 	}
 }
 

@@ -1,0 +1,47 @@
+package render
+
+import (
+	"context"
+	"slices"
+
+	"helm-tweak/internal/helm"
+	"helm-tweak/model"
+	"helm-tweak/render/internal/merge"
+	"helm-tweak/render/internal/protocol"
+)
+
+// MayDivide reports whether one version of Helm could render the chart with
+// these values and the other refuse it. It is a quick look at the known causes,
+// which spares most releases a second render.
+func (c *Chart) MayDivide(user model.Values) bool { return len(nulls(user)) > 0 || c.divisive() }
+
+func (c *Chart) isDivisive() bool {
+	members := c.members()
+	hasSchema := slices.ContainsFunc(members, func(m merge.Member) bool { return len(m.Chart.Schema) > 0 })
+	return slices.ContainsFunc(members, func(m merge.Member) bool {
+		return !helm.TakenAlike(m.Chart) || slices.ContainsFunc(nulls(m.Chart.Values), func(p model.Path) bool {
+			return hasSchema || slices.ContainsFunc(members, func(sub merge.Member) bool {
+				return len(sub.Prefix) > len(m.Prefix) && m.Prefix.Join(p...).HasPrefix(sub.Prefix)
+			})
+		})
+	})
+}
+
+// nulls lists the keys that are null, outside lists.
+func nulls(values model.Values) (keys []model.Path) {
+	for p, v := range model.Walk(values) {
+		if v == nil && !p.InList() {
+			keys = append(keys, slices.Clone(p))
+		}
+	}
+	return keys
+}
+
+// Refuses reports whether another chart fails to render with the renderer's
+// options. It takes the second worker, so the first forgets nothing.
+func (r *Renderer) Refuses(ctx context.Context, c *Chart, user model.Values) (bool, error) {
+	in := r.input(user)
+	in.chart = c
+	result, err := r.second.render(ctx, in, protocol.Fast)
+	return err == nil && result.Failure != nil, err
+}

@@ -104,7 +104,7 @@ var defaults = []Binding{
 	{Copy, Anywhere, []string{"y"}, "copy", "Copy the value, path or --set flag at the cursor; in the preview, the manifest"},
 	{Layer, Anywhere, []string{"L"}, "layer", "Choose the layer that gets every edit"},
 	{Resources, Anywhere, []string{"o"}, "resources", "List the resources and jump to one"},
-	{View, Anywhere, []string{"v"}, "view", "Cycle the preview: manifests, then changes since the last save, since HEAD and against the defaults"},
+	{View, Anywhere, []string{"v"}, "view", "Cycle the preview: manifests, then changes since the last save, since HEAD, against the defaults and from Helm 3 to 4"},
 	{Docs, Anywhere, []string{"i"}, "docs", "Show the documentation, examples and fields of the key at the cursor, or the manifests again"},
 	{Readme, Anywhere, []string{"R"}, "README", "Show the chart's README"},
 	{FileChanges, Anywhere, []string{"V"}, "file diff", "Show the unsaved changes to the values files"},

@@ -38,11 +38,26 @@ func (ls Layers) Under(v Helm) (Layers, error) {
 	return next, nil
 }
 
+// MayDivide reports whether the versions of Helm could read the layers differently.
+func (ls Layers) MayDivide() bool {
+	return slices.ContainsFunc(ls, func(l Layer) bool {
+		if l.Document == nil {
+			return l.Flag.Kind == FlagJSON
+		}
+		return !l.Document.isInline() && !helm.ReadAlike([]byte(l.Document.text))
+	})
+}
+
+// isInline reports whether the document is a map in a manifest, and not a text of its own.
+func (d *Document) isInline() bool {
+	return d.part != nil && (d.part.kind == partMap || d.part.kind == partSpan || d.part.kind == partList)
+}
+
 // Under returns the document as a version of Helm reads it when given it as a
 // file. That version then reads back each edit. A map inside a manifest never
 // reaches Helm as text, so it stays as it is. The error is a *SyntaxError.
 func (d *Document) Under(v Helm) (*Document, error) {
-	if d.helm.Is(v) || d.part != nil && (d.part.kind == partMap || d.part.kind == partSpan) {
+	if d.helm.Is(v) || d.isInline() {
 		return d, nil
 	}
 	return d.other()

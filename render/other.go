@@ -1,13 +1,11 @@
 package render
 
 import (
-	"context"
 	"slices"
 
 	"helm-tweak/internal/helm"
 	"helm-tweak/model"
 	"helm-tweak/render/internal/merge"
-	"helm-tweak/render/internal/protocol"
 )
 
 // MayDivide reports whether one version of Helm could render the chart with
@@ -35,13 +33,4 @@ func nulls(values model.Values) (keys []model.Path) {
 		}
 	}
 	return keys
-}
-
-// Refuses reports whether another chart fails to render with the renderer's
-// options. It takes the second worker, so the first forgets nothing.
-func (r *Renderer) Refuses(ctx context.Context, c *Chart, user model.Values) (bool, error) {
-	in := r.input(user)
-	in.chart = c
-	result, err := r.second.render(ctx, in, protocol.Fast)
-	return err == nil && result.Failure != nil, err
 }

@@ -34,8 +34,16 @@ func (c Choice) Over(weaker Choice) Choice {
 	return c
 }
 
+// Instead returns the other guess, for a release that this one cannot read.
+func (c Choice) Instead() Choice {
+	c.Version, c.Why = c.Version.Other(), "since "+c.Version.String()+" cannot read the release"
+	return c
+}
+
 // Default is the choice where nothing says anything.
-func Default() Choice { return Choice{Version: Three, Guess: true, Why: "since nothing names a version"} }
+func Default() Choice {
+	return Choice{Version: Three, Guess: true, Why: "since nothing names a version"}
+}
 
 // An Apply is the way in which a release's objects reach the server.
 type Apply int
@@ -75,7 +83,14 @@ var (
 	HelmController = Controller{"helm-controller", "1.5"}
 	Flux           = Controller{"Flux", "2.8"}
 	KlipperHelm    = Controller{"klipper-helm", "0.11"}
+	Fleet          = Controller{"Fleet", "0.15"}
+	ArgoCDChart    = Controller{"the argo-cd chart", "10.11"}
 )
+
+// Retired is the choice for something that ended before Helm 4.
+func Retired(what string) Choice {
+	return Choice{Version: Three, Why: "as " + what + " never had Helm 4"}
+}
 
 // Current guesses that the controller is up to date.
 func (c Controller) Current() Choice {

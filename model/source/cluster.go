@@ -29,6 +29,7 @@ type cluster struct {
 	evaluation
 	view view
 	name string
+	dir  string // where its seed lies
 	// whole says that Flux applies it, so that nothing else supplies its data.
 	whole bool
 	// source is the reference to this repository, and url its address.
@@ -102,6 +103,7 @@ func (c *cluster) sow(s seed) {
 	if filepath.Base(dir) == "flux-system" {
 		dir = filepath.Dir(dir)
 	}
+	c.dir = dir
 	if c.whole && c.view.fromRoot(dir) != "." {
 		c.name = filepath.Base(c.view.absolute(dir))
 	}

@@ -36,6 +36,7 @@ type Repository struct {
 	flux      func() fluxHabits
 	remotes   func() []string
 	catalog   func() *Catalog
+	installed func() []installation
 	holders   sync.Map // kind and name to the files that mention both
 	parents   sync.Map // chart folder to whether it renders Applications
 	clusters  memo[*cluster]
@@ -103,6 +104,7 @@ func (r *Repository) prepared() *Repository {
 		return files
 	})
 	r.flux, r.remotes, r.catalog = sync.OnceValue(r.findFluxHabits), sync.OnceValue(r.findRemotes), sync.OnceValue(r.discover)
+	r.installed = sync.OnceValue(func() []installation { return findInstallations(r) })
 	return r
 }
 

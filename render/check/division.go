@@ -8,34 +8,45 @@ import (
 	"helm-tweak/render/check/internal/finding"
 )
 
-// Divided grades the findings of a release that one version of Helm refuses and
-// the other renders, while it is not known which will be used. Ours are under
-// the version in use. What only one of them calls an error becomes a warning.
-func Divided(inUse model.Helm, ours, theirs []Finding) []Finding {
-	has := func(findings []Finding, f Finding) bool {
-		return slices.ContainsFunc(findings, func(g Finding) bool {
-			return g.Severity == Error && g.Rule == f.Rule && g.Key.Equal(f.Key) && (len(f.Key) > 0 || g.Message == f.Message)
-		})
-	}
+// An Outcome is what one version of Helm makes of a release.
+type Outcome struct {
+	Findings []Finding
+	Failed   bool // it does not render, so nothing is known of its objects
+}
+
+// Has reports whether the outcome holds a finding like one of the other version's.
+func (o Outcome) Has(f Finding) bool {
+	return slices.ContainsFunc(o.Findings, func(g Finding) bool {
+		return g.Severity == f.Severity && g.Rule == f.Rule && (len(f.Key) > 0 && g.Key.Equal(f.Key) || g.Message == f.Message)
+	})
+}
+
+// Divided joins the findings under both versions of Helm, while it is not known
+// which will be used. An error becomes a warning that names its version if the
+// other one renders the release without it. Ours are under the version in use.
+func Divided(inUse model.Helm, ours, theirs Outcome) []Finding {
 	var all []Finding
-	for _, f := range ours {
-		if f.Severity == Error && !has(theirs, f) {
-			f = OnlyUnder(inUse, f)
+	for _, f := range ours.Findings {
+		if f.Severity == Error && !theirs.Failed && !theirs.Has(f) {
+			f = onlyUnder(inUse, f)
 		}
 		all = append(all, f)
 	}
-	for _, f := range theirs {
-		if f.Severity == Error && !has(ours, f) {
-			f.Fixes, f.Targets = nil, nil // they belong to the other render
-			all = append(all, OnlyUnder(inUse.Other(), f))
+	for _, f := range theirs.Findings {
+		f.Fixes, f.Targets = nil, nil // they belong to the other render
+		switch {
+		case ours.Has(f):
+		case ours.Failed:
+			all = append(all, f)
+		case f.Severity == Error:
+			all = append(all, onlyUnder(inUse.Other(), f))
 		}
 	}
 	slices.SortStableFunc(all, finding.Compare)
 	return all
 }
 
-// OnlyUnder makes a warning of an error that just one version of Helm meets.
-func OnlyUnder(v model.Helm, f Finding) Finding {
+func onlyUnder(v model.Helm, f Finding) Finding {
 	f.Severity, f.Message = Warning, fmt.Sprintf("only under %s: %s", v, f.Message)
 	return f
 }

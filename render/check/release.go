@@ -16,6 +16,7 @@ import (
 const (
 	RuleRelease = finding.RuleRelease
 	RuleChart   = finding.RuleChart
+	RuleSyntax  = finding.RuleSyntax
 )
 
 // ForRelease completes the findings of a result that was rendered from a

@@ -2,7 +2,9 @@ package diff
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 
 	"helm-tweak/model"
 	"helm-tweak/render"
@@ -36,6 +38,22 @@ func Versions(before, after Side, o Options) []Change {
 		slices.SortFunc(merged, func(a, b model.Path) int { return cmp.Compare(a.String(), b.String()) })
 		return slices.CompactFunc(merged, model.Path.Equal)
 	})
+}
+
+// Cause names the values behind a change in a sentence, or is empty.
+func (c Change) Cause() string {
+	const most = 8
+	var names []string
+	for _, key := range c.Keys[:min(len(c.Keys), most)] {
+		names = append(names, key.String())
+	}
+	switch {
+	case len(names) == 0:
+		return ""
+	case len(c.Keys) > most:
+		names = append(names, fmt.Sprint(len(c.Keys)-most, " more"))
+	}
+	return "from " + strings.Join(names, ", ")
 }
 
 // reach returns, for each line, those of the keys that feed it or switch it on.

@@ -24,13 +24,13 @@ func versionCommand(a *App) *cobra.Command {
 		Args:  between(0, 0),
 		RunE: func(*cobra.Command, []string) error {
 			build, _ := debug.ReadBuildInfo()
-			var helm string
+			var helm []string
 			for _, dep := range build.Deps {
-				if dep.Path == "helm.sh/helm/v3" {
-					helm = dep.Version
+				if strings.HasPrefix(dep.Path, "helm.sh/helm/") {
+					helm = append(helm, dep.Version)
 				}
 			}
-			return a.print(fmt.Sprintf("helm-tweak %s (Helm %s, Kubernetes %s)\n", cmp.Or(version, build.Main.Version), helm, render.DefaultKubeVersion))
+			return a.print(fmt.Sprintf("helm-tweak %s (Helm %s, Kubernetes %s)\n", cmp.Or(version, build.Main.Version), strings.Join(helm, " and "), render.DefaultKubeVersion))
 		},
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"helm-tweak/model"
 	"helm-tweak/model/source"
 	"helm-tweak/render"
 	"helm-tweak/render/check"
@@ -32,10 +33,15 @@ func diffCommand(a *App) *cobra.Command {
 		Long: `Show, for each resource, what the chart and values in the working tree change
 against a git revision. Generated values and key order are not changes.
 Given a folder, show that for every release that the change reaches.
+With --against-helm, show what moving from Helm 3 to Helm 4 changes, and which
+values are behind that.
 Standard output is a unified diff; the summary and warnings go to standard error.`,
 		Args: between(0, 2),
 	}
 	against := cmd.Flags().String("against", "HEAD", "the git `revision` to compare with")
+	var againstHelm model.Helm
+	addVersionFlag(cmd, &againstHelm, "against-helm", "compare with this `version` of Helm, 3 or 4, instead")
+	cmd.MarkFlagsMutuallyExclusive("against", "against-helm")
 	exitCode := cmd.Flags().Bool("exit-code", false, "exit with 1 if there are changes")
 	output := outputFlag(cmd, "text", "json", "markdown")
 	a.secretsFlag(cmd)
@@ -49,6 +55,9 @@ Standard output is a unified diff; the summary and warnings go to standard error
 		compare := d.chart
 		if o.AreReleases(orHere(args)) {
 			compare = d.releases
+		}
+		if againstHelm != 0 {
+			compare = switcher{d, againstHelm}.compare
 		}
 		if err := compare(cmd.Context(), orHere(args)); err != nil {
 			return err
@@ -104,7 +113,7 @@ func (d *differ) chart(ctx context.Context, args []string) error {
 }
 
 func (d *differ) add(c report.ReleaseChange) {
-	if len(c.Resources) > 0 || c.Chart != nil || c.Error != "" || c.Kind != diff.Changed {
+	if len(c.Resources) > 0 || c.Chart != nil || c.Error != "" || len(c.Refused) > 0 || c.Kind != diff.Changed {
 		c.Resources = append([]report.ResourceChange{}, c.Resources...)
 		d.Releases = append(d.Releases, c)
 	}
@@ -195,11 +204,15 @@ func (d *differ) resources(ctx context.Context, with *engine.Engine, before, now
 	if err != nil {
 		return nil, Failed(err)
 	}
+	return resourceChanges(changes), nil
+}
+
+func resourceChanges(changes []diff.Change) []report.ResourceChange {
 	resources := make([]report.ResourceChange, len(changes))
 	for i, c := range changes {
 		resources[i] = report.ResourceChange(c)
 	}
-	return resources, nil
+	return resources
 }
 
 func (d *differ) text() error {
@@ -214,6 +227,12 @@ func (d *differ) text() error {
 			for _, reason := range c.Refused {
 				d.say("%s: %s", c.Resource, reason)
 			}
+			if cause := diff.Change(c).Cause(); cause != "" {
+				d.say("%s: %s", c.Resource, cause)
+			}
+		}
+		for _, reason := range r.Refused {
+			d.say("%s: would be refused: %s", r.ID, reason)
 		}
 	}
 	summary := diff.Summary(nil)

@@ -52,6 +52,7 @@ func (a *App) input(cmd *cobra.Command) *input {
 	}
 	o := &in.opener.Options
 	f.StringVarP(&o.Namespace, "namespace", "n", "", "the release's `namespace` (default $HELM_NAMESPACE, or \"default\")")
+	helmFlag(cmd, &in.opener.Helm)
 	f.StringVar(&o.KubeVersion, "kube-version", "", "Kubernetes `version` to render and check for (default "+render.DefaultKubeVersion+")")
 	f.StringSliceVarP(&o.APIVersions, "api-versions", "a", nil, "more API `versions` for Capabilities.APIVersions")
 	f.BoolVar(&o.IncludeCRDs, "include-crds", false, "render the chart's crds folder too")

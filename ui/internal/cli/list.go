@@ -11,6 +11,7 @@ import (
 
 	"helm-tweak/model/source"
 	"helm-tweak/render/check"
+	"helm-tweak/ui/internal/project"
 	"helm-tweak/ui/internal/report"
 	"helm-tweak/ui/internal/safe"
 	"helm-tweak/ui/internal/words"
@@ -46,6 +47,9 @@ type listedRelease struct {
 	Namespace   string      `json:"namespace,omitempty"`
 	Environment string      `json:"environment,omitempty"`
 	Source      source.Tool `json:"source"`
+	Helm        int         `json:"helm"`
+	HelmGuessed bool        `json:"helmGuessed,omitempty"`
+	HelmReason  string      `json:"helmReason"`
 	Chart       struct {
 		Name    string `json:"name"`
 		Version string `json:"version,omitempty"`
@@ -76,15 +80,20 @@ func listCommand(a *App) *cobra.Command {
 			Releases []listedRelease `json:"releases"`
 			Skipped  []source.Skip   `json:"skipped"`
 		}{[]listedRelease{}, append([]source.Skip{}, slices.Concat(found.Skipped, a.skipsOf(found.Broken))...)}
-		rows := [][]string{{"ID", "ENVIRONMENT", "CHART", "VERSION", "SOURCE", "FILE"}}
+		rows := [][]string{{"ID", "ENVIRONMENT", "CHART", "VERSION", "SOURCE", "HELM", "FILE"}}
 		for _, r := range found.Releases {
 			l := listedRelease{ID: r.FullID, Name: r.Name, Namespace: r.Namespace, Environment: r.Environment, Source: r.Tool, Place: source.Place{File: r.File, Line: r.Line}}
 			l.Chart.Name, l.Chart.Version = r.ChartName()
+			helm, err := project.HelmOf(o, r)
+			if err != nil {
+				return err
+			}
+			l.Helm, l.HelmGuessed, l.HelmReason = helm.Version.Major(), helm.Guess, helm.Why
 			if output.value == "json" {
 				l.Layers = r.Places()
 			}
 			list.Releases = append(list.Releases, l)
-			rows = append(rows, []string{l.ID, l.Environment, l.Chart.Name, l.Chart.Version, string(l.Source), fmt.Sprint(l.File, ":", l.Line)})
+			rows = append(rows, []string{l.ID, l.Environment, l.Chart.Name, l.Chart.Version, string(l.Source), strings.TrimPrefix(helm.String(), "Helm "), fmt.Sprint(l.File, ":", l.Line)})
 		}
 		if output.value == "json" {
 			return report.WriteJSON(a.Stdout, list)

@@ -104,6 +104,7 @@ func (a *App) fileInput(cmd *cobra.Command) *fileInput {
 	offlineFlag(cmd.Flags(), &f.opener.Charts)
 	cmd.ValidArgsFunction = f.completeArgs
 	releaseFlags(cmd.Flags(), &f.opener)
+	helmFlag(cmd, &f.opener.Helm)
 	return f
 }
 

@@ -53,9 +53,9 @@ func status(s *screen, r *results) string {
 	for _, f := range r.findings {
 		counts[f.Severity]++
 	}
-	text := ""
+	text := s.theme.Dim.Apply(s.Now().Helm.String()) + "  "
 	if s.masked {
-		text = s.theme.Dim.Apply("secrets hidden") + "  "
+		text += s.theme.Dim.Apply("secrets hidden") + "  "
 	}
 	for _, severity := range []check.Severity{check.Error, check.Warning, check.Info} {
 		if glyph, paint := pane.Severity(s.theme, severity); counts[severity] > 0 {

@@ -4,11 +4,14 @@ import (
 	"context"
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"helm-tweak/model"
 	"helm-tweak/render/diff"
 	"helm-tweak/ui/internal/engine"
 	"helm-tweak/ui/internal/mode"
 	"helm-tweak/ui/internal/pane/preview"
+	"helm-tweak/ui/internal/words"
 	"helm-tweak/ui/internal/workspace"
 )
 
@@ -17,9 +20,10 @@ type view int
 
 const (
 	manifests view = iota
-	sinceSave      // these three compare the manifests with a baseline
+	sinceSave      // these four compare the manifests with a baseline
 	sinceHead
 	againstDefaults
+	acrossHelms
 	docs
 	readme
 	changedLines
@@ -27,14 +31,14 @@ const (
 
 func (v view) String() string {
 	return [...]string{
-		"", "Changes since the last save", "Changes since HEAD", "Changes against the defaults",
+		"", "Changes since the last save", "Changes since HEAD", "Changes against the defaults", "Changes from Helm 3 to Helm 4",
 		"Documentation", "README", "Unsaved changes to the files",
 	}[v]
 }
 
 // next returns the view after this one among the manifests and their comparisons.
 func (v view) next() view {
-	if v >= againstDefaults {
+	if v >= acrossHelms {
 		return manifests
 	}
 	return v + 1
@@ -142,6 +146,12 @@ func (c *side) refresh() mode.Effect {
 	}
 	c.running = true
 	options := diff.Options{ShowSecrets: !c.screen.masked, Decode: true}
+	if against == acrossHelms {
+		return mode.Ask(func(ctx context.Context, with *engine.Engine) mode.Then {
+			found, err := with.Switch(ctx, now.Snapshot, options)
+			return func() mode.Effect { return c.finish(against, found.Changes, err, found.Refused...) }
+		})
+	}
 	return mode.Work(func() mode.Then {
 		before, err := against.baseline(now.Snapshot)
 		if err != nil {
@@ -155,10 +165,10 @@ func (c *side) refresh() mode.Effect {
 	})
 }
 
-func (c *side) finish(against view, changes []diff.Change, err error) mode.Effect {
+func (c *side) finish(against view, changes []diff.Change, err error, refused ...string) mode.Effect {
 	c.running = false
 	if c.view == against {
-		c.show(changes, err)
+		c.show(changes, err, refused)
 	}
 	if c.again {
 		return c.refresh()
@@ -166,14 +176,24 @@ func (c *side) finish(against view, changes []diff.Change, err error) mode.Effec
 	return nil
 }
 
-func (c *side) show(changes []diff.Change, err error) {
+func (c *side) show(changes []diff.Change, err error, refused []string) {
 	c.summary = diff.Summary(changes)
 	if err != nil {
 		c.summary = err.Error()
 	}
 	var sections []preview.Section
+	width := max(c.screen.layout().preview.width-4, minWidth)
+	if len(refused) > 0 {
+		c.summary += "; " + words.Count(len(refused), "new error")
+		sections = append(sections, textSection("Would be refused", "", strings.Join(refused, "\n"), width))
+	}
 	for _, change := range changes {
 		var lines []string
+		if cause := change.Cause(); cause != "" {
+			for line := range strings.SplitSeq(ansi.Wrap(cause, width-2, ""), "\n") {
+				lines = append(lines, "! "+line)
+			}
+		}
 		for _, warning := range change.Refused {
 			lines = append(lines, "! "+warning)
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"sync/atomic"
 
 	"helm-tweak/render"
 	"helm-tweak/render/check"
@@ -22,6 +23,8 @@ type Engine struct {
 	options  render.Options
 	given    check.Config
 	config   check.Config // the given one, with what the snapshot adds
+	// other follows the other version of Helm, once a guess needs that.
+	other atomic.Pointer[Engine]
 }
 
 // New returns an engine, which starts its worker when it first has a chart.
@@ -34,6 +37,9 @@ func (e *Engine) Configure(config check.Config) { e.given = config }
 func (e *Engine) Close() {
 	if e.renderer != nil {
 		e.renderer.Close()
+	}
+	if other := e.other.Load(); other != nil {
+		other.Close()
 	}
 }
 
@@ -64,6 +70,7 @@ func (e *Engine) follow(s *workspace.Snapshot) error {
 	}
 	config := e.given
 	config.KubeVersion, config.Placeholders = s.Options.KubeVersion, slices.Concat(config.Placeholders, s.Tokens)
+	config.Helm = s.Helm
 	if e.checker == nil || !reflect.DeepEqual(config, e.config) {
 		e.config, e.checker = config, check.New(s.Chart, e.renderer, config)
 	}
@@ -97,6 +104,9 @@ func (e *Engine) Confirm(ctx context.Context, s *workspace.Snapshot) (*render.Re
 // Check returns the findings of the snapshot that was rendered last.
 func (e *Engine) Check(ctx context.Context, s *workspace.Snapshot, result *render.Result) ([]check.Finding, error) {
 	findings, err := e.checker.CheckStack(ctx, s.Stack().WithTarget(), result)
+	if err == nil && s.Helm.Guess {
+		findings, err = e.underBoth(ctx, s, check.Outcome{Findings: findings, Failed: result.Failure != nil})
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -111,14 +121,19 @@ func (e *Engine) Trace(ctx context.Context, result *render.Result) (*render.Trac
 // Findings renders and checks a snapshot. An error means that Helm would refuse
 // it, so a render that fails is confirmed by Helm's own engine first.
 func (e *Engine) Findings(ctx context.Context, s *workspace.Snapshot) ([]check.Finding, error) {
-	result, err := e.Render(ctx, s)
-	if err == nil && result.Failure != nil {
-		result, err = e.Confirm(ctx, s)
-	}
+	result, err := e.verdict(ctx, s)
 	if err != nil {
 		return nil, err
 	}
 	return e.Check(ctx, s, result)
+}
+
+func (e *Engine) verdict(ctx context.Context, s *workspace.Snapshot) (*render.Result, error) {
+	result, err := e.Render(ctx, s)
+	if err == nil && result.Failure != nil {
+		return e.Confirm(ctx, s)
+	}
+	return result, err
 }
 
 // Changes compares an earlier snapshot, which may be nil, with a result of this

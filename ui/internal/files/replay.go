@@ -39,7 +39,8 @@ func replayFile(name string, base, mine, theirs []byte) ([]byte, []model.Path, e
 		}
 		docs, err := model.ParseDocuments(name, theirs)
 		j := 0
-		for j < len(docs) && identity(docs, j) != identity(bases, i) {
+		// Documents of plain values are told apart by their place.
+		for id := identity(bases, i); j < len(docs) && (identity(docs, j) != id || id == "" && j != i); {
 			j++
 		}
 		if j == len(docs) {

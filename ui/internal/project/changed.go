@@ -131,6 +131,9 @@ func (p Pair) differs(repository *source.Repository, changed map[string]bool) bo
 	if a == nil || b == nil || a.Chart != b.Chart || a.Build != b.Build || !reflect.DeepEqual(workspace.OptionsOf(a, render.Options{}, ""), workspace.OptionsOf(b, render.Options{}, "")) {
 		return true
 	}
+	if x, y := a.Helm(), b.Helm(); x.Version != y.Version || x.Apply != y.Apply {
+		return true
+	}
 	for _, dir := range b.ChartFolders() {
 		for file := range changed {
 			// Other environments' values files often stand in the chart's folder.

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"helm-tweak/model"
 	"helm-tweak/model/source"
 	"helm-tweak/render"
 	"helm-tweak/render/check"
@@ -33,7 +34,13 @@ type Charts struct {
 	earlier func(path string) (*render.Chart, error)
 	present *Charts
 
-	loaded sync.Map // source.Chart to a function that loads it once
+	loaded sync.Map // chartKey to a function that loads it once
+}
+
+type chartKey struct {
+	source.Chart
+	helm  model.Helm
+	guess bool
 }
 
 // at returns the charts as a revision has them, given its changes.
@@ -82,12 +89,19 @@ func isMissing(err error) bool {
 // load returns a chart as it was when it was first asked for. With afresh, one
 // on disk is read again.
 func (c *Charts) load(ctx context.Context, chart source.Chart, config check.Config, afresh bool) (*render.Chart, error) {
+	key := chartKey{chart, config.Helm.Version, config.Helm.Guess}
 	if afresh && chart.Path != "" {
-		c.loaded.Delete(chart)
+		c.loaded.Delete(key)
 	}
-	load, _ := c.loaded.LoadOrStore(chart, sync.OnceValues(func() (*render.Chart, error) {
+	load, _ := c.loaded.LoadOrStore(key, sync.OnceValues(func() (*render.Chart, error) {
 		if c.present == nil {
-			return c.read(ctx, chart, render.LoadOptions{IsPlaceholder: config.IsPlaceholder})
+			loaded, err := c.read(ctx, chart, render.LoadOptions{IsPlaceholder: config.IsPlaceholder, Helm: key.helm})
+			if err != nil && key.guess && !isMissing(err) {
+				if other, err := c.read(ctx, chart, render.LoadOptions{IsPlaceholder: config.IsPlaceholder, Helm: key.helm.Other()}); err == nil {
+					return other, nil
+				}
+			}
+			return loaded, err
 		}
 		if chart.Path != "" {
 			if old, err := c.earlier(chart.Path); old != nil || err != nil && !lacksDependencies(err) {

@@ -29,6 +29,7 @@ func (o *Opener) repository(path string) *source.Repository {
 func (o *Opener) programs(charts *Charts) source.Programs {
 	p := source.Programs{Render: func(r *source.Release, values model.Values) ([]source.Rendered, error) {
 		config, _ := o.config(filepath.Dir(r.File)) // opening the release reports that
+		config.Helm = config.Helm.Over(r.Helm())
 		chart, err := charts.load(context.Background(), r.Chart, config, false)
 		if err != nil {
 			return nil, errors.New(secret.Error(err))

@@ -31,6 +31,8 @@ type Opener struct {
 	Options render.Options
 	Charts  Charts
 	Checks  Checks
+	// Helm, if not zero, is the version for every release.
+	Helm model.Helm
 	// Release picks one of several releases, by name or id.
 	Release string
 	// Environments pick releases too or, as NAME=FILE, define those of a chart.
@@ -112,12 +114,12 @@ func (o *Opener) OpenChart(ctx context.Context, args []string) (Session, error) 
 	if err := s.Engine.Prepare(chart, options); err != nil {
 		return Session{}, err
 	}
-	s.Snapshot, err = workspace.OpenArguments(o.arguments(load, options))
+	s.Snapshot, err = workspace.OpenArguments(o.arguments(load, options, config.Helm))
 	return s.unless(err)
 }
 
-func (o *Opener) arguments(chart func(afresh bool) (*render.Chart, error), options render.Options) workspace.Arguments {
-	return workspace.Arguments{Chart: chart, Options: options, Files: o.Files, Flags: o.Flags, Stdin: o.Stdin, Editing: o.Editing, AsHelm: o.AsHelm}
+func (o *Opener) arguments(chart func(afresh bool) (*render.Chart, error), options render.Options, helm model.HelmChoice) workspace.Arguments {
+	return workspace.Arguments{Chart: chart, Options: options, Files: o.Files, Flags: o.Flags, Stdin: o.Stdin, Editing: o.Editing, AsHelm: o.AsHelm, Helm: helm}
 }
 
 // unless returns the session, or closes it and returns the error.
@@ -157,7 +159,8 @@ func (o *Opener) openValues(ctx context.Context, names ...string) (Session, erro
 	if o.Charts.Override != "" {
 		return o.OpenChart(ctx, []string{o.Charts.Override})
 	}
-	s, err := workspace.OpenArguments(o.arguments(func(bool) (*render.Chart, error) { return workspace.NoChart() }, o.Options))
+	config, _ := o.config(names[0]) // nothing is checked, so a fault in it need not stop an edit
+	s, err := workspace.OpenArguments(o.arguments(func(bool) (*render.Chart, error) { return workspace.NoChart() }, o.Options, config.Helm))
 	return Session{Snapshot: s, Engine: engine.New(check.Config{})}.unless(err)
 }
 
@@ -248,6 +251,8 @@ func (o *Opener) loadRelease(ctx context.Context, from opening) (*workspace.Snap
 	if err != nil {
 		return nil, config, err
 	}
+	stronger := config.Helm
+	config.Helm = stronger.Over(r.Helm())
 	load := func(named source.Chart, afresh bool) (*render.Chart, error) {
 		chart, err := from.charts.load(ctx, o.Charts.of(named), config, afresh)
 		switch {
@@ -259,9 +264,9 @@ func (o *Opener) loadRelease(ctx context.Context, from opening) (*workspace.Snap
 		}
 		return chart, err
 	}
-	manifest := workspace.Manifest{Declared: r, Chart: load, Options: o.Options, Namespace: os.Getenv(namespaceVariable)}
+	manifest := workspace.Manifest{Declared: r, Chart: load, Options: o.Options, Namespace: os.Getenv(namespaceVariable), Helm: stronger}
 	for _, f := range o.Flags {
-		flag, err := model.NewFlag(f.Kind, f.Arg, files.Read)
+		flag, err := model.NewFlagUnder(config.Helm.Version, f.Kind, f.Arg, files.Read)
 		if err != nil {
 			return nil, config, err
 		}
@@ -271,9 +276,14 @@ func (o *Opener) loadRelease(ctx context.Context, from opening) (*workspace.Snap
 	return s, config, err
 }
 
-// config reads .helm-tweak.yaml, found upward from start, and adds the Checks.
+// config reads .helm-tweak.yaml, found upward from start, and adds the Checks and
+// the version of Helm that the command was given or called by.
 func (o *Opener) config(start string) (check.Config, error) {
-	read, _ := o.configs.LoadOrStore(start, sync.OnceValues(func() (check.Config, error) { return o.Checks.over(start) }))
+	read, _ := o.configs.LoadOrStore(start, sync.OnceValues(func() (check.Config, error) {
+		config, err := o.Checks.over(start)
+		config.Helm = o.helmOver(config.Helm)
+		return config, err
+	}))
 	return read.(func() (check.Config, error))()
 }
 

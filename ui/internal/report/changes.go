@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 
+	"helm-tweak/model"
 	"helm-tweak/model/source"
 	"helm-tweak/render/diff"
 	"helm-tweak/ui/internal/safe"
@@ -31,6 +32,8 @@ type ReleaseChange struct {
 	Error string `json:"error,omitempty"`
 	// Note says what the comparison leaves out.
 	Note string `json:"note,omitempty"`
+	// Refused are the errors that a switch to the newer Helm brings.
+	Refused []string `json:"refused,omitempty"`
 }
 
 // A ChartChange is a chart before and after, each as its name and version.
@@ -42,10 +45,11 @@ type ChartChange struct {
 
 // A ResourceChange is a diff.Change.
 type ResourceChange struct {
-	Resource string    `json:"resource"`
-	Kind     diff.Kind `json:"change"`
-	Hunks    string    `json:"diff"`
-	Refused  []string  `json:"refused,omitempty"`
+	Resource string       `json:"resource"`
+	Kind     diff.Kind    `json:"change"`
+	Hunks    string       `json:"diff"`
+	Refused  []string     `json:"refused,omitempty"`
+	Keys     []model.Path `json:"keys,omitempty"`
 }
 
 // Summary says in one line what happens to the release.
@@ -64,7 +68,11 @@ func (c ReleaseChange) Summary() string {
 	if c.Error != "" {
 		return strings.Join(append(parts, "not compared: "+c.Error), "; ")
 	}
-	return strings.TrimSuffix(strings.Join(append(parts, diff.Summary(changes), c.Note), "; "), "; ")
+	parts = append(parts, diff.Summary(changes))
+	if len(c.Refused) > 0 {
+		parts = append(parts, words.Count(len(c.Refused), "new error"))
+	}
+	return strings.TrimSuffix(strings.Join(append(parts, c.Note), "; "), "; ")
 }
 
 // Markdown writes the changes for a pull request's comment.
@@ -74,7 +82,13 @@ func (c Changes) Markdown() string {
 	for _, r := range c.Releases {
 		fmt.Fprintf(&b, "\n#### %s\n\n%s\n", code(r.ID), plain(r.Summary()))
 		var text strings.Builder
+		for _, reason := range r.Refused {
+			fmt.Fprintf(&b, "\n> **Error:** %s\n", plain(reason))
+		}
 		for _, resource := range r.Resources {
+			if cause := diff.Change(resource).Cause(); cause != "" {
+				fmt.Fprintf(&b, "\n- %s: %s\n", code(resource.Resource), plain(cause))
+			}
 			for _, reason := range resource.Refused {
 				fmt.Fprintf(&b, "\n> **Warning:** %s: %s\n", code(resource.Resource), plain(reason))
 			}

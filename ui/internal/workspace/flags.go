@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"helm-tweak/internal/helm"
 	"helm-tweak/model"
 	"helm-tweak/render"
 	"helm-tweak/render/check"
@@ -30,6 +31,8 @@ type Arguments struct {
 	Files   []string
 	Flags   []FlagArg // in the order that Helm applies them
 	Stdin   io.Reader // for the file "-"
+	// Helm may name no version.
+	Helm model.HelmChoice
 
 	// Editing lets the last file be missing, and adds an unnamed file if there
 	// is none to write to.
@@ -62,7 +65,7 @@ func OpenArguments(args Arguments) (*Snapshot, error) {
 		c.layers = append(c.layers, layer)
 	}
 	for _, f := range args.Flags {
-		flag, err := model.NewFlag(f.Kind, f.Arg, c.readOnce)
+		flag, err := model.NewFlagUnder(args.Helm.Version, f.Kind, f.Arg, c.readOnce)
 		if err != nil {
 			return nil, err
 		}
@@ -116,6 +119,7 @@ func (c *commandLine) LoadChart(_ *files.State, afresh bool) (*render.Chart, err
 // Release implements Source.
 func (c *commandLine) Release(f *files.State, chart *Chart) (Release, error) {
 	r := Release{Chart: chart.Chart, Options: c.Options, Layers: slices.Clone(c.layers), Target: -1, Home: chart.Path(), Review: asFound}
+	r.Helm = c.Helm.Over(helm.Default())
 	for i := range r.Layers {
 		l := &r.Layers[i]
 		if l.Flag != nil {

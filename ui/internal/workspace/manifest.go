@@ -22,6 +22,8 @@ type Manifest struct {
 	Namespace string
 	// Flags are the command line's, which go with the environments of a chart.
 	Flags model.Layers
+	// Helm, if it names a version, wins over the controller's.
+	Helm model.HelmChoice
 }
 
 // LoadChart implements Source.
@@ -54,7 +56,7 @@ func (m Manifest) Release(f *files.State, chart *Chart) (Release, error) {
 	}
 	release := Release{
 		Chart: chart.Chart, Options: OptionsOf(r, m.Options, m.Namespace), Layers: layers, Target: values.Target,
-		Home: r.File, ID: r.ID, Tokens: values.Tokens, intercept: values.Intercept, Declared: r, values: values,
+		Home: r.File, ID: r.ID, Tokens: values.Tokens, intercept: values.Intercept, Declared: r, values: values, Helm: m.Helm.Over(r.Helm()),
 		Review: func(config check.Config, findings []check.Finding, result *render.Result) []check.Finding {
 			return config.ForRelease(findings, result, r, layers, values.Faults)
 		},

@@ -28,6 +28,7 @@ type Snapshot struct {
 
 	recipe    recipe
 	effective func() model.Values
+	shown     func() model.Values
 	saved     func() (*Snapshot, error)
 }
 
@@ -38,6 +39,8 @@ type recipe struct {
 	chosen string // the layer that the user picked, as Layer.String names it
 	// assumed are keys that the chart requires and that a stand-in must supply.
 	assumed []model.Path
+	// helm, if it names a version, overrules the source.
+	helm model.HelmChoice
 }
 
 var numbers atomic.Int64
@@ -53,6 +56,9 @@ func Open(from Source, f *files.State) (*Snapshot, error) {
 
 func (r recipe) derive(f *files.State) (*Snapshot, error) {
 	release, err := r.source.Release(f, r.chart)
+	if err == nil {
+		release, err = readByHelm(release, r.helm)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -82,6 +88,7 @@ func (s *Snapshot) withLayers(layers model.Layers) (*Snapshot, error) {
 	next := *s
 	next.Number, next.Layers, next.User = numbers.Add(1), layers, user
 	next.effective = sync.OnceValue(func() model.Values { return next.Stack().Over(user) })
+	next.shown = sync.OnceValue(func() model.Values { return withNulls(next.Chart.WithNullDefaults(next.Effective()), user) })
 	next.saved = sync.OnceValues(func() (*Snapshot, error) { return next.recipe.derive(next.Files.Saved()) })
 	return &next, nil
 }
@@ -132,15 +139,15 @@ func (s *Snapshot) Effective() model.Values { return s.effective() }
 func (r *Release) Defaults() model.Values { return r.Chart.Defaults() }
 
 // Shown returns the effective values, and a null for each default that the
-// user removed, which would otherwise vanish from sight.
-func (s *Snapshot) Shown() model.Values { return withNulls(s.Effective(), s.User) }
+// user or Helm removed, which would otherwise vanish from sight.
+func (s *Snapshot) Shown() model.Values { return s.shown() }
 
 // Basis is Shown with the values of a chosen layer on top: what an edit starts from.
 func (s *Snapshot) Basis() model.Values {
 	if !s.Chosen {
 		return s.Shown()
 	}
-	return withNulls(s.Stack().Basis(), model.Merge(s.User, s.Layers[s.Target].Values()))
+	return withNulls(s.Chart.WithNullDefaults(s.Stack().Basis()), model.Merge(s.User, s.Layers[s.Target].Values()))
 }
 
 func withNulls(tree, user model.Values) model.Values {

@@ -34,6 +34,8 @@ type Release struct {
 	Layers  model.Layers
 	// Target is the index of the layer that new keys go to.
 	Target int
+	// Helm is the version that has loaded Chart and read Layers, and why.
+	Helm model.HelmChoice
 
 	// Home is the file or chart that the user opened, and ID tells the release
 	// from the others there.

@@ -1,0 +1,58 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"helm-tweak/model"
+	"helm-tweak/render/check"
+	"helm-tweak/ui/internal/workspace"
+)
+
+// underBoth completes the findings of a snapshot whose version of Helm is a
+// guess. What only one version refuses becomes a warning that names it.
+func (e *Engine) underBoth(ctx context.Context, s *workspace.Snapshot, ours check.Outcome) ([]check.Finding, error) {
+	if !ours.Failed && !s.Chart.MayDivide(s.User) && !s.Layers.MayDivide() {
+		return ours.Findings, nil
+	}
+	v := s.Helm.Version.Other()
+	theirs, err := workspace.Under(s, v)
+	if err != nil {
+		return e.withUnreadable(ours, v, err), nil
+	}
+	theirs.Helm.Guess = true // so that server-side apply is judged alike on both sides
+	if e.other.Load() == nil {
+		other := New(e.given)
+		if err := other.follow(theirs); err != nil {
+			return nil, err
+		}
+		e.other.Store(other)
+	}
+	other := e.other.Load()
+	other.Configure(e.given)
+	result, err := other.Render(ctx, theirs)
+	if err == nil && result.Failure != nil && !ours.Failed {
+		result, err = other.Confirm(ctx, theirs)
+	}
+	if err != nil || ours.Failed && result.Failure != nil {
+		return ours.Findings, err
+	}
+	findings, err := other.checker.CheckStack(ctx, theirs.Stack().WithTarget(), result)
+	return check.Divided(s.Helm.Version, ours, check.Outcome{Findings: findings, Failed: result.Failure != nil}), err
+}
+
+// withUnreadable adds why a version cannot read the chart or a flag. The rule
+// on syntax has said that of a values file.
+func (e *Engine) withUnreadable(ours check.Outcome, v model.Helm, err error) []check.Finding {
+	f, isFault := e.config.FromError(err)
+	if !isFault {
+		f = check.Finding{Rule: check.RuleSyntax, Severity: check.Error, Message: err.Error()}
+	}
+	_, inValues := errors.AsType[*model.SyntaxError](err)
+	told := inValues && slices.ContainsFunc(ours.Findings, func(g check.Finding) bool { return g.Rule == f.Rule && g.File == f.File })
+	if told || e.config.Ignores(f) {
+		return ours.Findings
+	}
+	return check.Divided(v.Other(), ours, check.Outcome{Findings: []check.Finding{f}, Failed: true})
+}

@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"math"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
@@ -73,18 +74,19 @@ func (c Choice) ServerSide() (is bool, onlyUnder Version) {
 
 // A Controller is a program that has Helm built in, or a distribution of one.
 type Controller struct {
-	Name  string
-	since string // its first release on Helm 4
+	Name string
+	// Its releases are on Helm 3 up to until, and on Helm 4 from since.
+	until, since string
 }
 
 // The controllers.
 var (
-	ArgoCD         = Controller{"Argo CD", "3.5"}
-	HelmController = Controller{"helm-controller", "1.5"}
-	Flux           = Controller{"Flux", "2.8"}
-	KlipperHelm    = Controller{"klipper-helm", "0.11"}
-	Fleet          = Controller{"Fleet", "0.15"}
-	ArgoCDChart    = Controller{"the argo-cd chart", "10.11"}
+	ArgoCD         = Controller{"Argo CD", "3.4", "3.5"}
+	HelmController = Controller{"helm-controller", "1.4", "1.5"}
+	Flux           = Controller{"Flux", "2.7", "2.8"}
+	KlipperHelm    = Controller{"klipper-helm", "0.10", "0.11"}
+	Fleet          = Controller{"Fleet", "0.14", "0.15"}
+	ArgoCDChart    = Controller{"the argo-cd chart", "10.1", "10.11"}
 )
 
 // Retired is the choice for something that ended before Helm 4.
@@ -101,14 +103,20 @@ func (c Controller) Current() Choice {
 // as 2.7.x. It reports false if the text does not settle that.
 func (c Controller) At(release string) (Choice, bool) {
 	fixed, isRange := strings.CutSuffix(strings.ReplaceAll(release, "*", "x"), ".x")
-	since := semver.MustParse(c.since)
 	v, err := semver.NewVersion(fixed)
-	if err != nil || isRange && !strings.Contains(fixed, ".") && v.Major() == since.Major() {
+	if err != nil {
 		return Choice{}, false
 	}
-	choice := Choice{Version: Three, Why: "as " + c.Name + " " + release + " has it"}
-	if v.Major() > since.Major() || v.Major() == since.Major() && v.Minor() >= since.Minor() {
-		choice.Version = Four
+	lowest, highest := semver.New(v.Major(), v.Minor(), 0, "", ""), semver.New(v.Major(), v.Minor(), 0, "", "")
+	if isRange && !strings.Contains(fixed, ".") {
+		highest = semver.New(v.Major(), math.MaxUint64, 0, "", "")
 	}
-	return choice, true
+	why := "as " + c.Name + " " + release + " has it"
+	switch {
+	case lowest.GreaterThanEqual(semver.MustParse(c.since)):
+		return Choice{Version: Four, Why: why}, true
+	case highest.LessThanEqual(semver.MustParse(c.until)):
+		return Choice{Version: Three, Why: why}, true
+	}
+	return Choice{}, false
 }

@@ -220,13 +220,22 @@ func TestChangeViews(t *testing.T) {
 	d.Set("service.port", "81").Press("v").Shows("since the last save", "+      port: 81", "1 changed").Hides("replicas: 2")
 	d.Press("v").Shows("since HEAD", "not in a git")
 	d.Press("v").Shows("against the defaults", "+  replicas: 2", "2 changed").Set("replicaCount", "3").Shows("+  replicas: 3")
+	d.Press("v").Shows("from Helm 3 to Helm 4", "no changes")
 	d.Press("v").Hides("Changes")
+}
+
+func TestSwitchToHelm4NamesTheValues(t *testing.T) {
+	file := uitest.Write(t, filepath.Join(t.TempDir(), "v.yaml"), "replicaCount: 2\n---\nreplicaCount: 7\n")
+	open(t, uitest.ShopCopy(t), "-f", file).Shows("Helm 3?").Press("vvvv").Shows("! from replicaCount", "-  replicas: 2", "+  replicas: 7")
+	d := open(t, uitest.ShopCopy(t), "-f", file, "--helm", "4")
+	d.file = file
+	d.Shows("Helm 4 ").Set("replicaCount", "8").Saves("replicaCount: 2\n---\nreplicaCount: 8\n")
 }
 
 func TestChangeViewsKeepThePlaceInTheManifests(t *testing.T) {
 	d := start(t, "").Select("ingress.host").Press("o", "cronj", "enter")
 	before := d.screen.preview.Place()
-	d.Press("v").Hides("CronJob/").Press("vvv").Shows("CronJob/release-name-shop-report")
+	d.Press("v").Hides("CronJob/").Press("vvvv").Shows("CronJob/release-name-shop-report")
 	if after := d.screen.preview.Place(); after != before {
 		t.Errorf("the preview is at %+v; want %+v", after, before)
 	}
@@ -248,7 +257,7 @@ func TestSecretsCanBeHidden(t *testing.T) {
 	secrets := []string{"hunter22", "aHVudGVyMjI", "t0k"}
 	d.Select("env").Press("+").Shows(secrets...).Press("S").Hides(secrets...).Shows("ADMIN_PASSWORD: ***")
 	d.Select("adminPassword").Press("e").Hides(secrets...).Press("esc", "vvv").Hides(secrets...)
-	d.Press("x").Hides(secrets...).Press("esc", "v", "S").Shows(secrets...)
+	d.Press("x").Hides(secrets...).Press("esc", "v").Hides(secrets...).Press("v", "S").Shows(secrets...)
 }
 
 func TestControlCharactersAreSymbols(t *testing.T) {

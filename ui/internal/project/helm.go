@@ -10,10 +10,10 @@ import (
 
 // helmOver returns the strongest of --helm, the configured version and that of
 // the Helm whose plugin this is. There may be none.
-func (o *Opener) helmOver(configured model.HelmChoice) model.HelmChoice {
+func helmOver(flag model.Helm, configured model.HelmChoice) model.HelmChoice {
 	switch {
-	case o.Helm != 0:
-		return model.HelmChoice{Version: o.Helm, Why: "as --helm says"}
+	case flag != 0:
+		return model.HelmChoice{Version: flag, Why: "as --helm says"}
 	case configured.Version != 0:
 		return configured
 	}

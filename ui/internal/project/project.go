@@ -281,7 +281,7 @@ func (o *Opener) loadRelease(ctx context.Context, from opening) (*workspace.Snap
 func (o *Opener) config(start string) (check.Config, error) {
 	read, _ := o.configs.LoadOrStore(start, sync.OnceValues(func() (check.Config, error) {
 		config, err := o.Checks.over(start)
-		config.Helm = o.helmOver(config.Helm)
+		config.Helm = helmOver(o.Helm, config.Helm)
 		return config, err
 	}))
 	return read.(func() (check.Config, error))()

@@ -44,17 +44,8 @@ func demoCheckout(t *testing.T) string {
 	if err := os.CopyFS(dir, os.DirFS("internal/cli/demo")); err != nil {
 		t.Fatal(err)
 	}
-	commitAll(t, dir)
+	uitest.Commit(t, dir)
 	return dir
-}
-
-func commitAll(t *testing.T, dir string) {
-	t.Helper()
-	cmd := exec.Command("sh", "-ec", "git init -q; git add -A; git -c user.name=test -c user.email=test@example.com commit -qm start")
-	cmd.Dir, cmd.Env = dir, append(os.Environ(), "GIT_CONFIG_GLOBAL="+os.DevNull)
-	if out, err := cmd.CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, out)
-	}
 }
 
 var fenced = regexp.MustCompile("(?ms)^```(\\w*)(?: file=(\\S+))?\n(.*?)^```$")

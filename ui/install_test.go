@@ -33,7 +33,7 @@ func clone(t *testing.T) string {
 	t.Helper()
 	dir := t.TempDir()
 	outputOf(t, "..", nil, "sh", "-ec", `git ls-files -z --cached --others --exclude-standard | tar -c --null --ignore-failed-read -T - | tar -x -C "$0"`, dir)
-	commitAll(t, dir)
+	uitest.Commit(t, dir)
 	return dir
 }
 

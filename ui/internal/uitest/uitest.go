@@ -3,6 +3,7 @@ package uitest
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"testing"
@@ -57,4 +58,38 @@ func Read(t testing.TB, name string) string {
 		t.Fatal(err)
 	}
 	return string(data)
+}
+
+// Repository returns a git checkout of one of testdata/repos, free to change.
+func Repository(t testing.TB, name string) string {
+	t.Helper()
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, os.DirFS(Path("testdata/repos/"+name))); err != nil {
+		t.Fatal(err)
+	}
+	Commit(t, dir)
+	return dir
+}
+
+// Commit commits all in a folder, which it makes a git checkout if need be.
+func Commit(t testing.TB, dir string) {
+	t.Helper()
+	cmd := exec.Command("sh", "-ec", "git init -q; git add -A; git -c user.name=test -c user.email=test@example.com commit -qm start")
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), "GIT_CONFIG_GLOBAL="+os.DevNull)
+	if out, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+}
+
+// Repositories lists the folders of testdata/repos.
+func Repositories(t testing.TB) (names []string) {
+	t.Helper()
+	files, _ := filepath.Glob(Path("testdata/repos/*/expected.json"))
+	if len(files) == 0 {
+		t.Fatal("no repositories")
+	}
+	for _, file := range files {
+		names = append(names, filepath.Base(filepath.Dir(file)))
+	}
+	return names
 }

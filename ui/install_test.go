@@ -60,6 +60,9 @@ func editsAsPlugin(t *testing.T, source string) {
 			if out := outputOf(t, home, env, helm[0], "tweak", "template", testchart.Dir(t, testchart.Gateway), "-n", "flagged"); !strings.Contains(out, "flagged") {
 				t.Errorf("-n does not arrive:\n%s", out)
 			}
+			if out := outputOf(t, home, env, helm[0], "tweak", "list", "-o", "json", uitest.ShopCopy(t), "--env", "a="+uitest.Write(t, filepath.Join(home, "a.yaml"), "")); !strings.Contains(out, `"helm": `+name[len("Helm "):]+`,`) || strings.Contains(out, "helmGuessed") {
+				t.Errorf("it does not follow %s:\n%s", name, out)
+			}
 			if out := outputOf(t, home, env, helm[0], "__complete", "tweak", "export", "--as", ""); !strings.Contains(out, "terraform") {
 				t.Errorf("completion gives %q", out)
 			}

@@ -72,6 +72,10 @@ func (c Choice) ServerSide() (is bool, onlyUnder Version) {
 	return For(c.Version).AppliesServerSide(), 0
 }
 
+// MaySkipUnknownNulls reports whether a field that its kind lacks could pass if
+// it is null. Helm 3 validates objects itself, and passes over nulls.
+func (c Choice) MaySkipUnknownNulls() bool { return c.Guess || c.Version.Is(Three) }
+
 // A Controller is a program that has Helm built in, or a distribution of one.
 type Controller struct {
 	Name string

@@ -89,18 +89,23 @@ func Sweep(t testing.TB) []string {
 	return dirs
 }
 
-// built returns the path of a program that the go command builds and keeps.
-func built(args ...string) func() ([]byte, error) {
-	return sync.OnceValues(func() ([]byte, error) {
-		cmd := exec.Command("go", args...)
-		cmd.Dir = start
-		return cmd.Output()
-	})
+func goCommand(args ...string) ([]byte, error) {
+	cmd := exec.Command("go", args...)
+	cmd.Dir = start
+	return cmd.Output()
 }
 
 var helmPaths = map[int]func() ([]byte, error){
-	3: built("tool", "-n", "helm"),
-	4: built("run", "-exec", "echo", "helm.sh/helm/v4/cmd/helm"),
+	3: sync.OnceValues(func() ([]byte, error) { return goCommand("tool", "-n", "helm") }),
+	4: sync.OnceValues(func() ([]byte, error) {
+		cache, err := goCommand("env", "GOCACHE")
+		if err != nil {
+			return nil, err
+		}
+		path := filepath.Join(strings.TrimSpace(string(cache)), "helm-tweak", "helm4")
+		_, err = goCommand("build", "-o", path, "helm.sh/helm/v4/cmd/helm")
+		return []byte(path), err
+	}),
 }
 
 // Helm returns the path of the helm binary built from the linked SDK. Built

@@ -21,12 +21,15 @@ type Apply struct {
 	// OnlyUnder, if not zero, is the version of Helm that ServerSide hangs on. It
 	// may not be the one in use, so what it alone refuses is a warning.
 	OnlyUnder model.Helm
+	// SkipsUnknownNulls lets an unknown field pass if it is null, short of server-side apply.
+	SkipsUnknownNulls bool
 }
 
 // ApplyOf returns how a release is installed.
 func ApplyOf(c helm.Choice) Apply {
 	a := Apply{ArgoCD: c.Apply == helm.ArgoCDClientSide || c.Apply == helm.ArgoCDServerSide}
 	a.ServerSide, a.OnlyUnder = c.ServerSide()
+	a.SkipsUnknownNulls = c.MaySkipUnknownNulls()
 	return a
 }
 
@@ -37,6 +40,15 @@ func (p *place) refuse(fault Fault, what string, related ...*place) {
 		by = v.String() + "'s " + by
 	}
 	p.report(Problem{Fault: fault, Warning: p.v.Apply.OnlyUnder != 0, Message: what + ", which " + by + " refuses"}, related...)
+}
+
+// gradeUnknownNull makes a warning of an unknown field that is null, where an install may take it.
+func (p *place) gradeUnknownNull(problem *Problem) {
+	apply := p.v.Apply
+	problem.Warning = apply.SkipsUnknownNulls && (!p.v.serverSide || apply.OnlyUnder != 0)
+	if problem.Warning && p.v.serverSide {
+		problem.Message += "; since it is null, only " + apply.OnlyUnder.String() + " refuses it"
+	}
 }
 
 func (a Apply) isServerSide(tree map[string]any) bool {

@@ -265,6 +265,9 @@ func reportUnknownField(p *place, key string, entries map[string]any, t reflect.
 	if meant != nil {
 		problem.Belongs = meant.path()
 	}
+	if entries[key] == nil {
+		p.gradeUnknownNull(&problem)
+	}
 	p.at(key).report(problem)
 	if meant != nil && entries[meant.step.Key()] == nil {
 		meant.lose()

@@ -1,6 +1,7 @@
 package merge
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -48,9 +49,9 @@ func appendMembers(members []Member, m Member) []Member {
 		if slices.ContainsFunc(declared, func(d *chart.Dependency) bool { return satisfies(c, d) }) {
 			continue
 		}
-		// Helm switches charts by name, even one whose version is not the declared one.
+		// Helm switches charts by name or alias, even one whose version is not the declared one.
 		sub := child(c, c.Name())
-		if i := slices.IndexFunc(declared, func(d *chart.Dependency) bool { return d.Name == c.Name() && d.Alias == "" }); i >= 0 {
+		if i := slices.IndexFunc(declared, func(d *chart.Dependency) bool { return cmp.Or(d.Alias, d.Name) == c.Name() }); i >= 0 {
 			sub = withSwitches(sub, declared[i])
 		}
 		members = appendMembers(members, sub)

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"helm-tweak/model"
 	"helm-tweak/model/source"
 
 	"github.com/spf13/cobra"
@@ -63,7 +64,8 @@ func (a *App) pick(releases []*source.Release) (*source.Release, error) {
 var demo embed.FS
 
 func demoCommand(a *App) *cobra.Command {
-	return &cobra.Command{
+	var helm model.Helm
+	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Open the editor on a small chart with a few mistakes to find",
 		Long:  "Open the editor on a small chart with a few mistakes to find. Its files are temporary.",
@@ -79,8 +81,11 @@ func demoCommand(a *App) *cobra.Command {
 				return err
 			}
 			in := a.input(&cobra.Command{})
+			in.opener.Helm = helm
 			in.opener.Files = []string{filepath.Join(dir, "prod.yaml")}
 			return in.edit(cmd.Context(), []string{"web", filepath.Join(dir, "chart")}, true)
 		},
 	}
+	helmFlag(cmd, &helm)
+	return cmd
 }

@@ -70,7 +70,7 @@ func TestWhatEachHelmTakesAsAPlugin(t *testing.T) {
 	versioned := plugin("{apiVersion: v1, type: cli/v1, name: small, version: 1.0.0, runtime: subprocess, runtimeConfig: {platformCommand: [{command: echo}]}}")
 	archive := filepath.Join(t.TempDir(), "small-1.0.0.tgz")
 	outputOf(t, filepath.Dir(plain), nil, "tar", "-czf", archive, "small")
-	commitAll(t, plain)
+	uitest.Commit(t, plain)
 	for _, c := range []struct {
 		args    []string
 		takenBy string

@@ -24,11 +24,11 @@ func (*Envelope) Seal(documents []Document) (string, error) {
 	for _, d := range documents {
 		nodes, err := kio.ParseAll(d.Text)
 		if err != nil {
-			return "", fmt.Errorf("Helm 4 cannot pass on the output of %s: %w", d.Template, err)
+			return "", fmt.Errorf("the output of %s cannot be passed on by Helm 4: %w", d.Template, err)
 		}
 		for _, n := range nodes {
 			if err := n.PipeE(kyaml.SetAnnotation(templateAnnotation, d.Template)); err != nil {
-				return "", fmt.Errorf("Helm 4 cannot pass on the output of %s: %w", d.Template, err)
+				return "", fmt.Errorf("the output of %s cannot be passed on by Helm 4: %w", d.Template, err)
 			}
 		}
 		all = append(all, nodes...)

@@ -51,7 +51,7 @@ func (four) SetFlag(flag, arg string, tree map[string]any, read func([]rune) (an
 func mergeObject(text string, tree map[string]any) error {
 	var object map[string]any
 	if json.Unmarshal([]byte(text), &object) != nil { // its error may quote a secret
-		return errors.New(`Helm 4 reads an argument that starts with { as a JSON object, and this is none; if a key starts with {, write \{`)
+		return errors.New(`an argument that starts with { is a JSON object to Helm 4, and this is none; if a key starts with {, write \{`)
 	}
 	maps.Copy(tree, loader.MergeMaps(tree, object))
 	return nil

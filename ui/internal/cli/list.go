@@ -67,7 +67,7 @@ func listCommand(a *App) *cobra.Command {
 	}
 	output := outputFlag(cmd, "text", "json")
 	in := a.input(cmd)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		o, err := in.read()
 		if err != nil {
 			return err

@@ -11,11 +11,13 @@ type Action string
 type Scope string
 
 // The scopes. Keys of Anywhere and Moving also work in Tree and Preview.
+// Those of Compared come before those of Tree while environments are compared.
 const (
 	Anywhere Scope = "Anywhere"
 	Moving   Scope = "Moving"
 	Tree     Scope = "Values"
 	Preview  Scope = "Preview"
+	Compared Scope = "Comparison"
 	Field    Scope = "Text fields"
 	Dialog   Scope = "Export dialog"
 )

@@ -21,6 +21,8 @@ const (
 	Docs            Action = "docs"
 	Readme          Action = "readme"
 	FileChanges     Action = "file-changes"
+	Releases        Action = "releases"
+	Compare         Action = "compare"
 	Mask            Action = "mask"
 	Focus           Action = "focus"
 	Zoom            Action = "zoom"
@@ -73,6 +75,10 @@ const (
 	Reachers Action = "reaching-keys"
 	Revert   Action = "revert"
 
+	Promote          Action = "promote"
+	MoveToBase       Action = "move-to-base"
+	CompareManifests Action = "compare-manifests"
+
 	Confirm        Action = "confirm"
 	Finish         Action = "finish"
 	Cancel         Action = "cancel"
@@ -108,6 +114,8 @@ var defaults = []Binding{
 	{Docs, Anywhere, []string{"i"}, "docs", "Show the documentation, examples and fields of the key at the cursor, or the manifests again"},
 	{Readme, Anywhere, []string{"R"}, "README", "Show the chart's README"},
 	{FileChanges, Anywhere, []string{"V"}, "file diff", "Show the unsaved changes to the values files"},
+	{Releases, Anywhere, []string{"b"}, "releases", "List the repository's releases and open another; unsaved edits are kept"},
+	{Compare, Anywhere, []string{"C"}, "compare", "Compare the release's environments, or show its values again"},
 	{Mask, Anywhere, []string{"S"}, "secrets", "Hide or show Secret data and password-like values"},
 	{Focus, Anywhere, []string{"tab", "shift+tab"}, "pane", "Focus the other pane"},
 	{Zoom, Anywhere, []string{"z"}, "zoom", "Show only the focused pane, or both again"},
@@ -159,6 +167,10 @@ var defaults = []Binding{
 	{Read, Preview, []string{"r"}, "read", "Show the line's value in full, without quotes; a Secret's data is decoded"},
 	{Reachers, Preview, []string{"w"}, "which keys", "List the keys that can change this resource, set or not"},
 	{Revert, Preview, []string{"d"}, "revert", "Among the changes to the files, revert the one at the cursor"},
+
+	{Promote, Compared, []string{"p"}, "promote", "Give the value at the cursor to another environment"},
+	{MoveToBase, Compared, []string{"B"}, "to base", "Move a value that every environment repeats into their base"},
+	{CompareManifests, Compared, []string{"m"}, "manifests", "Show how this environment's manifests differ from another's"},
 
 	{Confirm, Field, []string{"enter"}, "confirm", "Confirm; in text of several lines, start a new line"},
 	{Finish, Field, []string{"ctrl+d"}, "done", "Confirm text of several lines"},

@@ -171,6 +171,11 @@ func (l Layer) Sets(p Path) bool {
 	return ok && (l.Document != nil || v != nil || !p.Last().IsIndex())
 }
 
+// Removes reports whether the layer is a patch or template that takes p out of the weaker ones.
+func (l Layer) Removes(p Path) bool {
+	return l.Flag != nil && l.Flag.Edit != nil && l.Flag.Edit.Op == OpDelete && p.HasPrefix(l.Flag.Edit.Path)
+}
+
 // Writable reports whether the layer is a document that edits can be saved in.
 func (l Layer) Writable() bool { return l.Document != nil && !l.ReadOnly && !l.Encrypted && !l.StandIn }
 

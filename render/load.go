@@ -50,6 +50,8 @@ type Placeholder struct {
 	Token string
 	File  string
 	Line  int
+	// Text is that line.
+	Text string
 }
 
 // LoadOptions adjusts how a chart is loaded.
@@ -126,7 +128,12 @@ func (o LoadOptions) finish(path string, c *chart.Chart, err error) (*Chart, err
 	if err != nil {
 		version, line := metadataField(c, "version")
 		if o.IsPlaceholder != nil && version != "" && o.IsPlaceholder(version) {
-			s.placeholder = Placeholder{version, filepath.Join(path, metadataName), line}
+			s.placeholder = Placeholder{Token: version, File: filepath.Join(path, metadataName), Line: line}
+			for _, f := range c.Raw {
+				if f.Name == metadataName {
+					s.placeholder.Text = strings.TrimSpace(string(fieldPattern("version").Find(f.Data)))
+				}
+			}
 			c, err = s.sdk().LoadFiles(withStandIn(c.Raw))
 		}
 	}

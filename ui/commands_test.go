@@ -54,6 +54,10 @@ func scriptParams(t *testing.T, dir string) testscript.Params {
 				}
 				ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.Replace(text, args[1], args[2], 1)), 0o600))
 			},
+			// "repository NAME" copies one of testdata/repos here.
+			"repository": func(ts *testscript.TestScript, _ bool, args []string) {
+				ts.Check(os.CopyFS(ts.MkAbs("."), os.DirFS(uitest.Path("testdata/repos/"+args[0]))))
+			},
 			// "exits N ARGS" runs the program and checks its exit status.
 			"exits": func(ts *testscript.TestScript, _ bool, args []string) {
 				if got := exitStatus(ts.Exec("helm-tweak", args[1:]...)); strconv.Itoa(got) != args[0] {

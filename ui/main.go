@@ -14,7 +14,6 @@ import (
 	"github.com/muesli/termenv"
 	"golang.org/x/term"
 
-	"helm-tweak/model/source"
 	"helm-tweak/render"
 	"helm-tweak/ui/internal/cli"
 	"helm-tweak/ui/internal/editor"
@@ -28,7 +27,7 @@ import (
 func Main(args []string) int {
 	noquery.Restore()
 	render.RunWorker()
-	app := cli.App{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, CanEdit: needTerminal, Edit: edit, Pick: pickRelease}
+	app := cli.App{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, CanEdit: needTerminal, Edit: edit}
 	return app.Run(context.Background(), args)
 }
 
@@ -37,16 +36,6 @@ func needTerminal() error {
 		return errors.New("the editor needs a terminal; in a script or pipe, use template, check, export or set")
 	}
 	return nil
-}
-
-func pickRelease(releases []*source.Release) (*source.Release, error) {
-	prefs, err := settings.Load()
-	if err != nil {
-		return nil, err
-	}
-	c := editor.NewChooser(releases, prefs)
-	_, err = tea.NewProgram(c, tea.WithAltScreen()).Run()
-	return c.Chosen, err
 }
 
 func edit(session project.Session, scratch bool) error {

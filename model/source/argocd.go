@@ -24,6 +24,8 @@ type application struct {
 	dir    string // its path, if that is in this repository
 	// fields holds the source, then the files that override it.
 	fields []node
+	// override is the file that does so for this Application alone. It need not exist.
+	override string
 }
 
 func sourcesOf(application node) []node {
@@ -41,11 +43,8 @@ func (v view) openSource(object, source node) *application {
 		return a
 	}
 	a.dir = dir
-	for _, name := range []string{".argocd-source.yaml", ".argocd-source-" + object.name() + ".yaml"} {
-		if v.exists(filepath.Join(dir, name)) {
-			a.fields = append(a.fields, v.objectsIn(filepath.Join(dir, name))...)
-		}
-	}
+	a.override = filepath.Join(dir, overridePrefix+"-"+object.name()+".yaml")
+	a.fields = slices.Concat(a.fields, v.objectsIn(filepath.Join(dir, overridePrefix+".yaml")), v.objectsIn(a.override))
 	return a
 }
 
@@ -212,6 +211,9 @@ func (a *application) build(b *builder) {
 	if !text.isSet() && !object.isSet() && lastFile >= 0 {
 		b.Target = lastFile
 	}
+	if a.object.made != nil && a.override != "" && filepath.Dir(a.override) == a.dir {
+		b.override = &override{b.view, a.override, text.isSet() && !object.isSet()}
+	}
 
 	parameters := a.field("parameters").items()
 	for _, forced := range []bool{false, true} {
@@ -300,7 +302,7 @@ func (a *application) locate(b *builder, n node) (location, bool) {
 		if dir, _ := b.locate(fixed + "/."); file != "" && dir != "" && !b.exists(file) {
 			file = filepath.Join(dir, pattern)
 		}
-		return location{name: file}, file != ""
+		return location{name: file}, file != "" && !b.leaves(file)
 	}
 	return b.inChart(a.source.at("path").text(), strings.TrimLeft(name, "/"))
 }

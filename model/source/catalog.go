@@ -1,6 +1,7 @@
 package source
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"path/filepath"
@@ -231,6 +232,10 @@ func (s *survey) manifests() {
 			continue
 		}
 		objects, err := s.objects(file, data)
+		if err != nil && isStrayTemplate(s.fromRoot(file), data) {
+			s.skips = append(s.skips, Skip{File: file, Line: 1, Reason: "it is a template, and no Chart.yaml stands beside its templates folder"})
+			continue
+		}
 		if err != nil && (mentions(namesRelease, data) || !slices.Contains(kustomizationNames, filepath.Base(file))) {
 			s.unreadable[file] = err
 		}
@@ -246,6 +251,10 @@ func (s *survey) manifests() {
 		}
 		s.add(s.loose(file, s.read))
 	}
+}
+
+func isStrayTemplate(file string, data []byte) bool {
+	return bytes.Contains(data, []byte("{{")) && slices.Contains(strings.Split(filepath.ToSlash(file), "/"), "templates")
 }
 
 // loose evaluates a file that nothing builds.
@@ -295,3 +304,28 @@ func newCatalog(e evaluation, unreadable map[string]error) *Catalog {
 	})
 	return c
 }
+
+// Catalog returns the catalog that the release is of, or else its repository's.
+func (r *Release) Catalog() *Catalog {
+	if r.catalog != nil {
+		return r.catalog
+	}
+	return r.view.catalog()
+}
+
+// Listed returns the release as its catalog has it, which knows its environment
+// and what it shares. One that the catalog lacks is returned as it is.
+func (r *Release) Listed() *Release {
+	if r.catalog != nil {
+		return r
+	}
+	for _, other := range r.Catalog().Releases {
+		if other.File == r.File && other.Kind == r.Kind && other.ID == r.ID {
+			return other
+		}
+	}
+	return r
+}
+
+// Root returns the top folder of the release's repository.
+func (r *Release) Root() string { return r.view.root }

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-
-	"helm-tweak/model"
 )
 
 // An evaluation is what some files declare.
@@ -91,11 +89,8 @@ func (c *cluster) sow(s seed) {
 	for _, file := range s.files {
 		dir = filepath.Dir(file)
 		for _, object := range c.view.objectsIn(file) {
-			if object.is(fluxKustomizeGroup, "Kustomization") {
-				c.pending = append(c.pending, pending{node: object})
-			} else if _, declares := kindOf(object); !declares && !object.is(argoGroup, "ApplicationSet") {
-				group, _, _ := strings.Cut(object.at("apiVersion").text(), "/")
-				c.members[object.kind()] = append(c.members[object.kind()], member{group, object.name(), object.namespace(), func() (node, error) { return object, nil }, nil})
+			if !declares(object) {
+				c.admit(object, nil)
 			}
 		}
 	}
@@ -104,9 +99,16 @@ func (c *cluster) sow(s seed) {
 		dir = filepath.Dir(dir)
 	}
 	c.dir = dir
-	if c.whole && c.view.fromRoot(dir) != "." {
-		c.name = filepath.Base(c.view.absolute(dir))
+	// A folder that is named after its only Kustomization is an app's, not a cluster's.
+	if name := filepath.Base(c.view.absolute(dir)); c.whole && c.view.fromRoot(dir) != "." && !c.isApp(name, dir) {
+		c.name = name
 	}
+}
+
+func (c *cluster) isApp(name, dir string) bool {
+	k := c.pending[0]
+	built := filepath.Join(c.view.root, k.at("spec", "path").text())
+	return len(c.pending) == 1 && k.name() == name && c.view.within(dir, built) && !c.view.within(built, dir)
 }
 
 // find returns the cluster's object of a kind and name, one in the namespace before one in none.
@@ -238,7 +240,35 @@ func (c *cluster) take(b *build, k *pending, vars *variables) {
 			}
 		}
 		c.members[o.kind] = append(c.members[o.kind], m)
+		if o.group == operatorGroup && o.kind == "ResourceSet" {
+			c.unpack(m)
+		}
 	}
+}
+
+// unpack adds the objects of a ResourceSet.
+func (c *cluster) unpack(set member) {
+	object, ok := c.open(set)
+	if !ok {
+		return
+	}
+	objects, skip := resourcesOf(object)
+	if skip != nil {
+		c.skips = append(c.skips, *skip)
+	}
+	for _, each := range objects {
+		c.admit(each, set.by)
+	}
+}
+
+// admit adds an object that no build has made.
+func (c *cluster) admit(object node, by *pending) {
+	if object.is(fluxKustomizeGroup, "Kustomization") {
+		c.pending = append(c.pending, pending{object, by})
+		return
+	}
+	group, _, _ := strings.Cut(object.at("apiVersion").text(), "/")
+	c.members[object.kind()] = append(c.members[object.kind()], member{group, object.name(), object.namespace(), func() (node, error) { return object, nil }, by})
 }
 
 func (c *cluster) open(m member) (node, bool) {
@@ -252,7 +282,7 @@ func (c *cluster) open(m member) (node, bool) {
 // harvest reads the releases, now that all they could refer to is there.
 func (c *cluster) harvest(s seed) {
 	seen := map[string]bool{}
-	for _, kind := range []string{"HelmRelease", "HelmChart", "Application", "ApplicationSet", "ResourceSet"} {
+	for _, kind := range []string{"HelmRelease", "HelmChart", "Application", "ApplicationSet"} {
 		for _, m := range c.members[kind] {
 			object, ok := c.open(m)
 			if !ok {
@@ -307,10 +337,16 @@ func (v view) evaluate(object node) *evaluation {
 	switch {
 	case object.is(argoGroup, "ApplicationSet"):
 		return v.expand(object)
-	case object.is("fluxcd.controlplane.io", "ResourceSet"):
-		if text := model.FormatJSON(object.at("spec").value(), ""); strings.Contains(text, "HelmRelease") || strings.Contains(text, "Kustomization") {
-			return &evaluation{skips: []Skip{skipAt(object.at("kind"), "the ResourceSet %s is not evaluated", object.name())}}
+	case object.is(operatorGroup, "ResourceSet"):
+		e := &evaluation{}
+		objects, skip := resourcesOf(object)
+		for _, each := range objects {
+			e.releases = append(e.releases, v.releasesOf(each)...)
 		}
+		if skip != nil {
+			e.skips = []Skip{*skip}
+		}
+		return e
 	case object.is(argoGroup, "Application"):
 		v.file = object.at("kind").first().doc.Name()
 		return &evaluation{v.releasesOf(object), v.unread(object)}

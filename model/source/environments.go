@@ -172,7 +172,11 @@ func (s *survey) charts() {
 	for _, parents := range []bool{true, false} {
 		deployed, before := groupBy(s.releases, func(r *Release) string { return r.Chart.Path }), len(s.releases)
 		for _, dir := range sortedKeys(environments) {
-			if deployed[dir] == nil && (!parents || s.rendersApplications(dir)) {
+			switch {
+			case deployed[dir] != nil, parents && !s.rendersApplications(dir):
+			case !parents && s.isSwitchedOff(dir, sortedKeys(deployed)): // it would lack the values that the Application adds
+				s.skips = append(s.skips, Skip{File: environments[dir][0].File, Line: 1, Reason: "no environment switches on the Application of this chart"})
+			default:
 				s.releases = append(s.releases, s.environments("", Chart{Path: dir}, nil, environments[dir])...)
 			}
 		}
@@ -186,7 +190,9 @@ func (s *survey) isSubchart(dir string) bool {
 	return filepath.Base(filepath.Dir(dir)) == "charts" && s.exists(filepath.Join(dir, "..", "..", "Chart.yaml"))
 }
 
-// IsEnvironmentFile reports whether a file is a values-ENV.yaml beside a Chart.yaml.
+// IsEnvironmentFile reports whether a file beside a Chart.yaml is a values-ENV.yaml
+// or one of Argo CD's overrides, and so a part of some releases rather than of the chart.
 func IsEnvironmentFile(file string) bool {
-	return environmentValues.MatchString(filepath.Base(file)) && exists(filepath.Join(filepath.Dir(file), "Chart.yaml"))
+	name := filepath.Base(file)
+	return (environmentValues.MatchString(name) || strings.HasPrefix(name, overridePrefix)) && exists(filepath.Join(filepath.Dir(file), "Chart.yaml"))
 }

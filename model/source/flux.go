@@ -19,6 +19,9 @@ const (
 	fluxSourceGroup    = "source.toolkit.fluxcd.io"
 )
 
+// OriginLabels are those in which Flux puts a HelmRelease's name and namespace.
+var OriginLabels = [2]string{fluxGroup + "/name", fluxGroup + "/namespace"}
+
 // A fluxRelease is a HelmRelease of helm-controller.
 type fluxRelease struct {
 	*Release
@@ -45,7 +48,7 @@ func readFlux(v view, object node) []*Release {
 		Labels: f.field("commonMetadata", "labels").textMap(), Annotations: f.field("commonMetadata", "annotations").textMap(),
 		SkipHooks: f.field("postRenderStrategy").text() == "nohooks",
 	}
-	f.PostRender.Labels[fluxGroup+"/name"], f.PostRender.Labels[fluxGroup+"/namespace"] = object.name(), cmp.Or(f.home, "default")
+	f.PostRender.Labels[OriginLabels[0]], f.PostRender.Labels[OriginLabels[1]] = object.name(), cmp.Or(f.home, "default")
 	for _, item := range f.field("postRenderers").items() {
 		if k, ok := item.at("kustomize").value().(model.Values); ok {
 			f.PostRender.Kustomizations = append(f.PostRender.Kustomizations, k)
@@ -225,7 +228,7 @@ func (f *fluxRelease) valuesFiles(b *builder) {
 		l, inside := b.inChart(chartPath, strings.TrimPrefix(name, chartPath+"/"))
 		if chartPath != "" && chartPath != "." && !strings.HasPrefix(name, chartPath+"/") {
 			l.name, inside = b.locate(name)
-			l.archived = false
+			l.archived, inside = false, inside && !b.leaves(l.name)
 		}
 		if own, _ := b.inChart("", "values.yaml"); i == 0 && l == own {
 			b.NoDefaults = false

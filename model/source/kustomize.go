@@ -41,7 +41,7 @@ type built struct {
 // followed matches the kinds that declare releases, or that those refer to.
 var followed = []string{
 	"Application", "ApplicationSet", "HelmRelease", "HelmChart", "HelmChartConfig", "HelmRepository", "OCIRepository", "GitRepository", "Bucket",
-	"Kustomization", "ArtifactGenerator", "ResourceSet", "ConfigMap", "Secret", "SealedSecret",
+	"Kustomization", "ArtifactGenerator", "ResourceSet", "ConfigMap", "Secret", "SealedSecret", "Namespace",
 }
 
 // build runs kustomize on a folder. flux is the spec of the Flux Kustomization

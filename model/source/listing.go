@@ -96,13 +96,22 @@ func (r *folder) within(dir, name string) bool {
 // leaves reports whether a path, or a link on it, leads out of the repository.
 // Without a checkout there is no telling where that ends.
 func (r *folder) leaves(name string) bool {
-	resolved, err := filepath.EvalSymlinks(name)
-	if err != nil {
-		return r.checkout && !r.within(r.root, name)
+	if !r.checkout {
+		return false
 	}
-	root, _ := filepath.EvalSymlinks(r.absolute(r.root))
-	resolved, _ = filepath.EvalSymlinks(r.absolute(resolved))
-	return r.checkout && !r.within(root, resolved)
+	name = r.absolute(name)
+	dir, known := r.realFolders.Load(filepath.Dir(name))
+	if !known {
+		dir, _ = filepath.EvalSymlinks(filepath.Dir(name)) // one that is missing is ""
+		r.realFolders.Store(filepath.Dir(name), dir)
+	}
+	resolved := filepath.Join(dir.(string), filepath.Base(name))
+	if info, err := os.Lstat(name); err != nil {
+		return !r.within(r.root, name)
+	} else if info.Mode()&fs.ModeSymlink != 0 || dir == "" {
+		resolved, _ = filepath.EvalSymlinks(name)
+	}
+	return resolved != "" && !r.within(r.realRoot, resolved)
 }
 
 // beside resolves a path that a file gives from its own folder.

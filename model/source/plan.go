@@ -196,6 +196,7 @@ func (s site) resources(names []string) (kept []string) {
 			s.skips = append(s.skips, skipAt(s.mention(name), "the remote resource %s is not fetched, so any release in it is not known", path.Base(address)))
 			continue
 		case s.leaves(target):
+			s.declares = true // for all that is known
 			s.fail(s.mention(name), "%s lies outside the repository", name)
 		case !s.exists(target):
 			s.fail(s.mention(name), "%s does not exist", name)

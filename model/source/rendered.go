@@ -1,11 +1,13 @@
 package source
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,24 +19,32 @@ var namesApplication = kindPattern(`Application(Set)?`)
 // maxNesting limits how many charts in a row may render the next one's Application.
 const maxNesting = 10
 
-func (r *Repository) rendersApplications(chart string) bool {
-	known, ok := r.parents.Load(chart)
-	if ok {
-		return known.(bool)
+// applicationTemplates returns the text of a chart's templates that hold Applications.
+func (r *Repository) applicationTemplates(chart string) string {
+	if known, ok := r.parents.Load(chart); ok {
+		return known.(string)
 	}
-	found := false
+	var found strings.Builder
 	_ = filepath.WalkDir(filepath.Join(chart, "templates"), func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() { // whoever loads the chart reports what cannot be read
-			data, _ := r.read(name)
-			found = mentions(namesApplication, data) && strings.Contains(string(data), argoGroup)
-		}
-		if found {
-			return filepath.SkipAll
+			if data, _ := r.read(name); bytes.Contains(data, []byte(argoGroup)) && mentions(namesApplication, data) {
+				found.Write(data)
+			}
 		}
 		return nil
 	})
-	r.parents.Store(chart, found)
-	return found
+	r.parents.Store(chart, found.String())
+	return found.String()
+}
+
+func (r *Repository) rendersApplications(chart string) bool {
+	return r.applicationTemplates(chart) != ""
+}
+
+// isSwitchedOff reports whether one of some charts has an Application for a folder, which it does not render.
+func (r *Repository) isSwitchedOff(dir string, charts []string) bool {
+	names := regexp.MustCompile(`(?m)^\s*path: *["']?` + regexp.QuoteMeta(r.fromRoot(dir)) + `/?["']?\s*$`)
+	return slices.ContainsFunc(charts, func(chart string) bool { return chart != "" && names.MatchString(r.applicationTemplates(chart)) })
 }
 
 // children adds the Applications that the releases from first on render, and so on down.

@@ -37,8 +37,9 @@ type Repository struct {
 	remotes   func() []string
 	catalog   func() *Catalog
 	installed func() []installation
+	crds      func() []string
 	holders   sync.Map // kind and name to the files that mention both
-	parents   sync.Map // chart folder to whether it renders Applications
+	parents   sync.Map // chart folder to its applicationTemplates
 	clusters  memo[*cluster]
 	files     memo[*evaluation] // of ApplicationSets and what charts render
 
@@ -51,6 +52,9 @@ type folder struct {
 	checkout bool // root is the top of a git checkout
 	relative bool // files are named from workDir
 	workDir  string
+
+	realRoot    string
+	realFolders *sync.Map // absolute paths, to those without links
 }
 
 // caches depend on the contents of files alone, so revisions share them.
@@ -73,7 +77,8 @@ func Open(path string) *Repository {
 	} else if filepath.IsLocal(r.root) {
 		r.root = "."
 	}
-	r.root = r.tidy(r.root)
+	r.root, r.realFolders = r.tidy(r.root), new(sync.Map)
+	r.realRoot, _ = filepath.EvalSymlinks(r.absolute(r.root)) // nothing is in a root that is missing
 	return r.prepared()
 }
 
@@ -105,6 +110,7 @@ func (r *Repository) prepared() *Repository {
 	})
 	r.flux, r.remotes, r.catalog = sync.OnceValue(r.findFluxHabits), sync.OnceValue(r.findRemotes), sync.OnceValue(r.discover)
 	r.installed = sync.OnceValue(func() []installation { return findInstallations(r) })
+	r.crds = sync.OnceValue(func() []string { return findCRDs(r) })
 	return r
 }
 
@@ -118,7 +124,7 @@ func kindPattern(kinds string) pattern {
 	return pattern{"kind", regexp.MustCompile(`^[^#]*\bkind["']?\s*:\s*["']?(` + kinds + `)\b`)}
 }
 
-var namesReferable = kindPattern(`ConfigMap|Secret|SealedSecret|Helm\w+|(OCI|Git)Repository|Kustomization|Application(Set)?|ResourceSet|ArtifactGenerator`)
+var namesReferable = kindPattern(`ConfigMap|Namespace|Secret|SealedSecret|Helm\w+|(OCI|Git)Repository|Kustomization|Application(Set)?|ResourceSet|ArtifactGenerator`)
 
 // mentions looks for a pattern in a file of any encoding that Helm reads.
 func mentions(p pattern, data []byte) bool {

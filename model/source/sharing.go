@@ -66,8 +66,12 @@ const wholeDocument = "\x01"
 
 // claims lists the keys of all that the release uses and another may use too.
 func (r *Release) claims() (keys []string) {
-	for _, at := range r.outline().places {
+	b := r.outline()
+	for _, at := range b.places {
 		keys = append(keys, at.key(), at.home+wholeDocument)
+	}
+	if b.override != nil {
+		keys = append(keys, b.override.key())
 	}
 	if m := r.object.made; m != nil {
 		for _, p := range m.parts {
@@ -92,6 +96,9 @@ func (r *Release) others(key string) []string {
 	}
 	return slices.DeleteFunc(slices.Clone(r.catalog.users()[key]), func(id string) bool { return id == r.FullID })
 }
+
+// Sharing returns the ids of the other releases that have a values file as a layer.
+func (r *Release) Sharing(file string) []string { return r.Listed().others(file + "\x00") }
 
 // sharers returns the other releases that a change at a place reaches.
 func (r *Release) sharers(at node) []string {
@@ -137,7 +144,7 @@ func (b *builder) absent(name string) {
 }
 
 // aimAtOwn moves the target to the strongest layer that no other release has.
-// If there is none, it adds a patch that the first edit writes.
+// If there is none, it adds a patch or an override that the first edit writes.
 func (b *builder) aimAtOwn() {
 	isOwn := func(i int) bool {
 		l := b.Layers[i]
@@ -156,6 +163,11 @@ func (b *builder) aimAtOwn() {
 		if doc, label, err := h.mergePatch(b.inlined); err == nil {
 			b.insert(b.Target+1, model.Layer{Name: doc.Name(), Part: label, Document: doc})
 			return
+		}
+	}
+	if o := b.ownOverride(); o != nil {
+		if doc, err := o.values(); err == nil {
+			b.insert(b.lastDocument()+1, model.Layer{Name: doc.Name(), Part: "valuesObject", Document: doc})
 		}
 	}
 }
@@ -303,14 +315,11 @@ func spellings(at node, value any) []any {
 // Additions proposes new patches that make an edit for this release alone.
 func (v *Values) Additions(edit model.Edit) iter.Seq[*model.Document] {
 	return func(yield func(*model.Document) bool) {
-		merge := edit
-		if edit.Op == model.OpDelete {
-			merge = model.Set(edit.Path, nil)
-		}
+
 		for h := range v.ownHosts() {
 			doc, _, err := h.mergePatch(v.inlined)
 			if err == nil && !edit.Path.InList() {
-				doc, err = doc.Apply(merge)
+				doc, err = doc.Apply(asMerge(edit))
 			}
 			if err == nil && !edit.Path.InList() && !yield(doc) {
 				return
@@ -319,5 +328,43 @@ func (v *Values) Additions(edit model.Edit) iter.Seq[*model.Document] {
 				return
 			}
 		}
+		if o := v.ownOverride(); o != nil {
+			o.proposals(edit, yield)
+		}
 	}
+}
+
+// asMerge spells an edit as a merge patch does, where a null deletes.
+func asMerge(edit model.Edit) model.Edit {
+	if edit.Op == model.OpDelete {
+		return model.Set(edit.Path, nil)
+	}
+	return edit
+}
+
+// Pruned returns the kustomization without the patch that is layer i, if that
+// patch does nothing, and else nil. Only the last can go: what releases share is
+// known by the places of the others.
+func (v *Values) Pruned(i int) *model.Document {
+	at := v.places[i]
+	if v.inlined.doc == nil || at.doc == nil || len(v.Layers[i].Values()) > 0 {
+		return nil
+	}
+	rest := at.doc.Values()
+	for p := at.path; len(p) > 0; p = p.Parent() {
+		if inner, _ := valueAt(rest, p).(model.Values); len(inner) == 0 {
+			rest = model.Without(rest, p)
+		}
+	}
+	if metadata := at.to(nil).at("metadata").values(); len(metadata) > 1 || len(rest) > len([]string{"apiVersion", "kind", "metadata"}) {
+		return nil
+	}
+	for _, h := range v.inlined.made.hosts {
+		if items := h.patches().items(); len(items) > 0 && items[len(items)-1].at("patch").key() == at.home {
+			last := items[len(items)-1]
+			doc, _ := last.doc.Apply(model.Delete(last.outermost())) // if it cannot go, it stays
+			return doc
+		}
+	}
+	return nil
 }

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -93,7 +94,10 @@ func slugified(args ...any) string {
 // A templater fills in Go templates, and parses each once.
 type templater struct {
 	options []string
-	parsed  map[string]*template.Template
+	// left and right replace the usual delimiters, and functions add to the usual ones.
+	left, right string
+	functions   template.FuncMap
+	parsed      map[string]*template.Template
 }
 
 type limitedText struct{ strings.Builder }
@@ -106,11 +110,11 @@ func (t *limitedText) Write(data []byte) (int, error) {
 }
 
 func (t *templater) fill(text string, data model.Values) (string, error) {
-	if !strings.Contains(text, "{{") {
+	if !strings.Contains(text, cmp.Or(t.left, "{{")) {
 		return text, nil
 	}
 	if t.parsed[text] == nil {
-		parsed := template.New("").Funcs(templateFunctions())
+		parsed := template.New("").Delims(t.left, t.right).Funcs(templateFunctions()).Funcs(t.functions)
 		for _, option := range t.options {
 			if !regexp.MustCompile(`^missingkey=(default|invalid|zero|error)$`).MatchString(option) {
 				return "", fmt.Errorf("%s is no option of Go's templates", option)

@@ -43,8 +43,9 @@ type Values struct {
 	subject *Release
 	// inlined is the field whose values a patch can change, and feeds are the
 	// places that supply each computed layer.
-	inlined node
-	feeds   map[int][]node
+	inlined  node
+	feeds    map[int][]node
+	override *override // nil unless the release is a generated Application
 	// unwritten says that a layer has text which its file has not yet.
 	unwritten bool
 }
@@ -154,7 +155,8 @@ func (b *builder) inChart(chartPath, name string) (location, bool) {
 	case !filepath.IsLocal(path.Join(strings.TrimLeft(chartPath, "/"), name)):
 		return location{}, false
 	case b.chart.Dir != "":
-		return location{name: b.tidy(filepath.Join(b.chart.Dir, name))}, true
+		file := b.tidy(filepath.Join(b.chart.Dir, name))
+		return location{name: file}, !b.leaves(file) || b.leaves(b.chart.Dir) // --chart may name one elsewhere
 	}
 	return location{path.Clean(name), true}, true
 }

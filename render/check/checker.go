@@ -116,7 +116,7 @@ func (c *Checker) check(ctx context.Context, layers model.Layers, stack model.St
 		stack.Chart = c.chart.Chart
 	}
 	lab := c.observer.NewLab(ctx, c.renderer, in, stack, result)
-	d := diagnosis{lab: lab, rules: c.rules, causes: c.causes, prover: c.causes.NewProver(lab), showSecrets: c.config.ShowSecrets}
+	d := diagnosis{lab: lab, rules: c.rules, causes: c.causes, prover: c.causes.NewProver(lab), showSecrets: c.config.ShowSecrets, placeholders: c.config.Placeholders}
 	d.reportSymptoms()
 	c.rules.Run(lab, c.verdicts, &d.findings)
 	findings := d.publish(c.config.Ignores)

@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"sync"
 
@@ -17,12 +18,13 @@ import (
 
 // A diagnosis turns the symptoms of one check into findings.
 type diagnosis struct {
-	lab         *probe.Lab
-	rules       rules.Set
-	causes      *blame.Memory
-	prover      *blame.Prover
-	showSecrets bool
-	findings    finding.List
+	lab          *probe.Lab
+	rules        rules.Set
+	causes       *blame.Memory
+	prover       *blame.Prover
+	showSecrets  bool
+	placeholders []*regexp.Regexp
+	findings     finding.List
 }
 
 // mostLayersOfFailure bounds how many failures are set aside, one behind the
@@ -205,7 +207,7 @@ func (d *diagnosis) publish(ignores func(Finding) bool) []Finding {
 		}
 		f.Proposals = d.prover.Harmless(f)
 		if !d.showSecrets {
-			mask(f, veil(), d.lab.Inputs)
+			maskAround(f, veil(), d.lab.Inputs, d.placeholders)
 		}
 		for _, proposal := range f.Proposals {
 			f.Fixes = append(f.Fixes, proposal.Fix)

@@ -2,6 +2,8 @@ package check
 
 import (
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 
 	"helm-tweak/model"
@@ -10,6 +12,25 @@ import (
 	"helm-tweak/render/internal/kube"
 	"helm-tweak/render/secret"
 )
+
+// maskAround is mask, but leaves a value alone that is nothing but a declared
+// token. One with a default, as in ${A:=b}, may hold a secret.
+func maskAround(f *finding.Raw, veil *secret.Veil, in *probe.Inputs, tokens []*regexp.Regexp) {
+	text, _ := in.Value(f.Key).(string)
+	if text == "" || strings.ContainsAny(text, "=:") || !slices.ContainsFunc(tokens, func(token *regexp.Regexp) bool { return token.FindString(text) == text }) {
+		mask(f, veil, in)
+		return
+	}
+	parts, source := strings.Split(f.Message, text), f.Source
+	mask(f, veil, in)
+	for i := range parts {
+		parts[i] = veil.Message(parts[i])
+	}
+	f.Message = strings.Join(parts, text)
+	if before, after, _ := strings.Cut(source, text); strings.Contains(source, text) && strings.Trim(after, `"' `) == "" && strings.Count(before, ":")+strings.Count(before, "=") <= 1 {
+		f.Source = source
+	}
+}
 
 // mask hides every secret in a finding's texts.
 func mask(f *finding.Raw, veil *secret.Veil, in *probe.Inputs) {

@@ -34,9 +34,18 @@ func (c Config) ForRelease(findings []Finding, result *render.Result, r *source.
 	for _, f := range findings {
 		// What follows from a fault in the manifest stays silent.
 		if len(f.Key) > 0 && slices.ContainsFunc(all[:own], func(fault Finding) bool {
-			return fault.Key.Equal(f.Key) && (f.Severity != Error || fault.Rule == RuleRelease && fault.Severity == Error) ||
-				fault.Rule == RuleRelease && len(fault.Key) > 0 && fault.Key.HasPrefix(f.Key) && strings.ContainsAny(f.Key.Last().Key(), `"'`)
+			return fault.Key.Equal(f.Key) && (f.Severity != Error || fault.Rule == RuleRelease && fault.Severity == Error)
 		}) {
+			continue
+		}
+		// Quotes in a parameter's name are as grave as what they lead to.
+		if i := slices.IndexFunc(all[:own], func(fault Finding) bool {
+			return fault.Rule == RuleRelease && len(f.Key) > 0 && fault.Key.HasPrefix(f.Key) && strings.ContainsAny(f.Key.Last().Key(), `"'`)
+		}); i >= 0 {
+			if f.Severity == Error && all[i].Severity != Error {
+				all[i].Severity, all[i].Targets = Error, f.Targets
+				all[i].Message += "; as it is, the result is refused"
+			}
 			continue
 		}
 		setter, set := layers.Setter(f.Key)

@@ -1,9 +1,15 @@
 package remote_test
 
 import (
+	"bytes"
 	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"encoding/pem"
+	"errors"
 	"fmt"
 	"io"
+	"log"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -49,16 +55,20 @@ func pack(dir, version string) string {
 
 // serve runs a handler on loopback, behind a password if there is one.
 func serve(t *testing.T, password string, h http.Handler) *httptest.Server {
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	server := httptest.NewServer(guarded(password, h))
+	t.Cleanup(server.Close)
+	return server
+}
+
+func guarded(password string, h http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if _, given, _ := r.BasicAuth(); given != password {
 			w.Header().Set("WWW-Authenticate", `Basic realm="charts"`)
 			w.WriteHeader(http.StatusUnauthorized)
 			return
 		}
 		h.ServeHTTP(w, r)
-	}))
-	t.Cleanup(server.Close)
-	return server
+	})
 }
 
 // repository serves versions 1.0.0 and 1.1.0 of the chart web, and returns its folder too.
@@ -177,7 +187,7 @@ func TestASilentServerMeetsTheTimeout(t *testing.T) {
 
 func TestUpdateDependencies(t *testing.T) {
 	isolate(t)
-	server, _ := repository(t, "")
+	server, served := repository(t, "")
 	dir := t.TempDir()
 	text := fmt.Sprintf("apiVersion: v2\nname: parent\nversion: 1.0.0\ndependencies:\n- {name: web, version: ~1.0, repository: %q}\n", server.URL)
 	if err := os.WriteFile(filepath.Join(dir, "Chart.yaml"), []byte(text), 0o600); err != nil {
@@ -189,4 +199,63 @@ func TestUpdateDependencies(t *testing.T) {
 	if deps := must(loader.Load(dir)).Dependencies(); len(deps) != 1 || deps[0].Metadata.Version != "1.0.0" {
 		t.Errorf("the chart has the dependencies %v", deps)
 	}
+
+	// A newer version fits the range, and the lock still decides.
+	lock := must(os.ReadFile(filepath.Join(dir, "Chart.lock")))
+	pack(served, "1.0.1")
+	if err := errors.Join(must(repo.IndexDirectory(served, server.URL)).WriteFile(filepath.Join(served, "index.yaml"), 0o600),
+		os.RemoveAll(filepath.Join(dir, "charts")), (remote.Fetcher{}).UpdateDependencies(t.Context(), dir)); err != nil {
+		t.Fatal(err)
+	}
+	if deps := must(loader.Load(dir)).Dependencies(); len(deps) != 1 || deps[0].Metadata.Version != "1.0.0" || !bytes.Equal(lock, must(os.ReadFile(filepath.Join(dir, "Chart.lock")))) {
+		t.Errorf("the lock has changed, or the chart has the dependencies %v", deps)
+	}
+}
+
+// serveTLS runs a handler on loopback, and returns the files of its certificate and key.
+func serveTLS(t *testing.T, auth tls.ClientAuthType, h http.Handler) (server *httptest.Server, cert, key string) {
+	server = httptest.NewUnstartedServer(h)
+	server.TLS, server.Config.ErrorLog = &tls.Config{ClientAuth: auth}, log.New(io.Discard, "", 0)
+	server.StartTLS()
+	t.Cleanup(server.Close)
+	write := func(kind string, data []byte) string {
+		name := filepath.Join(t.TempDir(), "file.pem")
+		if err := os.WriteFile(name, pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: data}), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		return name
+	}
+	return server, write("CERTIFICATE", server.Certificate().Raw), write("PRIVATE KEY", must(x509.MarshalPKCS8PrivateKey(server.TLS.Certificates[0].PrivateKey)))
+}
+
+func TestAnOCIPasswordGoesWithTLSOptions(t *testing.T) {
+	home := isolate(t)
+	logrus.SetOutput(io.Discard)
+	app := handlers.NewApp(context.Background(), &configuration.Configuration{Storage: configuration.Storage{"inmemory": nil}})
+	open := strings.TrimPrefix(serve(t, "", app).URL, "http://")
+	must(must(registry.NewClient(registry.ClientOptPlainHTTP())).Push(must(os.ReadFile(pack(home, "1.0.0"))), open+"/charts/web:1.0.0"))
+
+	server, cert, _ := serveTLS(t, tls.NoClientCert, guarded("hunter2", app))
+	ref := remote.Ref{Name: strings.Replace(server.URL, "https", "oci", 1) + "/charts/web"}
+	refuses(t, remote.Fetcher{CAFile: cert}, ref, "cannot fetch")
+	fetches(t, remote.Fetcher{CAFile: cert, Username: "me", Password: "hunter2"}, ref, "1.0.0")
+	fetches(t, remote.Fetcher{Insecure: true, Username: "me", Password: "hunter2"}, ref, "1.0.0")
+}
+
+func TestAClientCertificate(t *testing.T) {
+	dir := isolate(t)
+	server, cert, key := serveTLS(t, tls.RequireAnyClientCert, http.FileServer(http.Dir(dir)))
+	ref := remote.Ref{Name: server.URL + "/" + filepath.Base(pack(dir, "1.0.0"))}
+	refuses(t, remote.Fetcher{CAFile: cert}, ref, "cannot fetch")
+	fetches(t, remote.Fetcher{CAFile: cert, CertFile: cert, KeyFile: key}, ref, "1.0.0")
+}
+
+func TestCredentialsGoToAnotherHostOnlyIfAsked(t *testing.T) {
+	isolate(t)
+	_, dir := repository(t, "hunter2") // its index names its own address
+	index := serve(t, "hunter2", http.FileServer(http.Dir(dir)))
+	f, ref := remote.Fetcher{Username: "me", Password: "hunter2"}, remote.Ref{Name: "web", Repo: index.URL}
+	refuses(t, f, ref, "401")
+	f.PassCredentials = true
+	fetches(t, f, ref, "1.1.0")
 }

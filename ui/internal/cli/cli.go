@@ -16,7 +16,6 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 
-	"helm-tweak/model/source"
 	"helm-tweak/ui/internal/project"
 	"helm-tweak/ui/internal/safe"
 )
@@ -35,8 +34,6 @@ type App struct {
 	CanEdit func() error
 	// Edit runs the editor. Scratch values are not worth a draft.
 	Edit func(s project.Session, scratch bool) error
-	// Pick lets the user choose a release. It returns nil if they leave.
-	Pick func([]*source.Release) (*source.Release, error)
 
 	showsProgress atomic.Bool
 	showSecrets   bool

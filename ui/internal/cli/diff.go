@@ -129,7 +129,7 @@ func (d *differ) releases(ctx context.Context, args []string) error {
 	if c.Total <= 1 && len(c.Broken) > 0 {
 		return c.Broken[0]
 	}
-	d.Skipped = append(append(d.Skipped, c.Skipped...), d.skipsOf(c.Broken)...)
+	d.Skipped = c.Skips(d.showSecrets)
 	d.several = c.Total+len(d.Skipped) > 1
 	if slices.ContainsFunc(d.Skipped, func(s source.Skip) bool { return s.Broken }) {
 		d.status = exitUsage

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 
 	"helm-tweak/model"
-	"helm-tweak/model/source"
 
 	"github.com/spf13/cobra"
 )
@@ -36,7 +35,7 @@ Edits go to the last -f file, or into the manifest.`,
 }
 
 func (in *input) edit(ctx context.Context, args []string, scratch bool) error {
-	in.opener.Editing, in.opener.Pick = true, in.app.pick
+	in.opener.Editing, in.opener.Browsing = true, true
 	session, err := in.open(ctx, args)
 	if err != nil {
 		return err
@@ -45,19 +44,8 @@ func (in *input) edit(ctx context.Context, args []string, scratch bool) error {
 	if err := in.app.CanEdit(); err != nil {
 		return err
 	}
-	in.opener.Charts.Fetcher.Progress = nil // the screen is the editor's now
+	in.opener.Progress, in.opener.Charts.Fetcher.Progress = func(string) {}, nil // the screen is the editor's now
 	return in.app.Edit(session, scratch)
-}
-
-func (a *App) pick(releases []*source.Release) (*source.Release, error) {
-	if err := a.CanEdit(); err != nil {
-		return nil, err
-	}
-	r, err := a.Pick(releases)
-	if r == nil && err == nil {
-		err = exitError{} // the user left
-	}
-	return r, err
 }
 
 //go:embed all:demo

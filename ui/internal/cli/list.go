@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"helm-tweak/model/source"
-	"helm-tweak/render/check"
 	"helm-tweak/ui/internal/project"
 	"helm-tweak/ui/internal/report"
 	"helm-tweak/ui/internal/safe"
@@ -79,7 +78,7 @@ func listCommand(a *App) *cobra.Command {
 		list := struct {
 			Releases []listedRelease `json:"releases"`
 			Skipped  []source.Skip   `json:"skipped"`
-		}{[]listedRelease{}, append([]source.Skip{}, slices.Concat(found.Skipped, a.skipsOf(found.Broken))...)}
+		}{[]listedRelease{}, found.Skips(a.showSecrets)}
 		rows := [][]string{{"ID", "ENVIRONMENT", "CHART", "VERSION", "SOURCE", "HELM", "FILE"}}
 		for _, r := range found.Releases {
 			l := listedRelease{ID: r.FullID, Name: r.Name, Namespace: r.Namespace, Environment: r.Environment, Source: r.Tool, Place: source.Place{File: r.File, Line: r.Line}}
@@ -105,18 +104,6 @@ func listCommand(a *App) *cobra.Command {
 		return a.print(text + fmt.Sprintf("%s, skipped %d\n", words.Count(len(list.Releases), "release"), len(list.Skipped)))
 	}
 	return cmd
-}
-
-// skipsOf tells of files that cannot be read.
-func (a *App) skipsOf(errs []error) (skips []source.Skip) {
-	for _, err := range errs {
-		skip := source.Skip{Reason: a.errorText(err), Broken: true}
-		if f, ok := (check.Config{ShowSecrets: a.showSecrets}).FromError(err); ok {
-			skip.File, skip.Line, skip.Reason = f.File, f.Line, f.Message
-		}
-		skips = append(skips, skip)
-	}
-	return skips
 }
 
 // table aligns rows, with a dash for an empty cell.

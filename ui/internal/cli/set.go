@@ -133,6 +133,12 @@ func (f *fileInput) change(ctx context.Context, file, key string, edit func(proj
 	if err == nil && note != "" {
 		f.app.say("%s", note)
 	}
+	for _, file := range saved.Files {
+		// A manifest that was read by itself does not know who else has its files.
+		if r := s.Snapshot.Declared; r != nil && !r.Declares(file) && !strings.Contains(note, "this reaches") && len(r.Sharing(file)) > 0 {
+			f.app.say("this reaches %s too, through %s", workspace.Some(r.Sharing(file)), file)
+		}
+	}
 	f.app.sayAll(saved.Notes)
 	return err
 }

@@ -53,7 +53,7 @@ func (w switcher) compare(ctx context.Context, args []string) error {
 func (w switcher) all(ctx context.Context, found project.Found) {
 	defer w.progress("")
 	render.Warm()
-	w.several, w.Skipped = true, append(append(w.Skipped, found.Skipped...), w.skipsOf(found.Broken)...)
+	w.several, w.Skipped = true, found.Skips(w.showSecrets)
 	if slices.ContainsFunc(w.Skipped, func(s source.Skip) bool { return s.Broken }) {
 		w.status = exitUsage
 	}

@@ -1,6 +1,7 @@
 package editor
 
 import (
+	"cmp"
 	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -10,6 +11,7 @@ import (
 	"helm-tweak/ui/internal/live"
 	"helm-tweak/ui/internal/mode"
 	"helm-tweak/ui/internal/pane"
+	"helm-tweak/ui/internal/workspace"
 )
 
 // needs says how far the work on the present values must have come for an action.
@@ -26,6 +28,9 @@ func (e *Editor) route(msg tea.KeyMsg) mode.Effect {
 		own, other = other, own
 	}
 	a := keys.Lookup(msg.String(), own, keymap.Moving, keymap.Anywhere)
+	if compared := keys.Lookup(msg.String(), keymap.Compared); compared != "" && (e.screen.table != nil || a == "") {
+		a = compared
+	}
 	switch elsewhere := keys.Lookup(msg.String(), other); {
 	case a == "" && elsewhere != "":
 		return mode.Say("%s (%s) works in the other pane; %s goes there", msg, keys.Binding(elsewhere).Label, keys.Key(keymap.Focus))
@@ -43,6 +48,8 @@ func (e *Editor) act(a keymap.Action) mode.Effect {
 		return mode.All{e.showManifests(a != keymap.Fix && a != keymap.ChooseFix), e.tour.act(a)}
 	case s.keys.Binding(a).Scope == keymap.Anywhere:
 		return e.actAnywhere(a)
+	case s.keys.Binding(a).Scope == keymap.Compared, s.table != nil && !s.inPreview && e.comparer.takes(a):
+		return e.comparer.act(a)
 	case a == keymap.Reachers:
 		return listReachers(s, e.results, e.shapes.surveying)
 	case a == keymap.Revert && e.side.view == changedLines:
@@ -80,9 +87,9 @@ func (e *Editor) actAnywhere(a keymap.Action) mode.Effect {
 	case keymap.PreviousMatch:
 		return e.search.Next(s, -1)
 	case keymap.Undo:
-		return travel(s.ws.Undo, "undo", "undid")
+		return travel(s, s.ws.Undo, "undo", "undid")
 	case keymap.Redo:
-		return travel(s.ws.Redo, "redo", "redid")
+		return travel(s, s.ws.Redo, "redo", "redid")
 	case keymap.Save:
 		return e.disk.save(nil)
 	case keymap.Export:
@@ -91,6 +98,10 @@ func (e *Editor) actAnywhere(a keymap.Action) mode.Effect {
 		return copyAtCursor(s)
 	case keymap.Layer:
 		return chooseLayer(s)
+	case keymap.Releases:
+		return e.browser.open()
+	case keymap.Compare:
+		return e.comparer.toggle()
 	case keymap.Resources:
 		return listResources(s)
 	case keymap.View:
@@ -132,6 +143,8 @@ func (e *Editor) stepBack() mode.Effect {
 		s.inPreview = false
 	case e.side.active():
 		return e.showManifests(true)
+	case s.table != nil:
+		return e.comparer.toggle()
 	case s.tree.Filtered():
 		s.tree.Do(keymap.Changed)
 	}
@@ -181,13 +194,16 @@ func actInTree(s *screen, register *mode.Register, a keymap.Action) mode.Effect 
 	return nil
 }
 
-func travel(step func() (model.Path, bool, error), verb, past string) mode.Effect {
+func travel(s *screen, step func() (model.Path, bool, error), verb, past string) mode.Effect {
+	before := s.Now()
 	key, ok, err := step()
 	switch {
 	case err != nil:
 		return mode.Complain("cannot %s: %v", verb, err)
 	case !ok:
 		return mode.Say("nothing to %s", verb)
+	case s.repository != nil && s.table == nil && len(workspace.ChangedLayers(before, s.Now())) == 0 && model.Equal(before.Effective(), s.Now().Effective()):
+		return mode.All{mode.Say("%s a change to %s in %s", past, cmp.Or(key.String(), "values"), workspace.Some(s.Now().Files.Differing(before.Files))), mode.Changed{}}
 	case len(key) == 0:
 		return mode.All{mode.Say("%s the last change", past), mode.Changed{}}
 	}
@@ -196,7 +212,7 @@ func travel(step func() (model.Path, bool, error), verb, past string) mode.Effec
 
 func copyAtCursor(s *screen) mode.Effect {
 	if !s.inPreview {
-		return mode.OfferCopy(s, s.tree.Path())
+		return mode.OfferCopy(s, s.cursor())
 	}
 	i := s.preview.Section()
 	if i < 0 {
@@ -220,6 +236,13 @@ func (e *Editor) point(msg tea.MouseMsg) mode.Effect {
 		return s.mode.Key(s, tea.KeyMsg{Type: tea.KeyUp})
 	case overWindow && rows > 0:
 		return s.mode.Key(s, tea.KeyMsg{Type: tea.KeyDown})
+	case e.browser.shown:
+		e.browser.wheel(rows)
+	case s.table != nil && l.tree.has(msg.X, msg.Y) && rows != 0 && s.mode == nil:
+		s.table.Wheel(rows)
+	case s.table != nil && l.tree.has(msg.X, msg.Y-1) && click:
+		s.inPreview, s.notice = false, mode.Notice{}
+		return e.comparer.goTo(s.table.Click(msg.X, msg.Y-1-l.tree.y, l.tree.width))
 	case l.preview.has(msg.X, msg.Y) && rows != 0:
 		s.preview.Wheel(rows)
 	case l.tree.has(msg.X, msg.Y) && rows != 0 && s.mode == nil:

@@ -14,6 +14,7 @@ import (
 	"helm-tweak/ui/internal/mode"
 	"helm-tweak/ui/internal/pane"
 	"helm-tweak/ui/internal/safe"
+	"helm-tweak/ui/internal/words"
 )
 
 // This file draws the first and the last line of the screen.
@@ -22,7 +23,13 @@ func header(s *screen, r *results) string {
 	now, th := s.Now(), s.theme
 	dot := th.Dim.Apply(" · ")
 	release := cmp.Or(now.Options.ReleaseName, render.DefaultReleaseName) + "/" + cmp.Or(now.Options.Namespace, render.DefaultNamespace)
-	about := " " + th.Strong.Apply(safe.Line(now.Chart.Name())) + " " + safe.Line(now.Chart.Version()) + dot + safe.Line(release)
+	about := " "
+	if environment := now.Environment(); s.table != nil {
+		about += th.Accent.Apply(safe.Line(s.table.Name(s.table.Column))) + dot
+	} else if environment != "" {
+		about += th.Accent.Apply(safe.Line(environment)) + dot
+	}
+	about += th.Strong.Apply(safe.Line(now.Chart.Name())) + " " + safe.Line(now.Chart.Version()) + dot + safe.Line(release)
 	file, state := dot+fileNames(s), status(s, r)
 	// The file matters more than the chart's name, so that gives way first.
 	about = ansi.Truncate(about, max(s.width-ansi.StringWidth(file+state)-1, 8), "…")
@@ -40,12 +47,23 @@ func fileNames(s *screen) string {
 	if slices.Contains(unsaved, now.File()) {
 		names += mark
 	}
-	for _, name := range unsaved {
-		if name != now.File() {
-			names += s.theme.Dim.Apply(" + ") + safe.Line(cmp.Or(pane.ShortName(name), "new file")) + mark
-		}
+	if others := unsavedNames(s, slices.DeleteFunc(unsaved, func(name string) bool { return name == now.File() }), s.width*3/5-ansi.StringWidth(names)); others != "" {
+		names += s.theme.Dim.Apply(" + ") + others
 	}
 	return names
+}
+
+// unsavedNames names files, or counts them if they would crowd the line.
+func unsavedNames(s *screen, unsaved []string, room int) string {
+	mark := s.theme.Warning.Apply(" ●")
+	names := make([]string, len(unsaved))
+	for i, name := range unsaved {
+		names[i] = safe.Line(cmp.Or(pane.ShortName(name), "new file")) + mark
+	}
+	if text := strings.Join(names, s.theme.Dim.Apply(" + ")); ansi.StringWidth(text) <= max(room, 0) {
+		return text
+	}
+	return words.Count(len(names), "file") + mark
 }
 
 func status(s *screen, r *results) string {
@@ -73,6 +91,10 @@ var (
 		keymap.Edit, keymap.Add, keymap.Drop, keymap.Fix, keymap.Docs, keymap.Search, keymap.Save, keymap.Export,
 		keymap.Undo, keymap.NextFinding, keymap.Changed, keymap.View, keymap.Resources, keymap.Focus, keymap.Quit,
 	}
+	tableActions = []keymap.Action{
+		keymap.Edit, keymap.Promote, keymap.MoveToBase, keymap.CompareManifests, keymap.Save, keymap.FileChanges, keymap.Back,
+		keymap.Drop, keymap.Undo, keymap.Search, keymap.Releases, keymap.Quit,
+	}
 	previewActions = []keymap.Action{
 		keymap.Source, keymap.Reachers, keymap.Template, keymap.Read, keymap.Search, keymap.Resources, keymap.View,
 		keymap.Focus, keymap.Zoom, keymap.Copy, keymap.Save, keymap.Quit,
@@ -81,8 +103,15 @@ var (
 
 func footer(s *screen, shown view) string {
 	actions := treeActions
-	if s.inPreview {
+	switch {
+	case s.inPreview:
 		actions = previewActions
+	case s.table != nil:
+		actions = tableActions
+	case s.Now().Environment() != "":
+		actions = slices.Insert(slices.Clone(actions), 2, keymap.Compare, keymap.Releases)
+	case s.repository != nil:
+		actions = slices.Insert(slices.Clone(actions), 7, keymap.Releases)
 	}
 	switch {
 	case shown == changedLines && s.inPreview:
@@ -96,7 +125,12 @@ func footer(s *screen, shown view) string {
 	for _, a := range actions {
 		hints = append(hints, mode.Hint{Action: a})
 	}
-	line, last := "", drawHint(s, mode.Hint{Action: keymap.Help})
+	return drawHints(s, hints, drawHint(s, mode.Hint{Action: keymap.Help}))
+}
+
+// drawHints draws as many as fit before last, or those of the mode if there is one.
+func drawHints(s *screen, hints []mode.Hint, last string) string {
+	line := ""
 	if s.mode != nil {
 		hints, last = s.mode.Hints(), ""
 	}

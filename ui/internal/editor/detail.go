@@ -24,7 +24,7 @@ type detail struct {
 
 func (d detail) draw(height int) []string {
 	s := d.screen
-	width, key, warning := s.width-2, s.tree.Path(), ""
+	width, key, warning := s.width-2, s.cursor(), ""
 	if inset, ok := s.mode.(mode.Inset); ok {
 		key, warning = inset.Subject(s)
 	}
@@ -35,7 +35,12 @@ func (d detail) draw(height int) []string {
 	if warning != "" {
 		about = pane.Wrap(warning, s.theme.Warning, width, height-1)
 	}
-	lines := append([]string{where}, about...)
+	return below(s, append([]string{where}, about...), height)
+}
+
+// below fills the lines under the panes, where a notice takes the place of all but the first.
+func below(s *screen, lines []string, height int) []string {
+	width := s.width - 2
 	if s.notice.Text != "" {
 		text, paint := s.notice.Text, s.theme.Added
 		if s.notice.Bad {

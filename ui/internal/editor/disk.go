@@ -22,6 +22,7 @@ type disk struct {
 	screen  *screen
 	drafts  *drafts
 	watcher *files.Watcher
+	chart   string // the path that is watched, or soon will be
 }
 
 func (d *disk) close() {
@@ -110,6 +111,7 @@ func (d *disk) quit() mode.Effect {
 // watch reloads the chart and the values files whenever they change on disk.
 func (d *disk) watch() mode.Effect {
 	s := d.screen.Now()
+	d.chart = s.Chart.Path()
 	return mode.Work(func() mode.Then {
 		watcher, err := files.Watch(s.Chart.Path())
 		if err != nil {
@@ -117,21 +119,56 @@ func (d *disk) watch() mode.Effect {
 		}
 		watcher.Add(s.Files)
 		return func() mode.Effect {
+			if d.chart != s.Chart.Path() {
+				watcher.Close()
+				return nil
+			}
+			d.close()
 			d.watcher = watcher
 			return mode.All{d.reload(nil, nil), d.awaitChange()} // whatever happened before the watch began
 		}
 	})
 }
 
+// follow watches what another release is made of.
+func (d *disk) follow() mode.Effect {
+	now, watcher := d.screen.Now(), d.watcher
+	if now.Chart.Path() != d.chart || watcher == nil {
+		return d.watch()
+	}
+	return mode.Work(func() mode.Then {
+		watcher.Add(now.Files)
+		return nil
+	})
+}
+
 func (d *disk) awaitChange() mode.Effect {
-	watcher, s := d.watcher, d.screen.Now()
+	watcher := d.watcher
 	return mode.Await(func() mode.Then {
 		chartChanged, ok := watcher.Wait()
 		if !ok {
 			return nil
 		}
+		return func() mode.Effect { return d.load(watcher, chartChanged) }
+	})
+}
+
+// load finds the chart that the files now name, takes in what has changed, and waits again.
+func (d *disk) load(watcher *files.Watcher, chartChanged bool) mode.Effect {
+	s := d.screen.Now()
+	return mode.Await(func() mode.Then {
 		chart, err := s.LoadChart(chartChanged)
-		return func() mode.Effect { return mode.All{d.reload(chart, err), d.awaitChange()} }
+		return func() mode.Effect {
+			switch now := d.screen.Now(); {
+			case watcher != d.watcher:
+				return nil
+			case d.screen.repository != nil && now.Subject() != s.Subject():
+				return d.load(watcher, chartChanged)
+			case !s.HasChart():
+				chart = nil
+			}
+			return mode.All{d.reload(chart, err), d.awaitChange()}
+		}
 	})
 }
 

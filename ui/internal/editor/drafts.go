@@ -2,6 +2,7 @@ package editor
 
 import (
 	"fmt"
+	"slices"
 
 	"helm-tweak/keymap"
 	"helm-tweak/ui/internal/files"
@@ -13,6 +14,7 @@ type drafts struct {
 	screen *screen
 	off    bool
 	own    *files.Drafts // nil while none are kept
+	seen   []string      // the subjects whose drafts have been looked for
 }
 
 // offer starts keeping drafts, and offers back one that was left behind.
@@ -20,12 +22,39 @@ func (d *drafts) offer() mode.Effect {
 	if d.off {
 		return nil
 	}
+	now, repository := d.screen.Now(), d.screen.repository
+	file, release := now.Home, now.ID
+	if repository != nil && now.Declared == nil {
+		file, release = repository.Root, allReleases
+	}
 	var err error
-	d.own, err = files.OpenDrafts(d.screen.Now().Home, d.screen.Now().ID)
+	d.own, err = files.OpenDrafts(file, release)
 	if err != nil {
 		return noDraft(err)
 	}
-	left, err := d.own.Left()
+	if offer := d.look(file, release); offer != nil || repository == nil {
+		return offer
+	}
+	return d.look(repository.Root, allReleases)
+}
+
+// allReleases is the subject of the drafts of an editor that started on the list.
+const allReleases = "*"
+
+// look offers back a draft of a subject, once.
+func (d *drafts) look(file, release string) mode.Effect {
+	if d.own == nil || slices.Contains(d.seen, file+"\n"+release) {
+		return nil
+	}
+	d.seen = append(d.seen, file+"\n"+release)
+	subject, err := files.OpenDrafts(file, release)
+	if err != nil {
+		return noDraft(err)
+	}
+	left, err := subject.Left()
+	if left == nil && err == nil {
+		return nil
+	}
 	var effects mode.All
 	if err != nil {
 		effects = append(effects, mode.Complain("%v", err))
@@ -46,6 +75,14 @@ func (d *drafts) offer() mode.Effect {
 
 func (d *drafts) restore(left *files.Draft) mode.Effect {
 	s := d.screen
+	for _, path := range left.Paths() { // they may be another release's
+		if s.repository == nil {
+			break
+		}
+		if name, inside := s.repository.Name(path); inside {
+			_, _ = s.Now().Files.Read(name) // one that is missing is open too
+		}
+	}
 	if err := s.ws.Restore(left); err != nil {
 		return mode.Complain("cannot restore the draft: %v", err)
 	}

@@ -11,12 +11,13 @@ import (
 	"helm-tweak/keymap"
 	"helm-tweak/ui/internal/live"
 	"helm-tweak/ui/internal/mode"
+	"helm-tweak/ui/internal/pane/tree"
 	"helm-tweak/ui/internal/project"
 	"helm-tweak/ui/internal/settings"
 	"helm-tweak/ui/internal/workspace"
 )
 
-// An Editor is one release on the screen.
+// An Editor is one release on the screen, and the edits to every release that it has shown.
 type Editor struct {
 	screen  *screen
 	results *results
@@ -30,12 +31,15 @@ type Editor struct {
 	tour     *tour
 	disk     *disk
 	drafts   *drafts
+	browser  *browser
+	comparer *comparer
+	trees    map[string]tree.Pane // of the releases that were shown before
 
 	// A key whose meaning depends on work in the background waits for it, and
 	// so do the keys behind it.
-	held     []tea.KeyMsg
-	ready    func() bool
-	abandons bool // cancelling drops them, since nothing has been done for the first
+	held    []tea.KeyMsg
+	ready   func() bool
+	abandon func() // if set, cancelling calls it and drops them
 
 	crash any
 	away  atomic.Bool // another program has the terminal
@@ -45,8 +49,14 @@ type Editor struct {
 // Scratch values are not worth a draft.
 func New(session project.Session, prefs settings.Settings, scratch bool) *Editor {
 	r := &results{live: live.New(session.Engine)}
-	r.submit(session.Snapshot, nil)
+	blank := session.Repository != nil && session.Snapshot.Declared == nil
+	if blank {
+		r.done = live.Traced
+	} else {
+		r.submit(session.Snapshot, nil)
+	}
 	s := newScreen(workspace.New(session.Snapshot), prefs)
+	s.repository = session.Repository
 	e := &Editor{
 		screen: s, results: r,
 		search: &mode.Search{Tree: s.tree, Preview: s.preview},
@@ -57,6 +67,7 @@ func New(session project.Session, prefs settings.Settings, scratch bool) *Editor
 		drafts: &drafts{screen: s, off: scratch},
 	}
 	e.disk = &disk{screen: s, drafts: e.drafts}
+	e.browser, e.comparer, e.trees = &browser{screen: s, disk: e.disk, blank: blank}, &comparer{screen: s, side: e.side}, map[string]tree.Pane{}
 	refreshVeil(s, r)
 	return e
 }
@@ -64,6 +75,7 @@ func New(session project.Session, prefs settings.Settings, scratch bool) *Editor
 // Close stops the work in the background.
 func (e *Editor) Close() {
 	e.results.live.Close()
+	e.browser.stop()
 	e.disk.close()
 	e.shapes.close()
 }
@@ -80,6 +92,9 @@ func (e *Editor) KeepDraft() bool { return e.drafts.keep(e.crash == nil) }
 
 // Init implements tea.Model.
 func (e *Editor) Init() tea.Cmd {
+	if e.browser.blank {
+		e.do(e.browser.show(e.screen.repository.List()))
+	}
 	e.do(mode.All{e.awaitUpdate(), e.disk.watch(), e.drafts.offer(), e.screen.resumed()})
 	return e.jobs.flush()
 }
@@ -138,8 +153,10 @@ func (e *Editor) press(msg tea.KeyMsg) {
 	}
 	if e.ready != nil {
 		e.held = append(e.held, msg)
-		if e.abandons && mode.FieldAction(s, msg) == keymap.Cancel {
-			e.held, e.ready = nil, nil
+		if e.abandon != nil && mode.FieldAction(s, msg) == keymap.Cancel {
+			e.abandon()
+			e.held, e.ready, s.notice = nil, nil, mode.Notice{}
+			e.do(e.browser.check())
 		}
 		return
 	}
@@ -148,6 +165,8 @@ func (e *Editor) press(msg tea.KeyMsg) {
 		switch {
 		case s.mode != nil:
 			return s.mode.Key(s, msg)
+		case e.browser.shown:
+			return e.browser.key(msg)
 		case msg.Paste:
 			return mode.Paste(s, s.tree.Path(), mode.Pasted(msg))
 		}
@@ -158,11 +177,12 @@ func (e *Editor) press(msg tea.KeyMsg) {
 // input carries out a key, a click or an answer, and has the preview follow the cursor.
 func (e *Editor) input(handle func() mode.Effect) {
 	s := e.screen
-	was := s.tree.Path()
+	was := s.cursor()
 	e.do(handle())
+	e.do(e.comparer.follow())
 	s.resize()
 	e.uses.opening = e.uses.opening && !s.inPreview
-	if !s.tree.Path().Equal(was) {
+	if !s.cursor().Equal(was) {
 		e.tour.placeless = e.tour.placeless && s.notice.Text != ""
 		e.do(e.uses.follow(true))
 	}
@@ -172,11 +192,11 @@ func (e *Editor) input(handle func() mode.Effect) {
 func (e *Editor) knowsAlt(msg tea.KeyMsg) bool {
 	switch msg.String() {
 	case "alt+b", "alt+f", "alt+d", "alt+backspace", "alt+left", "alt+right": // by words, in a field
-		if e.screen.mode != nil {
+		if e.screen.mode != nil || e.browser.shown {
 			return true
 		}
 	}
-	return e.screen.keys.Lookup(msg.String(), keymap.Anywhere, keymap.Moving, keymap.Tree, keymap.Preview, keymap.Field, keymap.Dialog) != ""
+	return e.screen.keys.Lookup(msg.String(), keymap.Anywhere, keymap.Moving, keymap.Tree, keymap.Preview, keymap.Compared, keymap.Field, keymap.Dialog) != ""
 }
 
 func (e *Editor) awaitUpdate() mode.Effect {
@@ -193,6 +213,9 @@ func (e *Editor) awaitUpdate() mode.Effect {
 // receive shows an update. They come in order, so none is older than the screen.
 func (e *Editor) receive(u live.Update) mode.Effect {
 	s, r := e.screen, e.results
+	if u.Number <= r.left {
+		return nil
+	}
 	r.take(u)
 	switch {
 	case u.Err != nil && u.Number == r.request:

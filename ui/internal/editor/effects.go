@@ -9,8 +9,11 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"helm-tweak/model"
+	"helm-tweak/render/secret"
 	"helm-tweak/ui/internal/engine"
 	"helm-tweak/ui/internal/mode"
+	"helm-tweak/ui/internal/pane/preview"
+	"helm-tweak/ui/internal/pane/tree"
 	"helm-tweak/ui/internal/workspace"
 )
 
@@ -39,6 +42,8 @@ func (e *Editor) do(effect mode.Effect) {
 		e.commit(f)
 	case mode.Changed:
 		e.changed(f.Key)
+	case mode.Switch:
+		e.switchTo(f)
 	case mode.Select:
 		s.inPreview = false
 		s.tree.Select(f.Key)
@@ -47,9 +52,9 @@ func (e *Editor) do(effect mode.Effect) {
 	case mode.Act:
 		e.do(e.act(f.Action))
 	case mode.Hold:
-		e.ready, e.abandons = f.Ready, f.Key.Type != tea.KeyNull
-		if e.abandons {
-			e.held = []tea.KeyMsg{f.Key}
+		e.ready, e.abandon = f.Ready, f.Abandon
+		if f.Key.Type != tea.KeyNull {
+			e.held, e.abandon = []tea.KeyMsg{f.Key}, func() {}
 		}
 	case mode.Learn:
 		e.do(e.shapes.learn(f))
@@ -105,6 +110,35 @@ func (e *Editor) commit(c mode.Commit) {
 	e.changed(c.Key)
 }
 
+// switchTo shows another release. The files, their edits and their history stay.
+func (e *Editor) switchTo(f mode.Switch) {
+	s, r := e.screen, e.results
+	was := s.Now()
+	if err := s.ws.Switch(f.To); err != nil {
+		e.do(mode.Complain("%s", secret.Error(err)))
+		return
+	}
+	now := s.Now()
+	if !f.Alike {
+		e.search.End()
+		e.do(e.side.set(manifests))
+		e.trees[was.Subject()] = *s.tree
+		known, wasShown := e.trees[now.Subject()]
+		if !wasShown {
+			known = *tree.New(now)
+		}
+		*s.tree, *s.preview, s.table, s.inPreview = known, preview.Pane{}, nil, false
+		e.shapes.forget()
+	}
+	*r, s.failure = results{live: r.live, left: r.request}, nil
+	*e.uses = uses{screen: s, results: r, asked: e.uses.asked + 1, opening: !f.Alike, jump: f.Alike}
+	e.tour.visited, e.browser.blank = -1, false
+	s.tree.SetFindings(nil)
+	s.preview.SetFindings(nil)
+	e.changed(nil)
+	e.do(mode.All{e.disk.follow(), e.drafts.look(now.Home, now.ID)})
+}
+
 // elsewhere names the layers that a step changed besides the one in the header.
 func elsewhere(before, after *workspace.Snapshot) string {
 	var names []string
@@ -122,13 +156,35 @@ func elsewhere(before, after *workspace.Snapshot) string {
 // changed brings the screen up to the workspace's present snapshot.
 func (e *Editor) changed(key model.Path) {
 	s := e.screen
-	e.results.submit(s.Now(), nil)
+	if !e.browser.blank {
+		e.results.submit(s.Now(), nil)
+	}
 	refreshVeil(s, e.results)
 	s.tree.SetSnapshot(s.Now())
 	if _, exists := model.Lookup(s.Now().Shown(), key); exists && len(key) > 0 {
 		s.tree.Select(key)
 	}
-	e.do(e.drafts.write())
+	e.do(mode.All{e.drafts.write(), e.browser.check()})
+}
+
+// A finisher marks the last step of patient work.
+type finisher func(mode.Then) mode.Then
+
+// patiently says what it is doing in the background, and holds later keys back
+// until that is finished. Cancelling drops them, and the work's result.
+func patiently(what string, work func(done finisher) mode.Then) mode.Effect {
+	var over bool
+	done := func(then mode.Then) mode.Then {
+		return func() mode.Effect {
+			if over {
+				return nil
+			}
+			over = true
+			return mode.All{mode.Notice{}, then}
+		}
+	}
+	hold := mode.Hold{Ready: func() bool { return over }, Abandon: func() { over = true }}
+	return mode.All{mode.Notice{Text: what}, hold, mode.Work(func() mode.Then { return work(done) })}
 }
 
 // jobs collects the commands of one Update.

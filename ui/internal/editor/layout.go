@@ -18,10 +18,10 @@ type layout struct {
 const minWidth, minHeight = 30, 8
 
 // arrange puts the panes side by side where each gets a readable width, and
-// otherwise above each other.
-func arrange(width, height int, inPreview, zoomed bool) layout {
+// otherwise, or if the upper one is wide, above each other.
+func arrange(width, height int, inPreview, zoomed, wide bool) layout {
 	const sideBySide, roomy, cramped = 110, 32, 16
-	l := layout{detail: 2, stacked: width < sideBySide}
+	l := layout{detail: 2, stacked: wide || width < sideBySide}
 	if height >= roomy {
 		l.detail = 3
 	}

@@ -70,7 +70,7 @@ func chooseLayer(s *screen) mode.Effect {
 		if i == len(now.Layers) {
 			return "automatic  " + s.theme.Dim.Apply("each edit goes where it takes effect")
 		}
-		return pane.LayerName(now.Layers[i]) + "  " + s.theme.Dim.Apply(layerNote(now, i))
+		return pane.LayerName(now.Layers[i]) + "  " + s.theme.Dim.Apply(safe.Line(strings.TrimPrefix(layerNote(now, i)+sharedNote(now, i), " · ")))
 	}
 	p.Choose = func(i int) mode.Effect {
 		said := mode.Say("each edit goes where it takes effect")
@@ -82,7 +82,7 @@ func chooseLayer(s *screen) mode.Effect {
 		case !now.Layers[i].Writable():
 			return mode.Complain("%s cannot take new keys", now.Layers[i])
 		default:
-			said = mode.Say("every edit goes to %s", now.Layers[i])
+			said = mode.Say("every edit goes to %s%s", now.Layers[i], sharedNote(now, i))
 		}
 		if err := s.ws.Choose(now.Layers, i); err != nil {
 			return mode.Complain("%v", err)
@@ -109,6 +109,13 @@ func layerNote(s *workspace.Snapshot, i int) string {
 		return "cannot be saved"
 	case l.Defaults:
 		return "the chart's defaults"
+	}
+	return ""
+}
+
+func sharedNote(s *workspace.Snapshot, i int) string {
+	if ids := s.Reach(i); len(ids) > 0 {
+		return " · shared with " + workspace.Some(ids)
 	}
 	return ""
 }

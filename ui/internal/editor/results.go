@@ -17,6 +17,7 @@ import (
 type results struct {
 	live     *live.Live
 	request  int64       // the newest request
+	left     int64       // the last one about another release
 	done     live.Stage  // how far that has come
 	latest   live.Update // the newest update with a result
 	good     live.Update // the newest one that rendered

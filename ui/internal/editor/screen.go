@@ -13,7 +13,9 @@ import (
 	"helm-tweak/ui/internal/mode"
 	"helm-tweak/ui/internal/pane"
 	"helm-tweak/ui/internal/pane/preview"
+	"helm-tweak/ui/internal/pane/table"
 	"helm-tweak/ui/internal/pane/tree"
+	"helm-tweak/ui/internal/project"
 	"helm-tweak/ui/internal/settings"
 	"helm-tweak/ui/internal/theme"
 	"helm-tweak/ui/internal/workspace"
@@ -26,7 +28,10 @@ type screen struct {
 	ws    *workspace.Workspace
 	book  *shape.Book // nil at first
 
+	repository *project.Repository // nil for a chart with its values
+
 	tree    *tree.Pane
+	table   *table.Pane // in place of the tree, while environments are compared
 	preview *preview.Pane
 	mode    mode.Mode // the field or dialog that has the keyboard, if any
 	notice  mode.Notice
@@ -66,13 +71,21 @@ func (s *screen) HoldsSecret(key model.Path) bool {
 	return model.IsLeaf(value) && s.tree.Hides(key)
 }
 
+// cursor returns the key at the cursor of the tree, or of the table in its place.
+func (s *screen) cursor() model.Path {
+	if s.table != nil {
+		return s.table.Key()
+	}
+	return s.tree.Path()
+}
+
 // focusKey returns the key that the user is looking at or typing a value for.
 func (s *screen) focusKey() model.Path {
 	if typist, ok := s.mode.(mode.Typist); ok {
 		key, _ := typist.Subject(s)
 		return key
 	}
-	return s.tree.Path()
+	return s.cursor()
 }
 
 // subject returns the key that a field or search is about, or else the one at the cursor.
@@ -81,10 +94,12 @@ func (s *screen) subject() model.Path {
 		key, _ := inset.Subject(s)
 		return key
 	}
-	return s.tree.Path()
+	return s.cursor()
 }
 
-func (s *screen) layout() layout { return arrange(s.width, s.height, s.inPreview, s.zoomed) }
+func (s *screen) layout() layout {
+	return arrange(s.width, s.height, s.inPreview, s.zoomed, s.table != nil)
+}
 
 // resize tells the panes how much room they have.
 func (s *screen) resize() {

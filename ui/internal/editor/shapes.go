@@ -35,6 +35,13 @@ func (h *shapes) close() {
 	}
 }
 
+// forget drops the book of another release.
+func (h *shapes) forget() {
+	h.close()
+	h.chart, h.screen.book, h.waiting, h.surveying = nil, nil, nil, false
+	h.screen.tree.SetShapes(nil, nil)
+}
+
 // follow starts on the present chart, unless that has been done. Edits of a
 // chart's own defaults make a new chart each, and keep the book.
 func (h *shapes) follow() mode.Effect {

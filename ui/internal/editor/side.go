@@ -1,7 +1,9 @@
 package editor
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -20,10 +22,11 @@ type view int
 
 const (
 	manifests view = iota
-	sinceSave      // these four compare the manifests with a baseline
+	sinceSave      // these five compare the manifests with a baseline
 	sinceHead
 	againstDefaults
 	acrossHelms
+	acrossEnvironments
 	docs
 	readme
 	changedLines
@@ -32,7 +35,7 @@ const (
 func (v view) String() string {
 	return [...]string{
 		"", "Changes since the last save", "Changes since HEAD", "Changes against the defaults", "Changes from Helm 3 to Helm 4",
-		"Documentation", "README", "Unsaved changes to the files",
+		"Changes from", "Documentation", "README", "Unsaved changes to the files",
 	}[v]
 }
 
@@ -44,8 +47,14 @@ func (v view) next() view {
 	return v + 1
 }
 
-func (v view) baseline(s *workspace.Snapshot) (*workspace.Snapshot, error) {
+func (v view) baseline(s, other *workspace.Snapshot) (*workspace.Snapshot, error) {
 	switch v {
+	case acrossEnvironments:
+		other, err := other.On(s.Files)
+		if err != nil {
+			return nil, err
+		}
+		return workspace.Like(other, s), nil
 	case sinceSave:
 		return s.Saved()
 	case sinceHead:
@@ -60,6 +69,7 @@ type side struct {
 	results *results
 
 	view    view
+	other   *workspace.Snapshot // the environment that is compared with
 	summary string
 	left    preview.Place // in the manifests
 	page    page          // that is on show
@@ -76,6 +86,13 @@ type page struct {
 }
 
 func (c *side) active() bool { return c.view != manifests }
+
+func (c *side) title() string {
+	if c.view == acrossEnvironments {
+		return fmt.Sprintf("%s %s to %s, under one name", c.view, c.other.Environment(), cmp.Or(c.screen.Now().Environment(), "the base"))
+	}
+	return c.view.String()
+}
 
 // toggle shows a view, or the manifests if it is on show.
 func (c *side) toggle(v view) mode.Effect {
@@ -136,7 +153,7 @@ func (c *side) turnPage() mode.Effect {
 }
 
 func (c *side) refresh() mode.Effect {
-	now, against := c.results.good, c.view
+	now, against, other := c.results.good, c.view, c.other
 	if !c.active() || c.view >= docs || now.Result == nil {
 		return nil
 	}
@@ -153,7 +170,7 @@ func (c *side) refresh() mode.Effect {
 		})
 	}
 	return mode.Work(func() mode.Then {
-		before, err := against.baseline(now.Snapshot)
+		before, err := against.baseline(now.Snapshot, other)
 		if err != nil {
 			return func() mode.Effect { return c.finish(against, nil, err) }
 		}

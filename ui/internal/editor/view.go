@@ -12,6 +12,7 @@ import (
 	"helm-tweak/ui/internal/mode"
 	"helm-tweak/ui/internal/pane"
 	"helm-tweak/ui/internal/pane/dialog"
+	"helm-tweak/ui/internal/pane/table"
 	"helm-tweak/ui/internal/safe"
 )
 
@@ -33,13 +34,13 @@ func (e *Editor) View() (view string) {
 		f.Refresh(s)
 	}
 	l := s.layout()
-	body := drawTree(s, l, e.search.Note(false))
-	if right := e.drawPreview(l); l.stacked || len(body) == 0 {
-		body = append(body, right...)
+	var top, bottom string
+	var body, under []string
+	if e.browser.shown {
+		top, body, under, bottom = e.browser.draw(l)
 	} else {
-		for i := range right {
-			body[i] += right[i]
-		}
+		top, body = header(s, e.results), e.drawPanes(l)
+		under, bottom = detail{s, e.results, e.uses}.draw(l.detail), footer(s, e.side.view)
 	}
 	if w, ok := s.mode.(mode.Window); ok {
 		frame, lines := w.Draw(s, s.width-4, l.body.height-2)
@@ -49,8 +50,18 @@ func (e *Editor) View() (view string) {
 		}
 		dialog.Overlay(body, frame.Draw(s.theme, lines, min(width+2, s.width-2), min(len(lines)+2, l.body.height)), s.width)
 	}
-	below := detail{s, e.results, e.uses}.draw(l.detail)
-	return strings.Join(slices.Concat([]string{header(s, e.results)}, body, below, []string{footer(s, e.side.view)}), "\n")
+	return strings.Join(slices.Concat([]string{top}, body, under, []string{bottom}), "\n")
+}
+
+func (e *Editor) drawPanes(l layout) []string {
+	body, right := drawTree(e.screen, l, e.search.Note(false)), e.drawPreview(l)
+	if l.stacked || len(body) == 0 {
+		return append(body, right...)
+	}
+	for i := range right {
+		body[i] += right[i]
+	}
+	return body
 }
 
 func paneFrame(s *screen, l layout, title string, focused bool) pane.Frame {
@@ -75,8 +86,16 @@ func drawTree(s *screen, l layout, note string) []string {
 		width, height := pane.Frame{Open: l.stacked}.Inner(l.tree.width, l.tree.height)
 		view = inset.Inset(s, width, height)
 	}
-	if view.Lines == nil {
-		look.Input = view.Input
+	look.Input = view.Input
+	switch {
+	case view.Lines != nil:
+	case s.table != nil && (view.Input == nil || !view.Input.NewKey && view.Input.Path.Equal(s.cursor())):
+		shown := table.Look{Look: look, Height: l.tree.height - 1, Masked: s.masked}
+		if s.tree.Path().HasPrefix(s.cursor()) {
+			shown.Finding = s.tree.Finding()
+		}
+		title, note, view.Lines = "Environments", cmp.Or(note, s.theme.Dim.Apply(s.table.Tally())), s.table.View(shown)
+	default:
 		view.Lines = s.tree.View(look)
 	}
 	frame := paneFrame(s, l, cmp.Or(view.Title, title), !s.inPreview)
@@ -95,7 +114,7 @@ func (e *Editor) drawPreview(l layout) []string {
 		title = sections[i].Title
 	}
 	if e.side.active() {
-		title = e.side.view.String()
+		title = e.side.title()
 	} else if p := e.uses.prospect; p != nil && p.manifest == nil && !s.inPreview && s.failure == nil {
 		frame := paneFrame(s, l, p.Kind, false)
 		frame.Note = th.Dim.Apply(safe.Line(p.Template))

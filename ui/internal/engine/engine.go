@@ -2,6 +2,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"reflect"
@@ -68,7 +69,7 @@ func (e *Engine) follow(s *workspace.Snapshot) error {
 	if err := e.Prepare(s.Chart, s.Options); err != nil {
 		return err
 	}
-	config := e.given
+	config := *cmp.Or(s.Checks, &e.given)
 	config.KubeVersion, config.Placeholders = s.Options.KubeVersion, slices.Concat(config.Placeholders, s.Tokens)
 	config.Helm = s.Helm
 	if e.checker == nil || !reflect.DeepEqual(config, e.config) {

@@ -169,3 +169,11 @@ func (s Store) Restore(d *Draft) (Store, error) {
 	s, _ = s.Commit(next, nil)
 	return s, nil
 }
+
+// Paths lists the real paths of the files that a draft has edits to.
+func (d *Draft) Paths() (paths []string) {
+	for _, f := range d.Files {
+		paths = append(paths, f.Path)
+	}
+	return paths
+}

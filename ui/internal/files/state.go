@@ -134,6 +134,14 @@ func (s *State) NewFile() string { return s.disk.fresh }
 // Unsaved lists the files that differ from the disk, sorted.
 func (s *State) Unsaved() []string { return slices.Sorted(maps.Keys(s.edited)) }
 
+// Differing lists the files whose unsaved edits differ in another state, sorted.
+func (s *State) Differing(other *State) []string {
+	names := slices.Compact(slices.Sorted(slices.Values(append(s.Unsaved(), other.Unsaved()...))))
+	return slices.DeleteFunc(names, func(name string) bool {
+		return s.edited[name] != nil && other.edited[name] != nil && s.edited[name].equal(other.edited[name])
+	})
+}
+
 // Released returns the keys that edits have taken from --set flags.
 func (s *State) Released() []model.Path { return s.released }
 

@@ -66,9 +66,10 @@ type Live struct {
 
 // A baseline is the render of the saved values.
 type baseline struct {
-	files  *files.State
-	chart  *render.Chart
-	result *render.Result
+	files   *files.State
+	chart   *render.Chart
+	subject string
+	result  *render.Result
 }
 
 // New takes over the engine until Close.
@@ -215,10 +216,13 @@ func (l *Live) renderBaseline(ctx context.Context, s *workspace.Snapshot) error 
 	if s.Layers[0].Defaults {
 		chart = nil // it changes with each edit, and says nothing of what is saved
 	}
+	if s.Subject() != l.baseline.subject && s.Declared != nil {
+		l.lastGood, l.baseline = nil, baseline{}
+	}
 	if s.Files.SameDisk(l.baseline.files) && l.baseline.chart == chart {
 		return nil
 	}
-	l.baseline = baseline{files: s.Files, chart: chart}
+	l.baseline = baseline{files: s.Files, chart: chart, subject: s.Subject()}
 	if len(s.Files.Unsaved()) == 0 {
 		return nil // the render that follows is the baseline
 	}

@@ -107,12 +107,23 @@ func paste(e Editor, path model.Path, text, done string) Effect {
 
 // destination returns the layer that an edit of path is written to.
 func destination(s *workspace.Snapshot, path model.Path) model.Layer {
-	return s.Layers[max(s.Stack().Destination(model.Set(path, "")), 0)]
+	stack, probe := s.Stack(), model.Set(path, "helm-tweak")
+	layer := s.Layers[max(stack.Destination(probe), 0)]
+	if stack.Settle == nil || s.Chosen {
+		return layer
+	}
+	// It may go to a variable or a new patch instead, which only trying shows.
+	if tried, err := stack.Apply(probe); err == nil && len(tried.Written) > 0 && layer.Document != nil {
+		if name := tried.Written[len(tried.Written)-1].Name(); name != layer.Document.Name() {
+			return model.Layer{Name: name}
+		}
+	}
+	return layer
 }
 
 // writes names that layer, for a field, if there is another that it could be.
 func writes(s *workspace.Snapshot, path model.Path) string {
-	if len(s.Layers) < 2 {
+	if len(s.Layers) < 2 && s.Stack().Settle == nil {
 		return ""
 	}
 	return " → " + pane.LayerName(destination(s, path))

@@ -51,6 +51,12 @@ type (
 	}
 	// Changed brings the screen up to the present snapshot.
 	Changed struct{ Key model.Path }
+	// Switch shows another release, on the same files. Alike says that it is the
+	// same one in another environment, so that the panes stay where they are.
+	Switch struct {
+		To    *workspace.Snapshot
+		Alike bool
+	}
 	// Select puts the cursor on a key, or on its nearest parent.
 	Select struct{ Key model.Path }
 	// Unfold opens the map or list at the cursor.
@@ -62,6 +68,8 @@ type (
 	Hold struct {
 		Key   tea.KeyMsg
 		Ready func() bool
+		// Abandon, if set, lets cancelling end the wait, and is called then.
+		Abandon func()
 	}
 	// Learn finds out where a key lands, which completes its shape, and goes on.
 	Learn struct {
@@ -93,6 +101,7 @@ func (Notice) effect()  {}
 func (Preview) effect() {}
 func (Commit) effect()  {}
 func (Changed) effect() {}
+func (Switch) effect()  {}
 func (Select) effect()  {}
 func (Unfold) effect()  {}
 func (Act) effect()     {}

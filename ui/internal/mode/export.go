@@ -80,7 +80,7 @@ func (x *exporter) Key(e Editor, msg tea.KeyMsg) Effect {
 func (x *exporter) take(e Editor, msg tea.KeyMsg, toFile bool) Effect {
 	switch {
 	case x.pending:
-		return Hold{msg, func() bool { return !x.pending }}
+		return Hold{Key: msg, Ready: func() bool { return !x.pending }}
 	case x.err != nil:
 		return Complain("there is nothing to take in this form")
 	case toFile:

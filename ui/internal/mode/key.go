@@ -108,7 +108,7 @@ func (f *keyField) Key(e Editor, msg tea.KeyMsg) Effect {
 	case a == keymap.Cancel:
 		return All{Close{}, Preview{}}
 	case f.learning > 0 && (a == keymap.Confirm || a == keymap.Complete || a == keymap.CycleType):
-		return Hold{msg, func() bool { return f.learning == 0 }}
+		return Hold{Key: msg, Ready: func() bool { return f.learning == 0 }}
 	case a == keymap.Confirm:
 		return f.accept(f.readings[f.reading])
 	case a == keymap.CycleType:

@@ -293,7 +293,7 @@ func (f *valueField) cycleType(e Editor) Effect {
 
 func (f *valueField) finish(e Editor, msg tea.KeyMsg, andSave bool) Effect {
 	if f.unsure() && f.probing {
-		return Hold{msg, func() bool { return f.settled }}
+		return Hold{Key: msg, Ready: func() bool { return f.settled }}
 	}
 	done, err := f.confirm(e)
 	switch {
@@ -378,6 +378,9 @@ func (f *valueField) Subject(e Editor) (model.Path, string) {
 	s := e.Now()
 	if hider := s.Hider(f.path); hider != "" && f.reading == asTyped {
 		return f.path, fmt.Sprintf("this goes to %s, but %s is stronger and hides it", s.Layers[s.Target], hider)
+	}
+	if ids := s.Reach(s.Target); s.Chosen && len(ids) > 0 {
+		return f.path, "this reaches " + workspace.Some(ids) + " too"
 	}
 	return f.path, ""
 }

@@ -145,9 +145,13 @@ func (p Pair) differs(repository *source.Repository, changed map[string]bool) bo
 	if len(changed) == 0 || !a.Reads(changed) && !b.Reads(changed) {
 		return false
 	}
+	return !sameValues(a, b)
+}
+
+func sameValues(a, b *source.Release) bool {
 	x, faultsX := given(a)
 	y, faultsY := given(b)
-	return !reflect.DeepEqual(x, y) || !slices.Equal(faultsX, faultsY)
+	return reflect.DeepEqual(x, y) && slices.Equal(faultsX, faultsY)
 }
 
 // given returns what a release gives Helm, and what is wrong with it.
@@ -157,6 +161,9 @@ func given(r *source.Release) (model.Values, []string) {
 	faults := []string{fmt.Sprint(errors.Join(err, mergeErr))}
 	for _, f := range values.Faults {
 		faults = append(faults, f.Message)
+	}
+	if values.Base != nil {
+		merged = model.Merge(values.Base.Values(), merged)
 	}
 	return merged, faults
 }

@@ -90,6 +90,7 @@ func isMissing(err error) bool {
 // on disk is read again.
 func (c *Charts) load(ctx context.Context, chart source.Chart, config check.Config, afresh bool) (*render.Chart, error) {
 	key := chartKey{chart, config.Helm.Version, config.Helm.Guess}
+	ctx = context.WithoutCancel(ctx) // the answer is kept for others
 	if afresh && chart.Path != "" {
 		c.loaded.Delete(key)
 	}

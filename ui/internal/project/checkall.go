@@ -197,7 +197,7 @@ func (w *releaseChecker) check(ctx context.Context, r *source.Release) (v Verdic
 	if err != nil {
 		return v, config, err
 	}
-	w.engine.Configure(config)
+
 	s, err = w.engine.Assume(ctx, s)
 	if err != nil {
 		return v, config, err

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"helm-tweak/model/source"
+	"helm-tweak/render/check"
+	"helm-tweak/render/secret"
 	"helm-tweak/ui/internal/files"
 )
 
@@ -141,12 +143,25 @@ func (s *search) add(releases []*source.Release) {
 	}
 }
 
-func (s *search) unreadable(err error) {
+func (f *Found) unreadable(err error) {
 	if joined, ok := err.(interface{ Unwrap() []error }); ok {
-		s.Broken = append(s.Broken, joined.Unwrap()...)
+		f.Broken = append(f.Broken, joined.Unwrap()...)
 	} else if err != nil {
-		s.Broken = append(s.Broken, err)
+		f.Broken = append(f.Broken, err)
 	}
+}
+
+// Skips returns what was skipped, and then the files that cannot be read.
+func (f Found) Skips(showSecrets bool) []source.Skip {
+	skips := append([]source.Skip{}, f.Skipped...)
+	for _, err := range f.Broken {
+		skip := source.Skip{Reason: secret.Error(err), Broken: true}
+		if fault, ok := (check.Config{ShowSecrets: showSecrets}).FromError(err); ok {
+			skip.File, skip.Line, skip.Reason = fault.File, fault.Line, fault.Message
+		}
+		skips = append(skips, skip)
+	}
+	return skips
 }
 
 // chart finds the environments of [NAME] CHART.

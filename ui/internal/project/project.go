@@ -44,8 +44,8 @@ type Opener struct {
 	Editing, AsHelm bool
 	// ChartOptional takes a chart that cannot be had to be empty.
 	ChartOptional bool
-	// Pick, if set, chooses among several releases.
-	Pick func([]*source.Release) (*source.Release, error)
+	// Browsing opens none of several releases, and leaves the choice to the user.
+	Browsing bool
 	// anyEnvironment takes any of the releases that share a base, since that is what will change.
 	anyEnvironment bool
 	// Progress is told what is being done, and "" at the end.
@@ -67,6 +67,8 @@ type Checks struct {
 type Session struct {
 	Snapshot *workspace.Snapshot
 	Engine   *engine.Engine
+	// Repository is nil for a chart with its values.
+	Repository *Repository
 }
 
 const namespaceVariable = "HELM_NAMESPACE"
@@ -170,9 +172,16 @@ func (o *Opener) openRelease(ctx context.Context, paths []string) (Session, erro
 	if err != nil {
 		return Session{}, err
 	}
+	if o.Browsing && len(f.Releases) > 1 {
+		return browse(o, f)
+	}
 	r, err := o.choose(f)
 	if err != nil {
 		return Session{}, err
+	}
+	// Other releases may have its values files too.
+	if o.Browsing && slices.ContainsFunc(r.Files(), func(file string) bool { return file != r.File }) {
+		r = r.Listed()
 	}
 	snapshot, config, err := o.loadRelease(ctx, opening{r, &o.Charts, files.Open(files.Read), o.ChartOptional})
 	if err == nil && len(paths) == 1 && r.Declares(paths[0]) && len(o.Environments) == 0 {
@@ -184,7 +193,7 @@ func (o *Opener) openRelease(ctx context.Context, paths []string) (Session, erro
 	if err != nil {
 		return Session{}, err
 	}
-	s := Session{Engine: engine.New(config)}
+	s := Session{Engine: engine.New(config), Repository: around(o, r)}
 	if err := s.Engine.Prepare(snapshot.Chart, snapshot.Options); err != nil {
 		return Session{}, err
 	}
@@ -201,8 +210,7 @@ func (o *Opener) choose(f Found) (*source.Release, error) {
 	switch {
 	case len(f.Releases) == 1 && o.Editing:
 		return f.Releases[0], nil
-	case len(f.Releases) > 1 && o.Pick != nil:
-		return o.Pick(f.Releases)
+
 	case len(f.Releases) > 1 && o.anyEnvironment && !slices.ContainsFunc(f.Releases, func(r *source.Release) bool {
 		return r.File != f.Releases[0].File || r.Line != f.Releases[0].Line || r.Environment == "" || r.Tool != source.Flux
 	}):
@@ -264,7 +272,7 @@ func (o *Opener) loadRelease(ctx context.Context, from opening) (*workspace.Snap
 		}
 		return chart, err
 	}
-	manifest := workspace.Manifest{Declared: r, Chart: load, Options: o.Options, Namespace: os.Getenv(namespaceVariable), Helm: stronger}
+	manifest := workspace.Manifest{Declared: r, Chart: load, Options: o.Options, Namespace: os.Getenv(namespaceVariable), Helm: stronger, Checks: &config}
 	for _, f := range o.Flags {
 		flag, err := model.NewFlagUnder(config.Helm.Version, f.Kind, f.Arg, files.Read)
 		if err != nil {

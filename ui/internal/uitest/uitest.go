@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"testing"
 )
 
@@ -92,4 +93,16 @@ func Repositories(t testing.TB) (names []string) {
 		names = append(names, filepath.Base(filepath.Dir(file)))
 	}
 	return names
+}
+
+// ThreeEnvironments is flux-overlays with a third cluster, dev, that has no patch.
+func ThreeEnvironments(t testing.TB) string {
+	t.Helper()
+	dir := Repository(t, "flux-overlays")
+	for _, name := range []string{"apps.yaml", "flux-system/sync.yaml"} {
+		Write(t, filepath.Join(dir, "clusters/dev", name), strings.ReplaceAll(Read(t, filepath.Join(dir, "clusters/staging", name)), "staging", "dev"))
+	}
+	Write(t, filepath.Join(dir, "apps/dev/kustomization.yaml"), "namespace: shop-dev\nresources:\n  - ../base\n")
+	Commit(t, dir)
+	return dir
 }

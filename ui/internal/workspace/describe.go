@@ -49,11 +49,14 @@ const DefaultLayer = "default"
 func (s *Snapshot) Settings(p model.Path) []Setting {
 	settings := []Setting{}
 	for _, l := range slices.Backward(s.Layers) {
-		if l.Defaults || !l.Sets(p) {
+		if l.Defaults || !l.Sets(p) && !l.Removes(p) {
 			continue
 		}
 		setting := Setting{Layer: l.Name, Part: l.Part}
 		setting.Value, _ = model.Lookup(l.Values(), p)
+		if l.Removes(p) {
+			setting.Part = "removed"
+		}
 		if l.Entry != nil {
 			setting.File, setting.Line = l.Entry.Document.Name(), l.Entry.Position().Line
 		} else if l.Document != nil {

@@ -1,8 +1,11 @@
 package workspace
 
 import (
+	"slices"
+
 	"helm-tweak/model"
 	"helm-tweak/render/check"
+	"helm-tweak/ui/internal/files"
 )
 
 // Stack returns the layers as model routes edits over them.
@@ -62,5 +65,28 @@ func (s *Snapshot) After(edited model.Stack, err error) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.recipe.derive(f)
+	next, err := s.recipe.derive(f)
+	if err != nil {
+		return nil, err
+	}
+	if less := pruned(s, next); less != f {
+		return s.recipe.derive(less)
+	}
+	return next, nil
+}
+
+// pruned returns the files of a snapshot without a patch that an edit has just emptied.
+func pruned(before, after *Snapshot) *files.State {
+	for i, l := range after.Layers {
+		had := func(was model.Layer) bool { return was.String() == l.String() && len(was.Values()) > 0 }
+		if after.values == nil || len(l.Values()) > 0 || !slices.ContainsFunc(before.Layers, had) {
+			continue
+		}
+		if doc := after.values.Pruned(i); doc != nil {
+			if f, err := after.Files.With([]*model.Document{doc}, nil); err == nil {
+				return f
+			}
+		}
+	}
+	return after.Files
 }

@@ -167,3 +167,13 @@ func (r *Release) addNewFile(f *files.State) error {
 func asFound(_ check.Config, findings []check.Finding, _ *render.Result) []check.Finding {
 	return findings
 }
+
+// Blank returns a snapshot of no release, which holds the files until one is opened.
+func Blank(f *files.State) (*Snapshot, error) {
+	doc, err := model.ParseDocument("no release", nil)
+	if err != nil {
+		return nil, err
+	}
+	noChart := func(bool) (*render.Chart, error) { return NoChart() }
+	return Open(&commandLine{Arguments{Chart: noChart}, model.Layers{{Name: doc.Name(), Document: doc, ReadOnly: true}}}, f)
+}

@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"reflect"
@@ -9,6 +8,7 @@ import (
 	"strings"
 
 	"helm-tweak/model"
+	"helm-tweak/model/source"
 	"helm-tweak/render/secret"
 	"helm-tweak/ui/internal/files"
 )
@@ -26,6 +26,14 @@ func (s *Snapshot) On(f *files.State) (*Snapshot, error) {
 	r := s.recipe
 	r.chosen = ""
 	return r.derive(f)
+}
+
+// Subject tells a release from the others that are open on the same files.
+func (r *Release) Subject() string {
+	if r.Declared == nil {
+		return r.Home
+	}
+	return r.Declared.File + "\n" + r.Declared.FullID
 }
 
 // Choosing returns the release with every edit going to layer i.
@@ -113,14 +121,10 @@ func (g Group) rows(at model.Path, trees []any, set []bool) (rows []Row) {
 		return nil
 	}
 	if !descend || len(union) == 0 {
-		row := Row{Key: at, Repeated: same}
-		for i, s := range g {
-			row.Cells = append(row.Cells, Cell{trees[i], set[i], g.owns(s, at)})
-			if same && !row.Cells[i].Own || len(at) == 0 {
-				return nil
-			}
+		if row := g.Row(at); len(at) > 0 && (!same || row.Repeated) {
+			return []Row{row}
 		}
-		return []Row{row}
+		return nil
 	}
 	for _, key := range slices.Sorted(maps.Keys(union)) {
 		children, has := make([]any, len(g)), make([]bool, len(g))
@@ -130,6 +134,34 @@ func (g Group) rows(at model.Path, trees []any, set []bool) (rows []Row) {
 		rows = append(rows, g.rows(at.Child(key), children, has)...)
 	}
 	return rows
+}
+
+// Row returns the row of any key.
+func (g Group) Row(key model.Path) Row {
+	row := Row{Key: key, Repeated: true}
+	for _, s := range g {
+		cell := Cell{Own: g.owns(s, key)}
+		cell.Value, cell.Set = model.Lookup(s.Effective(), key)
+		row.Cells = append(row.Cells, cell)
+		row.Repeated = row.Repeated && cell.Own && cell.Set && model.Equal(cell.Value, row.Cells[0].Value)
+	}
+	return row
+}
+
+// Like returns a member under another's name and namespace, so that their
+// manifests differ only by what their values and charts do.
+func Like(s, other *Snapshot) *Snapshot {
+	like := *s
+	like.Options.ReleaseName, like.Options.Namespace = other.Options.ReleaseName, other.Options.Namespace
+	if own, theirs := s.Options.Kustomize, other.Options.Kustomize; own != nil && theirs != nil {
+		renamed := *own
+		renamed.Labels = maps.Clone(own.Labels)
+		for _, label := range source.OriginLabels {
+			renamed.Labels[label] = theirs.Labels[label]
+		}
+		like.Options.Kustomize = &renamed
+	}
+	return &like
 }
 
 func (g Group) owns(s *Snapshot, key model.Path) bool {
@@ -204,34 +236,10 @@ func (g Group) Promote(key model.Path, from, to int) (Group, error) {
 	return next, err
 }
 
-// Base returns the strongest document that all members have and no other
-// release has, as the first member sees it, or nil.
-func (g Group) Base() *model.Document {
-	s := g[0]
-	for i, l := range slices.Backward(s.Layers) {
-		if len(g) > 1 && l.Writable() && len(s.Reach(i)) == len(g)-1 && g.holdsAll(s.Reach(i)) && !strings.HasPrefix(l.Part, "Secret ") {
-			return l.Document
-		}
-	}
-	if len(g) > 1 && len(s.Declared.Siblings()) == len(g) && s.values.Base != nil {
-		return s.values.Base
-	}
-	return nil
-}
-
 func (g Group) holdsAll(ids []string) bool {
 	return !slices.ContainsFunc(ids, func(id string) bool {
 		return !slices.ContainsFunc(g, func(s *Snapshot) bool { return s.Declared.FullID == id })
 	})
-}
-
-// EditBase returns the group after an edit to its base.
-func (g Group) EditBase(edit model.Edit) (Group, error) {
-	base := g.Base()
-	if base == nil {
-		return nil, errors.New("the environments have no layer that all of them, and no other release, share")
-	}
-	return g.write(base, edit)
 }
 
 func (g Group) write(doc *model.Document, edit model.Edit) (Group, error) {
@@ -243,5 +251,11 @@ func (g Group) write(doc *model.Document, edit model.Edit) (Group, error) {
 	if err != nil {
 		return nil, err
 	}
-	return g.On(f)
+	next, err := g.On(f)
+	for i := 0; i < len(next) && err == nil; i++ {
+		if less := pruned(g[i], next[i]); less != f {
+			return g.On(less)
+		}
+	}
+	return next, err
 }

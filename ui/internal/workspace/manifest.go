@@ -24,6 +24,8 @@ type Manifest struct {
 	Flags model.Layers
 	// Helm, if it names a version, wins over the controller's.
 	Helm model.HelmChoice
+	// Checks is the Release's.
+	Checks *check.Config
 }
 
 // LoadChart implements Source.
@@ -57,6 +59,7 @@ func (m Manifest) Release(f *files.State, chart *Chart) (Release, error) {
 	release := Release{
 		Chart: chart.Chart, Options: OptionsOf(r, m.Options, m.Namespace), Layers: layers, Target: values.Target,
 		Home: r.File, ID: r.ID, Tokens: values.Tokens, intercept: values.Intercept, Declared: r, values: values, Helm: m.Helm.Over(r.Helm()),
+		Checks: m.Checks,
 		Review: func(config check.Config, findings []check.Finding, result *render.Result) []check.Finding {
 			return config.ForRelease(findings, result, r, layers, values.Faults)
 		},

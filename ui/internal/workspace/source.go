@@ -37,6 +37,9 @@ type Release struct {
 	// Helm is the version that has loaded Chart and read Layers, and why.
 	Helm model.HelmChoice
 
+	// Checks, if set, is the configuration that applies to the release's file.
+	Checks *check.Config
+
 	// Home is the file or chart that the user opened, and ID tells the release
 	// from the others there.
 	Home, ID string

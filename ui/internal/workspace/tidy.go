@@ -97,7 +97,7 @@ func (g Group) Hoist(key model.Path) (Group, error) {
 			edit = model.Set(key, v).Verbatim(l.Document, key)
 		}
 	}
-	next, err := g.EditBase(edit)
+	next, err := g.editBase(edit)
 	if err != nil {
 		return nil, err
 	}

@@ -30,7 +30,7 @@ func versionToken(in *probe.Inputs) []*finding.Raw {
 		return nil
 	}
 	f := warning(nil, fmt.Sprintf("the chart's version is the placeholder %s, so it is rendered as %s", token.Token, chart.Version()))
-	f.File, f.Line, f.Source = token.File, token.Line, chart.Line(chart.Name()+"/Chart.yaml", token.Line)
+	f.File, f.Line, f.Source = token.File, token.Line, token.Text
 	return []*finding.Raw{f}
 }
 

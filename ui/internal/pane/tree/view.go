@@ -198,6 +198,10 @@ func setBy(layers model.Layers, r row) string {
 	}
 	var names []string
 	for _, l := range slices.Backward(layers) {
+		if l.Removes(r.path) {
+			names = append(names, "removed in "+safe.Line(pane.ShortName(l.Name)))
+			break
+		}
 		if !l.Sets(r.path) || l.Defaults {
 			continue
 		}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -52,7 +53,8 @@ type Catalog struct {
 	// Unreadable holds the errors of files that name a release kind, by file.
 	Unreadable map[string]error
 
-	users func() map[string][]string // the releases that claim each key
+	users func() map[string][]string   // the releases that claim each key
+	apps  func() map[string][]*Release // those that have an environment
 }
 
 // Catalog finds the repository's releases, as their tools would.
@@ -64,18 +66,27 @@ type survey struct {
 	evaluation
 	unreadable map[string]error
 	used       map[string]bool // files that a build takes in
-	built      []string        // folders that Flux builds
+	inLists    map[string]bool
+	built      map[string]bool // folders that Flux builds, by their absolute paths
 }
 
 func (r *Repository) discover() *Catalog {
-	known := r.referable()
-	s := &survey{used: map[string]bool{}, unreadable: map[string]error{}}
+	defer r.remember()()
+	known, missing := r.referable(), new(sync.Map)
+	s := &survey{used: map[string]bool{}, built: map[string]bool{}, unreadable: map[string]error{}}
 	s.view = view{Repository: r, read: func(name string) ([]byte, error) {
 		if data, ok := known[name]; ok {
 			return data, nil
+		} else if err, ok := missing.Load(name); ok && r.stats.Load() != nil {
+			return nil, err.(error)
 		}
-		return r.read(name)
+		data, err := r.read(name)
+		if err != nil {
+			missing.Store(name, err)
+		}
+		return data, err
 	}}
+	s.parseAll()
 	if err := r.listing().err; err != nil {
 		s.unreadable[r.root] = err
 	}
@@ -89,13 +100,27 @@ func (r *Repository) discover() *Catalog {
 	return newCatalog(s.evaluation, s.unreadable)
 }
 
+// parseAll does on every core what the survey would do file by file.
+func (s *survey) parseAll() {
+	files := sortedKeys(s.referable())
+	inParallel(len(files), func(i int) {
+		if isKustomization(files[i]) || mentions(namesDeclaration, s.referable()[files[i]]) {
+			for _, object := range s.objectsIn(files[i]) {
+				if declares(object) {
+					object.at("kind").line()
+				}
+			}
+		}
+	})
+}
+
 func (s *survey) add(e *evaluation) {
 	s.releases, s.skips = append(s.releases, e.releases...), append(s.skips, e.skips...)
 }
 
 func (s *survey) adopt(c *cluster) {
 	s.add(&c.evaluation)
-	s.built = append(s.built, c.folders...)
+	maps.Copy(s.built, c.folders)
 	for file := range c.used {
 		s.used[file] = true
 	}
@@ -104,13 +129,20 @@ func (s *survey) adopt(c *cluster) {
 // listed returns the files that kustomizations name, as resources or patches,
 // and the kustomizations of the folders that they name.
 func (s *survey) listed() map[string]bool {
+	if s.inLists != nil {
+		return s.inLists
+	}
 	listed := map[string]bool{}
+	s.inLists = listed
 	for _, file := range s.named(kustomizationNames...) {
 		for _, k := range s.objectsIn(file) {
 			for key, v := range model.Walk(k.value()) {
 				if name, _ := v.(string); name != "" && slices.Contains([]string{"resources", "bases", "components", "patches", "patchesStrategicMerge"}, key[0].Key()) && !strings.Contains(name, "\n") {
-					target, _ := s.kustomizationIn(s.beside(file, name))
-					listed[cmp.Or(target, s.beside(file, name))] = true
+					target := s.beside(file, name)
+					if s.isFolder(target) {
+						target, _ = s.kustomizationIn(target)
+					}
+					listed[target] = true
 				}
 			}
 		}
@@ -159,7 +191,7 @@ func (s *survey) fluxClusters() {
 	}
 	for _, dir := range slices.SortedStableFunc(slices.Values(sortedKeys(byFolder)), func(a, b string) int { return rank(a) - rank(b) }) {
 		files := slices.DeleteFunc(byFolder[dir], func(file string) bool { return taken(file, nil) })
-		if len(files) == 0 || slices.ContainsFunc(roots, func(c *cluster) bool { return s.inAny(c.folders, dir) && !s.inAny(seeds[c], dir) }) && rank(dir) > 0 {
+		if len(files) == 0 || slices.ContainsFunc(roots, func(c *cluster) bool { return s.inAny(c.folders, dir) }) && rank(dir) > 0 {
 			continue
 		}
 		c := s.cluster(seed{files: s.withNeighbours(files)}, s.read)
@@ -186,8 +218,14 @@ func declares(object node) bool {
 	return ok || object.is(argoGroup, "ApplicationSet")
 }
 
-func (s *survey) inAny(folders []string, name string) bool {
-	return slices.ContainsFunc(folders, func(dir string) bool { return s.within(dir, name) })
+// inAny reports whether a file is one of some folders, or lies below one.
+func (s *survey) inAny(folders map[string]bool, name string) bool {
+	for name = s.absolute(name); !folders[name]; name = filepath.Dir(name) {
+		if name == filepath.Dir(name) {
+			return false
+		}
+	}
+	return true
 }
 
 // withNeighbours adds the files around a cluster's first Kustomizations that
@@ -196,7 +234,7 @@ func (s *survey) withNeighbours(files []string) (all []string) {
 	dir := filepath.Dir(files[0])
 	for _, file := range sortedKeys(s.referable()) {
 		isNear := filepath.Dir(file) == dir || s.fromRoot(dir) != "." && s.within(dir, file)
-		if isNear && !slices.Contains(s.filesWith("Kustomization", fluxKustomizeGroup), file) {
+		if _, holds := slices.BinarySearch(s.filesWith("Kustomization", fluxKustomizeGroup), file); isNear && !holds {
 			all = append(all, file)
 		}
 	}
@@ -209,7 +247,7 @@ func (s *survey) kustomizations() {
 	if len(files) == 0 {
 		return
 	}
-	listed, applied := s.listed(), slices.Clone(s.built)
+	listed, applied := s.listed(), maps.Clone(s.built)
 	// What is listed and yet not reached lies in a loop.
 	for _, inLoop := range []bool{false, true} {
 		for _, file := range files {
@@ -236,7 +274,7 @@ func (s *survey) manifests() {
 			s.skips = append(s.skips, Skip{File: file, Line: 1, Reason: "it is a template, and no Chart.yaml stands beside its templates folder"})
 			continue
 		}
-		if err != nil && (mentions(namesRelease, data) || !slices.Contains(kustomizationNames, filepath.Base(file))) {
+		if err != nil && (mentions(namesRelease, data) || !isKustomization(file)) {
 			s.unreadable[file] = err
 		}
 		if s.used[file] {
@@ -284,6 +322,7 @@ func newCatalog(e evaluation, unreadable map[string]error) *Catalog {
 	for _, r := range e.releases {
 		own := *r
 		own.catalog, c.Releases = c, append(c.Releases, &own)
+		own.outlined = sync.OnceValue(func() *builder { return own.build(ChartFiles{Dir: own.Chart.Path}, true) })
 	}
 	nameEnvironments(c.Releases)
 	identify(c.Releases)
@@ -291,10 +330,14 @@ func newCatalog(e evaluation, unreadable map[string]error) *Catalog {
 	c.Skipped = slices.Compact(slices.SortedFunc(slices.Values(e.skips), func(a, b Skip) int {
 		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, strings.Compare(a.Reason, b.Reason))
 	}))
+	c.apps = sync.OnceValue(func() map[string][]*Release {
+		return groupBy(slices.DeleteFunc(slices.Clone(c.Releases), func(r *Release) bool { return r.Environment == "" }), (*Release).app)
+	})
 	c.users = sync.OnceValue(func() map[string][]string {
-		users := map[string][]string{}
-		for _, r := range c.Releases {
-			for _, key := range r.claims() {
+		users, claims := map[string][]string{}, make([][]string, len(c.Releases))
+		inParallel(len(claims), func(i int) { claims[i] = c.Releases[i].claims() })
+		for i, r := range c.Releases {
+			for _, key := range claims[i] {
 				if ids := users[key]; len(ids) == 0 || ids[len(ids)-1] != r.FullID {
 					users[key] = append(ids, r.FullID)
 				}

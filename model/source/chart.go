@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"helm-tweak/model"
 )
 
 // ChartName returns the name and version of the release's chart, as far as the
@@ -54,25 +56,21 @@ func (r *Release) IsAt(path string, isFolder bool) bool {
 	return slices.ContainsFunc(slices.Concat(r.manifests(), r.via), at) || isFolder && slices.ContainsFunc(r.Files(), at)
 }
 
-// Reads reports whether one of some files could have a say in the release's
-// values or options. The files are named as the repository names them.
-func (r *Release) Reads(files map[string]bool) bool {
-	reads := false
-	_, _ = r.again(func(name string) ([]byte, error) { // only what it asks for matters
-		_, has := files[name]
-		reads = reads || has
-		return r.view.read(name)
-	})
-	watching := *r
-	watching.view.read = func(name string) ([]byte, error) {
-		_, has := files[name]
-		reads = reads || has
-		return r.view.read(name)
+// MayDiffer reports whether two versions of a release could have other values,
+// given the files that differ between them, named as the repository names them.
+func MayDiffer(a, b *Release, changed map[string]bool) bool {
+	isChanged := func(name string) bool { return changed[name] }
+	reads := func(r *Release) (reads bool) {
+		if !r.inCluster { // there the objects tell, and the files are all of the cluster's
+			_, _ = r.again(func(name string) ([]byte, error) { // only what it asks for matters
+				reads = reads || changed[name]
+				return r.view.read(name)
+			})
+		}
+		return reads || slices.ContainsFunc(r.Files(), isChanged) || slices.ContainsFunc(r.outline().asked, isChanged)
 	}
-	return slices.ContainsFunc(watching.Files(), func(name string) bool {
-		_, has := files[name]
-		return has
-	}) || reads
+	return reads(a) || reads(b) || !slices.Equal(a.Files(), b.Files()) ||
+		!model.Equal(a.object.value(), b.object.value()) || !model.Equal(a.outline().found, b.outline().found)
 }
 
 // Name returns the one name by which the repository knows a file.

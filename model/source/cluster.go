@@ -34,13 +34,14 @@ type cluster struct {
 	source, url string
 	bootstrap   string // the folder that holds the Kustomization which applies it
 
-	members map[string][]member // by kind
+	members map[string][]member    // by kind
+	named   map[[2]string][]member // by kind and name
 	pending []pending
 	uses    map[string]int
 	applied map[string]bool
-	// used holds the files that builds have taken in, and folders those that Flux builds.
+	// used holds the files that builds have taken in, and folders the absolute paths that Flux builds.
 	used    map[string]bool
-	folders []string
+	folders map[string]bool
 }
 
 // A member is an object of a cluster, which is parsed when it is needed.
@@ -53,26 +54,50 @@ type member struct {
 // A pending is a Flux Kustomization, and the one that applies it.
 type pending struct {
 	node
-	by *pending
+	by    *pending
+	ahead bool // its build has been looked at ahead of its turn
 }
 
 func (r *Repository) cluster(s seed, read ReadFunc) *cluster {
 	return r.clusters.get(s.dir+"\x00"+strings.Join(s.files, "\x00"), read, func(read ReadFunc) *cluster {
-		c := &cluster{members: map[string][]member{}, uses: map[string]int{}, applied: map[string]bool{}, used: map[string]bool{}}
+		c := &cluster{members: map[string][]member{}, uses: map[string]int{}, applied: map[string]bool{}, used: map[string]bool{}, folders: map[string]bool{}, named: map[[2]string][]member{}}
 		c.view = view{Repository: r, read: read, scope: c}
 		c.sow(s)
 		for len(c.pending) > 0 {
+			c.buildAhead()
 			// One whose variables have not turned up yet waits for the others.
 			i := max(slices.IndexFunc(c.pending, func(k pending) bool {
 				vars := c.variablesOf(k.node)
 				return vars == nil || !vars.open
 			}), 0)
 			k := c.pending[i]
-			c.pending = slices.Delete(c.pending, i, i+1)
+			copy(c.pending[1:], c.pending[:i])
+			c.pending = c.pending[1:]
 			c.apply(&k)
 		}
 		c.harvest(s)
 		return c
+	})
+}
+
+// buildAhead builds on every core what the pending Kustomizations will likely ask for.
+func (c *cluster) buildAhead() {
+	const worthwhile = 8
+	first := len(c.pending)
+	for first > 0 && !c.pending[first-1].ahead {
+		first--
+		c.pending[first].ahead = true
+	}
+	fresh := c.pending[first:]
+	if len(fresh) < worthwhile || len(c.applied)+len(fresh) > maxGenerated {
+		return
+	}
+	inParallel(len(fresh), func(i int) {
+		spec := fresh[i].at("spec")
+		name := path.Clean("./" + spec.at("path").text())
+		if dir := c.view.tidy(filepath.Join(c.view.root, name)); filepath.IsLocal(name) && name != "." && c.view.isFolder(dir) && !c.view.leaves(dir) {
+			c.view.build(dir, spec, c.view.read)
+		}
 	})
 }
 
@@ -113,8 +138,8 @@ func (c *cluster) isApp(name, dir string) bool {
 
 // find returns the cluster's object of a kind and name, one in the namespace before one in none.
 func (c *cluster) find(group, kind, namespace, name string) (found node, ok bool) {
-	for _, m := range c.members[kind] {
-		if m.group != group || m.name != name || m.namespace != namespace && m.namespace != "" && namespace != "" {
+	for _, m := range c.named[[2]string{kind, name}] {
+		if m.group != group || m.namespace != namespace && m.namespace != "" && namespace != "" {
 			continue
 		}
 		if object, err := m.object(); err == nil && (!ok || m.namespace == namespace) {
@@ -144,7 +169,9 @@ func (c *cluster) apply(k *pending) {
 		return
 	}
 	b := c.view.build(dir, k.at("spec"), c.view.read)
-	c.folders = append(c.folders, b.folders...)
+	for _, folder := range b.folders {
+		c.folders[c.view.absolute(folder)] = true
+	}
 	if k.by == nil && slices.Contains(b.used, k.file()) {
 		c.bootstrap = dir
 		// The build has the seed's objects again, as they are applied.
@@ -235,15 +262,20 @@ func (c *cluster) take(b *build, k *pending, vars *variables) {
 			if object, ok := c.open(m); ok {
 				m.name, m.namespace = object.name(), object.namespace()
 				if isKustomization {
-					c.pending = append(c.pending, pending{object, k})
+					c.pending = append(c.pending, pending{node: object, by: k})
 				}
 			}
 		}
-		c.members[o.kind] = append(c.members[o.kind], m)
+		c.enrol(o.kind, m)
 		if o.group == operatorGroup && o.kind == "ResourceSet" {
 			c.unpack(m)
 		}
 	}
+}
+
+func (c *cluster) enrol(kind string, m member) {
+	key := [2]string{kind, m.name}
+	c.members[kind], c.named[key] = append(c.members[kind], m), append(c.named[key], m)
 }
 
 // unpack adds the objects of a ResourceSet.
@@ -264,11 +296,11 @@ func (c *cluster) unpack(set member) {
 // admit adds an object that no build has made.
 func (c *cluster) admit(object node, by *pending) {
 	if object.is(fluxKustomizeGroup, "Kustomization") {
-		c.pending = append(c.pending, pending{object, by})
+		c.pending = append(c.pending, pending{node: object, by: by})
 		return
 	}
 	group, _, _ := strings.Cut(object.at("apiVersion").text(), "/")
-	c.members[object.kind()] = append(c.members[object.kind()], member{group, object.name(), object.namespace(), func() (node, error) { return object, nil }, by})
+	c.enrol(object.kind(), member{group, object.name(), object.namespace(), func() (node, error) { return object, nil }, by})
 }
 
 func (c *cluster) open(m member) (node, bool) {
@@ -283,7 +315,9 @@ func (c *cluster) open(m member) (node, bool) {
 func (c *cluster) harvest(s seed) {
 	seen := map[string]bool{}
 	for _, kind := range []string{"HelmRelease", "HelmChart", "Application", "ApplicationSet"} {
-		for _, m := range c.members[kind] {
+		members := c.members[kind]
+		inParallel(len(members), func(i int) { _, _ = members[i].object() }) // open reports
+		for _, m := range members {
 			object, ok := c.open(m)
 			if !ok {
 				continue
@@ -311,7 +345,7 @@ func (c *cluster) harvest(s seed) {
 		}
 	}
 	for _, r := range c.releases {
-		r.again = c.view.again(s)
+		r.again, r.inCluster = c.view.again(s), true
 	}
 }
 

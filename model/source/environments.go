@@ -91,8 +91,7 @@ func (r *Release) Siblings() []*Release {
 	if r.catalog == nil || r.Environment == "" {
 		return []*Release{r}
 	}
-	app := r.app()
-	group := slices.DeleteFunc(slices.Clone(r.catalog.Releases), func(other *Release) bool { return other.Environment == "" || other.app() != app })
+	group := slices.Clone(r.catalog.apps()[r.app()])
 	// Where an environment has the app twice, those belong together that have more in common.
 	for _, trait := range []func(*Release) string{
 		func(r *Release) string { return r.File },

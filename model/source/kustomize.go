@@ -52,9 +52,11 @@ func (r *Repository) build(dir string, flux node, read ReadFunc) *build {
 	if flux.doc != nil {
 		key += model.FormatJSON(flux.value(), "")
 	}
-	if len(r.present) > 0 { // a generated kustomization depends on which files there are
+	if _, written := r.kustomizationIn(dir); !written { // a generated one depends on which files there are
 		for _, name := range sortedKeys(r.present) {
-			key += fmt.Sprint("\x00", name, r.present[name])
+			if r.present[name] != exists(name) && r.within(dir, name) {
+				key += fmt.Sprint("\x00", name)
+			}
 		}
 	}
 	return r.builds.get(key, read, func(read ReadFunc) *build {
@@ -66,12 +68,33 @@ func (r *Repository) build(dir string, flux node, read ReadFunc) *build {
 	})
 }
 
-// building serialises builds, which share the library's OpenAPI schema.
-var building sync.Mutex
+// The library has one OpenAPI schema for all builds. They can share it once it is
+// loaded, which any of them might do, unless one brings its own.
+var schema struct {
+	sync.RWMutex
+	loaded bool
+}
+
+// lockSchema waits for a build's turn.
+func lockSchema(own bool) (unlock func()) {
+	schema.RLock()
+	if schema.loaded && !own {
+		return schema.RUnlock
+	}
+	schema.RUnlock()
+	if !schema.TryLock() { // builds come side by side, so it pays to load it
+		schema.Lock()
+		if !own {
+			openapi.Schema()
+			schema.loaded = true
+		}
+	}
+	schema.loaded = schema.loaded && !own
+	return schema.Unlock
+}
 
 func (b *build) run() {
-	building.Lock()
-	defer building.Unlock()
+	defer lockSchema(b.ownSchema)()
 	defer func() {
 		if r := recover(); r != nil { // the library panics on some malformed objects
 			b.fail(b.top, "kustomize cannot build %s: %v", b.dir, r)

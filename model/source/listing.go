@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // A listing is a folder's files and folders, sorted. It leaves out hidden
@@ -69,19 +70,50 @@ func (l listing) with(present map[string]bool) listing {
 	return next
 }
 
+// A presence is what a name stands for on disk.
+type presence struct{ exists, isFolder bool }
+
+func (r *Repository) stat(name string) presence {
+	stats := r.stats.Load()
+	if stats != nil {
+		if known, ok := stats.Load(name); ok {
+			return known.(presence)
+		}
+	}
+	info, err := os.Stat(name)
+	p := presence{err == nil, err == nil && info.IsDir()}
+	if stats != nil {
+		stats.Store(name, p)
+	}
+	return p
+}
+
+// remember answers from the listing and from earlier answers, until the returned function is called.
+func (r *Repository) remember() (forget func()) {
+	stats := new(sync.Map)
+	for _, name := range r.listing().files {
+		stats.Store(name, presence{exists: true})
+	}
+	for _, name := range r.listing().folders {
+		stats.Store(name, presence{true, true})
+	}
+	r.stats.Store(stats)
+	return func() { r.stats.Store(nil) }
+}
+
 func (r *Repository) exists(name string) bool {
 	if len(r.present) == 0 {
-		return exists(name)
+		return r.stat(name).exists
 	}
 	if is, differs := r.present[r.tidy(name)]; differs {
 		return is
 	}
-	return exists(name) || r.isFolder(name)
+	return r.stat(name).exists || r.isFolder(name)
 }
 
 func (r *Repository) isFolder(name string) bool {
-	if info, err := os.Stat(name); err == nil || len(r.present) == 0 {
-		return err == nil && info.IsDir()
+	if p := r.stat(name); p.exists || len(r.present) == 0 {
+		return p.isFolder
 	}
 	_, found := slices.BinarySearch(r.listing().folders, r.tidy(name))
 	return found
@@ -89,8 +121,8 @@ func (r *Repository) isFolder(name string) bool {
 
 // within reports whether a file is a folder or lies below it.
 func (r *folder) within(dir, name string) bool {
-	rel, err := filepath.Rel(r.absolute(dir), r.absolute(name))
-	return err == nil && filepath.IsLocal(rel)
+	rest, ok := strings.CutPrefix(r.absolute(name), strings.TrimSuffix(r.absolute(dir), string(filepath.Separator)))
+	return ok && (rest == "" || rest[0] == filepath.Separator)
 }
 
 // leaves reports whether a path, or a link on it, leads out of the repository.
@@ -129,6 +161,10 @@ func (r *folder) fromRoot(name string) string {
 }
 
 var kustomizationNames = []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
+
+func isKustomization(file string) bool {
+	return slices.Contains(kustomizationNames, filepath.Base(file))
+}
 
 func (r *Repository) kustomizationIn(dir string) (string, bool) {
 	for _, name := range kustomizationNames {

@@ -15,6 +15,8 @@ type view struct {
 	file string
 	// scope holds what is deployed with the manifest. It is nil if nothing builds it.
 	scope *cluster
+	// finds, if set, collects the objects that are looked for.
+	finds *[]any
 }
 
 // objectsIn returns a file's objects. What does not parse is left to the check
@@ -28,7 +30,7 @@ func (v view) objectsIn(file string) []node {
 	return objects
 }
 
-// near yields the objects of the files that hold both words, nearest file first.
+// near yields the objects of the files that hold one of a kind and name, nearest file first.
 // That is all there is to go by for a manifest that no cluster is known to apply.
 func (v view) near(kind, name string) iter.Seq[node] {
 	return func(yield func(node) bool) {
@@ -37,7 +39,7 @@ func (v view) near(kind, name string) iter.Seq[node] {
 				return
 			}
 		}
-		files := slices.Clone(v.filesWith(kind, name))
+		files := slices.Clone(v.filesOf(kind, name))
 		slices.SortStableFunc(files, func(a, b string) int { return v.distance(a) - v.distance(b) })
 		for _, file := range slices.DeleteFunc(files, func(file string) bool { return file == v.file }) {
 			for _, object := range v.objectsIn(file) {
@@ -57,7 +59,10 @@ func (v view) distance(file string) int {
 }
 
 // find returns the object of a kind and name that could be in a namespace.
-func (v view) find(group, kind, namespace, name string) (node, bool) {
+func (v view) find(group, kind, namespace, name string) (found node, ok bool) {
+	if v.finds != nil {
+		defer func() { *v.finds = append(*v.finds, found.value()) }()
+	}
 	if v.scope != nil {
 		// A cluster's sources are often installed by hand, but its data is its own.
 		if object, ok := v.scope.find(group, kind, namespace, name); ok || v.scope.whole && group != fluxSourceGroup {

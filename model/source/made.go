@@ -189,7 +189,7 @@ func (b *builder) traced(n node, asText bool) {
 	}
 	for _, s := range spots {
 		// A template's text need not parse before it is filled in.
-		if doc, err := documentAt(s.node, asText); err == nil {
+		if doc, err := b.layerAt(s.node, asText); err == nil {
 			b.add(s.node, doc, nil, cmp.Or(s.label, n.field()))
 			b.Layers[len(b.Layers)-1].ReadOnly = s.readOnly
 		}
@@ -198,7 +198,7 @@ func (b *builder) traced(n node, asText bool) {
 		b.add(n.written(), blank(n.field()), nil, "")
 		b.Layers[before].Name, b.Layers[before].Part, b.Layers[before].ReadOnly = n.file(), n.field(), true
 	}
-	doc, err := documentAt(n, asText)
+	doc, err := b.layerAt(n, asText)
 	b.err = cmp.Or(b.err, err)
 	if err == nil && !b.dry {
 		b.reconcile(before, doc.Values(), n.made, n.written(), func(key model.Path) (node, bool) {

@@ -154,7 +154,7 @@ func (p *plan) scan(dir string) (names []string) {
 				name = path.Join(steps...)
 			}
 		}
-		if name != "" && !slices.Contains(names, name) {
+		if name != "" && (len(names) == 0 || names[len(names)-1] != name) {
 			names = append(names, name)
 		}
 	}
@@ -184,8 +184,10 @@ var remoteBase = regexp.MustCompile(`://|^git(@|::)|^[\w-]+(\.[\w-]+)*\.[a-z]{2,
 // resources plans files and folders, and returns those that kustomize may follow.
 func (s site) resources(names []string) (kept []string) {
 	for _, name := range names {
-		target := s.beside(s.file, name)
-		_, isKustomization := s.kustomizationIn(target)
+		target, hasKustomization := s.beside(s.file, name), false
+		if s.isFolder(target) {
+			_, hasKustomization = s.kustomizationIn(target)
+		}
 		inChain := func(k node) bool { return filepath.Dir(k.doc.Name()) == target }
 		switch {
 		case s.failure != nil && len(s.used) > maxPlanned:
@@ -204,7 +206,7 @@ func (s site) resources(names []string) (kept []string) {
 			s.resource(target)
 		case slices.ContainsFunc(s.chain, inChain):
 			s.fail(s.mention(name), "the kustomizations form a loop: %s leads back to %s", s.file, target)
-		case !isKustomization:
+		case !hasKustomization:
 			s.fail(s.mention(name), "the folder %s has no kustomization.yaml", name)
 		default:
 			s.kustomization(target, node{}, s.chain)

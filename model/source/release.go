@@ -49,8 +49,10 @@ type Release struct {
 	again   func(ReadFunc) ([]*Release, error)
 	variant string
 	// via are the files that bring it about without spelling a part of it.
-	via     []string
-	catalog *Catalog // nil for a release that was read from its file alone
+	via       []string
+	outlined  func() *builder // if set, it remembers the outline
+	inCluster bool            // again evaluates a whole cluster
+	catalog   *Catalog        // nil for a release that was read from its file alone
 }
 
 // A Tool is what turns a declaration into a release.
@@ -199,7 +201,7 @@ func (r *Release) Reread(read ReadFunc) (*Release, error) {
 		if other.Kind == r.Kind && other.ID == r.ID && other.variant == r.variant && other.File == r.File {
 			next := *other // evaluations are remembered, and so shared
 			next.view.read, next.again, next.via = read, r.again, r.via
-			next.FullID, next.Environment, next.catalog = r.FullID, r.Environment, r.catalog
+			next.FullID, next.Environment, next.catalog, next.outlined = r.FullID, r.Environment, r.catalog, nil
 			return &next, nil
 		}
 	}

@@ -3,12 +3,15 @@ package source
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"helm-tweak/model"
 )
@@ -38,8 +41,10 @@ type Repository struct {
 	catalog   func() *Catalog
 	installed func() []installation
 	crds      func() []string
-	holders   sync.Map // kind and name to the files that mention both
-	parents   sync.Map // chart folder to its applicationTemplates
+	indexes   sync.Map                 // kind to a function that returns the files of each name
+	stats     atomic.Pointer[sync.Map] // what the disk has said, while the catalog is made
+	holders   sync.Map                 // kind and name to the files that mention both
+	parents   sync.Map                 // chart folder to its applicationTemplates
 	clusters  memo[*cluster]
 	files     memo[*evaluation] // of ApplicationSets and what charts render
 
@@ -83,35 +88,68 @@ func Open(path string) *Repository {
 }
 
 // At returns the repository as a revision has it: with other contents, and with
-// the files in present existing or not, whatever the disk says.
+// the files in present existing or not, whatever the disk says. No other file may differ.
 func (r *Repository) At(read ReadFunc, present map[string]bool) *Repository {
 	at := &Repository{folder: r.folder, read: read, present: map[string]bool{}, caches: r.caches}
 	for name, is := range present {
 		at.present[r.tidy(name)] = is
 	}
 	at.prepared().listing = sync.OnceValue(func() listing { return r.listing().with(at.present) })
+	at.referable = sync.OnceValue(func() map[string][]byte {
+		files, changed := maps.Clone(r.referable()), []string{}
+		for name := range at.present {
+			delete(files, name)
+			if _, listed := slices.BinarySearch(at.listing().files, name); listed {
+				changed = append(changed, name)
+			}
+		}
+		maps.Copy(files, at.referableOf(changed))
+		return files
+	})
 	return at
 }
 
 func (r *Repository) prepared() *Repository {
 	r.listing = sync.OnceValue(func() listing { return r.list(r.root) })
-	r.referable = sync.OnceValue(func() map[string][]byte {
-		files := map[string][]byte{}
-		for _, name := range r.listing().files {
-			if !IsManifestName(name) {
-				continue
-			}
-			// What cannot be read is absent, and reported so where it is needed.
-			if data, err := r.read(name); err == nil && (mentions(namesReferable, data) || mentions(namesHelmfile, data)) {
-				files[name] = data
-			}
-		}
-		return files
-	})
+	r.referable = sync.OnceValue(func() map[string][]byte { return r.referableOf(r.listing().files) })
 	r.flux, r.remotes, r.catalog = sync.OnceValue(r.findFluxHabits), sync.OnceValue(r.findRemotes), sync.OnceValue(r.discover)
 	r.installed = sync.OnceValue(func() []installation { return findInstallations(r) })
 	r.crds = sync.OnceValue(func() []string { return findCRDs(r) })
 	return r
+}
+
+func (r *Repository) referableOf(names []string) map[string][]byte {
+	texts := make([][]byte, len(names))
+	inParallel(len(names), func(i int) {
+		if !IsManifestName(names[i]) {
+			return
+		}
+		// What cannot be read is absent, and reported so where it is needed.
+		if data, err := r.read(names[i]); err == nil && (mentions(namesReferable, data) || mentions(namesHelmfile, data) || isKustomization(names[i])) {
+			texts[i] = data
+		}
+	})
+	files := map[string][]byte{}
+	for i, data := range texts {
+		if data != nil {
+			files[names[i]] = data
+		}
+	}
+	return files
+}
+
+// inParallel calls work with each number below n, on every core.
+func inParallel(n int, work func(i int)) {
+	var taken atomic.Int64
+	var group sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), n) {
+		group.Go(func() {
+			for i := int(taken.Add(1)); i <= n; i = int(taken.Add(1)) {
+				work(i - 1)
+			}
+		})
+	}
+	group.Wait()
 }
 
 // A pattern is looked for only in the lines that hold its word, which is many times faster.
@@ -159,6 +197,9 @@ func exists(name string) bool {
 
 // tidy gives each file one name, however a manifest leads to it.
 func (r *folder) tidy(name string) string {
+	if r.relative && filepath.IsLocal(name) {
+		return filepath.Clean(name)
+	}
 	name = r.absolute(name)
 	if rel, err := filepath.Rel(r.workDir, name); err == nil && r.relative {
 		return rel
@@ -230,6 +271,23 @@ func (r *Repository) parse(name string, data []byte) *parsedFile {
 
 func (r *Repository) objects(name string, data []byte) ([]node, error) {
 	return r.parse(name, data).objects()
+}
+
+// filesOf returns the referable files that held an object when they were first read.
+func (r *Repository) filesOf(kind, name string) []string {
+	index, _ := r.indexes.LoadOrStore(kind, sync.OnceValue(func() map[string][]string {
+		byName := map[string][]string{}
+		for _, file := range r.filesWith(kind, "") {
+			objects, _ := r.objects(file, r.referable()[file]) // the check of that file reports its faults
+			for _, object := range objects {
+				if object.kind() == kind && !slices.Contains(byName[object.name()], file) {
+					byName[object.name()] = append(byName[object.name()], file)
+				}
+			}
+		}
+		return byName
+	}))
+	return index.(func() map[string][]string)()[name]
 }
 
 // filesWith returns the referable files that hold both words.

@@ -19,7 +19,12 @@ type Place struct {
 }
 
 // outline finds the release's layers without reading its values files.
-func (r *Release) outline() *builder { return r.build(ChartFiles{Dir: r.Chart.Path}, true) }
+func (r *Release) outline() *builder {
+	if r.outlined != nil {
+		return r.outlined()
+	}
+	return r.build(ChartFiles{Dir: r.Chart.Path}, true)
+}
 
 // Places lists the layers that are written somewhere, weakest first. It reads
 // neither values files nor the chart.
@@ -53,8 +58,9 @@ func (r *Release) patches() []part {
 // Files lists the files that declare the release or hold its layers.
 func (r *Release) Files() []string {
 	files := slices.Concat(r.manifests(), r.via)
-	for _, at := range r.outline().places {
-		if at.doc != nil {
+	b := r.outline()
+	for i := range b.Layers {
+		if at := b.places[i]; at.doc != nil {
 			files = append(files, at.doc.Name())
 		}
 	}

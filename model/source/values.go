@@ -63,6 +63,13 @@ func (r *Release) Values(chart ChartFiles) (*Values, error) {
 
 func (r *Release) build(chart ChartFiles, dry bool) *builder {
 	b := &builder{view: r.view, chart: chart, dry: dry}
+	if dry {
+		b.finds = &b.found
+		b.read = func(name string) ([]byte, error) {
+			b.asked = append(b.asked, name)
+			return r.view.read(name)
+		}
+	}
 	b.Values = Values{entries: map[int]entry{}, places: map[int]node{}, feeds: map[int][]node{}, subject: r}
 	r.layers(b)
 	return b
@@ -75,7 +82,10 @@ type builder struct {
 	chart ChartFiles
 	// dry asks only where the layers are, which needs no values file to be read.
 	dry bool
-	err error
+	// found and asked are the objects and files that a dry run has looked for.
+	found []any
+	asked []string
+	err   error
 }
 
 func (b *builder) add(at node, doc *model.Document, err error, part string) {
@@ -104,8 +114,16 @@ func (b *builder) inline(n node, asText bool) {
 		b.traced(n, asText)
 		return
 	}
-	doc, err := documentAt(n, asText)
+	doc, err := b.layerAt(n, asText)
 	b.add(n, doc, err, n.field())
+}
+
+// layerAt is documentAt, which a dry run does without.
+func (b *builder) layerAt(n node, asText bool) (*model.Document, error) {
+	if b.dry {
+		return blank(n.doc.Name()), nil
+	}
+	return documentAt(n, asText)
 }
 
 // documentAt returns the values at a node. asText says what form absent ones take.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 
@@ -37,7 +38,12 @@ type Changes struct {
 // Changed finds the releases that the working tree changes against a git
 // revision. It reads the values of only those that a changed file could reach.
 func (o *Opener) Changed(args []string, ref string) (*Changes, error) {
+	defer hurry()()
 	path := args[len(args)-1]
+	if o.AreManifests(args) { // while git runs
+		o.Charts.deployed.Store(true)
+		go o.repository(path).Catalog()
+	}
 	rev, err := workspace.OpenRevision(path, ref)
 	if err != nil {
 		return nil, err
@@ -80,13 +86,14 @@ func (o *Opener) Changed(args []string, ref string) (*Changes, error) {
 			c.Skipped = append(c.Skipped, skip)
 		}
 	}
+	touched := touchedCharts(repository, changed)
 	for _, p := range pairs {
 		// One that can no longer be evaluated is not known to be gone.
 		if p.Now == nil && (len(now.Broken) > 0 || slices.ContainsFunc(now.Skipped, func(s source.Skip) bool { return s.Broken && !slices.Contains(old.Skipped, s) })) {
 			c.Skipped = append(c.Skipped, source.Skip{File: p.Before.File, Line: p.Before.Line, Broken: true, Reason: p.Before.FullID + " is gone, or among what cannot be read"})
 			continue
 		}
-		if p.differs(repository, changed) {
+		if p.differs(touched, changed) {
 			c.Pairs = append(c.Pairs, p)
 			if p.Now != nil {
 				c.Releases = append(c.Releases, p.Now)
@@ -126,7 +133,21 @@ func pair(before, now []*source.Release) []Pair {
 	return pairs
 }
 
-func (p Pair) differs(repository *source.Repository, changed map[string]bool) bool {
+// touchedCharts returns a test of whether a change is to a release's local chart.
+func touchedCharts(repository *source.Repository, changed map[string]bool) func(*source.Release) bool {
+	// Other environments' values files often stand in the chart's folder.
+	files, known := slices.DeleteFunc(slices.Collect(maps.Keys(changed)), source.IsEnvironmentFile), map[string]bool{}
+	return func(r *source.Release) bool {
+		if _, ok := known[r.Chart.Path]; !ok {
+			known[r.Chart.Path] = slices.ContainsFunc(r.ChartFolders(), func(dir string) bool {
+				return slices.ContainsFunc(files, func(file string) bool { return repository.Holds(dir, file) })
+			})
+		}
+		return known[r.Chart.Path]
+	}
+}
+
+func (p Pair) differs(touched func(*source.Release) bool, changed map[string]bool) bool {
 	a, b := p.Before, p.Now
 	if a == nil || b == nil || a.Chart != b.Chart || a.Build != b.Build || !reflect.DeepEqual(workspace.OptionsOf(a, render.Options{}, ""), workspace.OptionsOf(b, render.Options{}, "")) {
 		return true
@@ -134,18 +155,7 @@ func (p Pair) differs(repository *source.Repository, changed map[string]bool) bo
 	if x, y := a.Helm(), b.Helm(); x.Version != y.Version || x.Apply != y.Apply {
 		return true
 	}
-	for _, dir := range b.ChartFolders() {
-		for file := range changed {
-			// Other environments' values files often stand in the chart's folder.
-			if repository.Holds(dir, file) && !source.IsEnvironmentFile(file) {
-				return true
-			}
-		}
-	}
-	if len(changed) == 0 || !a.Reads(changed) && !b.Reads(changed) {
-		return false
-	}
-	return !sameValues(a, b)
+	return touched(b) || len(changed) > 0 && source.MayDiffer(a, b, changed) && !sameValues(a, b)
 }
 
 func sameValues(a, b *source.Release) bool {

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -56,7 +57,16 @@ type search struct {
 // [NAME] CHART, as far as --release and --env pick them.
 func (o *Opener) Find(args []string) (Found, error) { return o.find(args, true) }
 
+// hurry has the garbage collector run seldom, until the returned function is
+// called. Parsing a repository makes much that it would only look at in vain.
+func hurry() (calm func()) {
+	const percent = 400
+	was := debug.SetGCPercent(percent)
+	return func() { debug.SetGCPercent(was) }
+}
+
 func (o *Opener) find(args []string, whole bool) (Found, error) {
+	defer hurry()()
 	s := &search{Opener: o, whole: whole, open: func(path string) (*source.Repository, source.ReadFunc, error) {
 		if _, err := os.Stat(path); err != nil && o.AreManifests(args) {
 			_, err = files.Read(path)
@@ -111,7 +121,9 @@ func (s *search) path(repository *source.Repository, read source.ReadFunc, path 
 			return
 		}
 	}
+	s.Progress("finding the releases")
 	catalog := repository.Catalog()
+	s.Progress("")
 	found := slices.DeleteFunc(slices.Clone(catalog.Releases), func(r *source.Release) bool {
 		return !r.IsAt(path, isFolder) || !isFolder && r.Tool == source.Helm // a values file is opened with -f
 	})

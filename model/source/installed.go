@@ -124,12 +124,25 @@ var (
 	namesInstaller   = regexp.MustCompile(`(?m)^[^#\n]*\b(kind|chart|name|url|repoURL)["']?: *["']?(FluxInstance|(\S*/)?(argo-cd|flux-instance))["']?,?\s*(#.*)?$`)
 )
 
-func findInstallations(r *Repository) (found []installation) {
-	for _, file := range r.listing().files {
-		if !IsManifestName(file) {
-			continue
+var installerWords = []string{"FluxInstance", "flux-instance", "argo-cd"}
+
+func holdsAny(text string, words []string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
+}
+
+// mayInstall reports whether findInstallations could find anything in a text.
+func mayInstall(text string) bool {
+	for _, s := range signs {
+		if strings.Contains(text, s.word) {
+			return true
 		}
-		data, _ := r.read(file) // what cannot be read shows nothing
+	}
+	return strings.Contains(text, namesOldDefaults.word) || holdsAny(text, installerWords)
+}
+
+func findInstallations(r *Repository) (found []installation) {
+	for _, file := range sortedKeys(r.referable()) {
+		data := r.referable()[file]
 		text, _ := model.DecodeText(data)
 		add := func(tool Tool, c helm.Controller, release string) {
 			choice, _ := c.At(release)
@@ -151,7 +164,7 @@ func findInstallations(r *Repository) (found []installation) {
 		if strings.Contains(text, namesOldDefaults.word) && mentions(namesOldDefaults, data) {
 			found = append(found, installation{tool: Flux, file: file, oldDefaults: true})
 		}
-		if slices.ContainsFunc([]string{"FluxInstance", "flux-instance", "argo-cd"}, func(word string) bool { return strings.Contains(text, word) }) && namesInstaller.MatchString(text) {
+		if holdsAny(text, installerWords) && namesInstaller.MatchString(text) {
 			objects, _ := r.objects(file, data) // the check of that file reports its faults
 			for _, object := range objects {
 				installers(object, add)

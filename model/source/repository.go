@@ -34,7 +34,8 @@ type Repository struct {
 	present map[string]bool
 
 	listing func() listing
-	// referable holds the files that could declare a release or be referred to by one, as first read.
+	// referable holds the files that could declare a release, be referred to by one or install its controller,
+	// as first read.
 	referable func() map[string][]byte
 	flux      func() fluxHabits
 	remotes   func() []string
@@ -121,11 +122,12 @@ func (r *Repository) prepared() *Repository {
 func (r *Repository) referableOf(names []string) map[string][]byte {
 	texts := make([][]byte, len(names))
 	inParallel(len(names), func(i int) {
-		if !IsManifestName(names[i]) {
+		if dir := filepath.Dir(names[i]); !IsManifestName(names[i]) || filepath.Base(dir) == "crds" && exists(filepath.Join(dir, "..", "Chart.yaml")) {
 			return
 		}
-		// What cannot be read is absent, and reported so where it is needed.
-		if data, err := r.read(names[i]); err == nil && (mentions(namesReferable, data) || mentions(namesHelmfile, data) || isKustomization(names[i])) {
+		data, _ := r.read(names[i]) // what cannot be read is absent, and reported so where it is needed
+		text, _ := model.DecodeText(data)
+		if isKustomization(names[i]) || namesReferable.in(text) || namesHelmfile.in(text) || mayInstall(text) {
 			texts[i] = data
 		}
 	})
@@ -167,12 +169,21 @@ var namesReferable = kindPattern(`ConfigMap|Namespace|Secret|SealedSecret|Helm\w
 // mentions looks for a pattern in a file of any encoding that Helm reads.
 func mentions(p pattern, data []byte) bool {
 	text, _ := model.DecodeText(data)
-	for line := range strings.Lines(text) {
-		if strings.Contains(line, p.word) && p.line.MatchString(line) {
+	return p.in(text)
+}
+
+func (p pattern) in(text string) bool {
+	for {
+		i := strings.Index(text, p.word)
+		if i < 0 {
+			return false
+		}
+		var line string
+		line, text, _ = strings.Cut(text[strings.LastIndexByte(text[:i], '\n')+1:], "\n")
+		if p.line.MatchString(line) {
 			return true
 		}
 	}
-	return false
 }
 
 // Root returns the repository's top folder.

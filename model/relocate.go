@@ -80,3 +80,60 @@ func (s Stack) Transfer(from, to Path, source, destination int) (Stack, error) {
 	s.Target, s.Chosen = target, chosen
 	return s, err
 }
+
+// Relocate returns the document with the value at one key moved to another,
+// and merged into any map that is there. It keeps its comments and anchors,
+// and its place in the file as far as the new key allows.
+func (d *Document) Relocate(from, to Path) (*Document, error) {
+	value, _ := Lookup(d.values, from)
+	// A key that holds nothing else is renamed where it stands.
+	for n := 0; n < min(len(from), len(to)); n++ {
+		if from[n] == to[n] {
+			continue
+		}
+		if _, taken := Lookup(d.values, to[:n+1]); taken || len(SoleHolder(d.values, from)) > n+1 {
+			break
+		}
+		var err error
+		d, err = d.Apply(Rename(from[:n+1], to[n].Key()))
+		if err != nil {
+			return nil, err
+		}
+		from = to[:n+1].Join(from[n+1:]...)
+	}
+	arrival := Set(to, value).Verbatim(d, from)
+	switch holder := SoleHolder(d.values, from); {
+	case from.Equal(to):
+		return d, nil
+	case to.HasPrefix(from): // the comment above stays with the key that stays
+		arrival = Set(to, value).Like(d, from)
+		if !IsLeaf(value) {
+			arrival.sources = Set(to, value).Verbatim(d, from).sources
+		}
+		return d.Apply(Set(from, Values{}), arrival)
+	case from.HasPrefix(to) && len(holder) <= len(to):
+		return d.Apply(Set(to, nil), arrival)
+	}
+	arrivals := Stack{Layers: Layers{{Document: d}}}.Merging(arrival)
+	// Leaving first frees the names of its anchors, but must not take a map on the new path away.
+	if holder := SoleHolder(d.values, from); !to.HasPrefix(holder) {
+		return d.Apply(append([]Edit{Take(holder)}, arrivals...)...)
+	}
+	d, err := d.Apply(arrivals...)
+	if err != nil {
+		return nil, err
+	}
+	return d.Apply(Take(SoleHolder(d.values, from)))
+}
+
+// SoleHolder returns the highest key that holds nothing but the one at p.
+func SoleHolder(tree Values, p Path) Path {
+	for len(p) > 1 {
+		parent, _ := Lookup(tree, p.Parent())
+		if siblings, _ := parent.(Values); len(siblings) != 1 {
+			break
+		}
+		p = p.Parent()
+	}
+	return p
+}

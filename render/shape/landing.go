@@ -17,9 +17,17 @@ type Landing struct {
 	Whole bool
 	// Conditions are the values that were tested on the way there.
 	Conditions []Setting
+	// Given are the values that were changed or made up to get there.
+	Given []Setting
+	// Text is the line where the key landed, after the name of its list item.
+	// It may hold a secret. A marker stands in it as Marker.
+	Text string
 
 	fieldType kube.Type
 }
+
+// Marker stands for the value in a landing's text.
+const Marker = "\x00"
 
 // A Setting is a value at a key.
 type Setting struct {

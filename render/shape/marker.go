@@ -118,7 +118,8 @@ func (f form) suits(fieldType string) bool {
 type sighting struct {
 	line  render.Line
 	field model.Path
-	exact bool // the field holds the marker or value, and nothing else
+	exact bool   // the field holds the marker or value, and nothing else
+	text  string // its line
 }
 
 // sightings finds the markers in the manifests, by their numbers.
@@ -143,12 +144,19 @@ func (p *prober) sightings(t *trial) map[int][]sighting {
 				}
 				if n != last {
 					line, _ := outline.Lines(scalar.Path)
-					found[n], last = append(found[n], sighting{render.Line{Manifest: i, Line: line}, scalar.Path, match[0] == scalar.Text}), n
+					found[n], last = append(found[n], sighting{render.Line{Manifest: i, Line: line}, scalar.Path, match[0] == scalar.Text, lineWith(text, match[0])}), n
 				}
 			}
 		}
 	}
 	return found
+}
+
+// lineWith returns the line of a text that holds a marker, with Marker for every marker.
+func lineWith(text, marker string) string {
+	before, after, _ := strings.Cut(text, marker)
+	after, _, _ = strings.Cut(after, "\n")
+	return markers.ReplaceAllString(before[strings.LastIndexByte(before, '\n')+1:]+marker+after, Marker)
 }
 
 func markersIn(text string) [][]string {
@@ -163,10 +171,11 @@ func markersIn(text string) [][]string {
 func (p *prober) followed(result *render.Result, use render.Use, value any) []sighting {
 	var found []sighting
 	for _, l := range use.Lines {
-		for _, scalar := range p.outline(result.Manifests[l.Manifest]).On(l.Line) {
+		outline := p.outline(result.Manifests[l.Manifest])
+		for _, scalar := range outline.On(l.Line) {
 			exact := scalar.Text == fmt.Sprint(value) || model.Equal(scalar.Value(), value)
 			if n := len(found); n == 0 || found[n-1].line.Manifest != l.Manifest || !found[n-1].field.Equal(scalar.Path) {
-				found = append(found, sighting{l, scalar.Path, exact})
+				found = append(found, sighting{l, scalar.Path, exact, outline.Line(l.Line)})
 			}
 		}
 	}
@@ -176,7 +185,7 @@ func (p *prober) followed(result *render.Result, use render.Use, value any) []si
 		}
 		s := sighting{line: l}
 		if on := p.outline(result.Manifests[l.Manifest]).On(l.Line); len(on) > 0 && len(on[0].Path) > 1 {
-			s.field = on[0].Path
+			s.field, s.text = on[0].Path, on[0].Text
 		}
 		found = append(found, s)
 	}

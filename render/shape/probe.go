@@ -25,6 +25,7 @@ type prober struct {
 	wait      func() // before each render
 
 	renders  int
+	demands  []Setting                 // that user has been given
 	failing  map[string]bool           // the failures that need no marker
 	unmarked map[*render.Manifest]bool // the output without any
 	outlines map[*render.Manifest]*fields.Outline
@@ -209,7 +210,7 @@ func (p *prober) learnBase() error {
 		for _, f := range failures(result) {
 			if demand, ok := p.demand(f, p.effective); ok {
 				p.user, p.effective = with(p.user, p.effective, demand.Key, demand.Value)
-				again = true
+				p.demands, again = append(p.demands, demand), true
 			}
 		}
 	}
@@ -247,7 +248,10 @@ func (p *prober) land(t *trial, n int, seen []sighting) bool {
 		if markers.MatchString(m.Kind+" "+m.APIVersion) || m.Kind == "" {
 			continue
 		}
-		l := Landing{Template: m.Template, Kind: m.Kind}
+		l := Landing{Template: m.Template, Kind: m.Kind, Given: slices.Clip(goal.changes), Text: s.text}
+		if name, ok := p.outline(m).Value(s.field.Parent().Child("name")).(string); ok && s.field.Parent().Last().IsIndex() {
+			l.Text = markers.ReplaceAllString(name, Marker) + " " + l.Text
+		}
 		l.Field, l.Whole = s.trimmed(way)
 		l.fieldType = p.book.typeOf(m, t.result.Manifests).At(l.Field)
 		var opened bool

@@ -9,21 +9,26 @@ import (
 	"helm-tweak/model"
 )
 
-// Probe finds where a key and the maps around it land with the user's values,
+// Probe finds where keys and the maps around them land with the user's values,
 // unless that is known. It gives up sooner than a survey. Its error is the
 // context's, or that of a closed book.
-func (b *Book) Probe(ctx context.Context, user model.Values, key model.Path) error {
+func (b *Book) Probe(ctx context.Context, user model.Values, wanted ...model.Path) error {
 	p, err := b.newProber(ctx, user)
 	if err != nil {
 		return err
 	}
 	defer b.workers.giveBack()
 	var keys []Shape
-	for n := range key {
-		keys = append(keys, b.At(p.effective, key[:n+1]))
+	seen := map[string]bool{}
+	for _, key := range wanted {
+		for n := range key {
+			if id := key[:n+1].String(); !seen[id] {
+				keys, seen[id] = append(keys, b.At(p.effective, key[:n+1])), true
+			}
+		}
 	}
-	const mostRenders = 40
-	err = p.probe(keys, mostRenders)
+	const rendersForEach = 40
+	err = p.probe(keys, rendersForEach*len(wanted))
 	if !errors.Is(err, ErrUnfinished) {
 		return err
 	}
@@ -31,6 +36,29 @@ func (b *Book) Probe(ctx context.Context, user model.Values, key model.Path) err
 		b.record(s.Key, nil)
 	}
 	return nil
+}
+
+// Demands makes up the values that templates fail without, beside the user's.
+func (b *Book) Demands(ctx context.Context, user model.Values) ([]Setting, error) {
+	p, err := b.newProber(ctx, user)
+	if err != nil {
+		return nil, err
+	}
+	defer b.workers.giveBack()
+	err = p.learnBase()
+	return p.demands, err
+}
+
+// With returns the user's values with settings, which may lie in the chart's lists.
+func (b *Book) With(user model.Values, settings ...Setting) model.Values {
+	for _, s := range settings {
+		effective := user
+		if s.Key.InList() {
+			effective = model.Stack{Chart: b.chart}.Over(user)
+		}
+		user, _ = with(user, effective, s.Key, s.Value)
+	}
+	return user
 }
 
 // ErrUnfinished is the error of a survey that reached its limit.

@@ -1,0 +1,204 @@
+package migrate
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"helm-tweak/model"
+	"helm-tweak/render"
+	"helm-tweak/render/secret"
+)
+
+// A Kind says what becomes of a key.
+type Kind string
+
+// The kinds of change.
+const (
+	Moved    Kind = "moved"
+	Reshaped Kind = "reshaped"
+	Removed  Kind = "removed"
+	// Default is a default that has changed and reaches the output. Applying it pins the old value.
+	Default Kind = "default"
+	// Redundant is an override that only repeats a default. Applying it removes the key.
+	Redundant Kind = "redundant"
+)
+
+// A Change is one step of a plan.
+type Change struct {
+	Kind Kind       `json:"kind"`
+	Key  model.Path `json:"key"`
+	To   model.Path `json:"to,omitempty"`
+	// Also lists the other keys, where one becomes several.
+	Also []model.Path `json:"also,omitempty"`
+	// Proven says that a render has shown the change to be right, so that it may be made unasked.
+	Proven  bool   `json:"proven"`
+	Message string `json:"message"`
+
+	home placement
+	pins []model.Edit
+}
+
+// NeedsDecision reports whether the change is a question about an override that no longer works.
+func (c Change) NeedsDecision() bool { return !c.Proven && c.Kind != Default && c.Kind != Redundant }
+
+// Strands reports whether the new chart loses or refuses the value while the change is not made.
+func (c Change) Strands() bool { return c.Kind != Default && c.Kind != Redundant }
+
+func (m *migration) plan() *Plan {
+	plan := &Plan{}
+	overrides := filter(m.overrides, func(o *override) bool { return o.partOf == nil })
+	slices.SortStableFunc(overrides, func(a, b *override) int {
+		return slices.CompareFunc(a.key, b.key, func(x, y model.Step) int { return strings.Compare(x.Key(), y.Key()) })
+	})
+	for len(overrides) > 0 {
+		o := overrides[0]
+		if o.state == kept {
+			plan.Kept++
+			if c, ok := m.newlyRedundant(o); ok {
+				plan.Changes = append(plan.Changes, c)
+			}
+			overrides = overrides[1:]
+			continue
+		}
+		c, count := m.widened(overrides)
+		plan.Changes, overrides = append(plan.Changes, c), overrides[count:]
+	}
+	return plan
+}
+
+// widened returns the change of the first override, for the highest map around
+// it whose keys all go the same way, and how many overrides that covers.
+func (m *migration) widened(overrides []*override) (Change, int) {
+	c, count := m.changeOf(overrides[0]), 1
+	for c.Proven && len(c.Key) > 1 && (c.home == nil || c.home.isMove() && len(c.To) > 1 && c.Key.Last() == c.To.Last()) {
+		wider := c
+		wider.Key, wider.To = c.Key.Parent(), c.To.Parent()
+		inside := filter(m.overrides, func(o *override) bool { return o.partOf == nil && o.key.HasPrefix(wider.Key) })
+		differs := slices.ContainsFunc(inside, func(o *override) bool {
+			if o.state == kept || o.state == doubted {
+				return true
+			}
+			other := m.changeOf(o)
+			return other.Kind != c.Kind || !other.Proven || c.home != nil && !other.To.Equal(wider.To.Join(o.key[len(wider.Key):]...))
+		})
+		// Another environment may have keys there that stay.
+		if differs || c.home == nil && m.next.reach.CanRead(wider.Key) && m.next.knows(wider.Key) || c.home != nil && m.next.knows(wider.Key) && m.next.reach.CanRead(wider.Key) && !m.isRefused(wider.Key) || wider.To.HasPrefix(wider.Key) {
+			break
+		}
+		if c.home != nil {
+			wider.home = asIs(wider.To)
+		}
+		c, count = wider, len(inside)
+	}
+	if count > 1 {
+		c.Message = fmt.Sprintf("%d values; of %s, %s", count, overrides[0].key[len(c.Key):], c.Message)
+	}
+	return c, count
+}
+
+// isRefused reports whether the new chart reads a key only to refuse it or to warn of it.
+func (m *migration) isRefused(key model.Path) bool {
+	_, hasDefault := model.Lookup(m.next.chart.Defaults(), key)
+	reads := m.next.reads(key)
+	return !hasDefault && len(reads.Names()) == 0 && !reads.Ranged()
+}
+
+func (m *migration) changeOf(o *override) Change {
+	c := Change{Kind: Removed, Key: o.key, home: o.home, Proven: o.state == placed, Message: o.reason}
+	if o.home == nil {
+		c.Kind, c.Proven, c.Message = m.loss(o)
+		return c
+	}
+	c.Kind, c.To = Moved, o.home[0].key
+	for _, p := range o.home[1:] {
+		c.Also = append(c.Also, p.key)
+	}
+	if !o.home.isMove() || c.To.HasPrefix(c.Key) {
+		c.Kind = Reshaped
+	}
+	if words := o.home[0].words; words != "" {
+		c.Message = "written " + words + ", " + c.Message
+	}
+	return c
+}
+
+// loss says why an override has no home, and whether that is certain.
+func (m *migration) loss(o *override) (kind Kind, proven bool, reason string) {
+	initial, hadDefault := model.Lookup(m.old.chart.Defaults(), o.key)
+	fate := "the new version does not read it"
+	if o.refusal != "" {
+		fate = "the new version refuses it (" + o.refusal + ")"
+	} else if m.next.reach.CanRead(o.key) {
+		fate = "it changes nothing in the new version"
+	}
+	var remark string
+	for n := len(o.key); n > 0 && remark == "" && o.refusal == ""; n-- {
+		if remarks := m.remarksOn(o.key[:n]); len(remarks) > 0 && (n == len(o.key) || !m.next.knows(o.key[:n])) {
+			remark = "; the chart says: " + remarks[len(remarks)-1].text
+		}
+	}
+	switch {
+	case hadDefault && model.Equal(initial, o.value):
+		return Redundant, true, "it repeated the old default, and " + fate
+	case !m.old.reach.CanRead(o.key):
+		return Removed, true, "the old version did not read it, and " + fate
+	case o.was.isEmpty():
+		return Removed, false, "no render showed what it did, and " + fate + remark
+	case m.unsurveyed:
+		return Removed, false, fate + ", and not every key could be tried for " + o.was.where() + remark
+	}
+	if near, ok := m.neighbour(o); ok {
+		return Removed, false, fmt.Sprintf("%s; %s is about %s too, but no value there was found to do the same%s", fate, near, o.was.where(), remark)
+	}
+	// A key that is still there may only want another value.
+	_, stays := model.Lookup(m.next.chart.Defaults(), o.key)
+	return Removed, !stays && len(m.hintsFor(o)) == 0, fate + ", and no key was found that sets " + o.was.where() + remark
+}
+
+func doubtOf(o *override, t trial) string {
+	switch {
+	case t.needs != nil && o.given == nil:
+		return fmt.Sprintf("it would land in %s, but only with %s set too", t.effect.where(), t.needs[0].Key)
+	case t.isExact():
+		return fmt.Sprintf("that would repeat %s, which the new version no longer sets itself", o.was.where())
+	case t.shown > 0:
+		return fmt.Sprintf("there it repeats %d of its %d effects, and has %d others", t.held+t.near, t.wanted, t.extra)
+	case o.was.isEmpty():
+		return fmt.Sprintf("there it lands in %s, but no render showed what it did before", t.effect.where())
+	}
+	return fmt.Sprintf("there it lands in %s, and before in %s", t.effect.where(), o.was.where())
+}
+
+// newlyRedundant returns the offer to drop an override that has become the default.
+func (m *migration) newlyRedundant(o *override) (Change, bool) {
+	was, _ := model.Lookup(m.old.chart.Defaults(), o.key)
+	now, has := model.Lookup(m.next.chart.Defaults(), o.key)
+	return Change{Kind: Redundant, Key: o.key, Message: "it is now the default"},
+		has && model.Equal(now, o.value) && !model.Equal(was, o.value) && m.old.reach.CanRead(o.key) && (was != nil || !isBlank(now))
+}
+
+func refusalsIn(result *render.Result) []string {
+	var reasons []string
+	for _, f := range failures(result) {
+		for _, v := range f.Violations {
+			reasons = append(reasons, v.Key.String()+": "+v.Message)
+		}
+		if len(f.Violations) == 0 {
+			reasons = append(reasons, f.Error())
+		}
+	}
+	return reasons
+}
+
+func (p *Plan) hide(veil *secret.Veil) {
+	for i := range p.Changes {
+		p.Changes[i].Message = veil.Message(p.Changes[i].Message)
+	}
+	for i := range p.Refusals {
+		p.Refusals[i] = veil.Message(p.Refusals[i])
+	}
+	for i := range p.Notes {
+		p.Notes[i].Text = veil.Text(p.Notes[i].Text)
+	}
+}

@@ -1,0 +1,206 @@
+package migrate
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"helm-tweak/model"
+)
+
+// An effect is what a value does to a chart's output: how the output with it
+// differs from that with another value in its place.
+type effect struct {
+	with, without *output
+	gained, lost  []fact
+	// carried says that the value itself is in what was gained. Those facts then
+	// stand for the effect, without the blocks that came along.
+	carried bool
+	texts   []string // of the value
+}
+
+func (e effect) isEmpty() bool { return len(e.gained)+len(e.lost) == 0 }
+
+func (e effect) objects() []*object { return slices.Concat(e.with.objects, e.without.objects) }
+
+func effectOf(value any, with, without *output) effect {
+	e := effect{with: with, without: without, gained: with.beyond(without), lost: without.beyond(with), texts: textsIn(value)}
+	e.carried = slices.ContainsFunc(e.gained, e.carries)
+	return e
+}
+
+// essence returns the facts that stand for the effect.
+func (e effect) essence() (gained, lost []fact) {
+	if e.carried {
+		return slices.DeleteFunc(slices.Clone(e.gained), func(f fact) bool { return !e.carries(f) }), nil
+	}
+	// An object that comes or goes is one fact, and so is a field that changes.
+	changed := map[spot]bool{}
+	for _, f := range e.gained {
+		changed[spotOf(f.object.id(), f.claim)] = true
+		if e.without.byID[f.object.id()] != nil || f.field == "/"+existence {
+			gained = append(gained, f)
+		}
+	}
+	for _, f := range e.lost {
+		if !changed[spotOf(f.object.id(), f.claim)] && (e.with.byID[f.object.id()] != nil || f.field == "/"+existence) {
+			lost = append(lost, f)
+		}
+	}
+	return gained, lost
+}
+
+// textsIn returns a value's strings and numbers as facts spell them.
+func textsIn(value any) []string {
+	var texts []string
+	for _, v := range model.Walk([]any{value}) {
+		switch model.TypeOf(v) {
+		case model.TypeString:
+			texts = append(texts, strings.TrimSpace(v.(string)))
+		case model.TypeNumber:
+			texts = append(texts, model.FormatInline(v))
+		default:
+		}
+	}
+	slices.Sort(texts)
+	return slices.DeleteFunc(slices.Compact(texts), func(text string) bool { return text == "" })
+}
+
+// carries reports whether a fact holds some of the value, or is a part of it.
+func (e effect) carries(f fact) bool {
+	const mostSearched, shortestPart = 50, 3
+	if _, found := slices.BinarySearch(e.texts, f.value); found || len(e.texts) > mostSearched || f.value == "" {
+		return found
+	}
+	return slices.ContainsFunc(e.texts, func(text string) bool {
+		return holdsWord(f.value, text) || len(f.value) >= shortestPart && holdsWord(text, f.value)
+	})
+}
+
+// holdsWord reports whether part stands in text, in any case, other than inside a longer word.
+func holdsWord(text, part string) bool {
+	if len(part) > len(text) {
+		return false
+	}
+	text, part = strings.ToLower(text), strings.ToLower(part)
+	isDigit := func(c byte) bool { return c >= '0' && c <= '9' }
+	joins := func(i int) bool { // of the letters before and at i
+		if i == 0 || i == len(text) {
+			return false
+		}
+		isLetter := func(c byte) bool { return c >= 'a' && c <= 'z' }
+		return isDigit(text[i-1]) && isDigit(text[i]) || isLetter(text[i-1]) && isLetter(text[i])
+	}
+	for from := 0; ; from++ {
+		i := strings.Index(text[from:], part)
+		if i < 0 {
+			return false
+		}
+		if from += i; !joins(from) && !joins(from+len(part)) {
+			return true
+		}
+	}
+}
+
+// A spot is a field of an object.
+type spot struct{ object, container, field string }
+
+func spotOf(id string, c claim) spot { return spot{id, c.container, c.field} }
+
+// A match is how far an effect in the new chart repeats one in the old.
+type match struct {
+	wanted  int    // facts of the old effect, in objects that the new chart has
+	held    int    // of those, the ones that hold
+	near    int    // and the ones whose field has the value, in other company
+	shown   int    // the held and near ones that are the new key's doing
+	extra   int    // facts of the new effect in other fields
+	missing []fact // the wanted ones that do not hold
+}
+
+func (m match) isExact() bool { return m.shown > 0 && m.held == m.wanted && m.extra == 0 }
+
+// isGood reports whether most of each effect is in the other.
+func (m match) isGood() bool { return 2*(m.held+m.near) >= m.wanted && m.shown > m.extra }
+
+// worth orders matches, from 0 to 1.
+func (m match) worth() float64 {
+	if m.shown == 0 {
+		return 0
+	}
+	return (float64(m.held) + 0.6*float64(m.near)) / float64(m.wanted+m.extra)
+}
+
+func compare(was, now effect) match {
+	var m match
+	if now.isEmpty() {
+		return m
+	}
+	pairs := pair(was.objects(), now.objects())
+	carrying := map[spot]bool{}
+	for _, f := range now.gained {
+		if was.carried && was.carries(f) {
+			carrying[spotOf(f.object.id(), f.claim)] = true
+		}
+	}
+	gained, lost := was.essence()
+	for i, f := range slices.Concat(gained, lost) {
+		id, c, paired := pairs.across(f)
+		if !paired && f.field != "/"+existence && len(gained) > 1 {
+			continue
+		}
+		m.wanted++
+		isGain := i < len(gained)
+		switch has := now.with.holds(id, c); {
+		case paired && has == isGain:
+			m.held++
+			if now.without.holds(id, c) != has {
+				m.shown++
+			}
+			continue
+		case carrying[spotOf(id, c)]:
+			m.near++
+			m.shown++
+		}
+		m.missing = append(m.missing, f)
+	}
+	m.extra = extraIn(was, now, pairs)
+	return m
+}
+
+// extraIn counts the fields that the new effect changes and the old one did not.
+func extraIn(was, now effect, pairs pairing) int {
+	touched, known := map[spot]bool{}, map[string]bool{}
+	for _, twin := range pairs {
+		known[twin.id()] = true
+	}
+	for _, f := range slices.Concat(was.gained, was.lost) {
+		id, c, _ := pairs.across(f)
+		touched[spotOf(id, c)] = true
+	}
+	extra := map[spot]bool{}
+	for _, f := range slices.Concat(now.essence()) {
+		// An object that is new to the chart gets what its neighbours get.
+		isNew := !known[f.object.id()] && now.with.byID[f.object.id()] != nil && now.without.byID[f.object.id()] != nil
+		if at := spotOf(f.object.id(), f.claim); !touched[at] && !isNew {
+			extra[at] = true
+		}
+	}
+	return len(extra)
+}
+
+// alternative returns another value of the same type, or false if leaving the key out serves best.
+func alternative(value any) (any, bool) {
+	switch v := value.(type) {
+	case bool:
+		return !v, true
+	case float64:
+		return v + 1, true
+	case int64:
+		return v + 1, true
+	case string:
+		return "zqother", !strings.Contains(v, "\n")
+	}
+	return nil, false
+}
+
+func sortedKeys(m model.Values) []string { return slices.Sorted(maps.Keys(m)) }

@@ -1,0 +1,304 @@
+package migrate
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"helm-tweak/model"
+	"helm-tweak/render/shape"
+)
+
+// A form is a way to write an old value for the new chart. The zero form leaves it as it is.
+type form struct {
+	words   string // as in "as a list"
+	convert func(value any) (any, bool)
+}
+
+// A piece is a new key that takes all or some of an old value.
+type piece struct {
+	key model.Path
+	form
+}
+
+// A placement is the keys that take the place of one.
+type placement []piece
+
+func asIs(key model.Path) placement { return placement{{key: key}} }
+
+func (p placement) isMove() bool { return len(p) == 1 && p[0].convert == nil }
+
+// settings returns what the placement makes of a value, and whether every piece can take it.
+func (p placement) settings(value any) (settings []shape.Setting, whole bool) {
+	for _, piece := range p {
+		v, ok := value, true
+		if piece.convert != nil {
+			v, ok = piece.convert(value)
+		}
+		if ok {
+			settings = append(settings, shape.Setting{Key: piece.key, Value: v})
+		}
+	}
+	return settings, len(settings) == len(p)
+}
+
+// onto returns the values with the pieces of a value, and whether there are any.
+func (p placement) onto(values model.Values, value any) (model.Values, bool) {
+	settings, _ := p.settings(value)
+	for _, s := range settings {
+		values = model.Merge(values, model.With(nil, s.Key, s.Value))
+	}
+	return values, len(settings) > 0
+}
+
+func (p placement) out(values model.Values) model.Values {
+	for _, piece := range p {
+		values = without(values, piece.key)
+	}
+	return values
+}
+
+// constant is the form that writes one value for another, and fits no other.
+func constant(from, to any) form {
+	return form{convert: func(v any) (any, bool) { return to, model.Equal(v, from) }}
+}
+
+// formsFor lists the forms that could make a value fit a key, the likeliest first.
+func formsFor(value any, target shape.Shape) []form {
+	wanted := strings.Replace(target.Type(), "integer", "number", 1)
+	var forms []form
+	add := func(from model.Type, to string, more ...form) {
+		if model.TypeOf(value) == from && (wanted == to || wanted == "") {
+			forms = append(forms, more...)
+		}
+	}
+	same, fields := form{}, target.Record().Fields()
+	if model.IsLeaf(value) && wanted != "object" && wanted != "array" || value == nil || wanted == "" {
+		forms = append(forms, same)
+	} else {
+		for t, name := range typeNames {
+			add(t, name, same)
+		}
+	}
+	add(model.TypeBoolean, "boolean", negated)
+	add(model.TypeString, "object", parsed)
+	add(model.TypeString, "array", parsed, listed, splitAtCommas)
+	add(model.TypeString, "number", parsedScalar)
+	add(model.TypeString, "boolean", parsedScalar)
+	add(model.TypeNumber, "string", printed)
+	add(model.TypeNumber, "array", listed)
+	add(model.TypeList, "string", onlyItem, joined, printed)
+	add(model.TypeList, "number", onlyItem)
+	add(model.TypeList, "object", mapByName("value"), mapByName(""), mapOfAssignments)
+	add(model.TypeMap, "array", listByName("value"), listByName(""), listOfAssignments)
+	add(model.TypeMap, "string", printed)
+	for _, name := range fields[:min(len(fields), 6)] {
+		add(model.TypeList, "array", itemsUnder(name))
+	}
+	add(model.TypeList, "array", itemsFrom, renamedFields(value, fields))
+	if model.TypeOf(value) != model.TypeBoolean && len(forms) == 0 {
+		forms = append(forms, same) // the type is often a guess
+	}
+	return filter(forms, func(f form) bool {
+		_, ok := placement{{form: f}}.settings(value)
+		return ok
+	})
+}
+
+var typeNames = map[model.Type]string{
+	model.TypeMap: "object", model.TypeList: "array", model.TypeString: "string", model.TypeBoolean: "boolean", model.TypeNumber: "number",
+}
+
+// formOf makes a form for values of one type.
+func formOf[T any](words string, convert func(T) (any, bool)) form {
+	return form{words, func(v any) (any, bool) {
+		if typed, ok := v.(T); ok {
+			return convert(typed)
+		}
+		return nil, false
+	}}
+}
+
+// eachItem makes a form that converts every item of a list that has some.
+func eachItem(words string, convert func(item any) (any, bool)) form {
+	return formOf(words, func(list []any) (any, bool) {
+		items := make([]any, len(list))
+		for i, item := range list {
+			var ok bool
+			if items[i], ok = convert(item); !ok {
+				return nil, false
+			}
+		}
+		return items, len(items) > 0
+	})
+}
+
+var (
+	negated = formOf("with the opposite meaning", func(b bool) (any, bool) { return !b, true })
+	parsed  = formOf("as structure", structureIn)
+	listed  = form{"as a list", func(v any) (any, bool) { return []any{v}, model.IsLeaf(v) && !isBlank(v) }}
+	printed = form{"as text", func(v any) (any, bool) {
+		if model.IsLeaf(v) {
+			return model.FormatInline(v), model.TypeOf(v) == model.TypeNumber
+		}
+		return model.FormatYAML(v), true
+	}}
+	parsedScalar = formOf("without quotes", func(text string) (any, bool) {
+		v := typed(text)
+		return v, v != text
+	})
+	splitAtCommas = formOf("as a list", func(text string) (any, bool) {
+		var items []any
+		for part := range strings.SplitSeq(text, ",") {
+			items = append(items, strings.TrimSpace(part))
+		}
+		return items, len(items) > 1
+	})
+	onlyItem = formOf("as a single value", func(list []any) (any, bool) {
+		if len(list) != 1 {
+			return nil, false
+		}
+		return list[0], model.IsLeaf(list[0])
+	})
+	joined = formOf("joined by commas", func(list []any) (any, bool) {
+		var parts []string
+		for _, item := range list {
+			parts = append(parts, fmt.Sprint(item))
+		}
+		return strings.Join(parts, ","), len(list) > 1 && !slices.ContainsFunc(list, func(v any) bool { return !model.IsLeaf(v) })
+	})
+	itemsFrom = eachItem("as a list of plain values", func(item any) (any, bool) {
+		entries, _ := item.(model.Values)
+		if len(entries) != 1 {
+			return nil, false
+		}
+		return entries[sortedKeys(entries)[0]], true
+	})
+	mapOfAssignments = formOf("as a map", func(list []any) (any, bool) {
+		entries := model.Values{}
+		for _, item := range list {
+			text, _ := item.(string)
+			if name, value, ok := strings.Cut(strings.TrimLeft(text, "-"), "="); ok {
+				entries[name] = value
+			}
+		}
+		return entries, len(entries) == len(list) && len(list) > 0
+	})
+	listOfAssignments = formOf("as a list", func(entries model.Values) (any, bool) {
+		var items []any
+		for _, name := range sortedKeys(entries) {
+			if model.IsLeaf(entries[name]) {
+				items = append(items, fmt.Sprint(name, "=", entries[name]))
+			}
+		}
+		return items, len(items) == len(entries)
+	})
+)
+
+// typed returns the number or boolean that a text spells, or else the text.
+func typed(text string) any {
+	if n, err := strconv.ParseFloat(text, 64); err == nil && model.FormatInline(n) == text {
+		return n
+	}
+	if text == "true" || text == "false" {
+		return text == "true"
+	}
+	return text
+}
+
+func itemsUnder(name string) form {
+	return eachItem("with each item under "+name, func(item any) (any, bool) { return model.Values{name: item}, model.IsLeaf(item) })
+}
+
+// renamedFields gives the one field of a list's items that the chart no longer
+// reads the name of the first that it reads and they lack.
+func renamedFields(value any, fields []string) form {
+	first, _ := model.Lookup(value, model.Path{model.Index(0)})
+	entries, _ := first.(model.Values)
+	gone := filter(sortedKeys(entries), func(name string) bool { return !slices.Contains(fields, name) })
+	to := cmp.Or(filter(fields, func(name string) bool { return entries[name] == nil })...)
+	return eachItem(fmt.Sprintf("with %s as %s in each item", cmp.Or(gone...), to), func(item any) (any, bool) {
+		entries, _ := item.(model.Values)
+		if len(gone) != 1 || to == "" {
+			return nil, false
+		}
+		renamed, err := model.Rename(model.Keys(gone[0]), to).Apply(entries)
+		return renamed, err == nil
+	})
+}
+
+// mapByName turns items into entries under their names: each item's one other
+// field if that is named, or else the rest of the item.
+func mapByName(field string) form {
+	return formOf("as a map", func(list []any) (any, bool) {
+		entries := model.Values{}
+		for _, item := range list {
+			fields, _ := item.(model.Values)
+			name, _ := fields["name"].(string)
+			rest := model.Without(fields, model.Keys("name"))
+			switch v, has := rest[field]; {
+			case name == "":
+			case field == "":
+				entries[name] = rest
+			case has && len(rest) == 1:
+				entries[name] = v
+			}
+		}
+		return entries, len(entries) == len(list) && len(list) > 0
+	})
+}
+
+// listByName is the reverse of mapByName.
+func listByName(field string) form {
+	return formOf("as a list", func(entries model.Values) (any, bool) {
+		var items []any
+		for _, name := range sortedKeys(entries) {
+			if fields, isMap := entries[name].(model.Values); isMap {
+				items = append(items, model.Merge(fields, model.Values{"name": name}))
+			} else if field != "" {
+				items = append(items, model.Values{"name": name, field: entries[name]})
+			}
+		}
+		return items, len(items) == len(entries) && len(items) > 0
+	})
+}
+
+// splits lists the ways to cut an address, such as an image's name, into a form for each part.
+func splits(value any) [][]form {
+	cutters := []func(string) []string{
+		func(text string) []string { // registry, repository and tag
+			registry, rest, _ := strings.Cut(text, "/")
+			return append([]string{registry}, cutAtColon(rest)...)
+		},
+		cutAtColon,
+		func(text string) []string { return strings.SplitN(text, "/", 2) },
+	}
+	text, _ := value.(string)
+	var ways [][]form
+	for _, cut := range cutters {
+		parts := cut(text)
+		if len(parts) < 2 || slices.Contains(parts, "") || strings.ContainsAny(text, " \n") {
+			continue
+		}
+		var forms []form
+		for i := range parts {
+			forms = append(forms, formOf("in parts", func(text string) (any, bool) {
+				if cuts := cut(text); len(cuts) == len(parts) {
+					return cuts[i], true
+				}
+				return nil, false
+			}))
+		}
+		ways = append(ways, forms)
+	}
+	return ways
+}
+
+func cutAtColon(text string) []string {
+	if i := strings.LastIndexAny(text, ":/"); i >= 0 && text[i] == ':' {
+		return []string{text[:i], text[i+1:]}
+	}
+	return []string{text}
+}

@@ -1,0 +1,366 @@
+package migrate
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"helm-tweak/model"
+	"helm-tweak/render/shape"
+)
+
+// This file looks for the new home of an override, and proves it by rendering.
+
+// A trial is an override in one possible home.
+type trial struct {
+	match
+	candidate candidate
+	home      placement
+	effect    effect
+	needs     []shape.Setting // without which it has no effect there
+}
+
+// attempt renders an override in a home: as the values are, with the
+// overrides around it moved along, and with the switches that the key needs.
+func (m *migration) attempt(o *override, c candidate, home placement) trial {
+	t := trial{candidate: c, home: home}
+	base := without(m.next.values, o.key)
+	try := func(values model.Values, needs []shape.Setting) bool {
+		e, _ := m.next.measure(values, home, o.value)
+		if found := compare(o.was, e); t.effect.isEmpty() || found.worth() > t.worth() {
+			t.effect, t.match, t.needs = e, found, needs
+		}
+		if t.effect.isEmpty() {
+			t.needs = nil
+		}
+		return t.shown > 0 || o.was.isEmpty() && !e.isEmpty()
+	}
+	if try(base, nil) {
+		return t
+	}
+	if company := m.company(o, home[0].key); len(company) > 0 && t.effect.isEmpty() {
+		if along := withAll(base, company); try(along, nil) {
+			return t
+		}
+	}
+	if given := m.translated(o.given); len(given) > 0 && try(m.next.book().With(base, given...), given) {
+		return t
+	}
+	if t.effect.isEmpty() {
+		if !c.Probed() {
+			m.next.note(m.next.book().Probe(m.next.ctx, m.next.over(base, m.next.assumed), c.Key))
+		}
+		for _, given := range m.next.openings(c.Shape) {
+			if try(m.next.book().With(base, given...), given) {
+				break
+			}
+		}
+	}
+	return t
+}
+
+// translated returns settings of the old chart with the keys that they have in the new one.
+func (m *migration) translated(settings []shape.Setting) []shape.Setting {
+	var found []shape.Setting
+	for _, s := range settings {
+		if ways := m.waysFor(s.Key); !m.next.reach.CanRead(s.Key) && len(ways) > 0 {
+			s.Key = ways[0].to
+		}
+		if m.next.reach.CanRead(s.Key) {
+			found = append(found, s)
+		}
+	}
+	return found
+}
+
+// company returns the undecided overrides that would go along if the map around one moved as it does.
+func (m *migration) company(o *override, to model.Path) []*override {
+	from := o.key
+	for len(from) > 1 && len(to) > 1 && from.Last() == to.Last() {
+		from, to = from.Parent(), to.Parent()
+	}
+	var company []*override
+	for _, other := range m.open() {
+		if !other.key.Overlaps(o.key) && other.key.HasPrefix(from) && !from.Equal(to) {
+			company = append(company, &override{key: to.Join(other.key[len(from):]...), value: other.value})
+		}
+	}
+	return company
+}
+
+// isFree reports whether a home would overwrite nothing that the user has set.
+func (m *migration) isFree(o *override, home placement) bool {
+	settings, _ := home.settings(o.value)
+	values := without(m.next.values, o.key)
+	for _, s := range settings {
+		for key, v := range model.Walk(model.With(nil, s.Key, s.Value)) {
+			there, set := model.Lookup(values, key)
+			if set && !key.InList() && !model.Equal(there, v) && (model.TypeOf(there) != model.TypeMap || model.TypeOf(v) != model.TypeMap) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// fits reports whether the new chart's schema takes an override in a home.
+func (m *migration) fits(o *override, home placement) bool {
+	values, _ := home.onto(without(m.next.values, o.key), o.value)
+	for _, v := range m.next.violations(values) {
+		_, set := model.Lookup(values, v.Key)
+		if slices.ContainsFunc(home, func(p piece) bool { return v.Key.HasPrefix(p.key) || set && len(v.Key) > 0 && p.key.HasPrefix(v.Key) }) {
+			return false
+		}
+	}
+	return true
+}
+
+// tryAll attempts the candidates in each of their forms until one is exact.
+func (m *migration) tryAll(o *override, candidates []candidate) []trial {
+	var trials []trial
+	for _, c := range candidates {
+		for _, f := range formsFor(o.value, c.Shape) {
+			home := placement{{c.Key, f}}
+			if c.Key.Equal(o.key) && f.convert == nil && (o.refusal != "" || o.carried) || !m.isFree(o, home) {
+				continue
+			}
+			t := m.attempt(o, c, home)
+			isSupported := c.remark != "" || c.follows != nil
+			if (t.shown > 0 || isSupported && !t.effect.isEmpty()) && m.fits(o, home) {
+				if trials = append(trials, t); t.isExact() && (!c.spelt || c.fresh) {
+					return trials
+				}
+			}
+			if f.convert == nil && model.TypeOf(o.value) == model.TypeBoolean && !sharesField(o.was, t.effect) {
+				break // the opposite value would land in the same places
+			}
+		}
+	}
+	return trials
+}
+
+func sharesField(a, b effect) bool {
+	fields := map[string]bool{}
+	for _, f := range slices.Concat(a.gained, a.lost) {
+		fields[f.field] = true
+	}
+	return slices.ContainsFunc(slices.Concat(b.gained, b.lost), func(f fact) bool { return fields[f.field] })
+}
+
+func best(trials []trial) trial {
+	var top trial
+	for i, t := range trials {
+		if i == 0 || t.worth() > top.worth() || t.worth() == top.worth() && top.candidate.spelt && !t.candidate.spelt {
+			top = t
+		}
+	}
+	return top
+}
+
+// search returns the trials that say anything of an override.
+func (m *migration) search(o *override) []trial {
+	led := m.led(o)
+	if m.next.reach.CanRead(o.key) {
+		led = append(led, candidate{Shape: m.shapeOf(o.key), fresh: m.isRetyped(o.key)})
+	}
+	trials := m.tryAll(o, led)
+	if best(trials).isExact() || o.was.isEmpty() {
+		return trials
+	}
+	ranked := filter(m.ranked(o, slices.Concat(o.was.essence())), func(c candidate) bool {
+		return (c.fresh || !o.carried) && !slices.ContainsFunc(led, func(other candidate) bool { return other.Key.Equal(c.Key) })
+	})
+	trials = append(trials, m.tryAll(o, ranked)...)
+	if !best(trials).isExact() {
+		trials = append(trials, m.inParts(o, slices.Concat(led, ranked))...)
+	}
+	if top := best(trials); !top.isExact() && top.extra == 0 && !o.carried {
+		if t := m.completed(o, top); t.held > top.held {
+			trials = append(trials, t)
+		}
+	}
+	return trials
+}
+
+// inParts tries a text cut into the keys of one map.
+func (m *migration) inParts(o *override, candidates []candidate) []trial {
+	const mostMaps, mostKeys = 2, 4
+	ways, t := splits(o.value), trailOf(o.was.gained)
+	var parents []model.Path
+	for _, c := range candidates {
+		if c.Type() == "object" {
+			c.Key = c.Key.Child("")
+		}
+		if len(ways) > 0 && len(parents) < mostMaps && !slices.ContainsFunc(parents, c.Key.Parent().Equal) {
+			parents = append(parents, c.Key.Parent())
+		}
+	}
+	for _, parent := range parents {
+		var keys []model.Path
+		for _, e := range m.entries() {
+			if e.Key.Parent().Equal(parent) && len(keys) < mostKeys && slices.ContainsFunc(e.Lands(), t.isAt) {
+				keys = append(keys, e.Key)
+			}
+		}
+		for _, forms := range ways {
+			for _, home := range arrangements(keys, forms) {
+				if !m.isFree(o, home) {
+					continue
+				}
+				if found := m.attempt(o, candidate{Shape: m.shapeOf(home[0].key), fresh: true}, home); found.isExact() && m.fits(o, home) {
+					return []trial{found}
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// isAt reports whether a landing is in one of the trail's own fields.
+func (t trail) isAt(l shape.Landing) bool {
+	return slices.ContainsFunc(t, func(mark trailMark) bool {
+		return family(l.Kind) == mark.object.kind && len(l.Field) == len(mark.path) && l.Covers(mark.path)
+	})
+}
+
+// arrangements lists the ways to give each form a key of its own.
+func arrangements(keys []model.Path, forms []form) []placement {
+	if len(forms) == 0 {
+		return []placement{nil}
+	}
+	var all []placement
+	for i, key := range keys {
+		for _, rest := range arrangements(slices.Concat(keys[:i], keys[i+1:]), forms[1:]) {
+			all = append(all, append(placement{{key, forms[0]}}, rest...))
+		}
+	}
+	return all
+}
+
+// completed adds keys to a home, which may be empty, for the facts that it leaves out.
+// Each takes the value as it is, or the value that the fact has.
+func (m *migration) completed(o *override, t trial) trial {
+	const mostPieces, mostTried = 12, 5
+	if t.shown == 0 {
+		t = trial{match: match{missing: slices.Concat(o.was.essence())}}
+	}
+	for missing := t.missing; len(missing) > 0 && len(missing) <= 4*mostPieces && len(t.home) < mostPieces; {
+		f := missing[0]
+		missing = missing[1:]
+		near := filter(m.ranked(o, []fact{f}), func(c candidate) bool {
+			taken := slices.ContainsFunc(t.home, func(p piece) bool { return p.key.Overlaps(c.Key) })
+			return !taken && !c.spelt && m.next.knows(c.Key) && trailOf([]fact{f}).nearness(c.Shape) >= 4
+		})
+	candidates:
+		for _, c := range near[:min(len(near), mostTried)] {
+			forms := []form{constant(o.value, typed(f.value))}
+			if len(t.home) > 0 {
+				forms = append([]form{t.home[0].form}, forms...)
+			}
+			if !c.fresh {
+				forms = forms[:len(forms)-1]
+			}
+			for _, form := range forms {
+				home := append(slices.Clip(t.home), piece{c.Key, form})
+				if len(t.home) == 0 {
+					t.candidate = c
+				}
+				if !m.isFree(o, home) {
+					continue
+				}
+				if next := m.attempt(o, t.candidate, home); next.shown > t.shown && next.held > t.held && next.extra == 0 && m.fits(o, home) {
+					t, missing = next, next.missing
+					break candidates
+				}
+			}
+		}
+	}
+	return t
+}
+
+// A standard is how much a move must show to be taken. Each is applied to
+// every override before the next, since a move that is taken leads others.
+type standard int
+
+const (
+	exact   standard = iota // the new chart renders what the old one did
+	good                    // most of it, and something else speaks for the key
+	evident                 // it lands elsewhere, and the authors or its neighbours say why
+)
+
+// meets returns the trial that proves a move by a standard, and the reason.
+func meets(o *override, trials []trial, by standard) (trial, string) {
+	t := best(trials)
+	c, same := t.candidate, "it lands in "+t.effect.where()+", as before"
+	isLed := c.remark != "" || c.follows != nil
+	// A map that takes any entry can repeat a flag that the program has dropped.
+	if c.spelt && !c.fresh {
+		return t, ""
+	}
+	switch {
+	case t.isExact():
+		return t, same
+	case o.carried || by == exact:
+		return t, ""
+	case t.isGood() && (isLed || c.Key.Overlaps(o.key) || c.fresh && (!o.was.carried || t.extra == 0 && t.near+t.held == t.wanted || namesAgree(o.key, c.Key))):
+		return t, same
+	case by == good:
+		return t, ""
+	}
+	for _, t := range trials {
+		c, now := t.candidate, "it now lands in "+t.effect.where()
+		switch {
+		case !t.home.isMove() || !t.effect.carried && len(textsIn(o.value)) > 0 && o.was.carried:
+		case c.remark != "":
+			return t, fmt.Sprintf("%s, and the chart says: %s", now, c.remark)
+		case c.follows != nil && c.fresh && c.Key.Last() == o.key.Last():
+			return t, fmt.Sprintf("%s, and %s has gone the same way", now, c.follows.key)
+		}
+	}
+	return t, ""
+}
+
+// namesAgree reports whether the words of one key's name are all in the other's.
+func namesAgree(a, b model.Path) bool {
+	x, y := wordsOf(a.Last().Key()), wordsOf(b.Last().Key())
+	if len(x) > len(y) {
+		x, y = y, x
+	}
+	return strings.EqualFold(a.Last().Key(), b.Last().Key()) || !slices.ContainsFunc(x, func(word string) bool { return !slices.Contains(y, word) })
+}
+
+// take records a proven move, with the switches that it newly needs. It reports
+// false if the override needs something that cannot be written yet.
+func (m *migration) take(o *override, t trial, reason string, by standard) bool {
+	home := t.home
+	if o.given == nil && t.needs != nil {
+		// The switch may be another override, which has yet to move.
+		if by == exact || slices.ContainsFunc(t.needs, func(s shape.Setting) bool { return !s.IsSwitch() || !model.IsLeaf(s.Value) }) {
+			return false
+		}
+		for _, s := range t.needs {
+			home = append(slices.Clip(home), piece{s.Key, form{convert: func(v any) (any, bool) { return s.Value, !isBlank(v) }}})
+		}
+		if _, whole := home.settings(o.value); !whole || !m.isFree(o, home) || !m.wakesOnly(o, t) {
+			return false
+		}
+	}
+	o.state, o.home, o.reason = placed, home, reason
+	if home.isMove() && home[0].key.Equal(o.key) {
+		o.state = kept
+	} else {
+		m.moved = append(m.moved, o)
+	}
+	m.next.values, _ = home.onto(without(m.next.values, o.key), o.value)
+	m.next.settle()
+	return true
+}
+
+// wakesOnly reports whether the switches that a trial needs add no object that the old output lacked.
+func (m *migration) wakesOnly(o *override, t trial) bool {
+	before := m.next.render(m.next.values)
+	pairs := pair(t.effect.with.objects, o.was.with.objects)
+	return !slices.ContainsFunc(t.effect.with.objects, func(object *object) bool {
+		return before.byID[object.id()] == nil && pairs[object.id()] == nil
+	})
+}

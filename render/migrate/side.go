@@ -1,0 +1,296 @@
+package migrate
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"helm-tweak/model"
+	"helm-tweak/render"
+	"helm-tweak/render/shape"
+)
+
+// A side is one of the two charts, with the values that it is known to take.
+type side struct {
+	ctx      context.Context
+	chart    *render.Chart
+	options  render.Options
+	renderer *render.Renderer // without the schema, which made-up values would not fit
+	reach    *render.Reach
+	book     func() *shape.Book
+	opened   *shape.Book
+
+	values  model.Values    // the overrides that it takes
+	assumed []shape.Setting // made up, because templates fail without them
+	failing map[string]bool // the templates that fail even so
+
+	objects map[*render.Manifest]*object
+	// err is the first error of a render. After it, every render is empty.
+	err error
+}
+
+func newSide(ctx context.Context, chart *render.Chart, options render.Options, user model.Values) (*side, error) {
+	options.ShowOnly, options.PostRenderer, options.Kustomize, options.IncludeCRDs = nil, nil, nil, false
+	s := &side{ctx: ctx, chart: chart, options: options, reach: chart.Reach(user), objects: map[*render.Manifest]*object{}}
+	s.book = sync.OnceValue(func() *shape.Book {
+		s.opened = shape.New(chart, options, user, nil)
+		return s.opened
+	})
+	var err error
+	s.renderer, err = render.NewRenderer(chart, s.lenient())
+	return s, err
+}
+
+func (s *side) lenient() render.Options {
+	options := s.options
+	options.SkipSchemaValidation = true
+	return options
+}
+
+func (s *side) close() {
+	s.renderer.Close()
+	if s.opened != nil {
+		s.opened.Close()
+	}
+}
+
+func (s *side) note(err error) {
+	if s.err == nil {
+		s.err = err
+	}
+}
+
+// plain renders the values and nothing else.
+func (s *side) plain(values model.Values) *render.Result {
+	if s.err == nil {
+		result, err := s.renderer.Render(s.ctx, values)
+		if s.err = err; err == nil {
+			return result
+		}
+	}
+	return &render.Result{}
+}
+
+// strict is plain with the schema applied, if the release applies it.
+func (s *side) strict(values model.Values) *render.Result {
+	s.note(s.renderer.Switch(s.chart, s.options))
+	defer func() { s.note(s.renderer.Switch(s.chart, s.lenient())) }()
+	return s.plain(values)
+}
+
+// over returns the values with the settings of keys that they do not have yet.
+func (s *side) over(values model.Values, settings []shape.Setting) model.Values {
+	for _, setting := range settings {
+		if v, _ := model.Lookup(values, setting.Key); isBlank(v) {
+			values = s.book().With(values, setting)
+		}
+	}
+	return values
+}
+
+// render renders the values with those that are assumed.
+func (s *side) render(values model.Values) *output {
+	const mostKept = 3000
+	if len(s.objects) > mostKept {
+		clear(s.objects)
+	}
+	out := &output{result: s.plain(s.over(values, s.assumed)), byID: map[string]*object{}}
+	for _, m := range out.result.Manifests {
+		if m.Broken || m.Kind == "" || m.Kind == "CustomResourceDefinition" && len(m.Text) > largestRead {
+			continue
+		}
+		if s.objects[m] == nil {
+			s.objects[m] = objectOf(m)
+		}
+		if o := s.objects[m]; out.byID[o.id()] == nil {
+			out.objects, out.byID[o.id()] = append(out.objects, o), o
+		}
+	}
+	return out
+}
+
+// largestRead is the size past which a definition is left unread. Values seldom reach into one.
+const largestRead = 20_000
+
+func failures(result *render.Result) []*render.Failure {
+	if result.Failure == nil {
+		return nil
+	}
+	return append([]*render.Failure{result.Failure}, result.Others...)
+}
+
+// caused returns a failure that the side does not have without the values, or nil.
+func (s *side) caused(result *render.Result) *render.Failure {
+	for _, f := range failures(result) {
+		if !s.failing[f.Error()] {
+			return f
+		}
+	}
+	return nil
+}
+
+// settle notes what the side's values demand, and what fails all the same.
+func (s *side) settle() {
+	s.assumed, s.failing = nil, map[string]bool{}
+	if s.plain(s.values).Failure == nil {
+		return
+	}
+	var err error
+	s.assumed, err = s.book().Demands(s.ctx, s.values)
+	s.note(err)
+	for _, f := range failures(s.plain(s.over(s.values, s.assumed))) {
+		s.failing[f.Error()] = true
+	}
+}
+
+// admit adds the overrides that the templates take to the side's values, and
+// returns the failure that each of the others causes.
+func (s *side) admit(overrides []*override) map[*override]*render.Failure {
+	refused := map[*override]*render.Failure{}
+	var try func(some []*override)
+	try = func(some []*override) {
+		values := withAll(s.values, some)
+		f := s.caused(s.plain(s.over(values, s.assumed)))
+		if f != nil && len(some) == 1 { // it may only switch on something that wants a value
+			demands, err := s.book().Demands(s.ctx, values)
+			s.note(err)
+			own := slices.ContainsFunc(demands, func(d shape.Setting) bool { return d.Key.Overlaps(some[0].key) })
+			if !own && s.caused(s.plain(s.over(values, demands))) == nil {
+				s.assumed, f = demands, nil
+			}
+		}
+		switch {
+		case f == nil:
+			s.values = values
+			for _, o := range some {
+				delete(refused, o)
+			}
+		case len(some) == 1:
+			refused[some[0]] = f
+		default:
+			try(some[:len(some)/2])
+			try(some[len(some)/2:])
+		}
+	}
+	// One override may need another, which comes after it or only with it.
+	for count := len(overrides) + 1; len(overrides) > 0 && len(overrides) < count; {
+		count = len(overrides)
+		try(overrides)
+		for _, siblings := range byParent(overrides) {
+			if siblings = slices.DeleteFunc(siblings, func(o *override) bool { return refused[o] == nil }); len(siblings) > 1 {
+				try(siblings)
+			}
+		}
+		overrides = slices.DeleteFunc(slices.Clone(overrides), func(o *override) bool { return refused[o] == nil })
+	}
+	return refused
+}
+
+// violations returns what the schema refuses of the values.
+func (s *side) violations(values model.Values) []render.Violation {
+	var all []render.Violation
+	for _, f := range failures(s.strict(values)) {
+		all = append(all, f.Violations...)
+	}
+	return all
+}
+
+// knows reports whether the chart has a default for the key or names it, and
+// does not merely pass on whatever stands there.
+func (s *side) knows(key model.Path) bool {
+	if _, ok := model.Lookup(s.chart.Defaults(), key); ok {
+		return true
+	}
+	return s.names(key)
+}
+
+func (s *side) names(key model.Path) bool {
+	return slices.Contains(s.reads(key.Parent()).Names(), key.Last().Key())
+}
+
+func (s *side) reads(key model.Path) render.ReadNode {
+	node := s.reach.Root()
+	for _, step := range key {
+		node = node.Below(step)
+	}
+	return node
+}
+
+// measure returns the effect of giving a value to the keys of a placement, over the values.
+// The failure is the one that the value causes.
+func (s *side) measure(values model.Values, p placement, value any) (effect, *render.Failure) {
+	given, _ := p.onto(values, value)
+	with := s.render(given)
+	if f := s.caused(with.result); f != nil {
+		return effect{with: with, without: with}, f
+	}
+	return s.against(with, values, p, value), nil
+}
+
+// against is measure for a value whose output is at hand.
+func (s *side) against(with *output, values model.Values, p placement, value any) effect {
+	absent := p.out(values)
+	others := []model.Values{absent}
+	if other, ok := alternative(value); ok {
+		if changed, ok := p.onto(absent, other); ok {
+			others = []model.Values{changed, absent}
+		}
+	} else if !model.IsLeaf(value) && len(p) == 1 { // it may be the default
+		others = append(others, model.With(absent, p[0].key, nil))
+		if model.TypeOf(value) == model.TypeList { // it replaces the default, whose items are not its doing
+			slices.Reverse(others)
+		}
+	}
+	e := effect{with: with, without: with}
+	for _, other := range others {
+		without := s.render(other)
+		if s.caused(without.result) != nil {
+			// What a chart cannot do without shows in the objects that are left out.
+			if len(textsIn(value)) > 0 && e.isEmpty() {
+				e = effectOf(value, with, without)
+			}
+			if !e.carried {
+				e = effect{with: with, without: with}
+			}
+			continue
+		}
+		if found := effectOf(value, with, without); !found.isEmpty() {
+			return found
+		}
+	}
+	return e
+}
+
+// where names the first place of an effect, for people.
+func (e effect) where() string {
+	facts := slices.Concat(e.essence())
+	if len(facts) == 0 {
+		return ""
+	}
+	f := facts[0]
+	kind := f.object.kind
+	for _, m := range slices.Concat(e.with.result.Manifests, e.without.result.Manifests) {
+		if family(m.Kind) == f.object.kind && m.Name == f.object.name {
+			kind = m.Kind
+		}
+	}
+	place := kind + "/" + f.object.name
+	switch {
+	case strings.HasPrefix(path.Base(f.field), "--"):
+		place = "--" + f.label + " of " + place
+	case f.label != "" && f.path.Last().Key() == "value":
+		place = f.label + " of " + place
+	case len(f.path) > 0:
+		place = fmt.Sprintf("%s of %s", f.path, place)
+	}
+	return place
+}
+
+// isBlank reports whether a template takes a value for false.
+func isBlank(v any) bool {
+	t := model.TypeOf(v)
+	return model.IsLeaf(v) && (v == nil || v == "" || v == false || t == model.TypeMap || t == model.TypeList || model.Equal(v, 0.0))
+}

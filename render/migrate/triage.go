@@ -1,0 +1,190 @@
+package migrate
+
+import (
+	"slices"
+	"strings"
+
+	"helm-tweak/model"
+	"helm-tweak/render"
+	"helm-tweak/render/shape"
+)
+
+// This file finds the overrides that the new chart takes as the old one did.
+
+// admit gives the new chart the undecided overrides that it does not refuse.
+func (m *migration) admit() {
+	open := m.open()
+	for _, o := range open {
+		o.refusal, m.next.values = "", without(m.next.values, o.key)
+	}
+	m.next.settle()
+	// A violation may hide another below it.
+	for again := true; again; {
+		again = false
+		for _, v := range m.next.violations(withAll(m.next.values, open)) {
+			for _, o := range open {
+				if _, set := model.Lookup(m.user, v.Key); set && len(v.Key) > 0 && o.key.Overlaps(v.Key) || v.Key.HasPrefix(o.key) {
+					o.refusal, again = "its schema says of "+v.Key.String()+": "+v.Message, true
+				}
+			}
+		}
+		open = filter(open, func(o *override) bool { return o.refusal == "" })
+	}
+	for o, f := range m.next.admit(open) {
+		o.refusal = f.Message
+	}
+}
+
+// triage marks the overrides that are kept, and takes the rest out of the new chart's values.
+func (m *migration) triage() {
+	open := filter(m.open(), func(o *override) bool { return o.refusal == "" })
+	before, after := m.old.fed(), m.next.fed()
+	var doubtful []*override
+	for _, o := range open {
+		if m.isPlainlyKept(o, before, after) {
+			o.state = kept
+		} else {
+			doubtful = append(doubtful, o)
+		}
+	}
+	m.measure(filter(m.open(), func(o *override) bool { return !o.measured }))
+	for _, o := range doubtful {
+		if m.isKept(o) {
+			o.state = kept
+		}
+	}
+	for _, o := range doubtful {
+		if o.state != kept && !o.carried {
+			m.next.values = without(m.next.values, o.key)
+		}
+	}
+	m.next.settle()
+}
+
+// fed returns a function that gives the lines that a key feeds and switches, with the side's values.
+func (s *side) fed() func(key model.Path) (lines []string, use render.Use) {
+	result := s.plain(s.over(s.values, s.assumed))
+	trace, err := s.renderer.Trace(s.ctx, result)
+	s.note(err)
+	texts := map[int][]string{}
+	return func(key model.Path) ([]string, render.Use) {
+		if s.err != nil {
+			return nil, render.Use{}
+		}
+		use := trace.Use(key)
+		var lines []string
+		for _, l := range slices.Concat(use.Lines, use.Blocks) {
+			m := result.Manifests[l.Manifest]
+			if texts[l.Manifest] == nil {
+				texts[l.Manifest] = strings.Split(m.Text, "\n")
+			}
+			line := strings.TrimSpace(texts[l.Manifest][l.Line-1])
+			if name, _, _ := strings.Cut(line, ":"); !incidental.MatchString(name) && !m.Generated(l.Line) {
+				lines = append(lines, m.Kind+" "+line)
+			}
+		}
+		return lines, use
+	}
+}
+
+// isPlainlyKept needs no render of its own.
+func (m *migration) isPlainlyKept(o *override, before, after func(model.Path) ([]string, render.Use)) bool {
+	was, hadDefault := model.Lookup(m.old.chart.Defaults(), o.key)
+	now, hasDefault := model.Lookup(m.next.chart.Defaults(), o.key)
+	switch {
+	case !m.old.reach.CanRead(o.key): // it is meant for the new chart, or for no chart
+		return true
+	case !m.next.reach.CanRead(o.key) || m.isRetyped(o.key):
+		return false
+	case hadDefault && hasDefault && model.Equal(was, o.value) && model.Equal(now, o.value):
+		return true
+	}
+	old, oldUse := before(o.key)
+	lines, use := after(o.key)
+	if !oldUse.Read && !use.Read {
+		return hasDefault && oldUse.Switch.Equal(use.Switch)
+	}
+	return len(old) > 0 && slices.Equal(old, lines)
+}
+
+// isRetyped reports whether the default of a key, or of one around it, is now another kind of value.
+func (m *migration) isRetyped(key model.Path) bool {
+	for n := range key {
+		was, _ := model.Lookup(m.old.chart.Defaults(), key[:n+1])
+		now, _ := model.Lookup(m.next.chart.Defaults(), key[:n+1])
+		own, _ := model.Lookup(m.user, key[:n+1])
+		if now != nil && own != nil && model.TypeOf(now) != model.TypeOf(was) && model.TypeOf(now) != model.TypeOf(own) {
+			return true
+		}
+	}
+	return false
+}
+
+// measure finds what overrides do in the old chart, with whatever must be switched on for that.
+func (m *migration) measure(overrides []*override) {
+	var dormant []*override
+	var keys []model.Path
+	for _, o := range overrides {
+		o.measured = true
+		if o.was, _ = m.old.measure(m.old.values, asIs(o.key), o.value); o.was.isEmpty() && m.old.reach.CanRead(o.key) {
+			dormant, keys = append(dormant, o), append(keys, o.key)
+		}
+	}
+	if len(dormant) == 0 {
+		return
+	}
+	book := m.old.book()
+	m.old.note(book.Probe(m.old.ctx, m.old.values, keys...))
+	for _, o := range dormant {
+		for _, given := range m.old.openings(book.At(model.Stack{Chart: m.old.chart}.Over(m.old.values), o.key)) {
+			if o.was, _ = m.old.measure(book.With(m.old.values, given...), asIs(o.key), o.value); !o.was.isEmpty() {
+				o.given = given
+				break
+			}
+		}
+	}
+}
+
+// openings lists the sets of values with which a key is known to land, but for
+// those that the side has already.
+func (s *side) openings(key shape.Shape) [][]shape.Setting {
+	const most = 3
+	var found [][]shape.Setting
+	effective := model.Stack{Chart: s.chart}.Over(s.values)
+	for n := len(key.Key); n > 0 && len(found) == 0; n-- {
+		for _, l := range s.book().At(effective, key.Key[:n]).Lands() {
+			given := filter(l.Given, func(c shape.Setting) bool {
+				now, _ := model.Lookup(effective, c.Key)
+				return !c.Key.Overlaps(key.Key) && !model.Equal(now, c.Value) && (isBlank(now) || c.IsSwitch() || isBlank(c.Value))
+			})
+			if len(given) > 0 && len(found) < most && !slices.ContainsFunc(found, func(other []shape.Setting) bool { return sameKeys(other, given) }) {
+				found = append(found, given)
+			}
+		}
+	}
+	return found
+}
+
+func sameKeys(a, b []shape.Setting) bool {
+	return slices.EqualFunc(a, b, func(x, y shape.Setting) bool { return x.Key.Equal(y.Key) })
+}
+
+// isKept compares an override's effects in both charts.
+func (m *migration) isKept(o *override) bool {
+	o.carried = false
+	if !m.next.reach.CanRead(o.key) {
+		return false
+	}
+	t := m.attempt(o, candidate{Shape: m.shapeOf(o.key)}, asIs(o.key))
+	switch {
+	case o.was.isEmpty():
+		return !t.effect.isEmpty() || m.next.knows(o.key) || !m.old.knows(o.key)
+	case t.needs != nil && o.given == nil:
+		return false // a switch is to be moved or added
+	case t.isExact(), !m.isRetyped(o.key) && t.isGood() && (t.held == t.wanted || !o.was.carried):
+		return true
+	}
+	// The chart may have moved the field, or given the key to another value.
+	o.carried = !t.effect.isEmpty() && (t.effect.carried || !o.was.carried) && !m.isRetyped(o.key)
+	return false
+}

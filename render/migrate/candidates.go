@@ -39,8 +39,9 @@ type candidate struct {
 // An entry is a key that the new chart declares or reads.
 type entry struct {
 	shape.Shape
-	words []string
-	fresh bool
+	words, last []string // of its path, and of its name
+	parent      string
+	fresh       bool
 }
 
 // catalogue surveys the new chart, and lists its keys with where they land.
@@ -58,6 +59,9 @@ func (g *guide) catalogue() []entry {
 	for ; len(queue) > 0 && len(entries) < most; queue = queue[1:] {
 		parent := queue[0]
 		names := parent.ChartFields()
+		if len(names) == 0 { // the user's value may stand in their way
+			names = g.next.reads(parent.Key).Names()
+		}
 		if own, _ := parent.Value.(model.Values); len(own) < len(names)+20 {
 			names = append(names, filter(sortedKeys(own), func(name string) bool { return !model.IsLeaf(own[name]) && !slices.Contains(names, name) })...)
 		}
@@ -66,7 +70,7 @@ func (g *guide) catalogue() []entry {
 			if !g.next.reach.CanRead(s.Key) {
 				continue
 			}
-			entries = append(entries, entry{s, wordsOf(dotted(s.Key)), !g.old.knows(s.Key)})
+			entries = append(entries, entry{s, wordsOf(dotted(s.Key)), wordsOf(name), parent.Key.String(), !g.old.knows(s.Key)})
 			// A schema alone may describe keys without end.
 			if len(s.Key) < deepest && (s.Set || parent.Set || len(g.next.reads(s.Key).Names()) > 0) {
 				queue = append(queue, s)
@@ -176,13 +180,27 @@ func (g *guide) ranked(o *override, facts []fact) []candidate {
 	const mostEntries, mostCandidates = 24, 40
 	t, words, last := trailOf(facts), wordsOf(dotted(o.key)), wordsOf(o.key.Last().Key())
 	var tops []candidate
-	for _, e := range g.entries() {
-		score := t.nearness(e.Shape) + 2*overlap(words, e.words) + 2*overlap(last, wordsOf(e.Key.Last().Key()))
+	nearness, around := make([]float64, len(g.entries())), map[string]float64{}
+	for i, e := range g.entries() {
+		nearness[i] = t.nearness(e.Shape)
+		around[e.parent] = max(around[e.parent], nearness[i])
+	}
+	for i, e := range g.entries() {
+		if len(e.Lands()) == 0 { // no marker suited it, but it is likely to land as its siblings do
+			nearness[i] = 0.9 * around[e.parent]
+		}
+		score := nearness[i] + 2*overlap(words, e.words) + 2*overlap(last, e.last)
 		for _, mark := range t[:min(len(t), 1)] { // a key is often named after its flag
 			score += 4 * overlap(mark.words, e.words)
 		}
+		if e.Set {
+			score += 0.3
+		}
 		if e.fresh {
 			score += 3
+		}
+		for n := 0; n < min(len(e.Key), len(o.key)) && e.Key[n] == o.key[n]; n++ {
+			score += 0.7
 		}
 		if e.Key.Overlaps(o.key) {
 			score += 2
@@ -194,8 +212,16 @@ func (g *guide) ranked(o *override, facts []fact) []candidate {
 	}
 	byScore := func(a, b candidate) int { return cmp.Compare(b.score, a.score) }
 	slices.SortStableFunc(tops, byScore)
+	// Where few keys are new, each is worth a try.
+	isFew := len(filter(tops, func(c candidate) bool { return c.fresh })) <= mostEntries
 	var found []candidate
-	for _, c := range tops[:min(len(tops), mostEntries)] {
+	for i, c := range tops {
+		if i >= mostEntries && !(isFew && c.fresh) {
+			continue
+		}
+		if isFew && c.fresh {
+			c.score += 4
+		}
 		if len(formsFor(o.value, c.Shape)) > 0 && (c.Type() != "object" || !model.IsLeaf(o.value) || len(c.Lands()) > 0) {
 			found = append(found, c)
 		}
@@ -216,7 +242,7 @@ func (g *guide) ranked(o *override, facts []fact) []candidate {
 // inside returns the keys that a map of the user's own entries may have for an override.
 func (g *guide) inside(c candidate, o *override, t trail) []candidate {
 	reads := g.next.reads(c.Key)
-	if !reads.Copied && !reads.Ranged() || c.Type() != "object" && c.Type() != "" {
+	if !reads.Copied && !reads.Ranged() || c.Type() != "object" && (c.Type() != "" || !reads.Ranged()) {
 		return nil
 	}
 	var found []candidate

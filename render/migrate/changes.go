@@ -35,6 +35,9 @@ type Change struct {
 	Proven  bool   `json:"proven"`
 	Message string `json:"message"`
 
+	// Resource is one where the value shows, as Kind/name, if there is any.
+	Resource string `json:"-"`
+
 	home placement
 	pins []model.Edit
 }
@@ -105,7 +108,7 @@ func (m *migration) isRefused(key model.Path) bool {
 }
 
 func (m *migration) changeOf(o *override) Change {
-	c := Change{Kind: Removed, Key: o.key, home: o.home, Proven: o.state == placed, Message: o.reason}
+	c := Change{Kind: Removed, Key: o.key, home: o.home, Proven: o.state == placed, Message: o.reason, Resource: o.was.resource()}
 	if o.home == nil {
 		c.Kind, c.Proven, c.Message = m.loss(o)
 		return c
@@ -158,7 +161,7 @@ func (m *migration) loss(o *override) (kind Kind, proven bool, reason string) {
 
 func doubtOf(o *override, t trial) string {
 	switch {
-	case t.needs != nil && o.given == nil:
+	case t.wakes:
 		return fmt.Sprintf("it would land in %s, but only with %s set too", t.effect.where(), t.needs[0].Key)
 	case t.isExact():
 		return fmt.Sprintf("that would repeat %s, which the new version no longer sets itself", o.was.where())

@@ -35,7 +35,7 @@ func (m *migration) defaults() []Change {
 			continue
 		}
 		message := fmt.Sprintf("the default was %s and is now %s, which changes %s", brief(before), brief(after), e.where())
-		changes = append(changes, Change{Kind: Default, Key: key, Message: message, pins: []model.Edit{model.Set(key, before)}})
+		changes = append(changes, Change{Kind: Default, Key: key, Message: message, Resource: e.resource(), pins: []model.Edit{model.Set(key, before)}})
 	}
 	return grouped(changes)
 }
@@ -53,7 +53,7 @@ func grouped(changes []Change) []Change {
 			all, changes = append(all, changes[:n]...), changes[n:]
 			continue
 		}
-		c, names := Change{Kind: Default, Key: parent}, []string{}
+		c, names := Change{Kind: Default, Key: parent, Resource: changes[0].Resource}, []string{}
 		for _, entry := range changes[:n] {
 			c.pins, names = append(c.pins, entry.pins...), append(names, entry.Key.Last().Key())
 		}

@@ -1,6 +1,7 @@
 package migrate
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -17,11 +18,49 @@ type effect struct {
 	// stand for the effect, without the blocks that came along.
 	carried bool
 	texts   []string // of the value
+	// others are the facts that a switch only lets other overrides give.
+	others map[statement]bool
 }
 
 func (e effect) isEmpty() bool { return len(e.gained)+len(e.lost) == 0 }
 
-func (e effect) objects() []*object { return slices.Concat(e.with.objects, e.without.objects) }
+func (e effect) objects() []*object {
+	if e.with == nil {
+		return nil
+	}
+	return slices.Concat(e.with.objects, e.without.objects)
+}
+
+// A statement is a claim about a named object.
+type statement struct {
+	object string
+	claim
+}
+
+func (f fact) statement() statement { return statement{f.object.id(), f.claim} }
+
+// share takes from each switch's effect the facts that a narrower override gives.
+func share(overrides []*override) {
+	narrowest := map[statement]int{}
+	for _, o := range overrides {
+		o.was.others = nil
+		facts := slices.Concat(o.was.essence())
+		for _, f := range facts {
+			narrowest[f.statement()] = min(cmp.Or(narrowest[f.statement()], len(facts)), len(facts))
+		}
+	}
+	for _, o := range overrides {
+		facts, others := slices.Concat(o.was.essence()), map[statement]bool{}
+		for _, f := range facts {
+			if narrowest[f.statement()] < len(facts) {
+				others[f.statement()] = true
+			}
+		}
+		if model.TypeOf(o.value) == model.TypeBoolean && len(others) < len(facts) {
+			o.was.others = others
+		}
+	}
+}
 
 func effectOf(value any, with, without *output) effect {
 	e := effect{with: with, without: without, gained: with.beyond(without), lost: without.beyond(with), texts: textsIn(value)}
@@ -38,12 +77,12 @@ func (e effect) essence() (gained, lost []fact) {
 	changed := map[spot]bool{}
 	for _, f := range e.gained {
 		changed[spotOf(f.object.id(), f.claim)] = true
-		if e.without.byID[f.object.id()] != nil || f.field == "/"+existence {
+		if !e.others[f.statement()] && (e.without.byID[f.object.id()] != nil || f.field == "/"+existence) {
 			gained = append(gained, f)
 		}
 	}
 	for _, f := range e.lost {
-		if !changed[spotOf(f.object.id(), f.claim)] && (e.with.byID[f.object.id()] != nil || f.field == "/"+existence) {
+		if !e.others[f.statement()] && !changed[spotOf(f.object.id(), f.claim)] && (e.with.byID[f.object.id()] != nil || f.field == "/"+existence) {
 			lost = append(lost, f)
 		}
 	}
@@ -114,6 +153,7 @@ type match struct {
 	near    int    // and the ones whose field has the value, in other company
 	shown   int    // the held and near ones that are the new key's doing
 	extra   int    // facts of the new effect in other fields
+	residue int    // values that stand beside the held ones in their fields, and did not before
 	missing []fact // the wanted ones that do not hold
 }
 
@@ -164,7 +204,26 @@ func compare(was, now effect) match {
 		m.missing = append(m.missing, f)
 	}
 	m.extra = extraIn(was, now, pairs)
+	if was.carried {
+		m.residue = residueIn(gained, now.with, pairs)
+	}
 	return m
+}
+
+func residueIn(gained []fact, now *output, pairs pairing) (count int) {
+	fields, seen := map[spot]bool{}, map[*object]bool{}
+	for _, f := range gained {
+		id, c, _ := pairs.across(f)
+		fields[spotOf(id, c)] = true
+	}
+	for _, f := range gained {
+		id, _, _ := pairs.across(f)
+		if twin := now.byID[id]; twin != nil && !seen[twin] {
+			seen[twin] = true
+			count += len(filter(twin.facts, func(g fact) bool { return fields[spotOf(id, g.claim)] && !f.object.claims[g.claim] }))
+		}
+	}
+	return count
 }
 
 // extraIn counts the fields that the new effect changes and the old one did not.
@@ -188,6 +247,30 @@ func extraIn(was, now effect, pairs pairing) int {
 	return len(extra)
 }
 
+// thins reports whether the new effect has the value in a list item with less
+// than half of the fields that its item had, such as a rule without its paths.
+func thins(was, now effect) bool {
+	size := func(f fact) (n int) {
+		item := f.path
+		for len(item) > 0 && !item.Last().IsIndex() {
+			item = item.Parent()
+		}
+		for _, other := range f.object.items {
+			if len(item) > 0 && len(item) < len(f.path) && other.HasPrefix(item) {
+				n++
+			}
+		}
+		return n
+	}
+	old, _ := was.essence()
+	gained, _ := now.essence()
+	if !was.carried || !now.carried {
+		return false
+	}
+	i := slices.IndexFunc(gained, func(f fact) bool { return f.field == old[0].field })
+	return i >= 0 && 2*size(gained[i]) < size(old[0])
+}
+
 // alternative returns another value of the same type, or false if leaving the key out serves best.
 func alternative(value any) (any, bool) {
 	switch v := value.(type) {
@@ -204,3 +287,26 @@ func alternative(value any) (any, bool) {
 }
 
 func sortedKeys(m model.Values) []string { return slices.Sorted(maps.Keys(m)) }
+
+// resource names the first object of an effect, as Kind/name.
+func (e effect) resource() string {
+	for _, f := range slices.Concat(e.essence()) {
+		return f.object.title
+	}
+	return ""
+}
+
+// where names the first place of an effect, for people.
+func (e effect) where() string {
+	for _, f := range slices.Concat(e.essence()) {
+		switch {
+		case strings.Contains(f.field, "/args/--"):
+			return "--" + f.label + " of " + f.object.title
+		case f.label != "" && f.path.Last().Key() == "value":
+			return f.label + " of " + f.object.title
+		case len(f.path) > 0:
+			return f.path.String() + " of " + f.object.title
+		}
+	}
+	return e.resource()
+}

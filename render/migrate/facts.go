@@ -32,9 +32,11 @@ type fact struct {
 // An object is a manifest as facts.
 type object struct {
 	kind, name string
+	title      string // Kind/name
 	template   string // without the chart's name
 	containers []string
 	facts      []fact
+	items      []model.Path // of the scalars in lists, with those that repeat a fact
 	claims     map[claim]bool
 }
 
@@ -58,7 +60,7 @@ func withinChart(template string) string {
 const existence = "\x00"
 
 func objectOf(m *render.Manifest) *object {
-	o := &object{kind: family(m.Kind), name: m.Name, template: withinChart(m.Template), claims: map[claim]bool{}}
+	o := &object{kind: family(m.Kind), name: m.Name, title: m.Kind + "/" + m.Name, template: withinChart(m.Template), claims: map[claim]bool{}}
 	root := fact{object: o}
 	root.below(existence, nil).record("")
 	if doc, err := model.ParseDocument(m.Template, []byte(m.Text)); err == nil {
@@ -89,6 +91,9 @@ func (f fact) below(name string, steps model.Path) fact {
 
 func (f fact) record(value string) {
 	f.value = value
+	if f.path.InList() {
+		f.object.items = append(f.object.items, f.path)
+	}
 	if !f.object.claims[f.claim] {
 		f.object.claims[f.claim], f.object.facts = true, append(f.object.facts, f)
 	}

@@ -1,7 +1,6 @@
 package migrate
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -51,8 +50,7 @@ func hazards(before, after *render.Result, options render.Options) []Hazard {
 		}
 		found = append(found, h)
 	}
-	rank := map[bool]int{true: 0, false: 1}
-	slices.SortStableFunc(found, func(a, b Hazard) int { return cmp.Compare(rank[a.Grave], rank[b.Grave]) })
+	slices.SortStableFunc(found, func(a, b Hazard) int { return ordinal(b.Grave) - ordinal(a.Grave) })
 	return found
 }
 

@@ -101,7 +101,7 @@ func (m *migration) place() {
 	trials := map[*override][]trial{}
 	// Switches go first, since other keys do nothing without them.
 	order := func(o *override) int {
-		return map[bool]int{true: 0, false: 1}[o.value == true] + 2*min(len(o.given), 1)
+		return ordinal(o.value != true) + 2*min(len(o.given), 1)
 	}
 	for by := exact; by <= evident; {
 		open, progressed := m.open(), false
@@ -135,7 +135,8 @@ func (m *migration) place() {
 func (m *migration) decide(o *override, trials map[*override][]trial, by standard) bool {
 	found, tried := trials[o]
 	switch {
-	case !tried:
+	case !tried, by == evident && o.searched < len(m.moved) && !best(found).isGood():
+		o.searched = len(m.moved)
 		m.progress(fmt.Sprintf("Looking for the place of %s", o.key))
 		found = m.search(o)
 	case o.tried < len(m.moved):

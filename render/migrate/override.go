@@ -16,6 +16,7 @@ type override struct {
 	measured bool            // was is known, though it may be empty
 	given    []shape.Setting // what the old chart needed for it
 	refusal  string          // why the new chart does not take it, in the chart's words
+	searched int             // how many moves there were when it was last looked for
 	tried    int             // how many moves there were when it was last tried
 
 	state   state

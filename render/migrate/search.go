@@ -1,6 +1,7 @@
 package migrate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,6 +19,7 @@ type trial struct {
 	home      placement
 	effect    effect
 	needs     []shape.Setting // without which it has no effect there
+	wakes     bool            // it needs some, and the old chart did not
 }
 
 // attempt renders an override in a home: as the values are, with the
@@ -27,12 +29,17 @@ func (m *migration) attempt(o *override, c candidate, home placement) trial {
 	base := without(m.next.values, o.key)
 	try := func(values model.Values, needs []shape.Setting) bool {
 		e, _ := m.next.measure(values, home, o.value)
-		if found := compare(o.was, e); t.effect.isEmpty() || found.worth() > t.worth() {
+		found := compare(o.was, e)
+		if !home.isMove() && thins(o.was, e) {
+			found = match{}
+		}
+		if t.effect.isEmpty() || found.worth() > t.worth() {
 			t.effect, t.match, t.needs = e, found, needs
 		}
 		if t.effect.isEmpty() {
 			t.needs = nil
 		}
+		t.wakes = t.needs != nil && o.given == nil
 		return t.shown > 0 || o.was.isEmpty() && !e.isEmpty()
 	}
 	if try(base, nil) {
@@ -125,9 +132,11 @@ func (m *migration) tryAll(o *override, candidates []candidate) []trial {
 				continue
 			}
 			t := m.attempt(o, c, home)
+			if dbg != "" && strings.Contains(o.key.String(), dbg) {
+				fmt.Println("  try", o.key, c.Key, f.words, c.score, t.wanted, t.held, t.near, t.shown, t.extra, t.residue, t.needs, t.effect.where())
 			isSupported := c.remark != "" || c.follows != nil
 			if (t.shown > 0 || isSupported && !t.effect.isEmpty()) && m.fits(o, home) {
-				if trials = append(trials, t); t.isExact() && (!c.spelt || c.fresh) {
+				if trials = append(trials, t); t.isFinal() {
 					return trials
 				}
 			}
@@ -147,14 +156,34 @@ func sharesField(a, b effect) bool {
 	return slices.ContainsFunc(slices.Concat(b.gained, b.lost), func(f fact) bool { return fields[f.field] })
 }
 
-func best(trials []trial) trial {
-	var top trial
-	for i, t := range trials {
-		if i == 0 || t.worth() > top.worth() || t.worth() == top.worth() && top.candidate.spelt && !t.candidate.spelt {
-			top = t
+// blemishes counts what would make another trial of the same worth the better one.
+func (t trial) blemishes() (count int) {
+	c := t.candidate
+	for _, blemish := range []bool{!c.fresh && c.remark == "" && c.follows == nil, c.spelt && !c.fresh, t.residue > 0} {
+		if blemish {
+			count++
 		}
 	}
-	return top
+	return count
+}
+
+// isFinal reports whether no other trial could be better.
+func (t trial) isFinal() bool { return t.isExact() && t.blemishes() == 0 && !t.wakes }
+
+func best(trials []trial) trial {
+	if len(trials) == 0 {
+		return trial{}
+	}
+	return slices.MinFunc(trials, func(a, b trial) int {
+		return cmp.Or(cmp.Compare(b.worth(), a.worth()), ordinal(a.wakes)-ordinal(b.wakes), a.blemishes()-b.blemishes())
+	})
+}
+
+func ordinal(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
 }
 
 // search returns the trials that say anything of an override.
@@ -164,7 +193,7 @@ func (m *migration) search(o *override) []trial {
 		led = append(led, candidate{Shape: m.shapeOf(o.key), fresh: m.isRetyped(o.key)})
 	}
 	trials := m.tryAll(o, led)
-	if best(trials).isExact() || o.was.isEmpty() {
+	if best(trials).isFinal() || o.was.isEmpty() {
 		return trials
 	}
 	ranked := filter(m.ranked(o, slices.Concat(o.was.essence())), func(c candidate) bool {
@@ -333,9 +362,9 @@ func namesAgree(a, b model.Path) bool {
 // false if the override needs something that cannot be written yet.
 func (m *migration) take(o *override, t trial, reason string, by standard) bool {
 	home := t.home
-	if o.given == nil && t.needs != nil {
+	if t.wakes {
 		// The switch may be another override, which has yet to move.
-		if by == exact || slices.ContainsFunc(t.needs, func(s shape.Setting) bool { return !s.IsSwitch() || !model.IsLeaf(s.Value) }) {
+		if by == exact || slices.ContainsFunc(t.needs, func(s shape.Setting) bool { return !s.IsSwitch() || !model.IsLeaf(s.Value) || m.old.knows(s.Key) }) {
 			return false
 		}
 		for _, s := range t.needs {

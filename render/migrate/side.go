@@ -2,10 +2,7 @@ package migrate
 
 import (
 	"context"
-	"fmt"
-	"path"
 	"slices"
-	"strings"
 	"sync"
 
 	"helm-tweak/model"
@@ -262,31 +259,6 @@ func (s *side) against(with *output, values model.Values, p placement, value any
 		}
 	}
 	return e
-}
-
-// where names the first place of an effect, for people.
-func (e effect) where() string {
-	facts := slices.Concat(e.essence())
-	if len(facts) == 0 {
-		return ""
-	}
-	f := facts[0]
-	kind := f.object.kind
-	for _, m := range slices.Concat(e.with.result.Manifests, e.without.result.Manifests) {
-		if family(m.Kind) == f.object.kind && m.Name == f.object.name {
-			kind = m.Kind
-		}
-	}
-	place := kind + "/" + f.object.name
-	switch {
-	case strings.HasPrefix(path.Base(f.field), "--"):
-		place = "--" + f.label + " of " + place
-	case f.label != "" && f.path.Last().Key() == "value":
-		place = f.label + " of " + place
-	case len(f.path) > 0:
-		place = fmt.Sprintf("%s of %s", f.path, place)
-	}
-	return place
 }
 
 // isBlank reports whether a template takes a value for false.

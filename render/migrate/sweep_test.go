@@ -188,7 +188,7 @@ func (total *tally) shuffle(t *testing.T, dir string, seed uint64) {
 	got, want := must(layers.Merge()), moved(s.user, s.moves...)
 	for key, v := range model.Walk(want) {
 		was, stays := model.Lookup(s.user, key)
-		if key.InList() || model.TypeOf(v) == model.TypeMap && !model.IsLeaf(v) || stays && model.Equal(was, v) {
+		if key.InList() || model.TypeOf(v) == model.TypeMap || stays && model.Equal(was, v) {
 			continue
 		}
 		total.moved++

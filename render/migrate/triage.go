@@ -48,6 +48,7 @@ func (m *migration) triage() {
 		}
 	}
 	m.measure(filter(m.open(), func(o *override) bool { return !o.measured }))
+	share(filter(m.overrides, func(o *override) bool { return o.partOf == nil }))
 	for _, o := range doubtful {
 		if m.isKept(o) {
 			o.state = kept
@@ -92,7 +93,7 @@ func (m *migration) isPlainlyKept(o *override, before, after func(model.Path) ([
 	was, hadDefault := model.Lookup(m.old.chart.Defaults(), o.key)
 	now, hasDefault := model.Lookup(m.next.chart.Defaults(), o.key)
 	switch {
-	case !m.old.reach.CanRead(o.key): // it is meant for the new chart, or for no chart
+	case !m.old.reach.CanRead(o.key), m.next.knows(o.key) && !m.old.knows(o.key) && m.isRetypedAbove(o.key): // it is meant for the new chart, or for no chart
 		return true
 	case !m.next.reach.CanRead(o.key) || m.isRetyped(o.key):
 		return false
@@ -115,6 +116,17 @@ func (m *migration) isRetyped(key model.Path) bool {
 		own, _ := model.Lookup(m.user, key[:n+1])
 		if now != nil && own != nil && model.TypeOf(now) != model.TypeOf(was) && model.TypeOf(now) != model.TypeOf(own) {
 			return true
+		}
+	}
+	return false
+}
+
+// isRetypedAbove reports whether the old chart had a plain value where the key now has a map around it.
+func (m *migration) isRetypedAbove(key model.Path) bool {
+	for n := len(key) - 1; n > 0; n-- {
+		if was, had := model.Lookup(m.old.chart.Defaults(), key[:n]); had {
+			now, _ := model.Lookup(m.next.chart.Defaults(), key[:n])
+			return model.IsLeaf(was) && model.TypeOf(now) == model.TypeMap && !model.IsLeaf(now) || model.TypeOf(was) == model.TypeList
 		}
 	}
 	return false
@@ -179,7 +191,7 @@ func (m *migration) isKept(o *override) bool {
 	switch {
 	case o.was.isEmpty():
 		return !t.effect.isEmpty() || m.next.knows(o.key) || !m.old.knows(o.key)
-	case t.needs != nil && o.given == nil:
+	case t.wakes:
 		return false // a switch is to be moved or added
 	case t.isExact(), !m.isRetyped(o.key) && t.isGood() && (t.held == t.wanted || !o.was.carried):
 		return true

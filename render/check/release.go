@@ -70,6 +70,31 @@ func (c Config) ForRelease(findings []Finding, result *render.Result, r *source.
 	return all
 }
 
+// Stranded returns the warning on a key that a new version of the chart has left without effect.
+func Stranded(key model.Path, layers model.Layers, message string) Finding {
+	f := Finding{Rule: finding.RuleStranded, Severity: Warning, Key: key, Message: message}
+	switch i, set := layers.Setter(key); {
+	case !set:
+	case layers[i].Entry != nil:
+		at := layers[i].Entry.Position()
+		f.File, f.Line, f.Column = layers[i].Entry.Document.Name(), at.Line, at.Column
+	case layers[i].Document != nil:
+		at, _ := layers[i].Document.Locate(key)
+		f.File, f.Line, f.Column = layers[i].Document.Name(), at.Line, at.Column
+	}
+	return f
+}
+
+// WithStranded adds such warnings to findings, in place of those that only call the same keys unused.
+func WithStranded(findings, stranded []Finding) []Finding {
+	findings = slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool {
+		return f.Rule == finding.RuleUnusedKey && slices.ContainsFunc(stranded, func(s Finding) bool { return s.Key.Overlaps(f.Key) })
+	})
+	findings = append(findings, stranded...)
+	slices.SortStableFunc(findings, finding.Compare)
+	return findings
+}
+
 func (c Config) fromFault(fault source.Fault) Finding {
 	f := Finding{Rule: RuleRelease, Severity: Error, Message: fault.Message, Key: fault.Key}
 	switch fault.Grade {

@@ -48,6 +48,31 @@ func (c Change) NeedsDecision() bool { return !c.Proven && c.Kind != Default && 
 // Strands reports whether the new chart loses or refuses the value while the change is not made.
 func (c Change) Strands() bool { return c.Kind != Default && c.Kind != Redundant }
 
+// Title names the key, and where it goes.
+func (c Change) Title() string {
+	title := c.Key.String()
+	if c.To != nil && !c.To.Equal(c.Key) {
+		title += " → " + c.To.String()
+	}
+	for _, key := range c.Also {
+		title += ", " + key.String()
+	}
+	return title
+}
+
+// Since says what has become of the key since a version, for those who have made no change.
+func (c Change) Since(version string) string {
+	switch {
+	case c.To == nil:
+		return fmt.Sprintf("worked in %s, but %s", version, c.Message)
+	case c.Proven && c.To.Equal(c.Key):
+		return fmt.Sprintf("has another form than in %s: %s", version, c.Message)
+	case c.Proven:
+		return fmt.Sprintf("has moved to %s since %s: %s", c.To, version, c.Message)
+	}
+	return fmt.Sprintf("may have moved to %s since %s: %s", c.To, version, c.Message)
+}
+
 func (m *migration) plan() *Plan {
 	plan := &Plan{}
 	overrides := filter(m.overrides, func(o *override) bool { return o.partOf == nil })

@@ -17,6 +17,8 @@ type Hazard struct {
 	Grave bool `json:"grave"`
 }
 
+func (h Hazard) String() string { return strings.TrimPrefix(h.Resource+": "+h.Message, ": ") }
+
 // hazards lists the grave ones first.
 func hazards(before, after *render.Result, options render.Options) []Hazard {
 	if before.Failure != nil || after.Failure != nil {

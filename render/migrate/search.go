@@ -327,7 +327,7 @@ func meets(o *override, trials []trial, by standard) (trial, string) {
 		return t, ""
 	}
 	switch {
-	case t.isExact():
+	case t.isExact() && (t.residue == 0 || by > exact): // another move may yet make room for a cleaner one
 		return t, same
 	case o.carried || by == exact:
 		return t, ""

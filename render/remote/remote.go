@@ -44,6 +44,11 @@ func (r Ref) String() string {
 	return strings.TrimSpace(public(name) + " " + r.Version)
 }
 
+// hiding returns an error's text without the reference's credentials.
+func (r Ref) hiding(err error) string {
+	return strings.NewReplacer(r.Name, public(r.Name), cmp.Or(r.Repo, r.Name), public(cmp.Or(r.Repo, r.Name))).Replace(err.Error())
+}
+
 func public(address string) string {
 	u, err := url.Parse(address)
 	if err != nil || u.Host == "" {
@@ -137,8 +142,7 @@ func (f Fetcher) Fetch(ctx context.Context, r Ref) (string, error) {
 		return os.Rename(archive, cached)
 	})
 	if err != nil {
-		hide := strings.NewReplacer(r.Name, public(r.Name), cmp.Or(r.Repo, r.Name), public(cmp.Or(r.Repo, r.Name)))
-		return "", fmt.Errorf("cannot fetch %s: %s", r, hide.Replace(err.Error()))
+		return "", fmt.Errorf("cannot fetch %s: %s", r, r.hiding(err))
 	}
 	return cached, nil
 }
@@ -218,6 +222,23 @@ func (f Fetcher) transport() (*http.Transport, error) {
 	return &http.Transport{TLSClientConfig: config, Proxy: http.ProxyFromEnvironment}, nil
 }
 
+// access returns how to reach a chart's repository. A manifest names one by its
+// URL, and the user's credentials for it still apply.
+func (f Fetcher) access(r Ref) repo.Entry {
+	access := repo.Entry{Name: "index", URL: r.Repo, Username: f.Username, Password: f.Password, CAFile: f.CAFile, InsecureSkipTLSverify: f.Insecure,
+		CertFile: f.CertFile, KeyFile: f.KeyFile, PassCredentialsAll: f.PassCredentials}
+	entry := configured(r)
+	if entry == nil {
+		return access
+	}
+	if access.URL = entry.URL; f.Username == "" {
+		access.Username, access.Password, access.CAFile = entry.Username, entry.Password, cmp.Or(f.CAFile, entry.CAFile)
+		access.CertFile, access.KeyFile = cmp.Or(f.CertFile, entry.CertFile), cmp.Or(f.KeyFile, entry.KeyFile)
+		access.InsecureSkipTLSverify, access.PassCredentialsAll = f.Insecure || entry.InsecureSkipTLSverify, f.PassCredentials || entry.PassCredentialsAll
+	}
+	return access
+}
+
 func (f Fetcher) download(r Ref, dir string) (string, error) {
 	settings := cli.New()
 	client, err := f.registry(settings)
@@ -225,16 +246,9 @@ func (f Fetcher) download(r Ref, dir string) (string, error) {
 		return "", err
 	}
 	getters := getter.All(settings, getter.WithTimeout(cmp.Or(f.Timeout, DefaultTimeout)+time.Second))
-	access := repo.Entry{Username: f.Username, Password: f.Password, CAFile: f.CAFile, InsecureSkipTLSverify: f.Insecure,
-		CertFile: f.CertFile, KeyFile: f.KeyFile, PassCredentialsAll: f.PassCredentials}
-	name := r.Name
+	access, name := f.access(Ref{}), r.Name // the downloader looks up a repository that is given by name
 	if r.Repo != "" {
-		// A manifest names a repository by its URL, and the user's credentials for it still apply.
-		if entry := configured(r); entry != nil && f.Username == "" {
-			access.Username, access.Password, access.CAFile = entry.Username, entry.Password, cmp.Or(f.CAFile, entry.CAFile)
-			access.CertFile, access.KeyFile = cmp.Or(f.CertFile, entry.CertFile), cmp.Or(f.KeyFile, entry.KeyFile)
-			access.InsecureSkipTLSverify, access.PassCredentialsAll = f.Insecure || entry.InsecureSkipTLSverify, f.PassCredentials || entry.PassCredentialsAll
-		}
+		access = f.access(r)
 		name, err = repo.FindChartInAuthAndTLSAndPassRepoURL(r.Repo, access.Username, access.Password, r.Name, r.Version,
 			access.CertFile, access.KeyFile, access.CAFile, access.InsecureSkipTLSverify, access.PassCredentialsAll, getters)
 		if err != nil {

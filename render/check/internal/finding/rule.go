@@ -19,6 +19,7 @@ const (
 	RuleRelease      = "release"
 	RuleSchema       = "schema"
 	RuleSplitKey     = "split-key"
+	RuleStranded     = "stranded"
 	RuleSyntax       = "syntax"
 	RuleTemplate     = "template"
 	RuleType         = kube.RuleType

@@ -65,6 +65,7 @@ func All(s Settings) Set {
 		quantityRule, annotationRule, labelRule, nameRule, splitKeyRule, quotingRule,
 		embeddedRule, typeRule, fieldRule, referenceRule, unusedKeyRule, duplicateKeyRule,
 		syntaxRule(s.Helm), schemaRule, templateRule, chartRule, documentRule, placeholderRule(s.Placeholders), releaseRule,
+		strandedRule,
 	}
 }
 

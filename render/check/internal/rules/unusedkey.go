@@ -37,6 +37,8 @@ func (u unusedKeys) visit(parent model.Path, entries model.Values) {
 		inner, isMap := n.Value.(model.Values)
 		switch {
 		case u.Stopped() || u.warned(n.Key) && !isMap:
+		case u.isOnlyTested(n):
+			u.report(warning(n.Key, fmt.Sprintf("the chart takes %s as a switch, so what this %s holds is never read", name, model.TypeOf(n.Value))))
 		case u.vocabulary.reach.CanRead(n.Key) && !u.overlooked(n):
 			u.visit(n.Key, inner)
 		case !u.declared(n.Key):
@@ -47,6 +49,21 @@ func (u unusedKeys) visit(parent model.Path, entries model.Values) {
 			u.report(note(n.Key, "the chart declares "+name+", but no template reads it"))
 		}
 	}
+}
+
+// isOnlyTested reports whether a map or list stands where templates only ask for true or false.
+func (u unusedKeys) isOnlyTested(n probe.Node) bool {
+	if model.IsLeaf(n.Value) || model.TypeOf(u.Default(n.Key)) != model.TypeBoolean {
+		return false
+	}
+	reads := u.vocabulary.reach.Root()
+	for _, step := range n.Key {
+		reads = reads.Below(step)
+	}
+	if !reads.Tested() || reads.Ranged() || len(reads.Names()) > 0 {
+		return false
+	}
+	return probe.SameOutput(u.Base.Result, u.Probe(u.Base, model.Set(n.Key, true)).Result)
 }
 
 func (u unusedKeys) declared(key model.Path) bool {

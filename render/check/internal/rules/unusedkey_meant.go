@@ -77,7 +77,7 @@ func (v vocabulary) meant(in *probe.Inputs, n probe.Node) (model.Path, bool) {
 	if moved := elsewhere(in, n, known); moved != nil {
 		return moved, false
 	}
-	return akin(in, n, siblings), false
+	return akin(in, n, siblings, known), false
 }
 
 // namesUnder returns the names that the schema and the known keys have in a map, sorted.
@@ -103,12 +103,17 @@ func holdsOnly(value any, names []string) bool {
 	return len(entries) > 1 || len(entries) == 1 && entries[sectionSwitch] == nil
 }
 
-// akin returns the shortest unset sibling whose name is akin to the key's, or nil.
-func akin(in *probe.Inputs, n probe.Node, siblings []string) (best model.Path) {
+// akin returns the shortest unset sibling that has a name like the key's and would take its value, or nil.
+func akin(in *probe.Inputs, n probe.Node, siblings []string, known []model.Path) (best model.Path) {
 	for _, name := range siblings {
 		key := n.Key.Parent().Child(name)
-		fits := spelling.Akin(n.Key.Last().Key(), name) && !in.Sets(key) && probe.SameType(n.Value, in.Default(key))
-		if fits && (best == nil || len(name) < len(best.Last().Key())) {
+		if !spelling.Akin(n.Key.Last().Key(), name) || in.Sets(key) || best != nil && len(name) >= len(best.Last().Key()) {
+			continue
+		}
+		// Any map or text would fit most keys, so a name is not enough for those.
+		initial := in.Default(key)
+		isNumber := model.TypeOf(n.Value) == model.TypeNumber && model.TypeOf(initial) == model.TypeNumber
+		if isNumber || holdsOnly(n.Value, namesUnder(in, key, known)) {
 			best = key
 		}
 	}

@@ -32,6 +32,7 @@ type candidate struct {
 	remark string
 	// follows is an override that has gone the same way.
 	follows *override
+	named   bool // by the new chart
 	// spelt says that the key's last steps were read from the output, and are not the user's.
 	spelt bool
 }
@@ -158,7 +159,7 @@ func asArguments(p, other model.Path) model.Path {
 func (g *guide) led(o *override) []candidate {
 	var found []candidate
 	for _, way := range g.waysFor(o.key) {
-		found = append(found, candidate{Shape: g.shapeOf(way.to), follows: way.by, fresh: !g.old.knows(way.to)})
+		found = append(found, candidate{Shape: g.shapeOf(way.to), follows: way.by, named: g.next.knows(way.to), fresh: !g.old.knows(way.to)})
 	}
 	for _, h := range g.hintsFor(o) {
 		c := candidate{Shape: g.shapeOf(h.to), remark: h.remark, fresh: !g.old.knows(h.to)}

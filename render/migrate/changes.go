@@ -169,6 +169,8 @@ func (m *migration) loss(o *override) (kind Kind, proven bool, reason string) {
 	switch {
 	case hadDefault && model.Equal(initial, o.value):
 		return Redundant, true, "it repeated the old default, and " + fate
+	case o.taken != nil:
+		return Removed, false, fmt.Sprintf("%s; %s has taken its place, and is set to another value", fate, o.taken)
 	case !m.old.reach.CanRead(o.key):
 		return Removed, true, "the old version did not read it, and " + fate
 	case o.was.isEmpty():

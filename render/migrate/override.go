@@ -20,7 +20,8 @@ type override struct {
 	tried    int             // how many moves there were when it was last tried
 
 	state   state
-	home    placement // where it goes, or may go
+	home    placement  // where it goes, or may go
+	taken   model.Path // a home that the user has given another value
 	reason  string
 	partOf  *override // the map that moves with it inside
 	carried bool      // the new chart takes it, and puts it somewhere else

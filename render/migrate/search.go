@@ -128,12 +128,16 @@ func (m *migration) tryAll(o *override, candidates []candidate) []trial {
 	for _, c := range candidates {
 		for _, f := range formsFor(o.value, c.Shape) {
 			home := placement{{c.Key, f}}
-			if c.Key.Equal(o.key) && f.convert == nil && (o.refusal != "" || o.carried) || !m.isFree(o, home) {
+			if c.Key.Equal(o.key) && f.convert == nil && (o.refusal != "" || o.carried) {
 				continue
 			}
 			t := m.attempt(o, c, home)
-			if dbg != "" && strings.Contains(o.key.String(), dbg) {
-				fmt.Println("  try", o.key, c.Key, f.words, c.score, t.wanted, t.held, t.near, t.shown, t.extra, t.residue, t.needs, t.effect.where())
+			if !m.isFree(o, home) {
+				if t.isExact() && o.taken == nil {
+					o.taken = c.Key
+				}
+				break
+			}
 			isSupported := c.remark != "" || c.follows != nil
 			if (t.shown > 0 || isSupported && !t.effect.isEmpty()) && m.fits(o, home) {
 				if trials = append(trials, t); t.isFinal() {
@@ -336,14 +340,15 @@ func meets(o *override, trials []trial, by standard) (trial, string) {
 	case by == good:
 		return t, ""
 	}
-	for _, t := range trials {
-		c, now := t.candidate, "it now lands in "+t.effect.where()
-		switch {
-		case !t.home.isMove() || !t.effect.carried && len(textsIn(o.value)) > 0 && o.was.carried:
-		case c.remark != "":
-			return t, fmt.Sprintf("%s, and the chart says: %s", now, c.remark)
-		case c.follows != nil && c.fresh && c.Key.Last() == o.key.Last():
-			return t, fmt.Sprintf("%s, and %s has gone the same way", now, c.follows.key)
+	landed := filter(trials, func(t trial) bool { return t.home.isMove() && (t.effect.carried || !o.was.carried) })
+	for _, t := range landed {
+		if remark := t.candidate.remark; remark != "" {
+			return t, fmt.Sprintf("it now lands in %s, and the chart says: %s", t.effect.where(), remark)
+		}
+	}
+	for _, t := range landed { // a map that takes any entry says nothing of its own about the name
+		if c := t.candidate; c.follows != nil && c.fresh && c.named && c.Key.Last() == o.key.Last() {
+			return t, fmt.Sprintf("it now lands in %s, and %s has gone the same way", t.effect.where(), c.follows.key)
 		}
 	}
 	return t, ""

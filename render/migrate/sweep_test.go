@@ -161,7 +161,8 @@ func (s *shuffle) move(from model.Path) {
 }
 
 // A tally counts overrides whose key has moved.
-type tally struct{ charts, same, moved, found, wrong int }
+// One that is aliased went to another key, which renders just the same.
+type tally struct{ charts, same, moved, found, aliased, wrong int }
 
 func (total *tally) shuffle(t *testing.T, dir string, seed uint64) {
 	loaded, err := render.Load(dir)
@@ -198,10 +199,13 @@ func (total *tally) shuffle(t *testing.T, dir string, seed uint64) {
 			t.Logf("%s: missed %s of %v", filepath.Base(dir), key, s.moves)
 		}
 	}
+	isSame := len(differences(s.render(old, s.user), s.render(s.now, got))) == 0
 	for _, c := range plan.Changes {
 		_, belongs := model.Lookup(want, c.To)
 		_, stays := model.Lookup(want, c.Key)
 		switch {
+		case c.Proven && c.To != nil && !belongs && isSame:
+			total.aliased++
 		case c.Proven && (c.To != nil && (!belongs || c.Also != nil) || c.To == nil && stays):
 			total.wrong++
 			t.Errorf("%s: wrong: %s %s to %s %s: %s; the moves are %v", filepath.Base(dir), c.Kind, c.Key, c.To, c.Also, c.Message, s.moves)
@@ -210,7 +214,7 @@ func (total *tally) shuffle(t *testing.T, dir string, seed uint64) {
 		}
 	}
 	total.charts++
-	if len(differences(s.render(old, s.user), s.render(s.now, got))) == 0 {
+	if isSame {
 		total.same++
 	}
 	if again, _ := migrated(t, old, s.now, layers); slices.ContainsFunc(again.Changes, func(c Change) bool { return c.Proven }) {
@@ -223,7 +227,7 @@ func TestShuffledKeysAreFound(t *testing.T) {
 	for _, name := range testchart.Names {
 		total.shuffle(t, testchart.Dir(t, name), 1)
 	}
-	if total.moved == 0 || total.found < total.moved || total.same < total.charts {
+	if total.moved == 0 || total.found+total.aliased < total.moved || total.same < total.charts {
 		t.Errorf("%+v", total)
 	}
 }

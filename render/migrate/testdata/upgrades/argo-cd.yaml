@@ -88,7 +88,7 @@ repoServer:
   env:
     - {name: ARGOCD_EXEC_TIMEOUT, value: 3m}
 applicationSet:
-  replicaCount: 2
+  replicas: 2
   args:
     policy: create-update
     dryRun: true

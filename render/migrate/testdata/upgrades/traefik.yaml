@@ -91,7 +91,7 @@ service:
     metallb.universe.tf/address-pool: edge
   spec:
     externalTrafficPolicy: Local
-  loadBalancerSourceRanges: [192.0.2.0/24]
+  externalIPs: [192.0.2.7]
 persistence:
   size: 256Mi
 resources:

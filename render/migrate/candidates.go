@@ -181,6 +181,7 @@ func (g *guide) ranked(o *override, facts []fact) []candidate {
 	const mostEntries, mostCandidates = 24, 40
 	t, words, last := trailOf(facts), wordsOf(dotted(o.key)), wordsOf(o.key.Last().Key())
 	var tops []candidate
+	initial, hadDefault := model.Lookup(g.old.chart.Defaults(), o.key)
 	nearness, around := make([]float64, len(g.entries())), map[string]float64{}
 	for i, e := range g.entries() {
 		nearness[i] = t.nearness(e.Shape)
@@ -194,7 +195,9 @@ func (g *guide) ranked(o *override, facts []fact) []candidate {
 		for _, mark := range t[:min(len(t), 1)] { // a key is often named after its flag
 			score += 4 * overlap(mark.words, e.words)
 		}
-		if e.Set {
+		if now, has := e.Default(); has && e.fresh && hadDefault && model.Equal(now, initial) && nearness[i] >= 2 {
+			score += 4 // a key that is renamed keeps its default
+		} else if e.Set {
 			score += 0.3
 		}
 		if e.fresh {

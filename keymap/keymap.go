@@ -13,13 +13,14 @@ type Scope string
 // The scopes. Keys of Anywhere and Moving also work in Tree and Preview.
 // Those of Compared come before those of Tree while environments are compared.
 const (
-	Anywhere Scope = "Anywhere"
-	Moving   Scope = "Moving"
-	Tree     Scope = "Values"
-	Preview  Scope = "Preview"
-	Compared Scope = "Comparison"
-	Field    Scope = "Text fields"
-	Dialog   Scope = "Export dialog"
+	Anywhere  Scope = "Anywhere"
+	Moving    Scope = "Moving"
+	Tree      Scope = "Values"
+	Preview   Scope = "Preview"
+	Compared  Scope = "Comparison"
+	Upgrading Scope = "Upgrade"
+	Field     Scope = "Text fields"
+	Dialog    Scope = "Export dialog"
 )
 
 // A Binding is one row of the table. Keys are named as Bubble Tea names them,

@@ -23,6 +23,7 @@ const (
 	FileChanges     Action = "file-changes"
 	Releases        Action = "releases"
 	Compare         Action = "compare"
+	Upgrade         Action = "upgrade"
 	Mask            Action = "mask"
 	Focus           Action = "focus"
 	Zoom            Action = "zoom"
@@ -79,6 +80,9 @@ const (
 	MoveToBase       Action = "move-to-base"
 	CompareManifests Action = "compare-manifests"
 
+	Accept Action = "accept"
+	Skip   Action = "skip"
+
 	Confirm        Action = "confirm"
 	Finish         Action = "finish"
 	Cancel         Action = "cancel"
@@ -116,6 +120,7 @@ var defaults = []Binding{
 	{FileChanges, Anywhere, []string{"V"}, "file diff", "Show the unsaved changes to the values files"},
 	{Releases, Anywhere, []string{"b"}, "releases", "List the repository's releases and open another; unsaved edits are kept"},
 	{Compare, Anywhere, []string{"C"}, "compare", "Compare the release's environments, or show its values again"},
+	{Upgrade, Anywhere, []string{"U"}, "upgrade", "Carry the values to another version of the chart"},
 	{Mask, Anywhere, []string{"S"}, "secrets", "Hide or show Secret data and password-like values"},
 	{Focus, Anywhere, []string{"tab", "shift+tab"}, "pane", "Focus the other pane"},
 	{Zoom, Anywhere, []string{"z"}, "zoom", "Show only the focused pane, or both again"},
@@ -171,6 +176,9 @@ var defaults = []Binding{
 	{Promote, Compared, []string{"p"}, "promote", "Give the value at the cursor to another environment"},
 	{MoveToBase, Compared, []string{"B"}, "to base", "Move a value that every environment repeats into their base"},
 	{CompareManifests, Compared, []string{"m"}, "manifests", "Show how this environment's manifests differ from another's"},
+
+	{Accept, Upgrading, []string{"enter", "a"}, "accept", "Make the change at the cursor, or read the note"},
+	{Skip, Upgrading, []string{"s"}, "skip", "Leave the key as it is"},
 
 	{Confirm, Field, []string{"enter"}, "confirm", "Confirm; in text of several lines, start a new line"},
 	{Finish, Field, []string{"ctrl+d"}, "done", "Confirm text of several lines"},

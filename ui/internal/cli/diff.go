@@ -107,7 +107,7 @@ func (d *differ) chart(ctx context.Context, args []string) error {
 	} else if from, to := before.Chart.Version(), s.Snapshot.Chart.Version(); from != to {
 		change.Chart = &report.ChartChange{Name: s.Snapshot.Chart.Name(), From: from, To: to}
 	}
-	change.Resources, err = d.resources(ctx, s.Engine, before, s.Snapshot)
+	err = d.compare(ctx, &change, s.Engine, before, s.Snapshot)
 	d.add(change)
 	return err
 }
@@ -142,7 +142,7 @@ func (d *differ) releases(ctx context.Context, args []string) error {
 		change := d.outline(p)
 		before, now, err := d.opener.OpenPair(ctx, c, p, with)
 		if err == nil {
-			change.Resources, err = d.resources(ctx, with, before, now)
+			err = d.compare(ctx, &change, with, before, now)
 		}
 		if err != nil && !d.several && change.Chart == nil {
 			return err
@@ -179,6 +179,18 @@ func (d *differ) outline(p project.Pair) report.ReleaseChange {
 		}
 	}
 	return c
+}
+
+// compare fills in what happens to a release. Its error is that of the manifests.
+func (d *differ) compare(ctx context.Context, c *report.ReleaseChange, with *engine.Engine, before, now *workspace.Snapshot) (err error) {
+	if c.Stranded, err = project.Stranded(ctx, before, now, check.Config{}); err != nil {
+		return err
+	}
+	for _, f := range c.Stranded { // they may be why the render fails
+		d.say("%s: %s %s", c.ID, f.Key, f.Message)
+	}
+	c.Resources, err = d.resources(ctx, with, before, now)
+	return err
 }
 
 // resources compares two snapshots, either of which may be nil.

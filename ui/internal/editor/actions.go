@@ -102,6 +102,8 @@ func (e *Editor) actAnywhere(a keymap.Action) mode.Effect {
 		return e.browser.open()
 	case keymap.Compare:
 		return e.comparer.toggle()
+	case keymap.Upgrade:
+		return e.upgrader.start()
 	case keymap.Resources:
 		return listResources(s)
 	case keymap.View:

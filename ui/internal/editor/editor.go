@@ -33,6 +33,7 @@ type Editor struct {
 	drafts   *drafts
 	browser  *browser
 	comparer *comparer
+	upgrader *upgrader
 	trees    map[string]tree.Pane // of the releases that were shown before
 
 	// A key whose meaning depends on work in the background waits for it, and
@@ -68,6 +69,7 @@ func New(session project.Session, prefs settings.Settings, scratch bool) *Editor
 	}
 	e.disk = &disk{screen: s, drafts: e.drafts}
 	e.browser, e.comparer, e.trees = &browser{screen: s, disk: e.disk, blank: blank}, &comparer{screen: s, side: e.side}, map[string]tree.Pane{}
+	e.upgrader = &upgrader{screen: s, side: e.side, from: session.Upgrader}
 	refreshVeil(s, r)
 	return e
 }
@@ -76,6 +78,7 @@ func New(session project.Session, prefs settings.Settings, scratch bool) *Editor
 func (e *Editor) Close() {
 	e.results.live.Close()
 	e.browser.stop()
+	e.upgrader.close()
 	e.disk.close()
 	e.shapes.close()
 }
@@ -196,7 +199,7 @@ func (e *Editor) knowsAlt(msg tea.KeyMsg) bool {
 			return true
 		}
 	}
-	return e.screen.keys.Lookup(msg.String(), keymap.Anywhere, keymap.Moving, keymap.Tree, keymap.Preview, keymap.Compared, keymap.Field, keymap.Dialog) != ""
+	return e.screen.keys.Lookup(msg.String(), keymap.Anywhere, keymap.Moving, keymap.Tree, keymap.Preview, keymap.Compared, keymap.Upgrading, keymap.Field, keymap.Dialog) != ""
 }
 
 func (e *Editor) awaitUpdate() mode.Effect {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -22,11 +23,12 @@ type view int
 
 const (
 	manifests view = iota
-	sinceSave      // these five compare the manifests with a baseline
+	sinceSave      // these six compare the manifests with a baseline
 	sinceHead
 	againstDefaults
 	acrossHelms
 	acrossEnvironments
+	sinceUpgrade
 	docs
 	readme
 	changedLines
@@ -35,7 +37,7 @@ const (
 func (v view) String() string {
 	return [...]string{
 		"", "Changes since the last save", "Changes since HEAD", "Changes against the defaults", "Changes from Helm 3 to Helm 4",
-		"Changes from", "Documentation", "README", "Unsaved changes to the files",
+		"Changes from", "Changes from", "Documentation", "README", "Unsaved changes to the files",
 	}[v]
 }
 
@@ -55,6 +57,8 @@ func (v view) baseline(s, other *workspace.Snapshot) (*workspace.Snapshot, error
 			return nil, err
 		}
 		return workspace.Like(other, s), nil
+	case sinceUpgrade:
+		return other, nil
 	case sinceSave:
 		return s.Saved()
 	case sinceHead:
@@ -69,7 +73,8 @@ type side struct {
 	results *results
 
 	view    view
-	other   *workspace.Snapshot // the environment that is compared with
+	other   *workspace.Snapshot // the environment or the version that is compared with
+	aimed   string              // the resource to show, as Kind/name
 	summary string
 	left    preview.Place // in the manifests
 	page    page          // that is on show
@@ -91,7 +96,18 @@ func (c *side) title() string {
 	if c.view == acrossEnvironments {
 		return fmt.Sprintf("%s %s to %s, under one name", c.view, c.other.Environment(), cmp.Or(c.screen.Now().Environment(), "the base"))
 	}
+	if c.view == sinceUpgrade {
+		return fmt.Sprintf("%s %s to %s", c.view, c.other.Chart.Version(), c.screen.Now().Chart.Version())
+	}
 	return c.view.String()
+}
+
+// aim shows a resource's changes, now and after each comparison.
+func (c *side) aim(resource string) {
+	c.aimed = resource
+	if i := slices.IndexFunc(c.screen.preview.Sections(), func(s preview.Section) bool { return s.Title == resource }); i >= 0 {
+		c.screen.preview.ShowSection(i)
+	}
 }
 
 // toggle shows a view, or the manifests if it is on show.
@@ -218,4 +234,7 @@ func (c *side) show(changes []diff.Change, err error, refused []string) {
 		sections = append(sections, preview.Section{Title: change.Resource, Note: string(change.Kind), Lines: lines})
 	}
 	c.screen.preview.SetSections(sections)
+	if c.view == sinceUpgrade {
+		c.aim(c.aimed)
+	}
 }

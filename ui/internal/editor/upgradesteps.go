@@ -113,7 +113,7 @@ func (u *upgradeSteps) Key(e mode.Editor, msg tea.KeyMsg) mode.Effect {
 		return u.follow()
 	case i >= len(u.verdicts) && a == keymap.Accept:
 		r := u.remarks[i-len(u.verdicts)]
-		return mode.PageOver(u, r.kind, pane.Indented(pane.WrapLines(r.text, s.theme.Plain, min(s.width, 110)-8)))
+		return mode.PageOver(u, r.title, pane.Indented(textSection("", "", safe.Text(r.text), min(s.width, 110)-8).Lines), 0)
 	case i >= len(u.verdicts):
 	case a == keymap.Accept:
 		return u.decide(i, accepted)
@@ -194,7 +194,10 @@ func (u *upgradeSteps) about() string {
 	return text
 }
 
-func (u *upgradeSteps) Inset(e mode.Editor, _, height int) mode.TreeView {
+func (u *upgradeSteps) Inset(e mode.Editor, width, height int) mode.TreeView {
+	about := pane.Indented(pane.Wrap(strings.Join(strings.Fields(u.about()), " "), e.Theme().Dim, width-2, max(height/3, 1)))
+	rows := max(height-max(height/3, 1)-1, 1)
+	lines := append(u.list.View(e.Theme(), rows), make([]string, rows+1)...)[:rows+1]
 	count := 0
 	for i, step := range u.upgrade.Steps {
 		if step.Strands() && u.verdicts[i] == undecided {
@@ -202,12 +205,21 @@ func (u *upgradeSteps) Inset(e mode.Editor, _, height int) mode.TreeView {
 		}
 	}
 	return mode.TreeView{
-		Lines: u.list.View(e.Theme(), height), Title: fmt.Sprintf("Upgrade from %s", u.upgrade.Members[0].Before.Chart.Version()),
+		Lines: append(lines, about...), Title: fmt.Sprintf("Upgrade from %s", u.upgrade.Members[0].Before.Chart.Version()),
 		Note: e.Theme().Dim.Apply(fmt.Sprintf("%d to decide · %d of %d", count, u.list.Cursor()+1, u.list.Len)),
 	}
 }
 
-func (u *upgradeSteps) Subject(mode.Editor) (model.Path, string) { return nil, "" }
+func (u *upgradeSteps) Subject(mode.Editor) (model.Path, string) {
+	switch i := u.list.Cursor(); {
+	case i >= len(u.verdicts):
+		return nil, ""
+	case u.isTaken(i) && u.upgrade.Steps[i].To != nil:
+		return u.upgrade.Steps[i].To, ""
+	default:
+		return u.upgrade.Steps[i].Key, ""
+	}
+}
 
 func (u *upgradeSteps) Hints() []mode.Hint {
 	rest := []mode.Hint{{Action: keymap.HalfDown, Label: "scroll"}, {Action: keymap.Save}, {Action: keymap.Back, Label: "done"}}

@@ -45,9 +45,14 @@ func (s Store) Commit(next *State, key model.Path) (Store, bool) {
 	if next.equal(s.now) {
 		return s, false
 	}
+	return s.Mark(next, key), true
+}
+
+// Mark is Commit for a step that counts even if no file changes.
+func (s Store) Mark(next *State, key model.Path) Store {
 	s.undo, s.redo = newStep(s.now, key, len(s.changes), s.undo), nil
 	s.now = next
-	return s, true
+	return s
 }
 
 func newStep(s *State, key model.Path, changes int, earlier *step) *step {

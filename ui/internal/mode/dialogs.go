@@ -222,11 +222,15 @@ type reader struct {
 	title  string
 	pager  dialog.Pager
 	widest int
+	back   Mode
 }
 
 // Page shows styled lines, with the one at an index near the top.
-func Page(title string, lines []string, at int) Effect {
-	r := &reader{title: title, pager: dialog.Pager{Lines: lines}}
+func Page(title string, lines []string, at int) Effect { return PageOver(nil, title, lines, at) }
+
+// PageOver is Page for a mode, which gets the keyboard back afterwards.
+func PageOver(back Mode, title string, lines []string, at int) Effect {
+	r := &reader{title: title, pager: dialog.Pager{Lines: lines}, back: back}
 	for _, line := range lines {
 		r.widest = max(r.widest, ansi.StringWidth(line)+1)
 	}
@@ -237,7 +241,7 @@ func Page(title string, lines []string, at int) Effect {
 func (r *reader) Key(e Editor, msg tea.KeyMsg) Effect {
 	a := dialogAction(e, msg)
 	if a == keymap.Cancel || a == keymap.Confirm || a == keymap.Help {
-		return Close{}
+		return Open{r.back}
 	}
 	r.pager.Do(a)
 	return nil

@@ -23,7 +23,7 @@ import (
 // becomes a finding, and leaves the others alone.
 func (o *Opener) checkReleases(ctx context.Context, paths []string, fix bool, against string) (Verdict, error) {
 	render.Warm()
-	f, err := o.toCheck(paths, against)
+	f, changes, err := o.toCheck(paths, against)
 	if err != nil {
 		return Verdict{}, err
 	}
@@ -47,21 +47,25 @@ func (o *Opener) checkReleases(ctx context.Context, paths []string, fix bool, ag
 	if len(verdicts) == 1 && len(f.Broken)+len(f.Skipped) == 0 && verdicts[0].Incomplete && len(verdicts[0].Findings) == 1 && against == "" {
 		return all.Verdict, placed(f.Releases[0], errs[0])
 	}
-	for _, v := range verdicts {
+	for i, v := range verdicts {
+		if changes != nil && !v.Incomplete {
+			v.Findings = o.withStranded(ctx, changes, f.Releases[i], v.Findings)
+		}
 		all.add(v)
 	}
 	return all.Verdict, ctx.Err()
 }
 
-func (o *Opener) toCheck(paths []string, against string) (Found, error) {
+func (o *Opener) toCheck(paths []string, against string) (Found, *Changes, error) {
 	if against == "" {
-		return o.find(paths, false)
+		f, err := o.find(paths, false)
+		return f, nil, err
 	}
 	c, err := o.Changed(paths, against)
 	if err != nil {
-		return Found{}, err
+		return Found{}, nil, err
 	}
-	return c.Found, nil
+	return c.Found, c, nil
 }
 
 // A merger joins verdicts. A fault in a base or a chart shows in each of its

@@ -69,6 +69,8 @@ type Session struct {
 	Engine   *engine.Engine
 	// Repository is nil for a chart with its values.
 	Repository *Repository
+	// Upgrader is set by Open.
+	Upgrader *Upgrader
 }
 
 const namespaceVariable = "HELM_NAMESPACE"
@@ -76,10 +78,13 @@ const namespaceVariable = "HELM_NAMESPACE"
 // Open loads [NAME] CHART, or the one release in some manifests and folders.
 func (o *Opener) Open(ctx context.Context, args []string) (Session, error) {
 	render.Warm()
+	open := o.OpenChart
 	if o.AreReleases(args) {
-		return o.openRelease(ctx, args)
+		open = o.openRelease
 	}
-	return o.OpenChart(ctx, args)
+	s, err := open(ctx, args)
+	s.Upgrader = &Upgrader{o, args[len(args)-1]}
+	return s, err
 }
 
 // OpenChart is Open for [NAME] CHART.

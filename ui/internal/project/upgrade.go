@@ -10,7 +10,6 @@ import (
 
 	"helm-tweak/model/source"
 	"helm-tweak/render"
-	"helm-tweak/render/check"
 	"helm-tweak/render/remote"
 	"helm-tweak/ui/internal/files"
 	"helm-tweak/ui/internal/workspace"
@@ -140,23 +139,4 @@ func (o *Opener) holdsReleases(path string) bool {
 	info, err := os.Stat(path)
 	releases, _ := o.repository(path).Releases(path, files.Read)
 	return err == nil && info.IsDir() || len(releases) > 0 || o.namesRelease(path)
-}
-
-// Stranded returns a finding on each override that a change of the release's
-// chart has left without effect. Either side may be nil.
-func Stranded(ctx context.Context, before, now *workspace.Snapshot, config check.Config) ([]check.Finding, error) {
-	if before == nil || now == nil || before.Chart.Version() == now.Chart.Version() && before.Chart.Name() == now.Chart.Name() {
-		return nil, nil
-	}
-	plan, err := now.PlanFrom(ctx, before.Chart, nil)
-	if err != nil {
-		return nil, err
-	}
-	var findings []check.Finding
-	for _, c := range plan.Changes {
-		if f := check.Stranded(c.Key, now.Layers, c.Since(before.Chart.Version())); c.Strands() && !config.Ignores(f) {
-			findings = append(findings, f)
-		}
-	}
-	return findings, nil
 }

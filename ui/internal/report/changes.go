@@ -8,6 +8,7 @@ import (
 
 	"helm-tweak/model"
 	"helm-tweak/model/source"
+	"helm-tweak/render/check"
 	"helm-tweak/render/diff"
 	"helm-tweak/ui/internal/safe"
 	"helm-tweak/ui/internal/words"
@@ -34,6 +35,8 @@ type ReleaseChange struct {
 	Note string `json:"note,omitempty"`
 	// Refused are the errors that a switch to the newer Helm brings.
 	Refused []string `json:"refused,omitempty"`
+	// Stranded are the overrides that the chart's new version leaves without effect.
+	Stranded []check.Finding `json:"stranded,omitempty"`
 }
 
 // A ChartChange is a chart before and after, each as its name and version.
@@ -61,6 +64,9 @@ func (c ReleaseChange) Summary() string {
 	if c.Chart != nil {
 		parts = append(parts, fmt.Sprintf("chart %s %s → %s", c.Chart.Name, cmp.Or(c.Chart.From, "latest"), cmp.Or(c.Chart.To, "latest")))
 	}
+	if len(c.Stranded) > 0 {
+		parts = append(parts, words.Count(len(c.Stranded), "override")+" stranded")
+	}
 	changes := make([]diff.Change, len(c.Resources))
 	for i, r := range c.Resources {
 		changes[i] = diff.Change(r)
@@ -84,6 +90,9 @@ func (c Changes) Markdown() string {
 		var text strings.Builder
 		for _, reason := range r.Refused {
 			fmt.Fprintf(&b, "\n> **Error:** %s\n", plain(reason))
+		}
+		for _, f := range r.Stranded {
+			fmt.Fprintf(&b, "\n> **Warning:** %s %s\n", code(f.Key.String()), plain(f.Message))
 		}
 		for _, resource := range r.Resources {
 			if cause := diff.Change(resource).Cause(); cause != "" {

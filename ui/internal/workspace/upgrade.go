@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -224,7 +223,9 @@ func (u *Upgrade) collect() {
 	slices.SortStableFunc(u.Steps, func(a, b Step) int { return slices.Index(order, a.Kind) - slices.Index(order, b.Kind) })
 }
 
-func (s *Snapshot) withChange(c migrate.Change) (*Snapshot, error) { return s.After(c.Apply(s.Stack())) }
+func (s *Snapshot) withChange(c migrate.Change) (*Snapshot, error) {
+	return s.After(c.Apply(s.Stack()))
+}
 
 // After returns the members with the new chart and its version, and the steps that are taken.
 func (u *Upgrade) After(taken func(step int) bool) (Group, error) {
@@ -249,14 +250,4 @@ func (u *Upgrade) After(taken func(step int) bool) (Group, error) {
 		}
 	}
 	return g.On(f)
-}
-
-// IsCurrent reports whether no file that the upgrade was planned on has changed since.
-func (u *Upgrade) IsCurrent(f *files.State) bool {
-	planned := u.Members[0].Before.Files
-	return !slices.ContainsFunc(planned.Names(), func(name string) bool {
-		was, _ := planned.Saved().Read(name)
-		now, _ := f.Saved().Read(name)
-		return !bytes.Equal(was, now)
-	})
 }

@@ -15,6 +15,8 @@ import (
 type Workspace struct {
 	store files.Store
 	now   *Snapshot
+	// upgrades holds the recipes before and after each step that changed the chart, by the step's key.
+	upgrades map[model.Step][2]recipe
 }
 
 // New returns a workspace that starts at s.
@@ -41,26 +43,42 @@ func (w *Workspace) Commit(next *Snapshot, key model.Path) bool {
 	return changed
 }
 
+// CommitChart is Commit for a snapshot with another chart. Undoing the step brings the old one back.
+func (w *Workspace) CommitChart(next *Snapshot) {
+	if w.upgrades == nil {
+		w.upgrades = map[model.Step][2]recipe{}
+	}
+	mark := model.Index(len(w.upgrades)) // no path to a value starts so
+	w.upgrades[mark] = [2]recipe{w.now.recipe, next.recipe}
+	w.store, w.now = w.store.Mark(next.Files, model.Path{mark}), next
+}
+
 // Switch opens another release on the same files, with their edits and history.
 func (w *Workspace) Switch(to *Snapshot) error { return w.adopt(to.recipe, w.store) }
 
 // Undo goes back one step and returns the key that it changed.
 func (w *Workspace) Undo() (key model.Path, ok bool, err error) {
-	return w.travel(w.store.CanUndo(), w.store.Undo)
+	return w.travel(w.store.CanUndo(), w.store.Undo, 0)
 }
 
 // Redo repeats the step that Undo took back.
 func (w *Workspace) Redo() (key model.Path, ok bool, err error) {
-	return w.travel(w.store.CanRedo(), w.store.Redo)
+	return w.travel(w.store.CanRedo(), w.store.Redo, 1)
 }
 
-func (w *Workspace) travel(possible bool, step func() (files.Store, model.Path, error)) (model.Path, bool, error) {
+func (w *Workspace) travel(possible bool, step func() (files.Store, model.Path, error), side int) (model.Path, bool, error) {
 	if !possible {
 		return nil, false, nil
 	}
 	store, key, err := step()
+	r := w.now.recipe
+	if recipes, isUpgrade := w.upgrades[key.Last()]; isUpgrade && len(key) == 1 {
+		if key = nil; recipes[1-side].chart == r.chart { // another release may be open by now
+			r = recipes[side]
+		}
+	}
 	if err == nil {
-		err = w.adopt(w.now.recipe, store)
+		err = w.adopt(r, store)
 	}
 	return key, err == nil, err
 }

@@ -208,3 +208,24 @@ func TestRandomPastesLoseNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestRelocateInADocument(t *testing.T) {
+	for _, c := range []struct{ text, from, to, want string }{
+		{"a:\n  # why\n  b: 1 # so\nz: 0\n", "a.b", "c", "# why\nc: 1 # so\nz: 0\n"},
+		{"a:\n  b: 1 # so\nz: 0\n", "a.b", "c.d", "c:\n  d: 1 # so\nz: 0\n"},
+		{"# why\na:\n  x: 1 # so\nz: 0\n", "a", "a.b", "# why\na:\n  b:\n    x: 1 # so\nz: 0\n"},
+		{"a:\n  # why\n  x: 1\nc:\n  y2: 2\n", "a", "c", "c:\n  y2: 2\n  # why\n  x: 1\n"},
+		{"a:\n  b: 1\n  c: 2\n", "a.b", "a.d.b", "a:\n  d:\n    b: 1\n  c: 2\n"},
+	} {
+		doc, err := model.ParseDocument("", []byte(c.text))
+		if err == nil {
+			doc, err = doc.Relocate(model.Keys(strings.Split(c.from, ".")...), model.Keys(strings.Split(c.to, ".")...))
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := string(doc.Bytes()); got != c.want {
+			t.Errorf("%s to %s gives\n%s\nwant\n%s", c.from, c.to, got, c.want)
+		}
+	}
+}

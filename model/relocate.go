@@ -106,13 +106,13 @@ func (d *Document) Relocate(from, to Path) (*Document, error) {
 	case from.Equal(to):
 		return d, nil
 	case to.HasPrefix(from): // the comment above stays with the key that stays
-		arrival = Set(to, value).Like(d, from)
-		if !IsLeaf(value) {
-			arrival.sources = Set(to, value).Verbatim(d, from).sources
+		edits := []Edit{Set(from, Values{}), Set(to, value).Like(d, from)}
+		for _, part := range edits[1].Parts() {
+			edits = append(edits, part.Verbatim(d, from.Join(part.Path.Last())))
 		}
-		return d.Apply(Set(from, Values{}), arrival)
-	case from.HasPrefix(to) && len(holder) <= len(to):
-		return d.Apply(Set(to, nil), arrival)
+		return d.Apply(edits...)
+	case from.HasPrefix(to) && len(holder) <= len(to): // a map's last key would leave its comment behind
+		return d.Apply(Set(from.Parent().Child(from.Last().Key()+"_"), nil), Take(from), Set(to, nil), arrival)
 	}
 	arrivals := Stack{Layers: Layers{{Document: d}}}.Merging(arrival)
 	// Leaving first frees the names of its anchors, but must not take a map on the new path away.

@@ -192,8 +192,10 @@ func doubtOf(o *override, t trial) string {
 		return fmt.Sprintf("it would land in %s, but only with %s set too", t.effect.where(), t.needs[0].Key)
 	case t.isExact():
 		return fmt.Sprintf("that would repeat %s, which the new version no longer sets itself", o.was.where())
-	case t.shown > 0:
-		return fmt.Sprintf("there it repeats %d of its %d effects, and has %d others", t.held+t.near, t.wanted, t.extra)
+	case t.shown > 0 && t.held+t.near == t.wanted && t.extra > 0:
+		return fmt.Sprintf("there it sets %s as before, but changes other fields too (%d)", o.was.where(), t.extra)
+	case t.shown > 0 && len(t.missing) > 0:
+		return fmt.Sprintf("there it does only some of what it did: %s is not as before", effect{gained: t.missing, without: o.was.with}.where())
 	case o.was.isEmpty():
 		return fmt.Sprintf("there it lands in %s, but no render showed what it did before", t.effect.where())
 	}

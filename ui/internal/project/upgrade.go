@@ -101,6 +101,7 @@ func (o *Opener) PlanUpgrade(ctx context.Context, args []string, to string) (*wo
 	u := &Upgrader{o, args[len(args)-1]}
 	if len(args) == 1 && o.Charts.Override != "" && !o.holdsReleases(args[0]) {
 		o.Files, args, u.chart = append(o.Files, args[0]), []string{o.Charts.Override}, o.Charts.Override
+		o.Charts.Override = ""
 	}
 	if !o.AreReleases(args) {
 		s, err := o.OpenChart(ctx, args)

@@ -357,12 +357,12 @@ func (g *guide) waysFor(key model.Path) []way {
 	return ways[:min(len(ways), most)]
 }
 
-// neighbour returns a new key that lands in the very field that an override did, if there is one.
+// neighbour returns a new key that lands in the very field that an override did or has much the same name, if there is one.
 func (g *guide) neighbour(o *override) (model.Path, bool) {
 	const veryNear = 8
-	t := trailOf(slices.Concat(o.was.essence()))
+	t, words := trailOf(slices.Concat(o.was.essence())), wordsOf(dotted(o.key))
 	for _, e := range g.entries() {
-		if e.fresh && t.nearness(e.Shape) >= veryNear {
+		if e.fresh && (t.nearness(e.Shape) >= veryNear || strings.EqualFold(e.Key.Last().Key(), o.key.Last().Key()) && overlap(words, e.words) >= 0.5) {
 			return e.Key, true
 		}
 	}

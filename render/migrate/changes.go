@@ -179,7 +179,7 @@ func (m *migration) loss(o *override) (kind Kind, proven bool, reason string) {
 		return Removed, false, fate + ", and not every key could be tried for " + o.was.where() + remark
 	}
 	if near, ok := m.neighbour(o); ok {
-		return Removed, false, fmt.Sprintf("%s; %s is about %s too, but no value there was found to do the same%s", fate, near, o.was.where(), remark)
+		return Removed, false, fmt.Sprintf("%s; %s may be its successor, but no value there was found to set %s as before%s", fate, near, o.was.where(), remark)
 	}
 	// A key that is still there may only want another value.
 	_, stays := model.Lookup(m.next.chart.Defaults(), o.key)

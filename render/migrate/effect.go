@@ -154,6 +154,7 @@ type match struct {
 	shown   int    // the held and near ones that are the new key's doing
 	extra   int    // facts of the new effect in other fields
 	residue int    // values that stand beside the held ones in their fields, and did not before
+	strays  bool   // the value is in the same field of an object that may be another
 	missing []fact // the wanted ones that do not hold
 }
 
@@ -176,6 +177,7 @@ func compare(was, now effect) match {
 		return m
 	}
 	pairs := pair(was.objects(), now.objects())
+	pairs.widen(slices.Concat(was.essence()), now.objects())
 	carrying := map[spot]bool{}
 	for _, f := range now.gained {
 		if was.carried && was.carries(f) {
@@ -185,6 +187,7 @@ func compare(was, now effect) match {
 	gained, lost := was.essence()
 	for i, f := range slices.Concat(gained, lost) {
 		id, c, paired := pairs.across(f)
+		m.strays = m.strays || !paired && slices.ContainsFunc(now.gained, func(g fact) bool { return was.carried && g.field == f.field && g.value == f.value })
 		if !paired && f.field != "/"+existence && len(gained) > 1 {
 			continue
 		}

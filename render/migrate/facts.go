@@ -1,12 +1,10 @@
 package migrate
 
 import (
-	"cmp"
 	"encoding/base64"
 	"fmt"
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 
 	"helm-tweak/model"
@@ -179,7 +177,9 @@ var (
 func (f fact) text(text string) {
 	if m := imagePattern.FindStringSubmatch(text); m != nil && f.path.Last().Key() == "image" {
 		// Docker Hub is the registry of a name without one.
-		m[1] = strings.TrimPrefix(m[1], "docker.io/")
+		if rest, ok := strings.CutPrefix(m[1], "docker.io/"); ok && !strings.ContainsAny(path.Dir(rest)[1:], ".:") {
+			m[1] = rest
+		}
 		for i, part := range []string{"name", "tag", "digest"} {
 			if m[i+1] != "" {
 				f.below(part, nil).record(m[i+1])
@@ -243,59 +243,4 @@ func (out *output) beyond(other *output) []fact {
 		}
 	}
 	return facts
-}
-
-// A pairing gives the objects of one chart's output their counterparts in the other's.
-type pairing map[string]*object
-
-// pair matches objects by their name, else by their template, else as the only ones of their kind.
-func pair(from, to []*object) pairing {
-	pairs, taken := pairing{}, map[string]bool{}
-	kinds := map[string]map[string]bool{}
-	for _, o := range slices.Concat(from, to) {
-		if kinds[o.kind] == nil {
-			kinds[o.kind] = map[string]bool{}
-		}
-		kinds[o.kind][o.name] = true
-	}
-	for pass, key := range []func(*object) string{
-		(*object).id,
-		func(o *object) string { return o.kind + "/" + o.template },
-		func(o *object) string {
-			return o.kind + "/" + path.Base(o.template) + "/" + path.Base(path.Dir(o.template))
-		},
-		func(o *object) string {
-			if len(kinds[o.kind]) > 2 {
-				return o.id()
-			}
-			return o.kind
-		},
-	} {
-		free, listed := map[string][]*object{}, map[string]bool{}
-		for _, o := range to {
-			if !taken[o.id()] && !listed[o.id()] {
-				free[key(o)], listed[o.id()] = append(free[key(o)], o), true
-			}
-		}
-		for _, o := range from {
-			if twins := free[key(o)]; pairs[o.id()] == nil && (len(twins) == 1 || len(twins) > 1 && pass == 1) {
-				pairs[o.id()], taken[twins[0].id()], free[key(o)] = twins[0], true, twins[1:]
-			}
-		}
-	}
-	return pairs
-}
-
-// across returns a fact as the counterpart of its object would state it.
-func (p pairing) across(f fact) (id string, c claim, ok bool) {
-	twin := p[f.object.id()]
-	if twin == nil {
-		return "", f.claim, false
-	}
-	c = f.claim
-	if c.container != "" && !slices.Contains(twin.containers, c.container) {
-		renamed := slices.DeleteFunc(slices.Clone(twin.containers), func(name string) bool { return slices.Contains(f.object.containers, name) })
-		c.container = cmp.Or(append(renamed, c.container)...)
-	}
-	return twin.id(), c, true
 }

@@ -124,7 +124,7 @@ func (m *migration) place() {
 		switch t := best(trials[o]); {
 		case o.carried && (o.was.carried || !t.isGood() || t.candidate.Key.Equal(o.key)):
 			o.state = kept
-		case t.home != nil && t.worth() > 0 || t.candidate.remark != "" || t.candidate.follows != nil:
+		case t.home != nil && t.worth() > 0 || t.strays || t.candidate.remark != "" || t.candidate.follows != nil:
 			o.state, o.home, o.reason = doubted, t.home, doubtOf(o, t)
 		}
 	}

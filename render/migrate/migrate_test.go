@@ -28,6 +28,12 @@ const (
 	pod      = "apiVersion: v1\nkind: Pod\nmetadata: {name: app}\nspec:\n  containers:\n  - name: app\n"
 )
 
+// twoPods is a template of the pod main and one more.
+func twoPods(name, image string) string {
+	const one = "---\napiVersion: v1\nkind: Pod\nmetadata: {name: %s}\nspec: {priorityClassName: {{ .Values.%[1]s.class }}, containers: [{name: a, image: %s}]}\n"
+	return fmt.Sprintf(one, "main", "db") + fmt.Sprintf(one, name, image)
+}
+
 func summaries(plan *Plan) string {
 	var lines []string
 	for _, c := range plan.Changes {
@@ -121,6 +127,18 @@ func TestEachKindOfChange(t *testing.T) {
 			chartOf("1.0.0", "# Deprecated: use params.workers instead.\nworkers: 1\nparams: {}", pod+"    args: [--workers={{ .Values.workers }}]"),
 			chartOf("2.0.0", "params: {}", settings+"{{ range $k, $v := .Values.params }}  {{ $k }}: '{{ $v }}'\n{{ end }}"),
 			"workers: 4\n", "moved workers → params.workers", "params:\n  workers: 4\n",
+		},
+		{
+			"a part that is renamed is known by its image",
+			chartOf("1.0.0", "slave: {class: a}\nmain: {class: a}", twoPods("slave", "db")),
+			chartOf("2.0.0", "replica: {class: a}\nmain: {class: a}", twoPods("replica", "db")),
+			"slave:\n  class: low\n", "moved slave → replica", "replica:\n  class: low\n",
+		},
+		{
+			"a new part that runs something else is a question",
+			chartOf("1.0.0", "slave: {class: a}\nmain: {class: a}", twoPods("slave", "db")),
+			chartOf("2.0.0", "probe: {class: a}\nmain: {class: a}", twoPods("probe", "exporter")),
+			"slave:\n  class: low\n", "moved slave.class → probe.class?", "slave:\n  class: low\n",
 		},
 		{
 			"a name alone moves nothing",

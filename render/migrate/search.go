@@ -139,7 +139,7 @@ func (m *migration) tryAll(o *override, candidates []candidate) []trial {
 				break
 			}
 			isSupported := c.remark != "" || c.follows != nil
-			if (t.shown > 0 || isSupported && !t.effect.isEmpty()) && m.fits(o, home) {
+			if (t.shown > 0 || t.strays && c.fresh || isSupported && !t.effect.isEmpty()) && m.fits(o, home) {
 				if trials = append(trials, t); t.isFinal() {
 					return trials
 				}
@@ -163,13 +163,15 @@ func sharesField(a, b effect) bool {
 // blemishes counts what would make another trial of the same worth the better one.
 func (t trial) blemishes() (count int) {
 	c := t.candidate
-	for _, blemish := range []bool{!c.fresh && c.remark == "" && c.follows == nil, c.spelt && !c.fresh, t.residue > 0} {
+	for _, blemish := range []bool{!c.fresh && c.remark == "" && c.follows == nil, c.spelt && !c.fresh, t.residue > 0, t.isNegated()} {
 		if blemish {
 			count++
 		}
 	}
 	return count
 }
+
+func (t trial) isNegated() bool { return len(t.home) > 0 && t.home[0].words == negated.words }
 
 // isFinal reports whether no other trial could be better.
 func (t trial) isFinal() bool { return t.isExact() && t.blemishes() == 0 && !t.wakes }
@@ -333,7 +335,7 @@ func meets(o *override, trials []trial, by standard) (trial, string) {
 	switch {
 	case t.isExact() && (t.residue == 0 || by > exact): // another move may yet make room for a cleaner one
 		return t, same
-	case o.carried || by == exact:
+	case o.carried || by == exact || t.isNegated():
 		return t, ""
 	case t.isGood() && (isLed || c.Key.Overlaps(o.key) || c.fresh && (!o.was.carried || t.extra == 0 && t.near+t.held == t.wanted || namesAgree(o.key, c.Key))):
 		return t, same

@@ -106,7 +106,7 @@ func (e *Engine) Confirm(ctx context.Context, s *workspace.Snapshot) (*render.Re
 func (e *Engine) Check(ctx context.Context, s *workspace.Snapshot, result *render.Result) ([]check.Finding, error) {
 	findings, err := e.checker.CheckStack(ctx, s.Stack().WithTarget(), result)
 	if err == nil && s.Helm.Guess {
-		findings, err = e.underBoth(ctx, s, check.Outcome{Findings: findings, Failed: result.Failure != nil})
+		findings, err = e.underBoth(ctx, s, result, findings)
 	}
 	if err != nil {
 		return nil, err

@@ -1,18 +1,22 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"helm-tweak/model"
+	"helm-tweak/render"
 	"helm-tweak/render/check"
 	"helm-tweak/ui/internal/workspace"
 )
 
 // underBoth completes the findings of a snapshot whose version of Helm is a
 // guess. What only one version refuses becomes a warning that names it.
-func (e *Engine) underBoth(ctx context.Context, s *workspace.Snapshot, ours check.Outcome) ([]check.Finding, error) {
+func (e *Engine) underBoth(ctx context.Context, s *workspace.Snapshot, rendered *render.Result, found []check.Finding) ([]check.Finding, error) {
+	ours := check.Outcome{Findings: found, Failed: rendered.Failure != nil}
 	if !ours.Failed && !s.Chart.MayDivide(s.User) && !s.Layers.MayDivide() {
 		return ours.Findings, nil
 	}
@@ -31,6 +35,9 @@ func (e *Engine) underBoth(ctx context.Context, s *workspace.Snapshot, ours chec
 	}
 	other := e.other.Load()
 	other.Configure(e.given)
+	if !ours.Failed && !s.Layers.MayDivide() && other.rendersAlike(ctx, theirs, rendered) {
+		return ours.Findings, nil
+	}
 	result, err := other.Render(ctx, theirs)
 	if err == nil && result.Failure != nil && !ours.Failed {
 		result, err = other.Confirm(ctx, theirs)
@@ -40,6 +47,30 @@ func (e *Engine) underBoth(ctx context.Context, s *workspace.Snapshot, ours chec
 	}
 	findings, err := other.checker.CheckStack(ctx, theirs.Stack().WithTarget(), result)
 	return check.Divided(s.Helm.Version, ours, check.Outcome{Findings: findings, Failed: result.Failure != nil}), err
+}
+
+// rendersAlike reports whether a snapshot gives the documents of a result, before
+// Flux's post-rendering. That and a check cost several renders, and can then be spared.
+func (e *Engine) rendersAlike(ctx context.Context, s *workspace.Snapshot, ours *render.Result) bool {
+	bare := *s
+	bare.Options.Kustomize = nil
+	theirs, err := e.Render(ctx, &bare)
+	texts := func(r *render.Result) (all []string) {
+		for _, m := range r.Manifests {
+			if s.Options.Kustomize != nil {
+				m = cmp.Or(m.Original(), m)
+			}
+			lines := strings.Split(m.Text, "\n")
+			for i := range lines {
+				if m.Generated(i + 1) { // each worker draws its own
+					lines[i] = ""
+				}
+			}
+			all = append(all, strings.TrimSpace(strings.Join(lines, "\n")))
+		}
+		return slices.Sorted(slices.Values(all))
+	}
+	return err == nil && theirs.Failure == nil && slices.Equal(texts(theirs), texts(ours))
 }
 
 // withUnreadable adds why a version cannot read the chart or a flag. The rule

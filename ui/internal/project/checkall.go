@@ -23,6 +23,7 @@ import (
 // becomes a finding, and leaves the others alone.
 func (o *Opener) checkReleases(ctx context.Context, paths []string, fix bool, against string) (Verdict, error) {
 	render.Warm()
+	defer hurry()()
 	f, changes, err := o.toCheck(paths, against)
 	if err != nil {
 		return Verdict{}, err

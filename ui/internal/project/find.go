@@ -58,7 +58,7 @@ type search struct {
 func (o *Opener) Find(args []string) (Found, error) { return o.find(args, true) }
 
 // hurry has the garbage collector run seldom, until the returned function is
-// called. Parsing a repository makes much that it would only look at in vain.
+// called. A pass over a repository makes much that it would only look at in vain.
 func hurry() (calm func()) {
 	const percent = 400
 	was := debug.SetGCPercent(percent)

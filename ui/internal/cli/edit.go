@@ -20,8 +20,9 @@ func editCommand(a *App) *cobra.Command {
 Mistakes show on the key that caused them, and a save changes only what you changed.
 
 INPUT is [NAME] CHART with Helm's own flags, or a release manifest of Argo CD,
-Flux, Kubeapps or k3s, or a folder of those. CHART is a folder, an archive,
-repo/name, a URL or oci://. The default is the current folder.
+Flux, Kubeapps or k3s, or a repository, which opens on its list of releases.
+CHART is a folder, an archive, repo/name, a URL or oci://. The default is the
+current folder.
 Edits go to the last -f file, or into the manifest.`,
 		Example: `  helm-tweak demo
   helm-tweak web ./chart -f prod.yaml

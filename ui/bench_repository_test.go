@@ -20,23 +20,15 @@ import (
 	"helm-tweak/ui/internal/uitest"
 )
 
-// BenchmarkRepository prints the rows of docs/performance.md that are about whole repositories.
-func BenchmarkRepository(b *testing.B) {
-	var t table
-	run := func(name string, measure func(*testing.B)) {
-		b.Run(name, func(b *testing.B) {
-			measure(b)
-			b.ReportMetric(0, "ns/op") // it would time the measuring
-		})
-	}
+// repositories adds the rows that are about whole repositories.
+func (t *table) repositories(run func(string, func(*testing.B))) {
 	for _, l := range layouts {
-		run("screen/"+l.id, func(b *testing.B) { t.firstScreen(b, l) })
-		run("changed/"+l.id, func(b *testing.B) { t.oneChanged(b, l) })
-		run("list/"+l.id, func(b *testing.B) { t.listTenTimes(b, l) })
+		run("repository/screen/"+l.id, func(b *testing.B) { t.firstScreen(b, l) })
+		run("repository/changed/"+l.id, func(b *testing.B) { t.oneChanged(b, l) })
+		run("repository/list/"+l.id, func(b *testing.B) { t.listTenTimes(b, l) })
 	}
-	run("compare", t.compareTenTimes)
-	run("all", t.checkAll)
-	fmt.Printf("\n| Measure | Layout | helm-tweak | Against | Ratio |\n|---|---|--:|--:|--:|\n%s\n", t.String())
+	run("repository/compare", t.compareTenTimes)
+	run("repository/all", t.checkAll)
 }
 
 // repositorySize is the usual number of releases.

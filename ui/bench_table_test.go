@@ -29,9 +29,9 @@ func BenchmarkTable(b *testing.B) {
 		run("start/"+chart, func(b *testing.B) { t.start(b, chart) })
 	}
 	run("check", t.check)
-	run("releases", t.releases)
 	run("memory", t.memory)
 	run("scale", t.tenTimes)
+	t.repositories(run)
 	fmt.Printf("\n| Measure | Chart | helm-tweak | Against | Ratio |\n|---|---|--:|--:|--:|\n%s\n", t.String())
 }
 

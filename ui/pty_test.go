@@ -68,6 +68,15 @@ func TestEveryDemoMistakeHasAFix(t *testing.T) {
 	term.Type(strings.Repeat("]f", 4)).Await("✓")
 }
 
+func TestTheDemoShowsCompletionEnvironmentsAndAnUpgrade(t *testing.T) {
+	term := launch(t, 120, 40, nil, binary(t), "demo").Await("U upgrade")
+	term.Type(strings.Repeat("]f", 4)).Await("✓")
+	term.Type("/resources" + enter + "a").Await("claims").Type("\x1b").Await("C compare")
+	term.Type("C").Await("[250m] ●").Type("B").Await("moved resources.requests.cpu into base.yaml")
+	term.Type("U").Await("1.2.0  now").Type(enter).Await("✔ moved     replicaCount → replicas")
+	term.Type("\x1b").Await("C compare").Type("b").Await("staging      bookshop  2.0.0")
+}
+
 func editing(t *testing.T, text string, env ...string) (*terminal, string) {
 	t.Helper()
 	file := uitest.Write(t, filepath.Join(t.TempDir(), "v.yaml"), text)

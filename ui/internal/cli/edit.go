@@ -2,12 +2,6 @@ package cli
 
 import (
 	"context"
-	"embed"
-	"io/fs"
-	"os"
-	"path/filepath"
-
-	"helm-tweak/model"
 
 	"github.com/spf13/cobra"
 )
@@ -47,34 +41,4 @@ func (in *input) edit(ctx context.Context, args []string, scratch bool) error {
 	}
 	in.opener.Progress, in.opener.Charts.Fetcher.Progress = func(string) {}, nil // the screen is the editor's now
 	return in.app.Edit(session, scratch)
-}
-
-//go:embed all:demo
-var demo embed.FS
-
-func demoCommand(a *App) *cobra.Command {
-	var helm model.Helm
-	cmd := &cobra.Command{
-		Use:   "demo",
-		Short: "Open the editor on a small chart with a few mistakes to find",
-		Long:  "Open the editor on a small chart with a few mistakes to find. Its files are temporary.",
-		Args:  between(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			dir, err := os.MkdirTemp("", "helm-tweak-demo-")
-			if err != nil {
-				return err
-			}
-			defer os.RemoveAll(dir)
-			files, _ := fs.Sub(demo, "demo")
-			if err := os.CopyFS(dir, files); err != nil {
-				return err
-			}
-			in := a.input(&cobra.Command{})
-			in.opener.Helm = helm
-			in.opener.Files = []string{filepath.Join(dir, "prod.yaml")}
-			return in.edit(cmd.Context(), []string{"web", filepath.Join(dir, "chart")}, true)
-		},
-	}
-	helmFlag(cmd, &helm)
-	return cmd
 }

@@ -49,11 +49,19 @@ func (b *browser) check() mode.Effect {
 			unsaved := edited && project.Differs(e.Release, saved, now)
 			was := checkedOn[e]
 			holds := was == now || was != nil && !project.Differs(e.Release, was, now)
+			var chart, version string
 			if !holds {
 				stale, list = append(stale, e), append(list, e.Release)
 			}
+			if !holds && (edited || was != nil) {
+				if r, err := e.Release.Reread(now.Read); err == nil {
+					chart, version = r.ChartName()
+				}
+			}
 			w.news <- func() {
-				e.Unsaved = unsaved
+				if e.Unsaved = unsaved; chart != "" {
+					b.list.SetChart(e, chart, version)
+				}
 				if holds {
 					b.checkedOn[e] = now
 				} else {

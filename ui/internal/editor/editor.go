@@ -47,7 +47,7 @@ type Editor struct {
 }
 
 // New returns an editor, which takes over the session's engine until Close.
-// Scratch values are not worth a draft.
+// Scratch values are the demo's: they get a word of welcome, and no draft.
 func New(session project.Session, prefs settings.Settings, scratch bool) *Editor {
 	r := &results{live: live.New(session.Engine)}
 	blank := session.Repository != nil && session.Snapshot.Declared == nil
@@ -70,6 +70,9 @@ func New(session project.Session, prefs settings.Settings, scratch bool) *Editor
 	e.disk = &disk{screen: s, drafts: e.drafts}
 	e.browser, e.comparer, e.trees = &browser{screen: s, disk: e.disk, blank: blank}, &comparer{screen: s, side: e.side}, map[string]tree.Pane{}
 	e.upgrader = &upgrader{screen: s, side: e.side, from: session.Upgrader}
+	if scratch {
+		s.notice = welcome(s.keys)
+	}
 	refreshVeil(s, r)
 	return e
 }

@@ -2,9 +2,11 @@ package editor
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
+	"helm-tweak/keymap"
 	"helm-tweak/model"
 	"helm-tweak/render"
 	"helm-tweak/render/secret"
@@ -13,7 +15,7 @@ import (
 	"helm-tweak/ui/internal/pane/preview"
 )
 
-// This file chooses the resource that the preview opens on.
+// This file chooses what the editor opens on.
 
 // workloadRanks orders the kinds that run pods, the likeliest to be the chart's own first.
 var workloadRanks = map[string]int{"Deployment": 1, "StatefulSet": 1, "DaemonSet": 2, "CronJob": 3, "Job": 4}
@@ -81,4 +83,9 @@ func firstReached(u live.Update) []render.Line {
 	}
 	slices.SortFunc(firsts, func(a, b render.Line) int { return cmp.Or(a.Manifest-b.Manifest, a.Line-b.Line) })
 	return firsts[:min(len(firsts), 1)]
+}
+
+func welcome(keys keymap.Map) mode.Notice {
+	return mode.Notice{Text: fmt.Sprintf("Try: %s next mistake · %s fix · %s add a key · %s environments · %s upgrade",
+		keys.Key(keymap.NextFinding), keys.Key(keymap.Fix), keys.Key(keymap.Add), keys.Key(keymap.Compare), keys.Key(keymap.Upgrade))}
 }

@@ -20,7 +20,7 @@ func TestAnUpgradeIsSteppedThrough(t *testing.T) {
 	next := chart("2.0.0", "noise: info\nport: 8080\n", "  level: {{ .Values.noise }}\n  port: p{{ .Values.port }}\n")
 	file := uitest.Write(t, filepath.Join(dir, "v.yaml"), "level: debug # for now\n")
 
-	d := open(t, old, "-f", file).Press("U").Shows("folder").Press(next, "enter")
+	d := open(t, old, "-f", file).Press("U").Shows("2.0.0", "1.0.0  now").Press("up", "enter").Shows("folder, archive").Press(next, "enter")
 	d.Shows("web 2.0.0", "✔ moved     level → noise", "· default   port", "Changes from 1.0.0 to 2.0.0", "+  port: p8080").Hides("-  level: debug")
 	d.Press("u").Shows("? moved", "-  level: debug", "+  level: info")
 	d.Press("s").Shows("– moved").Press("esc").Shows("1 key left")

@@ -5,8 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/Masterminds/semver/v3"
+	"helm.sh/helm/v3/pkg/chartutil"
 
 	"helm-tweak/model/source"
 	"helm-tweak/render"
@@ -34,13 +38,43 @@ func (u *Upgrader) published(s *workspace.Snapshot) (remote.Ref, error) {
 	return ref, nil
 }
 
-// Versions lists the published versions of a release's chart, the newest first.
+// Versions lists the versions of a release's chart, the newest first: those that
+// are published or, of a chart on disk, those that stand beside it.
 func (u *Upgrader) Versions(ctx context.Context, s *workspace.Snapshot) ([]string, error) {
 	ref, err := u.published(s)
-	if err != nil {
+	if err == nil {
+		return u.opener.Charts.Fetcher.Versions(ctx, ref)
+	}
+	var versions []*semver.Version
+	for name := range beside(s.Chart) {
+		if v, err := semver.NewVersion(name); err == nil {
+			versions = append(versions, v)
+		}
+	}
+	if len(versions) < 2 {
 		return nil, err
 	}
-	return u.opener.Charts.Fetcher.Versions(ctx, ref)
+	slices.SortFunc(versions, func(a, b *semver.Version) int { return b.Compare(a) })
+	names := make([]string, len(versions))
+	for i, v := range versions {
+		names[i] = v.Original()
+	}
+	return names, nil
+}
+
+// beside returns the folders and archives next to a chart that hold a chart of its name, by version.
+func beside(chart *render.Chart) map[string]string {
+	paths, dir := map[string]string{}, filepath.Join(chart.Path(), "..")
+	entries, _ := os.ReadDir(dir) // then there are none
+	for _, entry := range entries {
+		path := filepath.Join(dir, entry.Name())
+		if rest, named := strings.CutPrefix(entry.Name(), chart.Name()+"-"); named && strings.HasSuffix(rest, ".tgz") {
+			paths[strings.TrimSuffix(rest, ".tgz")] = path
+		} else if metadata, err := chartutil.LoadChartfile(filepath.Join(path, "Chart.yaml")); err == nil && metadata.Name == chart.Name() {
+			paths[metadata.Version] = path
+		}
+	}
+	return paths
 }
 
 // target loads a chart by its folder, archive or address, or by a version of the release's own.
@@ -55,10 +89,13 @@ func (u *Upgrader) target(ctx context.Context, s *workspace.Snapshot, name strin
 		chart = source.Chart{Name: name}
 	case !strings.Contains(name, "/") && !strings.HasSuffix(name, ".tgz"):
 		ref, err := u.published(s)
-		if err != nil {
-			return nil, fmt.Errorf("there is no chart at %s, and it cannot be a version: %w", name, err)
-		}
 		chart = source.Chart{Name: ref.Name, Repo: ref.Repo, Version: name}
+		if err != nil {
+			chart = source.Chart{Path: beside(s.Chart)[name]}
+		}
+		if chart == (source.Chart{}) {
+			return nil, fmt.Errorf("there is no chart at %s, and it cannot be a version: %w, and none beside it has that version", name, err)
+		}
 	}
 	config, err := o.config(s.Home)
 	if err != nil {

@@ -13,15 +13,28 @@ import (
 var errNoBase = errors.New("the environments have no layer that all of them, and no other release, share")
 
 // baseLayer returns a member's strongest layer that all members have and no
-// other release has, or -1.
+// other release has, or -1. One that their own layers override goes first.
 func (g Group) baseLayer(member int) int {
-	s := g[member]
-	for i, l := range slices.Backward(s.Layers) {
-		if len(g) > 1 && l.Writable() && len(s.Reach(i)) == len(g)-1 && g.holdsAll(s.Reach(i)) && !strings.HasPrefix(l.Part, "Secret ") {
-			return i
+	shared, passed := make([][]int, len(g)), 0
+	for m, s := range g {
+		above := -1 // how many stand over its strongest own layer
+		for i, l := range slices.Backward(s.Layers) {
+			switch reach := s.Reach(i); {
+			case len(g) < 2 || !l.Writable() || strings.HasPrefix(l.Part, "Secret "):
+			case len(reach) == len(g)-1 && g.holdsAll(reach):
+				shared[m] = append(shared[m], i)
+			case len(reach) == 0 && above < 0:
+				above = len(shared[m])
+			}
+		}
+		if above < len(shared[m]) {
+			passed = max(passed, above)
 		}
 	}
-	return -1
+	if passed >= len(shared[member]) {
+		return -1
+	}
+	return shared[member][passed]
 }
 
 // Base returns the document that the members share, as the first sees it, or
@@ -40,7 +53,13 @@ func (g Group) Base() *model.Document {
 // BaseValues returns what a member gets if it adds nothing to the base.
 func (g Group) BaseValues() model.Values {
 	s := g[0]
-	shared, _ := s.Layers[:g.baseLayer(0)+1].Merge() // part of a merge that succeeded
+	var layers model.Layers
+	for i, l := range s.Layers[:g.baseLayer(0)+1] {
+		if len(s.Reach(i)) > 0 {
+			layers = append(layers, l)
+		}
+	}
+	shared, _ := layers.Merge() // part of a merge that succeeded
 	return s.Stack().Over(shared)
 }
 

@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 
 	"helm-tweak/model"
+	"helm-tweak/model/source"
 	"helm-tweak/render"
 	"helm-tweak/render/migrate"
 	"helm-tweak/ui/internal/files"
@@ -40,10 +42,14 @@ func (s *Snapshot) PlanFrom(ctx context.Context, old *render.Chart, progress fun
 }
 
 // namedVersion returns the version that some files give the release's chart.
+// For a chart on disk, that is the name of its folder or archive.
 func (s *Snapshot) namedVersion(f *files.State) string {
 	r, err := s.Declared.Reread(f.Read)
-	if err != nil || r.Chart.Path != "" {
+	if err != nil {
 		return ""
+	}
+	if r.Chart.Path != "" {
+		return filepath.Base(r.Chart.Path)
 	}
 	_, version := r.ChartName()
 	return version
@@ -155,16 +161,21 @@ func (g Group) PlanUpgrade(ctx context.Context, wanted int, to *render.Chart, pr
 }
 
 func (u *Upgrade) setVersion(s *Snapshot, to *render.Chart) {
-	if s.Declared == nil || s.Declared.Chart.Path != "" || to.Name() != s.Chart.Name() {
+	version, named := to.Version(), s.Declared != nil && to.Name() == s.Chart.Name()
+	if named && s.Declared.Chart.Path != "" {
+		from, next := files.RealPath(s.Declared.Chart.Path), files.RealPath(to.Path())
+		version, named = filepath.Base(next), s.Declared.Tool != source.Helm && from != next && filepath.Dir(from) == filepath.Dir(next)
+	}
+	if !named {
 		if s.Chart.Path() != to.Path() {
 			u.Notes = append(u.Notes, "no file names the chart's version, so the new chart is yours to put in place")
 		}
 		u.Notes = slices.Compact(u.Notes)
 		return
 	}
-	next, err := s.withVersion(u.start, to.Version())
+	next, err := s.withVersion(u.start, version)
 	if err != nil {
-		u.Notes = append(u.Notes, fmt.Sprintf("%s:%d: set the version to %s yourself: %v", s.Declared.File, s.Declared.Line, to.Version(), err))
+		u.Notes = append(u.Notes, fmt.Sprintf("%s:%d: set the version to %s yourself: %v", s.Declared.File, s.Declared.Line, version, err))
 		return
 	}
 	u.start = next

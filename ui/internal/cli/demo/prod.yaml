@@ -10,6 +10,7 @@ podAnnotations:
 resources:
   requests:
     memory: 512MB
+    cpu: 250m
 
 ingress:
   enabled: true

@@ -62,6 +62,18 @@ func New(releases []*source.Release, skips []source.Skip) *Pane {
 }
 
 func (p *Pane) add(e *Entry, cells ...string) {
+	p.fill(e, cells)
+	p.Entries = append(p.Entries, e)
+}
+
+// SetChart shows the chart that an entry's files now name.
+func (p *Pane) SetChart(e *Entry, chart, version string) {
+	cells := e.cells
+	cells[2], cells[3] = chart, version
+	p.fill(e, cells[:])
+}
+
+func (p *Pane) fill(e *Entry, cells []string) {
 	for i, text := range cells {
 		e.cells[i] = safe.Line(pane.Clip(text))
 		if e.Release != nil && text != "" {
@@ -72,7 +84,6 @@ func (p *Pane) add(e *Entry, cells ...string) {
 	if e.Release == nil {
 		e.words += " skipped"
 	}
-	p.Entries = append(p.Entries, e)
 }
 
 // Narrow shows the entries that hold every word of the filter. Those that hold

@@ -1,0 +1,3 @@
+# What every environment shares.
+service:
+  port: 8080

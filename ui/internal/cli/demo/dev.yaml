@@ -1,0 +1,6 @@
+image:
+  tag: "1.12"
+
+resources:
+  requests:
+    cpu: 250m

@@ -1,0 +1,10 @@
+# One release in three environments.
+environments: {dev: {}, staging: {}, prod: {}}
+---
+releases:
+  - name: web
+    namespace: shop
+    chart: ./chart
+    values:
+      - base.yaml
+      - "{{ .Environment.Name }}.yaml"

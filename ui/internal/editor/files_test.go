@@ -81,7 +81,7 @@ func TestADeletedFileIsSaidToBeGone(t *testing.T) {
 	if err := os.Remove(d.file); err != nil {
 		t.Fatal(err)
 	}
-	d.Press("ctrl+s").Shows("deleted or moved").Press("o").FileIs("replicaCount: 2\n")
+	d.Press("ctrl+s").Shows("Gone from the disk", "write it again").Press("o").FileIs("replicaCount: 2\n")
 }
 
 func TestASaveThatBreaksAHardLinkSaysSo(t *testing.T) {

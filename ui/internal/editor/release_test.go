@@ -56,7 +56,7 @@ func TestEachFaultOfAManifestHasAFix(t *testing.T) {
 			"  values:\n    replicaCount: 2 # ours\n"},
 		"hidden values": {argoHead, "      values: |\n        logLevel: warn\n        replicaCount: 5\n      valuesObject:\n        replicaCount: 2\n", "warning", "never merges",
 			"      valuesObject:\n        replicaCount: 2\n        logLevel: warn\n"},
-		"quoted name": {argoHead, "      parameters:\n        - name: service.annotations.\"a.io/b\"\n          value: x\n", "warning", "become part of the key",
+		"quoted name": {argoHead, "      parameters:\n        - name: service.annotations.\"a.io/b\"\n          value: x\n", "error", "become part of the key",
 			"      parameters:\n        - name: service.annotations.a\\.io/b\n          value: x\n"},
 		"blanked variable": {argoHead, "      parameters:\n        - {name: store.country, value: D$E}\n", "warning", "replaces $E with nothing",
 			"      parameters:\n        - {name: store.country, value: D$$E}\n"},

@@ -3,7 +3,7 @@ environments: {dev: {}, staging: {}, prod: {}}
 ---
 releases:
   - name: web
-    namespace: shop
+    namespace: books
     chart: ./chart
     values:
       - base.yaml

@@ -3,15 +3,17 @@ package model
 import (
 	"maps"
 	"slices"
+
+	"helm-tweak/internal/identity"
 )
 
 // Equal reports whether two trees hold the same values. An int64 from --set
-// equals the float64 that a file gives for the same digits.
+// equals the float64 that a file gives for the same digits. Shared maps cost nothing.
 func Equal(a, b any) bool {
 	switch x := a.(type) {
 	case Values:
 		y, ok := b.(Values)
-		return ok && maps.EqualFunc(x, y, Equal)
+		return ok && (identity.Same(x, y) || maps.EqualFunc(x, y, Equal))
 	case []any:
 		y, ok := b.([]any)
 		return ok && slices.EqualFunc(x, y, Equal)

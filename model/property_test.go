@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -193,6 +194,9 @@ func checkEdit(t *testing.T, doc *model.Document, edit model.Edit) *model.Docume
 	want, _ := edit.Apply(doc.Values())
 	if got, err := chartutil.ReadValues(next.Bytes()); err != nil || !model.Equal(got.AsMap(), want) {
 		fail("Helm reads other values (%v) from %.2000q", err, next.Bytes())
+	}
+	if whole := parse(t, string(next.Bytes())); !reflect.DeepEqual(next.Values(), whole.Values()) {
+		fail("the document holds other values than its text %.2000q", next.Bytes())
 	}
 	if !bytes.Equal(doc.Bytes(), before) {
 		fail("the document that undo returns to has changed")

@@ -86,6 +86,9 @@ func (ed *editor) expandMerge(merge, slot *Entry, value any) []splice {
 // keepAnchors adds what the splices need so that no alias loses its anchor:
 // the first alias left behind becomes the anchored value.
 func (ed *editor) keepAnchors(splices []splice) []splice {
+	if !ed.root.linked {
+		return splices
+	}
 	edits := splices
 	removed := func(n *Node) bool {
 		return slices.ContainsFunc(edits, func(s splice) bool {

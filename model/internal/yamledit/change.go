@@ -62,7 +62,7 @@ func (t *Tree) terminated(eol string) []*Tree {
 	if lineStart(t.src, len(t.src)) == len(t.src) {
 		return []*Tree{t}
 	}
-	trees := []*Tree{{src: t.src + eol, root: t.root}}
+	trees := []*Tree{{src: t.src + eol, root: t.root, indents: t.indents}}
 	last := t.root
 	for len(last.entries) > 0 {
 		last = last.entries[len(last.entries)-1].value

@@ -27,8 +27,24 @@ func defaultStyle() style {
 
 // habits takes the style from the first example of each kind in the document.
 func (t *Tree) habits(isJSON bool) style {
+	s := t.indents()
+	s.json = isJSON
+	if isJSON && len(t.root.entries) > 0 {
+		first := t.root.entries[0]
+		if first.mark == first.value.start {
+			s.colon, s.comma = ":", ","
+		}
+		s.jsonIndent = ""
+		if startsLine(t.src, first.start) {
+			s.jsonIndent = indentation(t.src, first.start)
+		}
+	}
+	return s
+}
+
+func (t *Tree) findIndents() style {
 	s := defaultStyle()
-	s.eol, s.json = lineBreak(t.src), isJSON
+	s.eol = lineBreak(t.src)
 	var sawMap, sawList bool
 	t.root.walk(func(n *Node) {
 		for _, e := range n.entries {
@@ -48,16 +64,6 @@ func (t *Tree) habits(isJSON bool) style {
 	})
 	if !sawList {
 		s.listIndent = s.indent
-	}
-	if isJSON && len(t.root.entries) > 0 {
-		first := t.root.entries[0]
-		if first.mark == first.value.start {
-			s.colon, s.comma = ":", ","
-		}
-		s.jsonIndent = ""
-		if startsLine(t.src, first.start) {
-			s.jsonIndent = indentation(t.src, first.start)
-		}
 	}
 	return s
 }

@@ -27,6 +27,7 @@ type Node struct {
 	anchor string
 	target *Node // of an alias
 	shared bool  // is, or lies in, the target of an alias
+	linked bool  // has or holds an anchor or alias
 
 	start int // of the anchor or tag, if any
 	props int // end of the anchor and tag; start if there are none

@@ -3,6 +3,7 @@ package yamledit
 import (
 	"fmt"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	yaml "go.yaml.in/yaml/v3"
@@ -21,6 +22,7 @@ func Parse(src string) (*Tree, error) {
 		root = doc.Content[0]
 	}
 	t := &Tree{src: src, root: s.node(root, false)}
+	t.indents = sync.OnceValue(t.findIndents)
 	if s.lost {
 		return nil, fmt.Errorf("line %d: this YAML spelling cannot be edited in place", 1+strings.Count(src[:s.lostAt], "\n"))
 	}
@@ -82,6 +84,7 @@ func (s *scanner) expect(ok bool) {
 
 func (s *scanner) node(y *yaml.Node, inFlow bool) *Node {
 	n := &Node{kind: y.Kind, style: y.Style, value: y.Value, anchor: y.Anchor, inFlow: inFlow}
+	n.linked = y.Anchor != "" || y.Kind == yaml.AliasNode
 	empty := y.Kind == yaml.ScalarNode && y.Value == "" && y.Style&^yaml.TaggedStyle == 0
 	if y.Anchor != "" {
 		s.anchors[y] = n
@@ -181,6 +184,7 @@ func (s *scanner) collection(n *Node, y *yaml.Node, open, shut byte) {
 			e.comma = s.pos - 1
 		}
 		n.entries = append(n.entries, e)
+		n.linked = n.linked || e.value.linked || e.key != nil && e.key.linked
 	}
 	if n.flow && !n.bare {
 		s.expect(s.take(shut))

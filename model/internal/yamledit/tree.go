@@ -11,6 +11,8 @@ import (
 type Tree struct {
 	src  string
 	root *Node
+
+	indents func() style // the file's habits, JSON's aside
 }
 
 // Find returns the entry that Helm takes the value at path from, or nil.

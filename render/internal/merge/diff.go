@@ -4,13 +4,9 @@ import (
 	"reflect"
 	"slices"
 
+	"helm-tweak/internal/identity"
 	"helm-tweak/model"
 )
-
-// Same reports whether a and b are one map, not merely equal.
-func Same(a, b model.Values) bool {
-	return reflect.ValueOf(a).UnsafePointer() == reflect.ValueOf(b).UnsafePointer()
-}
 
 // Equal reports whether two trees hold the same values. Shared subtrees cost nothing.
 func Equal(a, b any) bool {
@@ -20,7 +16,7 @@ func Equal(a, b any) bool {
 		if !ok || len(a) != len(b) {
 			return false
 		}
-		if Same(a, b) {
+		if identity.Same(a, b) {
 			return true
 		}
 		for k, v := range a {
@@ -41,14 +37,14 @@ func Equal(a, b any) bool {
 // appendChanges adds the paths at which two maps differ, as far down as they
 // can be told.
 func appendChanges(changed []model.Path, at model.Path, before, after model.Values) []model.Path {
-	if Same(before, after) {
+	if identity.Same(before, after) {
 		return changed
 	}
 	compare := func(key string, a, b any, inBoth bool) {
 		x, _ := a.(model.Values)
 		y, _ := b.(model.Values)
 		switch {
-		case x != nil && y != nil && Same(x, y):
+		case x != nil && y != nil && identity.Same(x, y):
 		case x != nil && y != nil || !inBoth && len(x)+len(y) > 0:
 			changed = appendChanges(changed, at.Child(key), x, y)
 		case !inBoth || !Equal(a, b):

@@ -12,6 +12,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"helm.sh/helm/v3/pkg/chart"
 
+	"helm-tweak/internal/identity"
 	"helm-tweak/model"
 	"helm-tweak/render/internal/merge"
 )
@@ -119,7 +120,7 @@ func stillValid(s *jsonschema.Schema, before, after any) bool {
 	if a == nil || b == nil || !separable(s) {
 		return merge.Equal(before, after) || s.Validate(after) == nil
 	}
-	if merge.Same(a, b) {
+	if identity.Same(a, b) {
 		return true
 	}
 	if s.Ref != nil && !stillValid(s.Ref, a, b) {

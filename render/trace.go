@@ -38,6 +38,7 @@ type runTrace struct {
 	paths   []model.Path
 	aliases [][]model.Path         // for each key, the paths that can supply it
 	heads   map[[2]model.Step]bool // the first steps of those, to pass over a run quickly
+	reads   func() *readSet
 }
 
 func newRunTrace(t protocol.Trace, members []merge.Member) *runTrace {
@@ -46,6 +47,7 @@ func newRunTrace(t protocol.Trace, members []merge.Member) *runTrace {
 		p := key.Model()
 		run.paths, run.aliases = append(run.paths, p), append(run.aliases, merge.Aliases(members, p))
 	}
+	run.reads = sync.OnceValue(func() *readSet { return readsOf(run) })
 	run.Keys, run.heads = nil, map[[2]model.Step]bool{}
 	for _, aliases := range run.aliases {
 		for _, p := range aliases {

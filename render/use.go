@@ -91,6 +91,53 @@ func (t *Trace) Use(p model.Path) Use {
 	return use
 }
 
+// Switch returns what Use does under that name, in a time that does not grow
+// with the output where the path is read.
+func (t *Trace) Switch(p model.Path) model.Path {
+	if !t.known || slices.ContainsFunc(t.runs, func(run *runTrace) bool { return run.mayConcern(p) && run.reads().covers(p) }) {
+		return nil
+	}
+	return t.Use(p).Switch
+}
+
+// A readSet is the keys that a run read, as a tree.
+type readSet struct {
+	whole bool // with all that lies below
+	below map[model.Step]*readSet
+}
+
+func readsOf(run *runTrace) *readSet {
+	root := new(readSet)
+	for _, read := range run.Reads {
+		for _, alias := range run.aliases[read.Key] {
+			set := root
+			for _, step := range alias {
+				if set.below == nil {
+					set.below = map[model.Step]*readSet{}
+				}
+				if set.below[step] == nil {
+					set.below[step] = new(readSet)
+				}
+				set = set.below[step]
+			}
+			set.whole = set.whole || provenance.Rank(read.Rank) == provenance.Whole
+		}
+	}
+	return root
+}
+
+func (s *readSet) covers(p model.Path) bool {
+	for _, step := range p {
+		if s.whole {
+			return true
+		}
+		if s = s.below[step]; s == nil {
+			return false
+		}
+	}
+	return len(p) > 0
+}
+
 // switchesOf returns the keys that can switch a subchart, strongest first.
 func (t *Trace) switchesOf(m merge.Member) []model.Path {
 	var switches []model.Path

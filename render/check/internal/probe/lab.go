@@ -72,14 +72,16 @@ func (l *Lab) Trace() *render.Trace {
 
 // Traced returns a test for the keys that the trace lists. It asks for them on first use.
 func (l *Lab) Traced(list func(*render.Trace) []model.Path) func(model.Path) bool {
-	keys := sync.OnceValue(func() []model.Path {
-		trace := l.Trace()
-		if trace == nil {
-			return nil
+	keys := sync.OnceValue(func() map[string]bool {
+		set := map[string]bool{}
+		if trace := l.Trace(); trace != nil {
+			for _, key := range list(trace) {
+				set[key.String()] = true
+			}
 		}
-		return list(trace)
+		return set
 	})
-	return func(key model.Path) bool { return slices.ContainsFunc(keys(), key.Equal) }
+	return func(key model.Path) bool { return keys()[key.String()] }
 }
 
 // Shape is a cheap stand-in for which branches the templates took: it stays

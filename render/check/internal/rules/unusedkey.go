@@ -156,7 +156,7 @@ func switchedOff(p *Pass) {
 			if trace == nil {
 				return nil
 			}
-			return trace.Use(n.Key).Switch
+			return trace.Switch(n.Key)
 		})
 		if len(off) == 0 || off.Equal(n.Key) || model.IsEncrypted(p.Value(off)) {
 			continue

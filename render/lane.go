@@ -13,8 +13,8 @@ import (
 	"helm-tweak/render/internal/worker"
 )
 
-// patience is how long a render that nobody waits for may go on. Killing its
-// worker loses all that the worker remembers, so a usual one is left to finish.
+// patience is how long a render that nobody waits for may go on. The tracer stops
+// after the template in hand, and killing its worker loses all that it remembers.
 const patience = 2 * time.Second
 
 // A lane is one worker, replaced whenever it dies, and the queue for it.
@@ -82,7 +82,7 @@ func (l *lane) ask(ctx context.Context, in input, mode protocol.Mode) (answer, e
 	var err error
 	done, started := make(chan struct{}), time.Now()
 	go func() {
-		a, err = l.exchange(in, mode)
+		a, err = l.exchange(ctx, in, mode)
 		close(done)
 		<-l.turn
 	}()
@@ -101,7 +101,7 @@ func (l *lane) ask(ctx context.Context, in input, mode protocol.Mode) (answer, e
 	}
 }
 
-func (l *lane) exchange(in input, mode protocol.Mode) (answer, error) {
+func (l *lane) exchange(ctx context.Context, in input, mode protocol.Mode) (answer, error) {
 	for attempt := 0; ; attempt++ {
 		p, err := l.worker()
 		if errors.Is(err, ErrClosed) {
@@ -109,8 +109,14 @@ func (l *lane) exchange(in input, mode protocol.Mode) (answer, error) {
 		} else if err != nil {
 			return refusal("cannot start the process that renders templates: "+err.Error(), ""), nil
 		}
-		response, death := p.Call(l.request(in, mode))
+		response, death := p.Call(ctx, l.request(in, mode))
 		if death == nil {
+			for _, id := range response.Dropped {
+				delete(l.manifests, id)
+			}
+			if response.Abandoned {
+				return answer{}, ctx.Err()
+			}
 			return l.receive(response, mode), nil
 		}
 		l.chart, l.user, l.manifests, l.traces = nil, nil, nil, nil
@@ -158,9 +164,6 @@ func (l *lane) request(in input, mode protocol.Mode) *protocol.Request {
 func (l *lane) receive(response *protocol.Response, mode protocol.Mode) answer {
 	if l.manifests == nil {
 		l.manifests = map[uint64]*Manifest{}
-	}
-	for _, id := range response.Dropped {
-		delete(l.manifests, id)
 	}
 	for _, d := range response.New {
 		l.manifests[d.ID] = &Manifest{

@@ -18,6 +18,9 @@ const (
 	Exact               // render with Helm's engine; let the tracer explain a failure
 	Verdict             // render with Helm's engine alone
 	Traced              // as Fast, with provenance
+	// Abandon has no answer of its own. It asks the tracer to stop short in the
+	// request before it, which nobody waits for any more.
+	Abandon
 )
 
 // A Request asks for one render.
@@ -56,6 +59,9 @@ type Response struct {
 	Skipped   []Skipped
 	// Unordered lists the templates whose output follows Go's order of maps.
 	Unordered []string
+
+	// Abandoned says that the tracer stopped short, so that only Dropped counts.
+	Abandoned bool
 
 	// For Traced:
 	Places   []Place  // parallel to Order

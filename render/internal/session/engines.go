@@ -10,7 +10,7 @@ import (
 )
 
 func (r *render) withTracer() ([]*output, []protocol.Failure) {
-	runs := r.tracer.Render(tracer.Input{Chart: r.merged.Chart, Values: r.merged.Values, Release: r.release(), Capabilities: r.capabilities.Object})
+	runs := r.tracer.Render(tracer.Input{Chart: r.merged.Chart, Values: r.merged.Values, Release: r.release(), Capabilities: r.capabilities.Object, Abandoned: r.abandoned})
 	outputs := make([]*output, len(runs))
 	var failures []protocol.Failure
 	unparsed := false

@@ -35,9 +35,9 @@ type Session struct {
 	capabilities    helm.Capabilities
 }
 
-// Handle answers one request.
-func (s *Session) Handle(req *protocol.Request) *protocol.Response {
-	r := &render{Session: s, request: req, options: req.Options}
+// Handle answers one request. Abandoned says whether anybody still waits for it.
+func (s *Session) Handle(req *protocol.Request, abandoned func() bool) *protocol.Response {
+	r := &render{Session: s, request: req, options: req.Options, abandoned: abandoned}
 	if err := s.update(req); err != nil {
 		r.fail(protocol.Failure{Kind: protocol.ChartFailure, Message: err.Error()})
 	} else {
@@ -87,6 +87,8 @@ type render struct {
 	options  protocol.Options
 	merged   merge.Merged
 	response protocol.Response
+
+	abandoned func() bool
 }
 
 func (r *render) exact() bool {
@@ -113,6 +115,9 @@ func (r *render) run() {
 		outputs, faults = r.withHelm()
 	} else {
 		outputs, faults = r.withTracer()
+	}
+	if r.response.Abandoned = r.abandoned(); r.response.Abandoned {
+		return
 	}
 	if !r.options.SkipSchemaValidation {
 		r.validate()

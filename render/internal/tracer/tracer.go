@@ -57,6 +57,8 @@ type Input struct {
 	Release map[string]any
 	// Capabilities is the SDK's object, which is compared by pointer.
 	Capabilities any
+	// Abandoned, once true, ends the render before the next template. It may be nil.
+	Abandoned func() bool
 }
 
 // A Run is one execution of one template file. Render returns the same Run for
@@ -135,6 +137,9 @@ func (t *Tracer) Render(in Input) []*Run {
 			toFront(f.runs, i)
 			runs = append(runs, f.runs[0])
 			continue
+		}
+		if in.Abandoned != nil && in.Abandoned() {
+			break
 		}
 		t.progress(f.name)
 		run, repeatable := t.execute(p, f)

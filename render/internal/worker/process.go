@@ -3,6 +3,7 @@ package worker
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"encoding/gob"
 	"fmt"
 	"io"
@@ -88,8 +89,9 @@ type Death struct {
 	Idle     bool   // it was gone before it got the request
 }
 
-// Call sends a request and waits for the answer or the worker's end.
-func (p *Process) Call(req *protocol.Request) (*protocol.Response, *Death) {
+// Call sends a request and waits for the answer or the worker's end. Once the
+// context ends, the answer may be an abandoned one.
+func (p *Process) Call(ctx context.Context, req *protocol.Request) (*protocol.Response, *Death) {
 	var late atomic.Bool
 	timer := time.AfterFunc(max(req.Limits.Time+grace, req.Limits.Time), func() {
 		late.Store(true)
@@ -103,7 +105,7 @@ func (p *Process) Call(req *protocol.Request) (*protocol.Response, *Death) {
 		// so both start a new one after a chart.
 		p.in = gob.NewEncoder(p.stdin)
 	}
-	if unsent == nil && p.out.Decode(response) == nil {
+	if unsent == nil && p.await(ctx, response) == nil {
 		return response, nil
 	}
 	select {
@@ -114,6 +116,19 @@ func (p *Process) Call(req *protocol.Request) (*protocol.Response, *Death) {
 	d := p.death(req.Limits, late.Load())
 	d.Idle = unsent != nil && !late.Load()
 	return nil, d
+}
+
+func (p *Process) await(ctx context.Context, response *protocol.Response) error {
+	told := make(chan struct{})
+	stop := context.AfterFunc(ctx, func() {
+		defer close(told)
+		_ = p.in.Encode(&protocol.Request{Mode: protocol.Abandon}) // if it is gone, there is no answer either
+	})
+	err := p.out.Decode(response)
+	if !stop() {
+		<-told
+	}
+	return err
 }
 
 func (p *Process) death(limits protocol.Limits, late bool) *Death {

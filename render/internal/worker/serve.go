@@ -46,39 +46,51 @@ func Main() {
 	// The terminal sends ctrl+c to the whole group; what it means is for the
 	// parent to decide.
 	signal.Ignore(os.Interrupt)
-	requests := make(chan *protocol.Request)
-	go func() {
-		// This reads even during a render, because the end of the input is how
-		// a worker learns that its parent is gone, on any system.
-		stdin := bufio.NewReader(os.Stdin)
-		in := gob.NewDecoder(stdin)
-		for {
-			req := new(protocol.Request)
-			if in.Decode(req) != nil {
-				os.Exit(0)
-			}
-			if req.Chart != nil {
-				in = gob.NewDecoder(stdin) // as in Call
-			}
-			requests <- req
-		}
-	}()
+	jobs := make(chan job)
+	go receive(jobs)
 	var running atomic.Value
 	running.Store("")
 	s := &session.Session{Progress: func(template string) { running.Store(template) }}
 	out := gob.NewEncoder(os.Stdout)
 	var limits protocol.Limits
-	for req := range requests {
-		if req.Limits != limits {
-			limits = req.Limits
+	for j := range jobs {
+		if j.request.Limits != limits {
+			limits = j.request.Limits
 			constrain(limits.Memory)
 		}
 		stop := watch(limits, &running)
-		response := s.Handle(req)
+		response := s.Handle(j.request, j.abandoned.Load)
 		stop()
 		if out.Encode(response) != nil {
 			os.Exit(0)
 		}
+	}
+}
+
+type job struct {
+	request   *protocol.Request
+	abandoned *atomic.Bool
+}
+
+// receive reads even during a render, because the end of the input is how a
+// worker learns that its parent is gone, on any system.
+func receive(jobs chan<- job) {
+	stdin := bufio.NewReader(os.Stdin)
+	in, abandoned := gob.NewDecoder(stdin), new(atomic.Bool)
+	for {
+		req := new(protocol.Request)
+		if in.Decode(req) != nil {
+			os.Exit(0)
+		}
+		if req.Mode == protocol.Abandon {
+			abandoned.Store(true)
+			continue
+		}
+		if req.Chart != nil {
+			in = gob.NewDecoder(stdin) // as in Call
+		}
+		abandoned = new(atomic.Bool)
+		jobs <- job{req, abandoned}
 	}
 }
 

@@ -89,7 +89,7 @@ func (e *Engine) landings(ctx context.Context, s *workspace.Snapshot, edit model
 		}
 		for i, text := range strings.Split(m.Text, "\n") {
 			if strings.Contains(text, marker) {
-				found = append(found, e.checker.Destinations(m, i+1)...)
+				found = append(found, e.checkerOf(s).Destinations(m, i+1)...)
 			}
 		}
 	}

@@ -16,14 +16,16 @@ import (
 )
 
 // An Engine renders and checks snapshots, following them from chart to chart.
-// Its methods take turns on one goroutine.
+// Its methods take turns, but a Render may overtake a Check or Trace whose
+// context has ended.
 type Engine struct {
 	renderer *render.Renderer
-	checker  *check.Checker
 	chart    *render.Chart
 	options  render.Options
-	given    check.Config
-	config   check.Config // the given one, with what the snapshot adds
+
+	checker *check.Checker
+	given   check.Config
+	config  check.Config // the given one, with what the snapshot adds
 	// other follows the other version of Helm, once a guess needs that.
 	other atomic.Pointer[Engine]
 }
@@ -58,24 +60,22 @@ func (e *Engine) Prepare(chart *render.Chart, options render.Options) (err error
 	if err != nil {
 		return err
 	}
-	if e.checker != nil {
-		e.checker.Switch(chart)
-	}
 	e.chart, e.options = chart, options
 	return nil
 }
 
-func (e *Engine) follow(s *workspace.Snapshot) error {
-	if err := e.Prepare(s.Chart, s.Options); err != nil {
-		return err
-	}
+func (e *Engine) follow(s *workspace.Snapshot) error { return e.Prepare(s.Chart, s.Options) }
+
+// checkerOf returns the checker for a snapshot that the renderer follows.
+func (e *Engine) checkerOf(s *workspace.Snapshot) *check.Checker {
 	config := *cmp.Or(s.Checks, &e.given)
 	config.KubeVersion, config.Placeholders = s.Options.KubeVersion, slices.Concat(config.Placeholders, s.Tokens)
 	config.Helm = s.Helm
 	if e.checker == nil || !reflect.DeepEqual(config, e.config) {
 		e.config, e.checker = config, check.New(s.Chart, e.renderer, config)
 	}
-	return nil
+	e.checker.Switch(s.Chart)
+	return e.checker
 }
 
 // Render renders quickly, with generated values held still.
@@ -104,7 +104,7 @@ func (e *Engine) Confirm(ctx context.Context, s *workspace.Snapshot) (*render.Re
 
 // Check returns the findings of the snapshot that was rendered last.
 func (e *Engine) Check(ctx context.Context, s *workspace.Snapshot, result *render.Result) ([]check.Finding, error) {
-	findings, err := e.checker.CheckStack(ctx, s.Stack().WithTarget(), result)
+	findings, err := e.checkerOf(s).CheckStack(ctx, s.Stack().WithTarget(), result)
 	if err == nil && s.Helm.Guess {
 		findings, err = e.underBoth(ctx, s, result, findings)
 	}

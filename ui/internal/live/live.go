@@ -3,7 +3,6 @@ package live
 
 import (
 	"context"
-	"fmt"
 	"sync"
 	"time"
 
@@ -12,7 +11,6 @@ import (
 	"helm-tweak/render/check"
 	"helm-tweak/render/diff"
 	"helm-tweak/ui/internal/engine"
-	"helm-tweak/ui/internal/files"
 	"helm-tweak/ui/internal/workspace"
 )
 
@@ -47,37 +45,63 @@ type Update struct {
 
 // Live renders and checks in the background. Only the newest request counts:
 // typing never waits, and never builds a queue.
+//
+// One goroutine renders. Each check has another, which the next render cancels
+// and does not wait for.
 type Live struct {
 	engine  *engine.Engine
 	updates chan Update
 	wake    chan struct{}
 	ctx     context.Context
 	stop    context.CancelFunc
+	sending sync.Mutex // keeps the updates of a cancelled check from following newer ones
 
-	mu        sync.Mutex
-	number    int64
-	request   *Request
-	jobs      []func(*engine.Engine)
-	interrupt func() // tells the work in hand that something newer waits
+	mu      sync.Mutex
+	number  int64
+	request *Request
+	jobs    []func(*engine.Engine)
+	current *turn
 
-	lastGood *render.Result
-	baseline baseline
+	marks marks
 }
 
-// A baseline is the render of the saved values.
-type baseline struct {
-	files   *files.State
-	chart   *render.Chart
-	subject string
-	result  *render.Result
+// A turn is the work on one request.
+type turn struct {
+	number               int64
+	rendering, analysing context.Context
+	interrupt            func() // tells it that something newer waits
+	analysed             chan struct{}
+	finished             *Update // once analysed, unless it was cut short
 }
+
+const (
+	// patience is how long a render may go on once a newer request waits. Short
+	// ones finish, so that the preview moves while a key is held down.
+	patience = 300 * time.Millisecond
+	// idleTime is how long the keys must rest before Helm's engine confirms.
+	idleTime = 500 * time.Millisecond
+)
 
 // New takes over the engine until Close.
 func New(e *engine.Engine) *Live {
-	l := &Live{engine: e, updates: make(chan Update), wake: make(chan struct{}, 1), interrupt: func() {}}
+	l := &Live{engine: e, updates: make(chan Update), wake: make(chan struct{}, 1)}
 	l.ctx, l.stop = context.WithCancel(context.Background())
-	go l.run()
+	l.current = l.newTurn()
+	close(l.current.analysed)
+	go l.run(l.current)
 	return l
+}
+
+func (l *Live) newTurn() *turn {
+	rendering, stopRendering := context.WithCancel(l.ctx)
+	analysing, stopAnalysing := context.WithCancel(rendering)
+	return &turn{
+		number: l.number, rendering: rendering, analysing: analysing, analysed: make(chan struct{}),
+		interrupt: sync.OnceFunc(func() {
+			stopAnalysing()
+			time.AfterFunc(patience, stopRendering)
+		}),
+	}
 }
 
 // Close stops the work and ends the engine's workers.
@@ -101,12 +125,12 @@ func (l *Live) Submit(r Request) int64 {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.number, l.request = l.number+1, &r
-	l.interrupt()
+	l.current.interrupt()
 	l.signal()
 	return l.number
 }
 
-// Do runs a job on the engine between two requests, and waits for it.
+// Do runs a job on the engine once the newest request is checked, and waits for it.
 func (l *Live) Do(job func(context.Context, *engine.Engine)) {
 	done := make(chan struct{})
 	l.mu.Lock()
@@ -129,154 +153,39 @@ func (l *Live) signal() {
 	}
 }
 
-const (
-	// patience is how long a render may go on once a newer request waits. Short
-	// ones finish, so that the preview moves while a key is held down.
-	patience = 300 * time.Millisecond
-	// idleTime is how long the keys must rest before Helm's engine confirms.
-	idleTime = 500 * time.Millisecond
-)
-
-func (l *Live) run() {
-	var unconfirmed *Update
+func (l *Live) run(t *turn) {
+	analysed := t.analysed // nil once it has been seen to close
+	var idle <-chan time.Time
 	for l.ctx.Err() == nil {
 		l.mu.Lock()
-		request, number, jobs := l.request, l.number, l.jobs
-		l.request, l.jobs = nil, nil
-		rendering, stopRendering := context.WithCancel(l.ctx)
-		analysing, stopAnalysing := context.WithCancel(rendering)
-		l.interrupt = sync.OnceFunc(func() {
-			stopAnalysing()
-			time.AfterFunc(patience, stopRendering)
-		})
+		request, before := l.request, t
+		var job func(*engine.Engine)
+		if request != nil {
+			t = l.newTurn()
+			l.request, l.current = nil, t
+		} else if analysed == nil && len(l.jobs) > 0 {
+			job, l.jobs = l.jobs[0], l.jobs[1:]
+		}
 		l.mu.Unlock()
 
-		l.guarded(number, func() {
-			if request != nil {
-				unconfirmed = l.serve(rendering, analysing, number, *request)
+		switch {
+		case request != nil:
+			l.serve(t, *request, before.analysed)
+			analysed, idle = t.analysed, nil
+		case job != nil:
+			l.guarded(t, func() { job(l.engine) })
+		default:
+			select {
+			case <-l.wake:
+			case <-l.ctx.Done():
+			case <-analysed:
+				analysed = nil
+				if t.finished != nil {
+					idle = time.After(idleTime)
+				}
+			case <-idle:
+				l.guarded(t, func() { l.confirm(t) })
 			}
-		})
-		for _, job := range jobs {
-			l.guarded(number, func() { job(l.engine) })
 		}
-		var idle <-chan time.Time
-		if unconfirmed != nil {
-			idle = time.After(idleTime)
-		}
-		select {
-		case <-l.wake:
-		case <-l.ctx.Done():
-		case <-idle:
-			l.guarded(number, func() { l.confirm(analysing, *unconfirmed) })
-			unconfirmed = nil
-		}
-		stopRendering()
-	}
-}
-
-// guarded turns a panic into a message: the editor and its edits outlive it.
-func (l *Live) guarded(number int64, work func()) {
-	defer func() {
-		if r := recover(); r != nil {
-			l.send(Update{Number: number, Stage: Traced, Err: fmt.Errorf("internal error in the preview: %v", r)})
-		}
-	}()
-	work()
-}
-
-func (l *Live) send(u Update) {
-	select {
-	case l.updates <- u:
-	case <-l.ctx.Done():
-	}
-}
-
-// serve returns the finished update, or nil if a newer request cut it short.
-func (l *Live) serve(rendering, analysing context.Context, number int64, r Request) *Update {
-	u := Update{Number: number}
-	s, err := r.Snapshot.Apply(r.Edits...)
-	if err == nil {
-		err = l.renderBaseline(rendering, s)
-	}
-	if err == nil {
-		u.Snapshot = s
-		u.Result, err = l.engine.Render(rendering, s)
-	}
-	if err != nil {
-		if rendering.Err() == nil {
-			l.send(Update{Number: number, Stage: Traced, Err: err})
-		}
-		return nil
-	}
-	return l.analyse(analysing, u)
-}
-
-func (l *Live) renderBaseline(ctx context.Context, s *workspace.Snapshot) error {
-	chart := s.Chart
-	if s.Layers[0].Defaults {
-		chart = nil // it changes with each edit, and says nothing of what is saved
-	}
-	if s.Subject() != l.baseline.subject && s.Declared != nil {
-		l.lastGood, l.baseline = nil, baseline{}
-	}
-	if s.Files.SameDisk(l.baseline.files) && l.baseline.chart == chart {
-		return nil
-	}
-	l.baseline = baseline{files: s.Files, chart: chart, subject: s.Subject()}
-	if len(s.Files.Unsaved()) == 0 {
-		return nil // the render that follows is the baseline
-	}
-	saved, err := s.Saved()
-	if err == nil {
-		l.baseline.result, err = l.engine.Render(ctx, saved)
-	}
-	if err != nil {
-		l.baseline = baseline{}
-	}
-	return err
-}
-
-func (l *Live) analyse(ctx context.Context, u Update) *Update {
-	if l.baseline.result == nil || len(u.Snapshot.Files.Unsaved()) == 0 {
-		l.baseline.result = u.Result
-	}
-	if u.Result.Failure == nil {
-		if l.baseline.result.Failure == nil {
-			u.Unsaved = diff.Changes(l.baseline.result.Manifests, u.Result.Manifests)
-		}
-		if l.lastGood != nil {
-			u.Fresh = diff.Changes(l.lastGood.Manifests, u.Result.Manifests)
-		}
-		l.lastGood = u.Result
-	}
-	u.Stage = Rendered
-	l.send(u)
-
-	var err error
-	u.Findings, err = l.engine.Check(ctx, u.Snapshot, u.Result)
-	if err == nil {
-		u.Stage = Checked
-		l.send(u)
-		u.Trace, err = l.engine.Trace(ctx, u.Result)
-	}
-	switch {
-	case ctx.Err() != nil:
-		return nil
-	case err != nil:
-		u = Update{Number: u.Number, Err: err}
-	}
-	u.Stage = Traced
-	l.send(u)
-	if err != nil {
-		return nil
-	}
-	return &u
-}
-
-// confirm starts over with Helm's own output if the tracer's differs from it.
-func (l *Live) confirm(ctx context.Context, u Update) {
-	result, err := l.engine.Confirm(ctx, u.Snapshot)
-	if err == nil && (result.Text() != u.Result.Text() || (result.Failure == nil) != (u.Result.Failure == nil)) {
-		l.analyse(ctx, Update{Number: u.Number, Snapshot: u.Snapshot, Result: result})
 	}
 }

@@ -32,7 +32,7 @@ var (
 	enumTag     = regexp.MustCompile(`(?m)\+(k8s:)?enum$`)
 	requiredTag = regexp.MustCompile(`(?m)^\+(k8s:(alpha|beta)\([^)]*\)=\+)?(k8s:)?required$`)
 	listTypeTag = regexp.MustCompile(`(?m)^\+listType=(map|set)$`)
-	listKeyTag = regexp.MustCompile(`(?m)^\+listMapKey=(\w+)$`)
+	listKeyTag  = regexp.MustCompile(`(?m)^\+listMapKey=(\w+)$`)
 	optionalTag = regexp.MustCompile(`(?m)^\+(optional|default|featureGate)\b`)
 )
 

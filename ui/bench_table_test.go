@@ -29,6 +29,9 @@ func BenchmarkTable(b *testing.B) {
 		run("start/"+chart, func(b *testing.B) { t.start(b, chart) })
 	}
 	run("check", t.check)
+	run("library", t.library)
+	run("wide/check", t.wideCheck)
+	run("wide/key", t.wideEdit)
 	run("memory", t.memory)
 	run("scale", t.tenTimes)
 	t.repositories(run)

@@ -62,17 +62,17 @@ func timeCommand(b *testing.B, program string, args ...string) float64 {
 	})
 }
 
-func timeHelm(b *testing.B, dir string) float64 {
-	return timeCommand(b, testchart.Helm(b), "template", dir, "--kube-version", render.DefaultKubeVersion)
+func timeHelm(b *testing.B, dir string, flags ...string) float64 {
+	return timeCommand(b, testchart.Helm(b), append([]string{"template", dir, "--kube-version", render.DefaultKubeVersion}, flags...)...)
 }
 
 // againstHelm takes turns with helm template, so that both meet the same load,
 // and returns the medians.
-func againstHelm(b *testing.B, dir string, measure func() float64) (ours, helm float64) {
+func againstHelm(b *testing.B, dir string, measure func() float64, flags ...string) (ours, helm float64) {
 	var times, helms []float64
 	for b.Loop() {
 		for range 15 {
-			helms, times = append(helms, timeHelm(b, dir)), append(times, measure())
+			helms, times = append(helms, timeHelm(b, dir, flags...)), append(times, measure())
 		}
 	}
 	return percentile(times, 50), percentile(helms, 50)

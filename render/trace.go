@@ -91,7 +91,7 @@ func (r *Renderer) Trace(ctx context.Context, result *Result) (*Trace, error) {
 		return nil, err
 	}
 	t.known, t.disabled = len(a.Runs) > 0, a.Disabled
-	t.reach = func() *Reach { return in.chart.Reach(in.user) }
+	t.reach = sync.OnceValue(func() *Reach { return in.chart.Reach(in.user) })
 	for _, id := range a.Runs {
 		t.runs = append(t.runs, a.traces[id])
 	}

@@ -24,6 +24,13 @@ type Marks map[int]Mark
 
 // Changes returns the marks of each manifest of now that differs from before.
 func Changes(before, now []*render.Manifest) map[*render.Manifest]Marks {
+	// Renders share the manifests that stay, which are most.
+	for len(before) > 0 && len(now) > 0 && before[0] == now[0] {
+		before, now = before[1:], now[1:]
+	}
+	for len(before) > 0 && len(now) > 0 && before[len(before)-1] == now[len(now)-1] {
+		before, now = before[:len(before)-1], now[:len(now)-1]
+	}
 	changes := map[*render.Manifest]Marks{}
 	for m, old := range pair(before, now) {
 		switch {

@@ -16,9 +16,9 @@ type Entry struct {
 }
 
 // Index lists the keys that the values have, that the chart declares or reads,
-// or that its examples show. It takes a while.
-func (b *Book) Index(effective model.Values) []Entry {
-	const most, unsetLevels = 20_000, 6
+// or that its examples show. It takes a while, so it calls wait now and then.
+func (b *Book) Index(effective model.Values, wait func()) []Entry {
+	const most, unsetLevels, betweenWaits = 20_000, 6, 500
 	type visit struct {
 		Shape
 		unset int
@@ -29,6 +29,9 @@ func (b *Book) Index(effective model.Values) []Entry {
 		for _, name := range distinct(append(parent.ChartFields(), parent.exampleKeys()...)) {
 			next := visit{parent.Below(model.Key(name)), parent.unset}
 			entries = append(entries, Entry{next.Key, next.Doc(), textOf(next.Shape)})
+			if len(entries)%betweenWaits == 0 {
+				wait()
+			}
 			if !next.Set {
 				next.unset++
 			}

@@ -22,7 +22,7 @@ type prober struct {
 	renderer  *render.Renderer
 	user      model.Values
 	effective model.Values
-	wait      func() // before each render
+	wait      func() // before each step
 
 	renders  int
 	demands  []Setting                 // that user has been given
@@ -54,6 +54,7 @@ func (b *Book) newProber(ctx context.Context, user model.Values) (*prober, error
 func (p *prober) probe(keys []Shape, mostRenders int) error {
 	var pending []*target
 	for _, s := range keys {
+		p.wait()
 		switch forms := formsOf(s); {
 		case s.Probed():
 		case len(forms) == 0:
@@ -73,6 +74,7 @@ func (p *prober) probe(keys []Shape, mostRenders int) error {
 		}
 		seen := p.sightings(&t)
 		for n, goal := range t.batch {
+			p.wait()
 			again := !p.land(&t, n, seen[n]) && p.advance(&t, goal)
 			if again {
 				pending = append(pending, goal)

@@ -65,7 +65,7 @@ func (b *Book) With(user model.Values, settings ...Setting) model.Values {
 var ErrUnfinished = errors.New("the chart has more keys than a survey can try")
 
 // Survey probes every key that the values have or the chart reads. It calls
-// wait, if that is not nil, before each render, so that other work can go first.
+// wait, if that is not nil, between its steps, so that other work can go first.
 func (b *Book) Survey(ctx context.Context, user model.Values, wait func()) error {
 	const deepest, mostKeys, mostRenders = 12, 50_000, 3000
 	p, err := b.newProber(ctx, user)
@@ -78,6 +78,7 @@ func (b *Book) Survey(ctx context.Context, user model.Values, wait func()) error
 	}
 	keys := b.At(p.effective, nil).children()
 	for i := 0; i < len(keys) && len(keys) < mostKeys; i++ {
+		p.wait()
 		// A schema alone may describe keys without end.
 		if s := keys[i]; len(s.Key) < deepest && (!model.IsLeaf(s.Value) || len(s.reads.Names()) > 0) {
 			keys = append(keys, s.children()...)

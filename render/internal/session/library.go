@@ -1,7 +1,6 @@
 package session
 
 import (
-	"cmp"
 	"fmt"
 	"runtime"
 	"slices"
@@ -200,8 +199,12 @@ func (l *library) sweep() (dropped []uint64) {
 	return dropped
 }
 
+// byTemplate sorts the outputs that have documents.
 func byTemplate(outputs []*output) []*output {
-	return slices.SortedFunc(slices.Values(outputs), func(a, b *output) int { return cmp.Compare(a.template, b.template) })
+	outputs = slices.DeleteFunc(slices.Clone(outputs), func(o *output) bool { return len(o.documents) == 0 })
+	slices.Reverse(outputs) // the tracer's run backwards within each folder, and so are nearly sorted now
+	slices.SortStableFunc(outputs, func(a, b *output) int { return strings.Compare(a.template, b.template) })
+	return outputs
 }
 
 // assemble lists the documents as helm template prints them.

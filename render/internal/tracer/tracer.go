@@ -76,6 +76,9 @@ type Run struct {
 
 	text      *provenance.Text
 	reads     []read
+	values    *location // its chart's .Values
+	beside    []read    // those outside that
+	confirmed uint64    // the last epoch in which all of them held
 	skipped   map[*parse.ListNode]Skip
 	generates bool
 }
@@ -169,7 +172,7 @@ func (t *Tracer) execute(p *program, f *file) (run *Run, repeatable bool) {
 	})
 	run.Output = withoutNoValue(run.text.String())
 	run.Unordered = e.unsorted > 0
-	repeatable = writes == len(p.world.undo) && p.world.seal(run)
+	repeatable = writes == len(p.world.undo) && p.world.seal(run, f.scope.at.below("Values"))
 	return run, repeatable
 }
 

@@ -117,6 +117,7 @@ type location struct {
 	readBy [depths]uint64
 
 	epoch   uint64
+	since   uint64 // the epoch from which it is known to hold this very value
 	value   any
 	present bool
 	clean   bool // the value was the caller's, which never changes
@@ -148,6 +149,10 @@ func (l *location) below(name string) *location {
 	return c
 }
 
+func (l *location) within(outer *location) bool {
+	return l == outer || l != nil && l.parent.within(outer)
+}
+
 func (l *location) isContext() bool { return l.holds != nil && l.name != "Subcharts" }
 
 func (w *world) resolve(l *location) {
@@ -164,7 +169,7 @@ func (w *world) resolve(l *location) {
 	// Successive values share what did not change, so its sums still hold.
 	clean := l.key != nil && !w.dirty
 	if !clean || !l.clean || present != l.present || !identical(value, l.value) {
-		l.known = [depths]bool{}
+		l.known, l.since = [depths]bool{}, w.epoch
 	}
 	l.value, l.present, l.clean = value, present, clean
 }
@@ -188,22 +193,33 @@ type read struct {
 	hash  uint64
 }
 
-// seal notes what a run that changed nothing saw.
-func (w *world) seal(r *Run) (ok bool) {
+// seal notes what a run that changed nothing saw. Values is its chart's .Values.
+func (w *world) seal(r *Run, values *location) (ok bool) {
+	r.values = values
 	for i, read := range r.reads {
 		r.reads[i].hash = w.fingerprint(read.at, read.depth)
 		if r.reads[i].hash == 0 {
 			return false
 		}
+		if !read.at.within(values) {
+			r.beside = append(r.beside, r.reads[i])
+		}
 	}
 	return true
 }
 
+// unchanged reports whether a run would see the same now. An edit leaves most
+// charts of an umbrella their very map of values, and nothing in that needs a look.
 func (w *world) unchanged(r *Run) bool {
-	for _, read := range r.reads {
+	reads := r.reads
+	if w.resolve(r.values); r.values.clean && r.values.since <= r.confirmed {
+		reads = r.beside
+	}
+	for _, read := range reads {
 		if w.fingerprint(read.at, read.depth) != read.hash {
 			return false
 		}
 	}
+	r.confirmed = w.epoch
 	return true
 }

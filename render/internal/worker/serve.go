@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"helm-tweak/internal/heap"
 	"helm-tweak/render/internal/protocol"
 	"helm-tweak/render/internal/session"
 )
@@ -53,7 +54,9 @@ func Main() {
 	s := &session.Session{Progress: func(template string) { running.Store(template) }}
 	out := gob.NewEncoder(os.Stdout)
 	var limits protocol.Limits
+	var memory heap.Keeper
 	for j := range jobs {
+		memory.Busy()
 		if j.request.Limits != limits {
 			limits = j.request.Limits
 			constrain(limits.Memory)
@@ -64,6 +67,7 @@ func Main() {
 		if out.Encode(response) != nil {
 			os.Exit(0)
 		}
+		memory.Idle()
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"helm-tweak/model"
 	"helm-tweak/render"
 	"helm-tweak/render/shape"
 	"helm-tweak/ui/internal/mode"
@@ -87,15 +86,20 @@ func (h *shapes) learn(l mode.Learn) mode.Effect {
 	})
 }
 
-// survey probes every key while the keyboard rests.
-func (h *shapes) survey() mode.Effect {
+// resting returns a function that waits until the keyboard rests.
+func (h *shapes) resting() func() {
 	const rest = 250 * time.Millisecond
-	book, user, ctx := h.screen.book, h.screen.Now().User, h.ctx
-	wait := func() {
+	ctx := h.ctx
+	return func() {
 		for ctx.Err() == nil && time.Since(time.Unix(0, h.lastKey.Load())) < rest {
 			time.Sleep(rest / 5)
 		}
 	}
+}
+
+// survey probes every key.
+func (h *shapes) survey() mode.Effect {
+	book, user, ctx, wait := h.screen.book, h.screen.Now().User, h.ctx, h.resting()
 	return mode.Await(func() mode.Then {
 		_ = book.Survey(ctx, user, wait) // Reachers says that it is incomplete
 		return func() mode.Effect {
@@ -110,13 +114,13 @@ func (h *shapes) survey() mode.Effect {
 
 // index gives the search what is known of every key so far.
 func (h *shapes) index() mode.Effect {
-	book, values := h.screen.book, model.Values(nil)
+	book := h.screen.book
 	if book == nil {
 		return nil
 	}
-	values = h.screen.Now().Effective()
+	values, wait := h.screen.Now().Effective(), h.resting()
 	return mode.Work(func() mode.Then {
-		about := tree.NewAbout(book.Index(values))
+		about := tree.NewAbout(book.Index(values, wait))
 		return func() mode.Effect {
 			if book == h.screen.book {
 				h.screen.tree.SetShapes(book, about)

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"helm-tweak/internal/heap"
 	"helm-tweak/model"
 	"helm-tweak/render"
 	"helm-tweak/render/check"
@@ -63,6 +64,8 @@ type Live struct {
 	current *turn
 
 	marks marks
+	// checkTime is how long the last check took. The checks share it in turn.
+	checkTime time.Duration
 }
 
 // A turn is the work on one request.
@@ -156,6 +159,8 @@ func (l *Live) signal() {
 func (l *Live) run(t *turn) {
 	analysed := t.analysed // nil once it has been seen to close
 	var idle <-chan time.Time
+	var memory heap.Keeper
+	defer memory.Busy()
 	for l.ctx.Err() == nil {
 		l.mu.Lock()
 		request, before := l.request, t
@@ -170,6 +175,7 @@ func (l *Live) run(t *turn) {
 
 		switch {
 		case request != nil:
+			memory.Busy()
 			l.serve(t, *request, before.analysed)
 			analysed, idle = t.analysed, nil
 		case job != nil:
@@ -180,6 +186,7 @@ func (l *Live) run(t *turn) {
 			case <-l.ctx.Done():
 			case <-analysed:
 				analysed = nil
+				memory.Idle()
 				if t.finished != nil {
 					idle = time.After(idleTime)
 				}

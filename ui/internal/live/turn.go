@@ -3,6 +3,7 @@ package live
 import (
 	"context"
 	"fmt"
+	"time"
 )
 
 // guarded turns a panic into a message: the editor and its edits outlive it.
@@ -35,8 +36,20 @@ func (l *Live) serve(t *turn, r Request, before <-chan struct{}) {
 	go func() {
 		defer close(t.analysed)
 		<-before
-		if rendered != nil && t.analysing.Err() == nil {
-			l.guarded(t, func() { t.finished = l.analyse(t.analysing, *rendered) })
+		if len(r.Edits) > 0 {
+			// The dearer a check, the longer the keys must rest, or it would slow the next.
+			select {
+			case <-time.After(min(l.checkTime, idleTime)):
+			case <-t.analysing.Done():
+			}
+		}
+		if rendered == nil || t.analysing.Err() != nil {
+			return
+		}
+		started := time.Now()
+		l.guarded(t, func() { t.finished = l.analyse(t.analysing, *rendered) })
+		if took := time.Since(started); t.analysing.Err() == nil || took > l.checkTime {
+			l.checkTime = took
 		}
 	}()
 }

@@ -193,11 +193,13 @@ func (p *Pane) Select(path model.Path) {
 	if len(path) == 0 {
 		return
 	}
-	for n := 1; n < len(path); n++ {
-		p.open[path[:n].String()] = true
+	if p.find(path) < 0 {
+		for n := 1; n < len(path); n++ {
+			p.open[path[:n].String()] = true
+		}
+		p.onlyOwn = p.onlyOwn && p.isOwn(path)
+		p.rebuild()
 	}
-	p.onlyOwn = p.onlyOwn && p.isOwn(path)
-	p.rebuild()
 	p.scroll.Jump(p.find(path), len(p.rows))
 }
 

@@ -3,6 +3,7 @@ package live
 
 import (
 	"context"
+	"runtime"
 	"sync"
 	"time"
 
@@ -125,6 +126,8 @@ func (l *Live) Next() (Update, bool) {
 
 // Submit replaces any earlier request, and returns the number of its updates.
 func (l *Live) Submit(r Request) int64 {
+	// Let the request leave for the worker, which then renders while the caller draws.
+	defer runtime.Gosched()
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.number, l.request = l.number+1, &r

@@ -50,6 +50,9 @@ func checkContainer(p *place, c *corev1.Container, pod *pod, init bool) {
 	case c.RestartPolicy == nil:
 	case p.v.Minor >= 35:
 		oneOf(policy, *c.RestartPolicy, "Always", "OnFailure", "Never")
+	case init && *c.RestartPolicy == corev1.ContainerRestartPolicyAlways:
+	case p.v.Minor == 34:
+		policy.report(Problem{Warning: true, Message: "Kubernetes 1.34 drops this restartPolicy, unless the gate ContainerRestartRules is on"})
 	case init:
 		oneOf(policy, *c.RestartPolicy, "Always")
 	default:

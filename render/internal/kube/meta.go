@@ -2,6 +2,7 @@ package kube
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
@@ -23,7 +24,7 @@ func checkObjectMeta(p *place, meta metav1.Object, kind string, name syntax, nam
 	checkLabelsAndAnnotations(p, meta)
 	for i, finalizer := range meta.GetFinalizers() {
 		p.at("finalizers").item(i).qualified(RuleName, "finalizer", finalizer)
-		if p.v.object.Typed != nil && !strings.Contains(finalizer, "/") {
+		if hasStrictFinalizers(p.v.object) && !strings.Contains(finalizer, "/") {
 			oneOf(p.at("finalizers").item(i), finalizer, "kubernetes", metav1.FinalizerOrphanDependents, metav1.FinalizerDeleteDependents)
 		}
 	}
@@ -34,6 +35,16 @@ func checkObjectMeta(p *place, meta metav1.Object, kind string, name syntax, nam
 		at.at("name").require(owner.Name != "")
 		at.at("uid").require(owner.UID != "")
 	}
+}
+
+// hasStrictFinalizers reports whether the server refuses a finalizer without a
+// domain. The other groups validate metadata with apimachinery alone, or not at all.
+func hasStrictFinalizers(o *Object) bool {
+	group, _, _ := strings.Cut(o.APIVersion, "/")
+	return o.Typed != nil && slices.Contains([]string{
+		"v1", "apps", "autoscaling", "batch", "certificates.k8s.io", "discovery.k8s.io", "flowcontrol.apiserver.k8s.io", "networking.k8s.io",
+		"rbac.authorization.k8s.io", "resource.k8s.io", "scheduling.k8s.io", "storage.k8s.io",
+	}, group)
 }
 
 func checkLabelsAndAnnotations(p *place, meta metav1.Object) {

@@ -2,6 +2,7 @@ package kube
 
 import (
 	"fmt"
+	"iter"
 	"reflect"
 	"slices"
 	"strings"
@@ -30,6 +31,9 @@ type Object struct {
 	PodField model.Path
 	Backends []Backend // of an Ingress
 
+	// MayRepeatKeys is set if a map of its document may have a key twice. Tree has the last.
+	MayRepeatKeys bool
+
 	apply Apply
 }
 
@@ -57,10 +61,20 @@ type Cluster struct {
 // resources get their metadata checked; see Definition.Validate for the rest.
 func Validate(text string, cluster Cluster) ([]*Object, error) {
 	var tree any
-	if err := yaml.Unmarshal([]byte(text), &tree); err != nil || tree == nil {
-		return nil, err
+	lax := yaml.UnmarshalStrict([]byte(text), &tree) != nil
+	if lax {
+		if err := yaml.Unmarshal([]byte(text), &tree); err != nil {
+			return nil, err
+		}
 	}
-	return validate(tree, nil, cluster), nil
+	if tree == nil {
+		return nil, nil
+	}
+	objects := validate(tree, nil, cluster)
+	for _, o := range objects {
+		o.MayRepeatKeys = lax
+	}
+	return objects, nil
 }
 
 func validate(tree any, root model.Path, cluster Cluster) []*Object {
@@ -140,4 +154,32 @@ func checkObject(p *place, gvk schema.GroupVersionKind) {
 	decode(p, o.Tree, reflect.ValueOf(typed).Elem(), true)
 	checkObjectMeta(p.at("metadata"), typed.(metav1.Object), o.Kind, p.v.nameSyntax(gvk), o.Kind != crdKind && o.Kind != "APIService" && !clusterScoped(typeName(t)))
 	checkSemantics(p, typed)
+}
+
+// Containers yields the containers of the object's pod, each with its field.
+func (o *Object) Containers() iter.Seq2[model.Path, *corev1.Container] {
+	return func(yield func(model.Path, *corev1.Container) bool) {
+		if o.Pod == nil {
+			return
+		}
+		each := func(name string, list []corev1.Container) bool {
+			for i := range list {
+				if !yield(o.PodField.Join(model.Key("spec"), model.Key(name), model.Index(i)), &list[i]) {
+					return false
+				}
+			}
+			return true
+		}
+		_ = each("containers", o.Pod.Spec.Containers) && each("initContainers", o.Pod.Spec.InitContainers)
+	}
+}
+
+// Is reports whether the object is of an API group, and of one of its kinds.
+func (o *Object) Is(group string, kinds ...string) bool {
+	return slices.Contains(kinds, o.Kind) && strings.HasPrefix(o.APIVersion, group+"/")
+}
+
+// Beside reports whether two objects may share a namespace. One that names none goes to the release's.
+func (o *Object) Beside(other *Object) bool {
+	return o.Namespace == other.Namespace || o.Namespace == "" || other.Namespace == ""
 }

@@ -13,6 +13,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
@@ -131,11 +132,28 @@ func checkJob(p *place, spec *batchv1.JobSpec) {
 			}
 		}
 	}
-	if deref(spec.ManualSelector) {
-		p.at("selector").require(spec.Selector != nil)
-		checkSelects(p.at("selector"), spec.Selector, p.at("template", "metadata", "labels"), spec.Template.Labels)
-	} else if len(deref(spec.Selector).MatchLabels) > 0 {
-		p.at("selector").forbid("unless manualSelector is true", p.at("manualSelector"))
+	checkJobSelector(p, spec)
+}
+
+func checkJobSelector(p *place, spec *batchv1.JobSpec) {
+	at, manual := p.at("selector"), deref(spec.ManualSelector)
+	switch o := p.v.object; {
+	case o.Kind == "CronJob" && spec.Selector != nil:
+		at.forbid("in a CronJob")
+	case o.Kind == "CronJob" && manual:
+		p.at("manualSelector").forbid("in a CronJob")
+	case manual:
+		at.require(spec.Selector != nil)
+		checkSelects(at, spec.Selector, p.at("template", "metadata", "labels"), spec.Template.Labels)
+	case spec.Selector != nil:
+		// It must match the labels that the server gives the pods, with and without their own.
+		checkSelector(at, spec.Selector)
+		const uid = "unknown"
+		given := labels.Set{"job-name": o.Name, batchv1.JobNameLabel: o.Name, "controller-uid": uid, batchv1.ControllerUidLabel: uid}
+		selector, err := metav1.LabelSelectorAsSelector(spec.Selector)
+		if err == nil && (!selector.Matches(given) || !selector.Matches(labels.Merge(spec.Template.Labels, given))) {
+			at.forbid("unless manualSelector is true", p.at("manualSelector"))
+		}
 	}
 }
 

@@ -3,6 +3,7 @@ package model
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"helm-tweak/internal/helm"
 )
@@ -67,8 +68,15 @@ func (f *Flag) parseInto(tree Values) error {
 		return nil
 	case parse(f.Helm, Values{}) != nil && parse(other, Values{}) == nil:
 		return fmt.Errorf("--%s: %w; only %s takes this argument (--helm %d)", f.Kind, err, other, other.Major())
+	case f.Kind != FlagJSON && strings.Contains(err.Error(), "has no value") && hasCommaInValue(f.Arg):
+		return fmt.Errorf(`--%s: %w; a comma starts the next key, so write \, for one in a value (in single quotes, for the shell), or {a,b} for a list`, f.Kind, err)
 	}
 	return fmt.Errorf("--%s: %w", f.Kind, err)
+}
+
+func hasCommaInValue(arg string) bool {
+	_, value, _ := strings.Cut(arg, "=")
+	return strings.Contains(value, ",")
 }
 
 // over applies the flag to a tree that the caller owns.

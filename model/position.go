@@ -133,6 +133,8 @@ func (d *Document) Keys(p Path) []string {
 type Duplicate struct {
 	Path          Path
 	First, Second Position
+	// Merged is set if Second is a "<<" that brings in the key with another value.
+	Merged bool
 }
 
 // Duplicates lists the repeated keys in the order of their second occurrence.
@@ -155,7 +157,7 @@ func (d *Document) Duplicates() []Duplicate {
 			p[i] = Step{key: s.Key, index: s.Index + 1}
 		}
 		if len(p) > len(root) && p.HasPrefix(root) {
-			found = append(found, Duplicate{p[len(root):], d.position(dup.First), d.position(dup.Second)})
+			found = append(found, Duplicate{p[len(root):], d.position(dup.First), d.position(dup.Second), dup.Merged})
 		}
 	}
 	return found

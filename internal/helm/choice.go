@@ -58,6 +58,13 @@ const (
 	ArgoCDServerSide
 )
 
+// NeedsNames reports whether an install refuses an object that has only a
+// generateName and is no hook. Helm 3 looks each object up by name first, and
+// server-side apply addresses it by name.
+func (c Choice) NeedsNames() bool {
+	return c.Apply == ByHelm || c.Apply == ClientSide && c.Version.Is(Three)
+}
+
 // ServerSide reports whether server-side apply installs the objects that do not
 // ask otherwise. While that hangs on a guess, it names the version that would.
 func (c Choice) ServerSide() (is bool, onlyUnder Version) {

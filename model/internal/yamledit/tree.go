@@ -113,6 +113,8 @@ func (t *Tree) commentStart(at int) int {
 type Duplicate struct {
 	Path          []Step
 	First, Second int // offsets
+	// Merged is set if Second is a "<<" that brings in the key with another value.
+	Merged bool
 }
 
 // Duplicates lists repeated keys in text order.
@@ -129,7 +131,10 @@ func (t *Tree) Duplicates() []Duplicate {
 			if e.key != nil {
 				here[len(path)] = Step{Key: e.name, Index: -1}
 				if first, ok := seen[e.name]; ok {
-					found = append(found, Duplicate{slices.Clone(here), first, e.start})
+					found = append(found, Duplicate{slices.Clone(here), first, e.start, false})
+				}
+				if winner := n.byName[e.name]; n.merge != nil && winner != nil && winner.owner != n && t.text(winner) != t.text(e) {
+					found = append(found, Duplicate{slices.Clone(here), e.start, n.merge.start, true})
 				}
 				seen[e.name] = e.start
 			}
@@ -141,3 +146,5 @@ func (t *Tree) Duplicates() []Duplicate {
 	visit(t.root, nil)
 	return found
 }
+
+func (t *Tree) text(e *Entry) string { return t.src[e.Value().body:e.Value().end] }

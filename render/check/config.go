@@ -17,6 +17,8 @@ import (
 	"helm-tweak/internal/helm"
 	"helm-tweak/model"
 	"helm-tweak/render"
+	"helm-tweak/render/check/internal/probe"
+	"helm-tweak/render/check/internal/rules"
 	"helm-tweak/render/internal/kube"
 	"helm-tweak/render/internal/spelling"
 )
@@ -38,7 +40,14 @@ type Config struct {
 	Helm model.HelmChoice
 	// ShowSecrets leaves secrets in the findings as they are.
 	ShowSecrets bool
+	// Definitions, if set, is asked for the CRDs that neither CRDs nor the chart has.
+	Definitions Definitions
+
+	podSecurity rules.PodSecurity
 }
+
+// Definitions finds the CustomResourceDefinitions that something else installs in a release's cluster.
+type Definitions = probe.Definitions
 
 // An Ignore silences a rule, everywhere or at and below one key.
 type Ignore struct {

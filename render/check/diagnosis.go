@@ -3,6 +3,7 @@ package check
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -25,6 +26,7 @@ type diagnosis struct {
 	showSecrets  bool
 	placeholders []*regexp.Regexp
 	findings     finding.List
+	explaining   []*probe.Symptom // reported, and with another field's warning to explain
 }
 
 // mostLayersOfFailure bounds how many failures are set aside, one behind the
@@ -37,7 +39,7 @@ func (d *diagnosis) reportSymptoms() {
 	for range mostLayersOfFailure {
 		var cures []model.Edit
 		for _, s := range errorsFirst(o.Symptoms) {
-			if previous.Shows(s) || d.lab.Stopped() {
+			if previous.Shows(s) || d.explained(s) || d.lab.Stopped() {
 				continue
 			}
 			cures = append(cures, d.examine(s)...)
@@ -47,6 +49,10 @@ func (d *diagnosis) reportSymptoms() {
 		}
 		previous, o = o, d.lab.Probe(o, cures...)
 	}
+}
+
+func (d *diagnosis) explained(s *probe.Symptom) bool {
+	return s.Warning && slices.ContainsFunc(d.explaining, func(by *probe.Symptom) bool { return by.Object == s.Object && by.Explains.Equal(s.Field) })
 }
 
 // examine reports a symptom if it is the release's own. For a failure, it
@@ -96,8 +102,11 @@ func (d *diagnosis) isUsers(c blame.Cause) bool {
 
 func (d *diagnosis) report(s *probe.Symptom, c blame.Cause) {
 	f, c := d.grade(s, c)
-	if _, set := d.lab.Setter(f.Key); s.NeedsKey && !set {
+	if _, set := d.lab.Setter(f.Key); (s.NeedsKey || s.Own) && !set {
 		return
+	}
+	if s.Explains != nil {
+		d.explaining = append(d.explaining, s)
 	}
 	d.aim(f, s)
 	if explain := d.rules.Of(s).Explain; explain != nil {
@@ -136,7 +145,7 @@ func (d *diagnosis) grade(s *probe.Symptom, c blame.Cause) (*finding.Raw, blame.
 	}
 	if s.Warning {
 		f.Severity = Warning
-		if c.Indirect && s.Rule != finding.RuleReference { // the user only switched on what the chart gets wrong
+		if c.Indirect && !s.OnSwitch && s.Rule != finding.RuleReference { // the user only switched on what the chart gets wrong
 			f.Message += fmt.Sprintf("; the fault is in the chart's template, and %s only brings it out", c.Key)
 			c = blame.Cause{}
 		}
@@ -153,7 +162,7 @@ func (d *diagnosis) grade(s *probe.Symptom, c blame.Cause) (*finding.Raw, blame.
 func (d *diagnosis) aim(f *finding.Raw, s *probe.Symptom) {
 	switch {
 	case s.Failure == nil:
-		f.Targets, f.Secret = []Target{d.lab.Base.Target(s.Rendered, s.Field)}, secret.IsData(s.Kind, s.Field)
+		f.Targets, f.Secret = []Target{d.lab.Base.Target(s.Rendered, s.Field)}, secret.IsData(s.Kind, s.Field) || s.Rule == finding.RuleSecret
 	case s.Manifest != nil:
 		t := Target{Kind: s.Manifest.Kind, Name: s.Manifest.Name, Template: s.Manifest.Template}
 		if s.In == d.lab.Base {

@@ -168,3 +168,42 @@ func (o *Outline) Span(s Scalar, line int) (start, end int) {
 	}
 	return start, len(text)
 }
+
+// A Repeat is an entry of a map that a later one of the same key replaces.
+type Repeat struct {
+	Path        model.Path
+	First, Last int    // its lines
+	Text        string // if it is a scalar
+}
+
+// Repeats returns the entries that are replaced by something else, in the order written.
+func (o *Outline) Repeats() (found []Repeat) {
+	var visit func(*node, model.Path)
+	visit = func(n *node, path model.Path) {
+		last := make(map[model.Step]*node, len(n.children))
+		for _, child := range n.children {
+			last[child.step] = child
+		}
+		for _, child := range n.children {
+			switch winner := last[child.step]; {
+			case winner == child && len(child.children) > 0:
+				visit(child, path.Join(child.step))
+			case winner.includes(child) || child.step.Key() == "<<":
+			case child.scalar != nil:
+				found = append(found, Repeat{path.Join(child.step), child.first, child.last, child.scalar.text})
+			default:
+				found = append(found, Repeat{path.Join(child.step), child.first, child.last, ""})
+			}
+		}
+	}
+	visit(o.root, nil)
+	return found
+}
+
+// includes reports whether a node says all that another does.
+func (n *node) includes(other *node) bool {
+	if n == other || other.scalar != nil {
+		return n == other || other.scalar.text == "" || n != nil && n.scalar != nil && n.scalar.text == other.scalar.text
+	}
+	return n != nil && !slices.ContainsFunc(other.children, func(child *node) bool { return !n.child(child.step).includes(child) })
+}

@@ -3,6 +3,8 @@
 package blame
 
 import (
+	"slices"
+
 	"helm-tweak/model"
 	"helm-tweak/render"
 	"helm-tweak/render/check/internal/finding"
@@ -39,6 +41,8 @@ func (m *Memory) Find(lab *probe.Lab, s *probe.Symptom, known []*finding.Raw) Ca
 	switch {
 	case s.Refused != nil:
 		return q.valued(Cause{Key: s.Refused})
+	case s.Own && !q.fedByUser():
+		return Cause{}
 	case s.Failure == nil || followsValues(s.Failure):
 		return m.investigate(q, known)
 	case len(s.Failure.Keys) > 0: // rendering again would only wait for the limit again
@@ -96,12 +100,15 @@ func (q inquiry) valued(c Cause) Cause {
 // refine corrects the key that a search found by what the symptom's sort implies.
 func (q inquiry) refine(c Cause) Cause {
 	if q.s.Failure != nil {
-		c = q.misshapen(q.wholeArgument(c))
+		c = q.failingText(q.misshapen(q.wholeArgument(c)))
 	}
 	if len(c.Key) == 0 {
 		return c
 	}
-	c.Indirect = c.Indirect || q.s.Syntactic && q.breaksWithAnyText(c.Key)
+	c.Indirect = c.Indirect || q.s.Sound != nil && q.breaksWithAnyText(c.Key)
+	if q.s.Own {
+		return q.own(c)
+	}
 	if q.s.NeedsKey && !q.heals(model.Delete(c.Key)) {
 		return Cause{}
 	}
@@ -110,21 +117,27 @@ func (q inquiry) refine(c Cause) Cause {
 
 // breaksWithAnyText reports whether the key only leads the template into a
 // fault of its own, as a count or a second item does with a loop that writes
-// no commas. A 1 is sound both inside quotes and outside them.
+// no commas.
 func (q inquiry) breaksWithAnyText(key model.Path) bool {
 	value, set := model.Lookup(q.s.In.User, key)
 	if !set || !q.cures(model.Delete(key)) {
 		return false
 	}
-	var edits []model.Edit
-	harmless := func(key model.Path, value any) {
+	var texts []model.Path
+	collect := func(key model.Path, value any) {
 		if t := model.TypeOf(value); model.IsLeaf(value) && t != model.TypeNumber && t != model.TypeBoolean {
-			edits = append(edits, model.Set(key, "1"))
+			texts = append(texts, key)
 		}
 	}
-	harmless(key, value)
+	collect(key, value)
 	for inner, value := range model.Walk(value) {
-		harmless(key.Join(inner...), value)
+		collect(key.Join(inner...), value)
 	}
-	return edits == nil || q.outcome(edits...) == probe.Persists
+	return texts == nil || !slices.ContainsFunc(q.s.Sound, func(sound string) bool {
+		var edits []model.Edit
+		for _, text := range texts {
+			edits = append(edits, model.Set(text, sound))
+		}
+		return q.outcome(edits...) != probe.Persists
+	})
 }

@@ -2,7 +2,9 @@ package blame
 
 import (
 	"fmt"
+	"sort"
 	"strconv"
+	"strings"
 
 	"helm-tweak/model"
 	"helm-tweak/render"
@@ -64,4 +66,24 @@ func (q inquiry) wholeArgument(c Cause) Cause {
 		return curedBy(cure)
 	}
 	return c
+}
+
+// failingText moves the blame from a map or list that the chart runs through
+// tpl as a whole down to the one string in it that fails.
+func (q inquiry) failingText(c Cause) Cause {
+	if len(c.Key) == 0 || q.s.Failure.Kind != render.FailureTemplate {
+		return c
+	}
+	var plain []model.Edit
+	for inner, value := range model.Walk(probe.ValueAt(q.s.In.User, c.Key)) {
+		if text, _ := value.(string); strings.Contains(text, "{{") {
+			plain = append(plain, model.Set(c.Key.Join(inner...), "x1"))
+		}
+	}
+	if plain == nil || q.outcome(plain...) == probe.Persists {
+		return c
+	}
+	// With the strings after it made plain, the first that fails still does.
+	first := sort.Search(len(plain)-1, func(i int) bool { return q.outcome(plain[i+1:]...) == probe.Persists })
+	return curedBy(plain[first])
 }

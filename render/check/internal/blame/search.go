@@ -30,7 +30,7 @@ func newSearch(q inquiry, known []*finding.Raw) *search {
 }
 
 func (x *search) run() Cause {
-	for _, step := range []func() (Cause, bool){x.obvious, x.knownMistake, x.likelyKey, x.anyKey, x.unsetKey} {
+	for _, step := range []func() (Cause, bool){x.obvious, x.suppliedKey, x.knownMistake, x.likelyKey, x.anyKey, x.unsetKey} {
 		c, found := step()
 		if found {
 			return c

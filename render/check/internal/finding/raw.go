@@ -12,6 +12,9 @@ type Raw struct {
 	// Proposals become the finding's Fixes, as far as they are proven.
 	Proposals []Proposal
 
+	// Strays are other keys that the same mistake brought about.
+	Strays []model.Path
+
 	Shown    []any // the rendered values that its texts may spell
 	Indirect bool  // its key only switches the faulty part on
 	Mistyped bool  // its whole value has the wrong type for the field
@@ -52,7 +55,7 @@ func (l *List) Add(f *Raw) { l.all = append(l.all, f) }
 // Covers reports whether a finding at least as grave stands on the key or above it.
 func (l *List) Covers(key model.Path, severity Severity) bool {
 	return slices.ContainsFunc(l.all, func(old *Raw) bool {
-		return len(old.Key) > 0 && key.HasPrefix(old.Key) && !severity.Above(old.Severity)
+		return (len(old.Key) > 0 && key.HasPrefix(old.Key) || slices.ContainsFunc(old.Strays, key.HasPrefix)) && !severity.Above(old.Severity)
 	})
 }
 

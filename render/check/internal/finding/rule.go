@@ -6,18 +6,24 @@ import "helm-tweak/render/internal/kube"
 const (
 	RuleAnnotation   = kube.RuleAnnotation
 	RuleChart        = "chart"
+	RuleConflict     = "conflict"
 	RuleDocument     = kube.RuleDocument
 	RuleDuplicateKey = "duplicate-key"
 	RuleEmbedded     = "embedded"
 	RuleField        = kube.RuleField
+	RuleImage        = "image"
 	RuleLabel        = kube.RuleLabel
 	RuleName         = kube.RuleName
+	RuleNoEffect     = "no-effect"
 	RulePlaceholder  = "placeholder"
+	RulePodSecurity  = "pod-security"
 	RuleQuantity     = kube.RuleQuantity
 	RuleQuoting      = "quoting"
 	RuleReference    = kube.RuleReference
 	RuleRelease      = "release"
 	RuleSchema       = "schema"
+	RuleSecret       = "secret"
+	RuleSetFlag      = "set-flag"
 	RuleSplitKey     = "split-key"
 	RuleStranded     = "stranded"
 	RuleSyntax       = "syntax"

@@ -29,6 +29,23 @@ func (r Rendered) Lines(field model.Path) (first, last int) {
 	return r.document.outline().Lines(r.Root.Join(field...))
 }
 
+// Texts returns the object's strings.
+func (r Rendered) Texts() []Text { return r.part.texts }
+
+// Repeats returns the entries of the object's maps that a later one replaces, with paths from its root.
+func (r Rendered) Repeats() (found []fields.Repeat) {
+	if !r.MayRepeatKeys {
+		return nil
+	}
+	for _, repeat := range r.document.outline().Repeats() {
+		if len(repeat.Path) > len(r.Root) && repeat.Path.HasPrefix(r.Root) {
+			repeat.Path = repeat.Path[len(r.Root):]
+			found = append(found, repeat)
+		}
+	}
+	return found
+}
+
 // A Text is one string of an object, decoded if it is a Secret's data.
 type Text struct {
 	Field  model.Path
@@ -42,9 +59,24 @@ type Sign struct {
 	// NeedsKey marks what charts do on purpose often enough that it is only
 	// reported if a value of the user's is the cause.
 	NeedsKey bool
-	// Syntactic marks a fault in the syntax of a text, which the template may
-	// have put together wrongly from sound values.
-	Syntactic bool
+	// Own marks what is only reported on a value that the user changed and that
+	// is written into the field itself. Unlike NeedsKey, the chart may require it.
+	Own bool
+	// Entry, with Own, is the name of the variable or map entry at fault. Its
+	// whole item or key among the values is blamed.
+	Entry string
+	// OnSwitch marks a warning that stands on the user's switch, if that is all they set.
+	OnSwitch bool
+	// Supply is the value that the absent field needs.
+	Supply any
+	// First and Last are its lines in the manifest, if they are not those of the field.
+	First, Last int
+	// Explains is a field whose warning tells of the same mistake.
+	Explains model.Path
+	// Sound marks a fault in the syntax of a text, which the template may have
+	// put together wrongly from sound values. Wherever a value may stand in such
+	// a text, one of these is sound.
+	Sound []string
 	// Printed is the fragment of Go's own formatting that the text holds, if that is the problem.
 	Printed string
 	// Evidence, if set, stands for the message and value in the symptom's id,
@@ -83,6 +115,17 @@ func (ob *Observer) parse(source string) *document {
 					part.add(d.Inspect(o, t), d.Rule, t)
 				}
 			}
+		}
+		// What a rule sees comes first, since it may explain one of the server's warnings.
+		for _, detector := range ob.Detectors {
+			if detector.Examine == nil {
+				continue
+			}
+			signs := detector.Examine(Rendered{Object: o, part: part, document: d})
+			for _, s := range signs {
+				s.Rule = detector.Rule
+			}
+			part.signs = append(signs, part.signs...)
 		}
 		d.parts = append(d.parts, part)
 	}

@@ -10,21 +10,24 @@ import (
 	"helm-tweak/render/internal/kube"
 )
 
-// A Detector is the part of a rule that looks at rendered objects. Both
+// A Detector is the part of a rule that looks at rendered objects. Its
 // functions are optional, and run on every render that a check makes.
 type Detector struct {
 	Rule    string
 	Inspect func(*kube.Object, Text) *Sign
+	Examine func(Rendered) []*Sign
 	Relate  func([]Rendered) []*Symptom
 }
 
 // An Observer finds what is wrong in renders. It remembers documents by their
 // text from one check to the next.
 type Observer struct {
-	Cluster   kube.Cluster
-	CRDs      []render.File // besides the chart's own
-	Detectors []Detector
+	Cluster     kube.Cluster
+	CRDs        []render.File // besides the chart's own
+	Definitions Definitions   // may be nil
+	Detectors   []Detector
 
+	foreign   map[string]foreignDefinition // by API version and kind
 	documents Memo[*document]
 }
 
@@ -46,6 +49,11 @@ type Observation struct {
 
 // Shows reports whether the observation has this very symptom.
 func (o *Observation) Shows(s *Symptom) bool { return o.counts[s.ID] > 0 }
+
+// ShowsAt reports whether the observation has this very symptom in an object of the same name.
+func (o *Observation) ShowsAt(s *Symptom) bool {
+	return slices.ContainsFunc(o.Symptoms, func(other *Symptom) bool { return other.ID == s.ID && other.Name == s.Name })
+}
 
 // Like counts the observation's symptoms of the same kind as s.
 func (o *Observation) Like(s *Symptom) int { return o.counts[s.kind] }
@@ -70,7 +78,9 @@ func (l *Lab) observe(user model.Values, result *render.Result) *Observation {
 	whole := !slices.ContainsFunc(failuresOf(result), func(f *render.Failure) bool { return f.Kind != render.FailureSchema })
 	for _, d := range l.observer.Detectors {
 		if d.Relate != nil && whole {
-			symptoms = append(symptoms, d.Relate(o.Objects)...)
+			for _, s := range d.Relate(o.Objects) {
+				s.Rule, symptoms = d.Rule, append(symptoms, s)
+			}
 		}
 	}
 	for _, s := range symptoms {
@@ -109,6 +119,9 @@ func (l *Lab) customSigns(resource Rendered, objects []Rendered) []*Sign {
 		d = objects[i].part.defines
 	} else {
 		d = l.Chart.definition(resource.Object, l.observer.CRDs)
+	}
+	if d == nil {
+		d = l.foreign(resource.Object).found
 	}
 	if d == nil {
 		return nil

@@ -57,6 +57,9 @@ func (s *Symptom) Span() (first, last int) {
 	if s.Failure != nil {
 		return s.Failure.ManifestLine, s.Failure.ManifestLine
 	}
+	if s.First > 0 {
+		return s.First, s.Last
+	}
 	return s.Lines(s.Field)
 }
 
@@ -80,7 +83,7 @@ func (s *Symptom) Outcome(other *Observation) Outcome {
 		return Changed
 	}
 	failed := slices.ContainsFunc(other.Symptoms, func(f *Symptom) bool { return f.Failure != nil && f.Refused == nil && s.In.Like(f) == 0 })
-	if failed && (s.NeedsKey || !slices.ContainsFunc(other.Objects, func(r Rendered) bool { return r.Manifest.Template == s.Template() })) {
+	if failed && (s.NeedsKey || s.Own || !slices.ContainsFunc(other.Objects, func(r Rendered) bool { return r.Manifest.Template == s.Template() })) {
 		return Hidden
 	}
 	return Cured

@@ -23,6 +23,9 @@ func toText(in *probe.Inputs, key model.Path, value any) (fixes []finding.Propos
 		asJSON = writtenJSON(layer.Document, key, value, oneLine)
 	}
 	named := fileLanguages[path.Ext(key.Last().Key())]
+	if named == languageTOML {
+		return nil
+	}
 	if named != languageYAML {
 		fixes = append(fixes, finding.Propose("Write it as a string of JSON", named == languageJSON, model.Set(key, asJSON)))
 	}

@@ -20,8 +20,8 @@ import (
 
 var embeddedRule = Rule{
 	ID:      finding.RuleEmbedded,
-	Doc:     "JSON or YAML inside a string does not parse.",
-	Inspect: brokenText,
+	Doc:     "JSON, YAML, TOML or PromQL inside a string does not parse.",
+	Inspect: firstOf(brokenText, brokenQuery),
 	Mend:    mendEmbedded,
 }
 
@@ -29,12 +29,18 @@ var embeddedRule = Rule{
 type language string
 
 const (
-	languageJSON language = "JSON"
-	languageYAML language = "YAML"
+	languageJSON   language = "JSON"
+	languageYAML   language = "YAML"
+	languageTOML   language = "TOML"
+	languagePromQL language = "PromQL"
 )
 
 // faultIn says, for each language, where and how a text breaks, or returns "".
-var faultIn = map[language]func(probe.Text) string{languageJSON: jsonFault, languageYAML: yamlFault}
+var faultIn = map[language]func(probe.Text) string{languageJSON: jsonFault, languageYAML: yamlFault, languageTOML: tomlFault}
+
+// soundIn has a text for each place where a template may put a value. A 1 does
+// both inside quotes and outside them, but not for a line of TOML or a matcher of PromQL.
+var soundIn = map[language][]string{languageJSON: {"1"}, languageYAML: {"1"}, languageTOML: {"1", "#"}, languagePromQL: {"1", `a="1"`}}
 
 var (
 	// jsonStart matches text that can only have been meant as JSON.
@@ -48,7 +54,7 @@ func languageOf(t probe.Text) language {
 	name := t.Field.Last().Key()
 	isFile := len(t.Field) == 2 && strings.Contains(name, ".")
 	switch named := fileLanguages[path.Ext(name)]; {
-	case named == languageJSON && !isFile && !strings.ContainsAny(t.Value, "{["):
+	case named == languageJSON && !isFile && !strings.ContainsAny(t.Value, "{["), named == languageTOML && !isFile && !strings.Contains(t.Value, "="):
 		return "" // it may as well be the path of such a file
 	case named != "":
 		return named
@@ -68,7 +74,7 @@ func brokenText(_ *kube.Object, t probe.Text) *probe.Sign {
 		return nil
 	}
 	message := fmt.Sprintf("the %s in %s breaks %s", written, kube.FieldName(t.Field), fault)
-	return &probe.Sign{Syntactic: true, Evidence: string(written), Problem: kube.Problem{Message: message}}
+	return &probe.Sign{Sound: soundIn[written], Evidence: string(written), Problem: kube.Problem{Message: message}}
 }
 
 // jsonFault says where and how a stream of JSON values breaks, or returns "".

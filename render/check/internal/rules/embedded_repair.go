@@ -29,12 +29,13 @@ func repaired(text string, repairs []repair) string {
 	return b.String() + text[at:]
 }
 
+var repairsIn = map[language]func(string) []repair{
+	languageJSON: jsonRepairs, languageYAML: yamlRepairs, languageTOML: tomlRepairs, languagePromQL: queryRepairs,
+}
+
 func mendEmbedded(in *probe.Inputs, s *probe.Symptom, c blame.Cause) []finding.Proposal {
 	text, _ := c.Value.(string)
-	repairs := jsonRepairs(text)
-	if language(s.Evidence) == languageYAML {
-		repairs = yamlRepairs(text)
-	}
+	repairs := repairsIn[language(s.Evidence)](text)
 	if len(repairs) == 0 {
 		return nil
 	}

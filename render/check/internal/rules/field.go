@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"helm-tweak/model"
@@ -16,6 +17,7 @@ var fieldRule = Rule{
 	Doc:  "A field is unknown, missing, out of range or in conflict with another.",
 	Mend: mendField,
 	Read: droppedItems,
+	Try:  missedDefinitions,
 }
 
 func mendField(in *probe.Inputs, s *probe.Symptom, c blame.Cause) (fixes []finding.Proposal) {
@@ -84,4 +86,17 @@ func droppedItems(in *probe.Inputs) (found []*finding.Raw) {
 		found = append(found, note(n.Key, message, finding.Propose("Keep the default items too", false, edits...)))
 	}
 	return found
+}
+
+// missedDefinitions notes the custom resources whose definition could not be had, once for each reason.
+func missedDefinitions(p *Pass) {
+	kinds := map[string][]string{}
+	for _, o := range p.Base.Objects {
+		if err := p.MissedDefinition(o); err != nil && !slices.Contains(kinds[err.Error()], o.Kind) {
+			kinds[err.Error()] = append(kinds[err.Error()], o.Kind)
+		}
+	}
+	for _, reason := range slices.Sorted(maps.Keys(kinds)) {
+		p.report(note(nil, fmt.Sprintf("not checked: the fields of any %s, since %s", kube.Either(kinds[reason]), reason)))
+	}
 }

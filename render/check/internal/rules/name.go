@@ -9,16 +9,19 @@ import (
 	"helm-tweak/render/internal/kube"
 )
 
-var nameRule = Rule{
-	ID:     finding.RuleName,
-	Doc:    "The name of an object, container, port or volume is malformed, too long or taken.",
-	Relate: collidingNames,
-	Mend:   mendSuggested,
+func nameRule(helm model.HelmChoice) Rule {
+	return Rule{
+		ID:     finding.RuleName,
+		Doc:    "The name of an object, container, port or volume is malformed, too long or taken.",
+		Relate: func(objects []probe.Rendered) []*probe.Symptom { return collidingNames(objects, kube.ApplyOf(helm)) },
+		Mend:   mendSuggested,
+	}
 }
 
 // collidingNames finds two objects of one name, as when a chart cuts long names
-// to length. The server accepts each alone. Hooks are replaced, so they may collide.
-func collidingNames(objects []probe.Rendered) (symptoms []*probe.Symptom) {
+// to length. An install that creates each object fails on the second, and one
+// that applies them keeps the last. Hooks are replaced, so they may collide.
+func collidingNames(objects []probe.Rendered, apply kube.Apply) (symptoms []*probe.Symptom) {
 	taken := map[[4]string]bool{}
 	field := model.Keys("metadata", "name")
 	for _, o := range objects {
@@ -27,10 +30,12 @@ func collidingNames(objects []probe.Rendered) (symptoms []*probe.Symptom) {
 			continue
 		}
 		if taken[id] {
-			symptoms = append(symptoms, &probe.Symptom{Rendered: o, Sign: &probe.Sign{NeedsKey: true, Problem: kube.Problem{
-				Rule: finding.RuleName, Fault: kube.Duplicate, Warning: true, Field: field, Value: o.Name,
-				Message: fmt.Sprintf("the release has more than one %s called %s, and only one can exist", o.Kind, kube.Show(o.Name)),
-			}}})
+			s := suspect(o.Object, field, "the release has more than one %s called %s, and only one can exist", o.Kind, kube.Show(o.Name))
+			s.Fault, s.OnSwitch, s.Warning = kube.Duplicate, true, apply.ServerSide || apply.ArgoCD
+			if apply.OnlyUnder != 0 {
+				s.Message += fmt.Sprintf("; %s refuses to install it", apply.OnlyUnder.Other())
+			}
+			symptoms = append(symptoms, &probe.Symptom{Rendered: o, Sign: s})
 		}
 		taken[id] = true
 	}

@@ -30,7 +30,7 @@ var (
 
 	// fileLanguages give the language of a text by the end of its key. To
 	// Kubernetes every file is a string.
-	fileLanguages = map[string]language{".json": languageJSON, ".yaml": languageYAML, ".yml": languageYAML}
+	fileLanguages = map[string]language{".json": languageJSON, ".yaml": languageYAML, ".yml": languageYAML, ".toml": languageTOML}
 
 	// switchNames are what people call a subchart's switch when they guess. No
 	// template reads the guess, so it has no trace.
@@ -43,6 +43,31 @@ var (
 	// actionPort is no port of the Service: it tells the AWS load balancer
 	// controller to look in the Ingress's annotations.
 	actionPort = "use-annotation"
+
+	// joiningPrograms join their arguments and split them again, so a flag may
+	// share one with its value. Only the program knows how it reads them.
+	joiningPrograms = []string{"redis", "valkey", "keydb"}
+
+	// optionWords end the name of a flag whose value is other flags.
+	optionWords = []string{"arg", "args", "arguments", "flags", "opts", "option", "options", "params"}
+
+	// encodedWords in the key of a Secret's entry say that its reader decodes it once more.
+	encodedWords = []string{"base64", "b64", "encoded"}
+
+	// publicRegistries are no mirrors, so none has another registry's name in its
+	// paths. An image reference does not show whether its host is a mirror.
+	publicRegistries = []string{"docker.io", "index.docker.io", "registry-1.docker.io", "quay.io", "ghcr.io", "registry.k8s.io", "k8s.gcr.io", "public.ecr.aws", "mcr.microsoft.com"}
+
+	// fillingWords are in the annotations that ask a controller to add entries to
+	// a Secret or ConfigMap. Each controller has its own.
+	fillingWords = []string{"generat", "inject", "replicate-from", "reflects", "sealedsecrets"}
+
+	// injectedPorts belong to the sidecars that a mesh adds to pods after they leave the template.
+	injectedPorts = []string{"http-envoy-prom", "linkerd-admin"}
+
+	// nestedValuesFields hold the values of another release in a custom resource,
+	// whose chart may well run them as templates.
+	nestedValuesFields = []string{"values", "valuesObject", "valuesContent", "helm"}
 )
 
 // namesVersion reports whether the last word of a name, as in appVersion or

@@ -2,8 +2,11 @@ package rules
 
 import (
 	"fmt"
+	"iter"
+	"slices"
 
 	"helm-tweak/model"
+	"helm-tweak/render"
 	"helm-tweak/render/check/internal/finding"
 	"helm-tweak/render/check/internal/probe"
 )
@@ -45,6 +48,38 @@ func (p *Pass) report(findings ...*finding.Raw) {
 		}
 		p.findings.Add(f)
 	}
+}
+
+// changedTexts yields the strings that the user wrote and that are not the chart's defaults.
+func (p *Pass) changedTexts() iter.Seq2[model.Path, string] {
+	return func(yield func(model.Path, string) bool) {
+		for _, n := range p.Nodes() {
+			if text, _ := n.Value.(string); text != "" && p.Default(n.Key) != n.Value && !yield(n.Key, text) {
+				return
+			}
+		}
+	}
+}
+
+// feeds reports whether the trace ties a key to the lines of a sighting.
+func (p *Pass) feeds(key model.Path, s probe.Sighting) bool {
+	trace := p.Trace()
+	if trace == nil {
+		return false
+	}
+	first, last := s.Lines(s.Field)
+	return slices.ContainsFunc(trace.Use(key).Lines, func(l render.Line) bool { return l.Manifest == s.Index && first <= l.Line && l.Line <= last })
+}
+
+// sighted gives a finding the places where its value was seen, or returns nil if there are none.
+func (p *Pass) sighted(f *finding.Raw, sightings []probe.Sighting) *finding.Raw {
+	for _, s := range sightings {
+		f.Targets, f.Secret = append(f.Targets, p.Base.Target(s.Rendered, s.Field)), f.Secret || s.Secret
+	}
+	if f.Targets == nil {
+		return nil
+	}
+	return f
 }
 
 // warned reports whether a warning on the key would stay silent.

@@ -90,7 +90,7 @@ func (declared tokens) excuse(lab *probe.Lab, s *probe.Symptom, c blame.Cause, f
 
 // isInside reports whether a symptom is about some part of a text, not about the text as a whole.
 func isInside(s *probe.Symptom, text string) bool {
-	return strings.Contains(strings.TrimSpace(text), "\n") || s.Syntactic || s.Rule == finding.RuleQuoting
+	return strings.Contains(strings.TrimSpace(text), "\n") || s.Sound != nil || s.Rule == finding.RuleQuoting
 }
 
 // suspectTexts returns the texts in which a token could have caused the symptom.

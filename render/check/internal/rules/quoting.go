@@ -14,7 +14,7 @@ import (
 var quotingRule = Rule{
 	ID:      finding.RuleQuoting,
 	Doc:     "YAML or Helm silently changes a scalar, or its quotes are unbalanced, doubled or typographic.",
-	Inspect: strayQuotes,
+	Inspect: firstOf(strayQuotes, flagWithValue),
 	Mend:    mendQuotes,
 	Claim:   claimMisread,
 	Try: func(p *Pass) {

@@ -45,7 +45,7 @@ func strayQuotes(o *kube.Object, t probe.Text) *probe.Sign {
 		return found(true, "%s has typographic quotes, which become part of the value", kube.Show(t.Value))
 	case (argument || env) && unbalanced(t.Value, argument) != "":
 		return found(false, "%s has an unbalanced %s quote", kube.Show(t.Value), unbalanced(t.Value, argument))
-	case (env || argument || kube.FieldName(t.Field.Parent()) == "annotations") && doubled(t.Value):
+	case (env || argument || kube.FieldName(t.Field.Parent()) == "annotations") && doubled(t.Value), (argument || env) && inPairs().MatchString(assigned):
 		return found(true, "%s is quoted twice, so the inner quotes become part of the value", kube.Show(t.Value))
 	}
 	return nil
@@ -53,21 +53,28 @@ func strayQuotes(o *kube.Object, t probe.Text) *probe.Sign {
 
 // isScript reports whether an argument is the text that a shell's -c runs.
 func isScript(o *kube.Object, field model.Path) bool {
-	owner := field.Parent().Parent()
-	words, _ := probe.ValueAt(o.Tree, owner.Child("command")).([]any)
-	at := field.Last().Index()
-	if field.Parent().Last().Key() == "args" {
-		args, _ := probe.ValueAt(o.Tree, field.Parent()).([]any)
-		words, at = slices.Concat(words, args), at+len(words)
-	}
+	words, at := commandLine(o, field)
 	if at < 2 {
 		return false
 	}
 	flag := fmt.Sprint(words[at-1])
 	return strings.HasPrefix(flag, "-") && !strings.HasPrefix(flag, "--") && strings.Contains(flag, "c") &&
-		slices.ContainsFunc(words[:at], func(word any) bool {
-			return slices.Contains([]string{"sh", "bash", "ash", "dash"}, path.Base(fmt.Sprint(word)))
-		})
+		slices.ContainsFunc(words[:at], isShell)
+}
+
+func isShell(word any) bool {
+	return slices.Contains([]string{"sh", "bash", "ash", "dash"}, path.Base(fmt.Sprint(word)))
+}
+
+// commandLine returns the words around an argument, and its place among them.
+func commandLine(o *kube.Object, field model.Path) (words []any, at int) {
+	words, _ = probe.ValueAt(o.Tree, field.Parent().Parent().Child("command")).([]any)
+	at = field.Last().Index()
+	if field.Parent().Last().Key() == "args" {
+		args, _ := probe.ValueAt(o.Tree, field.Parent()).([]any)
+		words, at = slices.Concat(words, args), at+len(words)
+	}
+	return words, at
 }
 
 // curled reports whether typographic quotes stand around the whole text.
@@ -104,12 +111,20 @@ func doubled(text string) bool {
 		!slices.Contains(quotedWords, inner)
 }
 
-func mendQuotes(_ *probe.Inputs, _ *probe.Symptom, c blame.Cause) []finding.Proposal {
+// inPairs matches a flag's value that stands between two quotes on each side.
+var inPairs = lazyPattern(`^(""[^"]+""|''[^']+''|"'[^"']+'"|'"[^"']+"')$`)
+
+func mendQuotes(_ *probe.Inputs, s *probe.Symptom, c blame.Cause) []finding.Proposal {
 	text, ok := c.Value.(string)
 	set := func(title string, sure bool, value string) finding.Proposal {
 		return finding.Propose(title, sure, model.Set(c.Key, value))
 	}
+	flag, assigned, _ := strings.Cut(text, "=")
 	switch {
+	case s.Own: // from flagWithValue
+		return mendFlag(c)
+	case inPairs().MatchString(assigned):
+		return []finding.Proposal{set("Remove the inner quotes", false, flag+"="+strings.Trim(assigned, `"'`))}
 	case !ok || strings.Contains(strings.TrimSpace(text), "\n"):
 		return nil
 	case curled(text):

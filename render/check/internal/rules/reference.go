@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"helm-tweak/model"
@@ -17,10 +18,12 @@ import (
 )
 
 var referenceRule = Rule{
-	ID:     finding.RuleReference,
-	Doc:    "A selector, mount or port points at nothing.",
-	Relate: danglingReferences,
-	Mend:   mendReference,
+	ID:      finding.RuleReference,
+	Doc:     "A selector, mount, port, data key, TLS host or receiver points at nothing.",
+	Inspect: receiverInFile,
+	Examine: receiverInConfig,
+	Relate:  danglingReferences,
+	Mend:    mendReference,
 }
 
 func mendReference(in *probe.Inputs, s *probe.Symptom, c blame.Cause) []finding.Proposal {
@@ -34,9 +37,9 @@ func mendReference(in *probe.Inputs, s *probe.Symptom, c blame.Cause) []finding.
 	return fixes
 }
 
-// danglingReferences follows Services to pods and Ingresses to Services. What
-// they point at may live outside the release, so each needs a near miss inside
-// it, and a value of the user's as its cause.
+// danglingReferences follows what objects say of each other. What they point at
+// may live outside the release, so each needs a near miss inside it, and a value
+// of the user's as its cause.
 func danglingReferences(objects []probe.Rendered) (symptoms []*probe.Symptom) {
 	var workloads []probe.Rendered
 	services := map[string]probe.Rendered{}
@@ -51,7 +54,7 @@ func danglingReferences(objects []probe.Rendered) (symptoms []*probe.Symptom) {
 		dangling := func(field model.Path, instead []any, format string, args ...any) {
 			if !o.Faulty(field) {
 				symptoms = append(symptoms, &probe.Symptom{Rendered: o, Sign: &probe.Sign{NeedsKey: true, Problem: kube.Problem{
-					Rule: finding.RuleReference, Fault: kube.Dangling, Warning: true, Field: field, Value: probe.ValueAt(o.Tree, field),
+					Fault: kube.Dangling, Warning: true, Field: field, Value: probe.ValueAt(o.Tree, field),
 					Use: instead, Message: fmt.Sprintf(format, args...),
 				}}})
 			}
@@ -61,6 +64,14 @@ func danglingReferences(objects []probe.Rendered) (symptoms []*probe.Symptom) {
 		}
 		for _, backend := range o.Backends {
 			checkBackend(backend, services, dangling)
+		}
+		switch ingress, isIngress := o.Typed.(*networkingv1.Ingress); {
+		case isIngress:
+			checkTLSHosts(ingress, objects, dangling)
+		case o.Pod != nil:
+			checkDataKeys(o, objects, dangling)
+		case o.Is(monitoringGroup, "ServiceMonitor", "PodMonitor"):
+			checkMonitor(o, objects, dangling)
 		}
 	}
 	return symptoms

@@ -24,6 +24,8 @@ type Rule struct {
 
 	// Inspect looks at one string of one object. Its answer is cached with the document.
 	Inspect func(*kube.Object, probe.Text) *probe.Sign
+	// Examine looks at one object, without its manifest. Its answer is cached too.
+	Examine func(probe.Rendered) []*probe.Sign
 	// Relate looks at all objects of one render.
 	Relate func([]probe.Rendered) []*probe.Symptom
 
@@ -54,6 +56,7 @@ type Settings struct {
 	// Placeholders match the tokens that a pipeline fills in at deploy time.
 	Placeholders []*regexp.Regexp
 	Helm         model.HelmChoice
+	PodSecurity  PodSecurity
 }
 
 // A Set is rules in the order in which they run and are documented.
@@ -62,9 +65,10 @@ type Set []Rule
 // All returns every rule.
 func All(s Settings) Set {
 	return Set{
-		quantityRule, annotationRule, labelRule, nameRule, splitKeyRule, quotingRule,
-		embeddedRule, typeRule, fieldRule, referenceRule, unusedKeyRule, duplicateKeyRule,
-		syntaxRule(s.Helm), schemaRule, templateRule, chartRule, documentRule, placeholderRule(s.Placeholders), releaseRule,
+		quantityRule, annotationRule, labelRule, nameRule(s.Helm), setFlagRule, splitKeyRule, quotingRule,
+		embeddedRule, typeRule, fieldRule, referenceRule, conflictRule, noEffectRule, secretRule, imageRule,
+		podSecurityRule(s.PodSecurity), unusedKeyRule, duplicateKeyRule,
+		syntaxRule(s.Helm), schemaRule, templateRule, chartRule, documentRule(s.Helm), placeholderRule(s.Placeholders), releaseRule,
 		strandedRule,
 	}
 }
@@ -72,8 +76,8 @@ func All(s Settings) Set {
 // Detectors returns the parts of the rules that look at rendered objects.
 func (set Set) Detectors() (detectors []probe.Detector) {
 	for _, r := range set {
-		if r.Inspect != nil || r.Relate != nil {
-			detectors = append(detectors, probe.Detector{Rule: r.ID, Inspect: r.Inspect, Relate: r.Relate})
+		if r.Inspect != nil || r.Examine != nil || r.Relate != nil {
+			detectors = append(detectors, probe.Detector{Rule: r.ID, Inspect: r.Inspect, Examine: r.Examine, Relate: r.Relate})
 		}
 	}
 	return detectors

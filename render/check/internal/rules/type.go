@@ -23,6 +23,7 @@ var typeRule = Rule{
 	Try: func(p *Pass) {
 		stringSwitches(p)
 		printedLists(p)
+		listsForMaps(p)
 	},
 }
 
@@ -109,11 +110,6 @@ func printedLists(p *Pass) {
 			continue
 		}
 		f := warning(n.Key, "this list is printed as [a b], with brackets and without commas, where the chart expects text")
-		for _, s := range p.Base.Sightings(fmt.Sprint(list)) {
-			f.Targets = append(f.Targets, p.Base.Target(s.Rendered, s.Field))
-		}
-		if f.Targets != nil {
-			p.report(f)
-		}
+		p.report(p.sighted(f, p.Base.Sightings(fmt.Sprint(list))))
 	}
 }

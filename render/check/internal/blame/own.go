@@ -1,0 +1,46 @@
+package blame
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"helm-tweak/model"
+	"helm-tweak/render/check/internal/probe"
+)
+
+// changed reports whether the user gives a key another value than the chart does.
+func (q inquiry) changed(key model.Path) bool {
+	value, set := model.Lookup(q.s.In.User, key)
+	layer, _ := q.lab.Setter(key)
+	return set && !model.Equal(value, q.lab.Default(key)) || layer.Defaults
+}
+
+// fedByUser reports whether a changed value may be written into the symptom's
+// lines. Without a trace, any may.
+func (q inquiry) fedByUser() bool {
+	keys := q.tracedKeys()
+	return keys == nil && q.s.In != q.lab.Base || slices.ContainsFunc(keys, q.changed)
+}
+
+// own keeps a cause only if it is a changed value in the symptom's own lines,
+// and widens it to the whole entry that the symptom is about.
+func (q inquiry) own(c Cause) Cause {
+	keys := q.tracedKeys()
+	if c.Indirect || !q.changed(c.Key) || keys != nil && !slices.ContainsFunc(keys, c.Key.Overlaps) {
+		return Cause{}
+	}
+	if q.s.Entry == "" {
+		return c
+	}
+	for key := c.Key; len(key) > 0; key = key.Parent() {
+		if key.Last().Key() == q.s.Entry || key.Last().IsIndex() && probe.ValueAt(q.s.In.User, key.Child("name")) == q.s.Entry {
+			return Cause{Key: key}
+		}
+	}
+	// The chart spells the entry's name, and the key gives its value, unless it only guards it.
+	if text := probe.ScalarText(probe.ValueAt(q.s.In.User, c.Key)); text == "" || !strings.Contains(fmt.Sprint(q.s.Value), text) {
+		return Cause{}
+	}
+	return c
+}

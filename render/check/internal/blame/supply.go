@@ -1,0 +1,60 @@
+package blame
+
+import (
+	"slices"
+	"strings"
+
+	"helm-tweak/model"
+	"helm-tweak/render"
+)
+
+// suppliedKey finds where a value for an absent field can be set. Names only
+// suggest the maps to try: those that the trace knows, and that are called like
+// a map around the field.
+func (x *search) suppliedKey() (Cause, bool) {
+	const most = 8
+	if x.s.Supply == nil || x.s.In != x.lab.Base {
+		return Cause{}, false
+	}
+	trace := x.lab.Trace()
+	if trace == nil {
+		return Cause{}, false
+	}
+	field, tried := x.s.Field, map[string]bool{}
+	from := slices.Index(field, model.Key("securityContext"))
+	for _, known := range slices.Concat(x.traced, x.guards(trace)) {
+		at := slices.IndexFunc(known, func(step model.Step) bool {
+			return from >= 0 && strings.HasSuffix(strings.ToLower(step.Key()), strings.ToLower(field[from].Key()))
+		})
+		if at < 0 || len(tried) == most {
+			continue
+		}
+		key := known[:at+1].Join(field[from+1:]...)
+		if tried[key.String()] {
+			continue
+		}
+		tried[key.String()] = true
+		if cure := model.Set(key, x.s.Supply); x.heals(cure) && !x.s.In.WorsensIn(x.after(cure)) && !x.after(cure).ShowsAt(x.s) {
+			return curedBy(cure), true
+		}
+	}
+	return Cause{}, false
+}
+
+// guards returns the keys that templates test, first those that are most like the name of the symptom's template.
+func (x *search) guards(trace *render.Trace) []model.Path {
+	template := strings.ToLower(x.s.Template())
+	likeness := func(key model.Path) (n int) {
+		for _, step := range key.Parent() {
+			if strings.Contains(template, strings.ToLower(step.Key())) {
+				n++
+			} else {
+				n--
+			}
+		}
+		return n
+	}
+	keys := trace.Conditions()
+	slices.SortStableFunc(keys, func(a, b model.Path) int { return likeness(b) - likeness(a) })
+	return keys
+}

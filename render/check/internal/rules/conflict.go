@@ -1,0 +1,121 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	prometheus "github.com/prometheus/common/model"
+	corev1 "k8s.io/api/core/v1"
+
+	"helm-tweak/model"
+	"helm-tweak/render/check/internal/blame"
+	"helm-tweak/render/check/internal/finding"
+	"helm-tweak/render/check/internal/probe"
+	"helm-tweak/render/internal/kube"
+)
+
+var conflictRule = Rule{
+	ID:      finding.RuleConflict,
+	Doc:     "The server accepts two fields that cannot work together.",
+	Inspect: timeoutInFile,
+	Examine: func(o probe.Rendered) []*probe.Sign {
+		return append(rootAgainstNonRoot(o), timeoutsAboveInterval(o)...)
+	},
+	Relate: blockingBudgets,
+	Mend:   mendConflict,
+}
+
+// conflicting starts the warning about two fields of one object.
+func conflicting(o probe.Rendered, field, other model.Path, format string, args ...any) *probe.Sign {
+	s := suspect(o.Object, field, format, args...)
+	s.Fault, s.Related, s.OnSwitch = kube.Conflict, []model.Path{other}, true
+	return s
+}
+
+// mendConflict changes the field that the user left alone, where it stands beside their key.
+func mendConflict(in *probe.Inputs, s *probe.Symptom, c blame.Cause) []finding.Proposal {
+	if len(s.Use) == 0 || c.Indirect || c.Key.Last() != s.Field.Last() {
+		return nil
+	}
+	other := c.Key.Parent().Join(s.Related[0].Last())
+	if in.Value(other) == nil && s.Related[0].Parent().Equal(s.Field.Parent()) {
+		return nil
+	}
+	fix := use(other, s.Use[0], false)
+	fix.Title = fmt.Sprintf("Set %s to %s", other.Last(), bare(s.Use[0]))
+	return []finding.Proposal{fix}
+}
+
+// rootAgainstNonRoot finds a container that runs as user 0 and must not run as root.
+func rootAgainstNonRoot(o probe.Rendered) (signs []*probe.Sign) {
+	for field, c := range o.Containers() {
+		pod, own := cmp.Or(o.Pod.Spec.SecurityContext, new(corev1.PodSecurityContext)), cmp.Or(c.SecurityContext, new(corev1.SecurityContext))
+		user, nonRoot := cmp.Or(own.RunAsUser, pod.RunAsUser), cmp.Or(own.RunAsNonRoot, pod.RunAsNonRoot)
+		if user == nil || *user != 0 || nonRoot == nil || !*nonRoot {
+			continue
+		}
+		at := func(name string, inContainer bool) model.Path {
+			if inContainer {
+				return field.Child("securityContext").Child(name)
+			}
+			return o.PodField.Child("spec").Child("securityContext").Child(name)
+		}
+		if userField := at("runAsUser", own.RunAsUser != nil); !o.Faulty(userField) {
+			s := conflicting(o, userField, at("runAsNonRoot", own.RunAsNonRoot != nil),
+				"runAsUser is 0 while runAsNonRoot is true, so the kubelet refuses to start the container %s", c.Name)
+			s.Use = []any{false}
+			signs = append(signs, s)
+		}
+	}
+	return signs
+}
+
+// outlasts reports whether a timeout is longer than an interval, both being durations of Prometheus.
+func outlasts(timeout, interval string) bool {
+	long, errLong := prometheus.ParseDuration(timeout)
+	short, errShort := prometheus.ParseDuration(interval)
+	return errLong == nil && errShort == nil && short > 0 && long > short
+}
+
+const timeoutMessage = "the scrape timeout %s is longer than the interval %s, which Prometheus refuses"
+
+// timeoutsAboveInterval finds a scrape that may take longer than the time between two.
+func timeoutsAboveInterval(o probe.Rendered) (signs []*probe.Sign) {
+	compare := func(field model.Path, name string) {
+		settings := probe.ValueAt(o.Tree, field)
+		if timeout, interval := textAt(settings, "scrapeTimeout"), textAt(settings, name); outlasts(timeout, interval) {
+			s := conflicting(o, field.Child(name), field.Child("scrapeTimeout"), timeoutMessage, timeout, interval)
+			s.Use = []any{interval}
+			signs = append(signs, s)
+		}
+	}
+	switch spec := model.Keys("spec"); {
+	case o.Is(monitoringGroup, "ServiceMonitor", "PodMonitor"):
+		for _, list := range []string{"endpoints", "podMetricsEndpoints"} {
+			for field := range itemsAt(o.Tree, spec.Child(list)) {
+				compare(field, "interval")
+			}
+		}
+	case o.Is(monitoringGroup, "Probe"):
+		compare(spec, "interval")
+	case o.Is(monitoringGroup, "Prometheus", "PrometheusAgent", "ScrapeConfig"):
+		compare(spec, "scrapeInterval")
+	}
+	return signs
+}
+
+// timeoutInFile is timeoutsAboveInterval for Prometheus' own file. There a
+// timeout that a job does not give is cut to the job's interval.
+func timeoutInFile(_ *kube.Object, t probe.Text) *probe.Sign {
+	config := configIn(t, "scrape_timeout", "scrape_interval")
+	jobs, _ := config["scrape_configs"].([]any)
+	for _, settings := range slices.Concat([]any{config["global"]}, jobs) {
+		timeout, interval := textAt(settings, "scrape_timeout"), cmp.Or(textAt(settings, "scrape_interval"), textAt(config, "global", "scrape_interval"))
+		if outlasts(timeout, interval) {
+			message := fmt.Sprintf("in %s, "+timeoutMessage, kube.FieldName(t.Field), timeout, interval)
+			return &probe.Sign{OnSwitch: true, Evidence: message, Problem: kube.Problem{Fault: kube.Conflict, Message: message}}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,124 @@
+package rules
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"helm-tweak/model"
+	"helm-tweak/render"
+	"helm-tweak/render/check/internal/finding"
+	"helm-tweak/render/check/internal/probe"
+)
+
+var noEffectRule = Rule{
+	ID:      finding.RuleNoEffect,
+	Doc:     "The chart reads a value, yet the value cannot do what it says.",
+	Examine: shadowedVariables,
+	Relate:  earlyReferences,
+	Try: func(p *Pass) {
+		stuckSwitches(p)
+		droppedZeros(p)
+		unrunTemplates(p)
+	},
+}
+
+// stuckSwitches finds a false that default turns into true, in a condition.
+func stuckSwitches(p *Pass) {
+	defaulted := p.Traced((*render.Trace).Defaulted)
+	for _, n := range p.Nodes() {
+		if n.Value != false || p.Default(n.Key) == false || !defaulted(n.Key) || p.warned(n.Key) {
+			continue
+		}
+		p.report(p.judge(n, fmt.Sprint("stuck", p.Shape()), func() *finding.Raw {
+			if trace := p.Trace(); trace == nil || len(trace.Use(n.Key).Blocks) == 0 || !probe.SameOutput(p.Base.Result, p.Probe(p.Base, model.Set(n.Key, true)).Result) {
+				return nil
+			}
+			return warning(n.Key, "the chart tests this through default, which takes false for unset, so it stays switched on")
+		}))
+	}
+}
+
+// whenAbsent says what Kubernetes makes of the fields of workloads whose absence does not mean 0.
+var whenAbsent = map[string]string{
+	"replicas": "1 pod runs", "parallelism": "1 pod runs", "backoffLimit": "it is 6", "revisionHistoryLimit": "it is 10",
+	"successfulJobsHistoryLimit": "it is 3", "failedJobsHistoryLimit": "it is 1", "terminationGracePeriodSeconds": "it is 30",
+	"ttlSecondsAfterFinished": "the Job is kept", "runAsUser": "the image's user or the pod's applies",
+}
+
+// droppedZeros finds a 0 that a condition takes for unset, so that its field is left out.
+func droppedZeros(p *Pass) {
+	const other = 7
+	tested := p.Traced((*render.Trace).Conditions)
+	for _, n := range p.Nodes() {
+		if !model.Equal(n.Value, 0.0) || model.Equal(n.Value, p.Default(n.Key)) || !tested(n.Key) || p.warned(n.Key) {
+			continue
+		}
+		p.report(p.judge(n, fmt.Sprint("zero", p.Shape()), func() *finding.Raw {
+			for _, o := range p.Probe(p.Base, model.Set(n.Key, float64(other))).Objects {
+				i := slices.IndexFunc(p.Base.Objects, func(r probe.Rendered) bool { return r.Kind == o.Kind && r.Name == o.Name })
+				if o.Pod == nil || i < 0 {
+					continue
+				}
+				for field, value := range model.Walk(o.Tree) {
+					result := whenAbsent[field.Last().Key()]
+					if value == int64(other) && result != "" && probe.ValueAt(p.Base.Objects[i].Tree, field) == nil {
+						return warning(n.Key, fmt.Sprintf("the chart takes 0 for unset and leaves %s out of the %s %s, so %s", field.Last(), o.Kind, o.Name, result), quote(n.Key, "0", false))
+					}
+				}
+			}
+			return nil
+		}))
+	}
+}
+
+var (
+	// helmAction matches an action that reads one of Helm's objects, or calls a template by name.
+	helmAction = lazyPattern(`[\s({$-]\.(Release\.(Name|Namespace|Service|Revision)|Chart\.[A-Z]|Capabilities\.|Files\.Get|Values\.(\w+))|\b(?:include|template)\s+("[^"]+")`)
+	// escapedAction matches the ways to keep braces from tpl.
+	escapedAction = lazyPattern("\\{\\{-?\\s*(print\\w*\\s+)?[`\"]")
+)
+
+// isForHelm reports whether an action is one for this chart. Grafana has .Values too, and Alertmanager has template.
+func isForHelm(p *Pass, action string) bool {
+	switch parts := helmAction().FindStringSubmatch(action); {
+	case parts == nil:
+		return false
+	case parts[3] != "":
+		return p.HasDefault(model.Keys(parts[3])) || p.Sets(model.Keys(parts[3]))
+	case parts[4] != "":
+		return p.Chart.Spells("define " + parts[4])
+	}
+	return true
+}
+
+// unrunTemplates finds a Helm expression that reaches the output as it is.
+func unrunTemplates(p *Pass) {
+	for key, text := range p.changedTexts() {
+		if !strings.Contains(text, "{{") || escapedAction().MatchString(text) || p.warned(key) {
+			continue
+		}
+		for _, action := range templateAction().FindAllString(text, -1) {
+			if !isForHelm(p, action) {
+				continue
+			}
+			// Another key may hold the same action, so the whole line must have come through.
+			lines := strings.Split(text, "\n")
+			line := lines[max(slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, action) }), 0)]
+			sightings := slices.DeleteFunc(p.Base.Sightings(strings.TrimSpace(line)), func(s probe.Sighting) bool { return !p.feeds(key, s) || isNestedValue(s) })
+			f := warning(key, fmt.Sprintf("the chart does not run this value as a template, so %s arrives as it is written", action))
+			f.Shown = []any{action}
+			p.report(p.sighted(f, sightings))
+			break
+		}
+	}
+}
+
+// isNestedValue reports whether a string is among the values of another release.
+func isNestedValue(s probe.Sighting) bool {
+	return slices.ContainsFunc(s.Field, func(step model.Step) bool {
+		name := step.Key()
+		return s.Typed == nil && slices.Contains(nestedValuesFields, name) || fileLanguages[path.Ext(name)] == languageYAML && strings.Contains(name, nestedValuesFields[0])
+	})
+}

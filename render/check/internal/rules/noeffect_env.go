@@ -1,0 +1,96 @@
+package rules
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"helm-tweak/render/check/internal/probe"
+	"helm-tweak/render/internal/kube"
+)
+
+// shadowedVariables finds a variable that a later one of the same name replaces.
+func shadowedVariables(o probe.Rendered) (signs []*probe.Sign) {
+	for field, c := range o.Containers() {
+		next := map[string]int{}
+		for i, v := range slices.Backward(c.Env) {
+			later, repeated := next[v.Name]
+			next[v.Name] = i
+			if !repeated || v.Name == "" || reflect.DeepEqual(v, c.Env[later]) ||
+				slices.ContainsFunc(c.Env[i+1:later+1], func(user corev1.EnvVar) bool { return slices.Contains(references(user.Value), v.Name) }) {
+				continue
+			}
+			s := suspect(o.Object, field.Child("env").Item(i), "the container %s defines %s again further down, and the later one wins", c.Name, v.Name)
+			s.Own, s.Entry, s.Explains = true, v.Name, field.Child("env").Item(later).Child("name")
+			switch j := slices.IndexFunc(o.Problems, func(p kube.Problem) bool { return p.Field.Equal(s.Explains) }); {
+			case o.Faulty(s.Field) && !o.Faulty(s.Field.Child("name")), j >= 0 && !o.Problems[j].Warning:
+				continue
+			case j >= 0:
+				s.Message += "; also, " + o.Problems[j].Message
+			}
+			signs = append(signs, s)
+		}
+	}
+	return signs
+}
+
+var variableReference = lazyPattern(`\$\$|\$\(([^()]+)\)`)
+
+// references returns the names that the kubelet looks up in a text. $$ escapes one.
+func references(text string) (names []string) {
+	if !strings.Contains(text, "$(") {
+		return nil
+	}
+	for _, parts := range variableReference().FindAllStringSubmatch(text, -1) {
+		if parts[1] != "" {
+			names = append(names, parts[1])
+		}
+	}
+	return names
+}
+
+// earlyReferences finds a $(NAME) in a variable that comes before the one of that name.
+func earlyReferences(objects []probe.Rendered) (symptoms []*probe.Symptom) {
+	for _, o := range objects {
+		for field, c := range o.Containers() {
+			for i, v := range c.Env {
+				for _, name := range references(v.Value) {
+					if slices.IndexFunc(c.Env, func(other corev1.EnvVar) bool { return other.Name == name }) <= i || mayImport(o, c, name, objects) {
+						continue
+					}
+					s := suspect(o.Object, field.Child("env").Item(i).Child("value"),
+						"the container %s defines %s only after %s, so $(%s) stays as it is written", c.Name, name, v.Name, name)
+					s.Own = true
+					symptoms = append(symptoms, &probe.Symptom{Rendered: o, Sign: s})
+					break
+				}
+			}
+		}
+	}
+	return symptoms
+}
+
+// An envSource is one item of envFrom.
+type envSource struct{ kind, name, prefix string }
+
+func envSources(c *corev1.Container) (sources []envSource) {
+	for _, from := range c.EnvFrom {
+		if from.SecretRef != nil {
+			sources = append(sources, envSource{"Secret", from.SecretRef.Name, from.Prefix})
+		} else if from.ConfigMapRef != nil {
+			sources = append(sources, envSource{"ConfigMap", from.ConfigMapRef.Name, from.Prefix})
+		}
+	}
+	return sources
+}
+
+// mayImport reports whether envFrom, which comes before env, may define a variable.
+func mayImport(o probe.Rendered, c *corev1.Container, name string, objects []probe.Rendered) bool {
+	return slices.ContainsFunc(envSources(c), func(from envSource) bool {
+		key, fits := strings.CutPrefix(name, from.prefix)
+		keys, known := dataKeys(o, objects, from.kind, from.name)
+		return fits && (!known || slices.Contains(keys, key))
+	})
+}

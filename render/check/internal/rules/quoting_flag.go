@@ -1,0 +1,69 @@
+package rules
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"helm-tweak/model"
+	"helm-tweak/render/check/internal/blame"
+	"helm-tweak/render/check/internal/finding"
+	"helm-tweak/render/check/internal/probe"
+	"helm-tweak/render/internal/kube"
+)
+
+// spacedFlag matches a flag, a space and more. A flag of one letter is left
+// out, since getopt takes the rest of the word for its value.
+var spacedFlag = lazyPattern(`^(--?[A-Za-z][\w.-]+) +(\S.*)$`)
+
+// flagWithValue finds a flag and its value in one argument, where no shell splits them.
+func flagWithValue(o *kube.Object, t probe.Text) *probe.Sign {
+	if o.Pod == nil || !strings.HasPrefix(t.Value, "-") || !isArgument(t.Field) {
+		return nil
+	}
+	parts := spacedFlag().FindStringSubmatch(t.Value)
+	if parts == nil {
+		return nil
+	}
+	words, at := commandLine(o, t.Field)
+	program := textAt(probe.ValueAt(o.Tree, t.Field.Parent().Parent()), "image")
+	for _, word := range words[:at] {
+		if isShell(word) || strings.HasSuffix(fmt.Sprint(word), ".sh") {
+			return nil
+		}
+	}
+	if at > 0 && !strings.HasPrefix(fmt.Sprint(words[0]), "-") {
+		program = fmt.Sprint(words[0])
+	}
+	previous := ""
+	if at > 0 {
+		previous = strings.ToLower(fmt.Sprint(words[at-1]))
+	}
+	if slices.ContainsFunc(joiningPrograms, func(name string) bool { return strings.HasPrefix(path.Base(program), name) }) ||
+		strings.HasPrefix(previous, "-") && slices.ContainsFunc(optionWords, func(word string) bool { return strings.HasSuffix(previous, word) }) {
+		return nil
+	}
+	return &probe.Sign{Own: true, Problem: kube.Problem{Message: fmt.Sprintf(
+		"%s and what follows it are one argument, so the program sees a flag with a space in its name", parts[1])}}
+}
+
+func mendFlag(c blame.Cause) (fixes []finding.Proposal) {
+	text, _ := c.Value.(string)
+	parts := spacedFlag().FindStringSubmatch(text)
+	if parts == nil {
+		return nil
+	}
+	words := strings.Fields(text)
+	if c.Key.Last().IsIndex() && !strings.ContainsAny(text, `"'`) {
+		edits := []model.Edit{model.Set(c.Key, words[0])}
+		for i, word := range words[1:] {
+			edits = append(edits, model.Insert(c.Key.Parent().Item(c.Key.Last().Index()+i+1), word))
+		}
+		fixes = append(fixes, finding.Propose("Make each word an item of its own", len(words) == 2, edits...))
+	}
+	if !strings.HasPrefix(parts[2], "-") {
+		fixes = append(fixes, finding.Propose("Join them with =", false, model.Set(c.Key, parts[1]+"="+strings.Trim(parts[2], `"'`))))
+	}
+	return fixes
+}

@@ -1,0 +1,56 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"helm-tweak/model"
+	"helm-tweak/render/check/internal/probe"
+	"helm-tweak/render/internal/kube"
+)
+
+// receiverInFile finds a route of an Alertmanager's configuration that sends to no receiver.
+func receiverInFile(_ *kube.Object, t probe.Text) *probe.Sign {
+	field, name, _ := unknownReceiver(configIn(t, "receivers", "route"), nil)
+	if field == nil {
+		return nil
+	}
+	return &probe.Sign{NeedsKey: true, Evidence: name, Problem: kube.Problem{Message: fmt.Sprintf(
+		"in %s, %s names %s, which is not among the receivers, so Alertmanager refuses the file", kube.FieldName(t.Field), field, kube.Show(name))}}
+}
+
+// receiverInConfig is receiverInFile for the operator's resource.
+func receiverInConfig(o probe.Rendered) []*probe.Sign {
+	if !o.Is(monitoringGroup, "AlertmanagerConfig") {
+		return nil
+	}
+	field, name, names := unknownReceiver(o.Tree, model.Keys("spec"))
+	if field == nil {
+		return nil
+	}
+	s := suspect(o.Object, field, "the route names %s, which is not among the receivers", kube.Show(name))
+	s.Fault, s.NeedsKey, s.Use = kube.Dangling, true, nearestName(name, names)
+	return []*probe.Sign{s}
+}
+
+// unknownReceiver returns the first receiver that a route names and that is not among the names defined.
+func unknownReceiver(tree model.Values, root model.Path) (field model.Path, name string, names []string) {
+	if _, listed := probe.ValueAt(tree, root.Child("receivers")).([]any); !listed {
+		return nil, "", nil
+	}
+	for _, receiver := range itemsAt(tree, root.Child("receivers")) {
+		names = append(names, fmt.Sprint(probe.ValueAt(receiver, model.Keys("name"))))
+	}
+	if slices.ContainsFunc(names, isDeferred) {
+		return nil, "", nil
+	}
+	for routes := []model.Path{root.Child("route")}; len(routes) > 0; routes = routes[1:] {
+		if name := textAt(probe.ValueAt(tree, routes[0]), "receiver"); name != "" && !isDeferred(name) && !slices.Contains(names, name) {
+			return routes[0].Child("receiver"), name, names
+		}
+		for inner := range itemsAt(tree, routes[0].Child("routes")) {
+			routes = append(routes, inner)
+		}
+	}
+	return nil, "", nil
+}

@@ -1,0 +1,143 @@
+package rules
+
+import (
+	"encoding/base64"
+	"encoding/pem"
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"helm-tweak/model"
+	"helm-tweak/render/check/internal/blame"
+	"helm-tweak/render/check/internal/finding"
+	"helm-tweak/render/check/internal/probe"
+	"helm-tweak/render/internal/kube"
+	"helm-tweak/render/secret"
+)
+
+var secretRule = Rule{
+	ID:      finding.RuleSecret,
+	Doc:     "A secret is encoded twice, ends in a stray line break, or breaks the URL around it.",
+	Inspect: encodedTwice,
+	Relate: func(objects []probe.Rendered) []*probe.Symptom {
+		return append(strayLineBreaks(objects), expandedPasswords(objects)...)
+	},
+	Mend: mendSecret,
+	Try: func(p *Pass) {
+		passwordsInURLs(p)
+		writtenURLs(p)
+	},
+}
+
+// decodedPEM returns the PEM that a text holds in base64, or "".
+func decodedPEM(text string) string {
+	const begin = "LS0tLS1CRUdJTi" // -----BEGIN
+	if !strings.HasPrefix(strings.TrimSpace(text), begin) {
+		return ""
+	}
+	data, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(text), ""))
+	if block, _ := pem.Decode(data); err != nil || block == nil {
+		return ""
+	}
+	return string(data)
+}
+
+// encodedTwice finds a Secret's entry that is still base64 once Kubernetes has
+// decoded it. Only a PEM can be told from a password that looks so.
+func encodedTwice(_ *kube.Object, t probe.Text) *probe.Sign {
+	name := t.Field.Last().Key()
+	if !t.Secret || decodedPEM(t.Value) == "" || slices.ContainsFunc(encodedWords, func(word string) bool { return strings.Contains(strings.ToLower(name), word) }) {
+		return nil
+	}
+	return &probe.Sign{Own: true, Problem: kube.Problem{Message: fmt.Sprintf("this is in base64 already and is encoded again, so %s holds base64 instead of PEM", name)}}
+}
+
+func mendSecret(_ *probe.Inputs, s *probe.Symptom, c blame.Cause) []finding.Proposal {
+	text, _ := c.Value.(string)
+	rendered, _ := s.Value.(string)
+	switch {
+	case decodedPEM(rendered) != "" && decodedPEM(text) != "":
+		return []finding.Proposal{finding.Propose("Write it as PEM", true, model.Set(c.Key, decodedPEM(text)))}
+	case !endsInLineBreak(rendered):
+		return nil
+	case endsInLineBreak(text):
+		return []finding.Proposal{finding.Propose("Remove the line break", true, model.Set(c.Key, strings.TrimRight(text, "\r\n")))}
+	}
+	encoded := base64.StdEncoding.EncodeToString
+	if strings.TrimSpace(text) == encoded([]byte(rendered)) {
+		return []finding.Proposal{finding.Propose("Encode it without the line break", true, model.Set(c.Key, encoded([]byte(strings.TrimRight(rendered, "\r\n")))))}
+	}
+	return nil
+}
+
+// endsInLineBreak reports whether a text is one word and a line break. Readers of JSON skip that.
+func endsInLineBreak(text string) bool {
+	word := strings.TrimRight(text, "\r\n")
+	return word != text && word != "" && !strings.ContainsAny(word, " \t\r\n") && !strings.ContainsAny(word[:1], "{[")
+}
+
+// entryOf returns the entry of one of the release's Secrets.
+func entryOf(from probe.Rendered, objects []probe.Rendered, name, key string) (probe.Sighting, bool) {
+	for _, o := range holders(from, objects, "Secret", name) {
+		for _, t := range slices.Backward(o.Texts()) { // stringData wins over data
+			if t.Secret && t.Field.Last().Key() == key {
+				return probe.Sighting{Rendered: o, Text: t}, true
+			}
+		}
+	}
+	return probe.Sighting{}, false
+}
+
+// strayLineBreaks finds a token or password that ends in a line break. In a
+// file that is usual, so an entry counts if it becomes a variable, or if it is
+// named as a secret and no pod of the release mounts it.
+func strayLineBreaks(objects []probe.Rendered) (symptoms []*probe.Symptom) {
+	report := func(o probe.Rendered, field model.Path, value, name string) {
+		s := suspect(o.Object, field, "%s ends in a line break, which becomes part of the secret", name)
+		s.Own, s.Value = true, value
+		symptoms = append(symptoms, &probe.Symptom{Rendered: o, Sign: s})
+	}
+	for _, o := range objects {
+		for field, c := range o.Containers() {
+			for i, v := range c.Env {
+				if endsInLineBreak(v.Value) && secret.IsName(v.Name) {
+					report(o, field.Child("env").Item(i).Child("value"), v.Value, v.Name)
+				}
+			}
+		}
+		if o.Kind != "Secret" {
+			continue
+		}
+		for _, t := range o.Texts() {
+			if key := t.Field.Last().Key(); t.Secret && endsInLineBreak(t.Value) {
+				if variable, mounted := usesOf(o, key, objects); variable || !mounted && secret.IsName(key) {
+					report(o, t.Field, t.Value, key)
+				}
+			}
+		}
+	}
+	return symptoms
+}
+
+// usesOf reports how the release's pods read an entry of a Secret.
+func usesOf(holder probe.Rendered, key string, objects []probe.Rendered) (variable, mounted bool) {
+	for _, o := range objects {
+		if o.Pod == nil || !o.Beside(holder.Object) {
+			continue
+		}
+		for _, c := range o.Containers() {
+			variable = variable || slices.ContainsFunc(envSources(c), func(from envSource) bool { return from.kind == "Secret" && from.name == holder.Name }) ||
+				slices.ContainsFunc(c.Env, func(v corev1.EnvVar) bool {
+					return v.ValueFrom != nil && v.ValueFrom.SecretKeyRef != nil && v.ValueFrom.SecretKeyRef.Name == holder.Name && v.ValueFrom.SecretKeyRef.Key == key
+				})
+		}
+		mounted = mounted || slices.ContainsFunc(o.Pod.Spec.Volumes, func(v corev1.Volume) bool {
+			return v.Secret != nil && v.Secret.SecretName == holder.Name || v.Projected != nil && slices.ContainsFunc(v.Projected.Sources, func(p corev1.VolumeProjection) bool {
+				return p.Secret != nil && p.Secret.Name == holder.Name
+			})
+		})
+	}
+	return variable, mounted
+}

@@ -1,0 +1,146 @@
+package rules
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"helm-tweak/model"
+	"helm-tweak/render/check/internal/finding"
+	"helm-tweak/render/check/internal/probe"
+)
+
+const unescapedMessage = "it has a character that a URL does not allow there, such as / ? # @ or %"
+
+// breaksURL reports whether a password cannot stand in a URL as it is. Go
+// takes the last @ for its end, but libpq and others take the first.
+func breaksURL(password string) bool {
+	if strings.Contains(password, "{{") || strings.Contains(password, "${") || strings.Contains(password, "$(") || strings.Contains(password, "\n") || model.IsEncrypted(password) ||
+		strings.HasPrefix(password, "<") && strings.HasSuffix(password, ">") {
+		return false // a later step replaces it
+	}
+	parsed, err := url.Parse("scheme://user:" + password + "@host/")
+	return err != nil || parsed.Host != "host" || strings.Contains(password, "@")
+}
+
+// beforePassword matches a URL up to its password.
+var beforePassword = lazyPattern(`://[^\s/:]*:$`)
+
+// countAsPassword counts the URLs of a text that have the password.
+func countAsPassword(text, password string) (count int) {
+	parts := strings.Split(text, password+"@")
+	for _, before := range parts[:len(parts)-1] {
+		if beforePassword().MatchString(before[max(len(before)-256, 0):]) {
+			count++
+		}
+	}
+	return count
+}
+
+// passwordsInURLs finds a value that the chart puts into a URL as its password, unescaped.
+func passwordsInURLs(p *Pass) {
+	// Few strings of a release are URLs with a password, so those are found first.
+	var urls []probe.Sighting
+	for _, o := range p.Base.Objects {
+		for _, t := range o.Texts() {
+			if strings.Contains(t.Value, "://") && strings.Contains(t.Value, "@") {
+				urls = append(urls, probe.Sighting{Rendered: o, Text: t})
+			}
+		}
+	}
+	if urls == nil {
+		return
+	}
+	for key, text := range p.changedTexts() {
+		if !breaksURL(text) {
+			continue
+		}
+		sightings := slices.DeleteFunc(slices.Clone(urls), func(s probe.Sighting) bool { return countAsPassword(s.Value, text) == 0 || !p.feeds(key, s) })
+		if len(sightings) == 0 {
+			continue
+		}
+		f := warning(key, "the chart puts this password into a URL unescaped, and "+unescapedMessage)
+		f.Secret = true
+		// Escaped, it would be wrong wherever else it goes.
+		if !slices.ContainsFunc(p.Base.Sightings(text), func(s probe.Sighting) bool { return strings.Count(s.Value, text) > countAsPassword(s.Value, text) }) {
+			escaped := strings.ReplaceAll(url.QueryEscape(text), "+", "%20")
+			f.Proposals = []finding.Proposal{finding.Propose("Escape it for a URL", false, model.Set(key, escaped))}
+		}
+		p.report(p.sighted(f, sightings))
+	}
+}
+
+// wholeURL matches a URL with a user and a password. A port and a path before an @ are none.
+var wholeURL = lazyPattern(`^[a-z][a-z0-9+:]*://[\w.-]*:(\S+)@[\w.-]+(:\d+)?([/?,][^\s@]*)?$`)
+
+var portAndPath = lazyPattern(`^\d*[/?#,]`)
+
+// writtenURLs finds a URL that the user wrote whole, and whose password breaks it.
+func writtenURLs(p *Pass) {
+	for key, text := range p.changedTexts() {
+		if !strings.Contains(text, "@") {
+			continue
+		}
+		parts := wholeURL().FindStringSubmatch(text)
+		// Whoever wrote the URL knows whether its reader takes a second @.
+		if parts == nil || portAndPath().MatchString(parts[1]) || !breaksURL(strings.ReplaceAll(parts[1], "@", "")) {
+			continue
+		}
+		f := warning(key, "the password in this URL is not escaped, and "+unescapedMessage,
+			finding.Propose("Escape the password", false, model.Set(key, strings.Replace(text, ":"+parts[1]+"@", ":"+url.QueryEscape(parts[1])+"@", 1))))
+		f.Secret = true
+		p.report(p.sighted(f, p.Base.Sightings(text)))
+	}
+}
+
+var variableAsPassword = lazyPattern(`://[^\s/:]*:\$\(([^()]+)\)@`)
+
+// expandedPasswords finds a password that the kubelet puts into a URL, through $(NAME).
+func expandedPasswords(objects []probe.Rendered) (symptoms []*probe.Symptom) {
+	for _, o := range objects {
+		for field, c := range o.Containers() {
+			texts := slices.Concat(c.Command, c.Args)
+			for _, v := range c.Env {
+				texts = append(texts, v.Value)
+			}
+			for _, text := range texts {
+				if !strings.Contains(text, ")@") {
+					continue
+				}
+				for _, parts := range variableAsPassword().FindAllStringSubmatch(text, -1) {
+					if from, ok := sourceOf(o, field, c, parts[1], objects); ok && breaksURL(from.Value) {
+						s := suspect(from.Object, from.Field, "the container %s puts this password into a URL through $(%s), and %s", c.Name, parts[1], unescapedMessage)
+						s.Own, s.Value = true, from.Value
+						symptoms = append(symptoms, &probe.Symptom{Rendered: from.Rendered, Sign: s})
+					}
+				}
+			}
+		}
+	}
+	return symptoms
+}
+
+// sourceOf returns the string of the release that gives a container's variable its value.
+func sourceOf(o probe.Rendered, field model.Path, c *corev1.Container, name string, objects []probe.Rendered) (probe.Sighting, bool) {
+	for i, v := range slices.Backward(c.Env) {
+		switch {
+		case v.Name != name:
+		case v.ValueFrom == nil:
+			return probe.Sighting{Rendered: o, Text: probe.Text{Field: field.Child("env").Item(i).Child("value"), Value: v.Value}}, true
+		case v.ValueFrom.SecretKeyRef != nil:
+			return entryOf(o, objects, v.ValueFrom.SecretKeyRef.Name, v.ValueFrom.SecretKeyRef.Key)
+		default:
+			return probe.Sighting{}, false
+		}
+	}
+	for _, from := range slices.Backward(envSources(c)) {
+		if key, fits := strings.CutPrefix(name, from.prefix); fits && from.kind == "Secret" {
+			if entry, ok := entryOf(o, objects, from.name, key); ok {
+				return entry, true
+			}
+		}
+	}
+	return probe.Sighting{}, false
+}

@@ -78,6 +78,7 @@ func (a *App) input(cmd *cobra.Command) *input {
 func (in *input) checkFlags(cmd *cobra.Command) {
 	f := cmd.Flags()
 	f.StringSliceVar(&in.opener.Checks.Ignored, "ignore", nil, "`rule` to leave out")
+	f.StringVar(&in.opener.Checks.PodSecurity, "pod-security", "", "Pod Security `level` that the cluster enforces: baseline or restricted")
 	in.crdsFlag(cmd)
 }
 

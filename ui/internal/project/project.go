@@ -53,6 +53,8 @@ type Opener struct {
 
 	configs      sync.Map // by the path that the search starts at
 	repositories sync.Map // by root
+	chartTexts   sync.Map // by a chart's folder, for mayDefine
+	installed    sync.Map // by release, for definitionsOf
 	parents      parents
 	state        atomic.Pointer[files.State]
 }
@@ -60,6 +62,7 @@ type Opener struct {
 // Checks are the command line's additions to .helm-tweak.yaml.
 type Checks struct {
 	Placeholders, Ignored, CRDs []string
+	PodSecurity                 string
 	ShowSecrets                 bool
 }
 
@@ -266,6 +269,7 @@ func (o *Opener) loadRelease(ctx context.Context, from opening) (*workspace.Snap
 	}
 	stronger := config.Helm
 	config.Helm = stronger.Over(r.Helm())
+	(&surroundings{o, r}).addTo(&config)
 	load := func(named source.Chart, afresh bool) (*render.Chart, error) {
 		chart, err := from.charts.load(ctx, o.Charts.of(named), config, afresh)
 		switch {
@@ -308,6 +312,9 @@ func (c Checks) over(start string) (check.Config, error) {
 	}
 	for _, rule := range c.Ignored {
 		err = cmp.Or(err, config.AddIgnore(rule, ""))
+	}
+	if c.PodSecurity != "" {
+		err = cmp.Or(err, config.SetPodSecurity(c.PodSecurity))
 	}
 	for _, path := range c.CRDs {
 		err = cmp.Or(err, config.AddCRDs(path))

@@ -39,7 +39,7 @@ type sampleChart struct{ name, key string }
 
 var sampleCharts = []sampleChart{
 	{"metrics-server", "priorityClassName"}, {"frr-k8s", "frrk8s.priorityClassName"}, {"ingress-nginx", "controller.priorityClassName"},
-	{"istiod", "global.priorityClassName"}, {testchart.Large, "prometheusOperator.priorityClassName"},
+	{"istiod", "global.priorityClassName"}, {"kueue", "controllerManager.manager.priorityClassName"},
 }
 
 // A sample is one release, in one of two environments.

@@ -93,6 +93,8 @@ func decode(p *place, value any, target reflect.Value, tagged bool) {
 		decodeMap(p, value, target, tagged)
 	case t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Uint8:
 		target.SetBytes(decodeBytes(p, value))
+	case t == versionsType:
+		decodeVersions(p, value, target, tagged)
 	case t.Kind() == reflect.Slice:
 		decodeList(p, value, target, tagged)
 	default:

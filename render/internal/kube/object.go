@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/yaml"
 
 	"helm-tweak/model"
+	"helm-tweak/render/internal/manifest"
 )
 
 // An Object is one validated Kubernetes object. It is not changed once returned.
@@ -60,6 +61,9 @@ type Cluster struct {
 // no object for a document without content, and several for a List. Custom
 // resources get their metadata checked; see Definition.Validate for the rest.
 func Validate(text string, cluster Cluster) ([]*Object, error) {
+	if c := manifest.CutBlocks(text); c != nil {
+		return validate(c.Tree, nil, cluster), nil
+	}
 	var tree any
 	lax := yaml.UnmarshalStrict([]byte(text), &tree) != nil
 	if lax {

@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	yamlv3 "go.yaml.in/yaml/v3"
@@ -27,10 +28,57 @@ type Retyped struct {
 	Before, After any
 }
 
-var ambiguous = regexp.MustCompile(`(?im)[:-] +(y|n|yes|no|on|off|\d{4}-\d\d?-\d\d?.*?) *(#.*)?$|[\[{].*\b(yes|no|on|off)\b`)
+const ambiguousWords = `(y|n|yes|no|on|off|\d{4}-\d\d?-\d\d?.*?)`
+
+var (
+	ambiguous       = regexp.MustCompile(`(?i)[:-] +` + ambiguousWords + ` *(#.*)?$|[\[{].*\b(yes|no|on|off)\b`)
+	ambiguousScalar = regexp.MustCompile(`(?i)^` + ambiguousWords + `$`)
+)
 
 // MayBeRetyped is a quick test for the scalars on which YAML 1.1 and 1.2 differ.
-func MayBeRetyped(text string) bool { return ambiguous.MatchString(text) }
+func MayBeRetyped(text string) bool {
+	if c := CutBlocks(text); c != nil {
+		text = c.Rest
+		if slices.ContainsFunc(c.Blocks, (*Block).mayBeRetyped) {
+			return true
+		}
+	}
+	for line := range strings.Lines(text) {
+		// The pattern is slow, and few lines come near it.
+		line = strings.TrimRight(line, " \n")
+		near := len(line)-strings.LastIndexByte(line, ' ') <= len(" yes") || strings.ContainsAny(line, "#[{") || hasYear(line)
+		if near && ambiguous.MatchString(line) {
+			return true
+		}
+	}
+	return false
+}
+
+func hasYear(line string) bool {
+	digits := 0
+	for _, c := range []byte(line) {
+		if c == '-' && digits == len("2006") {
+			return true
+		}
+		if digits++; c < '0' || c > '9' {
+			digits = 0
+		}
+	}
+	return false
+}
+
+// mayBeRetyped passes over what only looks like such a scalar, in a string.
+func (b *Block) mayBeRetyped() bool {
+	type retypable bool
+	var within func(n *yamlv3.Node) bool
+	within = func(n *yamlv3.Node) bool {
+		return n.Kind == yamlv3.ScalarNode && n.Style == 0 && ambiguousScalar.MatchString(n.Value) || slices.ContainsFunc(n.Content, within)
+	}
+	return bool(Derive(b, func() retypable {
+		var top yamlv3.Node
+		return retypable(yamlv3.Unmarshal([]byte(b.Text), &top) != nil || within(&top))
+	}))
+}
 
 // Align matches the fields of two versions of a document.
 func Align(before, after string) Alignment {

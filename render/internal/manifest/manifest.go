@@ -41,6 +41,9 @@ func Parse(text string) (Head, error) {
 			Annotations map[string]string `json:"annotations"`
 		} `json:"metadata"`
 	}
+	if c := CutBlocks(text); c != nil {
+		text = c.Rest
+	}
 	err := yaml.Unmarshal([]byte(text), &document)
 	if err != nil {
 		err = cmp.Or(yaml.Unmarshal([]byte(text), new(releaseutil.SimpleHead)), err)

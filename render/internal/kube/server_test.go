@@ -68,3 +68,26 @@ func agrees(t *testing.T, refusalOf func(map[string]any) string, cluster kube.Cl
 	}
 	t.Logf("%d spoilt objects, of which Kubernetes 1.%d refused %d", total, cluster.Minor, refused)
 }
+
+// TestAgreesWithServerAtTheBorder tries what no spoil of a valid object brings about.
+func TestAgreesWithServerAtTheBorder(t *testing.T) {
+	server := differential.Connect(t)
+	cluster := kube.Cluster{Minor: int(version.MustParse(server.Version).Minor())}
+	server.Define(t, one(t, read(t, "widget.yaml"), cluster).Tree)
+	var objects []model.Values
+	for _, b := range borderlines() {
+		objects = append(objects, one(t, b.text, cluster).Tree)
+	}
+	for _, object := range validObjects(t) {
+		for _, finalizer := range []string{"cleanup", "example.com/cleanup", "not a name"} {
+			objects = append(objects, model.With(object.Tree, model.Keys("metadata", "finalizers"), []any{finalizer}))
+		}
+	}
+	for _, object := range objects {
+		text := model.FormatJSON(object, "")
+		if refusal := server.Refusal(object); refuses(t, text, cluster) != (refusal != "") {
+			t.Errorf("the server answers %q to %.400s", refusal, text)
+		}
+	}
+	t.Logf("%d objects", len(objects))
+}

@@ -191,3 +191,6 @@ func (f *Failure) Error() string {
 	}
 	return fmt.Sprintf("%s:%d: %s", f.Template, f.Line, f.Message)
 }
+
+// Namespace returns the release's namespace, where an object that names none goes.
+func (r *Result) Namespace() string { return r.input.options.Namespace }

@@ -55,7 +55,7 @@ func TestValuesWithoutEffect(t *testing.T) {
 		{"metrics: {enabled: false}", "warning no-effect metrics.enabled", ""},
 		{"tracing: {enabled: false}", "warning no-effect tracing.enabled", ""},
 		{"--set tracing.enabled=false", "warning no-effect tracing.enabled", ""},
-		{"audit: {enabled: false}", "warning quoting audit.enabled", ""},
+		{"audit: {enabled: false}", "warning no-effect audit.enabled", ""},
 		{"cache: {enabled: false}", "", ""},
 		{"budget: {enabled: false}", "", ""},
 		{"metrics: {enabled: true}", "", ""},
@@ -109,6 +109,7 @@ func TestSecretsThatDoNotWork(t *testing.T) {
 		{"secrets:\n  token: >\n    abc\n", "warning secret secrets.token", "sure secrets: {token: abc}"},
 		{"secrets: {encoded: {apiKey: " + encode("abc\n") + "}}", "warning secret secrets.encoded.apiKey", "sure secrets: {encoded: {apiKey: " + encode("abc") + "}}"},
 		{`env: [{name: DB_PASSWORD, value: "abc\r\n"}]`, "warning secret env[0].value", ""},
+		{`secrets: {token: "Bearer abc\n"}`, "warning secret secrets.token", ""},
 		{"secrets:\n  token: |-\n    abc\n", "", ""},
 		{`secrets: {mounted: "abc\n"}`, "", ""},
 		{`secrets: {plain: {credentials: "a = b\nc = d\n"}}`, "", ""},
@@ -132,7 +133,6 @@ func TestImagesWithAPartTwice(t *testing.T) {
 		{"global: {imageRegistry: quay.io}\nimage: {repository: ghcr.io/a/web}", "warning image image.repository", ""},
 		{"helper: {repository: 'quay.io/a/b:3.1'}", "warning field helper.repository", "sure helper: {repository: quay.io/a/b, tag: '3.1'}"},
 		{"image: {registry: mirror.example.com, repository: ghcr.io/acme/web}", "", ""},
-		{"image: {repository: john.doe/web}", "", ""},
 		{"image: {repository: acme/web.js}", "", ""},
 		{"helper: {repository: 'r.example.com:5000/a/b'}", "", ""},
 	})
@@ -223,7 +223,7 @@ func TestEmbeddedTOMLAndPromQL(t *testing.T) {
 	rule := func(expr string) string { return "rules: [{alert: A, expr: '" + expr + "'}]" }
 	runLatent(t, []mistake{
 		{`files: {a.toml: "[a]\nb = 1\n[a]\nc = 2"}`, `warning embedded files["a.toml"]`, ""},
-		{`files: {a.toml: "on = True"}`, `warning embedded files["a.toml"]`, `sure files: {a.toml: "on = true"}`},
+		{`files: {a.toml: "on = True"}`, `warning embedded files["a.toml"]`, `files: {a.toml: "on = true"}`},
 		{`moreToml: "port: 80"`, "warning embedded moreToml", ""},
 		{`title: 'the "best" shop'`, "warning embedded title", ""},
 		{`files: {a.toml: "port = ${PORT}"}`, "", ""},

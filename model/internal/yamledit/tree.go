@@ -133,7 +133,7 @@ func (t *Tree) Duplicates() []Duplicate {
 				if first, ok := seen[e.name]; ok {
 					found = append(found, Duplicate{slices.Clone(here), first, e.start, false})
 				}
-				if winner := n.byName[e.name]; n.merge != nil && winner != nil && winner.owner != n && t.text(winner) != t.text(e) {
+				if winner := n.byName[e.name]; n.merge != nil && winner != nil && winner.owner != n && t.content(winner) != t.content(e) {
 					found = append(found, Duplicate{slices.Clone(here), e.start, n.merge.start, true})
 				}
 				seen[e.name] = e.start
@@ -147,4 +147,11 @@ func (t *Tree) Duplicates() []Duplicate {
 	return found
 }
 
-func (t *Tree) text(e *Entry) string { return t.src[e.Value().body:e.Value().end] }
+// content returns an entry's scalar without its quotes, or else its value as it is written.
+func (t *Tree) content(e *Entry) string {
+	n := e.Value()
+	if n.kind == yaml.ScalarNode {
+		return n.value
+	}
+	return t.src[n.body:n.end]
+}

@@ -109,7 +109,7 @@ func (q inquiry) refine(c Cause) Cause {
 	if q.s.Own {
 		return q.own(c)
 	}
-	if q.s.NeedsKey && !q.heals(model.Delete(c.Key)) {
+	if q.s.NeedsKey && !q.spells(c.Key) && !q.heals(model.Delete(c.Key)) {
 		return Cause{}
 	}
 	return c

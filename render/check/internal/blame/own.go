@@ -7,6 +7,7 @@ import (
 
 	"helm-tweak/model"
 	"helm-tweak/render/check/internal/probe"
+	"helm-tweak/render/internal/kube"
 )
 
 // changed reports whether the user gives a key another value than the chart does.
@@ -14,6 +15,12 @@ func (q inquiry) changed(key model.Path) bool {
 	value, set := model.Lookup(q.s.In.User, key)
 	layer, _ := q.lab.Setter(key)
 	return set && !model.Equal(value, q.lab.Default(key)) || layer.Defaults
+}
+
+// spells reports whether the user's own text at a key is all that the faulty field holds.
+func (q inquiry) spells(key model.Path) bool {
+	text, isText := probe.ValueAt(q.s.In.User, key).(string)
+	return isText && q.s.Fault == kube.Dangling && q.s.Value == text && q.changed(key)
 }
 
 // fedByUser reports whether a changed value may be written into the symptom's

@@ -6,6 +6,7 @@ import (
 
 	"helm-tweak/model"
 	"helm-tweak/render"
+	"helm-tweak/render/check/internal/probe"
 )
 
 // suppliedKey finds where a value for an absent field can be set. Names only
@@ -22,7 +23,7 @@ func (x *search) suppliedKey() (Cause, bool) {
 	}
 	field, tried := x.s.Field, map[string]bool{}
 	from := slices.Index(field, model.Key("securityContext"))
-	for _, known := range slices.Concat(x.traced, x.guards(trace)) {
+	for _, known := range slices.Concat(x.traced, x.originsOf(trace, field[:from+1]), x.guards(trace)) {
 		at := slices.IndexFunc(known, func(step model.Step) bool {
 			return from >= 0 && strings.HasSuffix(strings.ToLower(step.Key()), strings.ToLower(field[from].Key()))
 		})
@@ -39,6 +40,18 @@ func (x *search) suppliedKey() (Cause, bool) {
 		}
 	}
 	return Cause{}, false
+}
+
+// originsOf returns the keys that are written into a field of the symptom's object, if it has that field.
+func (x *search) originsOf(trace *render.Trace, field model.Path) (keys []model.Path) {
+	if !probe.Has(x.s.Tree, field) {
+		return nil
+	}
+	first, last := x.s.Lines(field)
+	for line := first; line <= min(last, first+mostTracedLines); line++ {
+		keys = append(keys, trace.Origin(render.Line{Manifest: x.s.Index, Line: line}).Keys...)
+	}
+	return keys
 }
 
 // guards returns the keys that templates test, first those that are most like the name of the symptom's template.

@@ -18,7 +18,8 @@ import (
 type Rendered struct {
 	*kube.Object
 	Manifest *render.Manifest
-	Index    int // of the manifest in its result
+	Index    int    // of the manifest in its result
+	Home     string // its namespace, or else the release's
 
 	part     *part
 	document *document

@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -102,7 +103,7 @@ func (l *Lab) objectsOf(result *render.Result) (objects []Rendered) {
 		}
 		d := l.observer.documents.Once(l, m.Text, func() *document { return l.observer.parse(m.Text) })
 		for _, part := range d.parts {
-			objects = append(objects, Rendered{part.object, m, i, part, d})
+			objects = append(objects, Rendered{part.object, m, i, cmp.Or(part.object.Namespace, result.Namespace()), part, d})
 		}
 	}
 	return objects

@@ -14,10 +14,15 @@ type Sighting struct {
 }
 
 // Sightings returns the strings that hold the word on its own.
-func (o *Observation) Sightings(word string) (found []Sighting) {
+func (o *Observation) Sightings(word string) []Sighting {
+	return o.Texts(func(text string) bool { return CountWord(text, word) > 0 })
+}
+
+// Texts returns the strings that pass a test.
+func (o *Observation) Texts(test func(string) bool) (found []Sighting) {
 	for _, object := range o.Objects {
 		for _, t := range object.part.texts {
-			if CountWord(t.Value, word) > 0 {
+			if test(t.Value) {
 				found = append(found, Sighting{object, t})
 			}
 		}

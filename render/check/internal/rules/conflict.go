@@ -3,6 +3,7 @@ package rules
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	prometheus "github.com/prometheus/common/model"
@@ -33,18 +34,30 @@ func conflicting(o probe.Rendered, field, other model.Path, format string, args 
 	return s
 }
 
-// mendConflict changes the field that the user left alone, where it stands beside their key.
-func mendConflict(in *probe.Inputs, s *probe.Symptom, c blame.Cause) []finding.Proposal {
-	if len(s.Use) == 0 || c.Indirect || c.Key.Last() != s.Field.Last() {
+// mendConflict gives the other field a value that fits, through the key beside the user's that holds it.
+func mendConflict(in *probe.Inputs, s *probe.Symptom, c blame.Cause) (fixes []finding.Proposal) {
+	if len(s.Use) == 0 || c.Indirect {
 		return nil
 	}
-	other := c.Key.Parent().Join(s.Related[0].Last())
-	if in.Value(other) == nil && s.Related[0].Parent().Equal(s.Field.Parent()) {
-		return nil
+	other, around := s.Related[0], c.Key.Parent()
+	keys := []model.Path{around.Join(other.Last())}
+	if text, isText := probe.ValueAt(s.Tree, other).(string); isText {
+		given, _ := probe.ValueAt(in.User, around).(model.Values)
+		defaults, _ := in.Default(around).(model.Values)
+		entries := model.Merge(defaults, given)
+		keys = nil
+		for _, name := range slices.Sorted(maps.Keys(entries)) {
+			if entries[name] == text {
+				keys = append(keys, around.Child(name))
+			}
+		}
 	}
-	fix := use(other, s.Use[0], false)
-	fix.Title = fmt.Sprintf("Set %s to %s", other.Last(), bare(s.Use[0]))
-	return []finding.Proposal{fix}
+	for _, key := range keys {
+		fix := use(key, s.Use[0], false)
+		fix.Title = fmt.Sprintf("Set %s to %s", key.Last(), bare(s.Use[0]))
+		fixes = append(fixes, fix)
+	}
+	return fixes
 }
 
 // rootAgainstNonRoot finds a container that runs as user 0 and must not run as root.

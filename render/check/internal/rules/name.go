@@ -31,7 +31,7 @@ func collidingNames(objects []probe.Rendered, apply kube.Apply) (symptoms []*pro
 		}
 		if taken[id] {
 			s := suspect(o.Object, field, "the release has more than one %s called %s, and only one can exist", o.Kind, kube.Show(o.Name))
-			s.Fault, s.OnSwitch, s.Warning = kube.Duplicate, true, apply.ServerSide || apply.ArgoCD
+			s.Fault, s.NeedsKey, s.OnSwitch, s.Warning = kube.Duplicate, true, true, apply.ServerSide || apply.ArgoCD
 			if apply.OnlyUnder != 0 {
 				s.Message += fmt.Sprintf("; %s refuses to install it", apply.OnlyUnder.Other())
 			}

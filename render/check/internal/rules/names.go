@@ -49,7 +49,7 @@ var (
 	joiningPrograms = []string{"redis", "valkey", "keydb"}
 
 	// optionWords end the name of a flag whose value is other flags.
-	optionWords = []string{"arg", "args", "arguments", "flags", "opts", "option", "options", "params"}
+	optionWords = []string{"arg", "args", "arguments", "cmd", "command", "flags", "opts", "option", "options", "params"}
 
 	// encodedWords in the key of a Secret's entry say that its reader decodes it once more.
 	encodedWords = []string{"base64", "b64", "encoded"}

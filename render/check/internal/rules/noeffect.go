@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"helm-tweak/model"
 	"helm-tweak/render"
@@ -24,7 +25,7 @@ var noEffectRule = Rule{
 	},
 }
 
-// stuckSwitches finds a false that default turns into true, in a condition.
+// stuckSwitches finds a false that default turns into true.
 func stuckSwitches(p *Pass) {
 	defaulted := p.Traced((*render.Trace).Defaulted)
 	for _, n := range p.Nodes() {
@@ -32,7 +33,11 @@ func stuckSwitches(p *Pass) {
 			continue
 		}
 		p.report(p.judge(n, fmt.Sprint("stuck", p.Shape()), func() *finding.Raw {
-			if trace := p.Trace(); trace == nil || len(trace.Use(n.Key).Blocks) == 0 || !probe.SameOutput(p.Base.Result, p.Probe(p.Base, model.Set(n.Key, true)).Result) {
+			trace := p.Trace()
+			if trace == nil {
+				return nil
+			}
+			if use := trace.Use(n.Key); len(use.Blocks)+len(use.Lines) == 0 || !probe.SameOutput(p.Base.Result, p.Probe(p.Base, model.Set(n.Key, true)).Result) {
 				return nil
 			}
 			return warning(n.Key, "the chart tests this through default, which takes false for unset, so it stays switched on")
@@ -49,28 +54,49 @@ var whenAbsent = map[string]string{
 
 // droppedZeros finds a 0 that a condition takes for unset, so that its field is left out.
 func droppedZeros(p *Pass) {
-	const other = 7
 	tested := p.Traced((*render.Trace).Conditions)
+	var zeros []model.Path
 	for _, n := range p.Nodes() {
-		if !model.Equal(n.Value, 0.0) || model.Equal(n.Value, p.Default(n.Key)) || !tested(n.Key) || p.warned(n.Key) {
+		if model.Equal(n.Value, 0.0) && !model.Equal(n.Value, p.Default(n.Key)) && tested(n.Key) {
+			zeros = append(zeros, n.Key)
+		}
+	}
+	if zeros == nil {
+		return
+	}
+	for _, f := range p.memory.zeros.Once(p.Lab, fmt.Sprint(p.Shape(), zeros), func() []finding.Raw { return fieldsOfZeros(p, zeros) }) {
+		p.report(&f)
+	}
+}
+
+// fieldsOfZeros renders once, with a number of its own for each zero, and looks for those among the new fields.
+func fieldsOfZeros(p *Pass, zeros []model.Path) (found []finding.Raw) {
+	const first = 7001
+	user := model.Clone(p.User)
+	for i, key := range zeros {
+		if around, isMap := probe.ValueAt(user, key.Parent()).(model.Values); isMap {
+			around[key.Last().Key()] = float64(first + i)
+		}
+	}
+	before := map[[2]string]model.Values{}
+	for _, o := range p.Base.Objects {
+		before[[2]string{o.Kind, o.Name}] = o.Tree
+	}
+	for _, o := range p.Render(user).Objects {
+		old, existed := before[[2]string{o.Kind, o.Name}]
+		if o.Pod == nil || !existed {
 			continue
 		}
-		p.report(p.judge(n, fmt.Sprint("zero", p.Shape()), func() *finding.Raw {
-			for _, o := range p.Probe(p.Base, model.Set(n.Key, float64(other))).Objects {
-				i := slices.IndexFunc(p.Base.Objects, func(r probe.Rendered) bool { return r.Kind == o.Kind && r.Name == o.Name })
-				if o.Pod == nil || i < 0 {
-					continue
-				}
-				for field, value := range model.Walk(o.Tree) {
-					result := whenAbsent[field.Last().Key()]
-					if value == int64(other) && result != "" && probe.ValueAt(p.Base.Objects[i].Tree, field) == nil {
-						return warning(n.Key, fmt.Sprintf("the chart takes 0 for unset and leaves %s out of the %s %s, so %s", field.Last(), o.Kind, o.Name, result), quote(n.Key, "0", false))
-					}
-				}
+		for field, value := range model.Walk(o.Tree) {
+			number, _ := value.(int64)
+			result, i := whenAbsent[field.Last().Key()], int(number-first)
+			if result != "" && i >= 0 && i < len(zeros) && probe.ValueAt(old, field) == nil {
+				message := fmt.Sprintf("the chart takes 0 for unset and leaves %s out of the %s %s, so %s", field.Last(), o.Kind, o.Name, result)
+				found = append(found, *warning(zeros[i], message, quote(zeros[i], "0", false)))
 			}
-			return nil
-		}))
+		}
 	}
+	return found
 }
 
 var (
@@ -95,8 +121,11 @@ func isForHelm(p *Pass, action string) bool {
 
 // unrunTemplates finds a Helm expression that reaches the output as it is.
 func unrunTemplates(p *Pass) {
+	braced := sync.OnceValue(func() []probe.Sighting {
+		return p.Base.Texts(func(text string) bool { return strings.Contains(text, "{{") && helmAction().MatchString(text) })
+	})
 	for key, text := range p.changedTexts() {
-		if !strings.Contains(text, "{{") || escapedAction().MatchString(text) || p.warned(key) {
+		if !strings.Contains(text, "{{") || !helmAction().MatchString(text) || len(braced()) == 0 || escapedAction().MatchString(text) || p.warned(key) {
 			continue
 		}
 		for _, action := range templateAction().FindAllString(text, -1) {
@@ -106,7 +135,9 @@ func unrunTemplates(p *Pass) {
 			// Another key may hold the same action, so the whole line must have come through.
 			lines := strings.Split(text, "\n")
 			line := lines[max(slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, action) }), 0)]
-			sightings := slices.DeleteFunc(p.Base.Sightings(strings.TrimSpace(line)), func(s probe.Sighting) bool { return !p.feeds(key, s) || isNestedValue(s) })
+			sightings := slices.DeleteFunc(slices.Clone(braced()), func(s probe.Sighting) bool {
+				return !strings.Contains(s.Value, strings.TrimSpace(line)) || isNestedValue(s) || !p.feeds(key, s)
+			})
 			f := warning(key, fmt.Sprintf("the chart does not run this value as a template, so %s arrives as it is written", action))
 			f.Shown = []any{action}
 			p.report(p.sighted(f, sightings))

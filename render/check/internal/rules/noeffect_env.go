@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -55,9 +56,16 @@ func references(text string) (names []string) {
 func earlyReferences(objects []probe.Rendered) (symptoms []*probe.Symptom) {
 	for _, o := range objects {
 		for field, c := range o.Containers() {
+			first := sync.OnceValue(func() map[string]int {
+				places := map[string]int{}
+				for i, v := range slices.Backward(c.Env) {
+					places[v.Name] = i
+				}
+				return places
+			})
 			for i, v := range c.Env {
 				for _, name := range references(v.Value) {
-					if slices.IndexFunc(c.Env, func(other corev1.EnvVar) bool { return other.Name == name }) <= i || mayImport(o, c, name, objects) {
+					if first()[name] <= i || mayImport(o, c, name, objects) {
 						continue
 					}
 					s := suspect(o.Object, field.Child("env").Item(i).Child("value"),
@@ -90,7 +98,7 @@ func envSources(c *corev1.Container) (sources []envSource) {
 func mayImport(o probe.Rendered, c *corev1.Container, name string, objects []probe.Rendered) bool {
 	return slices.ContainsFunc(envSources(c), func(from envSource) bool {
 		key, fits := strings.CutPrefix(name, from.prefix)
-		keys, known := dataKeys(o, objects, from.kind, from.name)
-		return fits && (!known || slices.Contains(keys, key))
+		keys := dataKeys(o, objects, from.kind, from.name)
+		return fits && (keys == nil || slices.Contains(keys, key))
 	})
 }

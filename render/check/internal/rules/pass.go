@@ -13,10 +13,11 @@ import (
 
 // A Memory carries what rules found out by rendering from one check of a chart to the next.
 type Memory struct {
-	verdicts   probe.Memo[*finding.Raw] // on values that look wrong
-	inert      probe.Memo[bool]         // whether a key makes no difference
-	switches   probe.Memo[model.Path]   // the switch that keeps a key from being read
-	vocabulary vocabulary               // by the last reach analysis
+	verdicts   probe.Memo[*finding.Raw]  // on values that look wrong
+	inert      probe.Memo[bool]          // whether a key makes no difference
+	switches   probe.Memo[model.Path]    // the switch that keeps a key from being read
+	zeros      probe.Memo[[]finding.Raw] // those that a condition drops
+	vocabulary vocabulary                // by the last reach analysis
 }
 
 // Age ends a check, and forgets what it did not use.
@@ -24,6 +25,7 @@ func (m *Memory) Age() {
 	m.verdicts.Age()
 	m.inert.Age()
 	m.switches.Age()
+	m.zeros.Age()
 }
 
 // A Pass is one rule's turn in one check.

@@ -17,13 +17,25 @@ import (
 // out, since getopt takes the rest of the word for its value.
 var spacedFlag = lazyPattern(`^(--?[A-Za-z][\w.-]+) +(\S.*)$`)
 
+// twoFlags matches a flag with its value, and then another flag.
+var twoFlags = lazyPattern(`^(--[A-Za-z][\w.-]+)=[^\s"'-][^\s"']* +(--[A-Za-z].*)$`)
+
+// takesFlags reports whether a flag's value is other flags, by its name.
+func takesFlags(flag string) bool {
+	return strings.HasPrefix(flag, "-") && slices.ContainsFunc(optionWords, func(word string) bool { return strings.HasSuffix(strings.ToLower(flag), word) })
+}
+
 // flagWithValue finds a flag and its value in one argument, where no shell splits them.
 func flagWithValue(o *kube.Object, t probe.Text) *probe.Sign {
 	if o.Pod == nil || !strings.HasPrefix(t.Value, "-") || !isArgument(t.Field) {
 		return nil
 	}
-	parts := spacedFlag().FindStringSubmatch(t.Value)
-	if parts == nil {
+	var message string
+	if parts := spacedFlag().FindStringSubmatch(t.Value); parts != nil {
+		message = parts[1] + " and what follows it are one argument, so the program sees a flag with a space in its name"
+	} else if parts := twoFlags().FindStringSubmatch(t.Value); parts != nil && !takesFlags(parts[1]) {
+		message = "this is one argument, so the flags after " + parts[1] + " become part of its value"
+	} else {
 		return nil
 	}
 	words, at := commandLine(o, t.Field)
@@ -36,21 +48,19 @@ func flagWithValue(o *kube.Object, t probe.Text) *probe.Sign {
 	if at > 0 && !strings.HasPrefix(fmt.Sprint(words[0]), "-") {
 		program = fmt.Sprint(words[0])
 	}
-	previous := ""
-	if at > 0 {
-		previous = strings.ToLower(fmt.Sprint(words[at-1]))
-	}
-	if slices.ContainsFunc(joiningPrograms, func(name string) bool { return strings.HasPrefix(path.Base(program), name) }) ||
-		strings.HasPrefix(previous, "-") && slices.ContainsFunc(optionWords, func(word string) bool { return strings.HasSuffix(previous, word) }) {
+	joins := slices.ContainsFunc(joiningPrograms, func(name string) bool { return strings.HasPrefix(path.Base(program), name) })
+	if joins || at > 0 && takesFlags(fmt.Sprint(words[at-1])) {
 		return nil
 	}
-	return &probe.Sign{Own: true, Problem: kube.Problem{Message: fmt.Sprintf(
-		"%s and what follows it are one argument, so the program sees a flag with a space in its name", parts[1])}}
+	return &probe.Sign{Own: true, Problem: kube.Problem{Message: message}}
 }
 
 func mendFlag(c blame.Cause) (fixes []finding.Proposal) {
 	text, _ := c.Value.(string)
 	parts := spacedFlag().FindStringSubmatch(text)
+	if parts == nil {
+		parts = twoFlags().FindStringSubmatch(text)
+	}
 	if parts == nil {
 		return nil
 	}

@@ -42,6 +42,7 @@ func mendReference(in *probe.Inputs, s *probe.Symptom, c blame.Cause) []finding.
 // of the user's as its cause.
 func danglingReferences(objects []probe.Rendered) (symptoms []*probe.Symptom) {
 	var workloads []probe.Rendered
+	hosts := hostsOf(objects)
 	services := map[string]probe.Rendered{}
 	for _, o := range objects {
 		if o.Pod != nil {
@@ -67,7 +68,7 @@ func danglingReferences(objects []probe.Rendered) (symptoms []*probe.Symptom) {
 		}
 		switch ingress, isIngress := o.Typed.(*networkingv1.Ingress); {
 		case isIngress:
-			checkTLSHosts(ingress, objects, dangling)
+			checkTLSHosts(ingress, hosts, dangling)
 		case o.Pod != nil:
 			checkDataKeys(o, objects, dangling)
 		case o.Is(monitoringGroup, "ServiceMonitor", "PodMonitor"):

@@ -23,18 +23,18 @@ func holders(from probe.Rendered, objects []probe.Rendered, kind, name string) (
 	return found
 }
 
-// dataKeys returns the keys of a Secret or ConfigMap of the release. It reports
-// false if there is none, or if something in the cluster may add to it: it is
+// dataKeys returns the keys of a Secret or ConfigMap of the release, sorted. It is
+// nil if there is none, or if something in the cluster may add to it: it is
 // empty, a token, or has an annotation that may ask a controller to fill it.
-func dataKeys(from probe.Rendered, objects []probe.Rendered, kind, name string) (keys []string, known bool) {
+func dataKeys(from probe.Rendered, objects []probe.Rendered, kind, name string) (keys []string) {
 	for _, o := range holders(from, objects, kind, name) {
 		if len(o.Problems) > 0 || textAt(o.Tree, "type") == string(corev1.SecretTypeServiceAccountToken) {
-			return nil, false
+			return nil
 		}
 		annotations, _ := probe.ValueAt(o.Tree, model.Keys("metadata", "annotations")).(model.Values)
 		for annotation := range annotations {
 			if slices.ContainsFunc(fillingWords, func(word string) bool { return strings.Contains(annotation, word) }) {
-				return nil, false
+				return nil
 			}
 		}
 		for _, section := range []string{"data", "stringData", "binaryData"} {
@@ -43,17 +43,22 @@ func dataKeys(from probe.Rendered, objects []probe.Rendered, kind, name string) 
 		}
 	}
 	slices.Sort(keys)
-	return keys, len(keys) > 0
+	return keys
 }
 
 // checkDataKeys follows a pod's variables and volume items into the release's own Secrets and ConfigMaps.
 func checkDataKeys(o probe.Rendered, objects []probe.Rendered, dangling danglingFunc) {
+	held := map[[2]string][]string{}
 	need := func(field model.Path, kind, name, key string, optional *bool) {
 		if optional != nil && *optional || key == "" {
 			return
 		}
-		keys, known := dataKeys(o, objects, kind, name)
-		if !known || slices.Contains(keys, key) {
+		keys, asked := held[[2]string{kind, name}]
+		if !asked {
+			keys = dataKeys(o, objects, kind, name)
+			held[[2]string{kind, name}] = keys
+		}
+		if _, has := slices.BinarySearch(keys, key); has || keys == nil {
 			return
 		}
 		instead := nearestName(key, keys)

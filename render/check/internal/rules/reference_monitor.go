@@ -20,6 +20,8 @@ type scrapeTarget struct {
 	name   string
 	labels labels.Set
 	ports  []string
+	// assumed marks one that the monitor reaches only if the release goes to the namespace that it names.
+	assumed bool
 }
 
 // scrapeTargets returns what a monitor could select in the release. It reports
@@ -47,9 +49,9 @@ func scrapeTargets(monitor probe.Rendered, objects []probe.Rendered) (targets []
 		if len(o.Problems) > 0 {
 			return nil, false
 		}
-		// An object without a namespace is in the release's, whose name only the chart's own monitor is sure to give.
-		inReach := anywhere || namespaces == nil && o.Beside(monitor.Object) || slices.Contains(namespaces, any(o.Namespace)) || o.Namespace == "" && len(namespaces) == 1
-		if inReach {
+		inReach := anywhere || namespaces == nil && o.Home == monitor.Home || slices.Contains(namespaces, any(o.Home))
+		t.assumed = !inReach && (namespaces == nil && o.Beside(monitor.Object) || o.Namespace == "" && len(namespaces) == 1)
+		if inReach || t.assumed {
 			targets = append(targets, t)
 		}
 	}
@@ -110,7 +112,7 @@ func nearestMiss(monitor string, wanted map[string]string, targets []scrapeTarge
 		missed := slices.DeleteFunc(slices.Sorted(maps.Keys(wanted)), func(key string) bool {
 			return t.labels.Has(key) && t.labels[key] == wanted[key] || slices.Contains(controllerLabels, key)
 		})
-		if len(missed) == 0 || len(missed) >= fewest {
+		if t.assumed || len(missed) == 0 || len(missed) >= fewest {
 			continue
 		}
 		near := nearestName(wanted[missed[0]], []string{t.labels[missed[0]]})

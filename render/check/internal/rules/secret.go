@@ -57,25 +57,31 @@ func encodedTwice(_ *kube.Object, t probe.Text) *probe.Sign {
 func mendSecret(_ *probe.Inputs, s *probe.Symptom, c blame.Cause) []finding.Proposal {
 	text, _ := c.Value.(string)
 	rendered, _ := s.Value.(string)
+	encoded := base64.StdEncoding.EncodeToString
 	switch {
 	case decodedPEM(rendered) != "" && decodedPEM(text) != "":
 		return []finding.Proposal{finding.Propose("Write it as PEM", true, model.Set(c.Key, decodedPEM(text)))}
+	case decodedPEM(rendered) != "" && strings.TrimSpace(text) == encoded([]byte(rendered)):
+		return []finding.Proposal{finding.Propose("Encode it only once", true, model.Set(c.Key, rendered))}
 	case !endsInLineBreak(rendered):
 		return nil
 	case endsInLineBreak(text):
 		return []finding.Proposal{finding.Propose("Remove the line break", true, model.Set(c.Key, strings.TrimRight(text, "\r\n")))}
 	}
-	encoded := base64.StdEncoding.EncodeToString
 	if strings.TrimSpace(text) == encoded([]byte(rendered)) {
 		return []finding.Proposal{finding.Propose("Encode it without the line break", true, model.Set(c.Key, encoded([]byte(strings.TrimRight(rendered, "\r\n")))))}
 	}
 	return nil
 }
 
-// endsInLineBreak reports whether a text is one word and a line break. Readers of JSON skip that.
+// endsInLineBreak reports whether a text is one line and a line break. Readers of JSON and of settings skip that.
 func endsInLineBreak(text string) bool {
-	word := strings.TrimRight(text, "\r\n")
-	return word != text && word != "" && !strings.ContainsAny(word, " \t\r\n") && !strings.ContainsAny(word[:1], "{[")
+	line := strings.TrimRight(text, "\r\n")
+	return line != text && line != "" && !strings.ContainsAny(line, "\r\n") && !strings.ContainsAny(line[:1], "{[") && (isWord(line) || !strings.ContainsAny(line, "=:"))
+}
+
+func isWord(text string) bool {
+	return !strings.ContainsAny(text, " \t")
 }
 
 // entryOf returns the entry of one of the release's Secrets.
@@ -112,7 +118,8 @@ func strayLineBreaks(objects []probe.Rendered) (symptoms []*probe.Symptom) {
 		}
 		for _, t := range o.Texts() {
 			if key := t.Field.Last().Key(); t.Secret && endsInLineBreak(t.Value) {
-				if variable, mounted := usesOf(o, key, objects); variable || !mounted && secret.IsName(key) {
+				variable, mounted := usesOf(o, key, objects)
+				if named, word := secret.IsName(key), isWord(t.Value); variable && (named || word) || !mounted && named && word {
 					report(o, t.Field, t.Value, key)
 				}
 			}

@@ -25,46 +25,45 @@ func breaksURL(password string) bool {
 	return err != nil || parsed.Host != "host" || strings.Contains(password, "@")
 }
 
-// beforePassword matches a URL up to its password.
-var beforePassword = lazyPattern(`://[^\s/:]*:$`)
-
-// countAsPassword counts the URLs of a text that have the password.
-func countAsPassword(text, password string) (count int) {
-	parts := strings.Split(text, password+"@")
-	for _, before := range parts[:len(parts)-1] {
-		if beforePassword().MatchString(before[max(len(before)-256, 0):]) {
-			count++
+// passwordsIn returns all that may be the password of a URL in a text. Any @ of its line may be the one that ends it.
+func passwordsIn(text string) (passwords []string) {
+	const longest = 512
+	for {
+		_, rest, found := strings.Cut(text, "://")
+		if !found {
+			return passwords
+		}
+		text = rest
+		line, _, _ := strings.Cut(rest[:min(len(rest), longest)], "\n")
+		user, after, _ := strings.Cut(line, ":")
+		for i := range len(after) {
+			if after[i] == '@' && !strings.ContainsAny(user, "/ \t") {
+				passwords = append(passwords, after[:i])
+			}
 		}
 	}
-	return count
 }
 
 // passwordsInURLs finds a value that the chart puts into a URL as its password, unescaped.
 func passwordsInURLs(p *Pass) {
-	// Few strings of a release are URLs with a password, so those are found first.
-	var urls []probe.Sighting
-	for _, o := range p.Base.Objects {
-		for _, t := range o.Texts() {
-			if strings.Contains(t.Value, "://") && strings.Contains(t.Value, "@") {
-				urls = append(urls, probe.Sighting{Rendered: o, Text: t})
-			}
+	urls := map[string][]probe.Sighting{} // by password
+	for _, s := range p.Base.Texts(func(text string) bool { return strings.Contains(text, "@") }) {
+		for _, password := range passwordsIn(s.Value) {
+			urls[password] = append(urls[password], s)
 		}
-	}
-	if urls == nil {
-		return
 	}
 	for key, text := range p.changedTexts() {
-		if !breaksURL(text) {
+		if urls[text] == nil || !breaksURL(text) {
 			continue
 		}
-		sightings := slices.DeleteFunc(slices.Clone(urls), func(s probe.Sighting) bool { return countAsPassword(s.Value, text) == 0 || !p.feeds(key, s) })
-		if len(sightings) == 0 {
-			continue
-		}
+		sightings := slices.DeleteFunc(slices.Clone(urls[text]), func(s probe.Sighting) bool { return !p.feeds(key, s) })
+		sightings = slices.CompactFunc(sightings, func(a, b probe.Sighting) bool { return a.Object == b.Object && a.Field.Equal(b.Field) })
 		f := warning(key, "the chart puts this password into a URL unescaped, and "+unescapedMessage)
 		f.Secret = true
 		// Escaped, it would be wrong wherever else it goes.
-		if !slices.ContainsFunc(p.Base.Sightings(text), func(s probe.Sighting) bool { return strings.Count(s.Value, text) > countAsPassword(s.Value, text) }) {
+		if !slices.ContainsFunc(p.Base.Sightings(text), func(s probe.Sighting) bool {
+			return strings.Count(s.Value, text) > strings.Count(s.Value, ":"+text+"@")
+		}) {
 			escaped := strings.ReplaceAll(url.QueryEscape(text), "+", "%20")
 			f.Proposals = []finding.Proposal{finding.Propose("Escape it for a URL", false, model.Set(key, escaped))}
 		}

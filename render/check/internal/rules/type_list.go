@@ -22,7 +22,7 @@ var asName = lazyPattern(`(^|[\s"'{,;])(--?|-D)?(?i:` + probeName + `)`)
 func listsForMaps(p *Pass) {
 	for _, n := range p.Nodes() {
 		list, _ := n.Value.([]any)
-		if len(list) == 0 || model.TypeOf(p.Default(n.Key)) != model.TypeMap || p.Base.Result.Failure != nil ||
+		if len(list) == 0 || !mayBeMap(p.Inputs, n.Key) || p.Base.Result.Failure != nil ||
 			slices.ContainsFunc(p.findings.All(), func(f *finding.Raw) bool { return len(f.Key) > 0 && f.Key.Overlaps(n.Key) }) {
 			continue
 		}
@@ -56,6 +56,11 @@ func listsForMaps(p *Pass) {
 		}
 		p.report(f)
 	}
+}
+
+// mayBeMap reports whether the chart declares a key as a map, or with no value.
+func mayBeMap(in *probe.Inputs, key model.Path) bool {
+	return model.TypeOf(in.Default(key)) == model.TypeMap || in.HasDefault(key) && in.Default(key) == nil
 }
 
 func indexesAsNames(key model.Path) *finding.Raw {

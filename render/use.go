@@ -91,13 +91,10 @@ func (t *Trace) Use(p model.Path) Use {
 	return use
 }
 
-// Switch returns what Use does under that name, in a time that does not grow
-// with the output where the path is read.
-func (t *Trace) Switch(p model.Path) model.Path {
-	if !t.known || slices.ContainsFunc(t.runs, func(run *runTrace) bool { return run.mayConcern(p) && run.reads().covers(p) }) {
-		return nil
-	}
-	return t.Use(p).Switch
+// Reads reports whether a template was seen to read the path. Unlike Use, its
+// time does not grow with the output.
+func (t *Trace) Reads(p model.Path) bool {
+	return slices.ContainsFunc(t.runs, func(run *runTrace) bool { return run.mayConcern(p) && run.reads().covers(p) })
 }
 
 // A readSet is the keys that a run read, as a tree.

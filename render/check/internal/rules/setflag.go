@@ -179,12 +179,12 @@ func cutValues(p *Pass) {
 
 // strayKey returns the top of a key that the chart has no use for and that is no slip for another, or nil.
 func strayKey(p *Pass, key model.Path) model.Path {
-	top, u := key[:1:1], unusedKeys{p, p.memory.vocabularyOf(p.Inputs)}
+	top, u := key[:1:1], unusedKeysOf(p)
 	n := probe.Node{Key: top, Value: p.Value(top)}
-	if u.declared(top) || u.vocabulary.reach.CanRead(top) && !u.overlooked(n) {
+	if u.declared(top) || u.vocabulary().reach.CanRead(top) && !u.overlooked(n) {
 		return nil
 	}
-	if _, slip := spelling.Closest(top[0].Key(), namesUnder(p.Inputs, nil, u.vocabulary.known())); slip {
+	if _, slip := spelling.Closest(top[0].Key(), namesUnder(p.Inputs, nil, u.vocabulary().known())); slip {
 		return nil
 	}
 	return top

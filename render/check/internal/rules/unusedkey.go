@@ -20,7 +20,7 @@ var unusedKeyRule = Rule{
 		if len(p.User) == 0 {
 			return
 		}
-		unusedKeys{p, p.memory.vocabularyOf(p.Inputs)}.visit(nil, p.User)
+		unusedKeysOf(p).visit(nil, p.User)
 		emptyMaps(p)
 		switchedOff(p)
 	},
@@ -28,7 +28,11 @@ var unusedKeyRule = Rule{
 
 type unusedKeys struct {
 	*Pass
-	vocabulary vocabulary
+	vocabulary func() vocabulary // needs the analysis, which can take longer than the render
+}
+
+func unusedKeysOf(p *Pass) unusedKeys {
+	return unusedKeys{p, sync.OnceValue(func() vocabulary { return p.memory.vocabularyOf(p.Inputs) })}
 }
 
 func (u unusedKeys) visit(parent model.Path, entries model.Values) {
@@ -39,7 +43,7 @@ func (u unusedKeys) visit(parent model.Path, entries model.Values) {
 		case u.Stopped() || u.warned(n.Key) && !isMap:
 		case u.isOnlyTested(n):
 			u.report(warning(n.Key, fmt.Sprintf("the chart takes %s as a switch, so what this %s holds is never read", name, model.TypeOf(n.Value))))
-		case u.vocabulary.reach.CanRead(n.Key) && !u.overlooked(n):
+		case u.isInUse(n.Key), u.vocabulary().reach.CanRead(n.Key) && !u.overlooked(n):
 			u.visit(n.Key, inner)
 		case !u.declared(n.Key):
 			u.unknown(n)
@@ -51,12 +55,20 @@ func (u unusedKeys) visit(parent model.Path, entries model.Values) {
 	}
 }
 
+// isInUse reports whether the render read a key that cannot be overlooked either.
+func (u unusedKeys) isInUse(key model.Path) bool {
+	if trace := u.Trace(); trace == nil || !trace.Reads(key) {
+		return false
+	}
+	return probe.IsEmpty(u.Default(key.Parent())) || u.declared(key) || len(key) == 1 && u.Chart.Spells(key.Last().Key())
+}
+
 // isOnlyTested reports whether a map or list stands where templates only ask for true or false.
 func (u unusedKeys) isOnlyTested(n probe.Node) bool {
 	if model.IsLeaf(n.Value) || model.TypeOf(u.Default(n.Key)) != model.TypeBoolean {
 		return false
 	}
-	reads := u.vocabulary.reach.Root()
+	reads := u.vocabulary().reach.Root()
 	for _, step := range n.Key {
 		reads = reads.Below(step)
 	}
@@ -95,7 +107,7 @@ func (u unusedKeys) unknown(n probe.Node) {
 		return
 	}
 	f := warning(n.Key, fmt.Sprintf("the chart never reads %s", n.Key))
-	meant, sure := u.vocabulary.meant(u.Inputs, n)
+	meant, sure := u.vocabulary().meant(u.Inputs, n)
 	switch {
 	case meant != nil && meant.Equal(n.Key.Parent()):
 		f.Message += "; what it holds belongs one level up"
@@ -153,10 +165,10 @@ func switchedOff(p *Pass) {
 		}
 		off := p.memory.switches.Once(p.Lab, fmt.Sprint(n.Key, " ", p.Shape()), func() model.Path {
 			trace := p.Trace()
-			if trace == nil {
+			if trace == nil || trace.Reads(n.Key) {
 				return nil
 			}
-			return trace.Switch(n.Key)
+			return trace.Use(n.Key).Switch
 		})
 		if len(off) == 0 || off.Equal(n.Key) || model.IsEncrypted(p.Value(off)) {
 			continue

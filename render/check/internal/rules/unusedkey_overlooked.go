@@ -16,7 +16,7 @@ import (
 // The key must be neither declared nor named by a template, stand in a section
 // whose keys the templates name one by one, and make no difference to the output.
 func (u unusedKeys) overlooked(n probe.Node) bool {
-	if u.declared(n.Key) || u.vocabulary.mentioned[n.Key.String()] || !u.isSection(n.Key.Parent()) {
+	if u.declared(n.Key) || u.vocabulary().mentioned[n.Key.String()] || !u.isSection(n.Key.Parent()) {
 		return false
 	}
 	if u.Base.Result.Failure != nil && !u.wouldMendFailure(n) {
@@ -52,7 +52,7 @@ func (u unusedKeys) inert(n probe.Node) bool {
 
 // wouldMendFailure reports whether the key looks like one that a failed render misses.
 func (u unusedKeys) wouldMendFailure(n probe.Node) bool {
-	meant, _ := u.vocabulary.meant(u.Inputs, n)
+	meant, _ := u.vocabulary().meant(u.Inputs, n)
 	return len(meant) > 0 && slices.ContainsFunc(u.findings.All(), func(f *finding.Raw) bool { return f.Key.HasPrefix(meant) })
 }
 
@@ -62,7 +62,7 @@ func (u unusedKeys) isSection(path model.Path) bool {
 	defaults, _ := u.Default(path).(model.Values)
 	named, unnamed := 0, 0
 	for name := range defaults {
-		if u.vocabulary.mentioned[path.Child(name).String()] {
+		if u.vocabulary().mentioned[path.Child(name).String()] {
 			named++
 		} else if name != "global" { // which Helm adds to every subchart
 			unnamed++

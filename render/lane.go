@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"helm-tweak/internal/heap"
 	"helm-tweak/model"
 	"helm-tweak/render/internal/protocol"
 	"helm-tweak/render/internal/worker"
@@ -141,9 +142,10 @@ func refusal(message, template string) answer {
 func (l *lane) request(in input, mode protocol.Mode) *protocol.Request {
 	o := in.options
 	req := &protocol.Request{
-		Mode:   mode,
-		User:   protocol.Diff(l.user, in.user),
-		Limits: protocol.Limits{Time: o.Timeout, Memory: o.MemoryLimit},
+		Mode:    mode,
+		Settled: heap.Settled(),
+		User:    protocol.Diff(l.user, in.user),
+		Limits:  protocol.Limits{Time: o.Timeout, Memory: o.MemoryLimit},
 		Options: protocol.Options{
 			ReleaseName: o.ReleaseName, Namespace: o.Namespace, KubeVersion: o.KubeVersion, APIVersions: o.APIVersions,
 			IncludeCRDs: o.IncludeCRDs, SkipSchemaValidation: o.SkipSchemaValidation, SkipTests: o.SkipTests, NoHooks: o.NoHooks,

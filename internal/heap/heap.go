@@ -1,21 +1,30 @@
-// Package heap keeps the memory of a long-lived process close to what it uses.
+// Package heap paces the garbage collector: seldom while a process starts, and
+// often once it turns out to be a long-lived one.
 package heap
 
 import (
 	"runtime/debug"
+	"runtime/metrics"
+	"sync/atomic"
 	"time"
 )
 
-// A Keeper gives memory back to the system whenever work pauses. From the first
-// pause on, the collector also leaves less garbage lying. A process that never
-// pauses, such as a command's, keeps Go's faster default.
-type Keeper struct{ timer *time.Timer }
+// ballast is never touched, and so takes no memory. The collector counts it,
+// which spares the start of every process several collections.
+var ballast atomic.Pointer[[24 << 20]byte]
 
-const (
-	pause = 300 * time.Millisecond
-	// slack is how far the heap may grow between collections, in percent.
-	slack = 30
-)
+func init() { ballast.Store(new([24 << 20]byte)) }
+
+// Settle says that the process is here to stay, so that memory counts for more
+// than the time to collect it.
+func Settle() { ballast.Store(nil) }
+
+// Settled reports whether Settle was called.
+func Settled() bool { return ballast.Load() == nil }
+
+// A Keeper has a settled process leave little garbage lying, and give memory
+// back to the system whenever work pauses.
+type Keeper struct{ timer *time.Timer }
 
 // Busy says that work has begun.
 func (k *Keeper) Busy() {
@@ -26,9 +35,23 @@ func (k *Keeper) Busy() {
 
 // Idle says that it has ended.
 func (k *Keeper) Idle() {
+	const pause = 300 * time.Millisecond
 	k.Busy()
-	k.timer = time.AfterFunc(pause, func() {
-		debug.SetGCPercent(slack)
-		debug.FreeOSMemory()
-	})
+	if Settled() {
+		pace()
+		k.timer = time.AfterFunc(pause, debug.FreeOSMemory)
+	}
+}
+
+// pace sets how far the heap may grow between collections. A large one takes so
+// long to collect that doing it more often than Go would slows every key press.
+func pace() {
+	const large, tight, usual = 96 << 20, 30, 100
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	if live[0].Value.Uint64() < large {
+		debug.SetGCPercent(tight)
+	} else {
+		debug.SetGCPercent(usual)
+	}
 }

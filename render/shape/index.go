@@ -26,6 +26,7 @@ func (b *Book) Index(effective model.Values, wait func()) []Entry {
 	var entries []Entry
 	for queue := []visit{{Shape: b.At(effective, nil)}}; len(queue) > 0 && len(entries) < most; queue = queue[1:] {
 		parent := queue[0]
+		queue[0] = visit{} // or the queue would keep every shape alive
 		for _, name := range distinct(append(parent.ChartFields(), parent.exampleKeys()...)) {
 			next := visit{parent.Below(model.Key(name)), parent.unset}
 			entries = append(entries, Entry{next.Key, next.Doc(), textOf(next.Shape)})

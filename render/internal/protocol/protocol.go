@@ -33,6 +33,8 @@ type Request struct {
 	Options  Options
 	Limits   Limits
 	Known    []uint64 // the runs whose traces the renderer holds
+	// Settled says that the parent is long-lived, and the worker with it.
+	Settled bool
 }
 
 // Options are those of package render that the worker applies.

@@ -67,6 +67,9 @@ func Main() {
 		if out.Encode(response) != nil {
 			os.Exit(0)
 		}
+		if j.request.Settled {
+			heap.Settle()
+		}
 		memory.Idle()
 	}
 }

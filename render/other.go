@@ -19,7 +19,13 @@ func (c *Chart) isDivisive() bool {
 	return slices.ContainsFunc(members, func(m merge.Member) bool {
 		return !helm.TakenAlike(m.Chart) || slices.ContainsFunc(nulls(m.Chart.Values), func(p model.Path) bool {
 			return hasSchema || slices.ContainsFunc(members, func(sub merge.Member) bool {
-				return len(sub.Prefix) > len(m.Prefix) && m.Prefix.Join(p...).HasPrefix(sub.Prefix)
+				key := m.Prefix.Join(p...)
+				if len(sub.Prefix) <= len(m.Prefix) || !key.HasPrefix(sub.Prefix) {
+					return false
+				}
+				inner := key[len(sub.Prefix):]
+				covered, _ := model.Lookup(sub.Chart.Values, inner)
+				return covered != nil || len(inner) == 0
 			})
 		})
 	})

@@ -15,17 +15,17 @@ import (
 	"helm-tweak/ui/internal/uitest"
 )
 
-// wideChart writes a chart that prints each key of the map at a name.
-func wideChart(b *testing.B, name string) string {
+// wideChart writes a chart that prints each key of a map.
+func wideChart(b *testing.B) string {
 	dir := filepath.Join(b.TempDir(), "wide")
 	uitest.Write(b, filepath.Join(dir, "Chart.yaml"), "apiVersion: v2\nname: wide\nversion: 1.0.0\n")
-	uitest.Write(b, filepath.Join(dir, "values.yaml"), name+": {}\n")
+	uitest.Write(b, filepath.Join(dir, "values.yaml"), "config: {}\n")
 	uitest.Write(b, filepath.Join(dir, "templates", "map.yaml"), `apiVersion: v1
 kind: ConfigMap
 metadata:
   name: wide
 data:
-  {{- range $key, $value := .Values.`+name+` }}
+  {{- range $key, $value := .Values.config }}
   {{ $key }}: {{ $value | quote }}
   {{- end }}
 `)
@@ -42,15 +42,14 @@ func wideValues(b *testing.B, keys int) string {
 }
 
 func (t *table) wideCheck(b *testing.B) {
-	dir, program, few, many := wideChart(b, "config"), binary(b), wideValues(b, 2000), wideValues(b, 20000)
-	var small, large []float64
-	for b.Loop() {
-		for range 7 {
-			small = append(small, timeCommand(b, program, "check", dir, "-f", few))
-			large = append(large, timeCommand(b, program, "check", dir, "-f", many))
-		}
+	dir, program, few, many := wideChart(b), binary(b), wideValues(b, 2000), wideValues(b, 20000)
+	check := func(values string) func() float64 {
+		return func() float64 { return timeCommand(b, program, "check", dir, "-f", values) }
 	}
-	t.against("`check`, 20,000 keys against 2,000", "one map", "ms", percentile(large, 50), percentile(small, 50))
+	for b.Loop() {
+		large, small := inTurns(7, check(many), check(few))
+		t.against("`check`, 20,000 keys against 2,000", "one map", "ms", large, small)
+	}
 }
 
 // wideEdit takes turns between a letter after a rest, in which the checks and
@@ -58,7 +57,7 @@ func (t *table) wideCheck(b *testing.B) {
 func (t *table) wideEdit(b *testing.B) {
 	var rested, running []float64
 	for b.Loop() {
-		term, _ := openTree(b, wideChart(b, "config"), wideValues(b, 20000))
+		term, _ := openTree(b, wideChart(b), wideValues(b, 20000))
 		word := "w-"
 		previewed(term.Type("/config.key10000"+enter+"e"+ctrlU+word), word)
 		press := func() float64 {
@@ -94,4 +93,58 @@ func (t *table) library(b *testing.B) {
 		"controllers:\n  main:\n    containers:\n      main:\n        image:\n          repository: nginx\n          tag: 1.27.0\n")
 	ours, helm := againstHelm(b, dir, func() float64 { return timeCommand(b, program, "check", dir, "-f", values) }, "-f", values)
 	t.against("`check`, one controller", chart, "ms", ours, helm)
+}
+
+// services writes a chart of like services, each with its own template and keys,
+// and a values file that overrides three keys of each. Version 2 moves two of those.
+func services(b *testing.B, count, version int) (dir, values string) {
+	const template = `apiVersion: apps/v1
+kind: Deployment
+metadata: {name: NAME}
+spec:
+  replicas: {{ .Values.NAME.replicas }}
+  selector: {matchLabels: {app: NAME}}
+  template:
+    metadata: {labels: {app: NAME}}
+    spec:
+      nodeSelector: {{ toJson .Values.NAME.nodeSelector }}
+      tolerations: {{ toJson .Values.NAME.tolerations }}
+      containers:
+        - name: main
+          image: "NAME:{{ .Values.NAME.tag }}"
+          resources: {{ toJson .Values.NAME.resources }}
+`
+	text, defaults := template, "NAME: {replicas: 1, tag: v1, resources: {}, tolerations: [], nodeSelector: {}}\n"
+	if version == 2 {
+		text = strings.NewReplacer(".tag", ".image.version", ".nodeSelector", ".pod.nodes").Replace(template)
+		defaults = "NAME: {replicas: 1, image: {version: v1}, resources: {}, tolerations: [], pod: {nodes: {}}}\n"
+	}
+	dir = filepath.Join(b.TempDir(), "services")
+	var all, overrides strings.Builder
+	for i := range count {
+		named := strings.NewReplacer("NAME", fmt.Sprint("service", i))
+		uitest.Write(b, filepath.Join(dir, "templates", named.Replace("NAME.yaml")), named.Replace(text))
+		all.WriteString(named.Replace(defaults))
+		overrides.WriteString(named.Replace("NAME:\n  replicas: 2\n  tag: NAME-v2\n  nodeSelector:\n    pool: NAME\n"))
+	}
+	uitest.Write(b, filepath.Join(dir, "Chart.yaml"), fmt.Sprintf("apiVersion: v2\nname: services\nversion: %d.0.0\n", version))
+	uitest.Write(b, filepath.Join(dir, "values.yaml"), all.String())
+	return dir, uitest.Write(b, filepath.Join(b.TempDir(), "v.yaml"), overrides.String())
+}
+
+func (t *table) shapesTenTimes(b *testing.B) {
+	schema := func(count int) []string {
+		dir, _ := services(b, count, 1)
+		return []string{"schema", dir}
+	}
+	t.tenfold(b, "Shapes (`schema`), 300 services against 30", "like services", schema(300), schema(30))
+}
+
+func (t *table) migrateTenTimes(b *testing.B) {
+	migrate := func(count int) []string {
+		old, values := services(b, count, 1)
+		next, _ := services(b, count, 2)
+		return []string{"migrate", values, "--chart", old, "--to", next}
+	}
+	t.tenfold(b, "`migrate`, 300 overrides against 30", "like services", migrate(100), migrate(10))
 }

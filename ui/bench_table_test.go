@@ -34,6 +34,8 @@ func BenchmarkTable(b *testing.B) {
 	run("wide/key", t.wideEdit)
 	run("memory", t.memory)
 	run("scale", t.tenTimes)
+	run("shapes", t.shapesTenTimes)
+	run("migrate", t.migrateTenTimes)
 	t.repositories(run)
 	fmt.Printf("\n| Measure | Chart | helm-tweak | Against | Ratio |\n|---|---|--:|--:|--:|\n%s\n", t.String())
 }

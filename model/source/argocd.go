@@ -201,7 +201,7 @@ func (a *application) build(b *builder) {
 		b.inline(text, true)
 	} else {
 		b.nulls(object, text.field())
-		if b.kustomized() {
+		if !b.dry && b.kustomized() {
 			b.bareWords(object)
 		}
 		a.valuesObject(b, object)
@@ -265,9 +265,12 @@ func mergePatch(values, patch model.Values) model.Values {
 
 // hidden reports values that stand beside valuesObject.
 func (a *application) hidden(b *builder, text, object node) {
+	if strings.TrimSpace(text.text()) == "" {
+		return
+	}
 	hidden, err := model.SetYAML(object.path, text.text())
 	values, _ := hidden.Value.(model.Values)
-	if strings.TrimSpace(text.text()) == "" || err == nil && len(values) == 0 {
+	if err == nil && len(values) == 0 {
 		return
 	}
 	f := Fault{Grade: Suspect, Message: "Argo CD ignores values when valuesObject is set; it never merges them"}

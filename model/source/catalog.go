@@ -105,11 +105,7 @@ func (s *survey) parseAll() {
 	files := sortedKeys(s.referable())
 	inParallel(len(files), func(i int) {
 		if isKustomization(files[i]) || mentions(namesDeclaration, s.referable()[files[i]]) {
-			for _, object := range s.objectsIn(files[i]) {
-				if declares(object) {
-					object.at("kind").line()
-				}
-			}
+			s.objectsIn(files[i])
 		}
 	})
 }
@@ -264,6 +260,7 @@ func (s *survey) kustomizations() {
 
 // manifests reads the files that no build takes in.
 func (s *survey) manifests() {
+	var loose []string
 	for _, file := range sortedKeys(s.referable()) {
 		data := s.referable()[file]
 		if !mentions(namesDeclaration, data) {
@@ -287,7 +284,12 @@ func (s *survey) manifests() {
 			s.skips = append(s.skips, skipAt(objects[i].at("kind"), "no Kustomization applies the %s %s", objects[i].kind(), objects[i].name()))
 			continue
 		}
-		s.add(s.loose(file, s.read))
+		loose = append(loose, file)
+	}
+	evaluations := make([]*evaluation, len(loose))
+	inParallel(len(loose), func(i int) { evaluations[i] = s.loose(loose[i], s.read) })
+	for _, e := range evaluations {
+		s.add(e)
 	}
 }
 

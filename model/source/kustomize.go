@@ -3,6 +3,7 @@ package source
 import (
 	"cmp"
 	"encoding/base64"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -33,7 +34,7 @@ type built struct {
 	exempt                       bool // from substitution
 	text                         string
 	marks                        []int
-	generated                    map[string]generated
+	data                         map[string]string // of a ConfigMap or Secret
 
 	filled sync.Map // the text after substitution, to a function that parses it once
 }
@@ -62,7 +63,7 @@ func (r *Repository) build(dir string, flux node, read ReadFunc) *build {
 	return r.builds.get(key, read, func(read ReadFunc) *build {
 		b := &build{plan: r.plan(dir, flux, read)}
 		if b.failure == nil && (b.declares || flux.doc != nil && b.refers) {
-			b.run()
+			b.run(key)
 		}
 		return b
 	})
@@ -93,27 +94,81 @@ func lockSchema(own bool) (unlock func()) {
 	return schema.Unlock
 }
 
-func (b *build) run() {
+// A product is what one run of kustomize gives.
+type product struct {
+	objects []*built
+	ids     []string // of all objects, followed or not
+	err     error
+}
+
+func (b *build) run(key string) {
+	pieces, sure := b.split()
+	products := make([]product, len(pieces))
+	inParallel(len(pieces), func(i int) {
+		texts := map[string][]byte{}
+		for file, k := range pieces[i] {
+			texts[file], _ = json.Marshal(k) // it was read from JSON
+		}
+		products[i] = b.pieces.get(fmt.Sprint(key, "\x00", i), func(name string) ([]byte, error) {
+			if text, ok := texts[name]; ok {
+				return text, nil
+			}
+			return b.show(name)
+		}, b.kustomize)
+	})
+	all := joined(products)
+	if all == nil || all.err != nil && !sure {
+		all = new(b.kustomize(b.show))
+	}
+	if b.objects = all.objects; all.err != nil {
+		b.fail(b.top, "kustomize cannot build %s: %s", b.dir, b.cause(all.err))
+	}
+}
+
+// joined returns the first piece that failed, and nil if there are none or two have the same object.
+func joined(pieces []product) *product {
+	all, seen := &product{}, map[string]bool{}
+	for _, p := range pieces {
+		if p.err != nil {
+			return &p
+		}
+		if slices.ContainsFunc(p.ids, func(id string) bool { return seen[id] }) {
+			return nil
+		}
+		for _, id := range p.ids {
+			seen[id] = true
+		}
+		all.objects = append(all.objects, p.objects...)
+	}
+	if len(pieces) == 0 {
+		return nil
+	}
+	return all
+}
+
+func (b *build) kustomize(show ReadFunc) (p product) {
 	defer lockSchema(b.ownSchema)()
 	defer func() {
 		if r := recover(); r != nil { // the library panics on some malformed objects
-			b.fail(b.top, "kustomize cannot build %s: %v", b.dir, r)
+			p = product{err: fmt.Errorf("%v", r)}
 		}
 		if b.ownSchema {
 			openapi.ResetOpenAPI()
 		}
 	}()
 	options := &krusty.Options{LoadRestrictions: types.LoadRestrictionsNone, PluginConfig: types.DisabledPluginConfig()}
-	resources, err := krusty.MakeKustomizer(options).Run(plannedFiles{filesys.MakeFsInMemory(), b.plan}, b.absolute(b.dir))
+	resources, err := krusty.MakeKustomizer(options).Run(plannedFiles{filesys.MakeFsInMemory(), b.plan, show}, b.absolute(b.dir))
 	if err != nil {
-		b.fail(b.top, "kustomize cannot build %s: %s", b.dir, b.cause(err))
-		return
+		return product{err: err}
 	}
 	for _, r := range resources.Resources() {
+		id := r.CurId()
+		p.ids = append(p.ids, fmt.Sprint(id.Gvk, "/", id.EffectiveNamespace(), "/", id.Name))
 		if slices.Contains(followed, r.GetKind()) {
-			b.objects = append(b.objects, b.take(r))
+			p.objects = append(p.objects, b.take(r))
 		}
 	}
+	return p
 }
 
 // cause returns the innermost of kustomize's nested messages, without the object that some of them quote.
@@ -132,8 +187,7 @@ func (b *build) take(r *resource.Resource) *built {
 	o.exempt = r.GetLabels()[exemption] == "disabled" || r.GetAnnotations()[exemption] == "disabled"
 	fields, _ := r.Fields() // it is a map
 	for _, field := range fields {
-		var mark int
-		if _, err := fmt.Sscanf(field, markField, &mark); err == nil && mark >= 0 && mark < len(b.marks) {
+		if mark, ok := b.markAt(field); ok {
 			o.marks = append(o.marks, mark)
 			_ = r.PipeE(kyaml.Clear(field))
 		}
@@ -145,16 +199,16 @@ func (b *build) take(r *resource.Resource) *built {
 	}
 	o.text = string(data)
 	if o.group == "v1" {
-		o.generated = b.generatorsOf(o, r.GetDataMap())
+		o.data = r.GetDataMap()
 	}
 	return o
 }
 
 // generatorsOf finds the generator's item behind each key of a ConfigMap or Secret.
-func (b *build) generatorsOf(o *built, data map[string]string) map[string]generated {
+func (b *build) generatorsOf(o *built) map[string]generated {
 	found := map[string]generated{}
 	for _, g := range b.generators {
-		text, has := data[g.key]
+		text, has := o.data[g.key]
 		if decoded, err := base64.StdEncoding.DecodeString(text); err == nil && o.kind == "Secret" {
 			text = string(decoded)
 		}
@@ -169,7 +223,7 @@ func (b *build) generatorsOf(o *built, data map[string]string) map[string]genera
 // object parses a built object after substitution, and says how it was made.
 // flux is the spec of the Kustomization that asked for the build, or not set.
 func (b *build) object(o *built, flux node, vars *variables) (node, error) {
-	m := &making{generated: o.generated}
+	m := &making{generated: b.generatorsOf(o)}
 	for _, i := range o.marks {
 		p := b.marks[i].part
 		if b.marks[i].inFlux != nil {
@@ -179,8 +233,8 @@ func (b *build) object(o *built, flux node, vars *variables) (node, error) {
 	}
 	if len(o.marks) == 0 || b.marks[o.marks[0]].isPatch {
 		top := b.top
-		for _, key := range sortedKeys(o.generated) {
-			top = o.generated[key].at
+		for _, key := range sortedKeys(m.generated) {
+			top = m.generated[key].at
 		}
 		m.parts, m.fixed = []part{partAt(top.written(), "")}, true
 	} else {
@@ -211,19 +265,21 @@ func (b *build) object(o *built, flux node, vars *variables) (node, error) {
 type plannedFiles struct {
 	filesys.FileSystem
 	*plan
+	shown ReadFunc
 }
 
-func (f plannedFiles) ReadFile(name string) ([]byte, error) {
-	name = f.tidy(name)
-	switch data, planned := f.texts[name]; {
+func (f plannedFiles) ReadFile(name string) ([]byte, error) { return f.shown(f.tidy(name)) }
+
+func (p *plan) show(name string) ([]byte, error) {
+	switch data, planned := p.texts[name]; {
 	case planned:
 		return data, nil
-	case f.leaves(name):
+	case p.leaves(name):
 		return nil, fmt.Errorf("%s lies outside the repository", name)
-	case !f.exists(name) || f.isFolder(name):
+	case !p.exists(name) || p.isFolder(name):
 		return nil, &fs.PathError{Op: "read", Path: name, Err: fs.ErrNotExist}
 	}
-	return f.read(name)
+	return p.read(name)
 }
 
 func (f plannedFiles) Exists(name string) bool { return f.texts[f.tidy(name)] != nil || f.exists(name) }

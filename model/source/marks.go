@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -15,9 +16,9 @@ import (
 	"helm-tweak/model"
 )
 
-// markField is the top-level field that carries a mark through a build. Marks
+// markPrefix begins the top-level field that carries a mark through a build. Marks
 // are numbered in the order in which kustomize applies what has them.
-const markField = "helm-tweak-mark-%d"
+const markPrefix = "helm-tweak-mark-"
 
 // A mark stands for one object or patch.
 type mark struct {
@@ -29,21 +30,54 @@ type mark struct {
 	inFlux model.Path
 }
 
-// marked returns YAML with a mark in each object or JSON patch. What does not
-// parse is left for kustomize to refuse.
-func (p *plan) marked(text string, markFor func(i int, isOps bool) mark) string {
+// A markable is YAML with a blank for a mark in each object or JSON patch.
+type markable struct {
+	text   string
+	blanks []markBlank
+}
+
+type markBlank struct {
+	document int
+	isOps    bool
+}
+
+const blankField = markPrefix + "blank"
+
+// marked fills in the blanks.
+func (p *plan) marked(m markable, markFor func(i int, isOps bool) mark) string {
 	var out strings.Builder
+	rest := m.text
+	for _, b := range m.blanks {
+		var before string
+		before, rest, _ = strings.Cut(rest, blankField)
+		fmt.Fprint(&out, before, markPrefix, len(p.marks))
+		p.marks = append(p.marks, markFor(b.document, b.isOps))
+	}
+	return out.String() + rest
+}
+
+// markAt returns the number of the mark that a field is.
+func (p *plan) markAt(field string) (int, bool) {
+	number, isMark := strings.CutPrefix(field, markPrefix)
+	i, err := strconv.Atoi(number)
+	return i, isMark && err == nil && i >= 0 && i < len(p.marks)
+}
+
+// newMarkable leaves what does not parse for kustomize to refuse.
+func newMarkable(text string) markable {
+	var out strings.Builder
+	var blanks []markBlank
 	field := func(i int, isOps bool) string {
-		p.marks = append(p.marks, markFor(i, isOps))
-		return fmt.Sprintf(markField, len(p.marks)-1)
+		blanks = append(blanks, markBlank{i, isOps})
+		return blankField
 	}
 	decoder, count := kyaml.NewDecoder(strings.NewReader(text)), 0
 	for {
 		var doc kyaml.Node
 		if err := decoder.Decode(&doc); errors.Is(err, io.EOF) {
-			return out.String()
+			return markable{out.String(), blanks}
 		} else if err != nil {
-			return text
+			return markable{text: text}
 		}
 		top := kyaml.NewRNode(&doc)
 		objects := []*kyaml.RNode{top}
@@ -66,7 +100,7 @@ func (p *plan) marked(text string, markFor func(i int, isOps bool) mark) string 
 		}
 		written, err := top.String()
 		if err != nil {
-			return text
+			return markable{text: text}
 		}
 		if out.Len() > 0 {
 			out.WriteString("---\n")
@@ -109,7 +143,7 @@ func inlinePatch(at node, isOps bool, i int) part {
 // patch returns the marked text of a patch, which is in a file or else at a node.
 func (s site) patch(name, text string, at node) string {
 	if name == "" {
-		return s.marked(text, func(i int, isOps bool) mark { return mark{part: inlinePatch(at, isOps, i), isPatch: true} })
+		return s.marked(newMarkable(text), func(i int, isOps bool) mark { return mark{part: inlinePatch(at, isOps, i), isPatch: true} })
 	}
 	s.refuseURLs(name)
 	file := s.beside(s.file, name)
@@ -122,8 +156,7 @@ func (s site) patch(name, text string, at node) string {
 		s.fail(s.mention(name), "the patch %s cannot be read", name)
 	}
 	s.used = append(s.used, file)
-	text, _ = model.DecodeText(data)
-	return s.marked(text, func(i int, isOps bool) mark {
+	return s.marked(s.parse(file, data).markable(), func(i int, isOps bool) mark {
 		if !isOps {
 			return mark{part: s.objectPart(file, data, i), isPatch: true}
 		}
@@ -162,7 +195,7 @@ func (s site) patches(k *types.Kustomization, flux node) {
 		if err := json.Unmarshal([]byte(model.FormatJSON(entry.value(), "")), &p); err != nil {
 			s.fail(entry, "Flux cannot read this patch: %v", err)
 		}
-		p.Path, p.Patch = "", s.marked(p.Patch, func(_ int, isOps bool) mark {
+		p.Path, p.Patch = "", s.marked(newMarkable(p.Patch), func(_ int, isOps bool) mark {
 			return mark{part: part{isOps: isOps}, isPatch: true, inFlux: entry.at("patch").path[len(flux.path):]}
 		})
 		k.Patches = append(k.Patches, p)

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"bytes"
 	"strings"
 
 	"helm-tweak/model"
@@ -20,7 +21,13 @@ func (n node) to(path model.Path) node { return node{n.doc, path, n.home, n.made
 
 func (n node) below(rest model.Path) node { return n.to(n.path.Join(rest...)) }
 
-func (n node) at(keys ...string) node { return n.below(model.Keys(keys...)) }
+func (n node) at(keys ...string) node {
+	path := append(make(model.Path, 0, len(n.path)+len(keys)), n.path...)
+	for _, key := range keys {
+		path = append(path, model.Key(key))
+	}
+	return n.to(path)
+}
 
 func (n node) parent() node { return n.to(n.path.Parent()) }
 
@@ -35,7 +42,16 @@ func (n node) inside(doc *model.Document) node { return node{doc: doc, home: n.k
 
 func (n node) file() string { return n.entry().Document.Name() }
 
-func (n node) line() int { return max(n.entry().Position().Line, 1) }
+func (n node) line() int {
+	// Every release is asked for the line of its kind, which is seldom worth a parse.
+	if at := n.written(); len(at.path) == 1 && at.field() == "kind" && at.text() != "" {
+		before, after, found := bytes.Cut(at.doc.Bytes(), []byte(at.text()))
+		if found && bytes.HasSuffix(before, []byte("kind: ")) && !bytes.Contains(after, []byte(at.text())) {
+			return 1 + bytes.Count(before, []byte("\n"))
+		}
+	}
+	return max(n.entry().Position().Line, 1)
+}
 
 func (n node) entry() *model.Entry {
 	n = n.written()

@@ -25,10 +25,11 @@ type plan struct {
 	dir string
 	top node // what asks for the build
 
-	texts      map[string][]byte
-	marks      []mark
-	generators []generated
-	charts     []inflation
+	texts          map[string][]byte
+	kustomizations map[string]*planned // by folder
+	marks          []mark
+	generators     []generated
+	charts         []inflation
 
 	used      []string // the kustomizations, resources and patches
 	folders   []string // that have a kustomization, or get one
@@ -50,7 +51,7 @@ type generated struct {
 var namesDeclaration = kindPattern(`Application(Set)?|HelmRelease|HelmChart|Kustomization|ResourceSet`)
 
 func (r *Repository) plan(dir string, flux node, read ReadFunc) *plan {
-	p := &plan{view: view{Repository: r, read: read}, dir: dir, texts: map[string][]byte{}}
+	p := &plan{view: view{Repository: r, read: read}, dir: dir, texts: map[string][]byte{}, kustomizations: map[string]*planned{}}
 	if flux.doc != nil {
 		p.top = flux.at("path").written()
 	}
@@ -79,7 +80,7 @@ func (p *plan) kustomization(dir string, flux node, chain []node) {
 	}
 	k.FixKustomization()
 	here := site{p, file, at, chain}
-	k.Resources = here.resources(k.Resources)
+	k.Resources = here.flattened(here.resources(k.Resources))
 	here.generate(&k)
 	if flux.doc != nil {
 		k.Namespace = cmp.Or(flux.at("targetNamespace").text(), k.Namespace)
@@ -109,6 +110,11 @@ func (p *plan) kustomization(dir string, flux node, chain []node) {
 	}
 	k.HelmCharts, k.HelmGlobals, k.HelmChartInflationGenerator = nil, nil, nil
 	p.texts[file], _ = json.Marshal(k) // it was read from JSON
+	if p.kustomizations[dir] == nil {
+		p.kustomizations[dir] = &planned{file: file}
+	}
+	p.kustomizations[dir].Kustomization = k
+	p.kustomizations[dir].visits++
 }
 
 // open reads a kustomization file into k, and returns its top.
@@ -121,8 +127,10 @@ func (p *plan) open(file string, k *types.Kustomization) node {
 		if len(objects) > 0 {
 			at = objects[0]
 		}
-		text, _ := model.DecodeText(data)
-		err = k.Unmarshal([]byte(text))
+		var text []byte
+		if text, err = p.parse(file, data).kustomization(); err == nil {
+			err = json.Unmarshal(text, k)
+		}
 	}
 	if p.top.doc == nil {
 		p.top = at
@@ -131,6 +139,16 @@ func (p *plan) open(file string, k *types.Kustomization) node {
 		p.fail(at, "kustomize cannot read it: %v", err)
 	}
 	return at
+}
+
+// readKustomization returns one as JSON, from which copies are quickly made.
+func readKustomization(data []byte) ([]byte, error) {
+	var k types.Kustomization
+	text, _ := model.DecodeText(data)
+	if err := k.Unmarshal([]byte(text)); err != nil {
+		return nil, err
+	}
+	return json.Marshal(k)
 }
 
 // scan lists what Flux puts in the kustomization of a folder that has none.
@@ -211,11 +229,31 @@ func (s site) resources(names []string) (kept []string) {
 		default:
 			s.kustomization(target, node{}, s.chain)
 		}
-		// With "./" before it, kustomize never takes a folder's name for a git address.
-		rel, _ := filepath.Rel(s.absolute(filepath.Dir(s.file)), s.absolute(target))
-		kept = append(kept, "./"+filepath.ToSlash(rel))
+		kept = append(kept, s.entry(target))
 	}
 	return kept
+}
+
+// entry spells a path. With "./" before it, kustomize never takes a folder's name for a git address.
+func (s site) entry(target string) string {
+	rel, _ := filepath.Rel(s.absolute(filepath.Dir(s.file)), s.absolute(target))
+	return "./" + filepath.ToSlash(rel)
+}
+
+// flattened lists the resources of a kustomization that only lists some in its
+// place. Setting one up costs kustomize more than the objects do.
+func (s site) flattened(names []string) (flat []string) {
+	for _, name := range names {
+		below := s.kustomizations[s.beside(s.file, name)]
+		if below == nil || s.failure != nil || !onlyLists(below.Kustomization) {
+			flat = append(flat, name)
+			continue
+		}
+		for _, inner := range below.Resources {
+			flat = append(flat, s.entry(s.beside(below.file, inner)))
+		}
+	}
+	return flat
 }
 
 const maxPlanned = 50_000
@@ -244,7 +282,7 @@ func (s site) resource(file string) {
 		return
 	}
 	s.refers, s.declares = true, s.declares || mentions(namesDeclaration, data)
-	s.texts[file] = []byte(s.marked(text, func(i int, _ bool) mark { return mark{part: s.objectPart(file, data, i), chain: s.chain} }))
+	s.texts[file] = []byte(s.marked(s.parse(file, data).markable(), func(i int, _ bool) mark { return mark{part: s.objectPart(file, data, i), chain: s.chain} }))
 }
 
 func (s site) refuseURLs(paths ...string) {

@@ -67,6 +67,7 @@ type folder struct {
 type caches struct {
 	parsed sync.Map // file name to *parsedFile
 	builds memo[*build]
+	pieces memo[product]
 }
 
 // Open returns the repository around a file or folder. That is its git checkout.
@@ -255,6 +256,9 @@ type parsedFile struct {
 	data    []byte
 	objects func() ([]node, error)
 	values  func() (*model.Document, error)
+	// For kustomize:
+	markable      func() markable
+	kustomization func() ([]byte, error)
 }
 
 func (r *Repository) parse(name string, data []byte) *parsedFile {
@@ -262,8 +266,13 @@ func (r *Repository) parse(name string, data []byte) *parsedFile {
 		return known.(*parsedFile)
 	}
 	f := &parsedFile{
-		data:   data,
-		values: sync.OnceValues(func() (*model.Document, error) { return model.ParseDocument(name, data) }),
+		data: data,
+		markable: sync.OnceValue(func() markable {
+			text, _ := model.DecodeText(data)
+			return newMarkable(text)
+		}),
+		kustomization: sync.OnceValues(func() ([]byte, error) { return readKustomization(data) }),
+		values:        sync.OnceValues(func() (*model.Document, error) { return model.ParseDocument(name, data) }),
 		objects: sync.OnceValues(func() (objects []node, err error) {
 			docs, err := model.ParseDocuments(name, data)
 			for i, doc := range docs {

@@ -127,7 +127,8 @@ func errAt(d *Document, p Path, message string) error {
 
 // rewritten returns the document with new text, which reads as values.
 func (d *Document) rewritten(text string, values Values) (*Document, error) {
-	data, err := d.encoding.NewEncoder().Bytes([]byte(text))
+	encoded, err := d.encoding.NewEncoder().String(text)
+	data := []byte(encoded)
 	switch {
 	case err != nil:
 		return nil, err

@@ -24,13 +24,7 @@ type Marks map[int]Mark
 
 // Changes returns the marks of each manifest of now that differs from before.
 func Changes(before, now []*render.Manifest) map[*render.Manifest]Marks {
-	// Renders share the manifests that stay, which are most.
-	for len(before) > 0 && len(now) > 0 && before[0] == now[0] {
-		before, now = before[1:], now[1:]
-	}
-	for len(before) > 0 && len(now) > 0 && before[len(before)-1] == now[len(now)-1] {
-		before, now = before[:len(before)-1], now[:len(now)-1]
-	}
+	before, now = withoutShared(before, now)
 	changes := map[*render.Manifest]Marks{}
 	for m, old := range pair(before, now) {
 		switch {
@@ -41,6 +35,20 @@ func Changes(before, now []*render.Manifest) map[*render.Manifest]Marks {
 		}
 	}
 	return changes
+}
+
+// withoutShared drops the manifests that two renders have in the same place,
+// counted from either end. After a keystroke that is nearly all.
+func withoutShared(a, b []*render.Manifest) (restA, restB []*render.Manifest) {
+	for len(a) > 0 && len(b) > 0 && a[len(a)-1] == b[len(b)-1] {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	for ; len(a) > 0 && len(b) > 0; a, b = a[1:], b[1:] {
+		if a[0] != b[0] {
+			restA, restB = append(restA, a[0]), append(restB, b[0])
+		}
+	}
+	return append(restA, a...), append(restB, b...)
 }
 
 // pair finds each manifest's earlier self: by name, or, since typing a name

@@ -92,7 +92,7 @@ func Guess(text string) Head {
 	return head
 }
 
-// Compare orders documents for a stable sort: hooks last, and each group by kind.
+// Compare orders documents: hooks last, and each group by kind.
 func Compare(sdk helm.SDK, a, b *Head) int {
 	switch {
 	case a.Hook && !b.Hook:

@@ -3,15 +3,12 @@ package session
 import (
 	"fmt"
 	"runtime"
-	"slices"
 	"strings"
-	"unicode"
 
 	"golang.org/x/sync/errgroup"
 
 	"helm-tweak/internal/helm"
 	"helm-tweak/render/internal/manifest"
-	"helm-tweak/render/internal/protocol"
 	"helm-tweak/render/internal/tracer"
 )
 
@@ -120,7 +117,9 @@ func (l *library) ofRun(sdk helm.SDK, run *tracer.Run) *output {
 			}
 		}
 	}
-	l.latest[run.Template] = o
+	if len(o.documents) > 0 {
+		l.latest[run.Template] = o
+	}
 	o.used = l.renders
 	for _, d := range o.documents {
 		d.used = l.renders
@@ -197,68 +196,4 @@ func (l *library) sweep() (dropped []uint64) {
 		}
 	}
 	return dropped
-}
-
-// byTemplate sorts the outputs that have documents.
-func byTemplate(outputs []*output) []*output {
-	outputs = slices.DeleteFunc(slices.Clone(outputs), func(o *output) bool { return len(o.documents) == 0 })
-	slices.Reverse(outputs) // the tracer's run backwards within each folder, and so are nearly sorted now
-	slices.SortStableFunc(outputs, func(a, b *output) int { return strings.Compare(a.template, b.template) })
-	return outputs
-}
-
-// assemble lists the documents as helm template prints them.
-func (r *render) assemble(outputs []*output) {
-	type entry struct {
-		*document
-		place protocol.Place
-	}
-	var entries []entry
-	for _, o := range byTemplate(outputs) {
-		for i, d := range o.documents {
-			switch h := d.head; {
-			case h.Dropped:
-				r.response.Notes = append(r.response.Notes, "Helm skips a hook of an unknown event in "+o.template)
-			case h.Hook && r.options.NoHooks, h.Test && r.options.SkipTests:
-			case o.run != nil:
-				entries = append(entries, entry{d, protocol.Place{Run: o.run.ID, Line: o.starts[i]}})
-			default:
-				entries = append(entries, entry{document: d})
-			}
-		}
-	}
-	slices.SortStableFunc(entries, func(a, b entry) int { return manifest.Compare(r.sdk, &a.head, &b.head) })
-	// Helm trims what precedes the hooks.
-	for i, e := range slices.Backward(entries) {
-		if !e.head.Hook {
-			entries[i].document = r.library.trimmed(e.document)
-			break
-		}
-	}
-	if r.options.IncludeCRDs {
-		crds := r.merged.Chart.CRDObjects()
-		for i, crd := range crds {
-			text := string(crd.File.Data)
-			if i == len(crds)-1 && (len(entries) == i || entries[i].head.Hook) {
-				text = strings.TrimRightFunc(text, unicode.IsSpace)
-			}
-			d := r.library.intern(documentKey{template: crd.Filename, text: text, crd: true}, nil)
-			entries = slices.Insert(entries, i, entry{document: d})
-		}
-		r.library.parse()
-	}
-	for _, e := range entries {
-		r.response.Order = append(r.response.Order, e.id)
-		if r.request.Mode == protocol.Traced {
-			r.response.Places = append(r.response.Places, e.place)
-		}
-		if !e.sent {
-			e.sent = true
-			r.response.New = append(r.response.New, protocol.Document{
-				ID: e.id, Template: e.template, Text: e.text, Tail: e.tail, Generated: e.generated,
-				APIVersion: e.head.APIVersion, Kind: e.head.Kind, Name: e.head.Name, Namespace: e.head.Namespace,
-				Hook: e.head.Hook, CRD: e.crd, Broken: e.cut || e.err != nil,
-			})
-		}
-	}
 }

@@ -23,6 +23,7 @@ type Trace struct {
 	known     bool // the tracer ran and is trusted
 	effective func() model.Values
 	reach     func() *Reach
+	byHead    func() map[[2]model.Step][]*runTrace
 	skips     func() map[usage.Branch][]skip
 }
 
@@ -62,9 +63,23 @@ func head(p model.Path) (steps [2]model.Step) {
 	return steps
 }
 
-// mayConcern is false if no key of the run lies at, above or below the path.
-func (run *runTrace) mayConcern(p model.Path) bool {
-	return len(p) < 2 || run.heads[head(p)] || run.heads[head(p[:1])] || run.heads[head(nil)]
+func byHead(runs []*runTrace) map[[2]model.Step][]*runTrace {
+	index := map[[2]model.Step][]*runTrace{}
+	for _, run := range runs {
+		for steps := range run.heads {
+			index[steps] = append(index[steps], run)
+		}
+	}
+	return index
+}
+
+// concerning returns the runs that may have a key at, above or below the path, some of them twice.
+func (t *Trace) concerning(p model.Path) []*runTrace {
+	if len(p) < 2 || !t.known {
+		return t.runs
+	}
+	index := t.byHead()
+	return slices.Concat(index[head(p)], index[head(p[:1])], index[head(nil)])
 }
 
 // Trace returns the provenance of a result that this Renderer gave, by any
@@ -95,6 +110,7 @@ func (r *Renderer) Trace(ctx context.Context, result *Result) (*Trace, error) {
 	for _, id := range a.Runs {
 		t.runs = append(t.runs, a.traces[id])
 	}
+	t.byHead = sync.OnceValue(func() map[[2]model.Step][]*runTrace { return byHead(t.runs) })
 	t.skips = sync.OnceValue(func() map[usage.Branch][]skip { return skipsOf(t.runs) })
 	// A result from Helm's engine has other generated values, so documents are
 	// matched by their place in their template.

@@ -60,11 +60,12 @@ func (t *Trace) Use(p model.Path) Use {
 		}
 	}
 	var use Use
-	relations := make(map[*runTrace]*relation, len(t.runs))
-	for _, run := range t.runs {
-		if !run.mayConcern(p) && len(switched) == 0 {
-			continue
-		}
+	runs := t.runs
+	if len(switched) == 0 {
+		runs = t.concerning(p)
+	}
+	relations := make(map[*runTrace]*relation, len(runs))
+	for _, run := range runs {
 		r := relate(run, p)
 		relations[run] = r
 		use.Read = use.Read || r.any && slices.ContainsFunc(run.Reads, r.covers)
@@ -94,7 +95,7 @@ func (t *Trace) Use(p model.Path) Use {
 // Reads reports whether a template was seen to read the path. Unlike Use, its
 // time does not grow with the output.
 func (t *Trace) Reads(p model.Path) bool {
-	return slices.ContainsFunc(t.runs, func(run *runTrace) bool { return run.mayConcern(p) && run.reads().covers(p) })
+	return slices.ContainsFunc(t.concerning(p), func(run *runTrace) bool { return run.reads().covers(p) })
 }
 
 // A readSet is the keys that a run read, as a tree.

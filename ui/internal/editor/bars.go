@@ -11,6 +11,7 @@ import (
 	"helm-tweak/keymap"
 	"helm-tweak/render"
 	"helm-tweak/render/check"
+	"helm-tweak/ui/internal/live"
 	"helm-tweak/ui/internal/mode"
 	"helm-tweak/ui/internal/pane"
 	"helm-tweak/ui/internal/safe"
@@ -80,7 +81,9 @@ func status(s *screen, r *results) string {
 			text += paint.Apply(fmt.Sprint(glyph, " ", counts[severity])) + "  "
 		}
 	}
-	if len(r.findings) == 0 && s.failure == nil && r.latest.Stage > 0 {
+	if r.latest.Stage == live.Rendered && (r.latest.Awaited || !r.checked) {
+		text += s.theme.Dim.Apply("checking…") + "  "
+	} else if len(r.findings) == 0 && s.failure == nil && r.checked {
 		text += s.theme.Added.Apply("✓") + "  "
 	}
 	return text

@@ -22,6 +22,7 @@ type results struct {
 	latest   live.Update // the newest update with a result
 	good     live.Update // the newest one that rendered
 	findings []check.Finding
+	checked  bool // findings have come, for some state of this release
 }
 
 // submit asks for the preview of a snapshot, with edits still being typed.
@@ -41,7 +42,7 @@ func (r *results) take(u live.Update) {
 		r.good = u
 	}
 	if u.Stage == live.Checked {
-		r.findings = u.Findings
+		r.findings, r.checked = u.Findings, true
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"helm-tweak/ui/internal/live"
 	"helm-tweak/ui/internal/pane/dialog"
 )
 
@@ -47,4 +48,13 @@ func TestADialogsEdgeMayLieOverAWideCharacter(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestNoTickStandsForACheckThatIsLate(t *testing.T) {
+	d := start(t, "").Shows("✓")
+	late := d.results.latest
+	late.Stage, late.Awaited = live.Rendered, true
+	d.results.latest = late
+	d.Shows("checking…").Hides("✓")
+	d.Set("replicaCount", "2").Shows("✓").Hides("checking…")
 }

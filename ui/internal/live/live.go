@@ -5,6 +5,7 @@ import (
 	"context"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"helm-tweak/internal/heap"
@@ -41,6 +42,8 @@ type Update struct {
 	Result   *render.Result
 	Unsaved  map[*render.Manifest]diff.Marks // what differs from the saved values' render
 	Fresh    map[*render.Manifest]diff.Marks // what differs from the last good render
+	// Awaited says of a render that its findings will be noticeably late.
+	Awaited  bool
 	Findings []check.Finding
 	Trace    *render.Trace
 }
@@ -65,8 +68,8 @@ type Live struct {
 	current *turn
 
 	marks marks
-	// checkTime is how long the last check took. The checks share it in turn.
-	checkTime time.Duration
+	// checkTime is how long the last check took, in nanoseconds.
+	checkTime atomic.Int64
 }
 
 // A turn is the work on one request.
@@ -82,6 +85,8 @@ const (
 	// patience is how long a render may go on once a newer request waits. Short
 	// ones finish, so that the preview moves while a key is held down.
 	patience = 300 * time.Millisecond
+	// noticeable is how long a check may take before the screen says that it runs.
+	noticeable = 200 * time.Millisecond
 	// idleTime is how long the keys must rest before Helm's engine confirms.
 	idleTime = 500 * time.Millisecond
 )

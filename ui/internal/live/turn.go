@@ -36,10 +36,11 @@ func (l *Live) serve(t *turn, r Request, before <-chan struct{}) {
 	go func() {
 		defer close(t.analysed)
 		<-before
+		last := time.Duration(l.checkTime.Load())
 		if len(r.Edits) > 0 {
 			// The dearer a check, the longer the keys must rest, or it would slow the next.
 			select {
-			case <-time.After(min(l.checkTime, idleTime)):
+			case <-time.After(min(last, idleTime)):
 			case <-t.analysing.Done():
 			}
 		}
@@ -48,8 +49,8 @@ func (l *Live) serve(t *turn, r Request, before <-chan struct{}) {
 		}
 		started := time.Now()
 		l.guarded(t, func() { t.finished = l.analyse(t.analysing, *rendered) })
-		if took := time.Since(started); t.analysing.Err() == nil || took > l.checkTime {
-			l.checkTime = took
+		if took := time.Since(started); t.analysing.Err() == nil || took > last {
+			l.checkTime.Store(int64(took))
 		}
 	}()
 }
@@ -70,6 +71,7 @@ func (l *Live) render(t *turn, r Request) *Update {
 		return nil
 	}
 	u = l.marks.on(u)
+	u.Awaited = time.Duration(l.checkTime.Load()) > noticeable
 	l.send(l.ctx, u)
 	return &u
 }
@@ -79,7 +81,7 @@ func (l *Live) analyse(ctx context.Context, u Update) *Update {
 	var err error
 	u.Findings, err = l.engine.Check(ctx, u.Snapshot, u.Result)
 	if err == nil {
-		u.Stage = Checked
+		u.Stage, u.Awaited = Checked, false
 		l.send(ctx, u)
 		u.Trace, err = l.engine.Trace(ctx, u.Result)
 	}

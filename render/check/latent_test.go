@@ -110,6 +110,7 @@ func TestSecretsThatDoNotWork(t *testing.T) {
 		{"secrets: {encoded: {apiKey: " + encode("abc\n") + "}}", "warning secret secrets.encoded.apiKey", "sure secrets: {encoded: {apiKey: " + encode("abc") + "}}"},
 		{`env: [{name: DB_PASSWORD, value: "abc\r\n"}]`, "warning secret env[0].value", ""},
 		{`secrets: {token: "Bearer abc\n"}`, "warning secret secrets.token", ""},
+		{`secrets: {plain: {apiKey: "abc\n"}}`, "warning secret secrets.plain.apiKey", ""},
 		{"secrets:\n  token: |-\n    abc\n", "", ""},
 		{`secrets: {mounted: "abc\n"}`, "", ""},
 		{`secrets: {plain: {credentials: "a = b\nc = d\n"}}`, "", ""},
@@ -324,6 +325,7 @@ func TestPodSecurity(t *testing.T) {
 		{"securityContext: {capabilities: {add: [CHOWN, NET_ADMIN]}}", "error pod-security securityContext.capabilities.add[1]", ""},
 		{"volumes: [{name: a, hostPath: {path: /}}]", "error pod-security volumes[0].hostPath", ""},
 		{"sidecars: [{name: b, image: b, ports: [{containerPort: 81, hostPort: 81}]}]", "error pod-security sidecars[0].ports[0].hostPort", ""},
+		{"objects: [{apiVersion: v1, kind: Pod, metadata: {name: a, annotations: {helm.sh/hook: test}}, spec: {hostPID: true, containers: [{name: a, image: a}]}}]", "warning pod-security objects[0].spec.hostPID", ""},
 		{"", "", ""},
 		{"securityContext: {capabilities: {add: [CHOWN]}, privileged: false}", "", ""},
 		{"podSecurityContext: {runAsUser: 0, runAsNonRoot: false}", "", ""},
@@ -336,8 +338,25 @@ func TestPodSecurity(t *testing.T) {
 		{strings.Replace(sound, "allowPrivilegeEscalation: false, ", "", 1), "error pod-security securityContext.allowPrivilegeEscalation", sound},
 		{strings.Replace(sound, "ALL", "NET_RAW", 1), "error pod-security securityContext.capabilities.drop", sound},
 		{sound, "", ""},
-		{sound + "volumes: [{name: a, emptyDir: {}}]", "", ""},
+		{sound + "volumes: [{name: a, emptyDir: {}}, {name: b, emptyDir: null}]", "", ""},
 		{strings.Replace(sound, "[ALL]", "[ALL], add: [NET_BIND_SERVICE]", 1), "", ""},
 	})
 	runMistakes(t, latentChart, at("privileged"), []mistake{{"hostNetwork: true", "", ""}})
+}
+
+func TestAServiceMayBeForPodsOutsideTheRelease(t *testing.T) {
+	runMistakes(t, chartOf(t, map[string]string{
+		"values.yaml": "selector: {}\nnamespace: kube-system\n",
+		"templates/a.yaml": `{apiVersion: v1, kind: Pod, metadata: {name: a, namespace: a, labels: {app: a}}, spec: {containers: [{name: a, image: a}]}}
+---
+apiVersion: v1
+kind: Service
+metadata: {name: etcd, namespace: {{ .Values.namespace }}}
+spec:
+  ports: [{port: 80}]
+  selector: {{ .Values.selector | default (dict "component" "etcd") | toJson }}`,
+	}), check.Config{}, []mistake{
+		{"selector: {component: kube-apiserver}", "", ""},
+		{"selector: {component: kube-apiserver}\nnamespace: a", "", ""},
+	})
 }

@@ -17,10 +17,11 @@ func (q inquiry) changed(key model.Path) bool {
 	return set && !model.Equal(value, q.lab.Default(key)) || layer.Defaults
 }
 
-// spells reports whether the user's own text at a key is all that the faulty field holds.
+// spells reports whether the user's own text at a key is all that a dangling
+// field holds. A selector does not count, as it may be for pods outside the release.
 func (q inquiry) spells(key model.Path) bool {
 	text, isText := probe.ValueAt(q.s.In.User, key).(string)
-	return isText && q.s.Fault == kube.Dangling && q.s.Value == text && q.changed(key)
+	return isText && q.s.Fault == kube.Dangling && !model.HoldsLabels(q.s.Field.Parent()) && q.s.Value == text && q.changed(key)
 }
 
 // fedByUser reports whether a changed value may be written into the symptom's

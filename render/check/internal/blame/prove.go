@@ -138,7 +138,7 @@ func (p *Prover) likeness(rule string, key model.Path, place int, fix finding.Pr
 		if fix.SpellsValue {
 			like += model.FormatJSON(e.Value, "")
 		}
-		if !e.Path.Equal(key) {
+		if !e.Path.Equal(key) && (e.Op != model.OpInsert || !e.Path.Parent().Equal(key.Parent())) {
 			like += e.Path.String()
 		}
 	}

@@ -41,10 +41,16 @@ func (x *search) run() Cause {
 
 // obvious takes a key on trust once renders are scarce, if both its value and the trace point at it.
 func (x *search) obvious() (Cause, bool) {
-	if x.lab.Busy() && len(x.candidates) > 0 && x.candidates[0].exact && x.candidates[0].traced {
+	if x.lab.Busy() && len(x.candidates) > 0 && x.candidates[0].exact && x.isTraced(x.candidates[0]) {
 		return Cause{Key: x.candidates[0].Key}, true
 	}
 	return Cause{}, false
+}
+
+// isTraced reports whether the trace points at a candidate. For what can only
+// be the user's own text, a key around it or in it will do.
+func (x *search) isTraced(c candidate) bool {
+	return c.traced || x.s.Own && slices.ContainsFunc(x.traced, c.Key.Overlaps)
 }
 
 // knownMistake tries the keys of the latest findings, unless a candidate is more than a guess.

@@ -101,12 +101,21 @@ func (l *Lab) objectsOf(result *render.Result) (objects []Rendered) {
 		if m.CRD || l.Stopped() || cutShort(result, m) {
 			continue
 		}
-		d := l.observer.documents.Once(l, m.Text, func() *document { return l.observer.parse(m.Text) })
+		d := l.observer.documents.Once(l, m.Text, func() *document { return l.observer.parse(installed(m)) })
 		for _, part := range d.parts {
 			objects = append(objects, Rendered{part.object, m, i, cmp.Or(part.object.Namespace, result.Namespace()), part, d})
 		}
 	}
 	return objects
+}
+
+// installed returns a manifest as Helm sends it. The line break that follows all
+// but a hook becomes part of a block of text at its end.
+func installed(m *render.Manifest) string {
+	if m.Hook {
+		return m.Text
+	}
+	return m.Text + "\n"
 }
 
 // customSigns validates a custom resource, preferring a definition that the

@@ -89,8 +89,11 @@ var podControls = map[string]podControl{
 
 // refusals returns what the level says against a pod, by check.
 func (level PodSecurity) refusals(pod *corev1.PodTemplateSpec) map[string]string {
+	// The server makes an emptyDir of a volume without a source before it asks.
+	spec := pod.Spec
+	spec.Volumes = slices.DeleteFunc(slices.Clone(spec.Volumes), func(v corev1.Volume) bool { return v.VolumeSource == corev1.VolumeSource{} })
 	refusals := map[string]string{}
-	for _, result := range podChecks().EvaluatePod(level.LevelVersion, &pod.ObjectMeta, &pod.Spec) {
+	for _, result := range podChecks().EvaluatePod(level.LevelVersion, &pod.ObjectMeta, &spec) {
 		if id, reason, _ := strings.Cut(result.ForbiddenReason, " "); !result.Allowed {
 			refusals[id] = fmt.Sprintf("%s (%s)", reason, result.ForbiddenDetail)
 		}
@@ -120,8 +123,17 @@ func (level PodSecurity) violations(o probe.Rendered) (signs []*probe.Sign) {
 
 func (level PodSecurity) refused(o probe.Rendered, field model.Path, reason string) *probe.Sign {
 	s := suspect(o.Object, field, "the Pod Security level %s refuses the pod: %s", level.Level, reason)
-	s.Warning = false
+	// An install does not run a test, and so succeeds.
+	if s.Warning = isTest(o); s.Warning {
+		s.Message += "; it is only made by helm test"
+	}
 	return s
+}
+
+// isTest reports whether an object is a hook for tests alone.
+func isTest(o probe.Rendered) bool {
+	hooks := strings.Split(textAt(o.Tree, "metadata", "annotations", "helm.sh/hook"), ",")
+	return !slices.ContainsFunc(hooks, func(hook string) bool { return !strings.HasPrefix(strings.TrimSpace(hook), "test") })
 }
 
 // place asks a check about the pod without any of the fields that it looks at,

@@ -61,7 +61,7 @@ func danglingReferences(objects []probe.Rendered) (symptoms []*probe.Symptom) {
 			}
 		}
 		if service, ok := o.Typed.(*corev1.Service); ok && service.Spec.Type != corev1.ServiceTypeExternalName && !o.Faulty(model.Keys("spec", "selector")) {
-			checkService(service, workloads, dangling)
+			checkService(o, service, workloads, dangling)
 		}
 		for _, backend := range o.Backends {
 			checkBackend(backend, services, dangling)
@@ -80,11 +80,14 @@ func danglingReferences(objects []probe.Rendered) (symptoms []*probe.Symptom) {
 
 type danglingFunc func(field model.Path, instead []any, format string, args ...any)
 
-func checkService(service *corev1.Service, workloads []probe.Rendered, dangling danglingFunc) {
+func checkService(o probe.Rendered, service *corev1.Service, workloads []probe.Rendered, dangling danglingFunc) {
 	selector := service.Spec.Selector
 	var selected []probe.Rendered
 	var nearest []string // the fewest keys by which a workload misses
 	for _, w := range workloads {
+		if !w.Beside(o.Object) {
+			continue
+		}
 		missed := slices.DeleteFunc(slices.Sorted(maps.Keys(selector)), func(key string) bool {
 			value, ok := w.Pod.Labels[key]
 			return ok && value == selector[key] || slices.Contains(controllerLabels, key)

@@ -25,6 +25,7 @@ func (t *table) repositories(run func(string, func(*testing.B))) {
 	for _, l := range layouts {
 		run("repository/screen/"+l.id, func(b *testing.B) { t.firstScreen(b, l) })
 		run("repository/changed/"+l.id, func(b *testing.B) { t.oneChanged(b, l) })
+		run("repository/typing/"+l.id, func(b *testing.B) { t.typingAmongMany(b, l) })
 		run("repository/list/"+l.id, func(b *testing.B) { t.listTenTimes(b, l) })
 	}
 	run("repository/compare", t.compareTenTimes)
@@ -149,6 +150,26 @@ func (t *table) firstScreen(b *testing.B, l layout) {
 	for b.Loop() {
 		ours, peer := inTurns(9, until(many, fmt.Sprintf("%d of %[1]d", repositorySize)), until(one, "›"))
 		t.against("First screen, 500 releases against one", l.name, "ms", ours, peer)
+	}
+}
+
+// typingAmongMany opens a release while the others are being checked, and types into it.
+func (t *table) typingAmongMany(b *testing.B, l layout) {
+	typing := func(count int) func() float64 {
+		dir, _, _ := l.repository(b, count, sampleCharts)
+		return func() float64 {
+			term := launch(b, 200, 50, []string{"XDG_STATE_HOME=" + b.TempDir()}, binary(b), dir)
+			defer term.stop()
+			if count > 1 {
+				term.Await("✓").Await(" to go").Type("app-0 prod" + enter)
+			}
+			return percentile(typeInto(term.Await("apiVersion: "), "", []string{sampleCharts[0].key}, 25), 50)
+		}
+	}
+	many, one := typing(repositorySize), typing(1)
+	for b.Loop() {
+		ours, peer := inTurns(1, many, one)
+		t.against("Key press to the changed line, p50, one of 500 against it alone", l.name, "ms", ours, peer)
 	}
 }
 

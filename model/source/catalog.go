@@ -274,6 +274,7 @@ func (s *survey) manifests() {
 		if err != nil && (mentions(namesRelease, data) || !isKustomization(file)) {
 			s.unreadable[file] = err
 		}
+		s.noteMisspelt(objects)
 		if s.used[file] {
 			continue
 		}
@@ -290,6 +291,17 @@ func (s *survey) manifests() {
 	inParallel(len(loose), func(i int) { evaluations[i] = s.loose(loose[i], s.read) })
 	for _, e := range evaluations {
 		s.add(e)
+	}
+}
+
+// noteMisspelt skips the objects whose kind is all but one that declares releases.
+func (s *survey) noteMisspelt(objects []node) {
+	for _, o := range objects {
+		for _, k := range [][2]string{{fluxGroup, "HelmRelease"}, {fluxKustomizeGroup, "Kustomization"}, {argoGroup, "Application"}, {argoGroup, "ApplicationSet"}, {k3sGroup, "HelmChart"}} {
+			if o.kind() != k[1] && o.is(k[0], o.kind()) && strings.EqualFold(strings.TrimRight(o.kind(), ".,; "), k[1]) {
+				s.skips = append(s.skips, broken(skipAt(o.at("kind"), "the cluster knows no kind %q; write %s", o.kind(), k[1])))
+			}
+		}
 	}
 }
 

@@ -29,8 +29,9 @@ func (s *survey) helmfiles() {
 	var roots []string
 	for _, file := range s.listing().files {
 		listsReleases := func(part node) bool {
+			isState := slices.ContainsFunc([]string{"bases", "defaultInherit", "helmDefaults"}, func(key string) bool { return part.at(key).isSet() })
 			return !part.at("kind").isSet() && slices.ContainsFunc(part.at("releases").items(), func(r node) bool {
-				return r.at("name").isSet() && (r.at("chart").text() != "" || r.at("inherit").isSet())
+				return r.at("name").isSet() && (isState || r.at("chart").text() != "" || r.at("inherit").isSet())
 			})
 		}
 		data := s.referable()[file]

@@ -14,23 +14,43 @@ type helmfileRelease struct {
 	entry node
 	data  model.Values        // what its templates see
 	texts map[string]string   // its templated strings, filled in, by their place
-	from  []func(string) node // its own fields, then those of its templates
+	from  []func(string) node // its own fields, then those of its templates, the strongest first
 }
 
 func (h *helmfileRelease) inherit(from node, depth int) {
-	for _, item := range from.at("inherit").items() {
-		for _, part := range h.parts {
-			template := part.at("templates", item.at("template").text())
-			if !template.isSet() || depth > maxNesting {
-				continue
+	for _, item := range slices.Backward(from.at("inherit").items()) {
+		h.take(item.at("template").text(), item.at("except").texts(), depth)
+	}
+}
+
+// take inherits from one template.
+func (h *helmfileRelease) take(name string, except []string, depth int) {
+	for _, part := range h.parts {
+		template := part.at("templates", name)
+		if !template.isSet() || depth > maxNesting {
+			continue
+		}
+		h.from = append(h.from, func(field string) node {
+			if slices.Contains(except, field) {
+				return node{}
 			}
-			h.from = append(h.from, func(field string) node {
-				if slices.Contains(item.at("except").texts(), field) {
-					return node{}
-				}
-				return template.at(field)
-			})
-			h.inherit(template, depth+1)
+			return template.at(field)
+		})
+		h.inherit(template, depth+1)
+	}
+}
+
+// inheritDefaults adds the state's defaultInherit, but for the templates that the release names itself.
+func (h *helmfileRelease) inheritDefaults() {
+	var names []string
+	for _, part := range h.parts {
+		if own := part.at("defaultInherit"); own.isSet() {
+			names = append(own.texts(), own.text())
+		}
+	}
+	for _, name := range slices.Backward(names) {
+		if name != "" && !slices.ContainsFunc(h.entry.at("inherit").items(), func(item node) bool { return item.at("template").text() == name }) {
+			h.take(name, nil, 0)
 		}
 	}
 }
@@ -60,6 +80,7 @@ func (h *helmfileRelease) read() (*Release, error) {
 	h.from, h.texts = []func(string) node{func(field string) node { return h.entry.at(field) }}, map[string]string{}
 	if h.embedded == nil { // helmfile has done that in what it prints
 		h.inherit(h.entry, 0)
+		h.inheritDefaults()
 	}
 	own := model.Values{"Labels": model.Merge(nil, h.field("labels").values())}
 	h.data = model.Values{"Release": own, "Values": h.values, "StateValues": h.values, "Environment": model.Values{"Name": h.environment, "Values": h.values}}

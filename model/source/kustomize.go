@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -171,14 +172,23 @@ func (b *build) kustomize(show ReadFunc) (p product) {
 	return p
 }
 
+var goPointer = regexp.MustCompile(` &\{0x[^}]*\}`)
+
 // cause returns the innermost of kustomize's nested messages, without the object that some of them quote.
 func (b *build) cause(err error) string {
+	for _, file := range b.used { // kustomize seldom says where
+		data, _ := b.read(file)
+		_, fault := b.plan.objects(file, data)
+		if syntax, ok := errors.AsType[*model.SyntaxError](fault); ok {
+			return fmt.Sprintf("%s:%d: %s", b.fromRoot(file), syntax.Line, syntax.Message)
+		}
+	}
 	text, _, _ := strings.Cut(err.Error(), "\n")
 	if i := strings.LastIndex(text, "': "); i >= 0 && strings.HasPrefix(text, "accumulating") {
 		text = text[i+len("': "):]
 	}
 	text, _, _ = strings.Cut(text, " [patch:")
-	return strings.ReplaceAll(text, b.absolute(b.root)+string(filepath.Separator), "")
+	return strings.ReplaceAll(goPointer.ReplaceAllString(text, ""), b.absolute(b.root)+string(filepath.Separator), "")
 }
 
 func (b *build) take(r *resource.Resource) *built {

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -136,6 +137,7 @@ func (p *plan) open(file string, k *types.Kustomization) node {
 		p.top = at
 	}
 	if err != nil {
+		p.declares = p.declares || bytes.Contains(data, []byte("helmCharts"))
 		p.fail(at, "kustomize cannot read it: %v", err)
 	}
 	return at

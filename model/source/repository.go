@@ -162,7 +162,7 @@ type pattern struct {
 }
 
 func kindPattern(kinds string) pattern {
-	return pattern{"kind", regexp.MustCompile(`^[^#]*\bkind["']?\s*:\s*["']?(` + kinds + `)\b`)}
+	return pattern{"kind", regexp.MustCompile(`^[^#]*\bkind["']?\s*:\s*["']?(?i:` + kinds + `)\b`)}
 }
 
 var namesReferable = kindPattern(`ConfigMap|Namespace|Secret|SealedSecret|Helm\w+|(OCI|Git)Repository|Kustomization|Application(Set)?|ResourceSet|ArtifactGenerator`)

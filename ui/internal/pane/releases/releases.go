@@ -81,9 +81,6 @@ func (p *Pane) fill(e *Entry, cells []string) {
 		}
 	}
 	e.words = strings.Join(cells, " ")
-	if e.Release == nil {
-		e.words += " skipped"
-	}
 }
 
 // Narrow shows the entries that hold every word of the filter. Those that hold
@@ -97,7 +94,7 @@ func (p *Pane) Narrow() {
 	for _, e := range p.Entries {
 		if holds(e.cells[0] + " " + e.cells[1]) {
 			named = append(named, e)
-		} else if holds(e.words) {
+		} else if holds(e.words) || e.Skipped != "" && holds(e.words+" skipped") {
 			others = append(others, e)
 		}
 	}
@@ -143,10 +140,11 @@ func (p *Pane) Tally() string {
 // gutter is the width of the pointer, the mark of unsaved edits and the findings.
 const gutter = 14
 
-// columns narrows the widest columns until those before the namespace fit.
-func (p *Pane) columns(width int) [len(headings)]int {
+// columns narrows the widest columns until those before the namespace fit. That
+// and the file show if there is room.
+func (p *Pane) columns(width int) (widths [len(headings)]int, withFile bool) {
 	const essential, narrowest, widest = 4, 8, 36
-	widths := p.widths
+	widths, room := p.widths, 0
 	for most := widest; most >= narrowest; most-- {
 		total := gutter
 		for i := range len(widths) - 1 {
@@ -155,16 +153,27 @@ func (p *Pane) columns(width int) [len(headings)]int {
 				total += widths[i] + 2
 			}
 		}
-		if total <= width {
+		if room = width - total; room >= 0 {
 			break
 		}
 	}
-	return widths
+	if room < widths[essential] {
+		widths[essential] = 0
+	} else {
+		room -= widths[essential] + 2
+	}
+	return widths, room >= narrowest
 }
 
 // View draws the filter, the headings and one screenful.
 func (p *Pane) View(th *theme.Theme, width, height int) []string {
-	widths := p.columns(width)
+	widths, withFile := p.columns(width)
+	file := func(cells [len(headings)]string) string {
+		if !withFile {
+			return ""
+		}
+		return cells[len(cells)-1]
+	}
 	row := func(cells [len(headings)]string) (text string) {
 		for i, cell := range cells[:len(cells)-1] {
 			if widths[i] > 0 {
@@ -175,7 +184,7 @@ func (p *Pane) View(th *theme.Theme, width, height int) []string {
 	}
 	lines := []string{
 		" " + th.Dim.Apply("filter ") + p.Filter.View(th, width-9),
-		th.Dim.Apply(pane.Fit("    FINDINGS", gutter) + row(headings) + headings[len(headings)-1]),
+		th.Dim.Apply(pane.Fit("    FINDINGS", gutter) + row(headings) + file(headings)),
 	}
 	p.scroll.Resize(max(height-len(lines), 1), len(p.shown))
 	for i := p.scroll.Top; i < min(p.scroll.Top+p.scroll.Height, len(p.shown)); i++ {
@@ -186,7 +195,7 @@ func (p *Pane) View(th *theme.Theme, width, height int) []string {
 		if e.Unsaved {
 			mark = th.Warning.Apply("● ")
 		}
-		text := paint.Apply(row(e.cells)) + th.Dim.Apply(e.Place())
+		text := paint.Apply(row(e.cells)) + th.Dim.Apply(file(e.cells))
 		if e.Release == nil {
 			text = paint.Apply(e.Place()) + "  " + th.Dim.Apply(safe.Line(pane.Clip(e.Skipped)))
 		}

@@ -212,7 +212,7 @@ func TestReferencesInsideTheRelease(t *testing.T) {
 
 		{"alerting: {route: {receiver: pager}}", "warning reference alerting.route.receiver", ""},
 		{"alerting: {route: {routes: [{receiver: nobody}, {routes: [{receiver: pager}]}]}}", "warning reference alerting.route.routes[1].routes[0].receiver", ""},
-		{"alerting: {receivers: [{name: pager}]}", "warning reference alerting.receivers", ""},
+		{"alerting: {receivers: [{name: pager}]}", "warning reference alerting.receivers", "alerting: {receivers: [{name: pager}, {name: nobody}]}"},
 		{alertConfig + "{receiver: pagre}}}]", "warning reference objects[0].spec.route.receiver", ""},
 		{"alerting: {route: {receiver: pager}, receivers: [{name: pager}, {name: spare}]}", "", ""},
 		{"alerting: {route: {routes: [{matchers: [a=b]}]}}", "", ""},
@@ -358,5 +358,17 @@ spec:
 	}), check.Config{}, []mistake{
 		{"selector: {component: kube-apiserver}", "", ""},
 		{"selector: {component: kube-apiserver}\nnamespace: a", "", ""},
+	})
+}
+
+func TestTheChartsOwnRouteLosesItsReceiver(t *testing.T) {
+	runMistakes(t, chartOf(t, map[string]string{
+		"values.yaml":      "config: {route: {receiver: nobody, routes: [{receiver: nobody}]}, receivers: [{name: nobody}]}\n",
+		"templates/a.yaml": configMap + "  alertmanager.yaml: {{ toYaml .Values.config | quote }}",
+	}), check.Config{}, []mistake{
+		{"config: {route: {receiver: pager}, receivers: [{name: pager}]}", "warning reference config.receivers", ""},
+		{"config: {receivers: [{name: pager, url: a}, {name: mail}], route: {receiver: mail}}", "warning reference config.receivers", ""},
+		{"config: {route: {receiver: pager, routes: []}, receivers: [{name: pager}]}", "", ""},
+		{"config: {route: {receiver: team/alerts/pager}}", "", ""},
 	})
 }

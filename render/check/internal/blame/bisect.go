@@ -20,8 +20,8 @@ func (x *search) bisect() Cause {
 			user = model.With(user, n.Key, n.Value)
 		}
 		after := x.lab.Render(user)
-		// The kind is enough, unless the defaults have it too.
-		present := after.Shows(s) || after.Like(s) >= s.In.Like(s) && bare.Like(s) == 0
+		// The kind is enough, unless the defaults have it too, or half of the values would.
+		present := after.Shows(s) || after.Like(s) >= s.In.Like(s) && bare.Like(s) == 0 && !s.Paired
 		if !present {
 			before = after
 		}

@@ -68,6 +68,8 @@ type Sign struct {
 	Entry string
 	// OnSwitch marks a warning that stands on the user's switch, if that is all they set.
 	OnSwitch bool
+	// Paired marks a name that two keys must agree on, so that either without the other brings a like sign.
+	Paired bool
 	// Supply is the value that the absent field needs.
 	Supply any
 	// First and Last are its lines in the manifest, if they are not those of the field.

@@ -27,7 +27,7 @@ var referenceRule = Rule{
 }
 
 func mendReference(in *probe.Inputs, s *probe.Symptom, c blame.Cause) []finding.Proposal {
-	fixes := mendSuggested(in, s, c)
+	fixes := append(mendSuggested(in, s, c), restoredItem(in, c.Key, s.Evidence)...)
 	switch {
 	case model.HoldsLabels(s.Field.Parent()):
 		return append(fixes, finding.Propose("Remove "+c.Key.Last().String(), false, deletion(in, c.Key)))

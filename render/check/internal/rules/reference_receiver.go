@@ -3,8 +3,10 @@ package rules
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"helm-tweak/model"
+	"helm-tweak/render/check/internal/finding"
 	"helm-tweak/render/check/internal/probe"
 	"helm-tweak/render/internal/kube"
 )
@@ -15,7 +17,7 @@ func receiverInFile(_ *kube.Object, t probe.Text) *probe.Sign {
 	if field == nil {
 		return nil
 	}
-	return &probe.Sign{NeedsKey: true, Evidence: name, Problem: kube.Problem{Message: fmt.Sprintf(
+	return &probe.Sign{Paired: true, Evidence: name, Problem: kube.Problem{Message: fmt.Sprintf(
 		"in %s, %s names %s, which is not among the receivers, so Alertmanager refuses the file", kube.FieldName(t.Field), field, kube.Show(name))}}
 }
 
@@ -29,7 +31,7 @@ func receiverInConfig(o probe.Rendered) []*probe.Sign {
 		return nil
 	}
 	s := suspect(o.Object, field, "the route names %s, which is not among the receivers", kube.Show(name))
-	s.Fault, s.NeedsKey, s.Use = kube.Dangling, true, nearestName(name, names)
+	s.Fault, s.Use = kube.Dangling, nearestName(name, names)
 	return []*probe.Sign{s}
 }
 
@@ -45,7 +47,9 @@ func unknownReceiver(tree model.Values, root model.Path) (field model.Path, name
 		return nil, "", nil
 	}
 	for routes := []model.Path{root.Child("route")}; len(routes) > 0; routes = routes[1:] {
-		if name := textAt(probe.ValueAt(tree, routes[0]), "receiver"); name != "" && !isDeferred(name) && !slices.Contains(names, name) {
+		// The operator adds the receivers of other resources as namespace/resource/name.
+		name := textAt(probe.ValueAt(tree, routes[0]), "receiver")
+		if name != "" && !isDeferred(name) && strings.Count(name, "/") != 2 && !slices.Contains(names, name) {
 			return routes[0].Child("receiver"), name, names
 		}
 		for inner := range itemsAt(tree, routes[0].Child("routes")) {
@@ -53,4 +57,15 @@ func unknownReceiver(tree model.Values, root model.Path) (field model.Path, name
 		}
 	}
 	return nil, "", nil
+}
+
+// restoredItem proposes to add the chart's item of a name to the list that replaced it.
+func restoredItem(in *probe.Inputs, key model.Path, name string) []finding.Proposal {
+	list, _ := probe.ValueAt(in.User, key).([]any)
+	for _, item := range itemsAt(in.Chart.Defaults(), key) {
+		if list != nil && name != "" && textAt(item, "name") == name {
+			return []finding.Proposal{finding.Propose("Keep the chart's "+kube.Show(name), false, model.Insert(key.Item(len(list)), item))}
+		}
+	}
+	return nil
 }

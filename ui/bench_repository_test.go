@@ -10,9 +10,11 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
+	"regexp"
+	"strconv"
 	"strings"
-	"syscall"
 	"testing"
+	"time"
 
 	"helm-tweak/model"
 	"helm-tweak/render"
@@ -194,18 +196,32 @@ func (t *table) oneChanged(b *testing.B, l layout) {
 	}
 }
 
+var peakLine = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
+
 // tenfold adds the time and the memory of a command against those on a tenth of its input.
 func (t *table) tenfold(b *testing.B, measure, subject string, large, usual []string) {
 	var memory [2]float64
 	run := func(i int, args []string) func() float64 {
 		return func() float64 {
 			cmd := exec.Command(binary(b), args...)
+			done := make(chan error, 1)
 			took := milliseconds(func() {
-				if err := cmd.Run(); err != nil {
-					b.Fatalf("%v: %v", args, err)
+				if err := cmd.Start(); err != nil {
+					b.Fatal(err)
+				}
+				go func() { done <- cmd.Wait() }()
+				// The peak that wait reports would include this process's, from before the exec.
+				for ; len(done) == 0; time.Sleep(2 * time.Millisecond) {
+					status, _ := os.ReadFile(fmt.Sprint("/proc/", cmd.Process.Pid, "/status")) // it may have ended
+					if found := peakLine.FindSubmatch(status); found != nil {
+						kB, _ := strconv.ParseFloat(string(found[1]), 64)
+						memory[i] = kB * 1024 / 1e6
+					}
 				}
 			})
-			memory[i] = float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1e3 // Linux counts in kB
+			if err := <-done; err != nil {
+				b.Fatalf("%v: %v", args, err)
+			}
 			return took
 		}
 	}

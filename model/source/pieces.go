@@ -2,12 +2,11 @@ package source
 
 import (
 	"encoding/json"
+	"fmt"
 	"regexp"
 	"slices"
 
 	"sigs.k8s.io/kustomize/api/types"
-
-	"helm-tweak/model"
 )
 
 // Kustomize takes time with the square of a build's objects. Where what it does
@@ -119,8 +118,8 @@ func (s *splitter) deal(k *planned) holdings {
 			own(i).Resources = append(own(i).Resources, name)
 		}
 	}
-	for _, patch := range k.Patches {
-		for _, i := range s.reached(patch, held, start) {
+	for n, patch := range k.Patches {
+		for _, i := range s.reached(fmt.Sprint(k.file, "\x00patch ", n), patch, held, start) {
 			own(i).Patches = append(own(i).Patches, patch)
 		}
 	}
@@ -150,14 +149,14 @@ func (s *splitter) note(held *holdings, target string, piece int) {
 }
 
 // reached returns the pieces in which a patch could apply, of those from first on.
-func (s *splitter) reached(patch types.Patch, held holdings, first int) (pieces []int) {
+func (s *splitter) reached(name string, patch types.Patch, held holdings, first int) (pieces []int) {
 	switch target := patch.Target; {
 	case target == nil: // it must find its objects, so they must be in one piece
-		objects, err := model.ParseDocuments("", []byte(patch.Patch))
+		objects, err := s.objects(name, []byte(patch.Patch))
 		s.failed = s.failed || err != nil
-		for _, doc := range objects {
-			for _, h := range held.byName[(node{doc: doc}).name()] {
-				if h.kind == (node{doc: doc}).kind() {
+		for _, o := range objects {
+			for _, h := range held.byName[o.name()] {
+				if h.kind == o.kind() {
 					pieces = append(pieces, h.piece)
 				}
 			}

@@ -205,7 +205,9 @@ var remoteBase = regexp.MustCompile(`://|^git(@|::)|^[\w-]+(\.[\w-]+)*\.[a-z]{2,
 func (s site) resources(names []string) (kept []string) {
 	for _, name := range names {
 		target, hasKustomization := s.beside(s.file, name), false
-		if s.isFolder(target) {
+		isFolder := s.isFolder(target)
+		exists := isFolder || s.exists(target)
+		if isFolder {
 			_, hasKustomization = s.kustomizationIn(target)
 		}
 		inChain := func(k node) bool { return filepath.Dir(k.doc.Name()) == target }
@@ -213,16 +215,16 @@ func (s site) resources(names []string) (kept []string) {
 		case s.failure != nil && len(s.used) > maxPlanned:
 		case len(s.used) > maxPlanned:
 			s.fail(s.at, "the kustomizations name more than %d files, which is the limit", maxPlanned)
-		case !s.exists(target) && remoteBase.MatchString(name):
+		case !exists && remoteBase.MatchString(name):
 			address, _, _ := strings.Cut(name, "?")
 			s.skips = append(s.skips, skipAt(s.mention(name), "the remote resource %s is not fetched, so any release in it is not known", path.Base(address)))
 			continue
 		case s.leaves(target):
 			s.declares = true // for all that is known
 			s.fail(s.mention(name), "%s lies outside the repository", name)
-		case !s.exists(target):
+		case !exists:
 			s.fail(s.mention(name), "%s does not exist", name)
-		case !s.isFolder(target):
+		case !isFolder:
 			s.resource(target)
 		case slices.ContainsFunc(s.chain, inChain):
 			s.fail(s.mention(name), "the kustomizations form a loop: %s leads back to %s", s.file, target)

@@ -146,7 +146,7 @@ func TestMisreadFlags(t *testing.T) {
 		{"--set tags=a=1,example.com/b=2", "warning set-flag tags", ""},
 		{`--set tags=a=1\,b=2`, "", ""},
 		{"--set tags=a=1,level=warn", "", ""},
-		{"--set tags=a=1,levle=warn", "warning unused-key levle", ""},
+		{"--set tags=a=1,lvel=warn", "warning unused-key lvel", ""},
 
 		{"--set ranges={}", "warning set-flag ranges", "sure ranges: []"},
 		{"--set level=warn,args={}", "warning set-flag args", ""},
@@ -307,6 +307,9 @@ func TestGeneratedNames(t *testing.T) {
 	const object = "objects: [{apiVersion: v1, kind: ConfigMap, metadata: {generateName: a-"
 	runLatent(t, []mistake{
 		{object + "}}]", "error document objects[0].metadata.generateName", ""},
+		{object + ", annotations: {helm.sh/resource-policy: keep}}}]", "error document objects[0].metadata.generateName", ""},
+		{object + ", name: ''}}]", "error document objects[0].metadata.generateName", ""},
+		{object + ", annotations: {argocd.argoproj.io/hook: PreSync}}}]", "", ""},
 		{object + ", name: a}}]", "", ""},
 		{object + ", annotations: {helm.sh/hook: pre-install}}}]", "", ""},
 	})
@@ -371,4 +374,14 @@ func TestTheChartsOwnRouteLosesItsReceiver(t *testing.T) {
 		{"config: {route: {receiver: pager, routes: []}, receivers: [{name: pager}]}", "", ""},
 		{"config: {route: {receiver: team/alerts/pager}}", "", ""},
 	})
+}
+
+func TestTwoObjectsOfOneName(t *testing.T) {
+	const twice = "objects: [{apiVersion: v1, kind: ConfigMap, metadata: {name: web}}]"
+	for version, severity := range map[model.Helm]string{model.Helm3: "error", model.Helm4: "warning"} {
+		runMistakes(t, latentChart, check.Config{Helm: model.HelmChoice{Version: version}}, []mistake{
+			{twice, severity + " name objects[0].metadata.name", ""},
+			{strings.Replace(twice, "ConfigMap", "ServiceAccount", 1), "", ""},
+		})
+	}
 }

@@ -128,7 +128,7 @@ func (s *splitter) deal(k *planned) holdings {
 
 // note adds the objects of a file or folder that goes into one piece.
 func (s *splitter) note(held *holdings, target string, piece int) {
-	known := true
+	var known bool
 	if k := s.kustomizations[target]; k != nil {
 		known = isLocal(k.Kustomization)
 		for _, name := range k.Resources {

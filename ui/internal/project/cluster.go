@@ -42,7 +42,7 @@ type surroundings struct {
 }
 
 // Of implements check.Definitions.
-func (s *surroundings) Of(ctx context.Context, group, kind string) iter.Seq2[render.File, error] {
+func (s *surroundings) Of(ctx context.Context, group, _ string) iter.Seq2[render.File, error] {
 	return func(yield func(render.File, error) bool) {
 		own := s.release.Listed()
 		releases := own.Catalog().Releases

@@ -162,7 +162,7 @@ func (d *diagnosis) grade(s *probe.Symptom, c blame.Cause) (*finding.Raw, blame.
 func (d *diagnosis) aim(f *finding.Raw, s *probe.Symptom) {
 	switch {
 	case s.Failure == nil:
-		f.Targets, f.Secret = []Target{d.lab.Base.Target(s.Rendered, s.Field)}, secret.IsData(s.Kind, s.Field) || s.Rule == finding.RuleSecret
+		f.Targets, f.Secret = []Target{d.lab.Base.Target(s.Rendered, s.Field)}, secret.IsData(s.Kind, s.Field) || s.Rule == finding.RuleSecret || s.Secret
 	case s.Manifest != nil:
 		t := Target{Kind: s.Manifest.Kind, Name: s.Manifest.Name, Template: s.Manifest.Template}
 		if s.In == d.lab.Base {

@@ -86,7 +86,7 @@ func TestValuesWithoutEffect(t *testing.T) {
 		{"envFrom: [{configMapRef: {name: web}}]\nenv: [{name: note, value: a}]", "", ""},
 
 		{"env: [{name: A, value: 'http://$(IP):80'}]", "warning no-effect env[0].value", ""},
-		{"env: [{name: A, value: $(B)}, {name: B, value: b}]", "warning no-effect env[0].value", ""},
+		{"env: [{name: A, value: $(B)}, {name: B, value: b}]", "warning no-effect env[0].value", "sure env: [{name: B, value: b}, {name: A, value: $(B)}]"},
 		{"variables: {A: $(B), B: b}", "warning no-effect variables.A", ""},
 		{"lateEnv: [{name: A, value: $(IP)}]", "", ""},
 		{"env: [{name: A, value: $$(IP)}, {name: B, value: $(hostname)}]", "", ""},
@@ -383,5 +383,17 @@ func TestTwoObjectsOfOneName(t *testing.T) {
 			{twice, severity + " name objects[0].metadata.name", ""},
 			{strings.Replace(twice, "ConfigMap", "ServiceAccount", 1), "", ""},
 		})
+	}
+}
+
+func TestLatentMistakesShowNoSecret(t *testing.T) {
+	s := open(t, latentChart, check.Config{})
+	for _, values := range []string{
+		"database: {password: hunter2/a}", "database: {cachePassword: 'hunter2?a'}", "note: 'pg://web:hunter2/a@db/web'",
+		`secrets: {token: "hunter2\n"}`, "secrets: {plain: {a.toml: a = hunter2}}", "args: [--db-password hunter2]",
+	} {
+		if found := alarms(s.check(file(t, values))); len(found) != 1 || strings.Contains(describe(found)+found[0].Source, "hunter2") {
+			t.Errorf("%s gives %s", values, describe(found))
+		}
 	}
 }

@@ -132,7 +132,7 @@ func (l *Lab) Probe(o *Observation, edits ...model.Edit) *Observation {
 func Describe(edits []model.Edit) string {
 	var b strings.Builder
 	for _, e := range edits {
-		fmt.Fprintf(&b, "%d %s %q %s;", e.Op, e.Path, e.Name, model.FormatJSON(e.Value, ""))
+		fmt.Fprintf(&b, "%d %s %q %d %s;", e.Op, e.Path, e.Name, e.To, model.FormatJSON(e.Value, ""))
 	}
 	return b.String()
 }

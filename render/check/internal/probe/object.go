@@ -70,6 +70,8 @@ type Sign struct {
 	OnSwitch bool
 	// Paired marks a name that two keys must agree on, so that either without the other brings a like sign.
 	Paired bool
+	// Secret marks a field that holds a secret, though neither its name nor its object says so.
+	Secret bool
 	// Supply is the value that the absent field needs.
 	Supply any
 	// First and Last are its lines in the manifest, if they are not those of the field.

@@ -18,6 +18,7 @@ var noEffectRule = Rule{
 	Doc:     "The chart reads a value, yet the value cannot do what it says.",
 	Examine: shadowedVariables,
 	Relate:  earlyReferences,
+	Mend:    mendOrder,
 	Try: func(p *Pass) {
 		stuckSwitches(p)
 		droppedZeros(p)

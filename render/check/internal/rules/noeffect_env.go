@@ -8,6 +8,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"helm-tweak/model"
+	"helm-tweak/render/check/internal/blame"
+	"helm-tweak/render/check/internal/finding"
 	"helm-tweak/render/check/internal/probe"
 	"helm-tweak/render/internal/kube"
 )
@@ -70,7 +73,7 @@ func earlyReferences(objects []probe.Rendered) (symptoms []*probe.Symptom) {
 					}
 					s := suspect(o.Object, field.Child("env").Item(i).Child("value"),
 						"the container %s defines %s only after %s, so $(%s) stays as it is written", c.Name, name, v.Name, name)
-					s.Own = true
+					s.Own, s.Evidence = true, name
 					symptoms = append(symptoms, &probe.Symptom{Rendered: o, Sign: s})
 					break
 				}
@@ -78,6 +81,20 @@ func earlyReferences(objects []probe.Rendered) (symptoms []*probe.Symptom) {
 		}
 	}
 	return symptoms
+}
+
+// mendOrder moves a variable above the one that refers to it, if both are in one list of the user's.
+func mendOrder(in *probe.Inputs, s *probe.Symptom, c blame.Cause) []finding.Proposal {
+	user := c.Key.Parent()
+	if s.Evidence == "" || !user.Last().IsIndex() {
+		return nil
+	}
+	for key, item := range itemsAt(in.User, user.Parent()) {
+		if key.Last().Index() > user.Last().Index() && textAt(item, "name") == s.Evidence {
+			return []finding.Proposal{finding.Propose("Move "+s.Evidence+" above it", true, model.Move(key, user.Last().Index()))}
+		}
+	}
+	return nil
 }
 
 // An envSource is one item of envFrom.

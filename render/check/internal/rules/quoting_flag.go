@@ -11,6 +11,7 @@ import (
 	"helm-tweak/render/check/internal/finding"
 	"helm-tweak/render/check/internal/probe"
 	"helm-tweak/render/internal/kube"
+	"helm-tweak/render/secret"
 )
 
 // spacedFlag matches a flag, a space and more. A flag of one letter is left
@@ -52,7 +53,11 @@ func flagWithValue(o *kube.Object, t probe.Text) *probe.Sign {
 	if joins || at > 0 && takesFlags(fmt.Sprint(words[at-1])) {
 		return nil
 	}
-	return &probe.Sign{Own: true, Problem: kube.Problem{Message: message}}
+	hasSecret := slices.ContainsFunc(strings.Fields(t.Value), func(word string) bool {
+		flag, _, _ := strings.Cut(word, "=")
+		return strings.HasPrefix(flag, "-") && secret.IsName(strings.TrimLeft(flag, "-"))
+	})
+	return &probe.Sign{Own: true, Secret: hasSecret, Problem: kube.Problem{Message: message}}
 }
 
 func mendFlag(c blame.Cause) (fixes []finding.Proposal) {

@@ -153,7 +153,7 @@ type match struct {
 	near    int    // and the ones whose field has the value, in other company
 	shown   int    // the held and near ones that are the new key's doing
 	extra   int    // facts of the new effect in other fields
-	residue int    // values that stand beside the held ones in their fields, and did not before
+	residue int    // values that stand beside the held ones in their fields, and did not before, or that it newly displaces
 	strays  bool   // the value is in the same field of an object that may be another
 	missing []fact // the wanted ones that do not hold
 }
@@ -209,6 +209,9 @@ func compare(was, now effect) match {
 	m.extra = extraIn(was, now, pairs)
 	if was.carried {
 		m.residue = residueIn(gained, now.with, pairs)
+	}
+	if len(was.lost) == 0 { // it only added, so a key where it replaces a default is second best
+		m.residue += len(now.lost)
 	}
 	return m
 }

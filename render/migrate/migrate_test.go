@@ -68,6 +68,18 @@ func TestEachKindOfChange(t *testing.T) {
 			"configs:\n  cm: &shared\n    url: a.example # public\n    b.c: d\nother: *shared\n",
 		},
 		{
+			"a map that is passed whole is wrapped once",
+			chartOf("1.0.0", "probe: {periodSeconds: 1}", pod+"    livenessProbe: {{ toJson .Values.probe }}"),
+			chartOf("2.0.0", "probe: {spec: {periodSeconds: 1}}", pod+"    livenessProbe: {{ toJson .Values.probe.spec }}"),
+			"probe:\n  periodSeconds: 5\n", "moved probe.periodSeconds → probe.spec.periodSeconds", "probe:\n  spec:\n    periodSeconds: 5\n",
+		},
+		{
+			"an addition does not replace the chart's own entries",
+			chartOf("1.0.0", "jobs: []", settings+"  all.yaml: |\n    jobs:\n    - name: own\n{{ with .Values.jobs }}{{ toYaml . | indent 4 }}{{ end }}"),
+			chartOf("2.0.0", "text: {jobs: '- name: own', more: ''}", settings+"  all.yaml: |\n    jobs:\n{{ .Values.text.jobs | indent 4 }}\n{{ .Values.text.more | indent 4 }}"),
+			"jobs: [{name: mine}]\n", "reshaped jobs → text.more", "text:\n  more: |\n    - name: mine\n",
+		},
+		{
 			"a scalar becomes a map, past a schema that refuses it",
 			chartOf("1.0.0", "expose: false", settings+"  open: '{{ .Values.expose }}'"),
 			chartOf("2.0.0", "expose: {default: false}", settings+"  open: '{{ .Values.expose.default }}'",

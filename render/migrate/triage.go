@@ -93,7 +93,7 @@ func (m *migration) isPlainlyKept(o *override, before, after func(model.Path) ([
 	was, hadDefault := model.Lookup(m.old.chart.Defaults(), o.key)
 	now, hasDefault := model.Lookup(m.next.chart.Defaults(), o.key)
 	switch {
-	case !m.old.reach.CanRead(o.key), m.next.knows(o.key) && !m.old.knows(o.key) && m.isRetypedAbove(o.key): // it is meant for the new chart, or for no chart
+	case !m.old.reach.CanRead(o.key), m.isWrapped(o.key), m.next.knows(o.key) && !m.old.knows(o.key) && m.isRetypedAbove(o.key): // it is meant for the new chart, or for no chart
 		return true
 	case !m.next.reach.CanRead(o.key) || m.isRetyped(o.key):
 		return false
@@ -117,6 +117,24 @@ func (m *migration) isRetyped(key model.Path) bool {
 		if now != nil && own != nil && model.TypeOf(now) != model.TypeOf(was) && model.TypeOf(now) != model.TypeOf(own) {
 			return true
 		}
+	}
+	return false
+}
+
+// isWrapped reports whether a key leads through a map of defaults that has moved
+// into itself. The old chart may pass such a key on, though it is the new one's.
+func (m *migration) isWrapped(key model.Path) bool {
+	for outer := len(key) - 1; outer > 0; outer-- {
+		was, had := model.Lookup(m.old.chart.Defaults(), key[:outer])
+		if !had {
+			continue
+		}
+		for inner := outer + 1; inner < len(key) && model.TypeOf(was) == model.TypeMap; inner++ {
+			if now, _ := model.Lookup(m.next.chart.Defaults(), key[:inner]); model.Equal(was, now) {
+				return m.next.reach.CanRead(key)
+			}
+		}
+		break
 	}
 	return false
 }

@@ -210,9 +210,6 @@ func compare(was, now effect) match {
 	if was.carried {
 		m.residue = residueIn(gained, now.with, pairs)
 	}
-	if len(was.lost) == 0 { // it only added, so a key where it replaces a default is second best
-		m.residue += len(now.lost)
-	}
 	return m
 }
 

@@ -30,6 +30,9 @@ func (m *migration) attempt(o *override, c candidate, home placement) trial {
 	try := func(values model.Values, needs []shape.Setting) bool {
 		e, _ := m.next.measure(values, home, o.value)
 		found := compare(o.was, e)
+		if own, _ := model.Lookup(m.next.chart.Defaults(), home[0].key); len(o.was.lost) == 0 && !isBlank(own) {
+			found.residue += len(e.lost) // it only added, so a key whose default it replaces is second best
+		}
 		if !home.isMove() && thins(o.was, e) {
 			found = match{}
 		}

@@ -3,6 +3,7 @@
 package blame
 
 import (
+	"fmt"
 	"slices"
 
 	"helm-tweak/model"
@@ -54,19 +55,32 @@ func (m *Memory) Find(lab *probe.Lab, s *probe.Symptom, known []*finding.Raw) Ca
 }
 
 func (m *Memory) investigate(q inquiry, known []*finding.Raw) Cause {
-	s, name := q.s, q.s.ID
+	s, name, neighbours := q.s, q.s.ID, q.s.ID
 	if s.Failure == nil {
 		name += "\x00" + s.Name + s.Field.String()
+		neighbours = fmt.Sprintln(s.Kind, s.Name, s.Rule, s.Fault, s.Field.Parent())
 	}
-	// A key that is a bare guess from bisection may have been overtaken by a
-	// better one, but it still cures the symptom while its value stands.
-	c, remembered := m.causes.Get(name)
-	if remembered && model.Equal(c.Value, q.valued(c).Value) {
+	if c, ok := m.recall(q, name); ok {
 		return c
 	}
-	c = q.valued(q.refine(newSearch(q, known).run()))
+	// A template that prints the wrong map makes a fault of each entry. Once
+	// renders are scarce, the switch behind one stands for its neighbours.
+	c, ok := m.recall(q, neighbours)
+	if !ok || !q.lab.Busy() {
+		c = q.valued(q.refine(newSearch(q, known).run()))
+	}
+	if c.Indirect {
+		m.causes.Put(q.lab, neighbours, c)
+	}
 	m.causes.Put(q.lab, name, c)
 	return c
+}
+
+// recall returns a cause that was found before. One that is a bare guess from
+// bisection may have been overtaken by a better, but it holds while its value stands.
+func (m *Memory) recall(q inquiry, name string) (Cause, bool) {
+	c, remembered := m.causes.Get(name)
+	return c, remembered && model.Equal(c.Value, q.valued(c).Value)
 }
 
 // An inquiry asks about one symptom, by rendering with edits to the values that show it.

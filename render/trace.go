@@ -29,8 +29,17 @@ type Trace struct {
 
 // A span is the part of a run's output that is one manifest.
 type span struct {
-	run   *runTrace
-	lines []protocol.Line
+	run *runTrace
+	own []protocol.Line
+	// carried, if set, gives the lines as post-rendering left them. Finding those is slow.
+	carried func() []protocol.Line
+}
+
+func (s span) lines() []protocol.Line {
+	if s.carried != nil {
+		return s.carried()
+	}
+	return s.own
 }
 
 // A runTrace is the provenance of one template's output.
@@ -117,7 +126,7 @@ func (r *Renderer) Trace(ctx context.Context, result *Result) (*Trace, error) {
 	traced := map[string][]span{}
 	for i, place := range a.Places {
 		if run, m := a.traces[place.Run], a.manifests[i]; run != nil {
-			traced[m.Template] = append(traced[m.Template], span{run, run.Lines[place.Line:][:1+strings.Count(m.Text, "\n")]})
+			traced[m.Template] = append(traced[m.Template], span{run: run, own: run.Lines[place.Line:][:1+strings.Count(m.Text, "\n")]})
 		}
 	}
 	seen := map[string]int{}
@@ -144,13 +153,16 @@ func (t *Trace) carriedTo(result *Result) *Trace {
 		if from.run == nil {
 			continue
 		}
-		lines := m.alignment().Lines[1:]
-		carried.spans[i] = span{from.run, make([]protocol.Line, len(lines))}
-		for n, was := range lines {
-			if was > 0 && was <= len(from.lines) {
-				carried.spans[i].lines[n] = from.lines[was-1]
+		carried.spans[i] = span{run: from.run, carried: sync.OnceValue(func() []protocol.Line {
+			origins := m.alignment().Lines[1:]
+			lines := make([]protocol.Line, len(origins))
+			for n, was := range origins {
+				if was > 0 && was <= len(from.own) {
+					lines[n] = from.own[was-1]
+				}
 			}
-		}
+			return lines
+		})}
 	}
 	return &carried
 }
@@ -173,10 +185,10 @@ func (t *Trace) Origin(l Line) Origin {
 	if m.CRD {
 		o.Line = max(l.Line, 0)
 	}
-	if l.Line < 1 || l.Line > len(s.lines) {
+	if l.Line < 1 || l.Line > len(s.lines()) {
 		return o
 	}
-	line := s.lines[l.Line-1]
+	line := s.lines()[l.Line-1]
 	if file := s.run.Files[line.File]; file != "" {
 		o.Template, o.Line = file, int(line.Line)
 	}

@@ -18,10 +18,12 @@ type Memory struct {
 	switches   probe.Memo[model.Path]    // the switch that keeps a key from being read
 	zeros      probe.Memo[[]finding.Raw] // those that a condition drops
 	vocabulary vocabulary                // by the last reach analysis
+	reused     bool                      // a check has ended
 }
 
 // Age ends a check, and forgets what it did not use.
 func (m *Memory) Age() {
+	m.reused = true
 	m.verdicts.Age()
 	m.inert.Age()
 	m.switches.Age()

@@ -56,7 +56,11 @@ func (u unusedKeys) visit(parent model.Path, entries model.Values) {
 }
 
 // isInUse reports whether the render read a key that cannot be overlooked either.
+// That spares a single check the analysis. Over many, one analysis costs less than their traces.
 func (u unusedKeys) isInUse(key model.Path) bool {
+	if u.memory.reused {
+		return false
+	}
 	if trace := u.Trace(); trace == nil || !trace.Reads(key) {
 		return false
 	}

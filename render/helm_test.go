@@ -86,7 +86,7 @@ func followsHelm(t *testing.T, c *Chart, edits int) (rendered int) {
 	trace, reach := must(r.Trace(t.Context(), must(r.Render(t.Context(), user)))), c.Reach(user)
 	var unreachable pathSet
 	for _, s := range trace.spans {
-		for _, line := range s.lines {
+		for _, line := range s.lines() {
 			for _, source := range line.Sources {
 				if p := s.run.paths[source.Key]; provenance.Rank(source.Rank) == provenance.Whole && !reach.CanRead(p) {
 					unreachable.add(p)

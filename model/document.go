@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -13,7 +12,6 @@ import (
 
 	"golang.org/x/text/encoding"
 
-	"helm-tweak/internal/helm"
 	"helm-tweak/model/internal/yamledit"
 )
 
@@ -172,56 +170,12 @@ func (d *Document) applyOne(edit Edit) (*Document, error) {
 		return nil, fmt.Errorf("%s: %w", d.name, err)
 	}
 	for text := range tree.Proposals(edit.change(), d.values, d.isJSON()) {
-		values, err := d.readBack(tree, edit.Path, text)
+		values, err := readBack(d, tree, edit.Path, text)
 		if err == nil && fulfils(newDocument(d.name, nil, nil, text, values), edit, want, tree) {
 			return d.rewritten(text, values)
 		}
 	}
 	return nil, fmt.Errorf("%s: cannot change %s without disturbing other values; edit the file as text", d.name, edit.Path)
-}
-
-// readBack returns what Helm reads from a text that was proposed for an edit at p.
-// Where it can, it has Helm read only the entries around the change, and shares
-// the other values with d.
-func (d *Document) readBack(tree *yamledit.Tree, p Path, text string) (Values, error) {
-	read := helm.For(d.helm).ReadValues
-	window, found := tree.Window(p.raw(), text)
-	if !found {
-		return read([]byte(text))
-	}
-	entries, sound := window.Read(read)
-	around, _ := Lookup(d.values, p[:window.Depth])
-	old, _ := around.(Values)
-	next := maps.Clone(old)
-	for _, name := range window.Names {
-		_, known := next[name]
-		sound = sound && known
-		delete(next, name)
-	}
-	for name, v := range entries {
-		if _, repeated := next[name]; repeated || !sound {
-			return read([]byte(text))
-		}
-		if next[name] = v; v != nil && Equal(old[name], v) {
-			next[name] = old[name]
-		}
-	}
-	if !sound {
-		return read([]byte(text))
-	}
-	return With(d.values, p[:window.Depth], next), nil
-}
-
-// fulfils reports whether d holds the wanted values, apart from aliases that
-// followed their anchor.
-func fulfils(d *Document, edit Edit, want Values, before *yamledit.Tree) bool {
-	for _, p := range Differences(d.values, want) {
-		after, err := d.tree()
-		if err != nil || p.Overlaps(edit.Path) || !before.Borrowed(p.raw()) && !after.Borrowed(p.raw()) {
-			return false
-		}
-	}
-	return true
 }
 
 func (d *Document) isJSON() bool {

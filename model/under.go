@@ -44,12 +44,12 @@ func (ls Layers) MayDivide() bool {
 		if l.Document == nil {
 			return l.Flag.Kind == FlagJSON
 		}
-		return !l.Document.isInline() && !helm.ReadAlike([]byte(l.Document.text))
+		return !isInline(l.Document) && !helm.ReadAlike([]byte(l.Document.text))
 	})
 }
 
 // isInline reports whether the document is a map in a manifest, and not a text of its own.
-func (d *Document) isInline() bool {
+func isInline(d *Document) bool {
 	return d.part != nil && (d.part.kind == partMap || d.part.kind == partSpan || d.part.kind == partList)
 }
 
@@ -57,7 +57,7 @@ func (d *Document) isInline() bool {
 // file. That version then reads back each edit. A map inside a manifest never
 // reaches Helm as text, so it stays as it is. The error is a *SyntaxError.
 func (d *Document) Under(v Helm) (*Document, error) {
-	if d.helm.Is(v) || d.isInline() {
+	if d.helm.Is(v) || isInline(d) {
 		return d, nil
 	}
 	return d.other()

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 )
 
 // A listing is a folder's files and folders, sorted. It leaves out hidden
@@ -70,10 +71,19 @@ func (l listing) with(present map[string]bool) listing {
 	return next
 }
 
+// A disk says which files and folders of a repository exist.
+type disk struct {
+	folder
+	// present says which files exist, or do not, unlike those on the real disk.
+	present map[string]bool
+	listing func() listing
+	stats   atomic.Pointer[sync.Map] // what the real disk has said, while the catalog is made
+}
+
 // A presence is what a name stands for on disk.
 type presence struct{ exists, isFolder bool }
 
-func (r *Repository) stat(name string) presence {
+func (r *disk) stat(name string) presence {
 	stats := r.stats.Load()
 	if stats != nil {
 		if known, ok := stats.Load(name); ok {
@@ -89,7 +99,7 @@ func (r *Repository) stat(name string) presence {
 }
 
 // remember answers from the listing and from earlier answers, until the returned function is called.
-func (r *Repository) remember() (forget func()) {
+func (r *disk) remember() (forget func()) {
 	stats := new(sync.Map)
 	for _, name := range r.listing().files {
 		stats.Store(name, presence{exists: true})
@@ -101,7 +111,7 @@ func (r *Repository) remember() (forget func()) {
 	return func() { r.stats.Store(nil) }
 }
 
-func (r *Repository) exists(name string) bool {
+func (r *disk) exists(name string) bool {
 	if len(r.present) == 0 {
 		return r.stat(name).exists
 	}
@@ -111,7 +121,7 @@ func (r *Repository) exists(name string) bool {
 	return r.stat(name).exists || r.isFolder(name)
 }
 
-func (r *Repository) isFolder(name string) bool {
+func (r *disk) isFolder(name string) bool {
 	if p := r.stat(name); p.exists || len(r.present) == 0 {
 		return p.isFolder
 	}
@@ -166,7 +176,7 @@ func isKustomization(file string) bool {
 	return slices.Contains(kustomizationNames, filepath.Base(file))
 }
 
-func (r *Repository) kustomizationIn(dir string) (string, bool) {
+func (r *disk) kustomizationIn(dir string) (string, bool) {
 	for _, name := range kustomizationNames {
 		if file := filepath.Join(dir, name); dir != "" && r.exists(file) {
 			return file, true

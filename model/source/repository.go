@@ -26,14 +26,9 @@ type Repository struct {
 	// Programs must be set before the first use, if at all.
 	Programs Programs
 
-	folder
+	disk
+	read ReadFunc // gives the files as they are without unsaved edits
 
-	// read gives the files as they are without unsaved edits, and present says
-	// which of them exist, or do not, unlike those on disk.
-	read    ReadFunc
-	present map[string]bool
-
-	listing func() listing
 	// referable holds the files that could declare a release, be referred to by one or install its controller,
 	// as first read.
 	referable func() map[string][]byte
@@ -42,10 +37,9 @@ type Repository struct {
 	catalog   func() *Catalog
 	installed func() []installation
 	crds      func() []string
-	indexes   sync.Map                 // kind to a function that returns the files of each name
-	stats     atomic.Pointer[sync.Map] // what the disk has said, while the catalog is made
-	holders   sync.Map                 // kind and name to the files that mention both
-	parents   sync.Map                 // chart folder to its applicationTemplates
+	indexes   sync.Map // kind to a function that returns the files of each name
+	holders   sync.Map // kind and name to the files that mention both
+	parents   sync.Map // chart folder to its applicationTemplates
 	clusters  memo[*cluster]
 	files     memo[*evaluation] // of ApplicationSets and what charts render
 
@@ -74,7 +68,7 @@ type caches struct {
 // Without one, it is the working directory if path lies below that, and else
 // the path's own folder. Nothing is read until it is needed.
 func Open(path string) *Repository {
-	r := &Repository{folder: folder{root: path, relative: !filepath.IsAbs(path)}, read: model.ReadFile, caches: &caches{}}
+	r := &Repository{disk: disk{folder: folder{root: path, relative: !filepath.IsAbs(path)}}, read: model.ReadFile, caches: &caches{}}
 	r.workDir, _ = os.Getwd() // without one, no relative path can be read either
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		r.root = filepath.Dir(path)
@@ -92,7 +86,7 @@ func Open(path string) *Repository {
 // At returns the repository as a revision has it: with other contents, and with
 // the files in present existing or not, whatever the disk says. No other file may differ.
 func (r *Repository) At(read ReadFunc, present map[string]bool) *Repository {
-	at := &Repository{folder: r.folder, read: read, present: map[string]bool{}, caches: r.caches}
+	at := &Repository{disk: disk{folder: r.folder, present: map[string]bool{}}, read: read, caches: r.caches}
 	for name, is := range present {
 		at.present[r.tidy(name)] = is
 	}

@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"slices"
 
+	"helm-tweak/internal/heap"
 	"helm-tweak/model"
 	"helm-tweak/model/source"
 	"helm-tweak/render"
@@ -38,7 +39,7 @@ type Changes struct {
 // Changed finds the releases that the working tree changes against a git
 // revision. It reads the values of only those that a changed file could reach.
 func (o *Opener) Changed(args []string, ref string) (*Changes, error) {
-	defer hurry()()
+	defer heap.Hurry()()
 	path := args[len(args)-1]
 	if o.AreManifests(args) { // while git runs
 		o.Charts.deployed.Store(true)

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"helm-tweak/internal/heap"
 	"helm-tweak/model/source"
 	"helm-tweak/render"
 	"helm-tweak/render/check"
@@ -23,8 +24,15 @@ import (
 // becomes a finding, and leaves the others alone.
 func (o *Opener) checkReleases(ctx context.Context, paths []string, fix bool, against string) (Verdict, error) {
 	render.Warm()
-	defer hurry()()
-	f, changes, err := o.toCheck(paths, against)
+	defer heap.Hurry()()
+	var f Found
+	var changes *Changes
+	var err error
+	if against == "" {
+		f, err = o.find(paths, false)
+	} else if changes, err = o.Changed(paths, against); err == nil {
+		f = changes.Found
+	}
 	if err != nil {
 		return Verdict{}, err
 	}
@@ -55,18 +63,6 @@ func (o *Opener) checkReleases(ctx context.Context, paths []string, fix bool, ag
 		all.add(v)
 	}
 	return all.Verdict, ctx.Err()
-}
-
-func (o *Opener) toCheck(paths []string, against string) (Found, *Changes, error) {
-	if against == "" {
-		f, err := o.find(paths, false)
-		return f, nil, err
-	}
-	c, err := o.Changed(paths, against)
-	if err != nil {
-		return Found{}, nil, err
-	}
-	return c.Found, c, nil
 }
 
 // A merger joins verdicts. A fault in a base or a chart shows in each of its

@@ -7,10 +7,10 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 	"strings"
 
+	"helm-tweak/internal/heap"
 	"helm-tweak/model/source"
 	"helm-tweak/render/check"
 	"helm-tweak/render/secret"
@@ -57,16 +57,8 @@ type search struct {
 // [NAME] CHART, as far as --release and --env pick them.
 func (o *Opener) Find(args []string) (Found, error) { return o.find(args, true) }
 
-// hurry has the garbage collector run seldom, until the returned function is
-// called. A pass over a repository makes much that it would only look at in vain.
-func hurry() (calm func()) {
-	const percent = 400
-	was := debug.SetGCPercent(percent)
-	return func() { debug.SetGCPercent(was) }
-}
-
 func (o *Opener) find(args []string, whole bool) (Found, error) {
-	defer hurry()()
+	defer heap.Hurry()()
 	s := &search{Opener: o, whole: whole, open: func(path string) (*source.Repository, source.ReadFunc, error) {
 		if _, err := os.Stat(path); err != nil && o.AreManifests(args) {
 			_, err = files.Read(path)
@@ -222,17 +214,25 @@ func (s *search) picked() (Found, error) {
 	return s.Found, errors.Join(append(s.Broken, fmt.Errorf("no release %s%s", strings.TrimSpace(what), listed(all)))...)
 }
 
-func (o *Opener) wantedEnvironments() []string {
-	return slices.DeleteFunc(slices.Clone(o.Environments), func(flag string) bool { return strings.Contains(flag, "=") })
+// A Choice is the releases that the command line asks for.
+type Choice struct {
+	// Release picks one of several releases, by name or id.
+	Release string
+	// Environments pick releases too or, as NAME=FILE, define those of a chart.
+	Environments []string
 }
 
-func (o *Opener) pick(all []*source.Release) []*source.Release {
-	if i := slices.IndexFunc(all, func(r *source.Release) bool { return r.FullID == o.Release && r.FullID != r.Name }); i >= 0 {
+func (c Choice) wantedEnvironments() []string {
+	return slices.DeleteFunc(slices.Clone(c.Environments), func(flag string) bool { return strings.Contains(flag, "=") })
+}
+
+func (c Choice) pick(all []*source.Release) []*source.Release {
+	if i := slices.IndexFunc(all, func(r *source.Release) bool { return r.FullID == c.Release && r.FullID != r.Name }); i >= 0 {
 		all = all[i : i+1]
 	}
-	wanted := o.wantedEnvironments()
+	wanted := c.wantedEnvironments()
 	return slices.DeleteFunc(slices.Clone(all), func(r *source.Release) bool {
-		return o.Release != "" && !r.Answers(o.Release) || len(wanted) > 0 && !slices.Contains(wanted, r.Environment)
+		return c.Release != "" && !r.Answers(c.Release) || len(wanted) > 0 && !slices.Contains(wanted, r.Environment)
 	})
 }
 

@@ -33,10 +33,7 @@ type Opener struct {
 	Checks  Checks
 	// Helm, if not zero, is the version for every release.
 	Helm model.Helm
-	// Release picks one of several releases, by name or id.
-	Release string
-	// Environments pick releases too or, as NAME=FILE, define those of a chart.
-	Environments []string
+	Choice
 	// RunHelmfile allows the user's helmfile to be run.
 	RunHelmfile bool
 

@@ -104,17 +104,17 @@ func (s *Snapshot) Without(drop func(model.Layer) bool) (*Snapshot, error) {
 }
 
 // standIn returns the strongest layer whose values cannot be read here, or nil.
-func (s *Snapshot) standIn() *model.Layer {
-	for i, l := range slices.Backward(s.Layers) {
+func (r *Release) standIn() *model.Layer {
+	for i, l := range slices.Backward(r.Layers) {
 		if l.StandIn && l.Document != nil {
-			return &s.Layers[i]
+			return &r.Layers[i]
 		}
 	}
 	return nil
 }
 
 // CanAssume reports whether a layer that cannot be read here could supply a key.
-func (s *Snapshot) CanAssume() bool { return s.standIn() != nil }
+func (r *Release) CanAssume() bool { return r.standIn() != nil }
 
 // Assume returns the release with a token at key in that layer.
 func (s *Snapshot) Assume(key model.Path) (*Snapshot, error) {

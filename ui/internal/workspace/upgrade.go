@@ -43,24 +43,24 @@ func (s *Snapshot) PlanFrom(ctx context.Context, old *render.Chart, progress fun
 
 // namedVersion returns the version that some files give the release's chart.
 // For a chart on disk, that is the name of its folder or archive.
-func (s *Snapshot) namedVersion(f *files.State) string {
-	r, err := s.Declared.Reread(f.Read)
+func (r *Release) namedVersion(f *files.State) string {
+	declared, err := r.Declared.Reread(f.Read)
 	if err != nil {
 		return ""
 	}
-	if r.Chart.Path != "" {
-		return filepath.Base(r.Chart.Path)
+	if declared.Chart.Path != "" {
+		return filepath.Base(declared.Chart.Path)
 	}
-	_, version := r.ChartName()
+	_, version := declared.ChartName()
 	return version
 }
 
 // withVersion returns the files with the release's chart at a version. That may
 // be written in a base, a patch, a source or a variable, so each place that
 // spells the present one is tried.
-func (s *Snapshot) withVersion(f *files.State, version string) (*files.State, error) {
+func (r *Release) withVersion(f *files.State, version string) (*files.State, error) {
 	const mostTries = 200
-	old := s.namedVersion(f)
+	old := r.namedVersion(f)
 	if old == version {
 		return f, nil
 	}
@@ -69,7 +69,7 @@ func (s *Snapshot) withVersion(f *files.State, version string) (*files.State, er
 	}
 	pattern := regexp.MustCompile(`(?m)(?:^|[^\w.-])(` + regexp.QuoteMeta(old) + `)(?:$|[^\w.+-])`)
 	names, tries := f.Names(), 0
-	slices.SortStableFunc(names, func(a, b string) int { return ordinal(s.Declared.Declares(b)) - ordinal(s.Declared.Declares(a)) })
+	slices.SortStableFunc(names, func(a, b string) int { return ordinal(r.Declared.Declares(b)) - ordinal(r.Declared.Declares(a)) })
 	for _, name := range names {
 		data, _ := f.Read(name) // one that cannot be read spells nothing
 		for _, at := range pattern.FindAllSubmatchIndex(data, -1) {
@@ -78,7 +78,7 @@ func (s *Snapshot) withVersion(f *files.State, version string) (*files.State, er
 				if tries++; err != nil || len(docs) == 0 || tries > mostTries {
 					continue
 				}
-				if next, err := f.With(docs[:1], nil); err == nil && s.namedVersion(next) == version {
+				if next, err := f.With(docs[:1], nil); err == nil && r.namedVersion(next) == version {
 					return next, nil
 				}
 			}
@@ -182,10 +182,10 @@ func (u *Upgrade) setVersion(s *Snapshot, to *render.Chart) {
 }
 
 // reachOf returns the other releases that have a layer which sets a key.
-func (s *Snapshot) reachOf(key model.Path) (ids []string) {
-	for i, l := range s.Layers {
+func (r *Release) reachOf(key model.Path) (ids []string) {
+	for i, l := range r.Layers {
 		if l.Sets(key) {
-			ids = append(ids, s.Reach(i)...)
+			ids = append(ids, r.Reach(i)...)
 		}
 	}
 	return ids

@@ -127,8 +127,10 @@ func errAt(d *Document, p Path, message string) error {
 
 // rewritten returns the document with new text, which reads as values.
 func (d *Document) rewritten(text string, values Values) (*Document, error) {
-	encoded, err := d.encoding.NewEncoder().String(text)
-	data := []byte(encoded)
+	data, err := []byte(text), error(nil)
+	if d.encoding != encoding.Nop { // which would copy it again
+		data, err = d.encoding.NewEncoder().Bytes(data)
+	}
 	switch {
 	case err != nil:
 		return nil, err

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -171,6 +172,7 @@ func (l *lane) receive(response *protocol.Response, mode protocol.Mode) answer {
 		l.manifests[d.ID] = &Manifest{
 			Template: d.Template, APIVersion: d.APIVersion, Kind: d.Kind, Name: d.Name, Namespace: d.Namespace,
 			Hook: d.Hook, CRD: d.CRD, Broken: d.Broken, Text: d.Text, tail: d.Tail, generated: d.Generated,
+			lines: 1 + strings.Count(d.Text, "\n"),
 		}
 	}
 	a := answer{Response: response, manifests: make([]*Manifest, len(response.Order))}

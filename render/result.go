@@ -69,6 +69,7 @@ type Manifest struct {
 	head      *string // what stands above Text, if not the usual lines
 	original  *Manifest
 	alignment func() manifest.Alignment
+	lines     int // of Text, where they were counted on arrival
 }
 
 // Generated reports whether a line of Text, counted from 1, holds a random
@@ -76,6 +77,13 @@ type Manifest struct {
 func (m *Manifest) Generated(line int) bool {
 	_, found := slices.BinarySearch(m.generated, line)
 	return found
+}
+
+func (m *Manifest) lineCount() int {
+	if m.lines > 0 {
+		return m.lines
+	}
+	return 1 + strings.Count(m.Text, "\n")
 }
 
 func (m *Manifest) header() string {
@@ -112,7 +120,7 @@ func (r *Result) lineStarts() []int {
 		for _, m := range r.Manifests {
 			line += strings.Count(m.header(), "\n")
 			r.starts = append(r.starts, line)
-			line += 1 + strings.Count(m.Text, "\n") + strings.Count(m.tail, "\n")
+			line += m.lineCount() + strings.Count(m.tail, "\n")
 		}
 	})
 	return r.starts

@@ -96,11 +96,17 @@ func newDocument(name string, data []byte, enc encoding.Encoding, text string, v
 	}
 	d := &Document{
 		name: name, data: data, encoding: enc, text: text, values: values,
-		tree:      sync.OnceValues(func() (*yamledit.Tree, error) { return yamledit.Parse(text) }),
-		commented: sync.OnceValues(func() (*yamledit.Tree, error) { return yamledit.ParseCommented(text) }),
-		lines:     sync.OnceValue(func() []int { return lineStarts(text) }),
-		params:    sync.OnceValue(func() map[string]string { return paramComments(text) }),
+		tree:   sync.OnceValues(func() (*yamledit.Tree, error) { return yamledit.Parse(text) }),
+		lines:  sync.OnceValue(func() []int { return lineStarts(text) }),
+		params: sync.OnceValue(func() map[string]string { return paramComments(text) }),
 	}
+	d.commented = sync.OnceValues(func() (*yamledit.Tree, error) {
+		tree, err := d.tree()
+		if err != nil {
+			return nil, err
+		}
+		return tree.Commented()
+	})
 	d.other = sync.OnceValues(func() (*Document, error) { return reread(d, d.helm.Other()) })
 	return d
 }
@@ -170,10 +176,15 @@ func (d *Document) applyOne(edit Edit) (*Document, error) {
 		return nil, fmt.Errorf("%s: %w", d.name, err)
 	}
 	for text := range tree.Proposals(edit.change(), d.values, d.isJSON()) {
-		values, err := readBack(d, tree, edit.Path, text)
-		if err == nil && fulfils(newDocument(d.name, nil, nil, text, values), edit, want, tree) {
-			return d.rewritten(text, values)
+		values, window, err := readBack(d, tree, edit.Path, text)
+		if err != nil || !fulfils(newDocument(d.name, nil, nil, text, values), edit, want, tree) {
+			continue
 		}
+		next, err := d.rewritten(text, values)
+		if err == nil && window != nil && next.text == text {
+			next.tree = sync.OnceValues(window.Tree)
+		}
+		return next, err
 	}
 	return nil, fmt.Errorf("%s: cannot change %s without disturbing other values; edit the file as text", d.name, edit.Path)
 }

@@ -197,6 +197,8 @@ func checkEdit(t *testing.T, doc *model.Document, edit model.Edit) *model.Docume
 	}
 	if whole := parse(t, string(next.Bytes())); !reflect.DeepEqual(next.Values(), whole.Values()) {
 		fail("the document holds other values than its text %.2000q", next.Bytes())
+	} else if !model.SameTree(next, whole) {
+		fail("the document has other positions than its text %.2000q", next.Bytes())
 	}
 	if !bytes.Equal(doc.Bytes(), before) {
 		fail("the document that undo returns to has changed")

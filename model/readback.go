@@ -11,12 +11,16 @@ import (
 
 // readBack returns what Helm reads from a text that was proposed for an edit at p.
 // Where it can, it has Helm read only the entries around the change, and shares
-// the other values with d.
-func readBack(d *Document, tree *yamledit.Tree, p Path, text string) (Values, error) {
+// the other values with d. It then returns their window too.
+func readBack(d *Document, tree *yamledit.Tree, p Path, text string) (Values, *yamledit.Window, error) {
 	read := helm.For(d.helm).ReadValues
+	whole := func() (Values, *yamledit.Window, error) {
+		values, err := read([]byte(text))
+		return values, nil, err
+	}
 	window, found := tree.Window(p.raw(), text)
 	if !found {
-		return read([]byte(text))
+		return whole()
 	}
 	entries, sound := window.Read(read)
 	around, _ := Lookup(d.values, p[:window.Depth])
@@ -29,16 +33,16 @@ func readBack(d *Document, tree *yamledit.Tree, p Path, text string) (Values, er
 	}
 	for name, v := range entries {
 		if _, repeated := next[name]; repeated || !sound {
-			return read([]byte(text))
+			return whole()
 		}
 		if next[name] = v; v != nil && Equal(old[name], v) {
 			next[name] = old[name]
 		}
 	}
 	if !sound {
-		return read([]byte(text))
+		return whole()
 	}
-	return With(d.values, p[:window.Depth], next), nil
+	return With(d.values, p[:window.Depth], next), &window, nil
 }
 
 // fulfils reports whether d holds the wanted values, apart from aliases that

@@ -88,6 +88,19 @@ func ParseCommented(src string) (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
+	return t.annotate(), nil
+}
+
+// Commented returns what ParseCommented gives for the tree's text.
+func (t *Tree) Commented() (*Tree, error) {
+	if t.root.linked {
+		return ParseCommented(t.src)
+	}
+	return newTree(t.src, t.root.moved(0)).annotate(), nil
+}
+
+func (t *Tree) annotate() *Tree {
+	src := t.src
 	var entries []*Entry
 	slots := map[*Node]*Entry{}
 	var list func(n *Node)
@@ -138,7 +151,7 @@ func ParseCommented(src string) (*Tree, error) {
 			}
 		}
 	}
-	return t, nil
+	return t
 }
 
 // A commenter adds comments to a document that lacks them.

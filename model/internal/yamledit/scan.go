@@ -3,7 +3,6 @@ package yamledit
 import (
 	"fmt"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	yaml "go.yaml.in/yaml/v3"
@@ -21,8 +20,7 @@ func Parse(src string) (*Tree, error) {
 	if len(doc.Content) > 0 {
 		root = doc.Content[0]
 	}
-	t := &Tree{src: src, root: s.node(root, false)}
-	t.indents = sync.OnceValue(t.findIndents)
+	t := newTree(src, s.node(root, false))
 	if s.lost {
 		return nil, fmt.Errorf("line %d: this YAML spelling cannot be edited in place", 1+strings.Count(src[:s.lostAt], "\n"))
 	}

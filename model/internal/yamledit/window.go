@@ -17,6 +17,12 @@ type Window struct {
 
 	lines  string // as proposed
 	margin string
+
+	old    *Tree
+	text   string // all that is proposed
+	path   []Step // to the map
+	first  int    // the run's place among the map's entries
+	offset int    // and in the text
 }
 
 // Read returns the entries of the run as proposed, by a parser of documents. It
@@ -50,7 +56,8 @@ func (t *Tree) Window(path []Step, text string) (w Window, found bool) {
 			break
 		}
 		if inner, ok := t.windowIn(n, from, to, text); ok {
-			w, w.Depth, found = inner, depth, true
+			w, found = inner, true
+			w.Depth, w.path = depth, path[:depth]
 		}
 		e := n.entry(step)
 		if e == nil {
@@ -68,7 +75,8 @@ func (t *Tree) windowIn(n *Node, from, to int, text string) (Window, bool) {
 	if first--; first < 0 || n.entries[first].mark < 0 || n.entries[first].mark > from || !startsLine(t.src, n.entries[first].start) {
 		return Window{}, false
 	}
-	w := Window{margin: indentation(t.src, n.entries[first].start)}
+	start := n.entries[first].start
+	w := Window{margin: indentation(t.src, start), old: t, text: text, first: first, offset: lineStart(t.src, start)}
 	for _, e := range n.entries[first:] {
 		if e.key.linked || e.value.linked {
 			break
@@ -76,7 +84,7 @@ func (t *Tree) windowIn(n *Node, from, to int, text string) (Window, bool) {
 		w.Names = append(w.Names, e.name)
 		next := (&scanner{src: t.src, pos: e.end()}).next()
 		if end := lineStart(t.src, next); end >= to && startsLine(t.src, next) {
-			w.lines = text[lineStart(t.src, n.entries[first].start) : end+len(text)-len(t.src)]
+			w.lines = text[w.offset : end+len(text)-len(t.src)]
 			return w, strings.HasSuffix(w.lines, "\n")
 		}
 	}

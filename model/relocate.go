@@ -87,7 +87,7 @@ func (s Stack) Transfer(from, to Path, source, destination int) (Stack, error) {
 func (d *Document) Relocate(from, to Path) (*Document, error) {
 	value, _ := Lookup(d.values, from)
 	// A key that holds nothing else is renamed where it stands.
-	for n := 0; n < min(len(from), len(to)); n++ {
+	for n := range min(len(from), len(to)) {
 		if from[n] == to[n] {
 			continue
 		}

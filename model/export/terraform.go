@@ -80,7 +80,7 @@ var (
 func quoteHCL(s string) string { return hclEscapes.Replace(model.FormatJSON(s, "")) }
 
 // readTerraform evaluates the text with Terraform's own parser and yamlencode.
-func readTerraform(text string, o Options) (model.Values, error) {
+func readTerraform(text string, _ Options) (model.Values, error) {
 	file, faults := hclsyntax.ParseConfig([]byte(text), "export.tf", hcl.InitialPos)
 	if faults.HasErrors() {
 		return nil, faults

@@ -220,7 +220,7 @@ func (g *guide) ranked(o *override, facts []fact) []candidate {
 	isFew := len(filter(tops, func(c candidate) bool { return c.fresh })) <= mostEntries
 	var found []candidate
 	for i, c := range tops {
-		if i >= mostEntries && !(isFew && c.fresh) {
+		if i >= mostEntries && (!isFew || !c.fresh) {
 			continue
 		}
 		if isFew && c.fresh {

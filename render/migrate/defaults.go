@@ -19,7 +19,7 @@ func (m *migration) defaults() []Change {
 		after, has := model.Lookup(now, key)
 		// A key that came or went counts only in a map that both versions pass on.
 		isEntry := had != has && m.old.reads(key).Copied && m.next.reads(key).Copied && m.old.knows(key.Parent())
-		isChanged := had && has && (model.TypeOf(before) == model.TypeOf(after) || before == nil || after == nil) && !(isBlank(before) && isBlank(after))
+		isChanged := had && has && (model.TypeOf(before) == model.TypeOf(after) || before == nil || after == nil) && (!isBlank(before) || !isBlank(after))
 		if (isEntry || isChanged) && !isSet(m.user, key) && !isSet(m.next.values, key) && !slices.ContainsFunc(keys, key.Equal) {
 			keys = append(keys, key)
 		}

@@ -165,7 +165,7 @@ func (t *table) typingAmongMany(b *testing.B, l layout) {
 			if count > 1 {
 				term.Await("✓").Await(" to go").Type("app-0 prod" + enter)
 			}
-			return percentile(typeInto(term.Await("apiVersion: "), "", []string{sampleCharts[0].key}, 25), 50)
+			return percentile(typeInto(term.Await(" resource "), "", []string{sampleCharts[0].key}, 25), 50)
 		}
 	}
 	many, one := typing(repositorySize), typing(1)

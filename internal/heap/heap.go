@@ -54,7 +54,7 @@ func (k *Keeper) Idle() {
 // pace sets how far the heap may grow between collections. A large one takes so
 // long to collect that doing it more often than Go would slows every key press.
 func pace() {
-	const large, tight, usual = 96 << 20, 30, 100
+	const large, tight, usual = 256 << 20, 30, 100
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
 	if live[0].Value.Uint64() < large {

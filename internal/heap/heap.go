@@ -32,7 +32,13 @@ func Settled() bool { return ballast.Load() == nil }
 
 // A Keeper has a settled process leave little garbage lying, and give memory
 // back to the system whenever work pauses.
-type Keeper struct{ timer *time.Timer }
+type Keeper struct {
+	// Large is the live heap, in bytes, from which a collection takes so long
+	// that making more of them than Go would slows every key press.
+	Large uint64
+
+	timer *time.Timer
+}
 
 // Busy says that work has begun.
 func (k *Keeper) Busy() {
@@ -46,18 +52,17 @@ func (k *Keeper) Idle() {
 	const pause = 300 * time.Millisecond
 	k.Busy()
 	if Settled() {
-		pace()
+		k.pace()
 		k.timer = time.AfterFunc(pause, debug.FreeOSMemory)
 	}
 }
 
-// pace sets how far the heap may grow between collections. A large one takes so
-// long to collect that doing it more often than Go would slows every key press.
-func pace() {
-	const large, tight, usual = 256 << 20, 30, 100
+// pace sets how far the heap may grow between collections.
+func (k *Keeper) pace() {
+	const tight, usual = 30, 100
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
-	if live[0].Value.Uint64() < large {
+	if live[0].Value.Uint64() < k.Large {
 		debug.SetGCPercent(tight)
 	} else {
 		debug.SetGCPercent(usual)

@@ -54,7 +54,7 @@ func Main() {
 	s := &session.Session{Progress: func(template string) { running.Store(template) }}
 	out := gob.NewEncoder(os.Stdout)
 	var limits protocol.Limits
-	var memory heap.Keeper
+	memory := heap.Keeper{Large: 96 << 20} // a render makes far more garbage than a frame
 	for j := range jobs {
 		memory.Busy()
 		if j.request.Limits != limits {

@@ -167,7 +167,7 @@ func (l *Live) signal() {
 func (l *Live) run(t *turn) {
 	analysed := t.analysed // nil once it has been seen to close
 	var idle <-chan time.Time
-	var memory heap.Keeper
+	memory := heap.Keeper{Large: 256 << 20}
 	defer memory.Busy()
 	for l.ctx.Err() == nil {
 		l.mu.Lock()

@@ -23,26 +23,27 @@ func readBack(d *Document, tree *yamledit.Tree, p Path, text string) (Values, *y
 		return whole()
 	}
 	entries, sound := window.Read(read)
-	around, _ := Lookup(d.values, p[:window.Depth])
+	if !sound {
+		return whole()
+	}
+	around, _ := Lookup(d.values, p[:window.Depth()])
 	old, _ := around.(Values)
 	next := maps.Clone(old)
 	for _, name := range window.Names {
-		_, known := next[name]
-		sound = sound && known
+		if _, known := next[name]; !known {
+			return whole()
+		}
 		delete(next, name)
 	}
 	for name, v := range entries {
-		if _, repeated := next[name]; repeated || !sound {
+		if _, repeated := next[name]; repeated {
 			return whole()
 		}
 		if next[name] = v; v != nil && Equal(old[name], v) {
 			next[name] = old[name]
 		}
 	}
-	if !sound {
-		return whole()
-	}
-	return With(d.values, p[:window.Depth], next), &window, nil
+	return With(d.values, p[:window.Depth()], next), &window, nil
 }
 
 // fulfils reports whether d holds the wanted values, apart from aliases that

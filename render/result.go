@@ -144,7 +144,7 @@ func (r *Result) Number(l Line) int { return r.Start(l.Manifest) + l.Line - 1 }
 // blank lines between two manifests.
 func (r *Result) At(number int) (Line, bool) {
 	starts := r.lineStarts()
-	i := sort.Search(len(starts), func(i int) bool { return starts[i]+strings.Count(r.Manifests[i].Text, "\n") >= number })
+	i := sort.Search(len(starts), func(i int) bool { return starts[i]+r.Manifests[i].lineCount() > number })
 	if i == len(starts) || number <= len(r.lead) || number < starts[i]-strings.Count(r.Manifests[i].header(), "\n") {
 		return Line{}, false
 	}

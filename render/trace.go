@@ -126,7 +126,7 @@ func (r *Renderer) Trace(ctx context.Context, result *Result) (*Trace, error) {
 	traced := map[string][]span{}
 	for i, place := range a.Places {
 		if run, m := a.traces[place.Run], a.manifests[i]; run != nil {
-			traced[m.Template] = append(traced[m.Template], span{run: run, own: run.Lines[place.Line:][:1+strings.Count(m.Text, "\n")]})
+			traced[m.Template] = append(traced[m.Template], span{run: run, own: run.Lines[place.Line:][:m.lineCount()]})
 		}
 	}
 	seen := map[string]int{}

@@ -76,7 +76,7 @@ func (t *Trace) Use(p model.Path) Use {
 		if r == nil || !r.any && !whole {
 			continue
 		}
-		for j, line := range s.lines()[:min(len(s.lines()), 1+strings.Count(m.Text, "\n"))] {
+		for j, line := range s.lines()[:min(len(s.lines()), m.lineCount())] {
 			if slices.ContainsFunc(line.Sources, r.covers) {
 				use.Lines = append(use.Lines, Line{i, j + 1})
 			}

@@ -10,8 +10,6 @@ import (
 // changes. In an indented map without anchors, such a run reads alone as it does
 // in its place, so a parser need not see the rest of the file.
 type Window struct {
-	// Depth is how many steps of the path lead to the map.
-	Depth int
 	// Names are the keys that the run had before.
 	Names []string
 
@@ -24,6 +22,9 @@ type Window struct {
 	first  int    // the run's place among the map's entries
 	offset int    // and in the text
 }
+
+// Depth returns how many steps of the path lead to the map.
+func (w Window) Depth() int { return len(w.path) }
 
 // Read returns the entries of the run as proposed, by a parser of documents. It
 // reports false if the new lines break out of their map.
@@ -57,7 +58,7 @@ func (t *Tree) Window(path []Step, text string) (w Window, found bool) {
 		}
 		if inner, ok := t.windowIn(n, from, to, text); ok {
 			w, found = inner, true
-			w.Depth, w.path = depth, path[:depth]
+			w.path = path[:depth]
 		}
 		e := n.entry(step)
 		if e == nil {

@@ -35,7 +35,7 @@ type Session struct {
 	capabilities    helm.Capabilities
 }
 
-// Handle answers one request. Abandoned says whether anybody still waits for it.
+// Handle answers one request. Abandoned turns true once nobody waits for it.
 func (s *Session) Handle(req *protocol.Request, abandoned func() bool) *protocol.Response {
 	r := &render{Session: s, request: req, options: req.Options, abandoned: abandoned}
 	if err := s.update(req); err != nil {

@@ -57,7 +57,7 @@ type Input struct {
 	Release map[string]any
 	// Capabilities is the SDK's object, which is compared by pointer.
 	Capabilities any
-	// Abandoned, once true, ends the render before the next template. It may be nil.
+	// Abandoned, once true, ends the render before the next template.
 	Abandoned func() bool
 }
 
@@ -141,7 +141,7 @@ func (t *Tracer) Render(in Input) []*Run {
 			runs = append(runs, f.runs[0])
 			continue
 		}
-		if in.Abandoned != nil && in.Abandoned() {
+		if in.Abandoned() {
 			break
 		}
 		t.progress(f.name)

@@ -82,6 +82,7 @@ func (e *Engine) landings(ctx context.Context, s *workspace.Snapshot, edit model
 	if err != nil {
 		return nil
 	}
+	checker := e.checkerOf(s)
 	var found []check.Destination
 	for _, m := range result.Manifests {
 		if !strings.Contains(m.Text, marker) {
@@ -89,7 +90,7 @@ func (e *Engine) landings(ctx context.Context, s *workspace.Snapshot, edit model
 		}
 		for i, text := range strings.Split(m.Text, "\n") {
 			if strings.Contains(text, marker) {
-				found = append(found, e.checkerOf(s).Destinations(m, i+1)...)
+				found = append(found, checker.Destinations(m, i+1)...)
 			}
 		}
 	}

@@ -81,7 +81,7 @@ func (l *Live) analyse(ctx context.Context, u Update) *Update {
 	var err error
 	u.Findings, err = l.engine.Check(ctx, u.Snapshot, u.Result)
 	if err == nil {
-		u.Stage, u.Awaited = Checked, false
+		u.Stage = Checked
 		l.send(ctx, u)
 		u.Trace, err = l.engine.Trace(ctx, u.Result)
 	}

@@ -3,7 +3,6 @@ package rules
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"sync"
 
@@ -86,7 +85,7 @@ func (u unusedKeys) declared(key model.Path) bool {
 	return u.HasDefault(key) || slices.Contains(u.Chart.Schema(key.Parent()).Keys, key.Last().Key())
 }
 
-var anchor = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(:|-)\s+&[^\s&]+(\s|$)`) })
+var anchor = lazyPattern(`(:|-)\s+&[^\s&]+(\s|$)`)
 
 // holdsAnchor reports whether a key exists for the sake of a YAML anchor in it.
 func (u unusedKeys) holdsAnchor(n probe.Node) bool {

@@ -6,9 +6,7 @@ import (
 	"fmt"
 	"io"
 	"path"
-	"regexp"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	yaml "go.yaml.in/yaml/v3"
@@ -44,9 +42,9 @@ var soundIn = map[language][]string{languageJSON: {"1"}, languageYAML: {"1"}, la
 
 var (
 	// jsonStart matches text that can only have been meant as JSON.
-	jsonStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*(\[\s*)?\{\s*"[^"\n]*"\s*:`) })
+	jsonStart = lazyPattern(`^\s*(\[\s*)?\{\s*"[^"\n]*"\s*:`)
 	// runTimeTemplate matches a line that a template engine in the container will replace.
-	runTimeTemplate = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^\s*(\{\{|\{%|<%|\$\{?\w+\}?\s*$)`) })
+	runTimeTemplate = lazyPattern(`(?m)^\s*(\{\{|\{%|<%|\$\{?\w+\}?\s*$)`)
 )
 
 // languageOf returns the language that a string is meant in, or "".

@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"helm-tweak/model"
 	"helm-tweak/render/check/internal/blame"
@@ -107,12 +106,8 @@ func suspectTexts(s *probe.Symptom, c blame.Cause) (texts []string) {
 }
 
 var (
-	tokenInside = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`__[A-Za-z]\w*__|\$\{[A-Za-z_][^{}\s]*\}|\$\(?[A-Z][A-Z0-9_]{2,}|#\{\w[\w.]*\}|<[A-Z][A-Z0-9_-]+>|@@?[A-Z]\w+@|%[A-Z]\w+%`)
-	})
-	tokenWord = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(^|[\s"])([A-Z][A-Z0-9]+(_[A-Z0-9]+)+|CHANGEME|PLACEHOLDER|REPLACEME|TODO|TBD)($|[\s"])`)
-	})
+	tokenInside = lazyPattern(`__[A-Za-z]\w*__|\$\{[A-Za-z_][^{}\s]*\}|\$\(?[A-Z][A-Z0-9_]{2,}|#\{\w[\w.]*\}|<[A-Z][A-Z0-9_-]+>|@@?[A-Z]\w+@|%[A-Z]\w+%`)
+	tokenWord   = lazyPattern(`(^|[\s"])([A-Z][A-Z0-9]+(_[A-Z0-9]+)+|CHANGEME|PLACEHOLDER|REPLACEME|TODO|TBD)($|[\s"])`)
 )
 
 // symptomHint continues a message about a value that looks like an undeclared token.

@@ -3,9 +3,7 @@ package rules
 import (
 	"fmt"
 	"path"
-	"regexp"
 	"strings"
-	"sync"
 
 	"helm-tweak/model"
 	"helm-tweak/render"
@@ -78,7 +76,7 @@ func mendTemplate(in *probe.Inputs, s *probe.Symptom, c blame.Cause) (fixes []fi
 	return fixes
 }
 
-var templateAction = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{\{[^{}]*\}\}`) })
+var templateAction = lazyPattern(`\{\{[^{}]*\}\}`)
 
 // escapeForeignActions protects the actions that read none of Helm's objects,
 // as those meant for Prometheus, Grafana or Argo do not.

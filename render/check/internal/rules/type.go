@@ -2,10 +2,8 @@ package rules
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"helm-tweak/model"
 	"helm-tweak/render"
@@ -29,9 +27,7 @@ var typeRule = Rule{
 
 // goFormatting matches what Go prints for a map, a nil and a mismatched verb,
 // but not the map types of Go source or documentation.
-var goFormatting = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\bmap\[(\]|[^\s\[\]:"']+:)|<nil>|%![a-zA-Z]\(`)
-})
+var goFormatting = lazyPattern(`\bmap\[(\]|[^\s\[\]:"']+:)|<nil>|%![a-zA-Z]\(`)
 
 func printedByGo(_ *kube.Object, t probe.Text) *probe.Sign {
 	if !strings.Contains(t.Value, "map[") && !strings.Contains(t.Value, "<nil>") && !strings.Contains(t.Value, "%!") {

@@ -23,7 +23,7 @@ linters:
           files:
             - "**/model/**"
             - "**/render/**"
-            - "**/ui/internal/{files,workspace,engine,live,project,cli,report}/**"
+            - "**/ui/internal/{core,tui/live,cli,report}/**"
           deny:
             - { pkg: github.com/charmbracelet/bubbletea, desc: only the editor's screen may depend on Bubble Tea }
         model:
@@ -41,15 +41,15 @@ linters:
           deny:
             - { pkg: helm-tweak/ui, desc: *one-way }
         files:
-          files: ["**/ui/internal/files/**"]
+          files: ["**/ui/internal/core/files/**"]
           deny:
             - { pkg: helm-tweak/render, desc: files know nothing of charts or releases }
             - { pkg: helm-tweak/model/source, desc: files know nothing of charts or releases }
         modes:
-          files: ["**/ui/internal/{mode,pane}/**"]
+          files: ["**/ui/internal/tui/{mode,pane}/**"]
           deny:
-            - { pkg: helm-tweak/ui/internal/live, desc: modes and panes return effects and start nothing }
-            - { pkg: helm-tweak/ui/internal/project, desc: modes and panes return effects and start nothing }
+            - { pkg: helm-tweak/ui/internal/tui/live, desc: modes and panes return effects and start nothing }
+            - { pkg: "helm-tweak/ui/internal/core$", desc: modes and panes return effects and start nothing }
   exclusions:
     presets: [std-error-handling]
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"helm-tweak/internal/helm"
+	"helm-tweak/model/helm"
 	"helm-tweak/model/internal/yamledit"
 )
 

@@ -2,9 +2,8 @@ package model
 
 import (
 	"maps"
+	"reflect"
 	"slices"
-
-	"helm-tweak/internal/identity"
 )
 
 // Equal reports whether two trees hold the same values. An int64 from --set
@@ -13,7 +12,7 @@ func Equal(a, b any) bool {
 	switch x := a.(type) {
 	case Values:
 		y, ok := b.(Values)
-		return ok && (identity.Same(x, y) || maps.EqualFunc(x, y, Equal))
+		return ok && (SameMap(x, y) || maps.EqualFunc(x, y, Equal))
 	case []any:
 		y, ok := b.([]any)
 		return ok && slices.EqualFunc(x, y, Equal)
@@ -81,4 +80,10 @@ func Merge(a, b Values) Values {
 		merged[k] = v
 	}
 	return merged
+}
+
+// SameMap reports whether a and b are one map, not merely equal. Work on a new
+// tree can then pass over all that an edit left alone.
+func SameMap(a, b Values) bool {
+	return reflect.ValueOf(a).UnsafePointer() == reflect.ValueOf(b).UnsafePointer()
 }

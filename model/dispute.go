@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"helm-tweak/internal/helm"
+	"helm-tweak/model/helm"
 )
 
 // A Dispute is a place where Helm 3 and Helm 4 read a file differently.
@@ -23,11 +23,11 @@ func (d *Document) Dispute() (Dispute, bool) {
 	if d.part != nil || helm.ReadAlike(d.data) {
 		return Dispute{}, false
 	}
-	three, err := d.Under(Helm3)
+	three, err := d.WithHelm(Helm3)
 	if err != nil {
 		return Dispute{}, false // whoever opened the file has read it so
 	}
-	four, err := d.Under(Helm4)
+	four, err := d.WithHelm(Helm4)
 	if line, cause, found := helm.Obstacle(d.data, d.text); err != nil && found {
 		return Dispute{Line: line, Message: "Helm 3 reads this file, but " + cause}, true
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"helm-tweak/internal/helm"
+	"helm-tweak/model/helm"
 )
 
 // FlagKind is one of Helm's --set flags, by its name.
@@ -38,11 +38,11 @@ type Flag struct {
 
 // NewFlag checks a flag, and reads the files that a FlagFile names with read.
 func NewFlag(kind FlagKind, arg string, read func(name string) ([]byte, error)) (*Flag, error) {
-	return NewFlagUnder(0, kind, arg, read)
+	return NewFlagWithHelm(0, kind, arg, read)
 }
 
 // NewFlagUnder is NewFlag for a version of Helm.
-func NewFlagUnder(v Helm, kind FlagKind, arg string, read func(name string) ([]byte, error)) (*Flag, error) {
+func NewFlagWithHelm(v Helm, kind FlagKind, arg string, read func(name string) ([]byte, error)) (*Flag, error) {
 	f := &Flag{Kind: kind, Arg: arg, Helm: v}
 	if kind == FlagFile {
 		f.Files = map[string]string{}
@@ -116,25 +116,64 @@ func (f *Flag) over(tree Values) (Values, error) {
 
 // A Layer is one source of values: a document or a flag.
 type Layer struct {
-	Name     string    // for people: a file name or "--set"
+	// Name and Part are for people, and decide nothing. Name is a file's name or
+	// "--set". Part is a part of a GitOps manifest, as in "valuesObject".
+	Name, Part string
+
+	Kind        LayerKind
+	Sensitivity Sensitivity
+
 	Document *Document // nil for a flag
 	Flag     *Flag
-	// Defaults marks the chart's own values.yaml while it is being edited.
-	// Merge leaves it out, since the chart carries it.
-	Defaults bool
+	// Entry is where a manifest writes a flag, or asks for a stand-in's values.
+	Entry *Entry
 	// ReadOnly marks a document that cannot be saved, such as one from a pipe.
 	ReadOnly bool
 	// Encrypted marks a document that SOPS has sealed. The block in which SOPS
 	// keeps its keys is then no part of the values, as it is none once decrypted.
 	Encrypted bool
-
-	// Part says which part of a GitOps manifest the layer is, as in "valuesObject".
-	Part string
-	// Entry is where such a manifest writes a flag, or asks for a stand-in's values.
-	Entry *Entry
-	// StandIn marks a layer that takes the place of values that cannot be read here.
-	StandIn bool
 }
+
+// A LayerKind says how a layer's values come about.
+type LayerKind int
+
+// The kinds of layer.
+const (
+	// Written is a file, a part of a manifest or a flag, as someone wrote it.
+	Written LayerKind = iota
+	// ChartDefaults is the chart's own values.yaml. Merge leaves it out, since the
+	// chart carries it.
+	ChartDefaults
+	// Computed is what a patch, a variable or a template makes of the layers below.
+	Computed
+	// StandIn takes the place of values that cannot be read here.
+	StandIn
+)
+
+// Sensitivity says whether a layer's values are secret by where they come from.
+type Sensitivity int
+
+// The sensitivities.
+const (
+	Plain Sensitivity = iota
+	// Secret values come out of a Secret or its like, directly or through a variable.
+	Secret
+)
+
+// A LayerID tells a layer from the others of its release, before and after an edit.
+type LayerID struct{ name, part string }
+
+// ID returns the layer's identity.
+func (l Layer) ID() LayerID { return LayerID{l.Name, l.Part} }
+
+// IsDefaults reports whether the layer is the chart's own values.yaml.
+func (l Layer) IsDefaults() bool { return l.Kind == ChartDefaults }
+
+// IsStandIn reports whether the layer takes the place of values that cannot be read here.
+func (l Layer) IsStandIn() bool { return l.Kind == StandIn }
+
+// IsSecret reports whether the layer's values come from a secret place.
+func (l Layer) IsSecret() bool { return l.Sensitivity == Secret || l.Encrypted }
 
 // An Entry is a field of a manifest.
 type Entry struct {
@@ -185,7 +224,9 @@ func (l Layer) Removes(p Path) bool {
 }
 
 // Writable reports whether the layer is a document that edits can be saved in.
-func (l Layer) Writable() bool { return l.Document != nil && !l.ReadOnly && !l.Encrypted && !l.StandIn }
+func (l Layer) Writable() bool {
+	return l.Document != nil && !l.ReadOnly && !l.Encrypted && !l.IsStandIn()
+}
 
 // touches reports whether the layer sets p, or replaces a map on the way to it.
 func (l Layer) touches(p Path) bool {
@@ -207,7 +248,7 @@ func (ls Layers) Merge() (Values, error) {
 	owned := true // flags change the tree in place, which documents must not see
 	for _, l := range ls {
 		switch {
-		case l.Defaults:
+		case l.IsDefaults():
 		case l.Document != nil:
 			merged, owned = Merge(merged, l.Values()), false
 		default:

@@ -24,7 +24,7 @@ func NewLayout(values Values, from Layers) Layout {
 	var own, defaults []mention
 	for _, l := range from {
 		m := mention{value: l.Values(), flag: l.Flag}
-		if l.Defaults {
+		if l.IsDefaults() {
 			m.order = l.Document.node(nil)
 			defaults = append(defaults, m)
 			continue

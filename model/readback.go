@@ -3,7 +3,7 @@ package model
 import (
 	"maps"
 
-	"helm-tweak/internal/helm"
+	"helm-tweak/model/helm"
 	"helm-tweak/model/internal/yamledit"
 )
 

@@ -10,9 +10,9 @@ import (
 // goes to the layer that Destination names.
 func (s Stack) Apply(edits ...Edit) (Stack, error) { return s.routeAll(edits, false) }
 
-// Mend is Apply for a fix: each edit goes to the file that holds the mistake,
+// ApplyFix is Apply for a fix: each edit goes to the file that holds the mistake,
 // whichever layer is chosen.
-func (s Stack) Mend(edits ...Edit) (Stack, error) { return s.routeAll(edits, true) }
+func (s Stack) ApplyFix(edits ...Edit) (Stack, error) { return s.routeAll(edits, true) }
 
 // Destination returns the layer that Apply would write an edit to: the chosen
 // one, or else the target unless a stronger layer sets the key. It is -1 if
@@ -143,7 +143,7 @@ func (r route) destination() int {
 func (r route) attracts(j int) bool {
 	l, takesAway := r.Layers[j], r.edit.Op == OpDelete || r.edit.Op == OpRename
 	switch {
-	case l.ReadOnly, l.Defaults: // the target can override a value there, but not take it away
+	case l.ReadOnly, l.IsDefaults(): // the target can override a value there, but not take it away
 		return r.isFix && takesAway
 	case j > r.Target, r.isFix:
 		return true
@@ -287,7 +287,7 @@ func (r route) savedValue(i int, p Path) (any, bool) {
 	if r.Saved != nil {
 		saved = r.Saved()
 	}
-	j := slices.IndexFunc(saved, func(l Layer) bool { return l.Flag == nil && l.String() == r.Layers[i].String() })
+	j := slices.IndexFunc(saved, func(l Layer) bool { return l.Flag == nil && l.ID() == r.Layers[i].ID() })
 	if j < 0 {
 		return nil, false
 	}

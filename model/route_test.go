@@ -74,7 +74,7 @@ func TestRouting(t *testing.T) {
 			}
 			apply := s.Apply
 			if c.fix {
-				apply = s.Mend
+				apply = s.ApplyFix
 			}
 			next, err := apply(c.edit)
 			got := string(next.Layers[0].Document.Bytes()) + "|" + string(next.Layers[1].Document.Bytes())

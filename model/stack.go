@@ -123,7 +123,7 @@ func (s Stack) Basis() Values {
 
 // below returns the values that layer i lies over.
 func (s Stack) below(i int) Values {
-	if i < 0 || s.Layers[i].Defaults {
+	if i < 0 || s.Layers[i].IsDefaults() {
 		return nil
 	}
 	weaker, _ := s.Layers[:i].Merge() // part of a merge that succeeded
@@ -200,7 +200,7 @@ func (s Stack) Write(doc *Document) (Stack, error) {
 		if l.Document == nil || l.Document.Name() != doc.Name() {
 			continue
 		}
-		if l.Defaults && s.defaults == nil {
+		if l.IsDefaults() && s.defaults == nil {
 			s.defaults = l.Document
 		}
 		s.Layers[i].Document = doc

@@ -13,8 +13,8 @@ import (
 
 	"helm.sh/helm/v3/pkg/chart"
 
-	"helm-tweak/internal/helm"
 	"helm-tweak/model"
+	"helm-tweak/model/helm"
 	"helm-tweak/render/internal/merge"
 	"helm-tweak/render/internal/schema"
 	"helm-tweak/render/internal/usage"
@@ -79,9 +79,9 @@ func (s *source) sdk() helm.SDK { return helm.For(s.version) }
 // Helm returns the version that loaded the chart, and that merges and renders it.
 func (c *Chart) Helm() model.Helm { return model.Helm(c.version.Major()) }
 
-// Under returns the chart as a version of Helm loads the same files. Its error
+// WithHelm returns the chart as a version of Helm loads the same files. Its error
 // is a *ChartError.
-func (c *Chart) Under(v model.Helm) (*Chart, error) {
+func (c *Chart) WithHelm(v model.Helm) (*Chart, error) {
 	if c.version.Is(v) {
 		return c, nil
 	}

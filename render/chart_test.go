@@ -156,7 +156,7 @@ func TestConditionSwitchesASubchartOfAnotherVersion(t *testing.T) {
 				"Chart.yaml":  "{apiVersion: v2, name: app, version: 1.0.0, dependencies: [{name: db, alias: '" + alias + "', version: 1.0.0, condition: db.enabled}]}",
 				"values.yaml": "db: {enabled: false}", "templates/a.yaml": "seen: {{ toJson .Values.db }}",
 				"charts/db/Chart.yaml": "{apiVersion: v2, name: db, version: 2.0.0}", "charts/db/values.yaml": "port: 1",
-			}.chart().Under(v)), Options{})
+			}.chart().WithHelm(v)), Options{})
 			agree(t, r, nil)
 			if result, _ := agree(t, r, values("db: {enabled: true}")); !strings.Contains(result.Text(), "port") {
 				t.Errorf("with the alias %q, the subchart stays off", alias)

@@ -66,7 +66,7 @@ func (s *source) document(f ValuesFile) *model.Document {
 	}
 	doc, _ := model.ParseDocument(f.Name, f.Data) // nil past our limits: then there is no order or comment
 	if doc != nil {
-		doc, _ = doc.Under(s.version)
+		doc, _ = doc.WithHelm(s.version)
 	}
 	s.documents.Store(f.Name, parsedFile{&f.Data[0], doc})
 	return doc

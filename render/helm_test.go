@@ -148,7 +148,7 @@ func sweepCIValues(t *testing.T, v model.Helm) {
 			r := start(t, loadOrSkip(t, v, dir), Options{Timeout: patient})
 			equalsHelm(t, r, nil, dir)
 			for _, file := range testchart.CIValues(dir) {
-				user := must(must(model.ParseDocument(file, must(os.ReadFile(file)))).Under(v)).Values()
+				user := must(must(model.ParseDocument(file, must(os.ReadFile(file)))).WithHelm(v)).Values()
 				equalsHelm(t, r, user, dir, "-f", file)
 				agree(t, r, user)
 			}

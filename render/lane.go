@@ -9,8 +9,8 @@ import (
 	"sync"
 	"time"
 
-	"helm-tweak/internal/heap"
 	"helm-tweak/model"
+	"helm-tweak/render/heap"
 	"helm-tweak/render/internal/protocol"
 	"helm-tweak/render/internal/worker"
 )

@@ -15,8 +15,8 @@ import (
 
 	"helm.sh/helm/v3/pkg/chart"
 
-	"helm-tweak/internal/helm"
 	"helm-tweak/model"
+	"helm-tweak/model/helm"
 	"helm-tweak/render/internal/helmlog"
 	"helm-tweak/render/internal/merge"
 	"helm-tweak/render/internal/schema"

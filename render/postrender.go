@@ -12,8 +12,8 @@ import (
 	"sync"
 	"time"
 
-	"helm-tweak/internal/helm"
 	"helm-tweak/model"
+	"helm-tweak/model/helm"
 	"helm-tweak/render/internal/kustomize"
 	"helm-tweak/render/internal/manifest"
 )

@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"helm-tweak/internal/helm"
+	"helm-tweak/model/helm"
 )
 
 var sourceLine = regexp.MustCompile(`# Source: [^/]+/(.+)`)

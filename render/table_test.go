@@ -97,7 +97,7 @@ func (c row) render(t *testing.T, v model.Helm, dir string) string {
 	for _, arg := range c.flags {
 		layers = append(layers, model.Layer{Flag: &model.Flag{Kind: model.FlagJSON, Arg: arg}})
 	}
-	layers, err := layers.Under(v)
+	layers, err := layers.WithHelm(v)
 	if err != nil {
 		return refused
 	}
@@ -129,18 +129,18 @@ func TestVersionsDiffer(t *testing.T) {
 func TestMayDivideKnowsEveryRow(t *testing.T) {
 	for _, c := range rows() {
 		// What the files and flags cause shows in reading them, before any render.
-		if (c.three == refused) != (c.four == refused) && c.file == "" && c.flags == nil && !c.chart.chart().MayDivide(nil) {
+		if (c.three == refused) != (c.four == refused) && c.file == "" && c.flags == nil && !c.chart.chart().MayDifferByHelm(nil) {
 			t.Errorf("%s goes unnoticed", c.name)
 		}
 	}
-	if (files{"values.yaml": "a: null\n", "templates/a.yaml": "a: {{ .Chart.Name }} {{ toJson .Chart }}"}).chart().MayDivide(values("b: 1")) {
+	if (files{"values.yaml": "a: null\n", "templates/a.yaml": "a: {{ .Chart.Name }} {{ toJson .Chart }}"}).chart().MayDifferByHelm(values("b: 1")) {
 		t.Error("a plain chart would be rendered twice")
 	}
 }
 
 func TestNullDefaultsStayKeys(t *testing.T) {
 	underEach(t, func(t *testing.T, v model.Helm) {
-		c := must(files{"values.yaml": "a:\nb: {c: null, d: 1}\n"}.chart().Under(v))
+		c := must(files{"values.yaml": "a:\nb: {c: null, d: 1}\n"}.chart().WithHelm(v))
 		if want := values("{a: null, b: {c: null, d: 1}}"); !model.Equal(c.Defaults(), want) {
 			t.Errorf("the defaults are %v", c.Defaults())
 		}

@@ -22,7 +22,7 @@ func expressionsMatchHelm(t *testing.T, v model.Helm) {
 		t.Run(line, func(t *testing.T) {
 			// Quoted whole, so that any output is YAML.
 			base["templates/_text.tpl"], base["templates/a.yaml"] = line, `text: {{ include "app/templates/_text.tpl" . | quote }}`
-			if err := r.Switch(must(base.chart().Under(v)), Options{}); err != nil {
+			if err := r.Switch(must(base.chart().WithHelm(v)), Options{}); err != nil {
 				t.Fatal(err)
 			}
 			agree(t, r, model.Values{"unread": 1.0})
@@ -73,7 +73,7 @@ tags: {extras: true}
 func TestIndirectReadsFollowEdits(t *testing.T) {
 	const edits = 400
 	underEach(t, func(t *testing.T, v model.Helm) {
-		if rendered := followsHelm(t, must(family.chart().Under(v)), edits); rendered < edits/2 {
+		if rendered := followsHelm(t, must(family.chart().WithHelm(v)), edits); rendered < edits/2 {
 			t.Errorf("only %d of %d edits rendered", rendered, edits)
 		}
 	})

@@ -9,7 +9,7 @@ import (
 
 	"helm.sh/helm/v3/pkg/chart"
 
-	"helm-tweak/internal/helm"
+	"helm-tweak/model/helm"
 )
 
 // WithBuild returns the chart with other build metadata, the part of its

@@ -14,9 +14,9 @@ import (
 	"helm-tweak/render"
 	"helm-tweak/render/check"
 	"helm-tweak/testdata/testchart"
-	"helm-tweak/ui/internal/engine"
-	"helm-tweak/ui/internal/live"
-	"helm-tweak/ui/internal/workspace"
+	"helm-tweak/ui/internal/core/engine"
+	"helm-tweak/ui/internal/core/workspace"
+	"helm-tweak/ui/internal/tui/live"
 )
 
 // visibleEdits picks seeded changes to one default each. It passes over those

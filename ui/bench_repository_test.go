@@ -19,7 +19,7 @@ import (
 	"helm-tweak/model"
 	"helm-tweak/render"
 	"helm-tweak/testdata/testchart"
-	"helm-tweak/ui/internal/uitest"
+	"helm-tweak/ui/internal/tui/uitest"
 )
 
 // repositories adds the rows that are about whole repositories.

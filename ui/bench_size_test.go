@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"helm-tweak/testdata/testchart"
-	"helm-tweak/ui/internal/uitest"
+	"helm-tweak/ui/internal/tui/uitest"
 )
 
 // wideChart writes a chart that prints each key of a map.

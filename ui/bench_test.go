@@ -17,7 +17,7 @@ import (
 
 	"helm-tweak/render"
 	"helm-tweak/testdata/testchart"
-	"helm-tweak/ui/internal/uitest"
+	"helm-tweak/ui/internal/tui/uitest"
 )
 
 // These measures run the built program as a user does.

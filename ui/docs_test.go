@@ -15,7 +15,7 @@ import (
 
 	"helm-tweak/keymap"
 	"helm-tweak/render/check"
-	"helm-tweak/ui/internal/uitest"
+	"helm-tweak/ui/internal/tui/uitest"
 )
 
 // upToDate compares a file with what it should hold, or with -update writes it.

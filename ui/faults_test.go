@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"helm-tweak/ui/internal/uitest"
+	"helm-tweak/ui/internal/tui/uitest"
 
 	"github.com/fsnotify/fsnotify"
 )

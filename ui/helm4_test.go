@@ -15,7 +15,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"helm-tweak/testdata/testchart"
-	"helm-tweak/ui/internal/uitest"
+	"helm-tweak/ui/internal/tui/uitest"
 )
 
 // Each version's own binary installs into the server that .ci/with-apiserver starts.

@@ -13,7 +13,7 @@ import (
 
 	"helm-tweak/model"
 	"helm-tweak/testdata/testchart"
-	"helm-tweak/ui/internal/uitest"
+	"helm-tweak/ui/internal/tui/uitest"
 )
 
 // outputOf runs a program that must succeed.

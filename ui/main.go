@@ -16,10 +16,10 @@ import (
 
 	"helm-tweak/render"
 	"helm-tweak/ui/internal/cli"
-	"helm-tweak/ui/internal/editor"
+	"helm-tweak/ui/internal/core"
 	"helm-tweak/ui/internal/noquery"
-	"helm-tweak/ui/internal/project"
 	"helm-tweak/ui/internal/settings"
+	"helm-tweak/ui/internal/tui"
 )
 
 // Main runs a command line and returns the exit status. In a worker process,
@@ -38,14 +38,14 @@ func needTerminal() error {
 	return nil
 }
 
-func edit(session project.Session, scratch bool) error {
+func edit(session core.Session, scratch bool) error {
 	prefs, err := settings.Load()
 	if err != nil {
 		return err
 	}
 	// The widgets draw their cursor in reverse video, which is no colour.
 	lipgloss.SetColorProfile(termenv.ANSI)
-	e := editor.New(session, prefs, scratch)
+	e := tui.New(session, prefs, scratch)
 	defer e.Close()
 
 	ctx, stop := untilSignal(e.Away)

@@ -13,7 +13,7 @@ import (
 
 	"helm-tweak/render"
 	"helm-tweak/ui/internal/noquery"
-	"helm-tweak/ui/internal/uitest"
+	"helm-tweak/ui/internal/tui/uitest"
 )
 
 var update = flag.Bool("update", false, "rewrite the generated parts of docs/, and the files that scripts compare with")

@@ -13,11 +13,11 @@ import (
 	"helm-tweak/model"
 	"helm-tweak/model/source"
 	"helm-tweak/render/check"
-	"helm-tweak/ui/internal/engine"
-	"helm-tweak/ui/internal/files"
-	"helm-tweak/ui/internal/project"
-	"helm-tweak/ui/internal/uitest"
-	"helm-tweak/ui/internal/workspace"
+	"helm-tweak/ui/internal/core"
+	"helm-tweak/ui/internal/core/engine"
+	"helm-tweak/ui/internal/core/files"
+	"helm-tweak/ui/internal/core/workspace"
+	"helm-tweak/ui/internal/tui/uitest"
 )
 
 // An outcome is what a repository's files give one release.
@@ -46,7 +46,7 @@ func newWalk(t *testing.T, dir string, seed uint64) *walk {
 
 // read finds the releases anew, with nothing remembered.
 func (w *walk) read() {
-	o := &project.Opener{Progress: func(string) {}}
+	o := &core.Opener{Progress: func(string) {}}
 	defer o.Close()
 	apps, _, err := o.Apps([]string{w.dir})
 	w.must(err)

@@ -16,7 +16,7 @@ import (
 	"github.com/creack/pty"
 
 	"helm-tweak/testdata/testchart"
-	"helm-tweak/ui/internal/uitest"
+	"helm-tweak/ui/internal/tui/uitest"
 )
 
 const (

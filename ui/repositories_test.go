@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"helm-tweak/model"
-	"helm-tweak/ui/internal/uitest"
+	"helm-tweak/ui/internal/tui/uitest"
 )
 
 // output runs a program in a folder, and fails unless it succeeds.

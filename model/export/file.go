@@ -1,8 +1,8 @@
 package export
 
 import (
-	"helm-tweak/internal/helm"
 	"helm-tweak/model"
+	"helm-tweak/model/helm"
 )
 
 func writeYAML(values model.Values, o Options) (Output, error) {

@@ -52,7 +52,7 @@ func TestEveryFormKeepsOrderAndTheCommentsThatItCanHold(t *testing.T) {
 
 func TestLayersShareTheLayout(t *testing.T) {
 	defaults := layer(t, "# The chart's own\nq: 0\nd: 0\nm: 0\nz: 0\n")
-	defaults.Defaults = true
+	defaults.Kind = model.ChartDefaults
 	layers := model.Layers{
 		defaults,
 		layer(t, "# Pods\nz: 1 # one is enough\nl:\n  - a # old\nm: yes # stays\n"),

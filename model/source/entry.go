@@ -50,7 +50,10 @@ func (b *builder) addEntry(e entry) {
 		b.fault(e.item, Fault{Grade: Refused, Message: fmt.Sprintf("%q is not a key that Helm's --set accepts", e.name)})
 		return
 	}
-	layer := model.Layer{Name: e.value.file(), Part: e.part, Flag: e.flag(e.value.doc), Entry: e.value.entry(), StandIn: e.standIn}
+	layer := model.Layer{Name: e.value.file(), Part: e.part, Flag: e.flag(e.value.doc), Entry: e.value.entry()}
+	if e.standIn {
+		layer.Kind = model.StandIn
+	}
 	if e.value.made != nil {
 		e.spell = nil
 	}

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"helm-tweak/internal/helm"
 	"helm-tweak/model"
+	"helm-tweak/model/helm"
 )
 
 // PassesFiles reports whether the tool gives Helm its values as files and flags.

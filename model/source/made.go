@@ -239,7 +239,7 @@ func (b *builder) compute(edit model.Edit, at node, feeds []node) {
 	}
 	b.places[i], b.feeds[i] = at, feeds
 	flag := &model.Flag{Kind: model.FlagJSON, Arg: edit.Path.FlagName() + "=" + model.FormatJSON(edit.Value, ""), Edit: &edit}
-	b.Layers = append(b.Layers, model.Layer{Name: at.doc.Name(), Part: "computed " + edit.Path.String(), Flag: flag, Entry: at.entry()})
+	b.Layers = append(b.Layers, model.Layer{Name: at.doc.Name(), Part: "computed " + edit.Path.String(), Kind: model.Computed, Flag: flag, Entry: at.entry()})
 }
 
 func (b *builder) undefined(at node, key model.Path, m *making) {

@@ -159,7 +159,7 @@ func (v *Values) holdersOf(n node) (spots []spot) {
 		keys = named
 	}
 	for i, l := range v.Layers {
-		if len(keys) == 1 && l.Document != nil && !l.StandIn {
+		if len(keys) == 1 && l.Document != nil && !l.IsStandIn() {
 			at := node{doc: l.Document, path: keys[0], home: v.places[i].key()}
 			spots = append(spots, spot{at, keys[0].String(), l.ReadOnly})
 		}

@@ -55,7 +55,7 @@ type Values struct {
 func (r *Release) Values(chart ChartFiles) (*Values, error) {
 	b := r.build(chart, false)
 	b.aimAtOwn()
-	if slices.ContainsFunc(b.Layers, func(l model.Layer) bool { return l.StandIn }) {
+	if slices.ContainsFunc(b.Layers, func(l model.Layer) bool { return l.IsStandIn() }) {
 		b.Tokens = append(b.Tokens, standInToken)
 	}
 	return &b.Values, b.err
@@ -232,7 +232,7 @@ func Token(l model.Layer) string { return "__" + strings.ReplaceAll(l.Part, " ",
 // standIn adds an empty layer in place of values that cannot be read here, such
 // as "Secret db". ref is the field that asks for them.
 func (b *builder) standIn(ref node, what, why string, grade Grade) {
-	b.Layers = append(b.Layers, model.Layer{Name: ref.file(), Part: what, Document: blank(what), Entry: ref.entry(), StandIn: true})
+	b.Layers = append(b.Layers, model.Layer{Name: ref.file(), Part: what, Document: blank(what), Entry: ref.entry(), Kind: model.StandIn})
 	b.fault(ref, Fault{Grade: grade, Message: fmt.Sprintf("%s %s, so the release is rendered and checked without its values", what, why)})
 }
 

@@ -72,7 +72,7 @@ func TestWhatCannotBeReadIsSaidAndStoodInFor(t *testing.T) {
 			if got := messages(v); len(v.Faults) != 1 || v.Faults[0].Grade != c.grade || !strings.Contains(got, says) || strings.Contains(got, "hunter2") {
 				t.Errorf("got %+v", v.Faults)
 			}
-			if !v.Layers[0].StandIn {
+			if !v.Layers[0].IsStandIn() {
 				t.Errorf("%s is no stand-in", v.Layers[0])
 			}
 		})

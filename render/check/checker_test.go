@@ -80,7 +80,7 @@ func TestFaultyDefaults(t *testing.T) {
 	}
 
 	edited := file(t, text)
-	edited[0].Defaults = true
+	edited[0].Kind = model.ChartDefaults
 	found = s.check(edited)
 	if got := summary(found); got != "error field podSecurityContext.fsgroup; error quantity persistence.size; warning quoting store.country" {
 		t.Fatal(got)
@@ -237,7 +237,7 @@ func TestSecretsAreMasked(t *testing.T) {
 				shown += "\n" + f.Source
 			}
 			t.Log(shown)
-			if strings.Contains(shown, "hunter") || !strings.Contains(shown, check.Mask) {
+			if strings.Contains(shown, "hunter") || !strings.Contains(shown, "***") {
 				t.Errorf("%s gives %s", values, shown)
 			}
 		}

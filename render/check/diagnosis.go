@@ -206,8 +206,8 @@ func (d *diagnosis) origin(s *probe.Symptom) (string, int) {
 // publish returns the findings that are not ignored, with the fixes that work
 // and without their secrets.
 func (d *diagnosis) publish(ignores func(Finding) bool) []Finding {
-	veil := sync.OnceValue(func() *secret.Veil {
-		return secret.NewVeil(d.lab.Base.Result.Manifests, secret.Values{Merged: d.lab.User, Layers: d.lab.Layers, Defaults: d.lab.Chart.Defaults()})
+	redactor := sync.OnceValue(func() *secret.Redactor {
+		return secret.NewRedactor(d.lab.Base.Result.Manifests, secret.Values{Merged: d.lab.User, Layers: d.lab.Layers, Defaults: d.lab.Chart.Defaults()})
 	})
 	findings := []Finding{}
 	for _, f := range d.findings.All() {
@@ -216,7 +216,7 @@ func (d *diagnosis) publish(ignores func(Finding) bool) []Finding {
 		}
 		f.Proposals = d.prover.Harmless(f)
 		if !d.showSecrets {
-			maskAround(f, veil(), d.lab.Inputs, d.placeholders)
+			maskAround(f, redactor(), d.lab.Inputs, d.placeholders)
 		}
 		for _, proposal := range f.Proposals {
 			f.Fixes = append(f.Fixes, proposal.Fix)

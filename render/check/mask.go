@@ -15,16 +15,16 @@ import (
 
 // maskAround is mask, but leaves a value alone that is nothing but a declared
 // token. One with a default, as in ${A:=b}, may hold a secret.
-func maskAround(f *finding.Raw, veil *secret.Veil, in *probe.Inputs, tokens []*regexp.Regexp) {
+func maskAround(f *finding.Raw, redactor *secret.Redactor, in *probe.Inputs, tokens []*regexp.Regexp) {
 	text, _ := in.Value(f.Key).(string)
 	if text == "" || strings.ContainsAny(text, "=:") || !slices.ContainsFunc(tokens, func(token *regexp.Regexp) bool { return token.FindString(text) == text }) {
-		mask(f, veil, in)
+		mask(f, redactor, in)
 		return
 	}
 	parts, source := strings.Split(f.Message, text), f.Source
-	mask(f, veil, in)
+	mask(f, redactor, in)
 	for i := range parts {
-		parts[i] = veil.Message(parts[i])
+		parts[i] = redactor.Message(parts[i])
 	}
 	f.Message = strings.Join(parts, text)
 	if before, after, _ := strings.Cut(source, text); strings.Contains(source, text) && strings.Trim(after, `"' `) == "" && strings.Count(before, ":")+strings.Count(before, "=") <= 1 {
@@ -33,10 +33,10 @@ func maskAround(f *finding.Raw, veil *secret.Veil, in *probe.Inputs, tokens []*r
 }
 
 // mask hides every secret in a finding's texts.
-func mask(f *finding.Raw, veil *secret.Veil, in *probe.Inputs) {
+func mask(f *finding.Raw, redactor *secret.Redactor, in *probe.Inputs) {
 	var own []any // spellings of the finding's own value, if that is a secret
 	if value := in.Value(f.Key); len(f.Key) > 0 && !probe.IsEmpty(value) && model.TypeOf(value) != model.TypeBoolean {
-		if f.Secret || f.InSecretTemplate || veil.Covers(f.Key, value) {
+		if f.Secret || f.InSecretTemplate || redactor.Covers(f.Key, value) {
 			f.Source = maskAfterKey(f.Finding)
 			if model.IsLeaf(value) {
 				own = append(own, value, in.Spelling(f.Key))
@@ -44,21 +44,21 @@ func mask(f *finding.Raw, veil *secret.Veil, in *probe.Inputs) {
 		}
 	}
 	for _, value := range f.Shown {
-		if text := probe.ScalarText(value); text != "" && (f.Secret || own != nil || veil.Knows(text)) {
+		if text := probe.ScalarText(value); text != "" && (f.Secret || own != nil || redactor.Knows(text)) {
 			own = append(own, value)
 		}
 	}
 	if own != nil {
-		veil = veil.With(own...)
+		redactor = redactor.With(own...)
 	}
 	for _, value := range f.Shown {
 		if text, ok := value.(string); ok && own == nil {
 			f.Message = strings.ReplaceAll(f.Message, kube.Show(text), kube.Show(secret.Text(text)))
 		}
 	}
-	f.Message, f.Source = veil.Message(f.Message), maskInPlace(f.Finding, veil)
+	f.Message, f.Source = redactor.Message(f.Message), maskInPlace(f.Finding, redactor)
 	for i, fix := range f.Proposals {
-		f.Proposals[i].Title = veil.Message(fix.Title)
+		f.Proposals[i].Title = redactor.Message(fix.Title)
 		if own != nil && fix.SpellsValue {
 			f.Proposals[i].Title = "Correct the value"
 		}
@@ -67,11 +67,11 @@ func mask(f *finding.Raw, veil *secret.Veil, in *probe.Inputs) {
 
 // maskInPlace hides the secrets on a finding's line and leaves its key in its
 // column, by fitting what precedes the key to its old width.
-func maskInPlace(f Finding, veil *secret.Veil) string {
+func maskInPlace(f Finding, redactor *secret.Redactor) string {
 	source := []rune(f.Source)
 	head := string(source[:min(max(f.Column-1, 0), len(source))])
-	tail := veil.Text(f.Source[len(head):])
-	if masked := veil.Text(head); masked != head {
+	tail := redactor.Text(f.Source[len(head):])
+	if masked := redactor.Text(head); masked != head {
 		fitted := []rune(fmt.Sprintf("%-*s", f.Column-1, masked))
 		head = string(fitted[len(fitted)-(f.Column-1):])
 	}
@@ -83,7 +83,7 @@ func maskAfterKey(f Finding) string {
 	source := []rune(f.Source)
 	if f.Column == 0 {
 		if flag, _, ok := strings.Cut(f.Source, "="); ok {
-			return flag + "=" + Mask
+			return flag + "=" + secret.Mask
 		}
 		return f.Source
 	}
@@ -92,7 +92,7 @@ func maskAfterKey(f Finding) string {
 		if strings.Trim(value, " |>-+") == "" {
 			return f.Source
 		}
-		return fmt.Sprintf("%s%s: %s", head, key, Mask)
+		return fmt.Sprintf("%s%s: %s", head, key, secret.Mask)
 	}
-	return head + Mask
+	return head + secret.Mask
 }

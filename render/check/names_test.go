@@ -3,6 +3,7 @@ package check_test
 import (
 	"testing"
 
+	"helm-tweak/model"
 	"helm-tweak/render/check"
 )
 
@@ -58,7 +59,7 @@ func TestTheTraceTellsASwitchFromACountry(t *testing.T) {
   {{- end }}`,
 	}), check.Config{})
 	layers := file(t, defaults)
-	layers[0].Defaults = true
+	layers[0].Kind = model.ChartDefaults
 	if got := summary(s.check(layers)); got != "warning quoting country" {
 		t.Errorf("got %q", got)
 	}

@@ -51,13 +51,13 @@ func (c Config) ForRelease(findings []Finding, result *render.Result, r *source.
 		setter, set := layers.Setter(f.Key)
 		set = set && len(f.Key) > 0
 		if set && layers[setter].Entry != nil {
-			c.place(&f, *layers[setter].Entry, strings.Contains(f.Source, Mask))
+			c.place(&f, *layers[setter].Entry, strings.Contains(f.Source, secret.Mask))
 		}
 		if failure := result.Failure; failure != nil && failure.Kind == render.FailurePostRender && f.Rule == finding.RuleTemplate && len(f.Key) == 0 {
 			f.Rule, f.File, f.Line = RuleRelease, r.File, r.Line
 		}
 		for i, l := range slices.Backward(layers) {
-			if l.StandIn && l.Document != nil && f.Severity == Error && f.Rule != RuleRelease && (!set || setter <= i) {
+			if l.IsStandIn() && l.Document != nil && f.Severity == Error && f.Rule != RuleRelease && (!set || setter <= i) {
 				f.Rule, f.Severity, f.Fixes = finding.RulePlaceholder, Warning, nil
 				f.Message = fmt.Sprintf("unless %s mends it: %s", l.Part, f.Message)
 			}
@@ -110,7 +110,7 @@ func (c Config) fromFault(fault source.Fault) Finding {
 	hidden := !c.ShowSecrets && f.Rule == RuleRelease && (secret.IsName(fault.Key.Last().Key()) || strings.HasPrefix(kind, "Secret") || fault.Place.Path.Last().IsIndex() && kind == "Kustomization")
 	c.place(&f, fault.Place, hidden)
 	if hidden && fault.Quoted != "" {
-		f.Message = strings.Replace(f.Message, fault.Quoted, "$"+Mask, 1)
+		f.Message = strings.Replace(f.Message, fault.Quoted, "$"+secret.Mask, 1)
 	}
 	for _, fix := range fault.Fixes {
 		f.Fixes = append(f.Fixes, Fix{Title: fix.Title, Edits: fix.Edits, Sure: fix.Sure, In: fault.Place.Document})
@@ -134,7 +134,7 @@ func (c Config) place(f *Finding, at model.Entry, hidden bool) {
 		if at.Path.Last().IsIndex() {
 			name = ""
 		}
-		f.Source = strings.Repeat(" ", column) + strings.TrimPrefix(name+": ", ": ") + Mask
+		f.Source = strings.Repeat(" ", column) + strings.TrimPrefix(name+": ", ": ") + secret.Mask
 	}
 	f.Source = secret.Text(f.Source)
 }

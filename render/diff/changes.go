@@ -89,13 +89,13 @@ func resources(before, after []*render.Manifest, o Options, behind func(old, now
 		id := [2]string{old.group, old.name}
 		unmatched[id] = append(unmatched[id], &olds[i])
 	}
-	var veil *secret.Veil
+	var redactor *secret.Redactor
 	if !o.ShowSecrets && len(news)+len(olds) > 0 {
-		veil = secret.NewVeil(slices.Concat(before, after), o.Values...)
+		redactor = secret.NewRedactor(slices.Concat(before, after), o.Values...)
 	}
 	var changes []Change
 	add := func(old, now *object) {
-		if c := compare(old, now, veil, o.Decode); c.Hunks != "" {
+		if c := compare(old, now, redactor, o.Decode); c.Hunks != "" {
 			c.Keys = behind(old, now)
 			changes = append(changes, c)
 		}
@@ -138,8 +138,8 @@ func objectsOf(m *render.Manifest, o Options) []object {
 	return objects
 }
 
-// compare hides secrets unless the veil is nil.
-func compare(old, now *object, veil *secret.Veil, decode bool) Change {
+// compare hides secrets unless the redactor is nil.
+func compare(old, now *object, redactor *secret.Redactor, decode bool) Change {
 	var before, after model.Values
 	c, like := Change{Kind: Changed}, cmp.Or(now, old)
 	switch {
@@ -153,8 +153,8 @@ func compare(old, now *object, veil *secret.Veil, decode bool) Change {
 			c.Refused = refusals(before, after)
 		}
 	}
-	if veil != nil {
-		a, b := hide(veil, before), hide(veil, after)
+	if redactor != nil {
+		a, b := hide(redactor, before), hide(redactor, after)
 		before, after = a.against(b, "before"), b.against(a, "after")
 	} else if decode {
 		before, after = decoded(before), decoded(after)

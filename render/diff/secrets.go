@@ -22,11 +22,11 @@ type hidden struct {
 	look, real string
 }
 
-func hide(veil *secret.Veil, object model.Values) side {
+func hide(redactor *secret.Redactor, object model.Values) side {
 	if object == nil {
 		return side{}
 	}
-	s := side{shown: veil.Object(object)}
+	s := side{shown: redactor.Object(object)}
 	for field, value := range model.Walk(s.shown) {
 		shown, _ := value.(string)
 		if !strings.Contains(shown, secret.Mask) {

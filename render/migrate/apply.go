@@ -14,7 +14,7 @@ func (c Change) Apply(s model.Stack) (model.Stack, error) {
 		return s.Apply(c.pins...)
 	}
 	for i := len(s.Layers) - 1; i >= 0; i-- {
-		if i >= len(s.Layers) || s.Layers[i].Defaults || !s.Layers[i].Sets(c.Key) {
+		if i >= len(s.Layers) || s.Layers[i].IsDefaults() || !s.Layers[i].Sets(c.Key) {
 			continue
 		}
 		l := s.Layers[i]
@@ -30,7 +30,7 @@ func (c Change) Apply(s model.Stack) (model.Stack, error) {
 			if doc, err = c.rewrite(l.Document, value); err == nil {
 				s, err = s.Write(doc)
 			}
-		case l.Entry != nil && !l.StandIn && l.Flag != nil && l.Flag.Edit == nil:
+		case l.Entry != nil && !l.IsStandIn() && l.Flag != nil && l.Flag.Edit == nil:
 			s, err = c.rewriteParameter(s, value)
 		default:
 			err = fmt.Errorf("%s sets %s, and cannot be changed from here", l, c.Key)
@@ -51,7 +51,7 @@ func (c Change) rewriteParameter(s model.Stack, value any) (model.Stack, error) 
 		}
 	}
 	slices.Reverse(edits)
-	s, err := s.Mend(edits...)
+	s, err := s.ApplyFix(edits...)
 	settings, _ := c.home.settings(value)
 	for _, setting := range settings {
 		if err == nil {

@@ -223,14 +223,14 @@ func refusalsIn(result *render.Result) []string {
 	return reasons
 }
 
-func (p *Plan) hide(veil *secret.Veil) {
+func (p *Plan) hide(redactor *secret.Redactor) {
 	for i := range p.Changes {
-		p.Changes[i].Message = veil.Message(p.Changes[i].Message)
+		p.Changes[i].Message = redactor.Message(p.Changes[i].Message)
 	}
 	for i := range p.Refusals {
-		p.Refusals[i] = veil.Message(p.Refusals[i])
+		p.Refusals[i] = redactor.Message(p.Refusals[i])
 	}
 	for i := range p.Notes {
-		p.Notes[i].Text = veil.Text(p.Notes[i].Text)
+		p.Notes[i].Text = redactor.Text(p.Notes[i].Text)
 	}
 }

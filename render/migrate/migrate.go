@@ -80,7 +80,7 @@ func (u Upgrade) Plan(ctx context.Context) (*Plan, error) {
 	plan.Refusals = refusalsIn(after)
 	plan.Hazards = hazards(before, m.next.render(m.next.values).result, u.Options)
 	plan.Notes = notes(u.From, u.To, before, after)
-	plan.hide(secret.NewVeil(slices.Concat(before.Manifests, after.Manifests), secret.Values{Merged: user, Layers: u.Layers}))
+	plan.hide(secret.NewRedactor(slices.Concat(before.Manifests, after.Manifests), secret.Values{Merged: user, Layers: u.Layers}))
 	return plan, cmp.Or(m.old.err, m.next.err)
 }
 

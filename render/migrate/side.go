@@ -17,8 +17,8 @@ type side struct {
 	options  render.Options
 	renderer *render.Renderer // without the schema, which made-up values would not fit
 	reach    *render.Reach
-	book     func() *shape.Book
-	opened   *shape.Book
+	book     func() *shape.KeyIndex
+	opened   *shape.KeyIndex
 
 	values  model.Values    // the overrides that it takes
 	assumed []shape.Setting // made up, because templates fail without them
@@ -32,7 +32,7 @@ type side struct {
 func newSide(ctx context.Context, chart *render.Chart, options render.Options, user model.Values) (*side, error) {
 	options.ShowOnly, options.PostRenderer, options.Kustomize, options.IncludeCRDs = nil, nil, nil, false
 	s := &side{ctx: ctx, chart: chart, options: options, reach: chart.Reach(user), objects: map[*render.Manifest]*object{}}
-	s.book = sync.OnceValue(func() *shape.Book {
+	s.book = sync.OnceValue(func() *shape.KeyIndex {
 		s.opened = shape.New(chart, options, user, nil)
 		return s.opened
 	})

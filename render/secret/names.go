@@ -1,7 +1,7 @@
 // Package secret decides which values are secret, and hides them in reports.
 //
 // A value is secret if it stands under a name for a secret or in a Secret's
-// data, or if a rendered Secret holds it. A Veil then hides it wherever else it
+// data, or if a rendered Secret holds it. A Redactor then hides it wherever else it
 // appears. In any text, so is the password of a URL, and what is assigned to a
 // name for a secret.
 package secret

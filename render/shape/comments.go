@@ -41,7 +41,7 @@ type note struct {
 	example bool
 }
 
-func (b *Book) notesAt(key model.Path) []note {
+func (b *KeyIndex) notesAt(key model.Path) []note {
 	var notes []note
 	for _, s := range b.sources {
 		if s.prefix.Equal(key) {

@@ -17,7 +17,7 @@ type Entry struct {
 
 // Index lists the keys that the values have, that the chart declares or reads,
 // or that its examples show. It takes a while, so it calls wait now and then.
-func (b *Book) Index(effective model.Values, wait func()) []Entry {
+func (b *KeyIndex) Index(effective model.Values, wait func()) []Entry {
 	const most, unsetLevels, betweenWaits = 20_000, 6, 500
 	type visit struct {
 		Shape

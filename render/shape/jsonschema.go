@@ -46,7 +46,7 @@ func (o others) MarshalJSON() ([]byte, error) {
 // It describes much and refuses little: only a key that the chart's own schema
 // forbids, or that a Kubernetes type lacks while the file lets it land there.
 // Types and choices are offered and not enforced, since templates convert them.
-func (b *Book) JSONSchema() ([]byte, error) {
+func (b *KeyIndex) JSONSchema() ([]byte, error) {
 	w := &schemaWriter{defaults: b.chart.Defaults(), definitions: map[string]*node{}, refusals: map[string]*node{}}
 	root := *w.describe(b.At(w.defaults, nil), 0)
 	for _, id := range slices.Sorted(maps.Keys(w.refusals)) {

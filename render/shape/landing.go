@@ -94,7 +94,7 @@ func (t *siteTree) below(step model.Step) *siteTree {
 	return t.children[general(step)]
 }
 
-func (b *Book) record(key model.Path, landings []Landing) {
+func (b *KeyIndex) record(key model.Path, landings []Landing) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	t := b.sites
@@ -121,7 +121,7 @@ type Reacher struct {
 
 // Reachers lists the keys that are known to land somewhere, each with every
 // place, in no order. Complete is false until a survey has covered every key.
-func (b *Book) Reachers() (all []Reacher, complete bool) {
+func (b *KeyIndex) Reachers() (all []Reacher, complete bool) {
 	b.mu.RLock()
 	defer b.mu.RUnlock()
 	var visit func(t *siteTree, key model.Path)

@@ -17,7 +17,7 @@ import (
 // A key that does not land is tried again: with a switch changed if one is in
 // its way, else in less company, else in another form.
 type prober struct {
-	book      *Book
+	book      *KeyIndex
 	ctx       context.Context
 	renderer  *render.Renderer
 	user      model.Values
@@ -40,7 +40,7 @@ type target struct {
 	company int       // the largest batch that it may be in
 }
 
-func (b *Book) newProber(ctx context.Context, user model.Values) (*prober, error) {
+func (b *KeyIndex) newProber(ctx context.Context, user model.Values) (*prober, error) {
 	renderer, err := b.workers.borrow(b.chart, b.options)
 	if err != nil {
 		return nil, err

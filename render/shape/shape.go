@@ -19,7 +19,7 @@ type Shape struct {
 	// Required says that the map around the key needs it.
 	Required bool
 
-	book    *Book
+	book    *KeyIndex
 	initial any // the chart's default
 	schema  render.SchemaNode
 	reads   render.ReadNode
@@ -29,8 +29,8 @@ type Shape struct {
 }
 
 // At returns the shape of a key, given the effective values. A nil book knows only those.
-func (b *Book) At(effective model.Values, key model.Path) Shape {
-	s := Shape{Value: effective, Set: true, book: &Book{}}
+func (b *KeyIndex) At(effective model.Values, key model.Path) Shape {
+	s := Shape{Value: effective, Set: true, book: &KeyIndex{}}
 	if b != nil {
 		s.book, s.initial, s.notes = b, b.chart.Defaults(), b.notesAt(nil)
 		s.schema, s.reads, s.sites = b.chart.SchemaRoot(effective), b.reach.Root(), b.sites

@@ -12,7 +12,7 @@ import (
 // Probe finds where keys and the maps around them land with the user's values,
 // unless that is known. It gives up sooner than a survey. Its error is the
 // context's, or that of a closed book.
-func (b *Book) Probe(ctx context.Context, user model.Values, wanted ...model.Path) error {
+func (b *KeyIndex) Probe(ctx context.Context, user model.Values, wanted ...model.Path) error {
 	p, err := b.newProber(ctx, user)
 	if err != nil {
 		return err
@@ -39,7 +39,7 @@ func (b *Book) Probe(ctx context.Context, user model.Values, wanted ...model.Pat
 }
 
 // Demands makes up the values that templates fail without, beside the user's.
-func (b *Book) Demands(ctx context.Context, user model.Values) ([]Setting, error) {
+func (b *KeyIndex) Demands(ctx context.Context, user model.Values) ([]Setting, error) {
 	p, err := b.newProber(ctx, user)
 	if err != nil {
 		return nil, err
@@ -50,7 +50,7 @@ func (b *Book) Demands(ctx context.Context, user model.Values) ([]Setting, error
 }
 
 // With returns the user's values with settings, which may lie in the chart's lists.
-func (b *Book) With(user model.Values, settings ...Setting) model.Values {
+func (b *KeyIndex) With(user model.Values, settings ...Setting) model.Values {
 	for _, s := range settings {
 		effective := user
 		if s.Key.InList() {
@@ -66,7 +66,7 @@ var ErrUnfinished = errors.New("the chart has more keys than a survey can try")
 
 // Survey probes every key that the values have or the chart reads. It calls
 // wait, if that is not nil, between its steps, so that other work can go first.
-func (b *Book) Survey(ctx context.Context, user model.Values, wait func()) error {
+func (b *KeyIndex) Survey(ctx context.Context, user model.Values, wait func()) error {
 	const deepest, mostKeys, mostRenders = 12, 50_000, 3000
 	p, err := b.newProber(ctx, user)
 	if err != nil {

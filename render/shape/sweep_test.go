@@ -27,7 +27,7 @@ type truth struct {
 
 // truths renders one marker at a time over the defaults, with no help from the
 // prober. A subchart or feature that is off hides its keys from it.
-func truths(t *testing.T, b *Book, r *render.Renderer) []truth {
+func truths(t *testing.T, b *KeyIndex, r *render.Renderer) []truth {
 	const marker = "helmtweakmarker"
 	var found []truth
 	for key, v := range model.Walk(b.chart.Defaults()) {
@@ -59,7 +59,7 @@ func truths(t *testing.T, b *Book, r *render.Renderer) []truth {
 	return found
 }
 
-func compile(t *testing.T, b *Book) *jsonschema.Schema {
+func compile(t *testing.T, b *KeyIndex) *jsonschema.Schema {
 	t.Helper()
 	data, err := b.JSONSchema()
 	if err != nil {

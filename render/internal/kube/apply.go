@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"helm-tweak/internal/helm"
 	"helm-tweak/model"
+	"helm-tweak/model/helm"
 )
 
 // Server-side apply first reads an object against the schema of its kind, to

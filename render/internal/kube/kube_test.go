@@ -9,8 +9,8 @@ import (
 	"sync"
 	"testing"
 
-	"helm-tweak/internal/helm"
 	"helm-tweak/model"
+	"helm-tweak/model/helm"
 	"helm-tweak/render/internal/kube"
 )
 

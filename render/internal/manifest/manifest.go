@@ -14,7 +14,7 @@ import (
 	"helm.sh/helm/v3/pkg/releaseutil"
 	"sigs.k8s.io/yaml"
 
-	"helm-tweak/internal/helm"
+	"helm-tweak/model/helm"
 )
 
 // A Head is what Helm reads from a document, and its namespace.

@@ -9,7 +9,7 @@ import (
 
 	"helm.sh/helm/v3/pkg/releaseutil"
 
-	"helm-tweak/internal/helm"
+	"helm-tweak/model/helm"
 )
 
 func jumble(r *rand.Rand, pieces []string, most int) string {

@@ -4,7 +4,6 @@ import (
 	"reflect"
 	"slices"
 
-	"helm-tweak/internal/identity"
 	"helm-tweak/model"
 )
 
@@ -16,7 +15,7 @@ func Equal(a, b any) bool {
 		if !ok || len(a) != len(b) {
 			return false
 		}
-		if identity.Same(a, b) {
+		if model.SameMap(a, b) {
 			return true
 		}
 		for k, v := range a {
@@ -37,14 +36,14 @@ func Equal(a, b any) bool {
 // appendChanges adds the paths at which two maps differ, as far down as they
 // can be told.
 func appendChanges(changed []model.Path, at model.Path, before, after model.Values) []model.Path {
-	if identity.Same(before, after) {
+	if model.SameMap(before, after) {
 		return changed
 	}
 	compare := func(key string, a, b any, inBoth bool) {
 		x, _ := a.(model.Values)
 		y, _ := b.(model.Values)
 		switch {
-		case x != nil && y != nil && identity.Same(x, y):
+		case x != nil && y != nil && model.SameMap(x, y):
 		case x != nil && y != nil || !inBoth && len(x)+len(y) > 0:
 			changed = appendChanges(changed, at.Child(key), x, y)
 		case !inBoth || !Equal(a, b):

@@ -5,8 +5,8 @@ package protocol
 import (
 	"time"
 
-	"helm-tweak/internal/helm"
 	"helm-tweak/model"
+	"helm-tweak/model/helm"
 )
 
 // A Mode is the kind of answer that a request wants.

@@ -12,7 +12,6 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"helm.sh/helm/v3/pkg/chart"
 
-	"helm-tweak/internal/identity"
 	"helm-tweak/model"
 	"helm-tweak/render/internal/merge"
 )
@@ -120,7 +119,7 @@ func stillValid(s *jsonschema.Schema, before, after any) bool {
 	if a == nil || b == nil || !separable(s) {
 		return merge.Equal(before, after) || s.Validate(after) == nil
 	}
-	if identity.Same(a, b) {
+	if model.SameMap(a, b) {
 		return true
 	}
 	if s.Ref != nil && !stillValid(s.Ref, a, b) {

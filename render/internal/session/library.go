@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"helm-tweak/internal/helm"
+	"helm-tweak/model/helm"
 	"helm-tweak/render/internal/manifest"
 	"helm-tweak/render/internal/tracer"
 )

@@ -10,8 +10,8 @@ import (
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
 
-	"helm-tweak/internal/helm"
 	"helm-tweak/model"
+	"helm-tweak/model/helm"
 	"helm-tweak/render/internal/merge"
 	"helm-tweak/render/internal/protocol"
 	"helm-tweak/render/internal/tracer"

@@ -10,7 +10,7 @@ import (
 
 	"helm.sh/helm/v3/pkg/chart"
 
-	"helm-tweak/internal/helm"
+	"helm-tweak/model/helm"
 	"helm-tweak/render/internal/merge"
 )
 

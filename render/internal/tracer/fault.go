@@ -7,7 +7,7 @@ import (
 	"strings"
 	"text/template/parse"
 
-	"helm-tweak/internal/helm"
+	"helm-tweak/model/helm"
 	"helm-tweak/render/internal/provenance"
 )
 

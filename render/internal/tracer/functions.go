@@ -11,7 +11,7 @@ import (
 
 	"github.com/Masterminds/sprig/v3"
 
-	"helm-tweak/internal/helm"
+	"helm-tweak/model/helm"
 	"helm-tweak/render/internal/provenance"
 )
 

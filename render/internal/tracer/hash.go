@@ -6,7 +6,7 @@ import (
 	"math"
 	"math/bits"
 
-	"helm-tweak/internal/helm"
+	"helm-tweak/model/helm"
 )
 
 // maxNesting is far past any real value, so a walk that reaches it has met a

@@ -10,8 +10,8 @@ import (
 
 	"helm.sh/helm/v3/pkg/chart"
 
-	"helm-tweak/internal/helm"
 	"helm-tweak/model"
+	"helm-tweak/model/helm"
 	"helm-tweak/render/internal/provenance"
 )
 

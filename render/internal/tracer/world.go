@@ -6,8 +6,8 @@ import (
 	"strings"
 	"unsafe"
 
-	"helm-tweak/internal/helm"
 	"helm-tweak/model"
+	"helm-tweak/model/helm"
 	"helm-tweak/render/internal/provenance"
 )
 

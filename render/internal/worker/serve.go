@@ -14,7 +14,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"helm-tweak/internal/heap"
+	"helm-tweak/render/heap"
 	"helm-tweak/render/internal/protocol"
 	"helm-tweak/render/internal/session"
 )

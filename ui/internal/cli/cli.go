@@ -16,8 +16,8 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 
-	"helm-tweak/ui/internal/project"
-	"helm-tweak/ui/internal/safe"
+	"helm-tweak/ui/internal/core"
+	"helm-tweak/ui/internal/display"
 )
 
 // Exit statuses.
@@ -33,11 +33,11 @@ type App struct {
 	// CanEdit says why the editor cannot start, or returns nil.
 	CanEdit func() error
 	// Edit runs the editor. Scratch values are not worth a draft.
-	Edit func(s project.Session, scratch bool) error
+	Edit func(s core.Session, scratch bool) error
 
 	showsProgress atomic.Bool
 	showSecrets   bool
-	openers       []*project.Opener
+	openers       []*core.Opener
 }
 
 // An exitError ends the program with a status, and a message unless err is nil.
@@ -88,7 +88,7 @@ func (a *App) fail(err error) int {
 // say writes a diagnostic.
 func (a *App) say(format string, args ...any) {
 	a.progress("")
-	fmt.Fprintln(a.Stderr, "helm-tweak: "+safe.Text(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(a.Stderr, "helm-tweak: "+display.Text(fmt.Sprintf(format, args...)))
 }
 
 func (a *App) sayAll(notes []string) {
@@ -104,7 +104,7 @@ func (a *App) progress(what string) {
 		return
 	}
 	const narrowest = 79
-	fmt.Fprint(a.Stderr, "\r"+ansi.EraseEntireLine+ansi.Truncate(safe.Line(what), narrowest, "…"))
+	fmt.Fprint(a.Stderr, "\r"+ansi.EraseEntireLine+ansi.Truncate(display.Line(what), narrowest, "…"))
 }
 
 // Command returns the tree of commands.

@@ -15,9 +15,9 @@ import (
 	"helm-tweak/model/export"
 	"helm-tweak/render/check"
 	"helm-tweak/render/shape"
-	"helm-tweak/ui/internal/project"
+	"helm-tweak/ui/internal/core"
+	"helm-tweak/ui/internal/display"
 	"helm-tweak/ui/internal/report"
-	"helm-tweak/ui/internal/safe"
 )
 
 // completeChoices teaches the shell the flags whose values come from a list.
@@ -62,7 +62,7 @@ func (f *fileInput) completeArgs(cmd *cobra.Command, args []string, typed string
 }
 
 // keysOf completes a path by one key. Paths need no escaping, so it joins keys with dots.
-func keysOf(ctx context.Context, s project.Session, err error, typed string) (words []cobra.Completion, directive cobra.ShellCompDirective) {
+func keysOf(ctx context.Context, s core.Session, err error, typed string) (words []cobra.Completion, directive cobra.ShellCompDirective) {
 	directive = cobra.ShellCompDirectiveNoFileComp
 	if err != nil {
 		return nil, directive
@@ -82,7 +82,7 @@ func keysOf(ctx context.Context, s project.Session, err error, typed string) (wo
 		if field.Onward() != "" {
 			directive |= cobra.ShellCompDirectiveNoSpace
 		}
-		if doc := safe.Line(ansi.Truncate(field.Doc(), longestHint, "…")); doc != "" {
+		if doc := display.Line(ansi.Truncate(field.Doc(), longestHint, "…")); doc != "" {
 			word = cobra.CompletionWithDesc(word, doc)
 		}
 		words = append(words, word)
@@ -92,21 +92,21 @@ func keysOf(ctx context.Context, s project.Session, err error, typed string) (wo
 
 const longestHint = 70
 
-func choicesOf(ctx context.Context, s project.Session, err error, key string) (words []cobra.Completion) {
+func choicesOf(ctx context.Context, s core.Session, err error, key string) (words []cobra.Completion) {
 	if err != nil {
 		return nil
 	}
 	defer s.Engine.Close()
 	level := readPath(ctx, s, key)
 	for _, choice := range level.Parent.Below(model.Key(level.Rest)).Choices() {
-		words = append(words, safe.Line(fmt.Sprint(choice)))
+		words = append(words, display.Line(fmt.Sprint(choice)))
 	}
 	return words
 }
 
 // readPath follows a typed path as far as the chart shows it to have levels.
 // Each probe may show one more.
-func readPath(ctx context.Context, s project.Session, typed string) shape.Reading {
+func readPath(ctx context.Context, s core.Session, typed string) shape.Reading {
 	book := s.Engine.Shapes(s.Snapshot)
 	defer book.Close()
 	for probed := -1; ; {

@@ -17,13 +17,12 @@ import (
 	"helm-tweak/render/check"
 	"helm-tweak/render/diff"
 	"helm-tweak/render/secret"
-	"helm-tweak/ui/internal/engine"
-	"helm-tweak/ui/internal/project"
+	"helm-tweak/ui/internal/core"
+	"helm-tweak/ui/internal/core/engine"
+	"helm-tweak/ui/internal/core/workspace"
+	"helm-tweak/ui/internal/display"
 	"helm-tweak/ui/internal/report"
-	"helm-tweak/ui/internal/safe"
-	"helm-tweak/ui/internal/theme"
-	"helm-tweak/ui/internal/words"
-	"helm-tweak/ui/internal/workspace"
+	"helm-tweak/ui/internal/tui/theme"
 )
 
 func diffCommand(a *App) *cobra.Command {
@@ -85,7 +84,7 @@ Standard output is a unified diff; the summary and warnings go to standard error
 type differ struct {
 	*App
 	report.Changes
-	opener *project.Opener
+	opener *core.Opener
 	// several says that the input has more than one release, so that each must be named.
 	several bool
 	status  int
@@ -158,7 +157,7 @@ func (d *differ) releases(ctx context.Context, args []string) error {
 }
 
 // outline says what can be said of a release without its chart.
-func (d *differ) outline(p project.Pair) report.ReleaseChange {
+func (d *differ) outline(p core.Pair) report.ReleaseChange {
 	c := report.ReleaseChange{ID: p.Release().FullID, Environment: p.Release().Environment, Kind: diff.Changed}
 	switch {
 	case p.Before == nil:
@@ -183,7 +182,7 @@ func (d *differ) outline(p project.Pair) report.ReleaseChange {
 
 // compare fills in what happens to a release. Its error is that of the manifests.
 func (d *differ) compare(ctx context.Context, c *report.ReleaseChange, with *engine.Engine, before, now *workspace.Snapshot) (err error) {
-	if c.Stranded, err = project.Stranded(ctx, before, now, check.Config{}); err != nil {
+	if c.Stranded, err = core.Stranded(ctx, before, now, check.Config{}); err != nil {
 		return err
 	}
 	for _, f := range c.Stranded { // they may be why the render fails
@@ -211,7 +210,7 @@ func (d *differ) resources(ctx context.Context, with *engine.Engine, before, now
 	}
 	changes, err := with.Changes(ctx, before, result, options)
 	if err != nil && before != nil && !d.showSecrets {
-		err = errors.New(secret.NewVeil(result.Manifests, before.Secrets()).Message(err.Error()))
+		err = errors.New(secret.NewRedactor(result.Manifests, before.Secrets()).Message(err.Error()))
 	}
 	if err != nil {
 		return nil, Failed(err)
@@ -251,21 +250,21 @@ func (d *differ) text() error {
 	for _, r := range d.Releases {
 		summary = r.Summary()
 		if d.several {
-			fmt.Fprintln(d.Stderr, safe.Line(r.ID+": "+summary))
+			fmt.Fprintln(d.Stderr, display.Line(r.ID+": "+summary))
 		}
 	}
 	for _, s := range d.Skipped {
-		fmt.Fprintln(d.Stderr, safe.Line(fmt.Sprintf("%s:%d: skipped: %s", s.File, s.Line, s.Reason)))
+		fmt.Fprintln(d.Stderr, display.Line(fmt.Sprintf("%s:%d: skipped: %s", s.File, s.Line, s.Reason)))
 	}
 	if d.several {
-		summary = fmt.Sprintf("%s changed, skipped %d", words.Count(len(d.Releases), "release"), len(d.Skipped))
+		summary = fmt.Sprintf("%s changed, skipped %d", display.Count(len(d.Releases), "release"), len(d.Skipped))
 	}
-	fmt.Fprintln(d.Stderr, safe.Line("Against "+d.Against+": "+summary))
+	fmt.Fprintln(d.Stderr, display.Line("Against "+d.Against+": "+summary))
 	return nil
 }
 
 func (a *App) printChange(c report.ResourceChange) error {
-	from, to := "a/"+safe.Line(c.Resource), "b/"+safe.Line(c.Resource)
+	from, to := "a/"+display.Line(c.Resource), "b/"+display.Line(c.Resource)
 	switch c.Kind {
 	case diff.Created:
 		from = "/dev/null"
@@ -281,7 +280,7 @@ func (a *App) printChange(c report.ResourceChange) error {
 	for line := range strings.Lines(heading) {
 		fmt.Fprintln(&b, th.Strong.Apply(strings.TrimSuffix(line, "\n")))
 	}
-	for line := range strings.Lines(safe.Text(c.Hunks)) {
+	for line := range strings.Lines(display.Text(c.Hunks)) {
 		fmt.Fprintln(&b, th.DiffLine(line).Apply(strings.TrimSuffix(line, "\n")))
 	}
 	_, err := fmt.Fprint(a.Stdout, b.String())

@@ -12,10 +12,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"helm-tweak/model"
-	"helm-tweak/ui/internal/files"
+	"helm-tweak/ui/internal/core/files"
+	"helm-tweak/ui/internal/core/workspace"
+	"helm-tweak/ui/internal/display"
 	"helm-tweak/ui/internal/report"
-	"helm-tweak/ui/internal/words"
-	"helm-tweak/ui/internal/workspace"
 )
 
 // group opens the one release of the input that has several environments.
@@ -204,7 +204,7 @@ Without --write, print the diff of the files.`,
 			a.say("nothing to tidy")
 			return nil
 		case !*write:
-			defer a.say("%s; --write saves", words.Count(count, "change"))
+			defer a.say("%s; --write saves", display.Count(count, "change"))
 			return a.print(before.Review(state, !a.showSecrets))
 		}
 		saved, err := workspace.New(last[0]).Save()

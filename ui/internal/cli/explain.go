@@ -16,9 +16,9 @@ import (
 	"helm-tweak/render"
 	"helm-tweak/render/secret"
 	"helm-tweak/render/shape"
-	"helm-tweak/ui/internal/project"
-	"helm-tweak/ui/internal/safe"
-	"helm-tweak/ui/internal/workspace"
+	"helm-tweak/ui/internal/core"
+	"helm-tweak/ui/internal/core/workspace"
+	"helm-tweak/ui/internal/display"
 )
 
 func explainCommand(a *App) *cobra.Command {
@@ -59,7 +59,7 @@ func explainCommand(a *App) *cobra.Command {
 			return err
 		}
 		if *output == "text" && !a.showSecrets { // programs read the JSON
-			x.veil = secret.NewVeil(x.result.Manifests, s.Snapshot.Secrets())
+			x.redactor = secret.NewRedactor(x.result.Manifests, s.Snapshot.Secrets())
 		}
 		x.lines = strings.Split(x.result.Text(), "\n")
 		var answer fmt.Stringer
@@ -74,23 +74,23 @@ func explainCommand(a *App) *cobra.Command {
 		case *output == "json":
 			return json.NewEncoder(a.Stdout).Encode(answer)
 		}
-		return a.print(safe.Text(answer.String()))
+		return a.print(display.Text(answer.String()))
 	}
 	return cmd
 }
 
 type explainer struct {
-	project.Session
-	result *render.Result
-	trace  *render.Trace
-	lines  []string
-	veil   *secret.Veil // nil while secrets show
+	core.Session
+	result   *render.Result
+	trace    *render.Trace
+	lines    []string
+	redactor *secret.Redactor // nil while secrets show
 }
 
 // text returns a line of the output as it may be shown.
 func (x explainer) text(l render.Line) string {
-	if m := x.result.Manifests[l.Manifest]; x.veil != nil && l.Line >= 1 && l.Line <= 1+strings.Count(m.Text, "\n") {
-		return x.veil.Line(m, l.Line)
+	if m := x.result.Manifests[l.Manifest]; x.redactor != nil && l.Line >= 1 && l.Line <= 1+strings.Count(m.Text, "\n") {
+		return x.redactor.Line(m, l.Line)
 	}
 	return x.lines[x.result.Number(l)-1]
 }
@@ -207,10 +207,10 @@ func (x explainer) key(ctx context.Context, text string) (keyAnswer, error) {
 	for _, l := range use.Lines {
 		answer.Lines, answer.texts = append(answer.Lines, x.result.Number(l)), append(answer.texts, x.text(l))
 	}
-	if x.veil != nil {
-		answer.Value = x.veil.Value(key, answer.Value)
+	if x.redactor != nil {
+		answer.Value = x.redactor.Value(key, answer.Value)
 		for i, setting := range answer.Layers {
-			answer.Layers[i].Value = x.veil.Value(key, setting.Value)
+			answer.Layers[i].Value = x.redactor.Value(key, setting.Value)
 		}
 	}
 	return answer, nil

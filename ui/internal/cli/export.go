@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"helm-tweak/model/export"
-	"helm-tweak/ui/internal/engine"
+	"helm-tweak/ui/internal/core/engine"
 )
 
 func exportCommand(a *App) *cobra.Command {

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"helm-tweak/internal/helm"
 	"helm-tweak/model"
+	"helm-tweak/model/helm"
 )
 
 // A versionFlag holds a major version of Helm, or zero.

@@ -14,15 +14,15 @@ import (
 	"helm-tweak/render"
 	"helm-tweak/render/check"
 	"helm-tweak/render/remote"
-	"helm-tweak/ui/internal/project"
-	"helm-tweak/ui/internal/workspace"
+	"helm-tweak/ui/internal/core"
+	"helm-tweak/ui/internal/core/workspace"
 )
 
 // An input holds the flags that say which chart to render with which values.
 // Most go straight into the opener; the rest need reading first.
 type input struct {
 	app    *App
-	opener project.Opener
+	opener core.Opener
 
 	sets             map[model.FlagKind]*[]string
 	memory           string
@@ -86,12 +86,12 @@ func (in *input) crdsFlag(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&in.opener.Checks.CRDs, "crds", nil, "file or folder (`path`) of CRDs to check custom resources against")
 }
 
-func releaseFlags(f *pflag.FlagSet, o *project.Opener) {
+func releaseFlags(f *pflag.FlagSet, o *core.Opener) {
 	f.StringVar(&o.Release, "release", "", "the `name` or id of one of several releases")
 	f.StringArrayVar(&o.Environments, "env", nil, "the `environment` to take; NAME=FILE defines one for a chart")
 }
 
-func chartFlags(f *pflag.FlagSet, c *project.Charts) {
+func chartFlags(f *pflag.FlagSet, c *core.Charts) {
 	f.StringVar(&c.Override, "chart", "", "where the `chart` of a release manifest is")
 	f.StringVar(&c.Version, "version", "", "the chart's `version` or a range; the default is the latest")
 	f.StringVar(&c.Repo, "repo", "", "the `URL` of the chart's repository")
@@ -108,12 +108,12 @@ func chartFlags(f *pflag.FlagSet, c *project.Charts) {
 	f.DurationVar(&c.Fetcher.Timeout, "fetch-timeout", remote.DefaultTimeout, "time limit for fetching a chart")
 }
 
-func offlineFlag(f *pflag.FlagSet, c *project.Charts) {
+func offlineFlag(f *pflag.FlagSet, c *core.Charts) {
 	f.BoolVar(&c.Fetcher.Offline, "offline", false, "fetch nothing; use the charts that were fetched before")
 }
 
 // read returns the opener with every flag in it.
-func (in *input) read() (*project.Opener, error) {
+func (in *input) read() (*core.Opener, error) {
 	o := &in.opener
 	o.Stdin, o.Checks.ShowSecrets, o.Flags = in.app.Stdin, in.app.showSecrets, nil
 	for _, k := range flagKinds {
@@ -148,10 +148,10 @@ func orHere(args []string) []string {
 }
 
 // open loads a command's input. The caller closes the session's engine.
-func (in *input) open(ctx context.Context, args []string) (project.Session, error) {
+func (in *input) open(ctx context.Context, args []string) (core.Session, error) {
 	o, err := in.read()
 	if err != nil {
-		return project.Session{}, err
+		return core.Session{}, err
 	}
 	return o.Open(ctx, orHere(args))
 }

@@ -10,10 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"helm-tweak/model/source"
-	"helm-tweak/ui/internal/project"
+	"helm-tweak/ui/internal/core"
+	"helm-tweak/ui/internal/display"
 	"helm-tweak/ui/internal/report"
-	"helm-tweak/ui/internal/safe"
-	"helm-tweak/ui/internal/words"
 )
 
 // A formatFlag is -o, where that takes one of a few words.
@@ -83,7 +82,7 @@ func listCommand(a *App) *cobra.Command {
 		for _, r := range found.Releases {
 			l := listedRelease{ID: r.FullID, Name: r.Name, Namespace: r.Namespace, Environment: r.Environment, Source: r.Tool, Place: source.Place{File: r.File, Line: r.Line}}
 			l.Chart.Name, l.Chart.Version = r.ChartName()
-			helm, err := project.HelmOf(o, r)
+			helm, err := core.HelmOf(o, r)
 			if err != nil {
 				return err
 			}
@@ -99,9 +98,9 @@ func listCommand(a *App) *cobra.Command {
 		}
 		text := table(rows) + "\n"
 		for _, s := range list.Skipped {
-			text += safe.Line(fmt.Sprintf("%s:%d: skipped: %s", s.File, s.Line, s.Reason)) + "\n"
+			text += display.Line(fmt.Sprintf("%s:%d: skipped: %s", s.File, s.Line, s.Reason)) + "\n"
 		}
-		return a.print(text + fmt.Sprintf("%s, skipped %d\n", words.Count(len(list.Releases), "release"), len(list.Skipped)))
+		return a.print(text + fmt.Sprintf("%s, skipped %d\n", display.Count(len(list.Releases), "release"), len(list.Skipped)))
 	}
 	return cmd
 }
@@ -111,7 +110,7 @@ func table(rows [][]string) string {
 	widths := make([]int, len(rows[0]))
 	for _, row := range rows {
 		for i := range row {
-			row[i] = safe.Line(cmp.Or(row[i], "-"))
+			row[i] = display.Line(cmp.Or(row[i], "-"))
 			widths[i] = max(widths[i], ansi.StringWidth(row[i]))
 		}
 	}

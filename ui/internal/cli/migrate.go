@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"helm-tweak/ui/internal/core/workspace"
 	"helm-tweak/ui/internal/report"
-	"helm-tweak/ui/internal/workspace"
 )
 
 func migrateCommand(a *App) *cobra.Command {

@@ -7,9 +7,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"helm-tweak/model"
-	"helm-tweak/ui/internal/files"
-	"helm-tweak/ui/internal/project"
-	"helm-tweak/ui/internal/workspace"
+	"helm-tweak/ui/internal/core"
+	"helm-tweak/ui/internal/core/files"
+	"helm-tweak/ui/internal/core/workspace"
 )
 
 func moveCommand(a *App) *cobra.Command {
@@ -48,7 +48,7 @@ func moveCommand(a *App) *cobra.Command {
 			if err != nil {
 				return nil, err
 			}
-			return now.After(now.Stack().Mend(edits...))
+			return now.After(now.Stack().ApplyFix(edits...))
 		})
 		a.sayAll(saved.Notes)
 		return err
@@ -57,13 +57,13 @@ func moveCommand(a *App) *cobra.Command {
 }
 
 // openBoth opens a file, or with across two values files as the layers of one release.
-func (f *fileInput) openBoth(ctx context.Context, file, other string, across bool) (project.Session, error) {
+func (f *fileInput) openBoth(ctx context.Context, file, other string, across bool) (core.Session, error) {
 	if !across {
 		return f.openFile(ctx, file)
 	}
 	o, err := f.read()
 	if err != nil {
-		return project.Session{}, err
+		return core.Session{}, err
 	}
 	return o.OpenFiles(ctx, file, other)
 }

@@ -7,7 +7,7 @@ import (
 
 	"helm-tweak/render"
 	"helm-tweak/render/secret"
-	"helm-tweak/ui/internal/workspace"
+	"helm-tweak/ui/internal/core/workspace"
 )
 
 // secretsFlag adds --show-secrets to a command that reports.
@@ -27,7 +27,7 @@ func (a *App) errorText(err error) string {
 func (a *App) renderedFor(s *workspace.Snapshot, result *render.Result, err error) (*render.Result, error) {
 	good, err := a.rendered(result, err)
 	if err != nil && result != nil && !a.showSecrets {
-		err = Failed(errors.New(secret.NewVeil(result.Manifests, s.Secrets()).Message(err.Error())))
+		err = Failed(errors.New(secret.NewRedactor(result.Manifests, s.Secrets()).Message(err.Error())))
 	}
 	return good, err
 }

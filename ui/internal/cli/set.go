@@ -10,8 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"helm-tweak/model"
-	"helm-tweak/ui/internal/project"
-	"helm-tweak/ui/internal/workspace"
+	"helm-tweak/ui/internal/core"
+	"helm-tweak/ui/internal/core/workspace"
+	"helm-tweak/ui/internal/display"
 )
 
 const keyHelp = `KEY needs no escaping: the longest key that exists wins, and under annotations,
@@ -32,7 +33,7 @@ VALUE is read as YAML, unless its destination needs a string.`,
 	asString := cmd.Flags().Bool("string", false, "take VALUE as a string, exactly as given")
 	file := a.fileInput(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return file.change(cmd.Context(), args[0], args[1], func(s project.Session, key model.Path) model.Edit {
+		return file.change(cmd.Context(), args[0], args[1], func(s core.Session, key model.Path) model.Edit {
 			text := args[2]
 			edit := model.SetTyped(key, text, false)
 			if *asString {
@@ -85,7 +86,7 @@ func unsetCommand(a *App) *cobra.Command {
 	}
 	file := a.fileInput(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return file.change(cmd.Context(), args[0], args[1], func(s project.Session, key model.Path) model.Edit {
+		return file.change(cmd.Context(), args[0], args[1], func(s core.Session, key model.Path) model.Edit {
 			if _, set := s.Snapshot.Layers.Setter(key); !set {
 				a.say("%s does not set %s; nothing to do", args[0], key)
 			}
@@ -109,7 +110,7 @@ func (a *App) fileInput(cmd *cobra.Command) *fileInput {
 }
 
 // change makes one edit in the file as it is when its lock is held, and saves it.
-func (f *fileInput) change(ctx context.Context, file, key string, edit func(project.Session, model.Path) model.Edit) error {
+func (f *fileInput) change(ctx context.Context, file, key string, edit func(core.Session, model.Path) model.Edit) error {
 	if info, err := os.Stat(file); file == "-" || err == nil && !info.Mode().IsRegular() && (!info.IsDir() || f.opener.Release == "" && len(f.opener.Environments) == 0) {
 		return fmt.Errorf("%s is not a file that can be saved", file)
 	}
@@ -136,17 +137,17 @@ func (f *fileInput) change(ctx context.Context, file, key string, edit func(proj
 	for _, file := range saved.Files {
 		// A manifest that was read by itself does not know who else has its files.
 		if r := s.Snapshot.Declared; r != nil && !r.Declares(file) && !strings.Contains(note, "this reaches") && len(r.Sharing(file)) > 0 {
-			f.app.say("this reaches %s too, through %s", workspace.Some(r.Sharing(file)), file)
+			f.app.say("this reaches %s too, through %s", display.Some(r.Sharing(file)), file)
 		}
 	}
 	f.app.sayAll(saved.Notes)
 	return err
 }
 
-func (f *fileInput) openFile(ctx context.Context, file string) (project.Session, error) {
+func (f *fileInput) openFile(ctx context.Context, file string) (core.Session, error) {
 	o, err := f.read()
 	if err != nil {
-		return project.Session{}, err
+		return core.Session{}, err
 	}
 	return o.OpenFile(ctx, file)
 }

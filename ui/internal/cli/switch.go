@@ -11,10 +11,10 @@ import (
 	"helm-tweak/render"
 	"helm-tweak/render/check"
 	"helm-tweak/render/diff"
-	"helm-tweak/ui/internal/engine"
-	"helm-tweak/ui/internal/project"
+	"helm-tweak/ui/internal/core"
+	"helm-tweak/ui/internal/core/engine"
+	"helm-tweak/ui/internal/core/workspace"
 	"helm-tweak/ui/internal/report"
-	"helm-tweak/ui/internal/workspace"
 )
 
 // A switcher is one run of diff --against-helm.
@@ -50,7 +50,7 @@ func (w switcher) compare(ctx context.Context, args []string) error {
 	return nil
 }
 
-func (w switcher) all(ctx context.Context, found project.Found) {
+func (w switcher) all(ctx context.Context, found core.Found) {
 	defer w.progress("")
 	render.Warm()
 	w.several, w.Skipped = true, found.Skips(w.showSecrets)
@@ -62,7 +62,7 @@ func (w switcher) all(ctx context.Context, found project.Found) {
 	for i, r := range found.Releases {
 		w.progress(fmt.Sprintf("comparing %d of %d: %s", i+1, len(found.Releases), r.FullID))
 		change, status := report.ReleaseChange{ID: r.FullID, Environment: r.Environment, Kind: diff.Changed}, exitUsage
-		_, s, err := w.opener.OpenPair(ctx, &project.Changes{}, project.Pair{Now: r}, with)
+		_, s, err := w.opener.OpenPair(ctx, &core.Changes{}, core.Pair{Now: r}, with)
 		if err == nil {
 			status, err = exitFound, w.release(ctx, with, s, change)
 		}

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"helm-tweak/render"
-	"helm-tweak/ui/internal/safe"
+	"helm-tweak/ui/internal/display"
 )
 
 func templateCommand(a *App) *cobra.Command {
@@ -64,7 +64,7 @@ func isTerminal(w io.Writer) bool {
 // to a terminal.
 func (a *App) print(text string) error {
 	if isTerminal(a.Stdout) {
-		text = safe.Text(text)
+		text = display.Text(text)
 	}
 	_, err := io.WriteString(a.Stdout, text)
 	return err

@@ -10,8 +10,7 @@ import (
 	"helm-tweak/model/source"
 	"helm-tweak/render/check"
 	"helm-tweak/render/diff"
-	"helm-tweak/ui/internal/safe"
-	"helm-tweak/ui/internal/words"
+	"helm-tweak/ui/internal/display"
 )
 
 // Changes are what a working tree does to releases.
@@ -65,7 +64,7 @@ func (c ReleaseChange) Summary() string {
 		parts = append(parts, fmt.Sprintf("chart %s %s → %s", c.Chart.Name, cmp.Or(c.Chart.From, "latest"), cmp.Or(c.Chart.To, "latest")))
 	}
 	if len(c.Stranded) > 0 {
-		parts = append(parts, words.Count(len(c.Stranded), "override")+" stranded")
+		parts = append(parts, display.Count(len(c.Stranded), "override")+" stranded")
 	}
 	changes := make([]diff.Change, len(c.Resources))
 	for i, r := range c.Resources {
@@ -76,7 +75,7 @@ func (c ReleaseChange) Summary() string {
 	}
 	parts = append(parts, diff.Summary(changes))
 	if len(c.Refused) > 0 {
-		parts = append(parts, words.Count(len(c.Refused), "new error"))
+		parts = append(parts, display.Count(len(c.Refused), "new error"))
 	}
 	return strings.TrimSuffix(strings.Join(append(parts, c.Note), "; "), "; ")
 }
@@ -84,7 +83,7 @@ func (c ReleaseChange) Summary() string {
 // Markdown writes the changes for a pull request's comment.
 func (c Changes) Markdown() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "### %s changed against %s\n", words.Count(len(c.Releases), "release"), code(c.Against))
+	fmt.Fprintf(&b, "### %s changed against %s\n", display.Count(len(c.Releases), "release"), code(c.Against))
 	for _, r := range c.Releases {
 		fmt.Fprintf(&b, "\n#### %s\n\n%s\n", code(r.ID), plain(r.Summary()))
 		var text strings.Builder
@@ -101,7 +100,7 @@ func (c Changes) Markdown() string {
 			for _, reason := range resource.Refused {
 				fmt.Fprintf(&b, "\n> **Warning:** %s: %s\n", code(resource.Resource), plain(reason))
 			}
-			fmt.Fprintf(&text, "--- %s\n+++ %[1]s\n%s", safe.Line(resource.Resource), safe.Text(resource.Hunks))
+			fmt.Fprintf(&text, "--- %s\n+++ %[1]s\n%s", display.Line(resource.Resource), display.Text(resource.Hunks))
 		}
 		if text.Len() > 0 {
 			fence := backticks(text.String(), 3)
@@ -131,14 +130,14 @@ func code(text string) string {
 	if len(run) > 1 {
 		text = " " + text + " "
 	}
-	return run + safe.Line(text) + run
+	return run + display.Line(text) + run
 }
 
 var markup = regexp.MustCompile("[\\\\`*_<>\\[\\]#|~&!$@]")
 
 // plain keeps a text from being read as markup, or as a mention.
 func plain(text string) string {
-	return markup.ReplaceAllStringFunc(safe.Line(text), func(c string) string {
+	return markup.ReplaceAllStringFunc(display.Line(text), func(c string) string {
 		if c == "@" {
 			return "@&#8203;"
 		}

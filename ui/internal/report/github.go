@@ -5,12 +5,12 @@ import (
 	"strings"
 
 	"helm-tweak/render/check"
-	"helm-tweak/ui/internal/safe"
+	"helm-tweak/ui/internal/display"
 )
 
 // annotations writes the workflow commands that GitHub Actions shows on a diff.
 func annotations(findings []check.Finding) string {
-	// Line breaks are escaped before safe.Line would turn them into symbols.
+	// Line breaks are escaped before display.Line would turn them into symbols.
 	message := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
 	property := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
 	var b strings.Builder
@@ -30,7 +30,7 @@ func annotations(findings []check.Finding) string {
 			properties = append(properties, fmt.Sprint("col=", f.Column))
 		}
 		properties = append(properties, "title="+property.Replace("helm-tweak "+f.Rule))
-		b.WriteString(safe.Line(fmt.Sprintf("::%s %s::%s", command, strings.Join(properties, ","), message.Replace(sentence(f)))) + "\n")
+		b.WriteString(display.Line(fmt.Sprintf("::%s %s::%s", command, strings.Join(properties, ","), message.Replace(sentence(f)))) + "\n")
 	}
 	return b.String()
 }

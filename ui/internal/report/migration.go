@@ -6,9 +6,8 @@ import (
 	"strings"
 
 	"helm-tweak/render/migrate"
-	"helm-tweak/ui/internal/safe"
-	"helm-tweak/ui/internal/words"
-	"helm-tweak/ui/internal/workspace"
+	"helm-tweak/ui/internal/core/workspace"
+	"helm-tweak/ui/internal/display"
 )
 
 // A Migration is what an upgrade asks of some releases.
@@ -72,9 +71,9 @@ func (r Migration) Text() string {
 			if count++; count == 1 {
 				b.WriteString(title + "\n")
 			}
-			fmt.Fprintf(&b, "  %-9s %s\n%12s%s\n", s.Kind, safe.Line(s.Title()), "", safe.Line(s.Message))
+			fmt.Fprintf(&b, "  %-9s %s\n%12s%s\n", s.Kind, display.Line(s.Title()), "", display.Line(s.Message))
 			if len(s.Releases) < r.releases && len(s.Releases) > 0 {
-				fmt.Fprintf(&b, "%12sin %s\n", "", safe.Line(workspace.Some(s.Releases)))
+				fmt.Fprintf(&b, "%12sin %s\n", "", display.Line(display.Some(s.Releases)))
 			}
 		}
 		if count > 0 {
@@ -86,11 +85,11 @@ func (r Migration) Text() string {
 	proven = section("Proven:", func(s workspace.Step) bool { return s.Proven })
 	questions = section("For you to decide:", func(s workspace.Step) bool { return s.NeedsDecision() })
 	for _, h := range r.Hazards {
-		fmt.Fprintf(&b, "%s: %s\n", map[bool]string{true: "warning", false: "note"}[h.Grave], safe.Line(h.String()))
+		fmt.Fprintf(&b, "%s: %s\n", map[bool]string{true: "warning", false: "note"}[h.Grave], display.Line(h.String()))
 	}
 	for _, reason := range r.Refusals {
-		fmt.Fprintf(&b, "error: the new version refuses the values: %s\n", safe.Line(reason))
+		fmt.Fprintf(&b, "error: the new version refuses the values: %s\n", display.Line(reason))
 	}
-	fmt.Fprintf(&b, "%s to %s: %s kept, %s proven, %d to decide\n", r.From, r.To, words.Count(r.Kept, "override"), words.Count(proven, "change"), questions)
+	fmt.Fprintf(&b, "%s to %s: %s kept, %s proven, %d to decide\n", r.From, r.To, display.Count(r.Kept, "override"), display.Count(proven, "change"), questions)
 	return b.String()
 }

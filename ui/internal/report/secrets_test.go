@@ -8,6 +8,7 @@ import (
 	"helm-tweak/model"
 	"helm-tweak/render"
 	"helm-tweak/render/check"
+	"helm-tweak/render/secret"
 	"helm-tweak/ui/internal/report"
 )
 
@@ -45,7 +46,7 @@ extraObjects:
 		t.Fatalf("got %+v and %v", found, err)
 	}
 	for _, format := range []report.Format{report.Text, report.JSON, report.SARIF, report.GitHub} {
-		if shown := write(t, format, found); strings.Contains(shown, "hunter") || !strings.Contains(shown, check.Mask) {
+		if shown := write(t, format, found); strings.Contains(shown, "hunter") || !strings.Contains(shown, secret.Mask) {
 			t.Errorf("%s shows\n%s", format, shown)
 		}
 	}

@@ -7,8 +7,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"helm-tweak/render/check"
-	"helm-tweak/ui/internal/safe"
-	"helm-tweak/ui/internal/words"
+	"helm-tweak/ui/internal/display"
 )
 
 const (
@@ -18,7 +17,7 @@ const (
 
 func text(run Run) string {
 	var b strings.Builder
-	line := func(format string, args ...any) { b.WriteString(safe.Line(fmt.Sprintf(format, args...)) + "\n") }
+	line := func(format string, args ...any) { b.WriteString(display.Line(fmt.Sprintf(format, args...)) + "\n") }
 	counts := map[check.Severity]int{}
 	for _, f := range run.Findings {
 		counts[f.Severity]++
@@ -46,7 +45,7 @@ func text(run Run) string {
 			}
 		}
 		if more := len(f.Targets) - mostTargets; more > 0 {
-			line("       and %s", words.Count(more, "more place"))
+			line("       and %s", display.Count(more, "more place"))
 		}
 		for _, fix := range f.Fixes {
 			line("  fix: %s", fix.Title)
@@ -56,12 +55,12 @@ func text(run Run) string {
 	for _, s := range run.untold() {
 		line("%s:%d: skipped: %s", s.File, s.Line, s.Reason)
 	}
-	summary := words.Count(counts[check.Error], "error") + ", " + words.Count(counts[check.Warning], "warning")
+	summary := display.Count(counts[check.Error], "error") + ", " + display.Count(counts[check.Warning], "warning")
 	if counts[check.Error]+counts[check.Warning] == 0 {
 		summary = "No errors or warnings"
 	}
 	if counts[check.Info] > 0 {
-		summary += ", " + words.Count(counts[check.Info], "note")
+		summary += ", " + display.Count(counts[check.Info], "note")
 	}
 	line("%s.", summary)
 	if run.Skipped != nil {
@@ -85,7 +84,7 @@ func position(f check.Finding) string {
 // excerpt returns the part of a line around a column, which may be all of a
 // one-line JSON file, and how many cells stand before that column in it.
 func excerpt(source string, column int) (shown string, cells int) {
-	runes := []rune(safe.Line(source))
+	runes := []rune(display.Line(source))
 	at := min(max(column-1, 0), len(runes))
 	if start := at - sourceWidth/3; len(runes) > sourceWidth && start > 0 {
 		runes, at = append([]rune("…"), runes[start:]...), at-start+1

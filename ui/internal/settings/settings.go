@@ -11,7 +11,7 @@ import (
 
 	"helm-tweak/keymap"
 	"helm-tweak/model"
-	"helm-tweak/ui/internal/theme"
+	"helm-tweak/ui/internal/tui/theme"
 )
 
 // Settings are the user's preferences.

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"helm-tweak/keymap"
-	"helm-tweak/ui/internal/theme"
+	"helm-tweak/ui/internal/tui/theme"
 )
 
 func TestSpellingsGiveTheSameSettings(t *testing.T) {

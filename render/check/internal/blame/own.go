@@ -14,7 +14,7 @@ import (
 func (q inquiry) changed(key model.Path) bool {
 	value, set := model.Lookup(q.s.In.User, key)
 	layer, _ := q.lab.Setter(key)
-	return set && !model.Equal(value, q.lab.Default(key)) || layer.Defaults
+	return set && !model.Equal(value, q.lab.Default(key)) || layer.IsDefaults()
 }
 
 // spells reports whether the user's own text at a key is all that a dangling

@@ -71,7 +71,7 @@ type Fix struct {
 // its fixes with this, so whoever applies one must use it too.
 func (f Fix) Apply(stack model.Stack) (model.Stack, error) {
 	if f.In == nil {
-		return stack.Mend(f.Edits...)
+		return stack.ApplyFix(f.Edits...)
 	}
 	document, err := f.In.Apply(f.Edits...)
 	if err != nil {

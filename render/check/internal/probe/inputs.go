@@ -71,7 +71,7 @@ func (in *Inputs) Spelling(key model.Path) string {
 func (in *Inputs) Written() []Node {
 	nodes := in.Nodes()
 	for _, layer := range in.Layers {
-		if layer.Defaults {
+		if layer.IsDefaults() {
 			nodes = slices.Concat(nodes, slices.DeleteFunc(NodesOf(layer.Values()), func(n Node) bool { return in.Sets(n.Key.UpToList()) }))
 		}
 	}

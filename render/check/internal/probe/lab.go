@@ -145,7 +145,7 @@ func (l *Lab) suppose(user model.Values, edits []model.Edit) model.Values {
 			user = model.With(user, list, l.Default(list))
 		}
 		// A key of the chart's own file can only be taken away from here by a null.
-		if layer, _ := l.Setter(edit.Path); layer.Defaults && edit.Op == model.OpDelete && !Has(user, edit.Path) {
+		if layer, _ := l.Setter(edit.Path); layer.IsDefaults() && edit.Op == model.OpDelete && !Has(user, edit.Path) {
 			edit = model.Set(edit.Path, nil)
 		}
 		if edited, err := edit.Apply(user); err == nil {

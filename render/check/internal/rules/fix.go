@@ -118,7 +118,7 @@ func like(in *probe.Inputs, edit model.Edit, key model.Path) model.Edit {
 // has a default for it.
 func removal(in *probe.Inputs, key model.Path) model.Edit {
 	layer, _ := in.Setter(key)
-	if !key.InList() && in.Default(key) != nil && !layer.Defaults {
+	if !key.InList() && in.Default(key) != nil && !layer.IsDefaults() {
 		return model.Set(key, nil)
 	}
 	return deletion(in, key)

@@ -130,7 +130,7 @@ func (m misreading) confirm(p *Pass, sightings []probe.Sighting) *finding.Raw {
 	if f.Targets == nil {
 		return nil
 	}
-	if layer, _ := p.Setter(m.Key); m.Value == m.fallback && !layer.Defaults {
+	if layer, _ := p.Setter(m.Key); m.Value == m.fallback && !layer.IsDefaults() {
 		f.Severity = finding.Info // the chart does the same by itself
 	}
 	return f
@@ -144,7 +144,7 @@ func (m misreading) isSwitch(p *Pass) bool {
 		return false
 	}
 	layer, _ := p.Setter(m.Key)
-	return !layer.Defaults || !slices.Contains(codesReadAsBooleans, m.spelt) || p.Traced((*render.Trace).Conditions)(m.Key)
+	return !layer.IsDefaults() || !slices.Contains(codesReadAsBooleans, m.spelt) || p.Traced((*render.Trace).Conditions)(m.Key)
 }
 
 // holdsText reports whether a sighting's field is read as text, as far as its type is known.

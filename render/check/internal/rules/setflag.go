@@ -45,7 +45,7 @@ func assignments(layer model.Layer) (found []assignment) {
 		case i == len(f.Arg) || f.Arg[i] == ',' && !inList:
 			name, value, _ := strings.Cut(f.Arg[start:i], "=")
 			start = i + 1
-			flag, err := model.NewFlagUnder(f.Helm, model.FlagString, name+"=x", nil)
+			flag, err := model.NewFlagWithHelm(f.Helm, model.FlagString, name+"=x", nil)
 			if err != nil {
 				continue
 			}
@@ -105,7 +105,7 @@ func misreadLists(in *probe.Inputs) (found []misreadList) {
 func listWithHole(in *probe.Inputs, key model.Path, list []any, hole int) *finding.Raw {
 	f := warning(key, fmt.Sprintf("--set gives a later item of this list and leaves item %d null", hole))
 	defaults, _ := in.Default(key).([]any)
-	if hole >= len(defaults) || slices.ContainsFunc(in.Layers, func(l model.Layer) bool { return l.Document != nil && !l.Defaults && l.Sets(key) }) {
+	if hole >= len(defaults) || slices.ContainsFunc(in.Layers, func(l model.Layer) bool { return l.Document != nil && !l.IsDefaults() && l.Sets(key) }) {
 		f.Proposals = []finding.Proposal{finding.Propose("Close the gap", false, model.Set(key, slices.DeleteFunc(slices.Clone(list), func(item any) bool { return item == nil })))}
 		return f
 	}

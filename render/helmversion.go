@@ -1,0 +1,42 @@
+package render
+
+import (
+	"slices"
+
+	"helm-tweak/model"
+	"helm-tweak/model/helm"
+	"helm-tweak/render/internal/merge"
+)
+
+// MayDifferByHelm reports whether one version of Helm could render the chart with
+// these values and the other refuse it. It is a quick look at the known causes,
+// which spares most releases a second render.
+func (c *Chart) MayDifferByHelm(user model.Values) bool { return len(nulls(user)) > 0 || c.divisive() }
+
+func (c *Chart) isDivisive() bool {
+	members := c.members()
+	hasSchema := slices.ContainsFunc(members, func(m merge.Member) bool { return len(m.Chart.Schema) > 0 })
+	return slices.ContainsFunc(members, func(m merge.Member) bool {
+		return !helm.TakenAlike(m.Chart) || slices.ContainsFunc(nulls(m.Chart.Values), func(p model.Path) bool {
+			return hasSchema || slices.ContainsFunc(members, func(sub merge.Member) bool {
+				key := m.Prefix.Join(p...)
+				if len(sub.Prefix) <= len(m.Prefix) || !key.HasPrefix(sub.Prefix) {
+					return false
+				}
+				inner := key[len(sub.Prefix):]
+				covered, _ := model.Lookup(sub.Chart.Values, inner)
+				return covered != nil || len(inner) == 0
+			})
+		})
+	})
+}
+
+// nulls lists the keys that are null, outside lists.
+func nulls(values model.Values) (keys []model.Path) {
+	for p, v := range model.Walk(values) {
+		if v == nil && !p.InList() {
+			keys = append(keys, slices.Clone(p))
+		}
+	}
+	return keys
+}

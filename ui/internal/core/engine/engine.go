@@ -1,0 +1,156 @@
+// Package engine renders, checks and exports snapshots.
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"reflect"
+	"slices"
+	"sync/atomic"
+
+	"helm-tweak/render"
+	"helm-tweak/render/check"
+	"helm-tweak/render/diff"
+	"helm-tweak/ui/internal/core/workspace"
+)
+
+// An Engine renders and checks snapshots, following them from chart to chart.
+// Its methods take turns, but a Render may overtake a Check or Trace whose
+// context has ended.
+type Engine struct {
+	renderer *render.Renderer
+	chart    *render.Chart
+	options  render.Options
+
+	checker *check.Checker
+	given   check.Config
+	config  check.Config // the given one, with what the snapshot adds
+	// other follows the other version of Helm, once a guess needs that.
+	other atomic.Pointer[Engine]
+}
+
+// New returns an engine, which starts its worker when it first has a chart.
+func New(config check.Config) *Engine { return &Engine{given: config} }
+
+// Configure sets how later snapshots are checked.
+func (e *Engine) Configure(config check.Config) { e.given = config }
+
+// Close ends the workers.
+func (e *Engine) Close() {
+	if e.renderer != nil {
+		e.renderer.Close()
+	}
+	if other := e.other.Load(); other != nil {
+		other.Close()
+	}
+}
+
+// Prepare has the worker load a chart, so it pays to call this early. It fails
+// on options that Helm would refuse.
+func (e *Engine) Prepare(chart *render.Chart, options render.Options) (err error) {
+	switch {
+	case e.renderer == nil:
+		e.renderer, err = render.NewRenderer(chart, options)
+	case chart != e.chart || !reflect.DeepEqual(options, e.options):
+		err = e.renderer.Switch(chart, options)
+	default:
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	e.chart, e.options = chart, options
+	return nil
+}
+
+func (e *Engine) follow(s *workspace.Snapshot) error { return e.Prepare(s.Chart, s.Options) }
+
+// checkerOf returns the checker for a snapshot that the renderer follows.
+func (e *Engine) checkerOf(s *workspace.Snapshot) *check.Checker {
+	config := *cmp.Or(s.Checks, &e.given)
+	config.KubeVersion, config.Placeholders = s.Options.KubeVersion, slices.Concat(config.Placeholders, s.Tokens)
+	config.Helm = s.Helm
+	if e.checker == nil || !reflect.DeepEqual(config, e.config) {
+		e.config, e.checker = config, check.New(s.Chart, e.renderer, config)
+	}
+	e.checker.Switch(s.Chart)
+	return e.checker
+}
+
+// Render renders quickly, with generated values held still.
+func (e *Engine) Render(ctx context.Context, s *workspace.Snapshot) (*render.Result, error) {
+	if err := e.follow(s); err != nil {
+		return nil, err
+	}
+	return e.renderer.Render(ctx, s.User)
+}
+
+// Exact renders with Helm's own engine.
+func (e *Engine) Exact(ctx context.Context, s *workspace.Snapshot) (*render.Result, error) {
+	if err := e.follow(s); err != nil {
+		return nil, err
+	}
+	return e.renderer.Exact(ctx, s.User)
+}
+
+// Confirm renders with both engines and returns Helm's result if they differ.
+func (e *Engine) Confirm(ctx context.Context, s *workspace.Snapshot) (*render.Result, error) {
+	if err := e.follow(s); err != nil {
+		return nil, err
+	}
+	return e.renderer.Confirm(ctx, s.User)
+}
+
+// Check returns the findings of the snapshot that was rendered last.
+func (e *Engine) Check(ctx context.Context, s *workspace.Snapshot, result *render.Result) ([]check.Finding, error) {
+	findings, err := e.checkerOf(s).CheckStack(ctx, s.Stack().WithTarget(), result)
+	if err == nil && s.Helm.Guess {
+		findings, err = e.underBoth(ctx, s, result, findings)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s.Review(e.config, findings, result), nil
+}
+
+// Trace returns the provenance of a result.
+func (e *Engine) Trace(ctx context.Context, result *render.Result) (*render.Trace, error) {
+	return e.renderer.Trace(ctx, result)
+}
+
+// Findings renders and checks a snapshot. An error means that Helm would refuse
+// it, so a render that fails is confirmed by Helm's own engine first.
+func (e *Engine) Findings(ctx context.Context, s *workspace.Snapshot) ([]check.Finding, error) {
+	result, err := e.verdict(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	return e.Check(ctx, s, result)
+}
+
+func (e *Engine) verdict(ctx context.Context, s *workspace.Snapshot) (*render.Result, error) {
+	result, err := e.Render(ctx, s)
+	if err == nil && result.Failure != nil {
+		return e.Confirm(ctx, s)
+	}
+	return result, err
+}
+
+// Changes compares an earlier snapshot, which may be nil, with a result of this
+// engine. Using one engine for both keeps generated values the same.
+func (e *Engine) Changes(ctx context.Context, before *workspace.Snapshot, now *render.Result, o diff.Options) ([]diff.Change, error) {
+	o.Namespace = e.options.Namespace
+	if before == nil {
+		return diff.Resources(nil, now.Manifests, o), nil
+	}
+	old, err := e.Render(ctx, before)
+	if err != nil {
+		return nil, err
+	}
+	if old.Failure != nil {
+		return nil, fmt.Errorf("the earlier values do not render: %w", old.Failure)
+	}
+	o.Values = append(o.Values, before.Secrets())
+	return diff.Resources(old.Manifests, now.Manifests, o), nil
+}

@@ -1,0 +1,89 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"helm-tweak/model"
+	"helm-tweak/render"
+	"helm-tweak/render/check"
+	"helm-tweak/ui/internal/core/workspace"
+)
+
+// underBoth completes the findings of a snapshot whose version of Helm is a
+// guess. What only one version refuses becomes a warning that names it.
+func (e *Engine) underBoth(ctx context.Context, s *workspace.Snapshot, rendered *render.Result, found []check.Finding) ([]check.Finding, error) {
+	ours := check.Outcome{Findings: found, Failed: rendered.Failure != nil}
+	if !ours.Failed && !s.Chart.MayDifferByHelm(s.User) && !s.Layers.MayDifferByHelm() {
+		return ours.Findings, nil
+	}
+	v := s.Helm.Version.Other()
+	theirs, err := workspace.WithHelm(s, v)
+	if err != nil {
+		return e.withUnreadable(ours, v, err), nil
+	}
+	theirs.Helm.Guess = true // so that server-side apply is judged alike on both sides
+	if e.other.Load() == nil {
+		other := New(e.given)
+		if err := other.follow(theirs); err != nil {
+			return nil, err
+		}
+		e.other.Store(other)
+	}
+	other := e.other.Load()
+	other.Configure(e.given)
+	if !ours.Failed && !s.Layers.MayDifferByHelm() && other.rendersAlike(ctx, theirs, rendered) {
+		return ours.Findings, nil
+	}
+	result, err := other.Render(ctx, theirs)
+	if err == nil && result.Failure != nil && !ours.Failed {
+		result, err = other.Confirm(ctx, theirs)
+	}
+	if err != nil || ours.Failed && result.Failure != nil {
+		return ours.Findings, err
+	}
+	findings, err := other.checkerOf(theirs).CheckStack(ctx, theirs.Stack().WithTarget(), result)
+	return check.Divided(s.Helm.Version, ours, check.Outcome{Findings: findings, Failed: result.Failure != nil}), err
+}
+
+// rendersAlike reports whether a snapshot gives the documents of a result, before
+// Flux's post-rendering. That and a check cost several renders, and can then be spared.
+func (e *Engine) rendersAlike(ctx context.Context, s *workspace.Snapshot, ours *render.Result) bool {
+	bare := *s
+	bare.Options.Kustomize = nil
+	theirs, err := e.Render(ctx, &bare)
+	texts := func(r *render.Result) (all []string) {
+		for _, m := range r.Manifests {
+			if s.Options.Kustomize != nil {
+				m = cmp.Or(m.Original(), m)
+			}
+			lines := strings.Split(m.Text, "\n")
+			for i := range lines {
+				if m.Generated(i + 1) { // each worker draws its own
+					lines[i] = ""
+				}
+			}
+			all = append(all, strings.TrimSpace(strings.Join(lines, "\n")))
+		}
+		return slices.Sorted(slices.Values(all))
+	}
+	return err == nil && theirs.Failure == nil && slices.Equal(texts(theirs), texts(ours))
+}
+
+// withUnreadable adds why a version cannot read the chart or a flag. The rule
+// on syntax has said that of a values file.
+func (e *Engine) withUnreadable(ours check.Outcome, v model.Helm, err error) []check.Finding {
+	f, isFault := e.config.FromError(err)
+	if !isFault {
+		f = check.Finding{Rule: check.RuleSyntax, Severity: check.Error, Message: err.Error()}
+	}
+	_, inValues := errors.AsType[*model.SyntaxError](err)
+	told := inValues && slices.ContainsFunc(ours.Findings, func(g check.Finding) bool { return g.Rule == f.Rule && g.File == f.File })
+	if told || e.config.Ignores(f) {
+		return ours.Findings
+	}
+	return check.Divided(v.Other(), ours, check.Outcome{Findings: []check.Finding{f}, Failed: true})
+}

@@ -1,0 +1,109 @@
+package files
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+
+	"helm-tweak/model"
+	"helm-tweak/ui/internal/display"
+)
+
+// A change is what another program did to a file.
+type change struct {
+	name          string
+	before, after []byte
+}
+
+// absorb returns the new text with the edits in mine made again on it, and the
+// keys that both sides changed.
+func (c change) absorb(mine []byte) ([]byte, []model.Path, error) {
+	if bytes.Equal(mine, c.before) || bytes.Equal(mine, c.after) {
+		return c.after, nil, nil
+	}
+	merged, contested, err := replayFile(c.name, c.before, mine, c.after)
+	if _, broken := errors.AsType[*model.SyntaxError](err); err != nil && !broken {
+		err = fmt.Errorf("cannot make your edits again on the new %s: %w", c.name, err)
+	}
+	return merged, contested, err
+}
+
+// Reload takes in a file that changed on disk, with the unsaved edits on top.
+// It returns the keys that both sides changed, where the user's value stays. A
+// file that is gone stays as it was, and saving it asks.
+func (s Store) Reload(name string) (next Store, changed bool, contested []model.Path, err error) {
+	onDisk, err := s.now.disk.look(name)
+	was := s.now.disk.known(name)
+	if err != nil || onDisk.missing || onDisk.equal(was) {
+		return s, false, nil, err
+	}
+	c := change{name, was.data, onDisk.data}
+	mine, _ := s.now.text(name) // it is open
+	merged, contested, err := c.absorb(mine.data)
+	if err != nil {
+		return s, false, nil, err
+	}
+	s.now = s.now.over(name, onDisk).put(name, newText(name, merged))
+	s.changes = append(slices.Clip(s.changes), c)
+	return s.contest(name, contested), true, contested, nil
+}
+
+func (s Store) contest(name string, keys []model.Path) Store {
+	if len(keys) > 0 {
+		s.contested = append(slices.Clip(s.contested), name)
+	}
+	return s
+}
+
+func (s Store) settle(name string) Store {
+	s.contested = slices.DeleteFunc(slices.Clone(s.contested), func(other string) bool { return other == name })
+	return s
+}
+
+// Discard drops the unsaved edits to a file, as a step that can be undone.
+func (s Store) Discard(name string) Store {
+	s, _ = s.Commit(s.now.put(name, s.now.disk.known(name)), nil)
+	return s.settle(name)
+}
+
+// A ChangedError is a file that cannot be saved without losing what another
+// program did to it.
+type ChangedError struct {
+	File    string
+	Deleted bool
+}
+
+func (e *ChangedError) Error() string {
+	if e.Deleted {
+		return e.File + " was deleted or moved since it was read"
+	}
+	return e.File + " was changed by another program since it was read"
+}
+
+// Check returns a *ChangedError if saving a file would undo another program's
+// work. The answer holds for as long as the caller holds the Lock.
+func (s Store) Check(name string) error {
+	onDisk, err := s.now.disk.look(name)
+	if err != nil {
+		return err
+	}
+	if was := s.now.disk.known(name); slices.Contains(s.contested, name) || !onDisk.equal(was) {
+		return &ChangedError{File: name, Deleted: onDisk.missing && !was.missing}
+	}
+	return nil
+}
+
+// Save writes one file. Whatever fails, the file is wholly old or wholly new.
+// The note, if there is one, says what the user would not expect.
+func (s Store) Save(name string) (next Store, note string, err error) {
+	t, _ := s.now.text(name) // it is open
+	if others := otherLinks(name); others > 0 {
+		note = fmt.Sprintf("%s had %s, which a save cannot follow; the old text stays there", name, display.Count(others, "other hard link"))
+	}
+	if err := Write(name, t.data); err != nil {
+		return s, "", err
+	}
+	s.now = s.now.over(name, &text{data: t.data, document: t.document})
+	return s.settle(name), note, nil
+}

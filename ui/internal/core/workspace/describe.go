@@ -1,0 +1,98 @@
+package workspace
+
+import (
+	"fmt"
+	"slices"
+
+	"helm-tweak/model"
+	"helm-tweak/render"
+)
+
+// Comment returns what the charts' values files say about a key.
+func (s *Snapshot) Comment(p model.Path) string {
+	for doc, rest := range s.Chart.Documents(p) {
+		if text := doc.Comment(rest); text != "" {
+			return text
+		}
+	}
+	return ""
+}
+
+// Doc returns the chart's comment on a key, or else its schema's description.
+func (s *Snapshot) Doc(p model.Path) string {
+	if text := s.Comment(p); text != "" {
+		return text
+	}
+	return s.Chart.Schema(p).Description
+}
+
+// YAML returns the value that an edit of p starts from, as a document in the
+// order of its source.
+func (s *Snapshot) YAML(p model.Path) string {
+	v, _ := model.Lookup(s.Basis(), p)
+	return s.Stack().InSourceOrder(model.Set(p, v), p).YAML()
+}
+
+// A Setting is the value that one layer gives a key.
+type Setting struct {
+	Layer string `json:"layer"`
+	Part  string `json:"part,omitempty"`
+	File  string `json:"file,omitempty"`
+	Line  int    `json:"line,omitempty"`
+	Value any    `json:"value"`
+}
+
+// DefaultLayer is the Layer of the Setting that comes from the chart.
+const DefaultLayer = "default"
+
+// Settings returns each layer's value for a key, strongest first.
+func (s *Snapshot) Settings(p model.Path) []Setting {
+	settings := []Setting{}
+	for _, l := range slices.Backward(s.Layers) {
+		if l.IsDefaults() || !l.Sets(p) && !l.Removes(p) {
+			continue
+		}
+		setting := Setting{Layer: l.Name, Part: l.Part}
+		setting.Value, _ = model.Lookup(l.Values(), p)
+		if l.Removes(p) {
+			setting.Part = "removed"
+		}
+		if l.Entry != nil {
+			setting.File, setting.Line = l.Entry.Document.Name(), l.Entry.Position().Line
+		} else if l.Document != nil {
+			at, _ := l.Document.Locate(p)
+			setting.File, setting.Line = l.Document.Name(), at.Line
+		}
+		settings = append(settings, setting)
+	}
+	if v, ok := model.Lookup(s.Defaults(), p); ok {
+		setting := Setting{Layer: DefaultLayer, Value: v}
+		for doc, rest := range s.Chart.Documents(p) {
+			if at, ok := doc.Locate(rest); ok {
+				setting.File, setting.Line = doc.Name(), at.Line
+				break
+			}
+		}
+		settings = append(settings, setting)
+	}
+	return settings
+}
+
+// Place names the layer and, in a file of the user's, the line.
+func (s Setting) Place() string {
+	if s.Layer == DefaultLayer || s.Line == 0 {
+		return s.Layer
+	}
+	return model.Layer{Name: fmt.Sprintf("%s:%d", s.Layer, s.Line), Part: s.Part}.String()
+}
+
+// WhyUnused says why a value makes no line of the manifests.
+func WhyUnused(use render.Use) string {
+	switch {
+	case len(use.Switch) > 0:
+		return fmt.Sprintf("not read while %s is off", use.Switch)
+	case use.Read:
+		return "read, but makes no line now"
+	}
+	return "nothing reads it now"
+}

@@ -1,0 +1,98 @@
+package workspace
+
+import (
+	"cmp"
+	"slices"
+
+	"helm-tweak/model"
+	"helm-tweak/model/source"
+	"helm-tweak/render"
+	"helm-tweak/render/check"
+	"helm-tweak/ui/internal/core/files"
+)
+
+// A Manifest is the Source of a release that a GitOps manifest declares.
+type Manifest struct {
+	Declared *source.Release
+	// Chart loads the chart that a version of the manifest names.
+	Chart func(chart source.Chart, afresh bool) (*render.Chart, error)
+	// Options hold the command line's, which win over the manifest's.
+	Options render.Options
+	// Namespace is for a manifest that names none.
+	Namespace string
+	// Flags are the command line's, which go with the environments of a chart.
+	Flags model.Layers
+	// Helm, if it names a version, wins over the controller's.
+	Helm model.HelmChoice
+	// Checks is the Release's.
+	Checks *check.Config
+}
+
+// LoadChart implements Source.
+func (m Manifest) LoadChart(f *files.State, afresh bool) (*render.Chart, error) {
+	r, err := m.Declared.Reread(f.Read)
+	if err != nil {
+		return nil, err
+	}
+	return m.Chart(r.Chart, afresh)
+}
+
+// Release implements Source.
+func (m Manifest) Release(f *files.State, chart *Chart) (Release, error) {
+	r, err := m.Declared.Reread(f.Read)
+	if err != nil {
+		return Release{}, err
+	}
+	values, err := r.Values(chart.files())
+	if err != nil {
+		return Release{}, err
+	}
+	layers := slices.Concat(values.Layers, m.Flags)
+	for _, key := range f.Released() {
+		layers, _ = layers.Release(key)
+	}
+	for i, l := range layers {
+		if l.Document != nil {
+			layers[i].ReadOnly, layers[i].Encrypted = l.ReadOnly || !f.Holds(l.Document.Name()), l.Document.Encrypted()
+		}
+	}
+	release := Release{
+		Chart: chart.Chart, Options: OptionsOf(r, m.Options, m.Namespace), Layers: layers, Target: values.Target,
+		Home: r.File, ID: r.ID, Tokens: values.Tokens, intercept: values.Intercept, Declared: r, values: values, Helm: m.Helm.Over(r.Helm()),
+		Checks: m.Checks,
+		Review: func(config check.Config, findings []check.Finding, result *render.Result) []check.Finding {
+			return config.ForRelease(findings, result, r, layers, values.Faults)
+		},
+	}
+	if values.NoDefaults {
+		release.Chart, err = chart.withDefaults(nil)
+	} else if values.Base != nil && chart.Path() != "" {
+		release.Chart, err = chart.withDefaults(values.Base.Bytes())
+	}
+	if err == nil && r.Build != "" {
+		release.Chart = chart.withBuild(release.Chart, r.Build)
+	}
+	return release, err
+}
+
+// OptionsOf completes the command line's options with a release's. namespace is for one that names none.
+func OptionsOf(r *source.Release, o render.Options, namespace string) render.Options {
+	o.IncludeCRDs = o.IncludeCRDs || r.IncludeCRDs
+	o.ReleaseName, o.Namespace = r.Name, cmp.Or(o.Namespace, r.Namespace, namespace)
+	o.KubeVersion, o.APIVersions = cmp.Or(o.KubeVersion, r.KubeVersion), slices.Concat(o.APIVersions, r.APIVersions)
+	o.SkipTests, o.SkipSchemaValidation = o.SkipTests || r.SkipTests, o.SkipSchemaValidation || r.SkipSchemaValidation
+	o.Kustomize = (*render.Kustomize)(r.PostRender)
+	return o
+}
+
+// OwnFaults returns the mistakes in a manifest that are mistakes with any chart.
+func OwnFaults(r *source.Release, config check.Config) ([]check.Finding, error) {
+	values, err := r.Values(source.ChartFiles{})
+	if err != nil {
+		return nil, err
+	}
+	faults := slices.DeleteFunc(values.Faults, func(f source.Fault) bool {
+		return f.NeedsChart || f.Grade != source.Refused && f.Grade != source.Suspect
+	})
+	return config.ForRelease(nil, nil, r, values.Layers, faults), nil
+}

@@ -1,0 +1,259 @@
+package tui
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"helm-tweak/keymap"
+	"helm-tweak/model"
+	"helm-tweak/render/secret"
+	"helm-tweak/ui/internal/core/engine"
+	"helm-tweak/ui/internal/core/workspace"
+	"helm-tweak/ui/internal/display"
+	"helm-tweak/ui/internal/tui/mode"
+	"helm-tweak/ui/internal/tui/pane/dialog"
+	"helm-tweak/ui/internal/tui/pane/table"
+)
+
+// A comparer runs the table of environments. The release on the screen is that
+// of the cursor's column, so that a cell is edited and previewed like any value.
+type comparer struct {
+	screen *screen
+	side   *side
+
+	member int        // that the screen shows, by itself or at its base
+	synced model.Path // where the tree's cursor was put last
+}
+
+func (c *comparer) toggle() mode.Effect {
+	s := c.screen
+	now, repository := s.Now(), s.repository
+	switch {
+	case s.table != nil:
+		var effects mode.All
+		if s.table.Column == table.Base {
+			effects = append(effects, c.goTo(c.member))
+		}
+		s.table = nil
+		return effects
+	case repository == nil:
+		return mode.Say("a chart has environments with --env, which takes its values-ENV.yaml files or NAME=FILE")
+	}
+	return patiently("opening the environments…", func(done finisher) mode.Then {
+		g, own, err := repository.Environments(now.Declared, now.Files)
+		if err != nil {
+			return done(mode.Just(mode.Complain("%s", secret.Error(err))))
+		} else if len(g) < 2 {
+			return done(mode.Just(mode.Say("%s is in no other environment", now.Declared.FullID)))
+		}
+		return mode.Just(mode.Ask(func(ctx context.Context, with *engine.Engine) mode.Then {
+			for i := range g {
+				if assumed, err := with.Assume(ctx, g[i]); err == nil { // its preview tells of an error
+					g[i] = assumed
+				}
+			}
+			return done(func() mode.Effect { return c.start(g, own) })
+		}))
+	})
+}
+
+func (c *comparer) start(g workspace.Group, own int) mode.Effect {
+	s := c.screen
+	s.table, s.inPreview, c.member, c.synced = &table.Pane{Column: own}, false, own, nil
+	s.table.SetGroup(g)
+	var effects mode.All
+	if s.Now().Chosen || s.Now().Subject() != g[own].Subject() {
+		effects = append(effects, mode.Switch{To: g[own], Alike: true})
+	}
+	if i := slices.IndexFunc(g, func(s *workspace.Snapshot) bool { return !s.HasChart() }); i >= 0 {
+		effects = append(effects, mode.Complain("%s", noChart(g[i])))
+	}
+	return effects
+}
+
+func noChart(s *workspace.Snapshot) string {
+	return "the chart of " + s.Environment() + " cannot be had here, so its defaults are left out and it has no preview"
+}
+
+// follow brings the table up to the files, and keeps its cursor and the tree's on one key.
+func (c *comparer) follow() mode.Effect {
+	s := c.screen
+	if s.table == nil {
+		return nil
+	}
+	if g := s.table.Group(); g.Files() != s.Now().Files {
+		next, err := g.On(s.Now().Files)
+		if err != nil {
+			return mode.All{c.toggle(), mode.Complain("cannot compare any more: %s", secret.Error(err))}
+		}
+		s.table.SetGroup(next)
+	}
+	if s.mode != nil {
+		return nil
+	}
+	if !s.tree.Path().Equal(c.synced) {
+		s.table.Select(s.tree.Path())
+	}
+	if !s.tree.Path().HasPrefix(s.table.Key()) {
+		s.tree.Select(s.table.Key())
+	}
+	c.synced = s.tree.Path()
+	return nil
+}
+
+// goTo moves the cursor to a column, and shows its release.
+func (c *comparer) goTo(column int) mode.Effect {
+	t := c.screen.table
+	g := t.Group()
+	if column == t.Column || column < table.Base || column >= len(g) {
+		return nil
+	}
+	to, err := g.AtBase(c.member)
+	switch {
+	case column == table.Base && err != nil:
+		return mode.Say("%v", err)
+	case column != table.Base && !g[column].HasChart():
+		next := column + cmp.Compare(column, t.Column)
+		return mode.All{mode.Complain("%s", noChart(g[column])), c.goTo(next)}
+	case column != table.Base:
+		if other := c.side.other; other != nil && other.Subject() == g[column].Subject() {
+			c.side.other = g[c.member]
+		}
+		to, c.member = g[column], column
+	}
+	t.Column = column
+	key := t.Key()
+	return mode.All{mode.Switch{To: to, Alike: true}, mode.Then(func() mode.Effect {
+		c.screen.tree.Select(key)
+		c.synced = c.screen.tree.Path()
+		return nil
+	})}
+}
+
+// takes reports whether an action of the tree is about the cell at the cursor.
+func (c *comparer) takes(a keymap.Action) bool {
+	return c.screen.keys.Binding(a).Scope == keymap.Moving ||
+		slices.Contains([]keymap.Action{keymap.Edit, keymap.Open, keymap.Toggle, keymap.External, keymap.Drop, keymap.Remove}, a)
+}
+
+func (c *comparer) act(a keymap.Action) mode.Effect {
+	s := c.screen
+	if s.table == nil {
+		return mode.Say("%s (%s) works among the environments; %s compares them", s.keys.Key(a), s.keys.Binding(a).Label, s.keys.Key(keymap.Compare))
+	}
+	switch key := s.table.Key(); {
+	case a == keymap.Left:
+		return c.goTo(s.table.Column - 1)
+	case a == keymap.Right:
+		return c.goTo(s.table.Column + 1)
+	case a == keymap.CompareManifests:
+		return c.compareManifests()
+	case s.keys.Binding(a).Scope == keymap.Moving:
+		s.table.Do(a)
+		return nil
+	case len(key) == 0:
+		return mode.Say("there is no key here; %s finds one", s.keys.Key(keymap.Search))
+	case a == keymap.Promote:
+		return c.promote(key)
+	case a == keymap.MoveToBase:
+		next, err := s.table.Group().Hoist(key)
+		if err != nil {
+			return mode.Complain("%v", err)
+		}
+		return c.commit(next, key, table.Base, fmt.Sprintf("moved %s into %s", key, next.Base().Name()))
+	case a == keymap.Toggle:
+		return mode.Toggle(s, key)
+	case a == keymap.External:
+		return mode.EditOutside(s, key)
+	case a == keymap.Drop:
+		return mode.Drop(s, key)
+	case a == keymap.Remove:
+		return mode.Remove(s, key)
+	default:
+		return mode.EditValue(s, key)
+	}
+}
+
+// pickOther asks for another member, unless there is only one. With all, a last row stands for each of them.
+func (c *comparer) pickOther(title string, all bool, then func(members ...int) mode.Effect) mode.Effect {
+	g := c.screen.table.Group()
+	var others []int
+	for i := range g {
+		if i != c.member {
+			others = append(others, i)
+		}
+	}
+	if len(others) == 1 {
+		return then(others[0])
+	}
+	p := &mode.Picker{Title: title, List: dialog.List{Len: len(others)}}
+	if all {
+		p.List.Len++
+	}
+	p.List.Row = func(i int) string {
+		if i == len(others) {
+			return "all of them"
+		}
+		return display.Line(g[others[i]].Environment())
+	}
+	p.Choose = func(i int) mode.Effect {
+		if i == len(others) {
+			return then(others...)
+		}
+		return then(others[i])
+	}
+	return mode.Open{Mode: p}
+}
+
+func (c *comparer) promote(key model.Path) mode.Effect {
+	t := c.screen.table
+	if t.Column == table.Base {
+		return mode.Say("a value is promoted from an environment; %s there takes the base's again", c.screen.keys.Key(keymap.Drop))
+	}
+	return c.pickOther(fmt.Sprintf("Promote %s from %s to", key, t.Name(c.member)), true, func(members ...int) mode.Effect {
+		g := t.Group()
+		var names []string
+		for _, to := range members {
+			var err error
+			g, err = g.Promote(key, c.member, to)
+			if err != nil {
+				return mode.Complain("%v", err)
+			}
+			names = append(names, t.Name(to))
+		}
+		changed := g.Files().Differing(t.Group().Files())
+		if len(changed) == 0 {
+			return mode.Say("%s is the same in %s already", key, display.Some(names))
+		}
+		return c.commit(g, key, members[0], fmt.Sprintf("promoted %s to %s, in %s", key, display.Some(names), display.Some(changed)))
+	})
+}
+
+// commit takes a group's files as one step of undo, and goes to the column that has changed.
+func (c *comparer) commit(g workspace.Group, key model.Path, column int, done string) mode.Effect {
+	next, err := c.screen.Now().On(g.Files())
+	if err != nil {
+		return mode.Complain("%s", secret.Error(err))
+	}
+	c.screen.table.SetGroup(g)
+	if c.screen.table.Column == column { // On has let go of the base
+		c.screen.table.Column = c.member
+	}
+	return mode.All{mode.Commit{Next: next, Key: key}, mode.Then(func() mode.Effect { return c.goTo(column) }), mode.Notice{Text: done}}
+}
+
+func (c *comparer) compareManifests() mode.Effect {
+	if c.side.view == acrossEnvironments {
+		return c.side.set(manifests)
+	}
+	g := c.screen.table.Group()
+	return c.pickOther("Compare the manifests of "+g[c.member].Environment()+" with", false, func(members ...int) mode.Effect {
+		if other := g[members[0]]; !other.HasChart() {
+			return mode.Complain("%s", noChart(other))
+		}
+		c.side.other = g[members[0]]
+		return c.side.set(acrossEnvironments)
+	})
+}

@@ -1,0 +1,206 @@
+package tui
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"helm-tweak/keymap"
+	"helm-tweak/render"
+	"helm-tweak/render/secret"
+	"helm-tweak/ui/internal/core/files"
+	"helm-tweak/ui/internal/tui/mode"
+)
+
+// disk saves the files, and takes in what other programs do to them.
+type disk struct {
+	screen  *screen
+	drafts  *drafts
+	watcher *files.Watcher
+	chart   string // the path that is watched, or soon will be
+}
+
+func (d *disk) close() {
+	if d.watcher != nil {
+		d.watcher.Close()
+	}
+}
+
+// save writes the unsaved files, asking what it must, and then does then, if
+// that is not nil.
+func (d *disk) save(then mode.Then, overwrite ...string) mode.Effect {
+	s := d.screen
+	if slices.Contains(s.ws.ToSave(), files.Unnamed) {
+		return d.askName(then)
+	}
+	saved, err := s.ws.Save(overwrite...)
+	if changed, ok := errors.AsType[*files.ChangedError](err); ok {
+		return mode.All{mode.Changed{}, d.askAbout(changed, func() mode.Effect { return d.save(then, append(overwrite, changed.File)...) })}
+	}
+	if err != nil {
+		return mode.All{mode.Changed{}, mode.Complain("%v. Your edits are still here; %s can write them elsewhere.", err, s.keys.Key(keymap.Export))}
+	}
+	if d.watcher != nil {
+		d.watcher.Add(s.Now().Files)
+	}
+	said := mode.Say("nothing to save")
+	if len(saved.Files) > 0 {
+		said = mode.Say("saved %s", strings.Join(append([]string{strings.Join(saved.Files, ", ")}, saved.Notes...), "; "))
+	}
+	switch {
+	case then == nil:
+		return mode.All{said, mode.Changed{}}
+	case len(saved.Notes) > 0: // they would vanish with the screen
+		return mode.All{mode.Changed{}, mode.Question("Saved", strings.Join(saved.Notes, "; "), mode.Choice{Key: "y", Label: "go on", Do: then})}
+	}
+	return mode.All{mode.Changed{}, then()}
+}
+
+func (d *disk) askName(then mode.Then) mode.Effect {
+	return mode.Prompt("Save the values as", "", nil, func(name string) (mode.Effect, error) {
+		if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(name, "~/") {
+			name = filepath.Join(home, name[2:])
+		}
+		if err := d.screen.ws.Name(name); err != nil {
+			return nil, err
+		}
+		return d.save(then), nil
+	})
+}
+
+// askAbout lets the user choose between their edits and another program's work.
+func (d *disk) askAbout(changed *files.ChangedError, overwrite mode.Then) mode.Effect {
+	ws := d.screen.ws
+	if changed.Deleted {
+		return mode.Question("Gone from the disk", changed.Error()+".", mode.Choice{Key: "o", Label: "write it again, with my edits", Do: overwrite})
+	}
+	return mode.Question("Changed on disk", changed.Error()+".",
+		mode.Choice{Key: "m", Label: "merge: make my edits on the new file, and save", Do: func() mode.Effect {
+			if _, err := ws.Reload(); err != nil {
+				return mode.Complain("%s", secret.Error(err))
+			}
+			return overwrite()
+		}},
+		mode.Choice{Key: "o", Label: "overwrite it with my version", Do: overwrite},
+		mode.Choice{Key: "r", Label: "reload it and drop my edits", Do: func() mode.Effect {
+			if err := ws.Discard(changed.File); err != nil {
+				return mode.All{mode.Changed{}, mode.Complain("%v", err)}
+			}
+			return mode.Changed{}
+		}})
+}
+
+func (d *disk) quit() mode.Effect {
+	leave := func() mode.Effect {
+		d.drafts.drop()
+		return mode.Run{Cmd: tea.Quit}
+	}
+	if len(d.screen.Now().Files.Unsaved()) == 0 {
+		return leave()
+	}
+	return mode.Question("Unsaved edits", "Save before quitting?",
+		mode.Choice{Key: "y", Label: "save and quit", Do: func() mode.Effect { return d.save(leave) }},
+		mode.Choice{Key: "n", Label: "discard the edits and quit", Do: leave})
+}
+
+// watch reloads the chart and the values files whenever they change on disk.
+func (d *disk) watch() mode.Effect {
+	s := d.screen.Now()
+	d.chart = s.Chart.Path()
+	return mode.Work(func() mode.Then {
+		watcher, err := files.Watch(s.Chart.Path())
+		if err != nil {
+			return mode.Just(mode.Complain("files will not reload by themselves: %v", err))
+		}
+		watcher.Add(s.Files)
+		return func() mode.Effect {
+			if d.chart != s.Chart.Path() {
+				watcher.Close()
+				return nil
+			}
+			d.close()
+			d.watcher = watcher
+			return mode.All{d.reload(nil, nil), d.awaitChange()} // whatever happened before the watch began
+		}
+	})
+}
+
+// follow watches what another release is made of.
+func (d *disk) follow() mode.Effect {
+	now, watcher := d.screen.Now(), d.watcher
+	if now.Chart.Path() != d.chart || watcher == nil {
+		return d.watch()
+	}
+	return mode.Work(func() mode.Then {
+		watcher.Add(now.Files)
+		return nil
+	})
+}
+
+func (d *disk) awaitChange() mode.Effect {
+	watcher := d.watcher
+	return mode.Await(func() mode.Then {
+		chartChanged, ok := watcher.Wait()
+		if !ok {
+			return nil
+		}
+		return func() mode.Effect { return d.load(watcher, chartChanged) }
+	})
+}
+
+// load finds the chart that the files now name, takes in what has changed, and waits again.
+func (d *disk) load(watcher *files.Watcher, chartChanged bool) mode.Effect {
+	s := d.screen.Now()
+	return mode.Await(func() mode.Then {
+		chart, err := s.LoadChart(chartChanged)
+		return func() mode.Effect {
+			switch now := d.screen.Now(); {
+			case watcher != d.watcher:
+				return nil
+			case d.screen.repository != nil && now.Subject() != s.Subject():
+				return d.load(watcher, chartChanged)
+			case !s.HasChart():
+				chart = nil
+			}
+			return mode.All{d.reload(chart, err), d.awaitChange()}
+		}
+	})
+}
+
+// reload takes in the files on disk, and the chart if it was loaded again.
+func (d *disk) reload(chart *render.Chart, loadErr error) mode.Effect {
+	s := d.screen
+	done, err := s.ws.Reload()
+	if chart != nil {
+		var differs bool
+		differs, loadErr = s.ws.SetChart(chart)
+		if differs && len(done.Files) == 0 {
+			done.Files = []string{"the chart"}
+		}
+	}
+	var effects mode.All
+	if len(done.Files) > 0 {
+		d.watcher.Add(s.Now().Files) // a manifest may name other files now
+		kept := ""
+		if len(s.Now().Files.Unsaved()) > 0 {
+			kept = "; your edits are kept"
+		}
+		effects = mode.All{mode.Say("reloaded %s%s", strings.Join(done.Files, ", "), kept), mode.Changed{}}
+		if typist, ok := s.mode.(mode.Typist); ok {
+			effects = append(effects, typist.Retype(s))
+		}
+	}
+	if len(done.Contested) > 0 {
+		effects = append(effects, mode.Complain("%s also changed on disk; your value is kept, and saving will ask", done.Contested[0]))
+	}
+	// A broken manifest keeps its chart from loading too, which needs no telling.
+	if problem := cmp.Or(err, loadErr); problem != nil {
+		effects = append(effects, mode.Complain("not reloaded: %s", secret.Error(problem)))
+	}
+	return effects
+}

@@ -1,0 +1,266 @@
+package mode
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/x/ansi"
+
+	"helm-tweak/keymap"
+	"helm-tweak/ui/internal/display"
+	"helm-tweak/ui/internal/tui/pane"
+	"helm-tweak/ui/internal/tui/pane/dialog"
+	"helm-tweak/ui/internal/tui/pane/field"
+)
+
+func frame(e Editor, title string) pane.Frame {
+	return pane.Frame{Title: e.Theme().Strong.Apply(display.Line(title)), Focused: true}
+}
+
+// A Choice is one answer to a question.
+type Choice struct {
+	Key, Label string
+	Do         Then
+}
+
+type question struct {
+	title, text string
+	choices     []Choice
+}
+
+// Question opens a question whose answers are single keys. Cancelling answers none.
+func Question(title, text string, choices ...Choice) Effect {
+	return Open{&question{title, text, choices}}
+}
+
+func (q *question) Key(e Editor, msg tea.KeyMsg) Effect {
+	i := slices.IndexFunc(q.choices, func(c Choice) bool { return c.Key == msg.String() })
+	switch {
+	case i >= 0:
+		return All{Close{}, q.choices[i].Do()}
+	case FieldAction(e, msg) == keymap.Cancel:
+		return Close{}
+	}
+	return nil
+}
+
+func (q *question) Draw(e Editor, width, height int) (pane.Frame, []string) {
+	var lines []string
+	if q.text != "" {
+		lines = append(pane.Wrap(q.text, e.Theme().Plain, min(width, 72)-2, height-len(q.choices)-1), "")
+	}
+	for _, c := range q.choices {
+		lines = append(lines, e.Theme().Accent.Apply(c.Key)+"  "+display.Line(pane.Clip(c.Label)))
+	}
+	return frame(e, q.title), pane.Indented(lines)
+}
+
+func (q *question) Hints() []Hint { return []Hint{{keymap.Cancel, ""}} }
+
+type prompt struct {
+	title  string
+	line   *field.Line
+	accept func(string) (Effect, error)
+	err    error
+	back   Mode
+}
+
+// Prompt asks for one line of text, for as long as accept fails. Cancelling
+// returns to back, which may be nil.
+func Prompt(title, text string, back Mode, accept func(string) (Effect, error)) Effect {
+	return Open{&prompt{title: title, line: field.NewLine(text), accept: accept, back: back}}
+}
+
+func (p *prompt) Key(e Editor, msg tea.KeyMsg) Effect {
+	switch a := FieldAction(e, msg); a {
+	case keymap.Cancel:
+		return Open{p.back}
+	case keymap.Confirm:
+		var effect Effect
+		effect, p.err = p.accept(strings.TrimSpace(p.line.Text()))
+		if p.err == nil {
+			return All{Close{}, effect}
+		}
+	default:
+		p.line.Key(a, msg)
+	}
+	return nil
+}
+
+func (p *prompt) Draw(e Editor, width, height int) (pane.Frame, []string) {
+	width = min(width, 64) - 2
+	lines := []string{pane.Fit(p.line.View(e.Theme(), width), width)}
+	if p.err != nil {
+		lines = append(lines, pane.Wrap(p.err.Error(), e.Theme().Error, width, height-1)...)
+	}
+	return frame(e, p.title), pane.Indented(lines)
+}
+
+func (p *prompt) Hints() []Hint {
+	return []Hint{{keymap.Confirm, ""}, {keymap.Cancel, ""}, {keymap.Clear, ""}}
+}
+
+// A Picker is a list to choose one row from.
+type Picker struct {
+	Title  string
+	List   dialog.List
+	Choose func(i int) Effect
+
+	Describe func(i int) string // the whole of a row that may be cut short
+	Extra    keymap.Action      // one more thing to do with a row
+	OnExtra  func(i int) Effect
+}
+
+// Key implements Mode.
+func (p *Picker) Key(e Editor, msg tea.KeyMsg) Effect {
+	switch a := dialogAction(e, msg); a {
+	case "":
+	case keymap.Cancel:
+		return Close{}
+	case keymap.Confirm:
+		return All{Close{}, p.Choose(p.List.Cursor())}
+	case p.Extra:
+		return All{Close{}, p.OnExtra(p.List.Cursor())}
+	default:
+		p.List.Do(a)
+	}
+	return nil
+}
+
+// Draw implements Window.
+func (p *Picker) Draw(e Editor, width, height int) (pane.Frame, []string) {
+	th := e.Theme()
+	var below []string
+	if p.Describe != nil {
+		below = append([]string{""}, pane.Indented(pane.Wrap(p.Describe(p.List.Cursor()), th.Dim, width-2, 3))...)
+	}
+	f := frame(e, p.Title)
+	f.Note = th.Dim.Apply(fmt.Sprintf("%d of %d", p.List.Cursor()+1, p.List.Len))
+	return f, append(p.List.View(th, max(min(p.List.Len, height-len(below)), 1)), below...)
+}
+
+// Hints implements Mode.
+func (p *Picker) Hints() []Hint {
+	return []Hint{{keymap.Confirm, "go"}, {p.Extra, ""}, {keymap.Cancel, "close"}}
+}
+
+// A Finder is a list whose rows are narrowed by typing.
+type Finder struct {
+	Title  string
+	Names  []string // what the typed text is looked for in
+	Row    func(i int) string
+	Choose func(i int) Effect
+	// Empty, if set, is said when no name holds the text, in place of looser matches.
+	Empty string
+
+	line  *field.Line
+	shown []int // indexes in Names
+	list  dialog.List
+}
+
+// Open starts with the cursor on a row.
+func (f *Finder) Open(at int) Effect {
+	f.line, f.list.Row = field.NewLine(""), func(i int) string { return f.Row(f.shown[i]) }
+	f.narrow()
+	f.list.Select(at)
+	return Open{f}
+}
+
+func (f *Finder) narrow() {
+	fitting := map[string]bool{}
+	for _, name := range field.Filter(f.Names, f.line.Text()) {
+		fitting[name] = f.Empty == "" || pane.Index(name, f.line.Text()) >= 0
+	}
+	f.shown = nil
+	for i, name := range f.Names {
+		if fitting[name] {
+			f.shown = append(f.shown, i)
+		}
+	}
+	f.list.Len = len(f.shown)
+	f.list.Select(0)
+}
+
+// Key implements Mode.
+func (f *Finder) Key(e Editor, msg tea.KeyMsg) Effect {
+	a := FieldAction(e, msg)
+	switch {
+	case a == keymap.Cancel:
+		return Close{}
+	case a == keymap.Confirm && len(f.shown) > 0:
+		return All{Close{}, f.Choose(f.shown[f.list.Cursor()])}
+	}
+	retyped := !f.list.Do(a) && f.line.Key(a, msg)
+	if retyped {
+		f.narrow()
+	}
+	return nil
+}
+
+// Draw implements Window.
+func (f *Finder) Draw(e Editor, width, height int) (pane.Frame, []string) {
+	th := e.Theme()
+	width = min(width, 100)
+	rows := max(min(len(f.Names), height-1), 1)
+	lines := append([]string{pane.Fit(" "+th.Dim.Apply("filter ")+f.line.View(th, width-9), width)}, f.list.View(th, rows)...)
+	if len(f.shown) == 0 {
+		lines = append(lines, "   "+th.Dim.Apply(f.Empty))
+	}
+	border := frame(e, f.Title)
+	border.Note = th.Dim.Apply(fmt.Sprintf("%d of %d", len(f.shown), len(f.Names)))
+	return border, append(lines, make([]string, rows+1-len(lines))...)
+}
+
+// Hints implements Mode.
+func (f *Finder) Hints() []Hint {
+	return []Hint{{keymap.Confirm, "go"}, {keymap.NextChoice, ""}, {keymap.PreviousChoice, ""}, {keymap.Cancel, "close"}}
+}
+
+type reader struct {
+	title  string
+	pager  dialog.Pager
+	widest int
+	back   Mode
+}
+
+// Page shows styled lines, with the one at an index near the top.
+func Page(title string, lines []string, at int) Effect { return PageOver(nil, title, lines, at) }
+
+// PageOver is Page for a mode, which gets the keyboard back afterwards.
+func PageOver(back Mode, title string, lines []string, at int) Effect {
+	r := &reader{title: title, pager: dialog.Pager{Lines: lines}, back: back}
+	for _, line := range lines {
+		r.widest = max(r.widest, ansi.StringWidth(line)+1)
+	}
+	r.pager.ScrollTo(at)
+	return Open{r}
+}
+
+func (r *reader) Key(e Editor, msg tea.KeyMsg) Effect {
+	a := dialogAction(e, msg)
+	if a == keymap.Cancel || a == keymap.Confirm || a == keymap.Help {
+		return Open{r.back}
+	}
+	r.pager.Do(a)
+	return nil
+}
+
+func (r *reader) Draw(e Editor, width, height int) (pane.Frame, []string) {
+	f := frame(e, r.title)
+	lines, percent, more := r.pager.View(height)
+	if more {
+		f.Note = e.Theme().Dim.Apply(fmt.Sprint(percent, "%"))
+	}
+	// One width for every page keeps the window still.
+	lines = slices.Clone(lines)
+	for i := range lines {
+		lines[i] = pane.Fit(lines[i], min(r.widest, width))
+	}
+	return f, lines
+}
+
+func (r *reader) Hints() []Hint {
+	return []Hint{{keymap.Down, ""}, {keymap.Up, ""}, {keymap.Cancel, "close"}}
+}

@@ -1,0 +1,34 @@
+package tui
+
+import (
+	"sync"
+
+	"helm-tweak/model"
+	"helm-tweak/render"
+	"helm-tweak/render/secret"
+)
+
+// refreshVeil has the panes look for secrets again, once they draw something
+// that needs them.
+func refreshVeil(s *screen, r *results) {
+	s.tree.Hides, s.preview.Hide = nil, nil
+	if !s.masked {
+		return
+	}
+	now := s.Now()
+	if r.latest.Snapshot != nil && r.latest.Snapshot.Number > now.Number {
+		now = r.latest.Snapshot // with the text that is being typed
+	}
+	var manifests []*render.Manifest
+	if r.good.Result != nil {
+		manifests = r.good.Result.Manifests
+	}
+	redactor := sync.OnceValue(func() *secret.Redactor { return secret.NewRedactor(manifests, now.Secrets()) })
+	s.tree.Hides = func(key model.Path) bool { return redactor().Hides(key) }
+	s.preview.Hide = func(m *render.Manifest, lines []string, n int) string {
+		if m == nil { // a diff hides its own, once it is made again
+			return redactor().Text(lines[n-1])
+		}
+		return redactor().Line(m, n)
+	}
+}

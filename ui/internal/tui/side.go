@@ -1,0 +1,240 @@
+package tui
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"helm-tweak/model"
+	"helm-tweak/render/diff"
+	"helm-tweak/ui/internal/core/engine"
+	"helm-tweak/ui/internal/core/workspace"
+	"helm-tweak/ui/internal/display"
+	"helm-tweak/ui/internal/tui/mode"
+	"helm-tweak/ui/internal/tui/pane/preview"
+)
+
+// A view is what the pane beside the values shows.
+type view int
+
+const (
+	manifests view = iota
+	sinceSave      // these six compare the manifests with a baseline
+	sinceHead
+	againstDefaults
+	acrossHelms
+	acrossEnvironments
+	sinceUpgrade
+	docs
+	readme
+	changedLines
+)
+
+func (v view) String() string {
+	return [...]string{
+		"", "Changes since the last save", "Changes since HEAD", "Changes against the defaults", "Changes from Helm 3 to Helm 4",
+		"Changes from", "Changes from", "Documentation", "README", "Unsaved changes to the files",
+	}[v]
+}
+
+// next returns the view after this one among the manifests and their comparisons.
+func (v view) next() view {
+	if v >= acrossHelms {
+		return manifests
+	}
+	return v + 1
+}
+
+func (v view) baseline(s, other *workspace.Snapshot) (*workspace.Snapshot, error) {
+	switch v {
+	case acrossEnvironments:
+		other, err := other.On(s.Files)
+		if err != nil {
+			return nil, err
+		}
+		return workspace.Like(other, s), nil
+	case sinceUpgrade:
+		return other, nil
+	case sinceSave:
+		return s.Saved()
+	case sinceHead:
+		return s.At("HEAD")
+	}
+	return s.Without(func(model.Layer) bool { return true })
+}
+
+// side fills the preview's pane when it shows something other than the manifests.
+type side struct {
+	screen  *screen
+	results *results
+
+	view    view
+	other   *workspace.Snapshot // the environment or the version that is compared with
+	aimed   string              // the resource to show, as Kind/name
+	summary string
+	left    preview.Place // in the manifests
+	page    page          // that is on show
+	// One comparison runs at a time; again says that its answer is out of date.
+	running, again bool
+}
+
+// A page is all that decides the content of a view that needs no render.
+type page struct {
+	snapshot       *workspace.Snapshot
+	key            string
+	width          int
+	masked, probed bool
+}
+
+func (c *side) active() bool { return c.view != manifests }
+
+func (c *side) title() string {
+	if c.view == acrossEnvironments {
+		return fmt.Sprintf("%s %s to %s, under one name", c.view, c.other.Environment(), cmp.Or(c.screen.Now().Environment(), "the base"))
+	}
+	if c.view == sinceUpgrade {
+		return fmt.Sprintf("%s %s to %s", c.view, c.other.Chart.Version(), c.screen.Now().Chart.Version())
+	}
+	return c.view.String()
+}
+
+// aim shows a resource's changes, now and after each comparison.
+func (c *side) aim(resource string) {
+	c.aimed = resource
+	if i := slices.IndexFunc(c.screen.preview.Sections(), func(s preview.Section) bool { return s.Title == resource }); i >= 0 {
+		c.screen.preview.ShowSection(i)
+	}
+}
+
+// toggle shows a view, or the manifests if it is on show.
+func (c *side) toggle(v view) mode.Effect {
+	if v == c.view {
+		v = manifests
+	}
+	c.screen.inPreview = v == readme || v == changedLines
+	return c.set(v)
+}
+
+func (c *side) set(v view) mode.Effect {
+	p := c.screen.preview
+	if !c.active() {
+		c.left = p.Place()
+	}
+	c.view, c.summary, c.page, c.screen.reading = v, "Comparing…", page{}, v >= docs
+	if c.active() {
+		p.SetSections(nil)
+		return c.refresh()
+	}
+	p.SetSections(c.results.sections())
+	p.Return(c.left)
+	return nil
+}
+
+// turnPage fills a view that needs no render again, if it is out of date.
+func (c *side) turnPage() mode.Effect {
+	if c.view < docs {
+		return nil
+	}
+	s, key := c.screen, c.screen.subject()
+	l := s.layout()
+	now := page{snapshot: s.Now(), width: max(l.preview.width-4, minWidth), masked: s.masked}
+	if c.view == docs {
+		now.key, now.probed = key.String(), s.book != nil && s.book.At(s.Now().Effective(), key).Probed()
+	}
+	was := c.page
+	if now == was {
+		return nil
+	}
+	c.page = now
+	switch c.view {
+	case readme:
+		s.preview.SetSections(readmes(s, now.width))
+		c.summary = "The chart has no README."
+	case changedLines:
+		s.preview.SetSections(fileChanges(s))
+		c.summary = "Nothing is unsaved."
+	default:
+		s.preview.SetSections(documentation(s, now.width))
+		c.summary = ""
+	}
+	if now.key == was.key {
+		return nil
+	}
+	s.preview.ShowSection(0)
+	return mode.Learn{Key: key, Landing: true, Then: mode.Just(nil)}
+}
+
+func (c *side) refresh() mode.Effect {
+	now, against, other := c.results.good, c.view, c.other
+	if !c.active() || c.view >= docs || now.Result == nil {
+		return nil
+	}
+	c.again = c.running
+	if c.running {
+		return nil
+	}
+	c.running = true
+	options := diff.Options{ShowSecrets: !c.screen.masked, Decode: true}
+	if against == acrossHelms {
+		return mode.Ask(func(ctx context.Context, with *engine.Engine) mode.Then {
+			found, err := with.Switch(ctx, now.Snapshot, options)
+			return func() mode.Effect { return c.finish(against, found.Changes, err, found.Refused...) }
+		})
+	}
+	return mode.Work(func() mode.Then {
+		before, err := against.baseline(now.Snapshot, other)
+		if err != nil {
+			return func() mode.Effect { return c.finish(against, nil, err) }
+		}
+		options.Values = append(options.Values, now.Snapshot.Secrets())
+		return mode.Just(mode.Ask(func(ctx context.Context, with *engine.Engine) mode.Then {
+			changes, err := with.Changes(ctx, before, now.Result, options)
+			return func() mode.Effect { return c.finish(against, changes, err) }
+		}))
+	})
+}
+
+func (c *side) finish(against view, changes []diff.Change, err error, refused ...string) mode.Effect {
+	c.running = false
+	if c.view == against {
+		c.show(changes, err, refused)
+	}
+	if c.again {
+		return c.refresh()
+	}
+	return nil
+}
+
+func (c *side) show(changes []diff.Change, err error, refused []string) {
+	c.summary = diff.Summary(changes)
+	if err != nil {
+		c.summary = err.Error()
+	}
+	var sections []preview.Section
+	width := max(c.screen.layout().preview.width-4, minWidth)
+	if len(refused) > 0 {
+		c.summary += "; " + display.Count(len(refused), "new error")
+		sections = append(sections, textSection("Would be refused", "", strings.Join(refused, "\n"), width))
+	}
+	for _, change := range changes {
+		var lines []string
+		if cause := change.Cause(); cause != "" {
+			for line := range strings.SplitSeq(ansi.Wrap(cause, width-2, ""), "\n") {
+				lines = append(lines, "! "+line)
+			}
+		}
+		for _, warning := range change.Refused {
+			lines = append(lines, "! "+warning)
+		}
+		lines = append(lines, strings.Split(strings.TrimSuffix(change.Hunks, "\n"), "\n")...)
+		sections = append(sections, preview.Section{Title: change.Resource, Note: string(change.Kind), Lines: lines})
+	}
+	c.screen.preview.SetSections(sections)
+	if c.view == sinceUpgrade {
+		c.aim(c.aimed)
+	}
+}

@@ -14,7 +14,7 @@ func flag(kind model.FlagKind, arg string, released ...model.Path) model.Layer {
 func TestLayersMergeAsHelmDoes(t *testing.T) {
 	base := parse(t, "a: {b: 1, c: 2}\nl: [{k: 1}, {k: 2}]\nm: [1]\n")
 	layers := model.Layers{
-		{Document: parse(t, "ignored: 1"), Kind: ChartDefaults},
+		{Document: parse(t, "ignored: 1"), Kind: model.ChartDefaults},
 		{Document: base},
 		{Document: parse(t, "a: {c: 3}\nm: []\n")},
 		flag(model.FlagSet, "l[1].k=9"),

@@ -132,6 +132,10 @@ type Layer struct {
 	// Encrypted marks a document that SOPS has sealed. The block in which SOPS
 	// keeps its keys is then no part of the values, as it is none once decrypted.
 	Encrypted bool
+	// Token is the text that stands for any value of a stand-in.
+	Token string
+
+	repeat int // how many weaker layers come from the same place
 }
 
 // A LayerKind says how a layer's values come about.
@@ -159,12 +163,6 @@ const (
 	// Secret values come out of a Secret or its like, directly or through a variable.
 	Secret
 )
-
-// A LayerID tells a layer from the others of its release, before and after an edit.
-type LayerID struct{ name, part string }
-
-// ID returns the layer's identity.
-func (l Layer) ID() LayerID { return LayerID{l.Name, l.Part} }
 
 // IsDefaults reports whether the layer is the chart's own values.yaml.
 func (l Layer) IsDefaults() bool { return l.Kind == ChartDefaults }

@@ -49,3 +49,30 @@ func TestAFlagAgainstAScalarNamesTheKey(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestALayersIDIsItsPlaceAndNotItsLabel(t *testing.T) {
+	file := func(name, label, text string) model.Layer {
+		doc, err := model.ParseDocument(name, []byte(text))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return model.Layer{Name: label, Document: doc}
+	}
+	flag := func(kind model.FlagKind, arg string) model.Layer {
+		return model.Layer{Flag: &model.Flag{Kind: kind, Arg: arg}}
+	}
+	layers := model.Layers{
+		file("a.yaml", "x", "a: 1"), file("b.yaml", "x", "a: 1"), file("", "", ""), file("a.yaml", "x", "a: 1"),
+		flag(model.FlagSet, "a=1"), flag(model.FlagSet, "a=2"), flag(model.FlagString, "a=1"),
+	}.Distinct()
+	seen := map[model.LayerID]bool{{}: true}
+	for i, l := range layers {
+		if seen[l.ID()] {
+			t.Errorf("layer %d has no ID of its own", i)
+		}
+		seen[l.ID()] = true
+	}
+	if file("a.yaml", "y", "b: 2").ID() != layers[0].ID() || (model.Layer{}).ID() != (model.LayerID{}) {
+		t.Error("an ID depends on a label or on values")
+	}
+}

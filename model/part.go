@@ -16,6 +16,7 @@ type part struct {
 	kind  partKind
 	at    Path // of the map or string
 	span  span // of one document among several
+	index int  // of that document, among those that are maps
 }
 
 type partKind int
@@ -53,7 +54,7 @@ func ParseDocuments(name string, data []byte) ([]*Document, error) {
 			syntax.Line = file.position(s.start).Line + max(syntax.Line-1, 0)
 			errs = append(errs, syntax)
 		} else if isMap {
-			docs = append(docs, file.inner(part{kind: partSpan, span: s}, text[s.start:s.end], values))
+			docs = append(docs, file.inner(part{kind: partSpan, span: s, index: len(docs)}, text[s.start:s.end], values))
 		}
 	}
 	return docs, errors.Join(errs...)

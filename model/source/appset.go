@@ -63,6 +63,9 @@ func (v view) expand(object node) *evaluation {
 			e.skips = append(e.skips, broken(skipAt(generator, "the ApplicationSet %s cannot be evaluated: %v", object.name(), err)))
 		}
 	}
+	for i, skip := range e.skips {
+		e.skips[i] = skip.about(object)
+	}
 	return e
 }
 
@@ -93,7 +96,7 @@ func (s *applicationSet) filler(values model.Values) func(string) (string, error
 
 func (s *applicationSet) application(generator node, set paramSet) (node, error) {
 	spec := s.object.at("spec")
-	m := &making{supply: s.supplier(set)}
+	m := &making{supply: s.supplier(set), secrets: s.object.passedSecrets()}
 	templates := []node{spec.at("template")}
 	for _, name := range sortedKeys(generator.values()) {
 		if own := generator.at(name, "template"); own.isSet() {

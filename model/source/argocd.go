@@ -68,7 +68,7 @@ func (v view) unread(object node) (skips []Skip) {
 		a := v.openSource(object, source)
 		switch {
 		case a.patched("plugin").isSet():
-			skips = append(skips, skipAt(source, "a plugin renders this source of %s, and only Argo CD can run it", object.name()))
+			skips = append(skips, skipAt(source, "a plugin renders this source of %s, and only Argo CD can run it", object.name()).about(object))
 		case a.dir == "" && source.at("path").isSet() && !a.isHelm(v, Chart{}):
 			skips = append(skips, skipAt(source, "the path %s of %s is not in this repository, so the releases in it are not known", source.at("path").text(), object.name()))
 		}
@@ -249,7 +249,7 @@ func (a *application) valuesObject(b *builder, last node) {
 			want = mergePatch(want, part.values())
 		}
 	}
-	b.reconcile(before, want, &making{}, last, nil)
+	b.reconcile(before, want, node{made: &making{}}, last, nil)
 }
 
 // mergePatch is model.Merge, but a null takes its key away.

@@ -32,6 +32,26 @@ type Skip struct {
 	Reason string `json:"reason"`
 	// Broken says that its own tool would fail too.
 	Broken bool `json:"-"`
+
+	// inputs is nil in the skips that a Catalog gives out, so that they compare by what they say.
+	inputs *func(*fileSet)
+}
+
+// reading returns the skip with a way to find more files that it names.
+func (s Skip) reading(add func(*fileSet)) Skip {
+	before := s.inputs
+	s.inputs = new(func(set *fileSet) {
+		if before != nil {
+			(*before)(set)
+		}
+		add(set)
+	})
+	return s
+}
+
+// about is reading for what an object names.
+func (s Skip) about(object node) Skip {
+	return s.reading(func(set *fileSet) { set.addNamedBy(object) })
 }
 
 func (s Skip) Error() string { return fmt.Sprintf("%s:%d: %s", s.File, s.Line, s.Reason) }
@@ -55,6 +75,10 @@ type Catalog struct {
 
 	users func() map[string][]string   // the releases that claim each key
 	apps  func() map[string][]*Release // those that have an environment
+
+	repository *Repository
+	inputs     func() [][]*fileSet // of each release
+	skipInputs func() []*fileSet   // of each skip
 }
 
 // Catalog finds the repository's releases, as their tools would.
@@ -97,7 +121,7 @@ func (r *Repository) discover() *Catalog {
 	s.bundles()
 	s.children(0)
 	s.charts()
-	return newCatalog(s.evaluation, s.unreadable)
+	return newCatalog(r, s.evaluation, s.unreadable)
 }
 
 // parseAll does on every core what the survey would do file by file.
@@ -268,7 +292,7 @@ func (s *survey) manifests() {
 		}
 		objects, err := s.objects(file, data)
 		if err != nil && isStrayTemplate(s.fromRoot(file), data) {
-			s.skips = append(s.skips, Skip{File: file, Line: 1, Reason: "it is a template, and no Chart.yaml stands beside its templates folder"})
+			s.skips = append(s.skips, Skip{File: file, Line: 1, Reason: "it is a template, and no Chart.yaml stands beside its templates folder"}.reading(func(set *fileSet) { set.addNamedInText("", string(data)) }))
 			continue
 		}
 		if err != nil && (mentions(namesRelease, data) || !isKustomization(file)) {
@@ -282,7 +306,7 @@ func (s *survey) manifests() {
 			return o.is(fluxGroup, "HelmRelease") || o.is(fluxKustomizeGroup, "Kustomization")
 		})
 		if i >= 0 && (s.inAny(s.built, file) || objects[i].kind() == "Kustomization" && !slices.ContainsFunc(objects, declares)) {
-			s.skips = append(s.skips, skipAt(objects[i].at("kind"), "no Kustomization applies the %s %s", objects[i].kind(), objects[i].name()))
+			s.skips = append(s.skips, skipAt(objects[i].at("kind"), "no Kustomization applies the %s %s", objects[i].kind(), objects[i].name()).reading(func(set *fileSet) { set.addManifest(file) }))
 			continue
 		}
 		loose = append(loose, file)
@@ -331,17 +355,26 @@ func (r *Repository) loose(file string, read ReadFunc) *evaluation {
 	})
 }
 
-func newCatalog(e evaluation, unreadable map[string]error) *Catalog {
-	c := &Catalog{Unreadable: unreadable}
+func newCatalog(repository *Repository, e evaluation, unreadable map[string]error) *Catalog {
+	c, listed := &Catalog{Unreadable: unreadable, repository: repository}, map[*Release]*Release{}
 	for _, r := range e.releases {
 		own := *r
-		own.catalog, c.Releases = c, append(c.Releases, &own)
+		own.catalog, own.parent, listed[r], c.Releases = c, listed[r.parent], &own, append(c.Releases, &own)
 		own.outlined = sync.OnceValue(func() *builder { return own.build(ChartFiles{Dir: own.Chart.Path}, true) })
 	}
 	nameEnvironments(c.Releases)
 	identify(c.Releases)
 	slices.SortStableFunc(c.Releases, func(a, b *Release) int { return strings.Compare(a.FullID, b.FullID) })
-	c.Skipped = slices.Compact(slices.SortedFunc(slices.Values(e.skips), func(a, b Skip) int {
+	inputs := map[Skip][]func(*fileSet){}
+	for _, skip := range e.skips {
+		add := skip.inputs
+		if skip.inputs = nil; add != nil {
+			inputs[skip] = append(inputs[skip], *add)
+		}
+		c.Skipped = append(c.Skipped, skip)
+	}
+	c.inputs, c.skipInputs = sync.OnceValue(c.findInputs), sync.OnceValue(func() []*fileSet { return c.findSkipInputs(inputs) })
+	c.Skipped = slices.Compact(slices.SortedFunc(slices.Values(c.Skipped), func(a, b Skip) int {
 		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, strings.Compare(a.Reason, b.Reason))
 	}))
 	c.apps = sync.OnceValue(func() map[string][]*Release {
@@ -386,3 +419,14 @@ func (r *Release) Listed() *Release {
 
 // Root returns the top folder of the release's repository.
 func (r *Release) Root() string { return r.view.root }
+
+// Repository returns the repository that declares the release.
+func (r *Release) Repository() *Repository { return r.view.Repository }
+
+// Parent returns the FullID of the release whose chart renders this one's Application, or "".
+func (r *Release) Parent() string {
+	if r.parent == nil {
+		return ""
+	}
+	return r.parent.FullID
+}

@@ -42,6 +42,10 @@ type cluster struct {
 	// used holds the files that builds have taken in, and folders the absolute paths that Flux builds.
 	used    map[string]bool
 	folders map[string]bool
+	// dataFiles holds the files of generators, and whether their key could name a variable.
+	dataFiles map[string]bool
+	// copies says that a build may copy a field of one object to another.
+	copies bool
 }
 
 // A member is an object of a cluster, which is parsed when it is needed.
@@ -58,9 +62,16 @@ type pending struct {
 	ahead bool // its build has been looked at ahead of its turn
 }
 
+func (k *pending) spec() node {
+	if k == nil {
+		return node{}
+	}
+	return k.at("spec")
+}
+
 func (r *Repository) cluster(s seed, read ReadFunc) *cluster {
 	return r.clusters.get(s.dir+"\x00"+strings.Join(s.files, "\x00"), read, func(read ReadFunc) *cluster {
-		c := &cluster{members: map[string][]member{}, uses: map[string]int{}, applied: map[string]bool{}, used: map[string]bool{}, folders: map[string]bool{}, named: map[[2]string][]member{}}
+		c := &cluster{members: map[string][]member{}, uses: map[string]int{}, applied: map[string]bool{}, used: map[string]bool{}, folders: map[string]bool{}, dataFiles: map[string]bool{}, named: map[[2]string][]member{}}
 		c.view = view{Repository: r, read: read, scope: c}
 		c.sow(s)
 		for len(c.pending) > 0 {
@@ -165,7 +176,7 @@ func (c *cluster) apply(k *pending) {
 	}
 	c.applied[k.id()+"\x00"+dir] = true
 	if skip != nil {
-		c.skips = append(c.skips, *skip)
+		c.skips = append(c.skips, skip.about(k.node))
 		return
 	}
 	b := c.view.build(dir, k.at("spec"), c.view.read)
@@ -180,7 +191,7 @@ func (c *cluster) apply(k *pending) {
 		})
 	}
 	for _, chart := range b.charts {
-		c.skips = append(c.skips, broken(skipAt(chart.item, "Flux builds this kustomization, and does not enable helmCharts")))
+		c.skips = append(c.skips, broken(skipAt(chart.item, "Flux builds this kustomization, and does not enable helmCharts")).reading(func(set *fileSet) { set.addHelmChart(chart) }))
 	}
 	c.take(b, k, c.variablesOf(k.node))
 }
@@ -248,11 +259,14 @@ func (c *cluster) take(b *build, k *pending, vars *variables) {
 	}
 	c.skips = append(c.skips, b.skips...)
 	if b.failure != nil {
-		c.skips = append(c.skips, *b.failure)
+		c.skips = append(c.skips, b.failure.reading(func(set *fileSet) { set.addBuild(b.dir, k.spec()) }))
 	}
-	var flux node
-	if k != nil {
-		flux = k.at("spec")
+	flux := k.spec()
+	c.copies = c.copies || b.copiesFields()
+	for _, g := range b.generators {
+		if g.file != "" {
+			c.dataFiles[g.file] = c.dataFiles[g.file] || !strings.Contains(g.key, ".")
+		}
 	}
 	for _, o := range b.objects {
 		vars.count(o)
@@ -286,7 +300,7 @@ func (c *cluster) unpack(set member) {
 	}
 	objects, skip := resourcesOf(object)
 	if skip != nil {
-		c.skips = append(c.skips, *skip)
+		c.skips = append(c.skips, skip.about(object))
 	}
 	for _, each := range objects {
 		c.admit(each, set.by)
@@ -306,7 +320,11 @@ func (c *cluster) admit(object node, by *pending) {
 func (c *cluster) open(m member) (node, bool) {
 	object, err := m.object()
 	if err != nil {
-		c.skips = append(c.skips, broken(skipAt(object.first().at("kind"), "%s cannot be read: %v", m.name, err)))
+		c.skips = append(c.skips, broken(skipAt(object.first().at("kind"), "%s cannot be read: %v", m.name, err)).reading(func(set *fileSet) {
+			for _, p := range object.made.parts {
+				set.addManifest(p.file)
+			}
+		}))
 	}
 	return object, err == nil
 }
@@ -378,7 +396,7 @@ func (v view) evaluate(object node) *evaluation {
 			e.releases = append(e.releases, v.releasesOf(each)...)
 		}
 		if skip != nil {
-			e.skips = []Skip{*skip}
+			e.skips = []Skip{skip.about(object)}
 		}
 		return e
 	case object.is(argoGroup, "Application"):

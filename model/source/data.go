@@ -40,10 +40,10 @@ func (r reference) grade() Grade {
 	return Unchecked
 }
 
-func (v view) datum(r reference) datum {
-	object, found := v.find("v1", r.kind, r.namespace, r.name)
+func (b *builder) datum(r reference) datum {
+	object, found := b.find("v1", r.kind, r.namespace, r.name)
 	if !found {
-		if sealed, ok := v.find("bitnami.com", "Sealed"+r.kind, r.namespace, r.name); ok {
+		if sealed, ok := b.find("bitnami.com", "Sealed"+r.kind, r.namespace, r.name); ok {
 			return datum{unknown: "is encrypted in " + sealed.file()}
 		}
 		return datum{unknown: "is not in this repository"}
@@ -71,6 +71,9 @@ func (v view) datum(r reference) datum {
 	d.built, d.at = d.at, d.at.literal()
 	if g, ok := object.made.generated[r.key]; ok {
 		d.at, d.file, d.literal, d.encoded = g.at, g.file, g.file == "" && g.text == d.text, false
+		if g.file != "" {
+			b.named = append(b.named, g.file)
+		}
 		if isEncrypted(d.text) {
 			d.unknown = "is encrypted in " + cmp.Or(g.file, g.at.file())
 		}
@@ -101,6 +104,9 @@ func laterDocuments(b *builder, r reference) {
 // referenced adds the values that a ConfigMap or Secret holds.
 func (b *builder) referenced(r reference) {
 	d, before := b.datum(r), len(b.Layers)
+	if r.kind == "Secret" {
+		defer b.markSecret(before)
+	}
 	switch {
 	case d.unknown != "":
 		b.standIn(r.at, r.String(), d.unknown, r.grade())
@@ -128,7 +134,7 @@ func (b *builder) referenced(r reference) {
 	doc, err := model.ParseDocument(r.String(), []byte(d.text))
 	b.err = cmp.Or(b.err, err)
 	if err == nil {
-		b.reconcile(before, doc.Values(), d.built.made, d.at.written(), nil)
+		b.reconcile(before, doc.Values(), d.built, d.at.written(), nil)
 	}
 }
 

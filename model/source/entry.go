@@ -22,7 +22,8 @@ type entry struct {
 	spell func(text string, v any) [][]model.Edit
 	// movable says that the key may as well be set by the inline values.
 	movable bool
-	standIn bool
+	secret  bool
+	token   string // if it is a stand-in
 
 	key model.Path
 }
@@ -51,8 +52,11 @@ func (b *builder) addEntry(e entry) {
 		return
 	}
 	layer := model.Layer{Name: e.value.file(), Part: e.part, Flag: e.flag(e.value.doc), Entry: e.value.entry()}
-	if e.standIn {
-		layer.Kind = model.StandIn
+	if e.token != "" {
+		layer.Kind, layer.Token = model.StandIn, e.token
+	}
+	if e.secret || e.value.holdsSecret(nil, e.value.value()) {
+		layer.Sensitivity = model.Secret
 	}
 	if e.value.made != nil {
 		e.spell = nil

@@ -126,7 +126,7 @@ func (r *Repository) EnvironmentsIn(dir string) (found []Environment) {
 // environment, on top of shared ones. An empty name stands for the chart's.
 func (r *Repository) Environments(name string, chart Chart, shared []string, environments []Environment) *Catalog {
 	v := view{Repository: r, read: r.read}
-	return newCatalog(evaluation{releases: v.environments(name, chart, shared, environments)}, nil)
+	return newCatalog(r, evaluation{releases: v.environments(name, chart, shared, environments)}, nil)
 }
 
 func (v view) environments(name string, chart Chart, shared []string, environments []Environment) (releases []*Release) {
@@ -174,7 +174,12 @@ func (s *survey) charts() {
 			switch {
 			case deployed[dir] != nil, parents && !s.rendersApplications(dir):
 			case !parents && s.isSwitchedOff(dir, sortedKeys(deployed)): // it would lack the values that the Application adds
-				s.skips = append(s.skips, Skip{File: environments[dir][0].File, Line: 1, Reason: "no environment switches on the Application of this chart"})
+				s.skips = append(s.skips, Skip{File: environments[dir][0].File, Line: 1, Reason: "no environment switches on the Application of this chart"}.reading(func(set *fileSet) {
+					set.addChart(dir)
+					for _, e := range environments[dir] {
+						set.add(e.File)
+					}
+				}))
 			default:
 				s.releases = append(s.releases, s.environments("", Chart{Path: dir}, nil, environments[dir])...)
 			}

@@ -118,6 +118,9 @@ func fleetValues(b *builder, specs []node) {
 		for _, at := range []node{spec.at("helm", "templateValues"), spec.at("helm", "valuesFrom")} {
 			if at.isSet() {
 				b.standIn(at, at.field(), "is filled in on the cluster", Unchecked)
+				if slices.ContainsFunc(at.items(), func(item node) bool { return item.at("secretKeyRef").isSet() }) {
+					b.markSecret(len(b.Layers) - 1)
+				}
 			}
 		}
 		if at := spec.at("kustomize", "dir"); at.isSet() {

@@ -259,10 +259,11 @@ func (f *fluxRelease) target(b *builder, r reference) (entry, bool) {
 	}
 	e := entry{name: name, key: key, part: r.String(), item: r.at, value: at}
 	d := b.datum(r)
+	e.secret = r.kind == "Secret" || d.built.holdsSecret(nil, d.text)
 	if d.unknown != "" {
-		token := Token(model.Layer{Part: e.part + "/" + r.key})
+		token := tokenFor(r.String() + "/" + r.key)
 		b.fault(at, Fault{Grade: r.grade(), Key: key, Message: fmt.Sprintf("%s %s, so %s stands for this value", r, d.unknown, token)})
-		e.standIn = true
+		e.token = token
 		e.flag = func(*model.Document) *model.Flag { return &model.Flag{Kind: model.FlagString, Arg: name + "=" + token} }
 		return e, true
 	}

@@ -58,8 +58,12 @@ func (s *survey) helmfiles() {
 func (v view) statesAt(file string, item node) (files []string) {
 	b := &builder{view: v}
 	for _, match := range b.matches(location{name: v.beside(file, cmp.Or(item.text(), item.at("path").text()))}) {
-		if v.exists(match.name) && !v.leaves(match.name) {
+		switch {
+		case v.leaves(match.name):
+		case v.exists(match.name):
 			files = append(files, match.name)
+		default:
+			_, _ = v.read(match.name) // so that the evaluation is known to depend on it
 		}
 	}
 	return files
@@ -103,6 +107,11 @@ func (r *Repository) helmfile(file string, read ReadFunc) *evaluation {
 			}
 			for _, release := range e.releases[first:] {
 				release.Environment, release.variant, release.via = label, name, []string{file}
+				release.inputs = func(set *fileSet) {
+					if release.object.made != nil || release.needsHelmfile() { // only helmfile knows what it reads
+						set.addHelmfile(file)
+					}
+				}
 				release.again = func(read ReadFunc) ([]*Release, error) {
 					e := r.helmfile(file, read)
 					return e.releases, e.failure()
@@ -162,14 +171,12 @@ func (v view) evaluateState(e *evaluation, environment string, given []node, dep
 		skip = broken(Skip{File: v.file, Line: 1, Reason: err.Error()})
 	}
 	if err != nil {
-		own.skips = append(own.skips, skip)
+		own.skips = append(own.skips, skip.reading(func(set *fileSet) { set.addHelmfile(v.file) }))
 	}
 	e.releases, e.skips = append(e.releases, own.releases...), append(e.skips, own.skips...)
 }
 
-func (r *Release) needsHelmfile() bool {
-	return slices.ContainsFunc(r.outline().Faults, func(f Fault) bool { return strings.Contains(f.Message, runHelmfile) })
-}
+func (r *Release) needsHelmfile() bool { return r.outline().needsProgram }
 
 // readValues merges the state's own values, which only templates and conditions see.
 func (s *state) readValues(given []node) error {
@@ -201,7 +208,7 @@ func (s *state) evaluate(e *evaluation, depth int) {
 		for _, item := range part.at("helmfiles").items() {
 			files := s.statesAt(s.file, item)
 			if len(files) == 0 || depth > maxNesting {
-				e.skips = append(e.skips, skipAt(item, "this helmfile is not in the repository, or the helmfiles form a loop"))
+				e.skips = append(e.skips, skipAt(item, "this helmfile is not in the repository, or the helmfiles form a loop").reading(s.inputsOf(item)))
 				continue
 			}
 			for _, file := range files {
@@ -212,9 +219,23 @@ func (s *state) evaluate(e *evaluation, depth int) {
 	for _, entry := range s.declared {
 		r, err := (&helmfileRelease{state: s, entry: entry}).read()
 		if err != nil {
-			e.skips = append(e.skips, skipAt(entry, "the release %s needs more than its own fields and the state's values; --run-helmfile has your helmfile evaluate it", entry.at("name").text()))
+			e.skips = append(e.skips, skipAt(entry, "the release %s needs more than its own fields and the state's values; --run-helmfile has your helmfile evaluate it", entry.at("name").text()).reading(s.inputsOf(entry)))
 		} else if r != nil {
 			e.releases = append(e.releases, r)
+		}
+	}
+}
+
+// inputsOf finds what an entry of the state names, with the templates and values that it may use.
+func (s *state) inputsOf(entry node) func(*fileSet) {
+	return func(set *fileSet) {
+		used := []node{entry}
+		for _, part := range s.parts {
+			set.add(part.file())
+			used = append(used, part.at("templates"), part.at("values"), part.at("environments", s.environment))
+		}
+		for _, n := range used {
+			set.addNamedInText(filepath.Dir(s.file), yamlOf(n))
 		}
 	}
 }

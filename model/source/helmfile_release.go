@@ -178,12 +178,19 @@ func (h *helmfileRelease) build(b *builder, filled map[string]node) {
 			b.standIn(item, "File "+name, "is encrypted", Unchecked)
 		case !isPlain:
 			b.standIn(item, "File "+name, runHelmfile, Unchecked)
+			b.needsProgram = true
 		case len(matches) > 1:
 			b.fault(item, Fault{Grade: Refused, Message: name + " matches several files, which helmfile refuses"})
 		case len(matches) == 1 && matches[0].name != b.beside(h.file, name):
 			b.file(matches[0].name, "")
 		default:
 			b.fileBeside(item, name, optional)
+		}
+		if i >= len(items) {
+			b.markSecret(before)
+			b.named = append(b.named, b.beside(h.file, name))
+		} else if strings.HasSuffix(name, templateSuffix) {
+			b.named = append(b.named, b.beside(h.file, name))
 		}
 		if len(b.Layers) > before && item.values() != nil {
 			b.Layers[before].Part = item.path.String()

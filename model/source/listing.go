@@ -156,6 +156,34 @@ func (r *folder) leaves(name string) bool {
 	return resolved != "" && !r.within(r.realRoot, resolved)
 }
 
+// Leaves reports whether a file, with links followed, is outside the checkout.
+// The file need not exist. Without a checkout, none is.
+func (r *folder) Leaves(file string) bool { return r.checkout && !r.within(r.realRoot, r.real(file)) }
+
+// real returns the absolute path of a file without links, as far as the file or its folders exist.
+func (r *folder) real(name string) string {
+	const maxLinks = 40
+	name, rest := r.absolute(name), ""
+	for links := 0; ; {
+		if resolved, err := filepath.EvalSymlinks(name); err == nil || name == filepath.Dir(name) {
+			return filepath.Join(cmp.Or(resolved, name), rest)
+		}
+		target, err := os.Readlink(name)
+		if err == nil {
+			links++
+		}
+		switch {
+		case err != nil || links > maxLinks:
+			name, rest = filepath.Dir(name), filepath.Join(filepath.Base(name), rest)
+		case filepath.IsAbs(target):
+			name = target
+		default:
+			dir, _ := filepath.EvalSymlinks(filepath.Dir(name)) // it holds the link
+			name = filepath.Join(dir, target)
+		}
+	}
+}
+
 // beside resolves a path that a file gives from its own folder.
 func (r *folder) beside(file, path string) string {
 	if filepath.IsAbs(path) {

@@ -29,7 +29,8 @@ type making struct {
 	// undefined are the variables that nothing gives a value.
 	undefined []string
 	// fixed says that the parts only show where to look, and hold no values.
-	fixed bool
+	fixed   bool
+	secrets secrets
 }
 
 // A part is a manifest, a template or a patch.
@@ -54,8 +55,9 @@ type feed struct {
 // A spot is what one part has at some place.
 type spot struct {
 	node
-	label    string
-	readOnly bool
+	label       string
+	readOnly    bool
+	sensitivity model.Sensitivity
 }
 
 // spots returns the places that spell values for a made node, weakest first.
@@ -191,7 +193,8 @@ func (b *builder) traced(n node, asText bool) {
 		// A template's text need not parse before it is filled in.
 		if doc, err := b.layerAt(s.node, asText); err == nil {
 			b.add(s.node, doc, nil, cmp.Or(s.label, n.field()))
-			b.Layers[len(b.Layers)-1].ReadOnly = s.readOnly
+			added := &b.Layers[len(b.Layers)-1]
+			added.ReadOnly, added.Sensitivity = s.readOnly, s.sensitivity
 		}
 	}
 	if len(b.Layers) == before {
@@ -201,16 +204,16 @@ func (b *builder) traced(n node, asText bool) {
 	doc, err := b.layerAt(n, asText)
 	b.err = cmp.Or(b.err, err)
 	if err == nil && !b.dry {
-		b.reconcile(before, doc.Values(), n.made, n.written(), func(key model.Path) (node, bool) {
+		b.reconcile(before, doc.Values(), n, n.written(), func(key model.Path) (node, bool) {
 			return n.below(key).written(), n.values() != nil && n.made.holders == nil
 		})
 	}
 }
 
 // reconcile adds a layer for each value in which the layers from first on
-// differ from want, which is what the tool makes of them. find, if not nil,
+// differ from want, which is what the tool makes of them at field. find, if not nil,
 // may know what set a key. Else it is the layer that has the key, or around.
-func (b *builder) reconcile(first int, want model.Values, m *making, around node, find func(model.Path) (node, bool)) {
+func (b *builder) reconcile(first int, want model.Values, field, around node, find func(model.Path) (node, bool)) {
 	below, _ := b.Layers[:first].Merge() // the caller merges them too, and reports
 	written := b.Layers[first:len(b.Layers):len(b.Layers)]
 	for _, edit := range corrections(b.merged(), model.Merge(below, want), nil) {
@@ -223,8 +226,11 @@ func (b *builder) reconcile(first int, want model.Values, m *making, around node
 		} else if !found {
 			at = around
 		}
-		b.undefined(at, edit.Path, m)
-		b.compute(edit, at, m.feedsOf(at, edit.Value))
+		b.undefined(at, edit.Path, field.made)
+		b.compute(edit, at, field.made.feedsOf(at, edit.Value))
+		if edit.Op == model.OpSet && field.holdsSecret(edit.Path, edit.Value) {
+			b.markSecret(len(b.Layers) - 1)
+		}
 	}
 }
 

@@ -217,7 +217,7 @@ func (s site) resources(names []string) (kept []string) {
 			s.fail(s.at, "the kustomizations name more than %d files, which is the limit", maxPlanned)
 		case !exists && remoteBase.MatchString(name):
 			address, _, _ := strings.Cut(name, "?")
-			s.skips = append(s.skips, skipAt(s.mention(name), "the remote resource %s is not fetched, so any release in it is not known", path.Base(address)))
+			s.skips = append(s.skips, skipAt(s.mention(name), "the remote resource %s is not fetched, so any release in it is not known", path.Base(address)).reading(s.addWhatAnyObjectTakes))
 			continue
 		case s.leaves(target):
 			s.declares = true // for all that is known
@@ -236,6 +236,35 @@ func (s site) resources(names []string) (kept []string) {
 		kept = append(kept, s.entry(target))
 	}
 	return kept
+}
+
+// addWhatAnyObjectTakes adds the files that may go into an object which is not
+// known: those of the patches that have a selector, and those of generators.
+func (s site) addWhatAnyObjectTakes(set *fileSet) {
+	for _, k := range s.chain {
+		for _, patch := range slices.Concat(k.at("patches").items(), k.at("patchesJson6902").items()) {
+			if patch.at("target").isSet() && patch.at("path").isSet() {
+				set.add(s.beside(k.doc.Name(), patch.at("path").text()))
+			}
+		}
+	}
+	for _, g := range s.generators {
+		if g.file != "" && g.at.doc.Name() == s.file {
+			set.add(g.file)
+		}
+	}
+}
+
+// copiesFields reports whether an object of the build may take a value from another.
+//
+//nolint:staticcheck // repositories still use the deprecated fields
+func (p *plan) copiesFields() bool {
+	for _, k := range p.kustomizations {
+		if len(k.Replacements)+len(k.Vars)+len(k.Transformers) > 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // entry spells a path. With "./" before it, kustomize never takes a folder's name for a git address.
@@ -348,7 +377,10 @@ func (s site) plugins(entries []string) (kept []string) {
 		if builtIn {
 			kept = append(kept, name)
 		} else {
-			s.skips = append(s.skips, skipAt(s.mention(entry), "this generator or transformer is no file of kustomize's own plugins, so it is not run"))
+			s.skips = append(s.skips, skipAt(s.mention(entry), "this generator or transformer is no file of kustomize's own plugins, so it is not run").reading(func(set *fileSet) {
+				set.add(s.beside(s.file, entry))
+				set.addNamedInText(filepath.Dir(s.file), string(data))
+			}))
 		}
 	}
 	return kept

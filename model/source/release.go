@@ -52,6 +52,8 @@ type Release struct {
 	via       []string
 	outlined  func() *builder // if set, it remembers the outline
 	inCluster bool            // again evaluates a whole cluster
+	inputs    func(*fileSet)  // if set, it adds files that again does not ask for
+	parent    *Release        // whose chart renders its Application
 	catalog   *Catalog        // nil for a release that was read from its file alone
 }
 
@@ -200,7 +202,7 @@ func (r *Release) Reread(read ReadFunc) (*Release, error) {
 	for _, other := range releases {
 		if other.Kind == r.Kind && other.ID == r.ID && other.variant == r.variant && other.File == r.File {
 			next := *other // evaluations are remembered, and so shared
-			next.view.read, next.again, next.via = read, r.again, r.via
+			next.view.read, next.again, next.via, next.parent = read, r.again, r.via, r.parent
 			next.FullID, next.Environment, next.catalog, next.outlined = r.FullID, r.Environment, r.catalog, nil
 			return &next, nil
 		}

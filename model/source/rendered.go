@@ -62,7 +62,7 @@ func (s *survey) children(first int) {
 		skip := Skip{File: parent.File, Line: parent.Line, Broken: true}
 		if len(line) > maxNesting || len(s.releases) > maxGenerated {
 			skip.Reason = fmt.Sprintf("the Applications form a loop, or pass the limits of %d charts in a row and %d releases", maxNesting, maxGenerated)
-			s.skips = append(s.skips, skip)
+			s.skips = append(s.skips, skip.reading(parent.addChildrensInputs))
 			continue
 		}
 		e := parent.offspring(s.read)
@@ -85,7 +85,7 @@ func (r *Release) offspring(read ReadFunc) *evaluation {
 		e := &evaluation{}
 		manifests, values, err := r.render(read)
 		if err != nil {
-			e.skips = []Skip{{File: r.File, Line: r.Line, Reason: fmt.Sprintf("the Applications that %s renders are not known: %v", r.ID, err)}}
+			e.skips = []Skip{Skip{File: r.File, Line: r.Line, Reason: fmt.Sprintf("the Applications that %s renders are not known: %v", r.ID, err)}.reading(r.addChildrensInputs)}
 		}
 		v := view{Repository: r.view.Repository, read: read, scope: r.view.scope}
 		for _, m := range manifests {
@@ -94,13 +94,16 @@ func (r *Release) offspring(read ReadFunc) *evaluation {
 			if err != nil {
 				continue // the check of the parent reports it
 			}
-			made := &making{fixed: true, parts: []part{partAt(node{doc: blank(file), home: file}, "")}, holders: values.holdersOf}
+			made := &making{fixed: true, parts: []part{partAt(node{doc: blank(file), home: file}, "")}, holders: values.holdersOf, secrets: secretsIn(values.Layers)}
 			own := v.evaluate(node{doc: doc, made: made})
-			e.releases, e.skips = append(e.releases, own.releases...), append(e.skips, own.skips...)
+			e.releases = append(e.releases, own.releases...)
+			for _, skip := range own.skips {
+				e.skips = append(e.skips, skip.reading(r.addAllInputs))
+			}
 		}
 		for _, child := range e.releases {
 			child.Environment, child.variant = cmp.Or(r.Environment, child.Environment), key
-			child.via = slices.Concat(r.manifests(), r.via)
+			child.via, child.parent = slices.Concat(r.manifests(), r.via), r
 			child.again = func(read ReadFunc) ([]*Release, error) {
 				e := r.offspring(read)
 				if len(e.releases) == 0 && len(e.skips) > 0 {
@@ -129,12 +132,44 @@ func (r *Release) render(read ReadFunc) ([]Rendered, *Values, error) {
 	}
 	own := &builder{view: now.view, Values: Values{places: map[int]node{}}}
 	if own.file(b.tidy(filepath.Join(r.Chart.Path, "values.yaml")), "") && own.err == nil {
+		values = model.Merge(b.unsavedDefaults(own.Layers[0].Document), values)
 		own.Layers[0].ReadOnly = true // the chart was loaded with it
 		b.insert(0, own.Layers[0])
 		b.places[0] = own.places[0]
 	}
 	manifests, err := r.view.Programs.Render(now, values)
 	return manifests, &b.Values, err
+}
+
+// unsavedDefaults returns the overrides that turn a chart's saved values.yaml,
+// with which it is loaded, into another version of that file.
+func (r *Repository) unsavedDefaults(now *model.Document) model.Values {
+	overrides := model.Values{}
+	data, _ := r.read(now.Name()) // a chart need not have one
+	if bytes.Equal(data, now.Bytes()) {
+		return overrides
+	}
+	saved, err := model.ParseDocument(now.Name(), data)
+	if err != nil {
+		return overrides // and the chart does not load
+	}
+	for _, edit := range corrections(saved.Values(), now.Values(), nil) {
+		key := edit.Path.UpToList()
+		overrides = model.With(overrides, key, valueAt(now.Values(), key))
+	}
+	return overrides
+}
+
+// addChildrensInputs adds what the Applications that a release renders may read.
+func (r *Release) addChildrensInputs(set *fileSet) {
+	r.addAllInputs(set)
+	set.addNamedInText("", r.view.applicationTemplates(r.Chart.Path))
+	// A template may take the paths from its values.
+	files := r.outline().named
+	for _, file := range append(slices.Clip(files), filepath.Join(r.Chart.Path, "values.yaml")) {
+		data, _ := r.view.read(file) // a missing one names nothing
+		set.addNamedInText("", string(data))
+	}
 }
 
 // holdersOf finds the one key of a parent's values that a template copied to a
@@ -161,7 +196,7 @@ func (v *Values) holdersOf(n node) (spots []spot) {
 	for i, l := range v.Layers {
 		if len(keys) == 1 && l.Document != nil && !l.IsStandIn() {
 			at := node{doc: l.Document, path: keys[0], home: v.places[i].key()}
-			spots = append(spots, spot{at, keys[0].String(), l.ReadOnly})
+			spots = append(spots, spot{at, keys[0].String(), l.ReadOnly, l.Sensitivity})
 		}
 	}
 	return spots

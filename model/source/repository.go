@@ -40,6 +40,7 @@ type Repository struct {
 	indexes   sync.Map // kind to a function that returns the files of each name
 	holders   sync.Map // kind and name to the files that mention both
 	parents   sync.Map // chart folder to its applicationTemplates
+	charts    sync.Map // chart folder to a function that returns its *localChart
 	clusters  memo[*cluster]
 	files     memo[*evaluation] // of ApplicationSets and what charts render
 

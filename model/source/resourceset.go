@@ -62,7 +62,7 @@ func resourcesFor(spec, input node) (objects []node, err error) {
 			return errors.New("a template gives no YAML")
 		}
 		for _, doc := range docs {
-			objects = append(objects, node{doc: doc, made: &making{fixed: fixed, parts: []part{partAt(at.written(), "")}}})
+			objects = append(objects, node{doc: doc, made: &making{fixed: fixed, secrets: spec.passedSecrets(), parts: []part{partAt(at.written(), "")}}})
 		}
 		return nil
 	}

@@ -154,7 +154,7 @@ func (b *builder) absent(name string) {
 func (b *builder) aimAtOwn() {
 	isOwn := func(i int) bool {
 		l := b.Layers[i]
-		return l.Writable() && !l.Document.Encrypted() && b.places[i].doc != nil && !strings.HasPrefix(l.Part, "Secret ") && len(b.Reach(i)) == 0
+		return l.Writable() && !l.Document.Encrypted() && b.places[i].doc != nil && !l.IsSecret() && len(b.Reach(i)) == 0
 	}
 	if b.err != nil || b.Target < 0 || isOwn(b.Target) || b.subject.catalog == nil {
 		return

@@ -20,8 +20,9 @@ type variables struct {
 }
 
 type variable struct {
-	text string
-	at   node // not set if no file spells it
+	text   string
+	at     node // not set if no file spells it
+	secret bool
 }
 
 var (
@@ -42,7 +43,7 @@ func variablesIn(text string) (names []string) {
 func (c *cluster) variablesOf(k node) *variables {
 	post := k.at("spec", "postBuild")
 	v := &variables{known: map[string]variable{}, uses: c.uses}
-	define := func(data node, encoded bool) {
+	define := func(data node, encoded, secret bool) {
 		for name, text := range data.textMap() {
 			at := data.at(name).literal()
 			if plain, err := base64.StdEncoding.DecodeString(text); encoded && err == nil {
@@ -54,16 +55,16 @@ func (c *cluster) variablesOf(k node) *variables {
 			if at.made != nil || at.text() != text {
 				at = node{}
 			}
-			v.known[name] = variable{strings.ReplaceAll(text, "\n", ""), at}
+			v.known[name] = variable{strings.ReplaceAll(text, "\n", ""), at, secret || data.at(name).holdsSecret(nil, text)}
 		}
 	}
 	for _, ref := range post.at("substituteFrom").items() {
 		object, found := c.find("v1", ref.kind(), k.namespace(), ref.at("name").text())
 		v.open = v.open || !found
-		define(object.at("data"), ref.kind() == "Secret")
-		define(object.at("stringData"), false)
+		define(object.at("data"), ref.kind() == "Secret", ref.kind() == "Secret")
+		define(object.at("stringData"), false, true)
 	}
-	define(post.at("substitute"), false)
+	define(post.at("substitute"), false, false)
 	if len(v.known) == 0 && !v.open && post.at("substituteStrategy").text() != "Always" {
 		return nil
 	}
@@ -102,6 +103,9 @@ func (v *variables) fill(o *built, m *making) (string, error) {
 	}
 	text, err := envsubst.Eval(o.text, func(name string) (string, bool) {
 		known, ok := v.known[name]
+		if known.secret {
+			m.secrets.note(name, known.text, o.text)
+		}
 		switch {
 		case ok, slices.Contains(defaulted, name):
 		case v.open:

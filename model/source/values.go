@@ -55,10 +55,46 @@ type Values struct {
 func (r *Release) Values(chart ChartFiles) (*Values, error) {
 	b := r.build(chart, false)
 	b.aimAtOwn()
+	b.markDefaults()
+	b.Layers = b.Layers.Distinct()
 	if slices.ContainsFunc(b.Layers, func(l model.Layer) bool { return l.IsStandIn() }) {
 		b.Tokens = append(b.Tokens, standInToken)
 	}
 	return &b.Values, b.err
+}
+
+// markDefaults gives the chart's own values.yaml its kind, where the release
+// lists it first and Helm would get the same values without it. That is not so
+// if it has a null, which deletes only as an override, if a flag builds on it,
+// or if it competes with imported values.
+func (b *builder) markDefaults() {
+	if b.err != nil || b.NoDefaults || b.chart.Dir == "" || len(b.Layers) == 0 {
+		return
+	}
+	doc := b.Layers[0].Document
+	if doc == nil || doc.Outer() != nil || doc.Name() != b.tidy(filepath.Join(b.chart.Dir, "values.yaml")) {
+		return
+	}
+	for _, v := range model.Walk(doc.Values()) {
+		if v == nil {
+			return
+		}
+	}
+	for _, dependency := range b.dependencies(b.chart.Dir) {
+		if dependency.at("import-values").isSet() {
+			return
+		}
+	}
+	if rest, err := b.Layers[1:].Merge(); err == nil && model.Equal(model.Merge(doc.Values(), rest), b.merged()) {
+		b.Layers[0].Kind = model.ChartDefaults
+	}
+}
+
+// markSecret marks the layers from first on.
+func (b *builder) markSecret(first int) {
+	for i := first; i < len(b.Layers); i++ {
+		b.Layers[i].Sensitivity = model.Secret
+	}
 }
 
 func (r *Release) build(chart ChartFiles, dry bool) *builder {
@@ -85,7 +121,11 @@ type builder struct {
 	// found and asked are the objects and files that a dry run has looked for.
 	found []any
 	asked []string
-	err   error
+	// named are the files and patterns that the release names, whether or not they exist.
+	named []string
+	// needsProgram says that a stand-in is for what the tool's own program would give.
+	needsProgram bool
+	err          error
 }
 
 func (b *builder) add(at node, doc *model.Document, err error, part string) {
@@ -138,6 +178,7 @@ func documentAt(n node, asText bool) (*model.Document, error) {
 func (b *builder) file(name, part string) bool {
 	var data []byte
 	var err error
+	b.named = append(b.named, name)
 	if !b.dry {
 		data, err = b.read(name)
 	}
@@ -188,7 +229,7 @@ func (b *builder) matches(l location) (found []location) {
 	}
 	names := slices.Collect(maps.Keys(b.chart.Files))
 	if !l.archived {
-		names = b.listing().files
+		names, b.named = b.listing().files, append(b.named, l.name)
 	}
 	for _, name := range names {
 		if ok, _ := doublestar.Match(filepath.ToSlash(l.name), filepath.ToSlash(name)); ok {
@@ -227,12 +268,14 @@ func (b *builder) fileAt(l location) bool {
 var standInToken = regexp.MustCompile(`__(Secret|ConfigMap|File):\S+__`)
 
 // Token returns the text that stands for a value of a layer that is a stand-in.
-func Token(l model.Layer) string { return "__" + strings.ReplaceAll(l.Part, " ", ":") + "__" }
+func Token(l model.Layer) string { return l.Token }
+
+func tokenFor(what string) string { return "__" + strings.ReplaceAll(what, " ", ":") + "__" }
 
 // standIn adds an empty layer in place of values that cannot be read here, such
 // as "Secret db". ref is the field that asks for them.
 func (b *builder) standIn(ref node, what, why string, grade Grade) {
-	b.Layers = append(b.Layers, model.Layer{Name: ref.file(), Part: what, Document: blank(what), Entry: ref.entry(), Kind: model.StandIn})
+	b.Layers = append(b.Layers, model.Layer{Name: ref.file(), Part: what, Document: blank(what), Entry: ref.entry(), Kind: model.StandIn, Token: tokenFor(what)})
 	b.fault(ref, Fault{Grade: grade, Message: fmt.Sprintf("%s %s, so the release is rendered and checked without its values", what, why)})
 }
 

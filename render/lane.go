@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"helm-tweak/model"
@@ -29,10 +30,14 @@ type lane struct {
 
 	// What the worker has or has sent. It belongs to the holder of the turn.
 	chart     *Chart
+	session   uint64 // tells this worker from every other
 	user      model.Values
 	manifests map[uint64]*Manifest
 	traces    map[uint64]*runTrace
 }
+
+// sessions numbers the workers of all lanes, from 1.
+var sessions atomic.Uint64
 
 func newLane() *lane { return &lane{turn: make(chan struct{}, 1)} }
 
@@ -67,6 +72,7 @@ func (l *lane) kill(forGood bool) {
 // An answer is a response with the documents and traces that it names.
 type answer struct {
 	*protocol.Response
+	session   uint64
 	manifests []*Manifest
 	traces    map[uint64]*runTrace
 }
@@ -152,6 +158,9 @@ func (l *lane) request(in input, mode protocol.Mode) *protocol.Request {
 			IncludeCRDs: o.IncludeCRDs, SkipSchemaValidation: o.SkipSchemaValidation, SkipTests: o.SkipTests, NoHooks: o.NoHooks,
 		},
 	}
+	if l.chart == nil {
+		l.session = sessions.Add(1)
+	}
 	if l.chart == nil || l.chart.source != in.chart.source {
 		req.Chart, req.Helm = protocol.Pack(in.chart.helm), in.chart.version
 	} else {
@@ -175,7 +184,7 @@ func (l *lane) receive(response *protocol.Response, mode protocol.Mode) answer {
 			lines: 1 + strings.Count(d.Text, "\n"),
 		}
 	}
-	a := answer{Response: response, manifests: make([]*Manifest, len(response.Order))}
+	a := answer{Response: response, session: l.session, manifests: make([]*Manifest, len(response.Order))}
 	for i, id := range response.Order {
 		a.manifests[i] = l.manifests[id]
 	}

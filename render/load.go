@@ -66,6 +66,8 @@ type LoadOptions struct {
 	Dependency func(folder string) string
 	// From, if set, is a copy to read in place of the path.
 	From string
+	// Within, if set, is the checkout that the chart's symbolic links must stay in.
+	Within string
 }
 
 // Load reads a chart from a folder or an archive. A fault in the chart's own
@@ -80,6 +82,9 @@ func (o LoadOptions) Load(path string) (*Chart, error) {
 		return nil, fmt.Errorf("no chart at %s: give a chart's folder or .tgz archive", path)
 	} else if err != nil {
 		return nil, fmt.Errorf("cannot read the chart: %w", err)
+	}
+	if err := checkLinks(o.Within, path, from); err != nil {
+		return nil, err
 	}
 	if info.IsDir() {
 		// Checked first because Helm reads the whole folder before it looks.

@@ -121,7 +121,7 @@ func (l *lane) render(ctx context.Context, in input, mode protocol.Mode) (*Resul
 	if err != nil {
 		return nil, err
 	}
-	result := &Result{Manifests: a.manifests, Notes: a.Notes, NotesText: a.NotesText, input: in, all: a.manifests, unordered: a.Unordered}
+	result := &Result{Manifests: a.manifests, Notes: a.Notes, NotesText: a.NotesText, input: in, all: a.manifests, unordered: a.Unordered, session: a.session}
 	for _, schema := range a.Skipped {
 		result.Skipped = append(result.Skipped, SkippedSchema(schema))
 	}

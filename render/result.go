@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"sort"
@@ -32,6 +33,7 @@ type Result struct {
 	input     input
 	all       []*Manifest // before --show-only
 	original  *Result     // before post-rendering
+	session   uint64      // of the worker, which holds generated values still
 	unordered []string    // templates whose output follows Go's order of maps
 
 	layout sync.Once
@@ -78,6 +80,18 @@ func (m *Manifest) Generated(line int) bool {
 	_, found := slices.BinarySearch(m.generated, line)
 	return found
 }
+
+// HasGenerated reports whether any line is Generated.
+func (m *Manifest) HasGenerated() bool { return len(m.generated) > 0 }
+
+// SharesGenerated reports whether two results drew on the same random strings,
+// certificates and times, as those of one Renderer do while its worker lives.
+func (r *Result) SharesGenerated(other *Result) bool {
+	return r.session != 0 && r.session == other.session
+}
+
+// BeforePostRender returns the result as Helm rendered it.
+func (r *Result) BeforePostRender() *Result { return cmp.Or(r.original, r) }
 
 func (m *Manifest) lineCount() int {
 	if m.lines > 0 {

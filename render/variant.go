@@ -44,7 +44,11 @@ func (o LoadOptions) withLocalDependencies(dir string, c *chart.Chart, depth int
 		if !filepath.IsAbs(from) {
 			from = filepath.Join(dir, from)
 		}
-		sub, err := helm.For(o.Helm).Load(o.Dependency(from))
+		folder := o.Dependency(from)
+		if err := checkLinks(o.Within, from, folder); err != nil {
+			return nil, err
+		}
+		sub, err := helm.For(o.Helm).Load(folder)
 		if err != nil {
 			continue // it is reported as missing
 		}

@@ -117,6 +117,18 @@ type Scalar struct {
 // Value returns the scalar as Helm reads it.
 func (s Scalar) Value() any { return s.node.scalar.value() }
 
+// Lines returns the first line of the scalar's key or dash, and the last of its text.
+func (s Scalar) Lines() (first, last int) { return s.node.first, s.node.last }
+
+// IsBlock reports whether the text stands on the lines after a | or a >.
+func (s Scalar) IsBlock() bool { return s.node.scalar.block }
+
+// A ScalarID tells a scalar from the others of its outline, even from one under a repeated key.
+type ScalarID struct{ node *node }
+
+// ID returns the scalar's identity.
+func (s Scalar) ID() ScalarID { return ScalarID{s.node} }
+
 // All yields the document's scalars in the order written.
 func (o *Outline) All() iter.Seq[Scalar] {
 	return func(yield func(Scalar) bool) { o.root.walk(nil, 1, len(o.lines), yield) }

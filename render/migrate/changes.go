@@ -151,7 +151,9 @@ func (m *migration) changeOf(o *override) Change {
 	return c
 }
 
-// loss says why an override has no home, and whether that is certain.
+// loss says why an override has no home, and whether it is proven that nothing
+// is lost with it. That a search found no key is no proof: the effect may be
+// there to be had in a form that was not tried.
 func (m *migration) loss(o *override) (kind Kind, proven bool, reason string) {
 	initial, hadDefault := model.Lookup(m.old.chart.Defaults(), o.key)
 	fate := "the new version does not read it"
@@ -175,15 +177,30 @@ func (m *migration) loss(o *override) (kind Kind, proven bool, reason string) {
 		return Removed, true, "the old version did not read it, and " + fate
 	case o.was.isEmpty():
 		return Removed, false, "no render showed what it did, and " + fate + remark
+	case m.isBuiltIn(o):
+		return Removed, true, fate + ", and sets " + o.was.where() + " as before without it"
 	case m.unsurveyed:
 		return Removed, false, fate + ", and not every key could be tried for " + o.was.where() + remark
 	}
 	if near, ok := m.neighbour(o); ok {
 		return Removed, false, fmt.Sprintf("%s; %s may be its successor, but no value there was found to set %s as before%s", fate, near, o.was.where(), remark)
 	}
-	// A key that is still there may only want another value.
-	_, stays := model.Lookup(m.next.chart.Defaults(), o.key)
-	return Removed, !stays && len(m.hintsFor(o)) == 0, fate + ", and no key was found that sets " + o.was.where() + remark
+	return Removed, false, fate + ", and no key was found that sets " + o.was.where() + remark
+}
+
+// isBuiltIn reports whether the new chart gives an override's whole effect without
+// it. An effect that only takes away cannot be told from a field that has a new name.
+func (m *migration) isBuiltIn(o *override) bool {
+	if o.carried || len(o.given) > 0 || len(o.was.gained) == 0 {
+		return false
+	}
+	now := m.outcome()
+	pairs := pair(o.was.objects(), now.objects)
+	holds := func(f fact) bool {
+		id, c, paired := pairs.across(f)
+		return paired && now.holds(id, c)
+	}
+	return now.result.Failure == nil && len(filter(o.was.gained, holds)) == len(o.was.gained) && !slices.ContainsFunc(o.was.lost, holds)
 }
 
 func doubtOf(o *override, t trial) string {

@@ -44,6 +44,7 @@ type migration struct {
 	user      model.Values
 	overrides []*override
 	wholes    map[string]bool // the maps that have been tried as one override
+	outcome   func() *output  // of the new chart, once every override is decided
 }
 
 // Plan works out the changes. It renders both charts many times, and writes nothing.
@@ -74,11 +75,12 @@ func (u Upgrade) Plan(ctx context.Context) (*Plan, error) {
 	m.overrides = overridesOf(user, m.old)
 
 	m.place()
+	m.outcome = sync.OnceValue(func() *output { return m.next.render(m.next.values) })
 	plan := m.plan()
 	before, after := m.old.plain(m.old.values), m.next.strict(m.next.values)
 	plan.Changes = append(plan.Changes, m.defaults()...)
 	plan.Refusals = refusalsIn(after)
-	plan.Hazards = hazards(before, m.next.render(m.next.values).result, u.Options)
+	plan.Hazards = hazards(before, m.outcome().result, u.Options)
 	plan.Notes = notes(u.From, u.To, before, after)
 	plan.hide(secret.NewRedactor(slices.Concat(before.Manifests, after.Manifests), secret.Values{Merged: user, Layers: u.Layers}))
 	return plan, cmp.Or(m.old.err, m.next.err)

@@ -156,7 +156,19 @@ func TestEachKindOfChange(t *testing.T) {
 			"a name alone moves nothing",
 			chartOf("1.0.0", "config: a", settings+"  mode: {{ .Values.config }}"),
 			chartOf("2.0.0", "dnsConfig: a", settings+"  dns: {{ .Values.dnsConfig }}"),
-			"keep: 1\nconfig: b\n", "removed config", "keep: 1\n",
+			"keep: 1\nconfig: b\n", "removed config?", "keep: 1\nconfig: b\n",
+		},
+		{
+			"overrides whose new keys are not found stay, as questions",
+			chartOf("1.0.0", "db: {host: a, port: 1}\ncluster: false", settings+"  host: {{ .Values.db.host }}\n  port: p{{ .Values.db.port }}\n{{ if .Values.cluster }}  copies: many{{ end }}"),
+			chartOf("2.0.0", "address: 'a:1'\nmode: single", settings+"  address: {{ .Values.address }}\n{{ if eq .Values.mode \"several\" }}  copies: many{{ end }}"),
+			"db: {host: b.example, port: 2}\ncluster: true\n", "removed cluster?; removed db.host?; removed db.port?", "db: {host: b.example, port: 2}\ncluster: true\n",
+		},
+		{
+			"an override goes if the new chart has its whole effect built in",
+			chartOf("1.0.0", "tls: false\nlog: false", settings+"{{ if .Values.tls }}  tls: strict\n{{ end }}{{ if .Values.log }}  log: all\n  file: out\n{{ end }}"),
+			chartOf("2.0.0", "", settings+"  tls: strict\n  log: all"),
+			"tls: true\nlog: true\n", "removed log?; removed tls", "log: true\n",
 		},
 		{
 			"a key with more effects than the old one is a question",

@@ -1,9 +1,13 @@
 // Package secret decides which values are secret, and hides them in reports.
 //
-// A value is secret if it stands under a name for a secret or in a Secret's
-// data, or if a rendered Secret holds it. A Redactor then hides it wherever else it
-// appears. In any text, so is the password of a URL, and what is assigned to a
-// name for a secret.
+// A value is secret for any of four reasons:
+//
+//   - origin: it comes from a layer that is secret, such as a Secret or a SOPS file;
+//   - destination: a rendered Secret holds it, or it stands in a Secret's data;
+//   - name: it stands under a name for a secret, or is assigned to one in a text;
+//   - content: it looks like a credential, such as a private key or a URL's password.
+//
+// A Redactor then hides it wherever else it appears.
 package secret
 
 import (
@@ -23,10 +27,11 @@ const Mask = "***"
 // for secrets: a password in an env value is a string like any other, and one
 // that the chart never reads has no trace.
 var names = sync.OnceValue(func() (n struct{ secret, reference, setting *regexp.Regexp }) {
-	const words = `passw(or)?d|passphrase|pwd|(^|[-_.])pass|secret|token|credentials?|dsn|connection[-_]?string|` +
-		`(api|access|private|secret|signing|encryption|license|master|client|tls|ssh)[-_.]?key`
+	const words = `passw(or)?d|passphrase|pwd|(^|[-_.])pass|secret|token|credentials?|dsn|connection[-_]?string|salt|(^|[-_.])psk|dockerconfigjson|` +
+		`(api|access|private|secret|signing|encryption|license|master|client|tls|ssh|` +
+		`app|auth|account|session|shared|unseal|hmac|jwt|fernet|integration|routing|service)[-_.]?key`
 	// The word must end the name, unlike in secretName or tokenTTL.
-	n.secret = regexp.MustCompile(`(?i)(` + words + `)(s|[-_]?(data|value|hash|base64|b64))?$`)
+	n.secret = regexp.MustCompile(`(?i)(` + words + `)(s|[-_]?(data|value|hash|base|base64|b64|string|json|pem|\d))?$`)
 	// These end so too, but only name a Secret, as existingSecret does.
 	n.reference = regexp.MustCompile(`(?i)existing|pullsecret|tlssecret|automount`)
 	// In a section such as credentials, these say where the secrets go.
@@ -65,10 +70,11 @@ func (t tree) text(p model.Path) string {
 }
 
 // inData reports whether a path leads into the data of a Secret, which may be
-// an item of a List, or stand among values.
+// an item of a List, or stand among values, or be one that Kustomize is to make.
 func (t tree) inData(p model.Path) bool {
 	for i, step := range p {
-		if step.Key() == "stringData" || step.Key() == "data" && t.text(p[:i].Child("kind")) == "Secret" {
+		if step.Key() == "stringData" || step.Key() == "data" && t.text(p[:i].Child("kind")) == "Secret" ||
+			step.Key() == "literals" && i >= 2 && p[i-2].Key() == "secretGenerator" {
 			return true
 		}
 	}
@@ -76,11 +82,11 @@ func (t tree) inData(p model.Path) bool {
 }
 
 // named reports whether a path has a name for a secret: its key, the name
-// beside it as in env, or the flag before it as in args.
+// beside it as in env, the path beside it as in a JSON patch, or the flag before it as in args.
 func (t tree) named(p model.Path) bool {
 	switch last := p.Last(); {
 	case last.Key() == "value":
-		return IsName(t.text(p.Parent().Child("name")))
+		return IsName(t.text(p.Parent().Child("name"))) || t.text(p.Parent().Child("op")) != "" && IsName(t.text(p.Parent().Child("path")))
 	case last.Index() > 0:
 		if flag := t.text(p.Parent().Item(last.Index() - 1)); strings.HasPrefix(flag, "-") && !strings.HasPrefix(t.text(p), "-") {
 			return IsName(flag) && !strings.Contains(flag, "=")

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"unicode"
 
 	"helm-tweak/model"
 	"helm-tweak/render"
@@ -29,76 +30,100 @@ type Values struct {
 
 // A Redactor hides the secrets of a release. It is safe for concurrent use.
 type Redactor struct {
-	values   tree
-	data     []string // of the rendered Secrets, decoded
-	known    []string // the spellings to hide in any text, longest first
-	short    []string // those to hide only as whole words of a message
-	outlines *sync.Map
+	values  tree
+	origins []model.Values // of the layers that are secret
+	data    []string       // of the rendered Secrets, decoded
+	known   []string       // the spellings to hide in any text, longest first
+	words   []string       // those to hide only as whole words
+	short   []string       // those to hide only as whole words of a message
+	lines   *sync.Map      // of each manifest, with the secrets hidden
 }
 
 // NewRedactor finds the secrets in a release's manifests and values. A comparison
 // gives it those of both sides; keys are looked up in the first values.
 func NewRedactor(manifests []*render.Manifest, values ...Values) *Redactor {
-	v := &Redactor{values: treeOf(nil), outlines: new(sync.Map)}
+	r := &Redactor{values: treeOf(nil), lines: new(sync.Map)}
 	var public strings.Builder // every report names objects
 	for _, m := range manifests {
 		public.WriteString(m.Name + "\n")
 		if IsManifest(m) || strings.HasSuffix(m.Kind, "List") {
-			v.readData(m)
+			r.readData(m)
 		}
+		r.learnPrivateKeys(m.Text)
 	}
 	for _, release := range slices.Backward(values) {
-		v.values = treeOf(release.Merged)
-		v.search(release.Merged, release.Defaults, public.String())
+		r.values = treeOf(release.Merged)
+		r.search(release.Merged, release.Defaults, public.String())
 		for _, layer := range release.Layers {
+			if layer.IsSecret() && !layer.IsStandIn() { // a stand-in holds only tokens
+				r.learnAll(layer.Values(), release.Defaults)
+			}
 			if layer.IsDefaults() {
-				v.search(layer.Values(), nil, public.String())
+				r.search(layer.Values(), nil, public.String())
 			} else if len(release.Layers) > 1 {
-				v.search(layer.Values(), release.Defaults, public.String())
+				r.search(layer.Values(), release.Defaults, public.String())
 			}
 		}
 	}
-	v.sort()
-	return v
+	r.sort()
+	return r
 }
 
-func (v *Redactor) outline(m *render.Manifest) *fields.Outline {
-	outline, ok := v.outlines.Load(m)
-	if !ok {
-		outline, _ = v.outlines.LoadOrStore(m, fields.Parse(m.Text))
-	}
-	return outline.(*fields.Outline)
-}
-
-func (v *Redactor) readData(m *render.Manifest) {
-	outline := v.outline(m)
+func (r *Redactor) readData(m *render.Manifest) {
+	outline := fields.Parse(m.Text)
 	if outline.Guessed() {
-		v.data = append(v.data, m.Text)
+		r.data = append(r.data, m.Text)
 	}
 	for s := range outline.All() {
 		if !tree(outline.Value).inData(s.Path) {
 			continue
 		}
-		v.data = append(v.data, s.Text)
+		r.data = append(r.data, s.Text)
 		if decoded, err := base64.StdEncoding.DecodeString(s.Text); err == nil && s.Path.Parent().Last().Key() == "data" {
-			v.data = append(v.data, string(decoded))
+			r.data = append(r.data, string(decoded))
 		}
 	}
 }
 
 // search learns the secrets in a tree.
-func (v *Redactor) search(values, defaults model.Values, public string) {
+func (r *Redactor) search(values, defaults model.Values, public string) {
 	t := treeOf(values)
 	for key, value := range model.Walk(values) {
 		text := textOf(value)
+		r.learnPrivateKeys(text)
 		if len(text) < shortest || value == treeOf(defaults)(key) {
 			continue
 		}
 		// What a stronger layer overrides would have gone to the same place. A Secret
 		// often holds a user's or a database's name too, which the objects' names give away.
-		held := v.inData(text, 2*shortest) || key.UpToList().Equal(key) && v.inData(textOf(v.values(key)), 2*shortest)
+		held := r.inData(text, 2*shortest) || key.UpToList().Equal(key) && r.inData(textOf(r.values(key)), 2*shortest)
 		if t.marks(key) || t.inSection(key, 1) || held && !strings.Contains(public, text) {
-			v.learn(value)
+			r.learn(value)
+		}
+	}
+}
+
+// learnAll learns every value of a layer that is secret. Such a layer holds
+// plain words and ports too, which are not looked for inside longer words.
+func (r *Redactor) learnAll(values, defaults model.Values) {
+	r.origins = append(r.origins, values)
+	for key, value := range model.Walk(values) {
+		switch text := textOf(value); {
+		case len(text) < shortest || value == treeOf(defaults)(key):
+		case len(text) < 2*shortest:
+			r.words = append(r.words, text)
+			r.known = append(r.known, base64.StdEncoding.EncodeToString([]byte(text)))
+		default:
+			r.learn(value)
+		}
+	}
+}
+
+// learnPrivateKeys adds their lines, for reports that show one line at a time.
+func (r *Redactor) learnPrivateKeys(text string) {
+	for _, line := range privateKeyLines(text) {
+		if len(line) >= 2*shortest {
+			r.known = append(r.known, line)
 		}
 	}
 }
@@ -115,35 +140,41 @@ func textOf(value any) string {
 }
 
 // learn adds the ways in which files, manifests and messages spell a secret.
-func (v *Redactor) learn(value any) {
+func (r *Redactor) learn(value any) {
 	text := textOf(value)
 	if len(text) < shortest {
-		v.short = append(v.short, text, kube.Show(value))
+		r.short = append(r.short, text, kube.Show(value))
 		return
 	}
 	escaped := strconv.Quote(text)
-	v.known = append(v.known, text, escaped[1:len(escaped)-1], strings.ReplaceAll(text, "'", "''"), kube.Show(value), base64.StdEncoding.EncodeToString([]byte(text)))
+	r.known = append(r.known, text, escaped[1:len(escaped)-1], strings.ReplaceAll(text, "'", "''"), kube.Show(value), base64.StdEncoding.EncodeToString([]byte(text)))
+	// Of a secret with several lines, one that is a single long word gives it away.
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); len(line) >= 4*shortest && !strings.ContainsAny(line, " :") {
+			r.known = append(r.known, line)
+		}
+	}
 }
 
-func (v *Redactor) sort() {
-	slices.Sort(v.known)
-	v.known = slices.Compact(v.known)
-	slices.SortStableFunc(v.known, func(a, b string) int { return len(b) - len(a) })
+func (r *Redactor) sort() {
+	slices.Sort(r.known)
+	r.known = slices.Compact(r.known)
+	slices.SortStableFunc(r.known, func(a, b string) int { return len(b) - len(a) })
 }
 
 // inData reports whether a rendered Secret holds the text. To count as a part
 // of a value there, it needs the given length and, in a whole configuration
 // file, which is full of plain words, a digit.
-func (v *Redactor) inData(text string, length int) bool {
-	return text != "" && slices.ContainsFunc(v.data, func(data string) bool {
+func (r *Redactor) inData(text string, length int) bool {
+	return text != "" && slices.ContainsFunc(r.data, func(data string) bool {
 		return strings.TrimSpace(data) == text || len(text) >= length && strings.Contains(data, text) && (len(data) < 200 || strings.ContainsAny(text, "0123456789"))
 	})
 }
 
 // With returns a redactor that also hides these values, however short, for a report that is about them.
-func (v *Redactor) With(values ...any) *Redactor {
-	wider := *v
-	wider.known, wider.short = slices.Clone(v.known), slices.Clone(v.short)
+func (r *Redactor) With(values ...any) *Redactor {
+	wider := *r
+	wider.known, wider.short, wider.lines = slices.Clone(r.known), slices.Clone(r.short), new(sync.Map)
 	for _, value := range values {
 		if textOf(value) != "" {
 			wider.learn(value)
@@ -154,99 +185,142 @@ func (v *Redactor) With(values ...any) *Redactor {
 }
 
 // Covers reports whether the whole of a value that stands at a values key is a secret.
-func (v *Redactor) Covers(key model.Path, value any) bool { return v.covers(v.over(key, value), key) }
+func (r *Redactor) Covers(key model.Path, value any) bool { return r.covers(r.over(key, value), key) }
 
 // over returns the release's values with another one at a key.
-func (v *Redactor) over(key model.Path, value any) tree {
+func (r *Redactor) over(key model.Path, value any) tree {
 	return func(p model.Path) any {
 		if p.HasPrefix(key) {
 			return treeOf(value)(p[len(key):])
 		}
-		return v.values(p)
+		return r.values(p)
 	}
 }
 
-func (v *Redactor) covers(t tree, key model.Path) bool {
-	return t.marks(key) || t.inSection(key, len(key)) || v.inData(textOf(t(key)), 2*shortest)
+func (r *Redactor) covers(t tree, key model.Path) bool {
+	return t.marks(key) || t.inSection(key, len(key)) || r.inData(textOf(t(key)), 2*shortest) || r.fromSecretLayer(key, t(key))
+}
+
+func (r *Redactor) fromSecretLayer(key model.Path, value any) bool {
+	return value != nil && len(key) > 0 && slices.ContainsFunc(r.origins, func(origin model.Values) bool { return model.Equal(treeOf(origin)(key), value) })
+}
+
+// reference matches what stands for a variable's value until a tool or the kubelet puts that in.
+var reference = lazy(`\$\{\w+\}|\$\(\w+\)`)
+
+// IsSecret reports whether a value that stands at a values key is or holds a
+// secret, for any reason. An empty value holds none, and nor does a reference
+// such as ${PASSWORD}.
+func (r *Redactor) IsSecret(key model.Path, value any) bool {
+	t := r.over(key, value)
+	isSecret := func(p model.Path, scalar any) bool {
+		if kind := model.TypeOf(scalar); scalar == nil || scalar == "" || kind == model.TypeMap || kind == model.TypeList {
+			return false
+		}
+		text := reference().ReplaceAllLiteralString(textOf(scalar), Mask)
+		return text != Mask && (r.covers(t, p) || r.Text(text) != text)
+	}
+	for below, inner := range model.Walk(value) {
+		if isSecret(key.Join(below...), inner) {
+			return true
+		}
+	}
+	return isSecret(key, value)
 }
 
 // Hides reports whether the value at a key is or holds a secret, or would once set.
-func (v *Redactor) Hides(key model.Path) bool {
-	text := textOf(v.values(key))
-	return v.covers(v.values, key) || v.Text(text) != text
+func (r *Redactor) Hides(key model.Path) bool {
+	text := textOf(r.values(key))
+	return r.covers(r.values, key) || r.Text(text) != text
 }
 
 // Knows reports whether a text holds one of the release's secrets.
-func (v *Redactor) Knows(text string) bool { return v.replace(text) != text }
+func (r *Redactor) Knows(text string) bool { return r.replace(text) != text }
 
-func (v *Redactor) replace(text string) string {
-	for _, spelling := range v.known {
-		text = strings.ReplaceAll(text, spelling, Mask)
+func (r *Redactor) replace(text string) string {
+	for _, spelling := range r.known {
+		if strings.Contains(text, spelling) {
+			text = strings.ReplaceAll(text, spelling, maskLines(spelling))
+		}
+	}
+	for _, word := range r.words {
+		text = hideWord(text, word)
 	}
 	return text
 }
 
+// hideWord hides a word wherever it is no part of a longer one.
+func hideWord(text, word string) string {
+	joins := func(i int) bool {
+		return i >= 0 && i < len(text) && (unicode.IsLetter(rune(text[i])) || unicode.IsDigit(rune(text[i])))
+	}
+	for from := 0; ; from++ {
+		i := strings.Index(text[from:], word)
+		if i < 0 {
+			return text
+		}
+		if from += i; !joins(from-1) && !joins(from+len(word)) {
+			text = text[:from] + maskLines(word) + text[from+len(word):]
+		}
+	}
+}
+
 // Text returns any text from a file or a manifest without the secrets in it.
-func (v *Redactor) Text(text string) string { return Text(v.replace(text)) }
+func (r *Redactor) Text(text string) string { return Text(r.replace(text)) }
 
 // Message is Text for a sentence, in which a colon after "password" assigns nothing.
-func (v *Redactor) Message(message string) string {
-	message = " " + v.replace(message) + " "
-	for _, word := range v.short {
+func (r *Redactor) Message(message string) string {
+	message = " " + r.replace(message) + " "
+	for _, word := range r.short {
 		message = strings.ReplaceAll(message, " "+word+" ", " "+Mask+" ")
 	}
-	return inURLs(message[1 : len(message)-1])
+	return hideCredentials(message[1 : len(message)-1])
 }
 
 // Value returns a value that stands at a values key without the secrets in it.
-func (v *Redactor) Value(key model.Path, value any) any {
-	t := v.over(key, value)
-	return v.hide(key, value, func(p model.Path) bool { return v.covers(t, p) })
+func (r *Redactor) Value(key model.Path, value any) any {
+	t := r.over(key, value)
+	return r.hide(key, value, func(p model.Path) bool { return r.covers(t, p) })
 }
 
 // Object returns a rendered object without the secrets in it.
-func (v *Redactor) Object(object model.Values) model.Values {
-	return v.hide(nil, object, treeOf(object).marks).(model.Values)
+func (r *Redactor) Object(object model.Values) model.Values {
+	return r.hide(nil, object, treeOf(object).marks).(model.Values)
 }
 
 // hide copies a tree, with a Mask for each secret scalar that is not empty.
-func (v *Redactor) hide(p model.Path, value any, secret func(model.Path) bool) any {
+func (r *Redactor) hide(p model.Path, value any, secret func(model.Path) bool) any {
 	switch node := value.(type) {
 	case model.Values:
 		hidden := make(model.Values, len(node))
 		for name, inner := range node {
-			hidden[name] = v.hide(p.Child(name), inner, secret)
+			hidden[name] = r.hide(p.Child(name), inner, secret)
 		}
 		return hidden
 	case []any:
 		hidden := make([]any, len(node))
 		for i, inner := range node {
-			hidden[i] = v.hide(p.Item(i), inner, secret)
+			hidden[i] = r.hide(p.Item(i), inner, secret)
 		}
 		return hidden
 	}
 	if value != nil && value != "" && secret(p) {
 		return Mask
 	} else if text, ok := value.(string); ok {
-		return v.Text(text)
+		return r.Text(text)
+	} else if text := textOf(value); slices.Contains(r.words, text) || slices.Contains(r.known, text) {
+		return Mask
 	}
 	return value
 }
 
 // Line returns line n, from 1, of a manifest's Text without the secrets in it.
-func (v *Redactor) Line(m *render.Manifest, n int) string {
-	outline := v.outline(m)
-	line := outline.Line(n)
-	return v.Text(hideScalars(outline, n, func(s fields.Scalar) bool {
-		// No one line spells a secret that has several, or that YAML has folded.
-		return tree(outline.Value).marks(s.Path) || slices.ContainsFunc(v.known, func(spelling string) bool {
-			return strings.ContainsAny(spelling, " \n") && strings.Contains(s.Text, spelling) && overlaps(line, spelling)
-		})
-	}))
-}
-
-// overlaps reports whether a line holds a part of a secret, but not all of it.
-func overlaps(line, secret string) bool {
-	words := strings.Fields(secret)
-	return !strings.Contains(line, secret) && slices.ContainsFunc(words, func(word string) bool { return strings.Contains(line, word) })
+func (r *Redactor) Line(m *render.Manifest, n int) string {
+	lines, ok := r.lines.Load(m)
+	if !ok {
+		outline := fields.Parse(m.Text)
+		lines = r.hideDocument(outline, 1+strings.Count(m.Text, "\n"), func(s fields.Scalar) bool { return tree(outline.Value).marks(s.Path) })
+		r.lines.Store(m, lines)
+	}
+	return lines.([]string)[n-1]
 }

@@ -1,37 +1,27 @@
 package secret
 
-import (
-	"regexp"
-	"strings"
-	"sync"
+import "strings"
+
+var (
+	// A name, then = or a colon; or the name and value of a variable in the flow style.
+	assignment = lazy(`name["']?\s*:\s*["']?([\w.-]+)["']?\s*,\s*["']?value["']?\s*:\s*|([\w.-]+)\\?["']?\s*[:=]\s*`)
+	// That a secret is empty may be the very thing to report.
+	harmless      = lazy(`^(["']?\*\*\*|(true|false|null|""|''|\$\(\w+\))([\s,}\]]|["']?$))`)
+	assignedValue = lazy(`^("([^"\\\n]|\\.)*"|'[^'\n]*'|[^\s{\[|>].*)`)
+	quoted        = lazy("'[^']{2,}'|\"[^\"]{2,}\"|`[^`]{2,}`")
 )
 
-var patterns = sync.OnceValue(func() (p struct{ assignment, harmless, value, urlPassword, quoted *regexp.Regexp }) {
-	// A name, then = or a colon; or the name and value of a variable in the flow style.
-	p.assignment = regexp.MustCompile(`name["']?\s*:\s*["']?([\w.-]+)["']?\s*,\s*["']?value["']?\s*:\s*|([\w.-]+)\\?["']?\s*[:=]\s*`)
-	// That a secret is empty may be the very thing to report.
-	p.harmless = regexp.MustCompile(`^(["']?\*\*\*|(true|false|null|""|''|\$\(\w+\))([\s,}\]]|["']?$))`)
-	p.value = regexp.MustCompile(`^("([^"\\\n]|\\.)*"|'[^'\n]*'|[^\s{\[|>].*)`)
-	p.urlPassword = regexp.MustCompile(`(://[^\s/:@]*:)[^\s/]+(@|…)`)
-	p.quoted = regexp.MustCompile("'[^']{2,}'|\"[^\"]{2,}\"|`[^`]{2,}`")
-	return p
-})
-
-// Text hides what any text shows to be secret by itself: the password of a
-// URL, and what is assigned to a name for a secret.
+// Text hides what any text shows to be secret by itself: what is assigned to a
+// name for a secret, and what looks like a credential. It keeps every line break.
 func Text(text string) string {
-	var b strings.Builder
-	for line := range strings.Lines(text) {
-		b.WriteString(assigned(line))
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = assigned(line)
 	}
-	return inURLs(b.String())
-}
-
-func inURLs(text string) string {
-	if !strings.Contains(text, "://") {
-		return text
+	if len(lines) > 1 {
+		hideEmbedded(lines)
 	}
-	return patterns().urlPassword.ReplaceAllString(text, "${1}"+Mask+"${2}")
+	return hideCredentials(strings.Join(lines, "\n"))
 }
 
 func assigned(line string) string {
@@ -40,12 +30,12 @@ func assigned(line string) string {
 	}
 	var b strings.Builder
 	done := 0
-	for _, at := range patterns().assignment.FindAllStringSubmatchIndex(line, -1) {
+	for _, at := range assignment().FindAllStringSubmatchIndex(line, -1) {
 		name, rest := line[max(at[2], at[4]):max(at[3], at[5])], strings.TrimRight(line[at[1]:], "\r\n")
-		if at[1] < done || !IsName(name) || patterns().harmless.MatchString(rest) {
+		if at[1] < done || !IsName(name) || harmless().MatchString(rest) {
 			continue
 		}
-		if value := patterns().value.FindString(rest); value != "" {
+		if value := assignedValue().FindString(rest); value != "" {
 			b.WriteString(line[done:at[1]] + Mask)
 			done = at[1] + len(value)
 		}
@@ -54,4 +44,4 @@ func assigned(line string) string {
 }
 
 // Quotations hides all that a message quotes, for a parser's complaint about a secret.
-func Quotations(message string) string { return patterns().quoted.ReplaceAllString(message, Mask) }
+func Quotations(message string) string { return quoted().ReplaceAllString(message, Mask) }

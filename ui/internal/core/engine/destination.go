@@ -3,10 +3,10 @@ package engine
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"helm-tweak/model"
 	"helm-tweak/render/check"
+	"helm-tweak/render/trial"
 	"helm-tweak/ui/internal/core/workspace"
 )
 
@@ -78,21 +78,10 @@ func (e *Engine) landings(ctx context.Context, s *workspace.Snapshot, edit model
 	if err != nil {
 		return nil
 	}
-	result, err := e.renderer.Render(ctx, user)
-	if err != nil {
-		return nil
-	}
-	checker := e.checkerOf(s)
+	landings, _ := trial.Landings(ctx, e.renderer, user, marker) // without any, the guess stands
 	var found []check.Destination
-	for _, m := range result.Manifests {
-		if !strings.Contains(m.Text, marker) {
-			continue
-		}
-		for i, text := range strings.Split(m.Text, "\n") {
-			if strings.Contains(text, marker) {
-				found = append(found, checker.Destinations(m, i+1)...)
-			}
-		}
+	for _, l := range landings {
+		found = append(found, e.checkerOf(s).Destinations(l.Manifest, l.At.Line)...)
 	}
 	return found
 }

@@ -7,6 +7,7 @@ import (
 	"helm-tweak/model"
 	"helm-tweak/model/export"
 	"helm-tweak/render"
+	"helm-tweak/render/trial"
 	"helm-tweak/ui/internal/core/workspace"
 )
 
@@ -87,7 +88,7 @@ func (e *Engine) sameAs(ctx context.Context, s *workspace.Snapshot, base, values
 	return func(other model.Values) bool {
 		a, errA := want()
 		b, errB := renderWith(other)
-		return errA == nil && errB == nil && (a.Failure == nil) == (b.Failure == nil) && a.Text() == b.Text()
+		return errA == nil && errB == nil && trial.Same(a, b)
 	}
 }
 

@@ -1,15 +1,14 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"helm-tweak/model"
 	"helm-tweak/render"
 	"helm-tweak/render/check"
+	"helm-tweak/render/trial"
 	"helm-tweak/ui/internal/core/workspace"
 )
 
@@ -55,22 +54,10 @@ func (e *Engine) rendersAlike(ctx context.Context, s *workspace.Snapshot, ours *
 	bare := *s
 	bare.Options.Kustomize = nil
 	theirs, err := e.Render(ctx, &bare)
-	texts := func(r *render.Result) (all []string) {
-		for _, m := range r.Manifests {
-			if s.Options.Kustomize != nil {
-				m = cmp.Or(m.Original(), m)
-			}
-			lines := strings.Split(m.Text, "\n")
-			for i := range lines {
-				if m.Generated(i + 1) { // each worker draws its own
-					lines[i] = ""
-				}
-			}
-			all = append(all, strings.TrimSpace(strings.Join(lines, "\n")))
-		}
-		return slices.Sorted(slices.Values(all))
+	if s.Options.Kustomize != nil {
+		ours = ours.BeforePostRender()
 	}
-	return err == nil && theirs.Failure == nil && slices.Equal(texts(theirs), texts(ours))
+	return err == nil && trial.Same(theirs, ours)
 }
 
 // withUnreadable adds why a version cannot read the chart or a flag. The rule

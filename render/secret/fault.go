@@ -4,30 +4,12 @@ import (
 	"errors"
 	"os"
 	"regexp"
-	"slices"
 	"strings"
 
 	"helm-tweak/model"
 	"helm-tweak/render"
 	"helm-tweak/render/fields"
 )
-
-// hideScalars masks the scalars on a line of a document that are secret.
-func hideScalars(outline *fields.Outline, n int, secret func(fields.Scalar) bool) string {
-	line := outline.Line(n)
-	for _, s := range slices.Backward(outline.On(n)) {
-		if start, end := outline.Span(s, n); start < end && s.Text != "" && secret(s) {
-			line = line[:start] + Mask + line[end:]
-		}
-	}
-	return line
-}
-
-// Line returns a line of a document without what the document itself shows to be secret.
-func Line(outline *fields.Outline, n int) string {
-	t := tree(outline.Value)
-	return Text(hideScalars(outline, n, func(s fields.Scalar) bool { return t.marks(s.Path) || t.inSection(s.Path, len(s.Path)) }))
-}
 
 // A Fault is a place where a file does not parse, with the parser's complaint.
 type Fault struct {
@@ -99,13 +81,13 @@ func (f Fault) Hidden() string {
 }
 
 // Error returns the text of any error without the secrets that it shows by
-// itself: what a parser quotes of a secret's line, and passwords in URLs.
+// itself: what a parser quotes of a secret's line, and what looks like a credential.
 func Error(err error) string {
 	text := err.Error()
 	if f, ok := FaultOf(err); ok && f.Message != "" {
 		if before, after, found := strings.Cut(text, f.Message); found {
-			return inURLs(withoutValues(before) + f.Hidden() + withoutValues(after))
+			return hideCredentials(withoutValues(before) + f.Hidden() + withoutValues(after))
 		}
 	}
-	return inURLs(withoutValues(text))
+	return hideCredentials(withoutValues(text))
 }

@@ -52,7 +52,7 @@ func (y *typist) edit(b *testing.B) *Result {
 func BenchmarkProvenance(b *testing.B) {
 	for _, name := range []string{"kueue", testchart.Large} {
 		b.Run(name, func(b *testing.B) {
-			c := must(Load(testchart.Real(b, name)))
+			c := must((LoadOptions{}).Load(testchart.Real(b, name)))
 			y, analysis := newTypist(b, c), timed(func() { c.Reach(nil) })
 			var traces, uses []time.Duration
 			for b.Loop() {

@@ -36,7 +36,7 @@ func TestFaultsInAChart(t *testing.T) {
 		"Chart.yaml:4: a library chart":                              {"Chart.yaml": head + "version: 1.0.0\ntype: library"},
 	} {
 		dir := f.write(t)
-		_, err := Load(dir)
+		_, err := (LoadOptions{}).Load(dir)
 		fault, ok := errors.AsType[*ChartError](err)
 		if !ok || !strings.HasPrefix(filepath.ToSlash(err.Error()), filepath.ToSlash(dir)+"/"+want) || fault.Syntax != strings.Contains(want, "values.yaml") {
 			t.Errorf("got %v, want %s", err, want)
@@ -51,7 +51,7 @@ func TestUnreadableCharts(t *testing.T) {
 		t.TempDir():                      "has no Chart.yaml",
 		filepath.Join(dir, "Chart.yaml"): "cannot read the chart",
 	} {
-		_, err := Load(path)
+		_, err := (LoadOptions{}).Load(path)
 		if _, isFault := errors.AsType[*ChartError](err); err == nil || isFault || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
@@ -69,7 +69,7 @@ func TestPlaceholderVersion(t *testing.T) {
 }
 
 func TestArchiveDescribesItself(t *testing.T) {
-	c := must(Load(must(chartutil.Save(family.chart().helm, t.TempDir()))))
+	c := must((LoadOptions{}).Load(must(chartutil.Save(family.chart().helm, t.TempDir()))))
 	if got := fmt.Sprint(c.Subcharts()); got != "[{db db false [db.enabled] []} {cache db false [] [extras]}]" {
 		t.Errorf("Subcharts is %s", got)
 	}
@@ -131,7 +131,7 @@ func TestFlagsMatchHelm(t *testing.T) {
 		"templates/hooks.yaml": fmt.Sprintf(hook+"---\n"+hook+"---\n"+hook, "Job", "pre-install", "Pod", "test", "Odd", "never"),
 		"templates/plain.yaml": `{{ if not .Values.bare }}` + "---\n---\nkind: Service\r\n--- # comment\n\n---\nkind: Namespace\n" + `has: {{ .Capabilities.APIVersions.Has "x/v1" }}{{ end }}`,
 	}.write(t)
-	c := must(Load(dir))
+	c := must((LoadOptions{}).Load(dir))
 	r := start(t, c, Options{})
 	for flags, o := range map[string]Options{
 		"--api-versions=x/v1":            {APIVersions: []string{"x/v1"}},

@@ -60,8 +60,8 @@ func (r *Renderer) confirm(ctx context.Context, user model.Values) (*Result, err
 }
 
 func (r *Result) failure(kind FailureKind) *Failure {
-	for _, f := range append([]*Failure{r.Failure}, r.Others...) {
-		if f != nil && f.Kind == kind {
+	for _, f := range r.Failures() {
+		if f.Kind == kind {
 			return f
 		}
 	}

@@ -149,7 +149,7 @@ func TestTemplatesSeeNothingOutsideTheChart(t *testing.T) {
 	if err := os.CopyFS(filepath.Dir(outside), fsys); err != nil {
 		t.Fatal(err)
 	}
-	r := start(t, must(Load(dir)), Options{})
+	r := start(t, must((LoadOptions{}).Load(dir)), Options{})
 	for text, refused := range map[string]bool{
 		`{{ env "RENDER_TEST_SECRET" }}`:                                true,
 		`{{ expandenv "$RENDER_TEST_SECRET" }}`:                         true,

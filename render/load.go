@@ -72,9 +72,6 @@ type LoadOptions struct {
 
 // Load reads a chart from a folder or an archive. A fault in the chart's own
 // files is a *ChartError.
-func Load(path string) (*Chart, error) { return LoadOptions{}.Load(path) }
-
-// Load is the package's Load with these options.
 func (o LoadOptions) Load(path string) (*Chart, error) {
 	from := cmp.Or(o.From, path)
 	info, err := os.Stat(from)

@@ -146,17 +146,15 @@ func (p *postRenderer) rewriteSealed(ctx context.Context, sdk helm.SDK, all []*M
 	slices.SortStableFunc(documents, func(a, b helm.Document) int {
 		return cmp.Or(manifest.Compare(sdk, heads[a], heads[b]), strings.Compare(a.Template, b.Template))
 	})
-	rewritings := make([]rewriting, len(documents))
+	rewritings, names := make([]rewriting, len(documents)), make([]manifest.Head, len(documents))
 	for i, d := range documents {
 		r := rewriting{head: "---\n# Source: " + d.Template + "\n", text: strings.TrimSpace(d.Text), hook: heads[d].Hook}
 		if r.hook || i+1 < len(documents) && !heads[documents[i+1]].Hook { // Helm trims what precedes the hooks
 			r.tail = "\n"
 		}
-		if at := slices.IndexFunc(rest, func(m *Manifest) bool { return m.Kind == heads[d].Kind && m.Name == heads[d].Name }); at >= 0 {
-			r.original, rest = rest[at], slices.Delete(rest, at, at+1)
-		}
-		rewritings[i] = r
+		rewritings[i], names[i] = r, *heads[d]
 	}
+	findOriginals(rewritings, names, rest)
 	rewritten, err := p.manifests(rewritings, nil)
 	return append(crds, rewritten...), err
 }
@@ -199,7 +197,7 @@ func runProgram(ctx context.Context, command []string, input string, limit time.
 // match cuts a stage's output into documents, keeping every byte, and finds for
 // each the object of the same kind and name that went in.
 func match(in []rewriting, out string) (documents []rewriting) {
-	in = slices.Clone(in)
+	var heads []manifest.Head
 	rest := out
 	for _, part := range helm.For(helm.Three).Split(out) {
 		start := strings.Index(rest, part.Text)
@@ -211,19 +209,32 @@ func match(in []rewriting, out string) (documents []rewriting) {
 		if line, body, ok := strings.Cut(d.text, "\n"); ok && strings.HasPrefix(line, "# Source: ") {
 			d.head, d.text = d.head+line+"\n", body
 		}
-		head := manifest.Guess(d.text)
-		i := slices.IndexFunc(in, func(old rewriting) bool {
-			return old.original != nil && old.original.Kind == head.Kind && old.original.Name == head.Name
-		})
-		if i >= 0 {
-			d.original, in = in[i].original, slices.Delete(in, i, i+1)
-		}
-		documents = append(documents, d)
+		documents, heads = append(documents, d), append(heads, manifest.Guess(d.text))
 	}
+	var originals []*Manifest
+	for _, d := range in {
+		if d.original != nil {
+			originals = append(originals, d.original)
+		}
+	}
+	findOriginals(documents, heads, originals)
 	if n := len(documents); n > 0 && rest != "" {
 		documents[n-1].text += "\n" + rest
 	}
 	return documents
+}
+
+// findOriginals gives each document the original of the kind and name in its head.
+func findOriginals(documents []rewriting, heads []manifest.Head, originals []*Manifest) {
+	before := make([]manifest.Head, len(originals))
+	for i, m := range originals {
+		before[i] = manifest.Head{Kind: m.Kind, Name: m.Name}
+	}
+	for i, j := range manifest.Pair(heads, before, manifest.Criterion[manifest.Head]{Key: func(h manifest.Head) string { return h.Kind + "/" + h.Name }}) {
+		if j >= 0 {
+			documents[i].original = originals[j]
+		}
+	}
 }
 
 // manifests returns what a document ends as.

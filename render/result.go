@@ -41,6 +41,14 @@ type Result struct {
 	starts []int
 }
 
+// Failures returns Failure and the Others, or nil.
+func (r *Result) Failures() []*Failure {
+	if r.Failure == nil {
+		return nil
+	}
+	return append([]*Failure{r.Failure}, r.Others...)
+}
+
 // A SkippedSchema is a values.schema.json with a $ref that leads out of the
 // chart. Helm would fetch that; here it accepts any value.
 type SkippedSchema struct {

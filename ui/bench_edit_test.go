@@ -82,7 +82,7 @@ func follow(b *testing.B, background *live.Live, s *workspace.Snapshot, edits ..
 func (t *table) edit(b *testing.B, chart string) {
 	const count, editsPerHelm = 300, 20
 	dir := testchart.Real(b, chart)
-	s, err := workspace.OpenArguments(workspace.Arguments{Chart: func(bool) (*render.Chart, error) { return render.Load(dir) }, Editing: true})
+	s, err := workspace.OpenArguments(workspace.Arguments{Chart: func(bool) (*render.Chart, error) { return render.LoadOptions{}.Load(dir) }, Editing: true})
 	if err != nil {
 		b.Fatal(err)
 	}

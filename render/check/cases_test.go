@@ -61,7 +61,7 @@ func (s *session) render(layers model.Layers) *render.Result {
 
 func (s *session) check(layers model.Layers) []check.Finding {
 	s.Helper()
-	findings, err := s.checker.CheckStack(s.Context(), model.NewStack(layers, s.chart), s.render(layers))
+	findings, err := s.checker.Check(s.Context(), model.NewStack(layers, s.chart), s.render(layers))
 	if err != nil {
 		s.Fatal(err)
 	}
@@ -163,7 +163,7 @@ func runCase(t *testing.T, dir string) {
 	}
 	var config check.Config
 	var layers model.Layers
-	_, refusal := render.Load(chart)
+	_, refusal := render.LoadOptions{}.Load(chart)
 	for arg := range slices.Chunk(c.Args, 2) {
 		switch arg[0] {
 		case "-f":
@@ -182,7 +182,7 @@ func runCase(t *testing.T, dir string) {
 		}
 	}
 	var got []check.Finding
-	if f, ok := check.FromError(refusal); ok {
+	if f, ok := (check.Config{}).FromError(refusal); ok {
 		got = append(got, f)
 	} else {
 		s := open(t, chart, config)

@@ -3,7 +3,6 @@ package check
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"sync"
 
@@ -20,10 +19,7 @@ import (
 
 // A Renderer is the part of a *render.Renderer that a Checker uses to confirm
 // which key is to blame.
-type Renderer interface {
-	Render(context.Context, model.Values) (*render.Result, error)
-	Trace(context.Context, *render.Result) (*render.Trace, error)
-}
+type Renderer = probe.Renderer
 
 // A Checker checks the renders of one chart. It remembers documents and
 // causes, so that a check after one edit costs only what the edit changed. It
@@ -68,47 +64,14 @@ func (c *Checker) Switch(chart *render.Chart) {
 	}
 }
 
-// Check is CheckStack for layers alone, with the last file as the target.
-// Without their manifest, fixes are proven as if each layer were a file or a flag.
-func (c *Checker) Check(ctx context.Context, layers model.Layers, result *render.Result) ([]Finding, error) {
-	layers = markEncrypted(layers)
-	loose := slices.Clone(layers)
-	for i, l := range layers {
-		loose[i].Entry = nil
-		if l.Document == nil || l.Part == "" || l.Encrypted {
-			continue
-		}
-		document, err := model.ParseDocument(fmt.Sprint(l, i), []byte(model.FormatYAML(l.Values())))
-		if err != nil {
-			return nil, err
-		}
-		loose[i].Document = document
-	}
-	return c.check(ctx, layers, model.NewStack(loose, nil), result)
-}
-
-// CheckStack returns the findings of a result that was rendered from the
+// Check returns the findings of a result that was rendered from the
 // stack, gravest first and then in the order of the files. Their fixes are
 // proven with Fix.Apply on that stack. Its error is the context's, the
 // renderer's, or that of layers that do not merge.
-func (c *Checker) CheckStack(ctx context.Context, stack model.Stack, result *render.Result) ([]Finding, error) {
-	stack.Layers = markEncrypted(stack.Layers)
-	return c.check(ctx, stack.Layers, stack, result)
-}
-
-// markEncrypted makes sure that the block in which SOPS keeps its keys is never taken for values.
-func markEncrypted(layers model.Layers) model.Layers {
-	layers = slices.Clone(layers)
-	for i, l := range layers {
-		layers[i].Encrypted = l.Document != nil && l.Document.Encrypted()
-	}
-	return layers
-}
-
-func (c *Checker) check(ctx context.Context, layers model.Layers, stack model.Stack, result *render.Result) ([]Finding, error) {
+func (c *Checker) Check(ctx context.Context, stack model.Stack, result *render.Result) ([]Finding, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	in, err := probe.NewInputs(c.chart, layers)
+	in, err := probe.NewInputs(c.chart, stack.Layers)
 	if err != nil {
 		return nil, err
 	}
@@ -126,7 +89,7 @@ func (c *Checker) check(ctx context.Context, layers model.Layers, stack model.St
 	c.observer.Age()
 	c.causes.Age()
 	c.verdicts.Age()
-	sortByPlace(findings, layers)
+	sortByPlace(findings, stack.Layers)
 	return findings, nil
 }
 

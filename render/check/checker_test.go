@@ -154,7 +154,7 @@ func TestCancelledCheckLeavesNothingBehind(t *testing.T) {
 				cancel()
 			}
 		})
-		_, err := s.checker.Check(ctx, layers, s.render(layers))
+		_, err := s.checker.Check(ctx, model.NewStack(layers, s.chart), s.render(layers))
 		cancel()
 		if left > 0 {
 			return
@@ -190,7 +190,7 @@ func TestDestinations(t *testing.T) {
 	} {
 		line := 1 + slices.IndexFunc(lines, func(line string) bool { return strings.TrimSpace(line) == text })
 		got := s.checker.Destinations(m, line)
-		if len(got) != 1 || got[0].Takes != want || got[0].Label != (text == "port: 80") || s.checker.WantsString(m, line) != (want == check.TakesString) {
+		if len(got) != 1 || got[0].Takes != want || got[0].Label != (text == "port: 80") {
 			t.Errorf("%q on line %d: got %+v", text, line, got)
 		}
 	}
@@ -261,10 +261,10 @@ func TestSyntaxErrorShowsItsLineMasked(t *testing.T) {
 		t.Fatal(err)
 	}
 	_, err := model.ParseDocument(name, []byte(text))
-	if f, ok := check.FromError(fmt.Errorf("wrapped: %w", err)); !ok || f.Rule != "syntax" || f.Source != "\tpassword: ***" {
+	if f, ok := (check.Config{}).FromError(fmt.Errorf("wrapped: %w", err)); !ok || f.Rule != "syntax" || f.Source != "\tpassword: ***" {
 		t.Errorf("got %+v", f)
 	}
-	if _, ok := check.FromError(os.ErrNotExist); ok {
+	if _, ok := (check.Config{}).FromError(os.ErrNotExist); ok {
 		t.Error("a missing file is not a finding")
 	}
 }

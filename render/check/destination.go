@@ -44,9 +44,3 @@ func (c *Checker) Destinations(m *render.Manifest, line int) []Destination {
 	}
 	return found
 }
-
-// WantsString reports whether the last of a line's Destinations takes a string and nothing else.
-func (c *Checker) WantsString(m *render.Manifest, line int) bool {
-	found := c.Destinations(m, line)
-	return len(found) > 0 && found[len(found)-1].Takes == TakesString
-}

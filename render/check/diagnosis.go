@@ -143,6 +143,10 @@ func (d *diagnosis) grade(s *probe.Symptom, c blame.Cause) (*finding.Raw, blame.
 		Finding: Finding{Rule: s.Rule, Severity: Error, Message: s.Message},
 		Shown:   []any{s.Value}, Indirect: c.Indirect, Mistyped: s.Fault == kube.WrongType && model.Equal(s.Value, c.Value),
 	}
+	f.Subjects = s.Subjects
+	if text, ok := s.Value.(string); ok && (s.Fault == kube.Dangling || s.Rule == finding.RuleQuantity) {
+		f.Subjects = []string{text}
+	}
 	if s.Warning {
 		f.Severity = Warning
 		if c.Indirect && !s.OnSwitch && s.Rule != finding.RuleReference { // the user only switched on what the chart gets wrong

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"helm-tweak/model"
 	"helm-tweak/render/check"
 )
 
@@ -110,5 +111,21 @@ func TestJSONGoesOnOneLineOnlyIfTheTemplateNeedsThat(t *testing.T) {
 	f := only(t, s.check(file(t, "a.json:\n  z: 1\n  a: 2\n")))
 	if len(f.Fixes) != 1 || f.Fixes[0].Sure || f.Fixes[0].Edits[0].Value != `{"z":1,"a":2}` {
 		t.Errorf("got %+v", f.Fixes)
+	}
+}
+
+func TestAFindingShowsItsSubjectUnlessThatIsACredential(t *testing.T) {
+	s := open(t, chartOf(t, map[string]string{
+		"values.yaml":      "config: {}\n",
+		"templates/a.yaml": "apiVersion: v1\nkind: Secret\nmetadata: {name: a}\ndata:\n  alertmanager.yaml: {{ toYaml .Values.config | b64enc }}",
+	}), check.Config{})
+	for receiver, shows := range map[string]bool{"on-call-2": true, "hunter2-word": false, "glpat-" + "0123456789abcdef": false} {
+		layers := file(t, "config: {global: {password: hunter2-word}, receivers: [{name: team}], route: {receiver: '"+receiver+"'}}")
+		for _, layers[0].Sensitivity = range []model.Sensitivity{model.Plain, model.Secret} {
+			found := alarms(s.check(layers))
+			if len(found) != 1 || strings.Contains(found[0].Message, receiver) != shows {
+				t.Errorf("%s gives %s", receiver, describe(found))
+			}
+		}
 	}
 }

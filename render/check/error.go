@@ -12,9 +12,6 @@ import (
 
 // FromError returns the finding for an error from parsing a values file or
 // loading a chart. It reports false for any other, such as a missing file.
-func FromError(err error) (Finding, bool) { return Config{}.FromError(err) }
-
-// FromError is the package's FromError, with secrets showing if the Config says so.
 func (c Config) FromError(err error) (Finding, bool) {
 	fault, ok := secret.FaultOf(err)
 	if !ok {

@@ -51,7 +51,7 @@ func TestAFixIsProvenInTheFiles(t *testing.T) {
 func TestAFixIsNotOfferedWithoutAFileToTakeIt(t *testing.T) {
 	s := open(t, shopChart, check.Config{})
 	layers := model.Layers{flag(t, model.FlagSet, "persistence.size=1GB,nonsense=1")}
-	found, err := s.checker.CheckStack(t.Context(), model.Stack{Layers: layers, Target: -1}, s.render(layers))
+	found, err := s.checker.Check(t.Context(), model.Stack{Layers: layers, Target: -1}, s.render(layers))
 	if err != nil || len(found) != 2 || len(found[0].Fixes)+len(found[1].Fixes) > 0 {
 		t.Errorf("got %s and %v", describe(found), err)
 	}

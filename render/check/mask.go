@@ -34,6 +34,7 @@ func maskAround(f *finding.Raw, redactor *secret.Redactor, in *probe.Inputs, tok
 
 // mask hides every secret in a finding's texts.
 func mask(f *finding.Raw, redactor *secret.Redactor, in *probe.Inputs) {
+	subjects := slices.DeleteFunc(slices.Clone(f.Subjects), redactor.IsCredential)
 	var own []any // spellings of the finding's own value, if that is a secret
 	if value := in.Value(f.Key); len(f.Key) > 0 && !probe.IsEmpty(value) && model.TypeOf(value) != model.TypeBoolean {
 		if f.Secret || f.InSecretTemplate || redactor.Covers(f.Key, value) {
@@ -56,13 +57,25 @@ func mask(f *finding.Raw, redactor *secret.Redactor, in *probe.Inputs) {
 			f.Message = strings.ReplaceAll(f.Message, kube.Show(text), kube.Show(secret.Text(text)))
 		}
 	}
-	f.Message, f.Source = redactor.Message(f.Message), maskInPlace(f.Finding, redactor)
+	f.Message, f.Source = maskBetween(f.Message, subjects, redactor), maskInPlace(f.Finding, redactor)
 	for i, fix := range f.Proposals {
 		f.Proposals[i].Title = redactor.Message(fix.Title)
 		if own != nil && fix.SpellsValue {
 			f.Proposals[i].Title = "Correct the value"
 		}
 	}
+}
+
+// maskBetween hides the secrets of a message, but for the subjects that it quotes.
+func maskBetween(message string, subjects []string, redactor *secret.Redactor) string {
+	if len(subjects) == 0 {
+		return redactor.Message(message)
+	}
+	parts := strings.Split(message, kube.Show(subjects[0]))
+	for i, part := range parts {
+		parts[i] = maskBetween(part, subjects[1:], redactor)
+	}
+	return strings.Join(parts, kube.Show(subjects[0]))
 }
 
 // maskInPlace hides the secrets on a finding's line and leaves its key in its

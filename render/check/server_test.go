@@ -154,12 +154,12 @@ func spoilChart(t *testing.T, server *differential.Server, dir string, count int
 			done++
 			n.spoils++
 		}
-		trial{s, server, known, n, name, layers}.judge(key, result)
+		spoiledChart{s, server, known, n, name, layers}.judge(key, result)
 	}
 }
 
-// A trial is one spoil of one chart.
-type trial struct {
+// A spoiledChart is one spoil of one chart.
+type spoiledChart struct {
 	*session
 	server *differential.Server
 	known  map[string]bool // the documents that the server accepted before any spoil
@@ -169,7 +169,7 @@ type trial struct {
 }
 
 // note logs a disagreement. With -artifacts, the values behind it are kept.
-func (t trial) note(what, detail string) {
+func (t spoiledChart) note(what, detail string) {
 	t.n.notes++
 	kept := filepath.Join(t.ArtifactDir(), fmt.Sprint(t.n.notes, ".yaml"))
 	if err := os.WriteFile(kept, t.layers[0].Document.Bytes(), 0o600); err != nil {
@@ -180,7 +180,7 @@ func (t trial) note(what, detail string) {
 
 // verdict returns why the server refuses the documents that changed, and the
 // templates of those whose kind it does not serve.
-func (t trial) verdict(result *render.Result) (refusal string, unserved []string) {
+func (t spoiledChart) verdict(result *render.Result) (refusal string, unserved []string) {
 	for _, m := range result.Manifests {
 		if t.known[m.Text] {
 			continue
@@ -197,7 +197,7 @@ func (t trial) verdict(result *render.Result) (refusal string, unserved []string
 }
 
 // judgeFix applies a fix as the editor does, and checks the file again.
-func (t trial) judgeFix(f check.Finding, fix check.Fix, sole bool) {
+func (t spoiledChart) judgeFix(f check.Finding, fix check.Fix, sole bool) {
 	t.n.fixes++
 	if sole {
 		t.n.soleFixes++
@@ -228,7 +228,7 @@ func (t trial) judgeFix(f check.Finding, fix check.Fix, sole bool) {
 	}
 }
 
-func (t trial) judge(key model.Path, result *render.Result) {
+func (t spoiledChart) judge(key model.Path, result *render.Result) {
 	n, note := t.n, t.note
 	errs := slices.DeleteFunc(t.check(t.layers), func(f check.Finding) bool { return f.Severity != check.Error })
 	// A key inside a spoilt map or list is as good as its own.

@@ -60,13 +60,6 @@ func TestWhatAnEncryptedValueBreaksHidesNothing(t *testing.T) {
 	if found := s.check(layers); summary(found) != "error label label; info placeholder" || !strings.Contains(found[1].Message, "the 2 values") {
 		t.Errorf("got %s", brief(found))
 	}
-
-	// A caller that does not mark the layer renders the sops block too.
-	layers[1].Encrypted = false
-	found, err := s.checker.Check(t.Context(), layers, s.render(layers))
-	if err != nil || summary(found) != "error label label; info placeholder" {
-		t.Errorf("unmarked, got %s and %v", brief(found), err)
-	}
 }
 
 func TestAnOverriddenEncryptedValueNeedsNoNote(t *testing.T) {

@@ -48,7 +48,7 @@ func TestSoundChartsAreSilent(t *testing.T) {
 func TestSweep(t *testing.T) {
 	charts, refused, silent, files := 0, 0, 0, 0
 	for _, dir := range testchart.Sweep(t) {
-		if _, err := render.Load(dir); err != nil {
+		if _, err := (render.LoadOptions{}).Load(dir); err != nil {
 			t.Logf("%s does not load: %v", dir, err)
 			continue
 		}

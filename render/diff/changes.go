@@ -13,7 +13,9 @@ import (
 
 	"helm-tweak/model"
 	"helm-tweak/render"
+	"helm-tweak/render/internal/manifest"
 	"helm-tweak/render/secret"
+	"helm-tweak/render/trial"
 )
 
 // A Kind says what happens to a resource.
@@ -62,32 +64,13 @@ func Resources(before, after []*render.Manifest, o Options) []Change {
 }
 
 func resources(before, after []*render.Manifest, o Options, behind func(old, now *object) []model.Path) []Change {
-	// A document with the same text on both sides need not be parsed.
-	count := map[string]int{}
-	for _, m := range before {
-		count[m.Text]++
+	gone, come := trial.Unshared(before, after)
+	var olds, news []object
+	for _, m := range gone {
+		olds = append(olds, objectsOf(m, o)...)
 	}
-	same := map[string]int{}
-	var news, olds []object
-	for _, m := range after {
-		if count[m.Text] > 0 {
-			count[m.Text]--
-			same[m.Text]++
-		} else {
-			news = append(news, objectsOf(m, o)...)
-		}
-	}
-	for _, m := range before {
-		same[m.Text]--
-		if same[m.Text] < 0 {
-			olds = append(olds, objectsOf(m, o)...)
-		}
-	}
-
-	unmatched := map[[2]string][]*object{}
-	for i, old := range olds {
-		id := [2]string{old.group, old.name}
-		unmatched[id] = append(unmatched[id], &olds[i])
+	for _, m := range come {
+		news = append(news, objectsOf(m, o)...)
 	}
 	var redactor *secret.Redactor
 	if !o.ShowSecrets && len(news)+len(olds) > 0 {
@@ -100,17 +83,17 @@ func resources(before, after []*render.Manifest, o Options, behind func(old, now
 			changes = append(changes, c)
 		}
 	}
-	matched := map[*object]bool{}
-	for i, now := range news {
+	pairs := manifest.Pair(news, olds, manifest.Criterion[object]{Key: func(o object) string { return o.group + "\x00" + o.name }})
+	matched := make([]bool, len(olds))
+	for i, j := range pairs {
 		var old *object
-		if id := [2]string{now.group, now.name}; len(unmatched[id]) > 0 {
-			old, unmatched[id] = unmatched[id][0], unmatched[id][1:]
-			matched[old] = true
+		if j >= 0 {
+			old, matched[j] = &olds[j], true
 		}
 		add(old, &news[i])
 	}
 	for i := range olds {
-		if !matched[&olds[i]] {
+		if !matched[i] {
 			add(&olds[i], nil)
 		}
 	}

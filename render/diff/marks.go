@@ -7,6 +7,8 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"helm-tweak/render"
+	"helm-tweak/render/internal/manifest"
+	"helm-tweak/render/trial"
 )
 
 // A Mark says what happened at a line.
@@ -24,59 +26,25 @@ type Marks map[int]Mark
 
 // Changes returns the marks of each manifest of now that differs from before.
 func Changes(before, now []*render.Manifest) map[*render.Manifest]Marks {
-	before, now = withoutShared(before, now)
+	before, now = trial.Unshared(before, now)
 	changes := map[*render.Manifest]Marks{}
-	for m, old := range pair(before, now) {
-		switch {
-		case old == nil:
-			changes[m] = marks("", m.Text+"\n")
-		case old != m && old.Text != m.Text:
-			changes[m] = marks(old.Text+"\n", m.Text+"\n")
+	for i, j := range manifest.Pair(now, before, sameObject, sameTemplate) {
+		old := ""
+		if j >= 0 {
+			old = before[j].Text + "\n"
 		}
+		changes[now[i]] = marks(old, now[i].Text+"\n")
 	}
 	return changes
 }
 
-// withoutShared drops the manifests that two renders have in the same place,
-// counted from either end. After a keystroke that is nearly all.
-func withoutShared(a, b []*render.Manifest) (restA, restB []*render.Manifest) {
-	for len(a) > 0 && len(b) > 0 && a[len(a)-1] == b[len(b)-1] {
-		a, b = a[:len(a)-1], b[:len(b)-1]
-	}
-	for ; len(a) > 0 && len(b) > 0; a, b = a[1:], b[1:] {
-		if a[0] != b[0] {
-			restA, restB = append(restA, a[0]), append(restB, b[0])
-		}
-	}
-	return append(restA, a...), append(restB, b...)
-}
-
-// pair finds each manifest's earlier self: by name, or, since typing a name
-// renames everything, as the same kind from the same template.
-func pair(before, now []*render.Manifest) map[*render.Manifest]*render.Manifest {
-	type identity struct{ kind, name, namespace, template string }
-	pairs := make(map[*render.Manifest]*render.Manifest, len(now))
-	taken := make(map[*render.Manifest]bool, len(before))
-	for _, key := range []func(*render.Manifest) identity{
-		func(m *render.Manifest) identity { return identity{m.Kind, m.Name, m.Namespace, m.Template} },
-		func(m *render.Manifest) identity { return identity{kind: m.Kind, template: m.Template} },
-	} {
-		free := map[identity][]*render.Manifest{}
-		for _, m := range before {
-			if !taken[m] {
-				free[key(m)] = append(free[key(m)], m)
-			}
-		}
-		for _, m := range now {
-			if candidates := free[key(m)]; pairs[m] == nil && len(candidates) > 0 {
-				pairs[m], taken[candidates[0]], free[key(m)] = candidates[0], true, candidates[1:]
-			} else if pairs[m] == nil {
-				pairs[m] = nil
-			}
-		}
-	}
-	return pairs
-}
+// A manifest that an edit has renamed is still compared with what it was.
+var (
+	sameObject = manifest.Criterion[*render.Manifest]{Key: func(m *render.Manifest) string {
+		return strings.Join([]string{m.Kind, m.Name, m.Namespace, m.Template}, "\x00")
+	}}
+	sameTemplate = manifest.Criterion[*render.Manifest]{Key: func(m *render.Manifest) string { return m.Kind + "\x00" + m.Template }}
+)
 
 func marks(before, now string) Marks {
 	found := Marks{}

@@ -203,7 +203,7 @@ func (m *migration) isBuiltIn(o *override) bool {
 	return now.result.Failure == nil && len(filter(o.was.gained, holds)) == len(o.was.gained) && !slices.ContainsFunc(o.was.lost, holds)
 }
 
-func doubtOf(o *override, t trial) string {
+func doubtOf(o *override, t attempt) string {
 	switch {
 	case t.wakes:
 		return fmt.Sprintf("it would land in %s, but only with %s set too", t.effect.where(), t.needs[0].Key)
@@ -229,7 +229,7 @@ func (m *migration) newlyRedundant(o *override) (Change, bool) {
 
 func refusalsIn(result *render.Result) []string {
 	var reasons []string
-	for _, f := range failures(result) {
+	for _, f := range result.Failures() {
 		for _, v := range f.Violations {
 			reasons = append(reasons, v.Key.String()+": "+v.Message)
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"helm-tweak/model"
+	"helm-tweak/render/trial"
 )
 
 // An effect is what a value does to a chart's output: how the output with it
@@ -274,17 +275,18 @@ func thins(was, now effect) bool {
 	return i >= 0 && 2*size(gained[i]) < size(old[0])
 }
 
-// alternative returns another value of the same type, or false if leaving the key out serves best.
+// alternative returns another value of the same type, or false if leaving the key
+// out serves best. A number stays near, so that comparisons in templates go the same way.
 func alternative(value any) (any, bool) {
 	switch v := value.(type) {
-	case bool:
-		return !v, true
 	case float64:
 		return v + 1, true
 	case int64:
 		return v + 1, true
+	case bool:
+		return trial.Another(v), true
 	case string:
-		return "zqother", !strings.Contains(v, "\n")
+		return trial.Another(v), !strings.Contains(v, "\n")
 	}
 	return nil, false
 }

@@ -100,7 +100,7 @@ func (m *migration) place() {
 	m.old.settle()
 	m.admit()
 	m.triage()
-	trials := map[*override][]trial{}
+	trials := map[*override][]attempt{}
 	// Switches go first, since other keys do nothing without them.
 	order := func(o *override) int {
 		return ordinal(o.value != true) + 2*min(len(o.given), 1)
@@ -134,7 +134,7 @@ func (m *migration) place() {
 
 // decide takes the move that meets a standard, if there is one. Trials are
 // kept, and made again where the moves since then could change them.
-func (m *migration) decide(o *override, trials map[*override][]trial, by standard) bool {
+func (m *migration) decide(o *override, trials map[*override][]attempt, by standard) bool {
 	found, tried := trials[o]
 	switch {
 	case !tried, by == evident && o.searched < len(m.moved) && !best(found).isGood():
@@ -145,9 +145,9 @@ func (m *migration) decide(o *override, trials map[*override][]trial, by standar
 		earlier := found
 		found = m.tryAll(o, m.led(o))
 		for _, t := range earlier {
-			isRepeat := len(t.home) == 1 && slices.ContainsFunc(found, func(led trial) bool { return led.candidate.Key.Equal(t.candidate.Key) })
+			isRepeat := len(t.home) == 1 && slices.ContainsFunc(found, func(led attempt) bool { return led.candidate.Key.Equal(t.candidate.Key) })
 			if !isRepeat && m.isFree(o, t.home) {
-				found = append(found, m.attempt(o, t.candidate, t.home))
+				found = append(found, m.tryHome(o, t.candidate, t.home))
 			}
 		}
 	}

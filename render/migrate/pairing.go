@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"helm-tweak/render/internal/manifest"
 )
 
 // A pairing gives the objects of one chart's output their counterparts in the other's.
@@ -12,41 +14,45 @@ type pairing map[string]*object
 
 // pair matches objects by their name, else by their template, else as the only ones of their kind.
 func pair(from, to []*object) pairing {
-	pairs, taken := pairing{}, map[string]bool{}
-	kinds := map[string]map[string]bool{}
-	for _, o := range slices.Concat(from, to) {
-		if kinds[o.kind] == nil {
-			kinds[o.kind] = map[string]bool{}
-		}
-		kinds[o.kind][o.name] = true
+	from, to = distinct(from), distinct(to)
+	count := map[string]int{} // of the names of each kind
+	for _, o := range distinct(slices.Concat(from, to)) {
+		count[o.kind]++
 	}
-	for pass, key := range []func(*object) string{
-		(*object).id,
-		func(o *object) string { return o.kind + "/" + o.template },
-		func(o *object) string {
+	by := func(unique bool, key func(*object) string) manifest.Criterion[*object] {
+		return manifest.Criterion[*object]{Key: key, Unique: unique, Confirm: func(a, b *object) bool { return !runApart(a, b) }}
+	}
+	pairs := pairing{}
+	for i, j := range manifest.Pair(from, to,
+		manifest.Criterion[*object]{Key: (*object).id},
+		by(false, func(o *object) string { return o.kind + "/" + o.template }),
+		by(true, func(o *object) string {
 			return o.kind + "/" + path.Base(o.template) + "/" + path.Base(path.Dir(o.template))
-		},
-		func(o *object) string { return strings.Replace(o.kind, "Secret", "ConfigMap", 1) + "/" + o.name },
-		func(o *object) string {
-			if len(kinds[o.kind]) > 2 {
+		}),
+		by(true, func(o *object) string { return strings.Replace(o.kind, "Secret", "ConfigMap", 1) + "/" + o.name }),
+		by(true, func(o *object) string {
+			if count[o.kind] > 2 {
 				return o.id()
 			}
 			return o.kind
-		},
-	} {
-		free, listed := map[string][]*object{}, map[string]bool{}
-		for _, o := range to {
-			if !taken[o.id()] && !listed[o.id()] {
-				free[key(o)], listed[o.id()] = append(free[key(o)], o), true
-			}
-		}
-		for _, o := range from {
-			if twins := free[key(o)]; pairs[o.id()] == nil && (len(twins) == 1 || len(twins) > 1 && pass == 1) && (pass == 0 || !runApart(o, twins[0])) {
-				pairs[o.id()], taken[twins[0].id()], free[key(o)] = twins[0], true, twins[1:]
-			}
+		}),
+	) {
+		if j >= 0 {
+			pairs[from[i].id()] = to[j]
 		}
 	}
 	return pairs
+}
+
+// distinct keeps the first object of each kind and name.
+func distinct(objects []*object) (first []*object) {
+	seen := make(map[[2]string]bool, len(objects))
+	for _, o := range objects {
+		if id := [2]string{o.kind, o.name}; !seen[id] {
+			first, seen[id] = append(first, o), true
+		}
+	}
+	return first
 }
 
 // widen pairs the objects of some facts that have no counterpart yet with the

@@ -12,8 +12,8 @@ import (
 
 // This file looks for the new home of an override, and proves it by rendering.
 
-// A trial is an override in one possible home.
-type trial struct {
+// A attempt is an override in one possible home.
+type attempt struct {
 	match
 	candidate candidate
 	home      placement
@@ -22,10 +22,10 @@ type trial struct {
 	wakes     bool            // it needs some, and the old chart did not
 }
 
-// attempt renders an override in a home: as the values are, with the
+// tryHome renders an override in a home: as the values are, with the
 // overrides around it moved along, and with the switches that the key needs.
-func (m *migration) attempt(o *override, c candidate, home placement) trial {
-	t := trial{candidate: c, home: home}
+func (m *migration) tryHome(o *override, c candidate, home placement) attempt {
+	t := attempt{candidate: c, home: home}
 	base := without(m.next.values, o.key)
 	try := func(values model.Values, needs []shape.Setting) bool {
 		e, _ := m.next.measure(values, home, o.value)
@@ -126,15 +126,15 @@ func (m *migration) fits(o *override, home placement) bool {
 }
 
 // tryAll attempts the candidates in each of their forms until one is exact.
-func (m *migration) tryAll(o *override, candidates []candidate) []trial {
-	var trials []trial
+func (m *migration) tryAll(o *override, candidates []candidate) []attempt {
+	var trials []attempt
 	for _, c := range candidates {
 		for _, f := range formsFor(o.value, c.Shape) {
 			home := placement{{c.Key, f}}
 			if c.Key.Equal(o.key) && f.convert == nil && (o.refusal != "" || o.carried) {
 				continue
 			}
-			t := m.attempt(o, c, home)
+			t := m.tryHome(o, c, home)
 			if !m.isFree(o, home) {
 				if t.isExact() && o.taken == nil {
 					o.taken = c.Key
@@ -164,7 +164,7 @@ func sharesField(a, b effect) bool {
 }
 
 // blemishes counts what would make another trial of the same worth the better one.
-func (t trial) blemishes() (count int) {
+func (t attempt) blemishes() (count int) {
 	c := t.candidate
 	for _, blemish := range []bool{!c.fresh && c.remark == "" && c.follows == nil, c.spelt && !c.fresh, t.residue > 0, t.isNegated()} {
 		if blemish {
@@ -174,16 +174,16 @@ func (t trial) blemishes() (count int) {
 	return count
 }
 
-func (t trial) isNegated() bool { return len(t.home) > 0 && t.home[0].words == negated.words }
+func (t attempt) isNegated() bool { return len(t.home) > 0 && t.home[0].words == negated.words }
 
 // isFinal reports whether no other trial could be better.
-func (t trial) isFinal() bool { return t.isExact() && t.blemishes() == 0 && !t.wakes }
+func (t attempt) isFinal() bool { return t.isExact() && t.blemishes() == 0 && !t.wakes }
 
-func best(trials []trial) trial {
+func best(trials []attempt) attempt {
 	if len(trials) == 0 {
-		return trial{}
+		return attempt{}
 	}
-	return slices.MinFunc(trials, func(a, b trial) int {
+	return slices.MinFunc(trials, func(a, b attempt) int {
 		return cmp.Or(cmp.Compare(b.worth(), a.worth()), ordinal(a.wakes)-ordinal(b.wakes), a.blemishes()-b.blemishes())
 	})
 }
@@ -196,7 +196,7 @@ func ordinal(b bool) int {
 }
 
 // search returns the trials that say anything of an override.
-func (m *migration) search(o *override) []trial {
+func (m *migration) search(o *override) []attempt {
 	led := m.led(o)
 	if m.next.reach.CanRead(o.key) {
 		led = append(led, candidate{Shape: m.shapeOf(o.key), fresh: m.isRetyped(o.key)})
@@ -221,7 +221,7 @@ func (m *migration) search(o *override) []trial {
 }
 
 // inParts tries a text cut into the keys of one map.
-func (m *migration) inParts(o *override, candidates []candidate) []trial {
+func (m *migration) inParts(o *override, candidates []candidate) []attempt {
 	const mostMaps, mostKeys = 2, 4
 	ways, t := splits(o.value), trailOf(o.was.gained)
 	var parents []model.Path
@@ -245,8 +245,8 @@ func (m *migration) inParts(o *override, candidates []candidate) []trial {
 				if !m.isFree(o, home) {
 					continue
 				}
-				if found := m.attempt(o, candidate{Shape: m.shapeOf(home[0].key), fresh: true}, home); found.isExact() && m.fits(o, home) {
-					return []trial{found}
+				if found := m.tryHome(o, candidate{Shape: m.shapeOf(home[0].key), fresh: true}, home); found.isExact() && m.fits(o, home) {
+					return []attempt{found}
 				}
 			}
 		}
@@ -277,10 +277,10 @@ func arrangements(keys []model.Path, forms []form) []placement {
 
 // completed adds keys to a home, which may be empty, for the facts that it leaves out.
 // Each takes the value as it is, or the value that the fact has.
-func (m *migration) completed(o *override, t trial) trial {
+func (m *migration) completed(o *override, t attempt) attempt {
 	const mostPieces, mostTried = 12, 5
 	if t.shown == 0 {
-		t = trial{match: match{missing: slices.Concat(o.was.essence())}}
+		t = attempt{match: match{missing: slices.Concat(o.was.essence())}}
 	}
 	for missing := t.missing; len(missing) > 0 && len(missing) <= 4*mostPieces && len(t.home) < mostPieces; {
 		f := missing[0]
@@ -306,7 +306,7 @@ func (m *migration) completed(o *override, t trial) trial {
 				if !m.isFree(o, home) {
 					continue
 				}
-				if next := m.attempt(o, t.candidate, home); next.shown > t.shown && next.held > t.held && next.extra == 0 && m.fits(o, home) {
+				if next := m.tryHome(o, t.candidate, home); next.shown > t.shown && next.held > t.held && next.extra == 0 && m.fits(o, home) {
 					t, missing = next, next.missing
 					break candidates
 				}
@@ -327,7 +327,7 @@ const (
 )
 
 // meets returns the trial that proves a move by a standard, and the reason.
-func meets(o *override, trials []trial, by standard) (trial, string) {
+func meets(o *override, trials []attempt, by standard) (attempt, string) {
 	t := best(trials)
 	c, same := t.candidate, "it lands in "+t.effect.where()+", as before"
 	isLed := c.remark != "" || c.follows != nil
@@ -345,7 +345,7 @@ func meets(o *override, trials []trial, by standard) (trial, string) {
 	case by == good:
 		return t, ""
 	}
-	landed := filter(trials, func(t trial) bool { return t.home.isMove() && (t.effect.carried || !o.was.carried) })
+	landed := filter(trials, func(t attempt) bool { return t.home.isMove() && (t.effect.carried || !o.was.carried) })
 	for _, t := range landed {
 		if remark := t.candidate.remark; remark != "" {
 			return t, fmt.Sprintf("it now lands in %s, and the chart says: %s", t.effect.where(), remark)
@@ -370,7 +370,7 @@ func namesAgree(a, b model.Path) bool {
 
 // take records a proven move, with the switches that it newly needs. It reports
 // false if the override needs something that cannot be written yet.
-func (m *migration) take(o *override, t trial, reason string, by standard) bool {
+func (m *migration) take(o *override, t attempt, reason string, by standard) bool {
 	home := t.home
 	if t.wakes {
 		// The switch may be another override, which has yet to move.
@@ -396,7 +396,7 @@ func (m *migration) take(o *override, t trial, reason string, by standard) bool 
 }
 
 // wakesOnly reports whether the switches that a trial needs add no object that the old output lacked.
-func (m *migration) wakesOnly(o *override, t trial) bool {
+func (m *migration) wakesOnly(o *override, t attempt) bool {
 	before := m.next.render(m.next.values)
 	pairs := pair(t.effect.with.objects, o.was.with.objects)
 	return !slices.ContainsFunc(t.effect.with.objects, func(object *object) bool {

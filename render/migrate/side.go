@@ -112,16 +112,9 @@ func (s *side) render(values model.Values) *output {
 // largestRead is the size past which a definition is left unread. Values seldom reach into one.
 const largestRead = 20_000
 
-func failures(result *render.Result) []*render.Failure {
-	if result.Failure == nil {
-		return nil
-	}
-	return append([]*render.Failure{result.Failure}, result.Others...)
-}
-
 // caused returns a failure that the side does not have without the values, or nil.
 func (s *side) caused(result *render.Result) *render.Failure {
-	for _, f := range failures(result) {
+	for _, f := range result.Failures() {
 		if !s.failing[f.Error()] {
 			return f
 		}
@@ -138,7 +131,7 @@ func (s *side) settle() {
 	var err error
 	s.assumed, err = s.book().Demands(s.ctx, s.values)
 	s.note(err)
-	for _, f := range failures(s.plain(s.over(s.values, s.assumed))) {
+	for _, f := range s.plain(s.over(s.values, s.assumed)).Failures() {
 		s.failing[f.Error()] = true
 	}
 }
@@ -189,7 +182,7 @@ func (s *side) admit(overrides []*override) map[*override]*render.Failure {
 // violations returns what the schema refuses of the values.
 func (s *side) violations(values model.Values) []render.Violation {
 	var all []render.Violation
-	for _, f := range failures(s.strict(values)) {
+	for _, f := range s.strict(values).Failures() {
 		all = append(all, f.Violations...)
 	}
 	return all

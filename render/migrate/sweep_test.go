@@ -165,7 +165,7 @@ func (s *shuffle) move(from model.Path) {
 type tally struct{ charts, same, moved, found, aliased, wrong int }
 
 func (total *tally) shuffle(t *testing.T, dir string, seed uint64) {
-	loaded, err := render.Load(dir)
+	loaded, err := render.LoadOptions{}.Load(dir)
 	if err != nil {
 		return
 	}

@@ -205,7 +205,7 @@ func (m *migration) isKept(o *override) bool {
 	if !m.next.reach.CanRead(o.key) {
 		return false
 	}
-	t := m.attempt(o, candidate{Shape: m.shapeOf(o.key)}, asIs(o.key))
+	t := m.tryHome(o, candidate{Shape: m.shapeOf(o.key)}, asIs(o.key))
 	switch {
 	case o.was.isEmpty():
 		return !t.effect.isEmpty() || m.next.knows(o.key) || !m.old.knows(o.key)

@@ -25,7 +25,7 @@ func TestSweepRealUpgrades(t *testing.T) {
 	for _, file := range must(filepath.Glob("testdata/upgrades/*.yaml")) {
 		name := strings.TrimSuffix(filepath.Base(file), ".yaml")
 		t.Run(name, func(t *testing.T) {
-			from, to := must(render.Load(filepath.Join(root, name, "old"))), must(render.Load(filepath.Join(root, name, "new")))
+			from, to := must(render.LoadOptions{}.Load(filepath.Join(root, name, "old"))), must(render.LoadOptions{}.Load(filepath.Join(root, name, "new")))
 			plan, layers := migrated(t, from, to, layersOf(string(must(os.ReadFile(file)))))
 			homes := map[string][]string{}
 			for line := range strings.Lines(string(must(os.ReadFile(strings.TrimSuffix(file, "yaml") + "homes")))) {
@@ -52,7 +52,7 @@ func TestSweepRealUpgrades(t *testing.T) {
 			}
 			renderer := must(render.NewRenderer(to, render.Options{}))
 			defer renderer.Close()
-			for _, f := range must(check.New(to, renderer, check.Config{}).Check(t.Context(), layers, must(renderer.Render(t.Context(), user)))) {
+			for _, f := range must(check.New(to, renderer, check.Config{}).Check(t.Context(), model.NewStack(layers, to), must(renderer.Render(t.Context(), user)))) {
 				if f.Severity == check.Error {
 					t.Errorf("%s: %s", f.Key, f.Message)
 				}

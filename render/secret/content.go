@@ -5,7 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"helm-tweak/render/internal/spelling"
 )
 
 // A credential is a kind of text that is secret wherever it stands.
@@ -18,55 +19,51 @@ type credential struct {
 	confirm func(match, part string) bool
 }
 
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 var credentials = []credential{
 	// A URL's password. A message may have cut the URL short.
-	{hints: []string{"://"}, pattern: lazy(`://[^\s/:@]*:([^\s/]+)(?:@|…)`)},
+	{hints: []string{"://"}, pattern: spelling.Pattern(`://[^\s/:@]*:([^\s/]+)(?:@|…)`)},
 	// One with a slash in it reads much like a port and a path.
-	{[]string{"://"}, lazy(`[\w+]+://[^\s/:@\[]*:([^\s@"',]*/[^\s@"',]*)@`), func(match, part string) bool {
+	{[]string{"://"}, spelling.Pattern(`[\w+]+://[^\s/:@\[]*:([^\s@"',]*/[^\s@"',]*)@`), func(match, part string) bool {
 		return !portAndPath().MatchString(part) || database().MatchString(match)
 	}},
 	// The data sources of Go's MySQL driver and of Oracle's.
-	{hints: []string{"@tcp", "@unix("}, pattern: lazy(`\w:(\S+)@(?:tcp6?|unix)\(`)},
-	{hints: []string{"jdbc:oracle:"}, pattern: lazy(`jdbc:oracle:\w+:[^\s/@]+/([^\s@]+)@`)},
+	{hints: []string{"@tcp", "@unix("}, pattern: spelling.Pattern(`\w:(\S+)@(?:tcp6?|unix)\(`)},
+	{hints: []string{"jdbc:oracle:"}, pattern: spelling.Pattern(`jdbc:oracle:\w+:[^\s/@]+/([^\s@]+)@`)},
 	// A token as a URL's user, and in its query.
-	{[]string{"://"}, lazy(`https?://([\w.~%+=-]{16,})(?::[^\s/@]*)?@`), func(_, part string) bool { return hasDigit(part) }},
-	{[]string{"://"}, lazy(`[?&][\w.-]+=([^\s&#"'<>]+)`), func(match, part string) bool {
+	{[]string{"://"}, spelling.Pattern(`https?://([\w.~%+=-]{16,})(?::[^\s/@]*)?@`), func(_, part string) bool { return hasDigit(part) }},
+	{[]string{"://"}, spelling.Pattern(`[?&][\w.-]+=([^\s&#"'<>]+)`), func(match, part string) bool {
 		name, _, _ := strings.Cut(match[1:], "=")
 		return IsName(name) && part != "true" && part != "false" || len(part) >= 16 && signature().MatchString(name)
 	}},
 	// Whoever knows the address of a webhook may post to it.
-	{hints: []string{"hook", "pagerduty.com/", "telegram.org/", "hc-ping.com/", "nosnch.in/"}, pattern: lazy(
+	{hints: []string{"hook", "pagerduty.com/", "telegram.org/", "hc-ping.com/", "nosnch.in/"}, pattern: spelling.Pattern(
 		`(?:hooks\.slack(?:-gov)?\.com/\w+/|discord(?:app)?\.com/api/(?:v\d+/)?webhooks/|\.office(?:365)?\.com/webhook\w*/|` +
 			`events\.(?:eu\.)?pagerduty\.com/(?:integration|x-ere)/|api\.telegram\.org/bot|hooks\.zapier\.com/hooks/|/open-apis/bot/v2/hook/|` +
 			`hc-ping\.com/|nosnch\.in/)([\w/@:%.=-]{6,})`)},
-	{hints: []string{"/hooks/"}, pattern: lazy(`://[^\s/]+/hooks/([a-z0-9]{26}\b|\w{17}/\w{40,})`)}, // Mattermost, Rocket.Chat
+	{hints: []string{"/hooks/"}, pattern: spelling.Pattern(`://[^\s/]+/hooks/([a-z0-9]{26}\b|\w{17}/\w{40,})`)}, // Mattermost, Rocket.Chat
 	// Tokens that their issuers give a prefix, so that they can be found.
-	{hints: []string{"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "_pat_", "npm_", "hf_", "dop_v1_", "k_live_", "k_test_", "whsec_", "glsa_", "glc_"}, pattern: lazy(
+	{hints: []string{"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "_pat_", "npm_", "hf_", "dop_v1_", "k_live_", "k_test_", "whsec_", "glsa_", "glc_"}, pattern: spelling.Pattern(
 		`\b((?:gh[pousr]|npm|hf|dop_v1|[sr]k_live|[sr]k_test|whsec)_[A-Za-z0-9]{20,}|(?:github_pat|dckr_pat|glsa|glc)_[\w=-]{20,})`)},
-	{hints: []string{"glpat-", "gldt-", "glrt-", "glptt-", "xox", "xapp-", "sk-ant-", "sk-proj-", "pypi-age", "age-secret-key-"}, pattern: lazy(
+	{hints: []string{"glpat-", "gldt-", "glrt-", "glptt-", "xox", "xapp-", "sk-ant-", "sk-proj-", "pypi-age", "age-secret-key-"}, pattern: spelling.Pattern(
 		`\b((?:gl(?:pat|dt|rt|ptt)-|xox[a-z]-|xapp-\d-|sk-ant-|sk-proj-|pypi-AgE|AGE-SECRET-KEY-)[\w.-]{10,})`)},
-	{hints: []string{"akia", "asia", "aiza", "sg.", "hvs."}, pattern: lazy(
+	{hints: []string{"akia", "asia", "aiza", "sg.", "hvs."}, pattern: spelling.Pattern(
 		`\b(A[KS]IA[A-Z0-9]{16}\b|AIza[\w-]{35}|SG\.[\w-]{16,}\.[\w-]{16,}|hvs\.[\w-]{20,})`)},
-	{hints: []string{".eyj"}, pattern: lazy(`\b(eyJ[\w-]{6,}\.eyJ[\w-]{6,}\.[\w-]*)`)}, // a JWT
+	{hints: []string{".eyj"}, pattern: spelling.Pattern(`\b(eyJ[\w-]{6,}\.eyJ[\w-]{6,}\.[\w-]*)`)}, // a JWT
 	// HTTP's schemes. Without the header's name, the next word may be prose.
-	{hints: []string{"authorization"}, pattern: lazy(`(?i)authorization\\?["']?[\s:=]+\\?["']?(?:bearer|basic|token|apikey)[ \t]+([\w.~+/=-]{4,})`)},
-	{[]string{"bearer "}, lazy(`(?i)\bbearer +([\w.~+/=-]{8,})`), func(_, part string) bool { return hasDigit(part) || len(part) >= 20 }},
-	{[]string{"basic "}, lazy(`\bBasic +([A-Za-z0-9+/]{6,}=*)`), func(_, part string) bool { return userAndPassword().MatchString(decoded(part)) }},
+	{hints: []string{"authorization"}, pattern: spelling.Pattern(`(?i)authorization\\?["']?[\s:=]+\\?["']?(?:bearer|basic|token|apikey)[ \t]+([\w.~+/=-]{4,})`)},
+	{[]string{"bearer "}, spelling.Pattern(`(?i)\bbearer +([\w.~+/=-]{8,})`), func(_, part string) bool { return hasDigit(part) || len(part) >= 20 }},
+	{[]string{"basic "}, spelling.Pattern(`\bBasic +([A-Za-z0-9+/]{6,}=*)`), func(_, part string) bool { return userAndPassword().MatchString(decoded(part)) }},
 	// PEM in base64, as kubeconfig files and many charts want it.
-	{[]string{"ls0tls1crudjti"}, lazy(`(LS0tLS1CRUdJTi[A-Za-z0-9+/]+=*)`), func(_, part string) bool { return strings.Contains(decoded(part), privateKeyHint) }},
+	{[]string{"ls0tls1crudjti"}, spelling.Pattern(`(LS0tLS1CRUdJTi[A-Za-z0-9+/]+=*)`), func(_, part string) bool { return strings.Contains(decoded(part), privateKeyHint) }},
 }
 
 var (
-	portAndPath     = lazy(`^(\d+|\$[{(]?\w+[})]?)/`)
-	database        = lazy(`^(postgres|mysql|mariadb|mongodb|redis|amqp|sqlserver|clickhouse)`)
-	signature       = lazy(`(?i)^(key|code|auth|sig|(.*-)?signature)$`)
-	userAndPassword = lazy(`^[ -~]+:[ -~]*\n?$`)
+	portAndPath     = spelling.Pattern(`^(\d+|\$[{(]?\w+[})]?)/`)
+	database        = spelling.Pattern(`^(postgres|mysql|mariadb|mongodb|redis|amqp|sqlserver|clickhouse)`)
+	signature       = spelling.Pattern(`(?i)^(key|code|auth|sig|(.*-)?signature)$`)
+	userAndPassword = spelling.Pattern(`^[ -~]+:[ -~]*\n?$`)
 	// A key that is cut short goes on to the end of the text.
-	privateKey = lazy(`(?s)-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(.*?)(?:-----END |$)`)
+	privateKey = spelling.Pattern(`(?s)-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(.*?)(?:-----END |$)`)
 )
 
 const privateKeyHint = "PRIVATE KEY"

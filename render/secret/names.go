@@ -11,37 +11,36 @@
 package secret
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"helm-tweak/model"
 	"helm-tweak/render"
+	"helm-tweak/render/internal/spelling"
 )
 
 // Mask stands for a secret.
 const Mask = "***"
 
-// names is all that is decided by name. Neither YAML nor Kubernetes has a type
+// secretWords are all that is decided by name. Neither YAML nor Kubernetes has a type
 // for secrets: a password in an env value is a string like any other, and one
 // that the chart never reads has no trace.
-var names = sync.OnceValue(func() (n struct{ secret, reference, setting *regexp.Regexp }) {
-	const words = `passw(or)?d|passphrase|pwd|(^|[-_.])pass|secret|token|credentials?|dsn|connection[-_]?string|salt|(^|[-_.])psk|dockerconfigjson|` +
-		`(api|access|private|secret|signing|encryption|license|master|client|tls|ssh|` +
-		`app|auth|account|session|shared|unseal|hmac|jwt|fernet|integration|routing|service)[-_.]?key`
+const secretWords = `passw(or)?d|passphrase|pwd|(^|[-_.])pass|secret|token|credentials?|dsn|connection[-_]?string|salt|(^|[-_.])psk|dockerconfigjson|` +
+	`(api|access|private|secret|signing|encryption|license|master|client|tls|ssh|` +
+	`app|auth|account|session|shared|unseal|hmac|jwt|fernet|integration|routing|service)[-_.]?key`
+
+var (
 	// The word must end the name, unlike in secretName or tokenTTL.
-	n.secret = regexp.MustCompile(`(?i)(` + words + `)(s|[-_]?(data|value|hash|base|base64|b64|string|json|pem|\d))?$`)
+	secretName = spelling.Pattern(`(?i)(` + secretWords + `)(s|[-_]?(data|value|hash|base|base64|b64|string|json|pem|\d))?$`)
 	// These end so too, but only name a Secret, as existingSecret does.
-	n.reference = regexp.MustCompile(`(?i)existing|pullsecret|tlssecret|automount`)
+	referenceName = spelling.Pattern(`(?i)existing|pullsecret|tlssecret|automount`)
 	// In a section such as credentials, these say where the secrets go.
-	n.setting = regexp.MustCompile(`(?i)(name|namespace|path|type|kind)$`)
-	return n
-})
+	settingName = spelling.Pattern(`(?i)(name|namespace|path|type|kind)$`)
+)
 
 // IsName reports whether a key, variable or flag of this name holds a secret.
 func IsName(name string) bool {
-	return names().secret.MatchString(name) && !names().reference.MatchString(name)
+	return secretName().MatchString(name) && !referenceName().MatchString(name)
 }
 
 // IsData reports whether a field of an object of the given kind is in a Secret's data.
@@ -109,6 +108,6 @@ func (t tree) marks(p model.Path) bool {
 func (t tree) inSection(key model.Path, depth int) bool {
 	around := key.UpToList().Parent()
 	return slices.ContainsFunc(around[max(len(around)-depth, 0):], func(step model.Step) bool { return IsName(step.Key()) }) &&
-		!model.HoldsLabels(key.Parent()) && !names().setting.MatchString(key.Last().Key()) && !names().reference.MatchString(key.Last().Key()) &&
+		!model.HoldsLabels(key.Parent()) && !settingName().MatchString(key.Last().Key()) && !referenceName().MatchString(key.Last().Key()) &&
 		model.TypeOf(t(key)) != model.TypeBoolean
 }

@@ -13,6 +13,7 @@ import (
 	"helm-tweak/render"
 	"helm-tweak/render/fields"
 	"helm-tweak/render/internal/kube"
+	"helm-tweak/render/internal/spelling"
 )
 
 // shortest is the length below which a secret is only hidden in its own place:
@@ -33,6 +34,7 @@ type Redactor struct {
 	values  tree
 	origins []model.Values // of the layers that are secret
 	data    []string       // of the rendered Secrets, decoded
+	named   []string       // the values that stand under a name for a secret
 	known   []string       // the spellings to hide in any text, longest first
 	words   []string       // those to hide only as whole words
 	short   []string       // those to hide only as whole words of a message
@@ -97,8 +99,12 @@ func (r *Redactor) search(values, defaults model.Values, public string) {
 		// What a stronger layer overrides would have gone to the same place. A Secret
 		// often holds a user's or a database's name too, which the objects' names give away.
 		held := r.inData(text, 2*shortest) || key.UpToList().Equal(key) && r.inData(textOf(r.values(key)), 2*shortest)
-		if t.marks(key) || t.inSection(key, 1) || held && !strings.Contains(public, text) {
+		named := t.marks(key) || t.inSection(key, 1)
+		if named || held && !strings.Contains(public, text) {
 			r.learn(value)
+		}
+		if named && !strings.Contains(text, "\n") {
+			r.named = append(r.named, text)
 		}
 	}
 }
@@ -206,7 +212,7 @@ func (r *Redactor) fromSecretLayer(key model.Path, value any) bool {
 }
 
 // reference matches what stands for a variable's value until a tool or the kubelet puts that in.
-var reference = lazy(`\$\{\w+\}|\$\(\w+\)`)
+var reference = spelling.Pattern(`\$\{\w+\}|\$\(\w+\)`)
 
 // IsSecret reports whether a value that stands at a values key is or holds a
 // secret, for any reason. An empty value holds none, and nor does a reference
@@ -232,6 +238,15 @@ func (r *Redactor) IsSecret(key model.Path, value any) bool {
 func (r *Redactor) Hides(key model.Path) bool {
 	text := textOf(r.values(key))
 	return r.covers(r.values, key) || r.Text(text) != text
+}
+
+// IsCredential reports whether a text is a secret in its own right: by its
+// content, by the name that it has among the values, or as all that an entry of a
+// Secret holds. A word that only comes from a secret layer, or stands somewhere
+// in a file that a Secret holds, is none.
+func (r *Redactor) IsCredential(text string) bool {
+	return Text(text) != text || slices.ContainsFunc(r.named, func(named string) bool { return strings.Contains(text, named) }) ||
+		slices.ContainsFunc(r.data, func(data string) bool { return strings.TrimSpace(data) == text })
 }
 
 // Knows reports whether a text holds one of the release's secrets.

@@ -1,14 +1,18 @@
 package secret
 
-import "strings"
+import (
+	"strings"
+
+	"helm-tweak/render/internal/spelling"
+)
 
 var (
 	// A name, then = or a colon; or the name and value of a variable in the flow style.
-	assignment = lazy(`name["']?\s*:\s*["']?([\w.-]+)["']?\s*,\s*["']?value["']?\s*:\s*|([\w.-]+)\\?["']?\s*[:=]\s*`)
+	assignment = spelling.Pattern(`name["']?\s*:\s*["']?([\w.-]+)["']?\s*,\s*["']?value["']?\s*:\s*|([\w.-]+)\\?["']?\s*[:=]\s*`)
 	// That a secret is empty may be the very thing to report.
-	harmless      = lazy(`^(["']?\*\*\*|(true|false|null|""|''|\$\(\w+\))([\s,}\]]|["']?$))`)
-	assignedValue = lazy(`^("([^"\\\n]|\\.)*"|'[^'\n]*'|[^\s{\[|>].*)`)
-	quoted        = lazy("'[^']{2,}'|\"[^\"]{2,}\"|`[^`]{2,}`")
+	harmless      = spelling.Pattern(`^(["']?\*\*\*|(true|false|null|""|''|\$\(\w+\))([\s,}\]]|["']?$))`)
+	assignedValue = spelling.Pattern(`^("([^"\\\n]|\\.)*"|'[^'\n]*'|[^\s{\[|>].*)`)
+	quoted        = spelling.Pattern("'[^']{2,}'|\"[^\"]{2,}\"|`[^`]{2,}`")
 )
 
 // Text hides what any text shows to be secret by itself: what is assigned to a

@@ -53,9 +53,6 @@ func New(chart *render.Chart, options render.Options, user model.Values, crds []
 	return b
 }
 
-// Chart returns the chart that the book is about.
-func (b *KeyIndex) Chart() *render.Chart { return b.chart }
-
 // Close ends the work in hand.
 func (b *KeyIndex) Close() { b.workers.close() }
 

@@ -1,7 +1,6 @@
 package shape
 
 import (
-	"encoding/base64"
 	"fmt"
 	"regexp"
 	"slices"
@@ -11,6 +10,7 @@ import (
 	"helm-tweak/model"
 	"helm-tweak/render"
 	"helm-tweak/render/fields"
+	"helm-tweak/render/trial"
 )
 
 // A form is a way to make a key show where it lands.
@@ -52,7 +52,7 @@ const (
 	firstNumber  = 61000 // the markers are valid ports, and no numbers that charts print
 )
 
-var markers = regexp.MustCompile(`(?i)zq(\d{4})qz|\b(6[123]\d{3})\b`)
+var markers = regexp.MustCompile(`(?i)zq\d{4}qz|\b6[123]\d{3}\b`)
 
 // way returns the path from a key that has a value now to marker n.
 func (f form) way(n int, now any) model.Path {
@@ -123,30 +123,14 @@ type sighting struct {
 }
 
 // sightings finds the markers in the manifests, by their numbers.
-func (p *prober) sightings(t *trial) map[int][]sighting {
+func (p *prober) sightings(t *batchRender) map[int][]sighting {
 	found := map[int][]sighting{}
-	for i, m := range t.result.Manifests {
-		if m.Broken || p.unmarked[m] {
-			continue
-		}
-		outline := p.outline(m)
-		for scalar := range outline.All() {
-			text := scalar.Text
-			if data, err := base64.StdEncoding.DecodeString(text); m.Kind == "Secret" && err == nil {
-				text += " " + string(data)
-			}
-			last := -1
-			for _, match := range markersIn(text + " " + scalar.Path.Last().Key()) {
-				n, _ := strconv.Atoi(match[1] + match[2])
-				n %= firstNumber
-				if n >= len(t.batch) || (match[2] != "") != (t.batch[n].forms[0] == asNumber) {
-					continue
-				}
-				if n != last {
-					line, _ := outline.Lines(scalar.Path)
-					found[n], last = append(found[n], sighting{render.Line{Manifest: i, Line: line}, scalar.Path, match[0] == scalar.Text, lineWith(text, match[0])}), n
-				}
-			}
+	search := trial.Search{Markers: markersIn, Skip: func(m *render.Manifest) bool { return m.Broken || p.unmarked[m] }, Outline: p.outline}
+	for _, l := range search.In(t.result) {
+		digits := strings.Trim(l.Marker, "zqZQ")
+		n, _ := strconv.Atoi(digits)
+		if n %= firstNumber; n < len(t.batch) && (digits == l.Marker) == (t.batch[n].forms[0] == asNumber) {
+			found[n] = append(found[n], sighting{l.At, l.Field, l.Whole, lineWith(l.Text, l.Marker)})
 		}
 	}
 	return found
@@ -159,11 +143,11 @@ func lineWith(text, marker string) string {
 	return markers.ReplaceAllString(before[strings.LastIndexByte(before, '\n')+1:]+marker+after, Marker)
 }
 
-func markersIn(text string) [][]string {
+func markersIn(text string) []string {
 	if !slices.ContainsFunc([]string{"zq", "ZQ", "61", "62", "63"}, func(part string) bool { return strings.Contains(text, part) }) {
 		return nil // the pattern is slow on a dashboard
 	}
-	return markers.FindAllStringSubmatch(text, -1)
+	return markers.FindAllString(text, -1)
 }
 
 // followed returns the fields that the trace says a value feeds or, failing

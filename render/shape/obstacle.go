@@ -17,7 +17,7 @@ import (
 const mostChanges = 10
 
 // advance prepares a target for another trial, and reports whether one is worth it.
-func (p *prober) advance(t *trial, goal *target) bool {
+func (p *prober) advance(t *batchRender, goal *target) bool {
 	var change []Setting
 	switch cause := p.failureCause(t, goal); {
 	case cause.demands != nil:
@@ -73,7 +73,7 @@ type cause struct {
 	narrowing int       // by how much to shrink the batch
 }
 
-func (p *prober) failureCause(t *trial, goal *target) cause {
+func (p *prober) failureCause(t *batchRender, goal *target) cause {
 	c := cause{narrowing: 1}
 	for _, f := range t.failures {
 		if !p.mayRead(f.Template, goal.Key) {
@@ -119,7 +119,7 @@ func (p *prober) mayRead(template string, key model.Path) bool {
 }
 
 // culprit returns the marked target at or nearest above a key, or nil.
-func (t *trial) culprit(key model.Path) *target {
+func (t *batchRender) culprit(key model.Path) *target {
 	for n := len(key); n > 0; n-- {
 		below := n < len(key) && !markers.MatchString(key[n:].String()) && !key[n].IsIndex()
 		if t.marked[key[:n].String()] && !below {
@@ -131,7 +131,7 @@ func (t *trial) culprit(key model.Path) *target {
 
 // obstacle returns the values to change so that a key gets further. Foreign says
 // that the trial itself put one in its way, for the sake of another key.
-func (p *prober) obstacle(t *trial, goal *target) (change []Setting, foreign bool) {
+func (p *prober) obstacle(t *batchRender, goal *target) (change []Setting, foreign bool) {
 	isRead := t.trace.Use(goal.Key).Read
 	var on *Setting // switching something off is the last resort
 	for _, key := range t.trace.Obstacles(goal.Key) {
@@ -160,7 +160,7 @@ func (p *prober) obstacle(t *trial, goal *target) (change []Setting, foreign boo
 
 // switchesAbove returns the switches that are off in the nearest map around a
 // key that has any, for when the analysis has lost the way to a read.
-func (p *prober) switchesAbove(t *trial, goal *target) []Setting {
+func (p *prober) switchesAbove(t *batchRender, goal *target) []Setting {
 	for n := len(goal.Key) - 1; n > 0; n-- {
 		var changes []Setting
 		around := p.book.At(t.effective, goal.Key[:n])

@@ -67,7 +67,7 @@ func (p *prober) probe(keys []Shape, mostRenders int) error {
 		if p.renders > mostRenders {
 			return ErrUnfinished
 		}
-		var t trial
+		var t batchRender
 		pending = t.pack(pending)
 		if err := p.render(&t); err != nil {
 			return err
@@ -100,8 +100,8 @@ func (p *prober) surroundings(key model.Path) []Setting {
 	return made
 }
 
-// A trial is one render of a batch.
-type trial struct {
+// A batchRender is one render of a batch.
+type batchRender struct {
 	batch   []*target
 	changes map[string]Setting // by key
 	marked  map[string]bool    // the keys that have a marker
@@ -115,7 +115,7 @@ type trial struct {
 // pack fills the batch with targets that cannot get in each other's way, and
 // returns the rest. Those that need no switch go first and by themselves, so
 // that they land where they do with the values as they are.
-func (t *trial) pack(pending []*target) (rest []*target) {
+func (t *batchRender) pack(pending []*target) (rest []*target) {
 	t.changes, t.marked = map[string]Setting{}, map[string]bool{}
 	plain := slices.ContainsFunc(pending, func(goal *target) bool { return len(goal.changes) == 0 })
 	families, room := map[string]bool{}, largestBatch // whether a map's one target is apart
@@ -135,7 +135,7 @@ func (t *trial) pack(pending []*target) (rest []*target) {
 	return rest
 }
 
-func (t *trial) clashes(goal *target) bool {
+func (t *batchRender) clashes(goal *target) bool {
 	for _, c := range goal.changes {
 		other, changed := t.changes[c.Key.String()]
 		if _, inBatch := t.marked[c.Key.String()]; changed && !model.Equal(other.Value, c.Value) || !changed && inBatch {
@@ -159,7 +159,7 @@ func with(user, effective model.Values, key model.Path, value any) (model.Values
 	return model.With(user, key.UpToList(), unit), effective
 }
 
-func (p *prober) render(t *trial) error {
+func (p *prober) render(t *batchRender) error {
 	p.wait()
 	if err := p.learnBase(); err != nil {
 		return err
@@ -185,7 +185,7 @@ func (p *prober) render(t *trial) error {
 	if err != nil {
 		return err
 	}
-	t.failures = slices.DeleteFunc(failures(t.result), func(f *render.Failure) bool { return p.failing[f.Error()] || path.Base(f.Template) == "NOTES.txt" })
+	t.failures = slices.DeleteFunc(t.result.Failures(), func(f *render.Failure) bool { return p.failing[f.Error()] || path.Base(f.Template) == "NOTES.txt" })
 	for _, m := range t.result.Manifests { // Helm names only the first
 		if m.Broken && !p.unmarked[m] && !slices.ContainsFunc(t.failures, func(f *render.Failure) bool { return f.Manifest == m }) {
 			t.failures = append(t.failures, &render.Failure{Template: m.Template})
@@ -209,7 +209,7 @@ func (p *prober) learnBase() error {
 			return err
 		}
 		again = false
-		for _, f := range failures(result) {
+		for _, f := range result.Failures() {
 			if demand, ok := p.demand(f, p.effective); ok {
 				p.user, p.effective = with(p.user, p.effective, demand.Key, demand.Value)
 				p.demands, again = append(p.demands, demand), true
@@ -217,7 +217,7 @@ func (p *prober) learnBase() error {
 		}
 	}
 	p.failing, p.unmarked = map[string]bool{}, map[*render.Manifest]bool{}
-	for _, f := range failures(result) {
+	for _, f := range result.Failures() {
 		p.failing[f.Error()] = true
 	}
 	for _, m := range result.Manifests {
@@ -226,15 +226,8 @@ func (p *prober) learnBase() error {
 	return nil
 }
 
-func failures(result *render.Result) []*render.Failure {
-	if result.Failure == nil {
-		return nil
-	}
-	return append([]*render.Failure{result.Failure}, result.Others...)
-}
-
 // land records where target n landed, and reports whether that is the last word.
-func (p *prober) land(t *trial, n int, seen []sighting) bool {
+func (p *prober) land(t *batchRender, n int, seen []sighting) bool {
 	goal := t.batch[n]
 	way := goal.forms[0].way(n, nil)
 	// A marker may be hashed, or only tested. In company that may be another's doing.
@@ -298,11 +291,11 @@ func withoutParts(landings []Landing) []Landing {
 }
 
 // isAlone reports whether no sibling was marked with a target.
-func (t *trial) isAlone(goal *target) bool { return goal.apart || len(t.batch) == 1 }
+func (t *batchRender) isAlone(goal *target) bool { return goal.apart || len(t.batch) == 1 }
 
 // conditions returns the values that were tested on the way to a line. Opened
 // says that another key's marker is among them.
-func (p *prober) conditions(t *trial, key model.Path, line render.Line) (conditions []Setting, opened bool) {
+func (p *prober) conditions(t *batchRender, key model.Path, line render.Line) (conditions []Setting, opened bool) {
 	tested := t.trace.Origin(line).Switches
 	slices.Reverse(tested)
 	for _, sub := range p.book.subcharts {

@@ -95,7 +95,7 @@ func passing(t *testing.T, dir string, chart *render.Chart) map[string]model.Val
 		if err != nil {
 			t.Fatal(err)
 		}
-		findings, err := check.New(chart, r, check.Config{}).CheckStack(t.Context(), model.NewStack(model.Layers{{Name: name, Document: doc}}, chart), result)
+		findings, err := check.New(chart, r, check.Config{}).Check(t.Context(), model.NewStack(model.Layers{{Name: name, Document: doc}}, chart), result)
 		if err == nil && !slices.ContainsFunc(findings, func(f check.Finding) bool { return f.Severity == check.Error }) {
 			files[name] = doc.Values()
 		}
@@ -106,7 +106,7 @@ func passing(t *testing.T, dir string, chart *render.Chart) map[string]model.Val
 type tally struct{ charts, typed, offered, foreign, refused, files, accepted int }
 
 func (sum *tally) measure(t *testing.T, dir string) {
-	chart, err := render.Load(dir)
+	chart, err := render.LoadOptions{}.Load(dir)
 	if err != nil {
 		t.Skip(err)
 	}

@@ -10,11 +10,6 @@ import (
 	"helm-tweak/render/fields"
 )
 
-// A Renderer is the part of a *render.Renderer that a trial uses.
-type Renderer interface {
-	Render(context.Context, model.Values) (*render.Result, error)
-}
-
 // A Landing is a scalar of the output that holds a marker, in its text or in its key.
 type Landing struct {
 	Manifest *render.Manifest
@@ -23,13 +18,13 @@ type Landing struct {
 	Marker   string
 	// Whole says that the scalar is the marker and nothing else.
 	Whole bool
-	// Text is the scalar's text. That of a Secret's data is followed by what it encodes.
+	// Text is the scalar's text, decoded if that is how a Secret holds the marker.
 	Text string
 }
 
 // Landings renders values that hold a marker, and returns where it lands. A
 // failed render gives the landings in what did render. The error is the renderer's.
-func Landings(ctx context.Context, r Renderer, user model.Values, marker string) ([]Landing, error) {
+func Landings(ctx context.Context, r *render.Renderer, user model.Values, marker string) ([]Landing, error) {
 	result, err := r.Render(ctx, user)
 	if err != nil {
 		return nil, err
@@ -37,17 +32,17 @@ func Landings(ctx context.Context, r Renderer, user model.Values, marker string)
 	return Find(result, marker), nil
 }
 
-// Find returns where a marker stands in a result.
+// Find returns where a marker stands in a result, as it is or in upper case,
+// which a chart may make of it for the name of a variable.
 func Find(result *render.Result, marker string) []Landing {
-	return Search{
-		Skip: func(m *render.Manifest) bool { return m.Kind != "Secret" && !strings.Contains(m.Text, marker) },
-		Markers: func(text string) []string {
-			if strings.Contains(text, marker) {
-				return []string{marker}
-			}
-			return nil
-		},
-	}.In(result)
+	upper := strings.ToUpper(marker)
+	markers := func(text string) []string {
+		if strings.Contains(text, marker) || strings.Contains(text, upper) {
+			return []string{marker}
+		}
+		return nil
+	}
+	return Search{Markers: markers, Skip: func(m *render.Manifest) bool { return m.Kind != "Secret" && markers(m.Text) == nil }}.In(result)
 }
 
 // A Search looks for several markers at once, so that one render can try many keys.
@@ -71,13 +66,15 @@ func (s Search) In(result *render.Result) (found []Landing) {
 		}
 		for scalar := range s.Outline(m).All() {
 			text := scalar.Text
-			if m.Kind == "Secret" {
+			markers := s.Markers(text + " " + scalar.Path.Last().Key())
+			if len(markers) == 0 && m.Kind == "Secret" {
 				if data, err := base64.StdEncoding.DecodeString(text); err == nil {
-					text += " " + string(data)
+					text = string(data)
+					markers = s.Markers(text)
 				}
 			}
 			previous := ""
-			for _, marker := range s.Markers(text + " " + scalar.Path.Last().Key()) {
+			for _, marker := range markers {
 				if marker != previous {
 					line, _ := scalar.Lines()
 					found = append(found, Landing{m, render.Line{Manifest: i, Line: line}, scalar.Path, marker, marker == scalar.Text, text})

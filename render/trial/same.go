@@ -27,7 +27,16 @@ import (
 //
 // Two failures are the same if what did render is. That proves little about
 // what did not.
-func Same(a, b *render.Result) bool {
+func Same(a, b *render.Result) bool { return same(a, b, object.equals) }
+
+// SameButDigests is Same for asking whether a value has any effect of its own.
+// A chart that puts a checksum of all its values on a pod gives every key that
+// one. It does restart the pod, so this is no test of whether an edit is harmless.
+func SameButDigests(a, b *render.Result) bool {
+	return same(a, b, func(x, y object) bool { return x.Kind == y.Kind && linesDifferByDigests(x.Text, y.Text) || x.equals(y) })
+}
+
+func same(a, b *render.Result, equal func(x, y object) bool) bool {
 	if (a.Failure == nil) != (b.Failure == nil) {
 		return false
 	}
@@ -38,7 +47,7 @@ func Same(a, b *render.Result) bool {
 		return false
 	}
 	for _, o := range ours {
-		i := slices.IndexFunc(theirs, o.equals)
+		i := slices.IndexFunc(theirs, func(other object) bool { return equal(o, other) })
 		if i < 0 {
 			return false
 		}

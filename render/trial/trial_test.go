@@ -113,3 +113,12 @@ func TestLandings(t *testing.T) {
 		t.Errorf("got\n%swant\n%s", got, want)
 	}
 }
+
+func TestOnlySameCountsADigest(t *testing.T) {
+	r := start(t, "kind: A\nmetadata: {name: a-{{ toJson .Values | sha256sum | trunc 10 }}}\nlevel: {{ .Values.level }}")
+	of := func(user string) *render.Result { return must(r.Render(t.Context(), values(user))) }
+	base, unread, read := of("level: a"), of("{level: a, unread: 1}"), of("level: b")
+	if trial.Same(base, unread) || !trial.SameButDigests(base, unread) || trial.SameButDigests(base, read) {
+		t.Error("a digest must count for Same alone, and a value for both")
+	}
+}

@@ -2,13 +2,13 @@ package kube
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
+
+	"helm-tweak/render/internal/spelling"
 )
 
 // checkPodTemplate checks the template of a workload. Claims names the volumes
@@ -92,10 +92,9 @@ func checkPodNames(p *place, spec *corev1.PodSpec) {
 	}
 }
 
-var sysctlName = sync.OnceValue(func() *regexp.Regexp {
-	const part = `[a-z0-9]([-_a-z0-9]*[a-z0-9])?`
-	return regexp.MustCompile(`^` + part + `([./]` + part + `)*$`)
-})
+const sysctlPart = `[a-z0-9]([-_a-z0-9]*[a-z0-9])?`
+
+var sysctlName = spelling.Pattern(`^` + sysctlPart + `([./]` + sysctlPart + `)*$`)
 
 func checkPodSecurity(p *place, spec *corev1.PodSpec) {
 	if spec.HostPID && deref(spec.ShareProcessNamespace) {

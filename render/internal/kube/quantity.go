@@ -2,10 +2,8 @@ package kube
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -19,8 +17,8 @@ import (
 const longestQuantity = 100
 
 var (
-	numberAndUnit = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\d+(?:[.,]\d+)?|\.\d+)\s*([A-Za-z]*)$`) })
-	hugeExponent  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[eE][-+]?0*[1-9]\d{3,}$`) })
+	numberAndUnit = spelling.Pattern(`^(\d+(?:[.,]\d+)?|\.\d+)\s*([A-Za-z]*)$`)
+	hugeExponent  = spelling.Pattern(`[eE][-+]?0*[1-9]\d{3,}$`)
 )
 
 func decodeQuantity(p *place, value any) resource.Quantity {

@@ -1,4 +1,5 @@
-// Package spelling finds the word that a mistyped one was meant to be.
+// Package spelling matches texts: against patterns, and to the word that a
+// mistyped one was meant to be.
 package spelling
 
 import (

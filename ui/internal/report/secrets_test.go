@@ -24,7 +24,7 @@ extraArgs: ['--password="hunter2-c']
 extraObjects:
   - {apiVersion: v1, kind: Secret, metadata: {name: a}, data: {a: hunter2-d}}
 `
-	chart, err := render.Load("../../../testdata/cases/chart")
+	chart, err := render.LoadOptions{}.Load("../../../testdata/cases/chart")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -41,7 +41,7 @@ extraObjects:
 	if err != nil {
 		t.Fatal(err)
 	}
-	found, err := check.New(chart, renderer, check.Config{}).Check(t.Context(), model.Layers{{Document: document}}, result)
+	found, err := check.New(chart, renderer, check.Config{}).Check(t.Context(), model.NewStack(model.Layers{{Document: document}}, chart), result)
 	if err != nil || len(found) != 4 {
 		t.Fatalf("got %+v and %v", found, err)
 	}

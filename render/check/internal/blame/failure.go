@@ -9,6 +9,7 @@ import (
 	"helm-tweak/model"
 	"helm-tweak/render"
 	"helm-tweak/render/check/internal/probe"
+	"helm-tweak/render/trial"
 )
 
 // followsValues reports whether rendering with other values can tell the cause of a failure.
@@ -62,7 +63,7 @@ func (q inquiry) wholeArgument(c Cause) Cause {
 	for len(key) > 0 && model.TypeOf(probe.ValueAt(q.s.In.User, key)) != refused {
 		key = key.Parent()
 	}
-	if cure := model.Set(key, "x1"); len(key) > 0 && !key.Equal(c.Key) && q.cures(cure) {
+	if cure := model.Set(key, trial.Word); len(key) > 0 && !key.Equal(c.Key) && q.cures(cure) {
 		return curedBy(cure)
 	}
 	return c
@@ -77,7 +78,7 @@ func (q inquiry) failingText(c Cause) Cause {
 	var plain []model.Edit
 	for inner, value := range model.Walk(probe.ValueAt(q.s.In.User, c.Key)) {
 		if text, _ := value.(string); strings.Contains(text, "{{") {
-			plain = append(plain, model.Set(c.Key.Join(inner...), "x1"))
+			plain = append(plain, model.Set(c.Key.Join(inner...), trial.Word))
 		}
 	}
 	if plain == nil || q.outcome(plain...) == probe.Persists {

@@ -148,5 +148,5 @@ func (p *Prover) likeness(rule string, key model.Path, place int, fix finding.Pr
 // home identifies the layer that sets a key, since another may refuse the same edit.
 func (p *Prover) home(key model.Path) string {
 	layer, set := p.lab.Setter(key)
-	return fmt.Sprintf("%q %t %t", layer.String(), set, layer.Writable())
+	return fmt.Sprintf("%#v %t %t", layer.ID(), set, layer.Writable())
 }

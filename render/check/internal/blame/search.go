@@ -8,6 +8,7 @@ import (
 	"helm-tweak/render/check/internal/finding"
 	"helm-tweak/render/check/internal/probe"
 	"helm-tweak/render/internal/kube"
+	"helm-tweak/render/trial"
 )
 
 // mostGuesses bounds the renders spent on ranked candidates before bisecting.
@@ -162,7 +163,7 @@ func (q inquiry) turnsOn(n probe.Node, without *probe.Observation) bool {
 
 // perturb renders again with another value at the key, to see whether the symptom follows it.
 func (q inquiry) perturb(c candidate) (Cause, bool) {
-	other := probe.Another(c.Value)
+	other := trial.Another(c.Value)
 	if q.s.Fault == kube.Unknown || q.s.Fault == kube.BadKey || !model.IsLeaf(c.Value) {
 		other = nil
 	}

@@ -1,20 +1,19 @@
 package blame
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"helm-tweak/model"
 	"helm-tweak/render"
 	"helm-tweak/render/check/internal/probe"
+	"helm-tweak/render/internal/spelling"
 )
 
 // mostTracedLines bounds the lines of one field whose origins are asked for.
 const mostTracedLines = 200
 
-var dottedWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[A-Za-z][\w-]*(\.[A-Za-z][\w-]*)*`) })
+var dottedWord = spelling.Pattern(`[A-Za-z][\w-]*(\.[A-Za-z][\w-]*)*`)
 
 // tracedKeys returns the keys that the engine ties to the symptom, likeliest
 // first, and those that a chart's own error message names.

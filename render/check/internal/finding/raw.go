@@ -15,6 +15,10 @@ type Raw struct {
 	// Strays are other keys that the same mistake brought about.
 	Strays []model.Path
 
+	// Subjects are what it is about, such as a misspelt name. Its message shows
+	// them even if they stand in a Secret, unless they are credentials themselves.
+	Subjects []string
+
 	Shown    []any // the rendered values that its texts may spell
 	Indirect bool  // its key only switches the faulty part on
 	Mistyped bool  // its whole value has the wrong type for the field

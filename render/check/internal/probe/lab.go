@@ -14,6 +14,7 @@ import (
 	"helm-tweak/model"
 	"helm-tweak/render"
 	"helm-tweak/render/check/internal/finding"
+	"helm-tweak/render/trial"
 )
 
 // A Renderer is the part of a *render.Renderer that a check uses.
@@ -88,7 +89,7 @@ func (l *Lab) Traced(list func(*render.Trace) []model.Path) func(model.Path) boo
 // the same while a value is being typed, and changes when a block comes or goes.
 func (l *Lab) Shape() int {
 	if l.lines == 0 {
-		l.lines = LineCount(l.Base.Result)
+		l.lines = trial.LineCount(l.Base.Result)
 	}
 	return l.lines
 }

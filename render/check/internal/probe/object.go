@@ -72,6 +72,8 @@ type Sign struct {
 	Paired bool
 	// Secret marks a field that holds a secret, though neither its name nor its object says so.
 	Secret bool
+	// Subjects are the names in a longer text that the message is about.
+	Subjects []string
 	// Supply is the value that the absent field needs.
 	Supply any
 	// First and Last are its lines in the manifest, if they are not those of the field.

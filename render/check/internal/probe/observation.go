@@ -76,7 +76,7 @@ func (l *Lab) observe(user model.Values, result *render.Result) *Observation {
 		}
 	}
 	// What a failed template would have made cannot be missed.
-	whole := !slices.ContainsFunc(failuresOf(result), func(f *render.Failure) bool { return f.Kind != render.FailureSchema })
+	whole := !slices.ContainsFunc(result.Failures(), func(f *render.Failure) bool { return f.Kind != render.FailureSchema })
 	for _, d := range l.observer.Detectors {
 		if d.Relate != nil && whole {
 			for _, s := range d.Relate(o.Objects) {
@@ -144,12 +144,5 @@ func (l *Lab) customSigns(resource Rendered, objects []Rendered) []*Sign {
 
 // cutShort reports whether a manifest is what a template had written when it failed.
 func cutShort(result *render.Result, m *render.Manifest) bool {
-	return m.Broken && !slices.ContainsFunc(failuresOf(result), func(f *render.Failure) bool { return f.Kind == render.FailureYAML && f.Manifest == m })
-}
-
-func failuresOf(result *render.Result) []*render.Failure {
-	if result.Failure == nil {
-		return nil
-	}
-	return append([]*render.Failure{result.Failure}, result.Others...)
+	return m.Broken && !slices.ContainsFunc(result.Failures(), func(f *render.Failure) bool { return f.Kind == render.FailureYAML && f.Manifest == m })
 }

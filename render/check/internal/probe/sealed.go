@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"helm-tweak/model"
+	"helm-tweak/render/trial"
 )
 
 // Sealed reports whether SOPS has encrypted one of the layers.
@@ -73,7 +74,7 @@ func standIn(value, fallback any, odd bool) any {
 		guess = 1.0
 	}
 	if odd {
-		return Another(guess)
+		return trial.Another(guess)
 	}
 	if !IsEmpty(fallback) && SameType(guess, fallback) {
 		return fallback

@@ -106,7 +106,7 @@ func (s *Symptom) LosesObject(other *Observation) bool {
 // failureSymptoms returns the failures of a render, but for those that one of
 // the objects' symptoms explains better.
 func failureSymptoms(result *render.Result, others []*Symptom) (symptoms []*Symptom) {
-	for _, failure := range failuresOf(result) {
+	for _, failure := range result.Failures() {
 		newSymptom := func(rule, message, kind string) *Symptom {
 			s := &Symptom{Sign: &Sign{Problem: kube.Problem{Rule: rule, Message: message}}, Failure: failure, kind: rule + " " + kind}
 			s.ID = s.kind + "\x00" + message

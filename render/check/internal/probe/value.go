@@ -85,21 +85,6 @@ func SameType(value, fallback any) bool {
 	return fallback == nil || model.TypeOf(value) == model.TypeOf(fallback)
 }
 
-// Another returns a value of the same type that a template would tell apart.
-func Another(value any) any {
-	switch v := value.(type) {
-	case bool:
-		return !v
-	case float64, int64:
-		return 7.0
-	case []any:
-		return []any{"x1"}
-	case model.Values:
-		return model.Values{"x1": "x1"}
-	}
-	return "x1"
-}
-
 // LineOf returns a line of a text, counted from 1, or "".
 func LineOf(text string, number int) string {
 	for line := range strings.Lines(text) {

@@ -14,6 +14,7 @@ import (
 	"helm-tweak/render/check/internal/finding"
 	"helm-tweak/render/check/internal/probe"
 	"helm-tweak/render/internal/kube"
+	"helm-tweak/render/internal/spelling"
 )
 
 var embeddedRule = Rule{
@@ -42,9 +43,9 @@ var soundIn = map[language][]string{languageJSON: {"1"}, languageYAML: {"1"}, la
 
 var (
 	// jsonStart matches text that can only have been meant as JSON.
-	jsonStart = lazyPattern(`^\s*(\[\s*)?\{\s*"[^"\n]*"\s*:`)
+	jsonStart = spelling.Pattern(`^\s*(\[\s*)?\{\s*"[^"\n]*"\s*:`)
 	// runTimeTemplate matches a line that a template engine in the container will replace.
-	runTimeTemplate = lazyPattern(`(?m)^\s*(\{\{|\{%|<%|\$\{?\w+\}?\s*$)`)
+	runTimeTemplate = spelling.Pattern(`(?m)^\s*(\{\{|\{%|<%|\$\{?\w+\}?\s*$)`)
 )
 
 // languageOf returns the language that a string is meant in, or "".

@@ -52,9 +52,9 @@ func brokenQuery(o *kube.Object, t probe.Text) *probe.Sign {
 }
 
 var (
-	queryString = lazyPattern("\"(\\\\.|[^\"\\\\])*\"|'(\\\\.|[^'\\\\])*'|`[^`]*`|#.*")
+	queryString = spelling.Pattern("\"(\\\\.|[^\"\\\\])*\"|'(\\\\.|[^'\\\\])*'|`[^`]*`|#.*")
 	// otherDialect matches, outside strings, a variable for a later step, or the pipeline or line filter of Loki's LogQL.
-	otherDialect = lazyPattern(`[$|]|\{\{|\}\s*![=~]\s*""|bytes_(over_time|rate)`)
+	otherDialect = spelling.Pattern(`[$|]|\{\{|\}\s*![=~]\s*""|bytes_(over_time|rate)`)
 )
 
 // queryFault says where and how a query breaks, or returns "".
@@ -83,7 +83,7 @@ func queryFault(query string) string {
 	return fmt.Sprintf("at its line %d, column %d: %s", strings.Count(before, "\n")+1, utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:])+1, message)
 }
 
-var bareLabelValue = lazyPattern(`[{,]\s*\w+\s*(?:=~|!~|!=|=)\s*([\w./-]+)\s*`)
+var bareLabelValue = spelling.Pattern(`[{,]\s*\w+\s*(?:=~|!~|!=|=)\s*([\w./-]+)\s*`)
 
 // queryRepairs puts quotes around the label values that have none.
 func queryRepairs(query string) (repairs []repair) {

@@ -9,6 +9,7 @@ import (
 
 	"helm-tweak/model"
 	"helm-tweak/render/check/internal/probe"
+	"helm-tweak/render/internal/spelling"
 )
 
 func tomlError(text string) (toml.ParseError, bool) {
@@ -17,7 +18,7 @@ func tomlError(text string) (toml.ParseError, bool) {
 }
 
 // bareVariable matches a value that a step in the container fills in before the file is read.
-var bareVariable = lazyPattern(`(?m)(^|[=\[,])\s*(\$[{(\w]|\{\{|\{%|<%|%\w+%|__\w+__|@\w+@)`)
+var bareVariable = spelling.Pattern(`(?m)(^|[=\[,])\s*(\$[{(\w]|\{\{|\{%|<%|%\w+%|__\w+__|@\w+@)`)
 
 // mostTOMLDepth bounds the brackets and dots of one line, since the parser's cost is their square.
 const mostTOMLDepth = 2000
@@ -39,7 +40,7 @@ func tomlFault(t probe.Text) string {
 	return where + ": " + broken.Message
 }
 
-var bareText = lazyPattern(`^\s*[\w.-]+\s*=\s*([^\s"'\[{#\\]([^"#\\\r\n]*[^\s"#\\])?)\s*(#.*\n?)?$`)
+var bareText = spelling.Pattern(`^\s*[\w.-]+\s*=\s*([^\s"'\[{#\\]([^"#\\\r\n]*[^\s"#\\])?)\s*(#.*\n?)?$`)
 
 // tomlRepairs puts quotes around the values that are text without them, and lowers True and False.
 func tomlRepairs(text string) (repairs []repair) {

@@ -11,6 +11,8 @@ import (
 	"helm-tweak/render"
 	"helm-tweak/render/check/internal/finding"
 	"helm-tweak/render/check/internal/probe"
+	"helm-tweak/render/internal/spelling"
+	"helm-tweak/render/trial"
 )
 
 var noEffectRule = Rule{
@@ -38,7 +40,7 @@ func stuckSwitches(p *Pass) {
 			if trace == nil {
 				return nil
 			}
-			if use := trace.Use(n.Key); len(use.Blocks)+len(use.Lines) == 0 || !probe.SameOutput(p.Base.Result, p.Probe(p.Base, model.Set(n.Key, true)).Result) {
+			if use := trace.Use(n.Key); len(use.Blocks)+len(use.Lines) == 0 || !trial.SameButDigests(p.Base.Result, p.Probe(p.Base, model.Set(n.Key, true)).Result) {
 				return nil
 			}
 			return warning(n.Key, "the chart tests this through default, which takes false for unset, so it stays switched on")
@@ -102,9 +104,9 @@ func fieldsOfZeros(p *Pass, zeros []model.Path) (found []finding.Raw) {
 
 var (
 	// helmAction matches an action that reads one of Helm's objects, or calls a template by name.
-	helmAction = lazyPattern(`[\s({$-]\.(Release\.(Name|Namespace|Service|Revision)|Chart\.[A-Z]|Capabilities\.|Files\.Get|Values\.(\w+))|\b(?:include|template)\s+("[^"]+")`)
+	helmAction = spelling.Pattern(`[\s({$-]\.(Release\.(Name|Namespace|Service|Revision)|Chart\.[A-Z]|Capabilities\.|Files\.Get|Values\.(\w+))|\b(?:include|template)\s+("[^"]+")`)
 	// escapedAction matches the ways to keep braces from tpl.
-	escapedAction = lazyPattern("\\{\\{-?\\s*(print\\w*\\s+)?[`\"]")
+	escapedAction = spelling.Pattern("\\{\\{-?\\s*(print\\w*\\s+)?[`\"]")
 )
 
 // isForHelm reports whether an action is one for this chart. Grafana has .Values too, and Alertmanager has template.

@@ -13,6 +13,7 @@ import (
 	"helm-tweak/render/check/internal/finding"
 	"helm-tweak/render/check/internal/probe"
 	"helm-tweak/render/internal/kube"
+	"helm-tweak/render/internal/spelling"
 )
 
 // shadowedVariables finds a variable that a later one of the same name replaces.
@@ -40,7 +41,7 @@ func shadowedVariables(o probe.Rendered) (signs []*probe.Sign) {
 	return signs
 }
 
-var variableReference = lazyPattern(`\$\$|\$\(([^()]+)\)`)
+var variableReference = spelling.Pattern(`\$\$|\$\(([^()]+)\)`)
 
 // references returns the names that the kubelet looks up in a text. $$ escapes one.
 func references(text string) (names []string) {

@@ -11,6 +11,7 @@ import (
 	"helm-tweak/render/check/internal/finding"
 	"helm-tweak/render/check/internal/probe"
 	"helm-tweak/render/internal/kube"
+	"helm-tweak/render/internal/spelling"
 )
 
 func placeholderRule(declared tokens) Rule {
@@ -106,8 +107,8 @@ func suspectTexts(s *probe.Symptom, c blame.Cause) (texts []string) {
 }
 
 var (
-	tokenInside = lazyPattern(`__[A-Za-z]\w*__|\$\{[A-Za-z_][^{}\s]*\}|\$\(?[A-Z][A-Z0-9_]{2,}|#\{\w[\w.]*\}|<[A-Z][A-Z0-9_-]+>|@@?[A-Z]\w+@|%[A-Z]\w+%`)
-	tokenWord   = lazyPattern(`(^|[\s"])([A-Z][A-Z0-9]+(_[A-Z0-9]+)+|CHANGEME|PLACEHOLDER|REPLACEME|TODO|TBD)($|[\s"])`)
+	tokenInside = spelling.Pattern(`__[A-Za-z]\w*__|\$\{[A-Za-z_][^{}\s]*\}|\$\(?[A-Z][A-Z0-9_]{2,}|#\{\w[\w.]*\}|<[A-Z][A-Z0-9_-]+>|@@?[A-Z]\w+@|%[A-Z]\w+%`)
+	tokenWord   = spelling.Pattern(`(^|[\s"])([A-Z][A-Z0-9]+(_[A-Z0-9]+)+|CHANGEME|PLACEHOLDER|REPLACEME|TODO|TBD)($|[\s"])`)
 )
 
 // symptomHint continues a message about a value that looks like an undeclared token.

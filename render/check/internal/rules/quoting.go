@@ -9,6 +9,7 @@ import (
 	"helm-tweak/render"
 	"helm-tweak/render/check/internal/finding"
 	"helm-tweak/render/check/internal/probe"
+	"helm-tweak/render/trial"
 )
 
 var quotingRule = Rule{
@@ -69,8 +70,8 @@ func swallowedByDefault(p *Pass) {
 			// As a string the value gets past default, which shows what took its place.
 			spelt := fmt.Sprint(n.Value)
 			fix := quote(n.Key, spelt, false)
-			changes, _ := probe.ChangedLines(p.Base.Result, p.Probe(p.Base, fix.Edits...).Result)
-			if !slices.ContainsFunc(changes, func(c probe.LineChange) bool {
+			changes, _ := trial.ChangedLines(p.Base.Result, p.Probe(p.Base, fix.Edits...).Result)
+			if !slices.ContainsFunc(changes, func(c trial.LineChange) bool {
 				replaced := strings.Trim(c.Before[commonPrefix(c.Before, c.After):], `"' `)
 				return probe.CountWord(c.After, spelt) > probe.CountWord(c.Before, spelt) && replaced != ""
 			}) {

@@ -11,15 +11,16 @@ import (
 	"helm-tweak/render/check/internal/finding"
 	"helm-tweak/render/check/internal/probe"
 	"helm-tweak/render/internal/kube"
+	"helm-tweak/render/internal/spelling"
 	"helm-tweak/render/secret"
 )
 
 // spacedFlag matches a flag, a space and more. A flag of one letter is left
 // out, since getopt takes the rest of the word for its value.
-var spacedFlag = lazyPattern(`^(--?[A-Za-z][\w.-]+) +(\S.*)$`)
+var spacedFlag = spelling.Pattern(`^(--?[A-Za-z][\w.-]+) +(\S.*)$`)
 
 // twoFlags matches a flag with its value, and then another flag.
-var twoFlags = lazyPattern(`^(--[A-Za-z][\w.-]+)=[^\s"'-][^\s"']* +(--[A-Za-z].*)$`)
+var twoFlags = spelling.Pattern(`^(--[A-Za-z][\w.-]+)=[^\s"'-][^\s"']* +(--[A-Za-z].*)$`)
 
 // takesFlags reports whether a flag's value is other flags, by its name.
 func takesFlags(flag string) bool {

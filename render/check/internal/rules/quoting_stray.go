@@ -14,6 +14,7 @@ import (
 	"helm-tweak/render/check/internal/finding"
 	"helm-tweak/render/check/internal/probe"
 	"helm-tweak/render/internal/kube"
+	"helm-tweak/render/internal/spelling"
 	"helm-tweak/render/secret"
 )
 
@@ -112,7 +113,7 @@ func doubled(text string) bool {
 }
 
 // inPairs matches a flag's value that stands between two quotes on each side.
-var inPairs = lazyPattern(`^(""[^"]+""|''[^']+''|"'[^"']+'"|'"[^"']+"')$`)
+var inPairs = spelling.Pattern(`^(""[^"]+""|''[^']+''|"'[^"']+'"|'"[^"']+"')$`)
 
 func mendQuotes(_ *probe.Inputs, s *probe.Symptom, c blame.Cause) []finding.Proposal {
 	text, ok := c.Value.(string)

@@ -17,7 +17,7 @@ func receiverInFile(_ *kube.Object, t probe.Text) *probe.Sign {
 	if field == nil {
 		return nil
 	}
-	return &probe.Sign{Paired: true, Evidence: name, Problem: kube.Problem{Message: fmt.Sprintf(
+	return &probe.Sign{Paired: true, Evidence: name, Subjects: []string{name}, Problem: kube.Problem{Message: fmt.Sprintf(
 		"in %s, %s names %s, which is not among the receivers, so Alertmanager refuses the file", kube.FieldName(t.Field), field, kube.Show(name))}}
 }
 

@@ -10,6 +10,7 @@ import (
 	"helm-tweak/model"
 	"helm-tweak/render/check/internal/finding"
 	"helm-tweak/render/check/internal/probe"
+	"helm-tweak/render/internal/spelling"
 )
 
 const unescapedMessage = "it has a character that a URL does not allow there, such as / ? # @ or %"
@@ -72,9 +73,9 @@ func passwordsInURLs(p *Pass) {
 }
 
 // wholeURL matches a URL with a user and a password. A port and a path before an @ are none.
-var wholeURL = lazyPattern(`^[a-z][a-z0-9+:]*://[\w.-]*:(\S+)@[\w.-]+(:\d+)?([/?,][^\s@]*)?$`)
+var wholeURL = spelling.Pattern(`^[a-z][a-z0-9+:]*://[\w.-]*:(\S+)@[\w.-]+(:\d+)?([/?,][^\s@]*)?$`)
 
-var portAndPath = lazyPattern(`^\d*[/?#,]`)
+var portAndPath = spelling.Pattern(`^\d*[/?#,]`)
 
 // writtenURLs finds a URL that the user wrote whole, and whose password breaks it.
 func writtenURLs(p *Pass) {
@@ -94,7 +95,7 @@ func writtenURLs(p *Pass) {
 	}
 }
 
-var variableAsPassword = lazyPattern(`://[^\s/:]*:\$\(([^()]+)\)@`)
+var variableAsPassword = spelling.Pattern(`://[^\s/:]*:\$\(([^()]+)\)@`)
 
 // expandedPasswords finds a password that the kubelet puts into a URL, through $(NAME).
 func expandedPasswords(objects []probe.Rendered) (symptoms []*probe.Symptom) {

@@ -3,10 +3,8 @@ package rules
 import (
 	"fmt"
 	"iter"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"go.yaml.in/yaml/v3"
 
@@ -60,7 +58,3 @@ func configIn(t probe.Text, words ...string) (config model.Values) {
 
 // isDeferred reports whether a text holds something for a later step to fill in.
 func isDeferred(text string) bool { return strings.Contains(text, "$") || strings.Contains(text, "{{") }
-
-func lazyPattern(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}

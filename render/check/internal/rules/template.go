@@ -11,6 +11,7 @@ import (
 	"helm-tweak/render/check/internal/finding"
 	"helm-tweak/render/check/internal/probe"
 	"helm-tweak/render/internal/kube"
+	"helm-tweak/render/internal/spelling"
 )
 
 var templateRule = Rule{
@@ -76,7 +77,7 @@ func mendTemplate(in *probe.Inputs, s *probe.Symptom, c blame.Cause) (fixes []fi
 	return fixes
 }
 
-var templateAction = lazyPattern(`\{\{[^{}]*\}\}`)
+var templateAction = spelling.Pattern(`\{\{[^{}]*\}\}`)
 
 // escapeForeignActions protects the actions that read none of Helm's objects,
 // as those meant for Prometheus, Grafana or Argo do not.

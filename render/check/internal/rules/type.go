@@ -11,6 +11,8 @@ import (
 	"helm-tweak/render/check/internal/finding"
 	"helm-tweak/render/check/internal/probe"
 	"helm-tweak/render/internal/kube"
+	"helm-tweak/render/internal/spelling"
+	"helm-tweak/render/trial"
 )
 
 var typeRule = Rule{
@@ -27,7 +29,7 @@ var typeRule = Rule{
 
 // goFormatting matches what Go prints for a map, a nil and a mismatched verb,
 // but not the map types of Go source or documentation.
-var goFormatting = lazyPattern(`\bmap\[(\]|[^\s\[\]:"']+:)|<nil>|%![a-zA-Z]\(`)
+var goFormatting = spelling.Pattern(`\bmap\[(\]|[^\s\[\]:"']+:)|<nil>|%![a-zA-Z]\(`)
 
 func printedByGo(_ *kube.Object, t probe.Text) *probe.Sign {
 	if !strings.Contains(t.Value, "map[") && !strings.Contains(t.Value, "<nil>") && !strings.Contains(t.Value, "%!") {
@@ -84,13 +86,13 @@ func stringSwitch(p *Pass, key model.Path, text string) *finding.Raw {
 	if after.Failure != nil && before.Failure == nil {
 		return nil
 	}
-	changes, sameShape := probe.ChangedLines(before, after)
-	if sameShape && !slices.ContainsFunc(changes, func(c probe.LineChange) bool { return !strings.Contains(c.Before, text) }) {
+	changes, sameShape := trial.ChangedLines(before, after)
+	if sameShape && !slices.ContainsFunc(changes, func(c trial.LineChange) bool { return !strings.Contains(c.Before, text) }) {
 		return nil // only the quotes around the text change
 	}
 	// If the text is printed somewhere, the condition only asks whether there is any.
 	if model.TypeOf(p.Default(key)) != model.TypeBoolean &&
-		strings.Count(after.Text(), text) < strings.Count(before.Text(), text) && probe.LineCount(before)-probe.LineCount(after) <= 3 {
+		strings.Count(after.Text(), text) < strings.Count(before.Text(), text) && trial.LineCount(before)-trial.LineCount(after) <= 3 {
 		return nil
 	}
 	fix := evident(finding.Propose("Use the boolean false", true, off))

@@ -8,6 +8,8 @@ import (
 	"helm-tweak/render/check/internal/finding"
 	"helm-tweak/render/check/internal/probe"
 	"helm-tweak/render/internal/kube"
+	"helm-tweak/render/internal/spelling"
+	"helm-tweak/render/trial"
 )
 
 // probeName is the key of a map that stands in for a list, as the index of its first item would.
@@ -15,7 +17,7 @@ const probeName = "x1probe"
 
 // asName matches probeName where it begins a word, as in a flag, a variable or
 // a map key. After a name, as in data-0, an index numbers things on purpose.
-var asName = lazyPattern(`(^|[\s"'{,;])(--?|-D)?(?i:` + probeName + `)`)
+var asName = spelling.Pattern(`(^|[\s"'{,;])(--?|-D)?(?i:` + probeName + `)`)
 
 // listsForMaps finds a list where the chart ranges over a map, so that its
 // indexes are printed as names.
@@ -29,18 +31,12 @@ func listsForMaps(p *Pass) {
 		// The verdict does not hang on the items, so typing one costs no renders.
 		f := p.judge(probe.Node{Key: n.Key}, "list for map", func() *finding.Raw {
 			after := p.Probe(p.Base, model.Set(n.Key, model.Values{probeName: list[0]}))
-			var named []probe.Sighting
-			for _, s := range slices.Concat(after.Sightings(probeName), after.Sightings(strings.ToUpper(probeName))) {
-				if asName().MatchString(s.Value) {
-					named = append(named, s)
-				}
-			}
 			indexed := func(line string) bool {
 				line = strings.NewReplacer(probeName, "0", strings.ToUpper(probeName), "0").Replace(strings.TrimSpace(line))
 				return len(p.Base.Sightings(line)) > 0
 			}
-			for _, s := range named {
-				for line := range strings.Lines(s.Value) {
+			for _, landing := range trial.Find(after.Result, probeName) {
+				for line := range strings.Lines(landing.Text) {
 					if asName().MatchString(line) && indexed(line) {
 						return indexesAsNames(n.Key)
 					}

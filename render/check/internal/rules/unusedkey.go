@@ -10,6 +10,8 @@ import (
 	"helm-tweak/render"
 	"helm-tweak/render/check/internal/finding"
 	"helm-tweak/render/check/internal/probe"
+	"helm-tweak/render/internal/spelling"
+	"helm-tweak/render/trial"
 )
 
 var unusedKeyRule = Rule{
@@ -78,14 +80,14 @@ func (u unusedKeys) isOnlyTested(n probe.Node) bool {
 	if !reads.Tested() || reads.Ranged() || len(reads.Names()) > 0 {
 		return false
 	}
-	return probe.SameOutput(u.Base.Result, u.Probe(u.Base, model.Set(n.Key, true)).Result)
+	return trial.SameButDigests(u.Base.Result, u.Probe(u.Base, model.Set(n.Key, true)).Result)
 }
 
 func (u unusedKeys) declared(key model.Path) bool {
 	return u.HasDefault(key) || slices.Contains(u.Chart.Schema(key.Parent()).Keys, key.Last().Key())
 }
 
-var anchor = lazyPattern(`(:|-)\s+&[^\s&]+(\s|$)`)
+var anchor = spelling.Pattern(`(:|-)\s+&[^\s&]+(\s|$)`)
 
 // holdsAnchor reports whether a key exists for the sake of a YAML anchor in it.
 func (u unusedKeys) holdsAnchor(n probe.Node) bool {
@@ -149,7 +151,7 @@ func emptyMaps(p *Pass) {
 			null := finding.Propose("Use null to remove the default", false, model.Set(n.Key, nil))
 			// If null breaks the chart, the map is a section of settings, left empty.
 			after := p.Probe(p.Base, null.Edits...)
-			if p.Base.WorsensIn(after) || probe.SameOutput(p.Base.Result, after.Result) {
+			if p.Base.WorsensIn(after) || trial.SameButDigests(p.Base.Result, after.Result) {
 				return nil
 			}
 			return warning(n.Key, "{} clears nothing: Helm merges it with the chart's default, which stays", null)

@@ -7,6 +7,7 @@ import (
 	"helm-tweak/model"
 	"helm-tweak/render/check/internal/finding"
 	"helm-tweak/render/check/internal/probe"
+	"helm-tweak/render/trial"
 )
 
 // overlooked reports whether a key is unread although the reach analysis
@@ -44,9 +45,9 @@ func (u unusedKeys) passedOver(key model.Path) bool {
 // inert reports whether the output is the same without the key and with another
 // value. The verdict is kept whatever the value, so that typing it costs no renders.
 func (u unusedKeys) inert(n probe.Node) bool {
-	same := func(edit model.Edit) bool { return probe.SameOutput(u.Base.Result, u.Probe(u.Base, edit).Result) }
+	same := func(edit model.Edit) bool { return trial.SameButDigests(u.Base.Result, u.Probe(u.Base, edit).Result) }
 	return u.memory.inert.Once(u.Lab, n.Key.String(), func() bool {
-		return same(model.Delete(n.Key)) && same(model.Set(n.Key, probe.Another(n.Value)))
+		return same(model.Delete(n.Key)) && same(model.Set(n.Key, trial.Another(n.Value)))
 	})
 }
 

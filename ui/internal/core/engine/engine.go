@@ -104,7 +104,7 @@ func (e *Engine) Confirm(ctx context.Context, s *workspace.Snapshot) (*render.Re
 
 // Check returns the findings of the snapshot that was rendered last.
 func (e *Engine) Check(ctx context.Context, s *workspace.Snapshot, result *render.Result) ([]check.Finding, error) {
-	findings, err := e.checkerOf(s).CheckStack(ctx, s.Stack().WithTarget(), result)
+	findings, err := e.checkerOf(s).Check(ctx, s.Stack().WithTarget(), result)
 	if err == nil && s.Helm.Guess {
 		findings, err = e.underBoth(ctx, s, result, findings)
 	}

@@ -44,7 +44,7 @@ func (e *Engine) underBoth(ctx context.Context, s *workspace.Snapshot, rendered 
 	if err != nil || ours.Failed && result.Failure != nil {
 		return ours.Findings, err
 	}
-	findings, err := other.checkerOf(theirs).CheckStack(ctx, theirs.Stack().WithTarget(), result)
+	findings, err := other.checkerOf(theirs).Check(ctx, theirs.Stack().WithTarget(), result)
 	return check.Divided(s.Helm.Version, ours, check.Outcome{Findings: findings, Failed: result.Failure != nil}), err
 }
 

@@ -21,7 +21,7 @@ func TestMain(m *testing.M) {
 
 func start(t *testing.T) (*Live, *workspace.Snapshot) {
 	t.Helper()
-	s, err := workspace.OpenArguments(workspace.Arguments{Chart: func(bool) (*render.Chart, error) { return render.Load(uitest.Shop()) }, Editing: true})
+	s, err := workspace.OpenArguments(workspace.Arguments{Chart: func(bool) (*render.Chart, error) { return render.LoadOptions{}.Load(uitest.Shop()) }, Editing: true})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,12 +1,11 @@
-package probe
+package trial
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"helm-tweak/render"
+	"helm-tweak/render/internal/spelling"
 )
 
 // A LineChange is one line that differs between two renders.
@@ -36,7 +35,7 @@ func ChangedLines(a, b *render.Result) (changes []LineChange, sameShape bool) {
 }
 
 // hexWord matches a digest, even one that a chart has cut short for a name.
-var hexWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b[0-9a-f]{8,}\b`) })
+var hexWord = spelling.Pattern(`\b[0-9a-f]{8,}\b`)
 
 // onlyDigestsDiffer reports whether two lines are the same but for hexadecimal
 // words of one length. Two words of digits alone are numbers.
@@ -55,8 +54,7 @@ func LineCount(r *render.Result) (lines int) {
 	return lines
 }
 
-// SameOutput reports whether two renders differ in nothing that values decide.
-func SameOutput(a, b *render.Result) bool {
-	changes, sameShape := ChangedLines(a, b)
-	return sameShape && len(changes) == 0 && (a.Failure == nil) == (b.Failure == nil)
+// linesDifferByDigests reports whether two texts are the same line for line, but for digests.
+func linesDifferByDigests(a, b string) bool {
+	return slices.EqualFunc(strings.Split(a, "\n"), strings.Split(b, "\n"), func(x, y string) bool { return x == y || onlyDigestsDiffer(x, y) })
 }

@@ -35,8 +35,8 @@ type Chart struct {
 	valuesFiles    func() []ValuesFile
 	defaultValues  func() model.Values
 	nullDefaults   func() []model.Path
-	divisive       func() bool
-	underOther     func() (*Chart, error)
+	differsByHelm  func() bool
+	withOtherHelm  func() (*Chart, error)
 }
 
 // source is what charts that differ only in their defaults have in common.
@@ -69,8 +69,8 @@ func newChart(s *source, c *chart.Chart) *Chart {
 		return loaded.WithNullDefaults(values)
 	})
 	loaded.nullDefaults = sync.OnceValue(loaded.findNullDefaults)
-	loaded.divisive = sync.OnceValue(loaded.isDivisive)
-	loaded.underOther = sync.OnceValues(loaded.reloadUnderOther)
+	loaded.differsByHelm = sync.OnceValue(loaded.findHelmDifference)
+	loaded.withOtherHelm = sync.OnceValues(loaded.reloadWithOtherHelm)
 	return loaded
 }
 
@@ -85,7 +85,7 @@ func (c *Chart) WithHelm(v model.Helm) (*Chart, error) {
 	if c.version.Is(v) {
 		return c, nil
 	}
-	return c.underOther()
+	return c.withOtherHelm()
 }
 
 // Name returns the name in Chart.yaml.

@@ -150,7 +150,7 @@ func TestFlagsMatchHelm(t *testing.T) {
 }
 
 func TestConditionSwitchesASubchartOfAnotherVersion(t *testing.T) {
-	underEach(t, func(t *testing.T, v model.Helm) {
+	withEachHelm(t, func(t *testing.T, v model.Helm) {
 		for _, alias := range []string{"", "db"} {
 			r := start(t, must(files{
 				"Chart.yaml":  "{apiVersion: v2, name: app, version: 1.0.0, dependencies: [{name: db, alias: '" + alias + "', version: 1.0.0, condition: db.enabled}]}",

@@ -25,7 +25,7 @@ func helmTemplate(t testing.TB, v model.Helm, dir string, flags ...string) (stri
 }
 
 // equalsHelm holds Exact to the helm binary's bytes. Only the lines that the
-// tracer calls generated are excused.
+// tracer calls generated are left out.
 func equalsHelm(t *testing.T, r *Renderer, user model.Values, dir string, flags ...string) {
 	t.Helper()
 	want, err := helmTemplate(t, r.chart.Helm(), dir, flags...)
@@ -100,7 +100,7 @@ func followsHelm(t *testing.T, c *Chart, edits int) (rendered int) {
 	return rendered
 }
 
-func TestRandomEditsMatchHelm(t *testing.T) { underEach(t, randomEditsMatchHelm) }
+func TestRandomEditsMatchHelm(t *testing.T) { withEachHelm(t, randomEditsMatchHelm) }
 
 func randomEditsMatchHelm(t *testing.T, v model.Helm) {
 	for _, name := range testchart.Names {
@@ -127,7 +127,7 @@ func loadOrSkip(t *testing.T, v model.Helm, dir string) *Chart {
 	return c
 }
 
-func TestSweepRandomEdits(t *testing.T) { underEach(t, sweepRandomEdits) }
+func TestSweepRandomEdits(t *testing.T) { withEachHelm(t, sweepRandomEdits) }
 
 func sweepRandomEdits(t *testing.T, v model.Helm) {
 	for _, dir := range testchart.Sweep(t) {
@@ -139,7 +139,7 @@ func sweepRandomEdits(t *testing.T, v model.Helm) {
 }
 
 // A chart's own test values switch on much that random edits seldom reach.
-func TestSweepCIValues(t *testing.T) { underEach(t, sweepCIValues) }
+func TestSweepCIValues(t *testing.T) { withEachHelm(t, sweepCIValues) }
 
 func sweepCIValues(t *testing.T, v model.Helm) {
 	for _, dir := range testchart.Sweep(t) {

@@ -11,9 +11,11 @@ import (
 // MayDifferByHelm reports whether one version of Helm could render the chart with
 // these values and the other refuse it. It is a quick look at the known causes,
 // which spares most releases a second render.
-func (c *Chart) MayDifferByHelm(user model.Values) bool { return len(nulls(user)) > 0 || c.divisive() }
+func (c *Chart) MayDifferByHelm(user model.Values) bool {
+	return len(nulls(user)) > 0 || c.differsByHelm()
+}
 
-func (c *Chart) isDivisive() bool {
+func (c *Chart) findHelmDifference() bool {
 	members := c.members()
 	hasSchema := slices.ContainsFunc(members, func(m merge.Member) bool { return len(m.Chart.Schema) > 0 })
 	return slices.ContainsFunc(members, func(m merge.Member) bool {

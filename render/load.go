@@ -110,13 +110,13 @@ func (o LoadOptions) loadRaw(path string, raw []*chart.File) (*Chart, error) {
 	return o.finish(path, c, err)
 }
 
-func (c *Chart) reloadUnderOther() (*Chart, error) {
+func (c *Chart) reloadWithOtherHelm() (*Chart, error) {
 	other, err := LoadOptions{Helm: c.version.Other()}.loadRaw(c.path, c.helm.Raw)
 	if err != nil {
 		return nil, err
 	}
 	other.placeholder = c.placeholder // the files hold its stand-in
-	other.underOther = func() (*Chart, error) { return c, nil }
+	other.withOtherHelm = func() (*Chart, error) { return c, nil }
 	return other, nil
 }
 

@@ -44,8 +44,8 @@ func (f files) list() []File {
 
 func (f files) chart() *Chart { return must(LoadFiles("app", f.list())) }
 
-// underEach runs a test under each version of Helm.
-func underEach(t *testing.T, test func(*testing.T, model.Helm)) {
+// withEachHelm runs a test under each version of Helm.
+func withEachHelm(t *testing.T, test func(*testing.T, model.Helm)) {
 	for _, v := range helm.Versions {
 		t.Run(fmt.Sprint("helm", v.Major()), func(t *testing.T) { test(t, v) })
 	}

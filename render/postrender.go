@@ -62,7 +62,7 @@ func (p *postRenderer) finish(ctx context.Context, from *Result, err error) (*Re
 	to := &Result{Notes: from.Notes, NotesText: from.NotesText, Skipped: from.Skipped, input: from.input, original: from, session: from.session}
 	sdk := from.input.chart.sdk()
 	if sdk.PostRenderer() != nil && o.Kustomize == nil {
-		to.all, err = p.rewriteSealed(ctx, sdk, from.all, o)
+		to.all, err = p.rewriteInEnvelope(ctx, sdk, from.all, o)
 	} else {
 		to.all, err = p.rewrite(ctx, from.all, o)
 	}
@@ -118,9 +118,9 @@ func (p *postRenderer) rewrite(ctx context.Context, all []*Manifest, o *Options)
 	return slices.Concat(before, rewritten, after), err
 }
 
-// rewriteSealed runs the program on documents in the SDK's envelope, and
+// rewriteInEnvelope runs the program on documents in the SDK's envelope, and
 // orders what comes back as Helm orders the output of templates.
-func (p *postRenderer) rewriteSealed(ctx context.Context, sdk helm.SDK, all []*Manifest, o *Options) ([]*Manifest, error) {
+func (p *postRenderer) rewriteInEnvelope(ctx context.Context, sdk helm.SDK, all []*Manifest, o *Options) ([]*Manifest, error) {
 	crds := slices.DeleteFunc(slices.Clone(all), func(m *Manifest) bool { return !m.CRD })
 	rest := slices.Clone(all[len(crds):])
 	slices.SortStableFunc(rest, func(a, b *Manifest) int { return strings.Compare(a.Template, b.Template) })

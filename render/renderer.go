@@ -30,8 +30,8 @@ type input struct {
 //
 // The values given to its methods must never be changed afterwards.
 type Renderer struct {
-	main   *lane
-	second *lane // for Confirm, so that Helm's engine never delays an edit
+	main   *workerQueue
+	second *workerQueue // for Confirm, so that Helm's engine never delays an edit
 	post   postRenderer
 
 	mu         sync.Mutex
@@ -47,7 +47,7 @@ func NewRenderer(c *Chart, o Options) (*Renderer, error) {
 	if !worker.Enabled() {
 		return nil, errors.New("render.RunWorker must be called first in main or TestMain")
 	}
-	r := &Renderer{main: newLane(), second: newLane(), distrusted: map[*source]bool{}}
+	r := &Renderer{main: newWorkerQueue(), second: newWorkerQueue(), distrusted: map[*source]bool{}}
 	if err := r.Switch(c, o); err != nil {
 		return nil, err
 	}
@@ -116,8 +116,8 @@ func (r *Renderer) Exact(ctx context.Context, user model.Values) (*Result, error
 	return r.post.finish(ctx, result, err)
 }
 
-func (l *lane) render(ctx context.Context, in input, mode protocol.Mode) (*Result, error) {
-	a, err := l.ask(ctx, in, mode)
+func (q *workerQueue) render(ctx context.Context, in input, mode protocol.Mode) (*Result, error) {
+	a, err := q.ask(ctx, in, mode)
 	if err != nil {
 		return nil, err
 	}

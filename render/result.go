@@ -20,7 +20,7 @@ type Result struct {
 	Manifests []*Manifest
 	// Failure is Helm's reason to refuse the release, or nil.
 	Failure *Failure
-	// Others are faults that Helm would report only once Failure is mended,
+	// Others are faults that Helm would report only once Failure is fixed,
 	// such as a template's failure behind a schema's.
 	Others []*Failure
 	// Notes are remarks such as Helm's warnings. They never quote a value.

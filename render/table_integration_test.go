@@ -15,7 +15,7 @@ import (
 func TestExactEqualsHelm4OnTestCharts(t *testing.T) { exactEqualsHelm(t, model.Helm4) }
 
 func TestVersionsDifferAsTheBinariesDo(t *testing.T) {
-	underEach(t, func(t *testing.T, v model.Helm) {
+	withEachHelm(t, func(t *testing.T, v model.Helm) {
 		for _, c := range rows() {
 			t.Run(c.name, func(t *testing.T) {
 				dir, flags := c.write(t)

@@ -114,7 +114,7 @@ func (c row) render(t *testing.T, v model.Helm, dir string) string {
 }
 
 func TestVersionsDiffer(t *testing.T) {
-	underEach(t, func(t *testing.T, v model.Helm) {
+	withEachHelm(t, func(t *testing.T, v model.Helm) {
 		for _, c := range rows() {
 			t.Run(c.name, func(t *testing.T) {
 				dir, _ := c.write(t)
@@ -139,7 +139,7 @@ func TestMayDivideKnowsEveryRow(t *testing.T) {
 }
 
 func TestNullDefaultsStayKeys(t *testing.T) {
-	underEach(t, func(t *testing.T, v model.Helm) {
+	withEachHelm(t, func(t *testing.T, v model.Helm) {
 		c := must(files{"values.yaml": "a:\nb: {c: null, d: 1}\n"}.chart().WithHelm(v))
 		if want := values("{a: null, b: {c: null, d: 1}}"); !model.Equal(c.Defaults(), want) {
 			t.Errorf("the defaults are %v", c.Defaults())

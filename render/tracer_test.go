@@ -8,7 +8,7 @@ import (
 	"helm-tweak/model"
 )
 
-func TestExpressionsMatchHelm(t *testing.T) { underEach(t, expressionsMatchHelm) }
+func TestExpressionsMatchHelm(t *testing.T) { withEachHelm(t, expressionsMatchHelm) }
 
 func expressionsMatchHelm(t *testing.T, v model.Helm) {
 	base := files{
@@ -72,7 +72,7 @@ tags: {extras: true}
 
 func TestIndirectReadsFollowEdits(t *testing.T) {
 	const edits = 400
-	underEach(t, func(t *testing.T, v model.Helm) {
+	withEachHelm(t, func(t *testing.T, v model.Helm) {
 		if rendered := followsHelm(t, must(family.chart().WithHelm(v)), edits); rendered < edits/2 {
 			t.Errorf("only %d of %d edits rendered", rendered, edits)
 		}

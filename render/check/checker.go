@@ -32,9 +32,9 @@ type Checker struct {
 
 	mu       sync.Mutex
 	observer *probe.Observer
-	chart    *probe.Chart
-	causes   *blame.Memory
-	verdicts *rules.Memory
+	chart    *probe.ChartIndex
+	causes   *blame.Cache
+	verdicts *rules.Cache
 }
 
 // New returns a Checker for the chart that the renderer renders.
@@ -60,7 +60,7 @@ func (c *Checker) Switch(chart *render.Chart) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.chart == nil || chart != c.chart.Chart {
-		c.chart, c.causes, c.verdicts = probe.NewChart(chart), new(blame.Memory), new(rules.Memory)
+		c.chart, c.causes, c.verdicts = probe.NewChartIndex(chart), new(blame.Cache), new(rules.Cache)
 	}
 }
 
@@ -78,17 +78,17 @@ func (c *Checker) Check(ctx context.Context, stack model.Stack, result *render.R
 	if stack.Chart == nil {
 		stack.Chart = c.chart.Chart
 	}
-	lab := c.observer.NewLab(ctx, c.renderer, in, stack, result)
-	d := diagnosis{lab: lab, rules: c.rules, causes: c.causes, prover: c.causes.NewProver(lab), showSecrets: c.config.ShowSecrets, placeholders: c.config.Placeholders}
-	d.reportSymptoms()
-	c.rules.Run(lab, c.verdicts, &d.findings)
-	findings := d.publish(c.config.Ignores)
-	if err := lab.Err(); err != nil {
+	trials := c.observer.NewTrials(ctx, c.renderer, in, stack, result)
+	r := reporter{trials: trials, rules: c.rules, causes: c.causes, prover: c.causes.NewProver(trials), showSecrets: c.config.ShowSecrets, placeholders: c.config.Placeholders}
+	r.reportProblems()
+	c.rules.Run(trials, c.verdicts, &r.findings)
+	findings := r.publish(c.config.Ignores)
+	if err := trials.Err(); err != nil {
 		return nil, err
 	}
-	c.observer.Age()
-	c.causes.Age()
-	c.verdicts.Age()
+	c.observer.EndCheck()
+	c.causes.EndCheck()
+	c.verdicts.EndCheck()
 	sortByPlace(findings, stack.Layers)
 	return findings, nil
 }

@@ -22,7 +22,7 @@ const (
 // ForRelease completes the findings of a result that was rendered from a
 // manifest's layers. It adds the manifest's own faults, points findings on its
 // parameters to their lines, and calls nothing an error that values which
-// cannot be read here may yet mend.
+// cannot be read here may yet fix.
 func (c Config) ForRelease(findings []Finding, result *render.Result, r *source.Release, layers model.Layers, faults []source.Fault) []Finding {
 	var all []Finding
 	for _, fault := range faults {

@@ -141,7 +141,7 @@ func spoilChart(t *testing.T, server *differential.Server, dir string, count int
 	for tries, done := 0, 0; done < count && tries < 30*count; tries++ {
 		key := keys[random.IntN(len(keys))]
 		old, _ := model.Lookup(effective, key)
-		spoils := differential.Spoils(old)
+		spoils := differential.BadValues(old)
 		spoil := spoils[random.IntN(len(spoils))]
 		list, _ := model.Lookup(effective, key.UpToList())
 		layers := file(t, model.FormatYAML(model.With(model.With(start, key.UpToList(), list), key, spoil)))

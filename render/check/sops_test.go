@@ -9,8 +9,8 @@ import (
 	"helm-tweak/render/check"
 )
 
-// sealed returns a file as SOPS writes it, with ENC-str and the like in place of each encrypted value.
-func sealed(t testing.TB, text string) model.Layer {
+// encrypted returns a file as SOPS writes it, with ENC-str and the like in place of each encrypted value.
+func encrypted(t testing.TB, text string) model.Layer {
 	text += "\nsops:\n  age: [{recipient: age1example, enc: key}]\n  mac: ENC-str\n  version: 3.9.0\n"
 	return layer(t, "secrets.yaml", regexp.MustCompile(`ENC-(\w+)`).ReplaceAllString(text, `"ENC[AES256_GCM,data:bm8=,iv:aXY=,tag:dGFn,type:$1]"`))
 }
@@ -34,7 +34,7 @@ func TestEncryptedValuesAreNotJudged(t *testing.T) {
 		{"replicaCount: ENC-int\npersistence: {size: 1GB}\nlogLevl: ENC-str", "", "error quantity persistence.size; warning unused-key logLevl; " + note},
 	} {
 		t.Run(c.secrets, func(t *testing.T) {
-			found := s.check(append(file(t, c.clear), sealed(t, c.secrets)))
+			found := s.check(append(file(t, c.clear), encrypted(t, c.secrets)))
 			if summary(found) != c.want {
 				t.Fatalf("got  %s\nwant %s", brief(found), c.want)
 			}
@@ -56,14 +56,14 @@ func TestWhatAnEncryptedValueBreaksHidesNothing(t *testing.T) {
 		"values.schema.json": `{"additionalProperties": false, "properties": {"size": {}, "label": {}, "tier": {"enum": ["gold"]}}}`,
 		"templates/a.yaml":   "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a, labels: {a: {{ quote .Values.label }}}}\n# {{ .Values.tier }} {{ gt .Values.size 2.0 }}",
 	}), check.Config{})
-	layers := append(file(t, "label: a b"), sealed(t, "size: ENC-int\ntier: ENC-str"))
+	layers := append(file(t, "label: a b"), encrypted(t, "size: ENC-int\ntier: ENC-str"))
 	if found := s.check(layers); summary(found) != "error label label; info placeholder" || !strings.Contains(found[1].Message, "the 2 values") {
 		t.Errorf("got %s", brief(found))
 	}
 }
 
 func TestAnOverriddenEncryptedValueNeedsNoNote(t *testing.T) {
-	layers := model.Layers{sealed(t, "replicaCount: ENC-int"), layer(t, "values.yaml", "replicaCount: 2")}
+	layers := model.Layers{encrypted(t, "replicaCount: ENC-int"), layer(t, "values.yaml", "replicaCount: 2")}
 	if found := open(t, shopChart, check.Config{}).check(layers); len(found) > 0 {
 		t.Errorf("got %s", brief(found))
 	}

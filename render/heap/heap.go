@@ -17,20 +17,20 @@ func init() { ballast.Store(new([24 << 20]byte)) }
 
 // RelaxGC has the collector run seldom, until the returned function is called. A
 // pass over a repository makes much that it would only look at in vain.
-func RelaxGC() (calm func()) {
+func RelaxGC() (restore func()) {
 	const percent = 400
 	was := debug.SetGCPercent(percent)
 	return func() { debug.SetGCPercent(was) }
 }
 
-// Settle says that the process is here to stay, so that memory counts for more
+// SetLongLived says that the process is here to stay, so that memory counts for more
 // than the time to collect it.
-func Settle() { ballast.Store(nil) }
+func SetLongLived() { ballast.Store(nil) }
 
-// Settled reports whether Settle was called.
-func Settled() bool { return ballast.Load() == nil }
+// IsLongLived reports whether SetLongLived was called.
+func IsLongLived() bool { return ballast.Load() == nil }
 
-// A Keeper has a settled process leave little garbage lying, and give memory
+// A Keeper has a long-lived process leave little garbage lying, and give memory
 // back to the system whenever work pauses.
 type Keeper struct {
 	// Large is the live heap, in bytes, from which a collection takes so long
@@ -51,7 +51,7 @@ func (k *Keeper) Busy() {
 func (k *Keeper) Idle() {
 	const pause = 300 * time.Millisecond
 	k.Busy()
-	if Settled() {
+	if IsLongLived() {
 		k.pace()
 		k.timer = time.AfterFunc(pause, debug.FreeOSMemory)
 	}

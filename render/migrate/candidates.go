@@ -11,8 +11,8 @@ import (
 	"helm-tweak/render/shape"
 )
 
-// A guide suggests where to look for an override's new home.
-type guide struct {
+// A candidateFinder suggests where to look for an override's new home.
+type candidateFinder struct {
 	old, next *side
 	moved     []*override // those that are placed, in that order
 	progress  func(string)
@@ -26,8 +26,8 @@ type guide struct {
 type candidate struct {
 	shape.Shape
 	score float64
-	// fresh says that the old chart did not have the key, or the map that takes it.
-	fresh bool
+	// isNewKey says that the old chart did not have the key, or the map that takes it.
+	isNewKey bool
 	// remark is what the chart's authors say, if they name the key.
 	remark string
 	// follows is an override that has gone the same way.
@@ -42,21 +42,21 @@ type entry struct {
 	shape.Shape
 	words, last []string // of its path, and of its name
 	parent      string
-	fresh       bool
+	isNewKey    bool
 }
 
 // catalogue surveys the new chart, and lists its keys with where they land.
-func (g *guide) catalogue() []entry {
+func (g *candidateFinder) catalogue() []entry {
 	const most, deepest = 20_000, 10
 	values := g.next.over(g.next.values, g.next.assumed)
 	g.progress("Finding where the keys of the new version land")
-	if err := g.next.book().Survey(g.next.ctx, values, nil); errors.Is(err, shape.ErrUnfinished) {
+	if err := g.next.index().Survey(g.next.ctx, values, nil); errors.Is(err, shape.ErrUnfinished) {
 		g.unsurveyed = true
 	} else {
 		g.next.note(err)
 	}
 	var entries []entry
-	queue := []shape.Shape{g.next.book().At(model.Stack{Chart: g.next.chart}.Over(values), nil)}
+	queue := []shape.Shape{g.next.index().At(model.Stack{Chart: g.next.chart}.Over(values), nil)}
 	for ; len(queue) > 0 && len(entries) < most; queue = queue[1:] {
 		parent := queue[0]
 		names := parent.ChartFields()
@@ -104,25 +104,25 @@ func overlap(a, b []string) float64 {
 	return 2 * float64(common) / float64(max(len(a)+len(b), 1))
 }
 
-// A trail is the places of an old effect, prepared for comparing with landings.
-type trail []trailMark
+// effectSites are the places of an old effect, prepared for comparing with landings.
+type effectSites []effectSite
 
-type trailMark struct {
+type effectSite struct {
 	fact
 	words []string
 }
 
-func trailOf(facts []fact) trail {
+func sitesOf(facts []fact) effectSites {
 	const most = 12
-	var t trail
+	var t effectSites
 	for i := 0; i < len(facts); i += 1 + len(facts)/most {
-		t = append(t, trailMark{facts[i], wordsOf(facts[i].label + " " + facts[i].path.Last().Key())})
+		t = append(t, effectSite{facts[i], wordsOf(facts[i].label + " " + facts[i].path.Last().Key())})
 	}
 	return t
 }
 
-// nearness says how near a key lands to the trail, from 0 to about 10.
-func (t trail) nearness(s shape.Shape) float64 {
+// nearness says how near a key lands to the sites, from 0 to about 10.
+func (t effectSites) nearness(s shape.Shape) float64 {
 	best := 0.0
 	for _, l := range s.Lands() {
 		var words []string
@@ -155,14 +155,14 @@ func asArguments(p, other model.Path) model.Path {
 	return p
 }
 
-// led returns the candidates that need no survey: where like keys went, and what the authors say.
-func (g *guide) led(o *override) []candidate {
+// hinted returns the candidates that need no survey: where like keys went, and what the authors say.
+func (g *candidateFinder) hinted(o *override) []candidate {
 	var found []candidate
-	for _, way := range g.waysFor(o.key) {
-		found = append(found, candidate{Shape: g.shapeOf(way.to), follows: way.by, named: g.next.knows(way.to), fresh: !g.old.knows(way.to)})
+	for _, analogy := range g.analogiesFor(o.key) {
+		found = append(found, candidate{Shape: g.shapeOf(analogy.to), follows: analogy.by, named: g.next.knows(analogy.to), isNewKey: !g.old.knows(analogy.to)})
 	}
 	for _, h := range g.hintsFor(o) {
-		c := candidate{Shape: g.shapeOf(h.to), remark: h.remark, fresh: !g.old.knows(h.to)}
+		c := candidate{Shape: g.shapeOf(h.to), remark: h.remark, isNewKey: !g.old.knows(h.to)}
 		if i := slices.IndexFunc(found, func(other candidate) bool { return other.Key.Equal(h.to) }); i >= 0 {
 			found[i].remark = h.remark
 		} else {
@@ -172,14 +172,14 @@ func (g *guide) led(o *override) []candidate {
 	return filter(found, func(c candidate) bool { return g.next.reach.CanRead(c.Key) })
 }
 
-func (g *guide) shapeOf(key model.Path) shape.Shape {
-	return g.next.book().At(model.Stack{Chart: g.next.chart}.Over(g.next.values), key)
+func (g *candidateFinder) shapeOf(key model.Path) shape.Shape {
+	return g.next.index().At(model.Stack{Chart: g.next.chart}.Over(g.next.values), key)
 }
 
 // ranked returns the keys of the new chart that are likeliest to repeat the facts for an override.
-func (g *guide) ranked(o *override, facts []fact) []candidate {
+func (g *candidateFinder) ranked(o *override, facts []fact) []candidate {
 	const mostEntries, mostCandidates = 24, 40
-	t, words, last := trailOf(facts), wordsOf(dotted(o.key)), wordsOf(o.key.Last().Key())
+	t, words, last := sitesOf(facts), wordsOf(dotted(o.key)), wordsOf(o.key.Last().Key())
 	var tops []candidate
 	initial, hadDefault := model.Lookup(g.old.chart.Defaults(), o.key)
 	nearness, around := make([]float64, len(g.entries())), map[string]float64{}
@@ -195,12 +195,12 @@ func (g *guide) ranked(o *override, facts []fact) []candidate {
 		for _, mark := range t[:min(len(t), 1)] { // a key is often named after its flag
 			score += 4 * overlap(mark.words, e.words)
 		}
-		if now, has := e.Default(); has && e.fresh && hadDefault && model.Equal(now, initial) && nearness[i] >= 2 {
+		if now, has := e.Default(); has && e.isNewKey && hadDefault && model.Equal(now, initial) && nearness[i] >= 2 {
 			score += 4 // a key that is renamed keeps its default
 		} else if e.Set {
 			score += 0.3
 		}
-		if e.fresh {
+		if e.isNewKey {
 			score += 3
 		}
 		for n := 0; n < min(len(e.Key), len(o.key)) && e.Key[n] == o.key[n]; n++ {
@@ -212,18 +212,18 @@ func (g *guide) ranked(o *override, facts []fact) []candidate {
 		if (e.Key[0].Key() == "global") != (o.key[0].Key() == "global") {
 			score--
 		}
-		tops = append(tops, candidate{Shape: e.Shape, score: score, fresh: e.fresh})
+		tops = append(tops, candidate{Shape: e.Shape, score: score, isNewKey: e.isNewKey})
 	}
 	byScore := func(a, b candidate) int { return cmp.Compare(b.score, a.score) }
 	slices.SortStableFunc(tops, byScore)
 	// Where few keys are new, each is worth a try.
-	isFew := len(filter(tops, func(c candidate) bool { return c.fresh })) <= mostEntries
+	isFew := len(filter(tops, func(c candidate) bool { return c.isNewKey })) <= mostEntries
 	var found []candidate
 	for i, c := range tops {
-		if i >= mostEntries && (!isFew || !c.fresh) {
+		if i >= mostEntries && (!isFew || !c.isNewKey) {
 			continue
 		}
-		if isFew && c.fresh {
+		if isFew && c.isNewKey {
 			c.score += 4
 		}
 		if len(formsFor(o.value, c.Shape)) > 0 && (c.Type() != "object" || !model.IsLeaf(o.value) || len(c.Lands()) > 0) {
@@ -244,7 +244,7 @@ func (g *guide) ranked(o *override, facts []fact) []candidate {
 }
 
 // inside returns the keys that a map of the user's own entries may have for an override.
-func (g *guide) inside(c candidate, o *override, t trail) []candidate {
+func (g *candidateFinder) inside(c candidate, o *override, t effectSites) []candidate {
 	reads := g.next.reads(c.Key)
 	if !reads.Copied && !reads.Ranged() || c.Type() != "object" && (c.Type() != "" || !reads.Ranged()) {
 		return nil
@@ -317,20 +317,20 @@ func spellings(f fact, l shape.Landing) []model.Path {
 	return []model.Path{model.Keys(strings.Split(label, ".")...), model.Keys(label)}
 }
 
-// A way is a key that an override would have if it went as another did.
-type way struct {
+// An analogy is a key that an override would have if it went as another did.
+type analogy struct {
 	to     model.Path
 	by     *override
 	shared int // how much of its old key that override shares
 }
 
-// waysFor applies the moves that are proven to another key, the nearest first.
-func (g *guide) waysFor(key model.Path) []way {
+// analogiesFor applies the moves that are proven to another key, the nearest first.
+func (g *candidateFinder) analogiesFor(key model.Path) []analogy {
 	const most = 4
-	var ways []way
+	var analogies []analogy
 	add := func(to model.Path, by *override, shared int) {
-		if !to.Equal(key) && !slices.ContainsFunc(ways, func(w way) bool { return w.to.Equal(to) }) {
-			ways = append(ways, way{to, by, shared})
+		if !to.Equal(key) && !slices.ContainsFunc(analogies, func(w analogy) bool { return w.to.Equal(to) }) {
+			analogies = append(analogies, analogy{to, by, shared})
 		}
 	}
 	for _, o := range g.moved {
@@ -353,16 +353,16 @@ func (g *guide) waysFor(key model.Path) []way {
 			}
 		}
 	}
-	slices.SortStableFunc(ways, func(a, b way) int { return b.shared - a.shared })
-	return ways[:min(len(ways), most)]
+	slices.SortStableFunc(analogies, func(a, b analogy) int { return b.shared - a.shared })
+	return analogies[:min(len(analogies), most)]
 }
 
 // neighbour returns a new key that lands in the very field that an override did or has much the same name, if there is one.
-func (g *guide) neighbour(o *override) (model.Path, bool) {
+func (g *candidateFinder) neighbour(o *override) (model.Path, bool) {
 	const veryNear = 8
-	t, words := trailOf(slices.Concat(o.was.essence())), wordsOf(dotted(o.key))
+	t, words := sitesOf(slices.Concat(o.was.mainFacts())), wordsOf(dotted(o.key))
 	for _, e := range g.entries() {
-		if e.fresh && (t.nearness(e.Shape) >= veryNear || strings.EqualFold(e.Key.Last().Key(), o.key.Last().Key()) && overlap(words, e.words) >= 0.5) {
+		if e.isNewKey && (t.nearness(e.Shape) >= veryNear || strings.EqualFold(e.Key.Last().Key(), o.key.Last().Key()) && overlap(words, e.words) >= 0.5) {
 			return e.Key, true
 		}
 	}

@@ -205,7 +205,7 @@ func (m *migration) isBuiltIn(o *override) bool {
 
 func doubtOf(o *override, t attempt) string {
 	switch {
-	case t.wakes:
+	case t.needsSwitch:
 		return fmt.Sprintf("it would land in %s, but only with %s set too", t.effect.where(), t.needs[0].Key)
 	case t.isExact():
 		return fmt.Sprintf("that would repeat %s, which the new version no longer sets itself", o.was.where())

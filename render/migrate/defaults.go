@@ -71,7 +71,7 @@ func restores(e effect, old *output) bool {
 		id, c, _ := pairs.across(f)
 		return old.holds(id, c)
 	}
-	gained, lost := e.essence()
+	gained, lost := e.mainFacts()
 	return slices.ContainsFunc(gained, holds) || slices.ContainsFunc(lost, func(f fact) bool { return !holds(f) })
 }
 

@@ -20,7 +20,7 @@ type effect struct {
 	carried bool
 	texts   []string // of the value
 	// others are the facts that a switch only lets other overrides give.
-	others map[statement]bool
+	others map[objectValue]bool
 }
 
 func (e effect) isEmpty() bool { return len(e.gained)+len(e.lost) == 0 }
@@ -32,29 +32,29 @@ func (e effect) objects() []*object {
 	return slices.Concat(e.with.objects, e.without.objects)
 }
 
-// A statement is a claim about a named object.
-type statement struct {
+// An objectValue is a fieldValue about a named object.
+type objectValue struct {
 	object string
-	claim
+	fieldValue
 }
 
-func (f fact) statement() statement { return statement{f.object.id(), f.claim} }
+func (f fact) objectValue() objectValue { return objectValue{f.object.id(), f.fieldValue} }
 
 // share takes from each switch's effect the facts that a narrower override gives.
 func share(overrides []*override) {
-	narrowest := map[statement]int{}
+	narrowest := map[objectValue]int{}
 	for _, o := range overrides {
 		o.was.others = nil
-		facts := slices.Concat(o.was.essence())
+		facts := slices.Concat(o.was.mainFacts())
 		for _, f := range facts {
-			narrowest[f.statement()] = min(cmp.Or(narrowest[f.statement()], len(facts)), len(facts))
+			narrowest[f.objectValue()] = min(cmp.Or(narrowest[f.objectValue()], len(facts)), len(facts))
 		}
 	}
 	for _, o := range overrides {
-		facts, others := slices.Concat(o.was.essence()), map[statement]bool{}
+		facts, others := slices.Concat(o.was.mainFacts()), map[objectValue]bool{}
 		for _, f := range facts {
-			if narrowest[f.statement()] < len(facts) {
-				others[f.statement()] = true
+			if narrowest[f.objectValue()] < len(facts) {
+				others[f.objectValue()] = true
 			}
 		}
 		if model.TypeOf(o.value) == model.TypeBoolean && len(others) < len(facts) {
@@ -69,21 +69,21 @@ func effectOf(value any, with, without *output) effect {
 	return e
 }
 
-// essence returns the facts that stand for the effect.
-func (e effect) essence() (gained, lost []fact) {
+// mainFacts returns the facts that stand for the effect.
+func (e effect) mainFacts() (gained, lost []fact) {
 	if e.carried {
 		return slices.DeleteFunc(slices.Clone(e.gained), func(f fact) bool { return !e.carries(f) }), nil
 	}
 	// An object that comes or goes is one fact, and so is a field that changes.
-	changed := map[spot]bool{}
+	changed := map[objectField]bool{}
 	for _, f := range e.gained {
-		changed[spotOf(f.object.id(), f.claim)] = true
-		if !e.others[f.statement()] && (e.without.byID[f.object.id()] != nil || f.field == "/"+existence) {
+		changed[objectFieldOf(f.object.id(), f.fieldValue)] = true
+		if !e.others[f.objectValue()] && (e.without.byID[f.object.id()] != nil || f.field == "/"+existence) {
 			gained = append(gained, f)
 		}
 	}
 	for _, f := range e.lost {
-		if !e.others[f.statement()] && !changed[spotOf(f.object.id(), f.claim)] && (e.with.byID[f.object.id()] != nil || f.field == "/"+existence) {
+		if !e.others[f.objectValue()] && !changed[objectFieldOf(f.object.id(), f.fieldValue)] && (e.with.byID[f.object.id()] != nil || f.field == "/"+existence) {
 			lost = append(lost, f)
 		}
 	}
@@ -142,21 +142,21 @@ func holdsWord(text, part string) bool {
 	}
 }
 
-// A spot is a field of an object.
-type spot struct{ object, container, field string }
+// An objectField is a field of an object.
+type objectField struct{ object, container, field string }
 
-func spotOf(id string, c claim) spot { return spot{id, c.container, c.field} }
+func objectFieldOf(id string, c fieldValue) objectField { return objectField{id, c.container, c.field} }
 
 // A match is how far an effect in the new chart repeats one in the old.
 type match struct {
-	wanted  int    // facts of the old effect, in objects that the new chart has
-	held    int    // of those, the ones that hold
-	near    int    // and the ones whose field has the value, in other company
-	shown   int    // the held and near ones that are the new key's doing
-	extra   int    // facts of the new effect in other fields
-	residue int    // values that stand beside the held ones in their fields, and did not before, or that it newly displaces
-	strays  bool   // the value is in the same field of an object that may be another
-	missing []fact // the wanted ones that do not hold
+	wanted        int    // facts of the old effect, in objects that the new chart has
+	held          int    // of those, the ones that hold
+	near          int    // and the ones whose field has the value, in other company
+	shown         int    // the held and near ones that are the new key's doing
+	extra         int    // facts of the new effect in other fields
+	leftovers     int    // values that stand beside the held ones in their fields, and did not before, or that it newly displaces
+	inOtherObject bool   // the value is in the same field of an object that may be another
+	missing       []fact // the wanted ones that do not hold
 }
 
 func (m match) isExact() bool { return m.shown > 0 && m.held == m.wanted && m.extra == 0 }
@@ -164,8 +164,8 @@ func (m match) isExact() bool { return m.shown > 0 && m.held == m.wanted && m.ex
 // isGood reports whether most of each effect is in the other.
 func (m match) isGood() bool { return 2*(m.held+m.near) >= m.wanted && m.shown > m.extra }
 
-// worth orders matches, from 0 to 1.
-func (m match) worth() float64 {
+// score orders matches, from 0 to 1.
+func (m match) score() float64 {
 	if m.shown == 0 {
 		return 0
 	}
@@ -178,17 +178,17 @@ func compare(was, now effect) match {
 		return m
 	}
 	pairs := pair(was.objects(), now.objects())
-	pairs.widen(slices.Concat(was.essence()), now.objects())
-	carrying := map[spot]bool{}
+	pairs.widen(slices.Concat(was.mainFacts()), now.objects())
+	carrying := map[objectField]bool{}
 	for _, f := range now.gained {
 		if was.carried && was.carries(f) {
-			carrying[spotOf(f.object.id(), f.claim)] = true
+			carrying[objectFieldOf(f.object.id(), f.fieldValue)] = true
 		}
 	}
-	gained, lost := was.essence()
+	gained, lost := was.mainFacts()
 	for i, f := range slices.Concat(gained, lost) {
 		id, c, paired := pairs.across(f)
-		m.strays = m.strays || !paired && slices.ContainsFunc(now.gained, func(g fact) bool { return was.carried && g.field == f.field && g.value == f.value })
+		m.inOtherObject = m.inOtherObject || !paired && slices.ContainsFunc(now.gained, func(g fact) bool { return was.carried && g.field == f.field && g.value == f.value })
 		if !paired && f.field != "/"+existence && len(gained) > 1 {
 			continue
 		}
@@ -201,7 +201,7 @@ func compare(was, now effect) match {
 				m.shown++
 			}
 			continue
-		case carrying[spotOf(id, c)]:
+		case carrying[objectFieldOf(id, c)]:
 			m.near++
 			m.shown++
 		}
@@ -209,22 +209,22 @@ func compare(was, now effect) match {
 	}
 	m.extra = extraIn(was, now, pairs)
 	if was.carried {
-		m.residue = residueIn(gained, now.with, pairs)
+		m.leftovers = leftoversIn(gained, now.with, pairs)
 	}
 	return m
 }
 
-func residueIn(gained []fact, now *output, pairs pairing) (count int) {
-	fields, seen := map[spot]bool{}, map[*object]bool{}
+func leftoversIn(gained []fact, now *output, pairs pairing) (count int) {
+	fields, seen := map[objectField]bool{}, map[*object]bool{}
 	for _, f := range gained {
 		id, c, _ := pairs.across(f)
-		fields[spotOf(id, c)] = true
+		fields[objectFieldOf(id, c)] = true
 	}
 	for _, f := range gained {
 		id, _, _ := pairs.across(f)
 		if twin := now.byID[id]; twin != nil && !seen[twin] {
 			seen[twin] = true
-			count += len(filter(twin.facts, func(g fact) bool { return fields[spotOf(id, g.claim)] && !f.object.claims[g.claim] }))
+			count += len(filter(twin.facts, func(g fact) bool { return fields[objectFieldOf(id, g.fieldValue)] && !f.object.says[g.fieldValue] }))
 		}
 	}
 	return count
@@ -232,28 +232,28 @@ func residueIn(gained []fact, now *output, pairs pairing) (count int) {
 
 // extraIn counts the fields that the new effect changes and the old one did not.
 func extraIn(was, now effect, pairs pairing) int {
-	touched, known := map[spot]bool{}, map[string]bool{}
+	touched, known := map[objectField]bool{}, map[string]bool{}
 	for _, twin := range pairs {
 		known[twin.id()] = true
 	}
 	for _, f := range slices.Concat(was.gained, was.lost) {
 		id, c, _ := pairs.across(f)
-		touched[spotOf(id, c)] = true
+		touched[objectFieldOf(id, c)] = true
 	}
-	extra := map[spot]bool{}
-	for _, f := range slices.Concat(now.essence()) {
+	extra := map[objectField]bool{}
+	for _, f := range slices.Concat(now.mainFacts()) {
 		// An object that is new to the chart gets what its neighbours get.
 		isNew := !known[f.object.id()] && now.with.byID[f.object.id()] != nil && now.without.byID[f.object.id()] != nil
-		if at := spotOf(f.object.id(), f.claim); !touched[at] && !isNew {
+		if at := objectFieldOf(f.object.id(), f.fieldValue); !touched[at] && !isNew {
 			extra[at] = true
 		}
 	}
 	return len(extra)
 }
 
-// thins reports whether the new effect has the value in a list item with less
+// dropsItemFields reports whether the new effect has the value in a list item with less
 // than half of the fields that its item had, such as a rule without its paths.
-func thins(was, now effect) bool {
+func dropsItemFields(was, now effect) bool {
 	size := func(f fact) (n int) {
 		item := f.path
 		for len(item) > 0 && !item.Last().IsIndex() {
@@ -266,8 +266,8 @@ func thins(was, now effect) bool {
 		}
 		return n
 	}
-	old, _ := was.essence()
-	gained, _ := now.essence()
+	old, _ := was.mainFacts()
+	gained, _ := now.mainFacts()
 	if !was.carried || !now.carried {
 		return false
 	}
@@ -295,7 +295,7 @@ func sortedKeys(m model.Values) []string { return slices.Sorted(maps.Keys(m)) }
 
 // resource names the first object of an effect, as Kind/name.
 func (e effect) resource() string {
-	for _, f := range slices.Concat(e.essence()) {
+	for _, f := range slices.Concat(e.mainFacts()) {
 		return f.object.title
 	}
 	return ""
@@ -303,7 +303,7 @@ func (e effect) resource() string {
 
 // where names the first place of an effect, for people.
 func (e effect) where() string {
-	for _, f := range slices.Concat(e.essence()) {
+	for _, f := range slices.Concat(e.mainFacts()) {
 		switch {
 		case strings.Contains(f.field, "/args/--"):
 			return "--" + f.label + " of " + f.object.title

@@ -11,17 +11,17 @@ import (
 	"helm-tweak/render"
 )
 
-// A claim is one thing that an object says, in a form that survives the ways in
+// A fieldValue is one thing that an object says, in a form that survives the ways in
 // which two versions of a chart may write it.
-type claim struct {
+type fieldValue struct {
 	container string
 	field     string // with items by their name, and a flag as a field
 	value     string
 }
 
-// A fact is a claim with its place.
+// A fact is a fieldValue with its place.
 type fact struct {
-	claim
+	fieldValue
 	object *object
 	path   model.Path // as the object has it, and on into any text that is YAML
 	label  string     // the names on the way that the path lacks: an item's, a flag's
@@ -35,7 +35,7 @@ type object struct {
 	containers []string
 	facts      []fact
 	items      []model.Path // of the scalars in lists, with those that repeat a fact
-	claims     map[claim]bool
+	says       map[fieldValue]bool
 }
 
 func (o *object) id() string { return o.kind + "/" + o.name }
@@ -54,11 +54,11 @@ func withinChart(template string) string {
 	return strings.TrimSuffix(rest, path.Ext(rest))
 }
 
-// existence is the field of the claim that an object is there.
+// existence is the field of the fact that an object is there.
 const existence = "\x00"
 
 func objectOf(m *render.Manifest) *object {
-	o := &object{kind: family(m.Kind), name: m.Name, title: m.Kind + "/" + m.Name, template: withinChart(m.Template), claims: map[claim]bool{}}
+	o := &object{kind: family(m.Kind), name: m.Name, title: m.Kind + "/" + m.Name, template: withinChart(m.Template), says: map[fieldValue]bool{}}
 	root := fact{object: o}
 	root.below(existence, nil).record("")
 	if doc, err := model.ParseDocument(m.Template, []byte(m.Text)); err == nil {
@@ -92,8 +92,8 @@ func (f fact) record(value string) {
 	if f.path.InList() {
 		f.object.items = append(f.object.items, f.path)
 	}
-	if !f.object.claims[f.claim] {
-		f.object.claims[f.claim], f.object.facts = true, append(f.object.facts, f)
+	if !f.object.says[f.fieldValue] {
+		f.object.says[f.fieldValue], f.object.facts = true, append(f.object.facts, f)
 	}
 }
 
@@ -224,10 +224,10 @@ type output struct {
 	byID    map[string]*object
 }
 
-// holds reports whether the output has a claim about an object.
-func (out *output) holds(id string, c claim) bool {
+// holds reports whether the output has a value in a field of an object.
+func (out *output) holds(id string, c fieldValue) bool {
 	o := out.byID[id]
-	return o != nil && o.claims[c]
+	return o != nil && o.says[c]
 }
 
 // beyond returns the facts of the output that the other lacks.
@@ -236,7 +236,7 @@ func (out *output) beyond(other *output) []fact {
 	for _, o := range out.objects {
 		if twin := other.byID[o.id()]; twin != o {
 			for _, f := range o.facts {
-				if twin == nil || !twin.claims[f.claim] {
+				if twin == nil || !twin.says[f.fieldValue] {
 					facts = append(facts, f)
 				}
 			}

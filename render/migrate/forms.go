@@ -17,34 +17,34 @@ type form struct {
 	convert func(value any) (any, bool)
 }
 
-// A piece is a new key that takes all or some of an old value.
-type piece struct {
+// A destination is a new key that takes all or some of an old value.
+type destination struct {
 	key model.Path
 	form
 }
 
 // A placement is the keys that take the place of one.
-type placement []piece
+type placement []destination
 
 func asIs(key model.Path) placement { return placement{{key: key}} }
 
 func (p placement) isMove() bool { return len(p) == 1 && p[0].convert == nil }
 
-// settings returns what the placement makes of a value, and whether every piece can take it.
+// settings returns what the placement makes of a value, and whether every destination can take it.
 func (p placement) settings(value any) (settings []shape.Setting, whole bool) {
-	for _, piece := range p {
+	for _, d := range p {
 		v, ok := value, true
-		if piece.convert != nil {
-			v, ok = piece.convert(value)
+		if d.convert != nil {
+			v, ok = d.convert(value)
 		}
 		if ok {
-			settings = append(settings, shape.Setting{Key: piece.key, Value: v})
+			settings = append(settings, shape.Setting{Key: d.key, Value: v})
 		}
 	}
 	return settings, len(settings) == len(p)
 }
 
-// onto returns the values with the pieces of a value, and whether there are any.
+// onto returns the values with the parts of a value, and whether there are any.
 func (p placement) onto(values model.Values, value any) (model.Values, bool) {
 	settings, _ := p.settings(value)
 	for _, s := range settings {
@@ -54,8 +54,8 @@ func (p placement) onto(values model.Values, value any) (model.Values, bool) {
 }
 
 func (p placement) out(values model.Values) model.Values {
-	for _, piece := range p {
-		values = without(values, piece.key)
+	for _, d := range p {
+		values = without(values, d.key)
 	}
 	return values
 }
@@ -276,7 +276,7 @@ func splits(value any) [][]form {
 		func(text string) []string { return strings.SplitN(text, "/", 2) },
 	}
 	text, _ := value.(string)
-	var ways [][]form
+	var analogies [][]form
 	for _, cut := range cutters {
 		parts := cut(text)
 		if len(parts) < 2 || slices.Contains(parts, "") || strings.ContainsAny(text, " \n") {
@@ -291,9 +291,9 @@ func splits(value any) [][]form {
 				return nil, false
 			}))
 		}
-		ways = append(ways, forms)
+		analogies = append(analogies, forms)
 	}
-	return ways
+	return analogies
 }
 
 func cutAtColon(text string) []string {

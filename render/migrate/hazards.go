@@ -30,7 +30,7 @@ func hazards(before, after *render.Result, options render.Options) []Hazard {
 			found = append(found, Hazard{c.Resource, reason, true})
 		}
 	}
-	olds, news := lasting(before), lasting(after)
+	olds, news := installed(before), installed(after)
 	pairs := pair(olds.objects, news.objects)
 	for _, o := range olds.objects {
 		m, twin := olds.manifests[o], news.manifests[pairs[o.id()]]
@@ -62,7 +62,7 @@ type resources struct {
 	manifests map[*object]*render.Manifest
 }
 
-func lasting(result *render.Result) resources {
+func installed(result *render.Result) resources {
 	r := resources{manifests: map[*object]*render.Manifest{}}
 	for _, m := range result.Manifests {
 		if !m.Hook && m.Kind != "" {

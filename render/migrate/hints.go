@@ -58,7 +58,7 @@ type hint struct {
 }
 
 // remarksOn returns the remarks that name a key, with the comment on it in the old chart.
-func (g *guide) remarksOn(key model.Path) []remark {
+func (g *candidateFinder) remarksOn(key model.Path) []remark {
 	name := dotted(key)
 	found := filter(g.remarks(), func(r remark) bool {
 		// A lone word is a key only where it is marked as one.
@@ -73,9 +73,9 @@ func (g *guide) remarksOn(key model.Path) []remark {
 }
 
 // hintsFor returns the hints on an override, those on the key itself first.
-func (g *guide) hintsFor(o *override) []hint {
+func (g *candidateFinder) hintsFor(o *override) []hint {
 	var hints []hint
-	root := g.next.book().At(g.next.chart.Defaults(), nil)
+	root := g.next.index().At(g.next.chart.Defaults(), nil)
 	for n := len(o.key); n > 0; n-- {
 		remarks := g.remarksOn(o.key[:n])
 		if n == len(o.key) && o.refusal != "" {

@@ -40,7 +40,7 @@ type Plan struct {
 
 // A migration is a plan in the making.
 type migration struct {
-	guide
+	candidateFinder
 	user      model.Values
 	overrides []*override
 	wholes    map[string]bool // the maps that have been tried as one override
@@ -56,7 +56,7 @@ func (u Upgrade) Plan(ctx context.Context) (*Plan, error) {
 	if slices.EqualFunc(u.From.Files(), u.To.Files(), func(a, b render.File) bool { return a.Name == b.Name && bytes.Equal(a.Data, b.Data) }) {
 		return &Plan{Kept: len(overridesOf(user, &side{chart: u.From, reach: u.From.Reach(user)}))}, nil
 	}
-	m := &migration{user: user, wholes: map[string]bool{}, guide: guide{progress: func(string) {}}}
+	m := &migration{user: user, wholes: map[string]bool{}, candidateFinder: candidateFinder{progress: func(string) {}}}
 	if u.Progress != nil {
 		m.progress = u.Progress
 	}
@@ -93,14 +93,14 @@ func (m *migration) open() []*override {
 // place decides every override that a render can decide.
 func (m *migration) place() {
 	m.progress("Comparing what the values do in both versions")
-	m.old.settle()
+	m.old.learnDemands()
 	for o := range m.old.admit(m.overrides) {
 		o.measured = true // it has no effect to look for
 	}
-	m.old.settle()
+	m.old.learnDemands()
 	m.admit()
 	m.triage()
-	trials := map[*override][]attempt{}
+	attempts := map[*override][]attempt{}
 	// Switches go first, since other keys do nothing without them.
 	order := func(o *override) int {
 		return ordinal(o.value != true) + 2*min(len(o.given), 1)
@@ -109,7 +109,7 @@ func (m *migration) place() {
 		open, progressed := m.open(), false
 		slices.SortStableFunc(open, func(a, b *override) int { return order(a) - order(b) })
 		for _, o := range open {
-			if m.decide(o, trials, by) {
+			if m.decide(o, attempts, by) {
 				progressed = true
 			}
 		}
@@ -123,19 +123,19 @@ func (m *migration) place() {
 		}
 	}
 	for _, o := range m.open() {
-		switch t := best(trials[o]); {
+		switch t := best(attempts[o]); {
 		case o.carried && (o.was.carried || !t.isGood() || t.candidate.Key.Equal(o.key)):
 			o.state = kept
-		case t.home != nil && t.worth() > 0 || t.strays || t.candidate.remark != "" || t.candidate.follows != nil:
+		case t.home != nil && t.score() > 0 || t.inOtherObject || t.candidate.remark != "" || t.candidate.follows != nil:
 			o.state, o.home, o.reason = doubted, t.home, doubtOf(o, t)
 		}
 	}
 }
 
-// decide takes the move that meets a standard, if there is one. Trials are
+// decide takes the move that meets a standard, if there is one. Attempts are
 // kept, and made again where the moves since then could change them.
-func (m *migration) decide(o *override, trials map[*override][]attempt, by standard) bool {
-	found, tried := trials[o]
+func (m *migration) decide(o *override, attempts map[*override][]attempt, by standard) bool {
+	found, tried := attempts[o]
 	switch {
 	case !tried, by == evident && o.searched < len(m.moved) && !best(found).isGood():
 		o.searched = len(m.moved)
@@ -143,15 +143,15 @@ func (m *migration) decide(o *override, trials map[*override][]attempt, by stand
 		found = m.search(o)
 	case o.tried < len(m.moved):
 		earlier := found
-		found = m.tryAll(o, m.led(o))
+		found = m.tryAll(o, m.hinted(o))
 		for _, t := range earlier {
-			isRepeat := len(t.home) == 1 && slices.ContainsFunc(found, func(led attempt) bool { return led.candidate.Key.Equal(t.candidate.Key) })
+			isRepeat := len(t.home) == 1 && slices.ContainsFunc(found, func(hinted attempt) bool { return hinted.candidate.Key.Equal(t.candidate.Key) })
 			if !isRepeat && m.isFree(o, t.home) {
 				found = append(found, m.tryHome(o, t.candidate, t.home))
 			}
 		}
 	}
-	trials[o], o.tried = found, len(m.moved)
+	attempts[o], o.tried = found, len(m.moved)
 	t, reason := meets(o, found, by)
 	return reason != "" && m.isFree(o, t.home) && m.take(o, t, reason, by)
 }

@@ -229,9 +229,9 @@ func TestAPinBringsTheOldDefaultBack(t *testing.T) {
 }
 
 func TestHazardsAndNotes(t *testing.T) {
-	template := func(label, claim string) string {
+	template := func(label, fieldValue string) string {
 		return "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: app}\nspec: {selector: {matchLabels: {app: " + label + "}}}\n---\n" +
-			"apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata: {name: " + claim + "}\n"
+			"apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata: {name: " + fieldValue + "}\n"
 	}
 	next := chartOf("3.0.0", "", template("b", "storage"),
 		"Chart.yaml", "apiVersion: v2\nname: app\nversion: 3.0.0\nannotations:\n  artifacthub.io/changes: |\n    - kind: removed\n      description: The old port\n",

@@ -20,7 +20,7 @@ func pair(from, to []*object) pairing {
 		count[o.kind]++
 	}
 	by := func(unique bool, key func(*object) string) manifest.Criterion[*object] {
-		return manifest.Criterion[*object]{Key: key, Unique: unique, Confirm: func(a, b *object) bool { return !runApart(a, b) }}
+		return manifest.Criterion[*object]{Key: key, Unique: unique, Confirm: func(a, b *object) bool { return !runDifferentImages(a, b) }}
 	}
 	pairs := pairing{}
 	for i, j := range manifest.Pair(from, to,
@@ -79,8 +79,8 @@ func (p pairing) widen(facts []fact, to []*object) {
 	}
 }
 
-// runApart reports whether two objects run images, and have none and no word of their names in common.
-func runApart(a, b *object) bool {
+// runDifferentImages reports whether two objects run images, and have none and no word of their names in common.
+func runDifferentImages(a, b *object) bool {
 	return len(a.containers) > 0 && len(b.containers) > 0 && likeness(a, b) == 0 && overlap(wordsOf(a.name), wordsOf(b.name)) == 0
 }
 
@@ -107,12 +107,12 @@ func likeness(a, b *object) float64 {
 }
 
 // across returns a fact as the counterpart of its object would state it.
-func (p pairing) across(f fact) (id string, c claim, ok bool) {
+func (p pairing) across(f fact) (id string, c fieldValue, ok bool) {
 	twin := p[f.object.id()]
 	if twin == nil {
-		return "", f.claim, false
+		return "", f.fieldValue, false
 	}
-	c = f.claim
+	c = f.fieldValue
 	if c.container != "" && !slices.Contains(twin.containers, c.container) {
 		renamed := slices.DeleteFunc(slices.Clone(twin.containers), func(name string) bool { return slices.Contains(f.object.containers, name) })
 		c.container = cmp.Or(append(renamed, c.container)...)

@@ -12,14 +12,14 @@ import (
 
 // This file looks for the new home of an override, and proves it by rendering.
 
-// A attempt is an override in one possible home.
+// An attempt is an override in one possible home.
 type attempt struct {
 	match
-	candidate candidate
-	home      placement
-	effect    effect
-	needs     []shape.Setting // without which it has no effect there
-	wakes     bool            // it needs some, and the old chart did not
+	candidate   candidate
+	home        placement
+	effect      effect
+	needs       []shape.Setting // without which it has no effect there
+	needsSwitch bool            // it needs some, and the old chart did not
 }
 
 // tryHome renders an override in a home: as the values are, with the
@@ -31,37 +31,37 @@ func (m *migration) tryHome(o *override, c candidate, home placement) attempt {
 		e, _ := m.next.measure(values, home, o.value)
 		found := compare(o.was, e)
 		if own, _ := model.Lookup(m.next.chart.Defaults(), home[0].key); len(o.was.lost) == 0 && !isBlank(own) {
-			found.residue += len(e.lost) // it only added, so a key whose default it replaces is second best
+			found.leftovers += len(e.lost) // it only added, so a key whose default it replaces is second best
 		}
-		if !home.isMove() && thins(o.was, e) {
+		if !home.isMove() && dropsItemFields(o.was, e) {
 			found = match{}
 		}
-		if t.effect.isEmpty() || found.worth() > t.worth() {
+		if t.effect.isEmpty() || found.score() > t.score() {
 			t.effect, t.match, t.needs = e, found, needs
 		}
 		if t.effect.isEmpty() {
 			t.needs = nil
 		}
-		t.wakes = t.needs != nil && o.given == nil
+		t.needsSwitch = t.needs != nil && o.given == nil
 		return t.shown > 0 || o.was.isEmpty() && !e.isEmpty()
 	}
 	if try(base, nil) {
 		return t
 	}
-	if company := m.company(o, home[0].key); len(company) > 0 && t.effect.isEmpty() {
-		if along := withAll(base, company); try(along, nil) {
+	if movingAlong := m.movingAlong(o, home[0].key); len(movingAlong) > 0 && t.effect.isEmpty() {
+		if along := withAll(base, movingAlong); try(along, nil) {
 			return t
 		}
 	}
-	if given := m.translated(o.given); len(given) > 0 && try(m.next.book().With(base, given...), given) {
+	if given := m.translated(o.given); len(given) > 0 && try(m.next.index().With(base, given...), given) {
 		return t
 	}
 	if t.effect.isEmpty() {
 		if !c.Probed() {
-			m.next.note(m.next.book().Probe(m.next.ctx, m.next.over(base, m.next.assumed), c.Key))
+			m.next.note(m.next.index().Probe(m.next.ctx, m.next.over(base, m.next.assumed), c.Key))
 		}
-		for _, given := range m.next.openings(c.Shape) {
-			if try(m.next.book().With(base, given...), given) {
+		for _, given := range m.next.enablingSettings(c.Shape) {
+			if try(m.next.index().With(base, given...), given) {
 				break
 			}
 		}
@@ -73,8 +73,8 @@ func (m *migration) tryHome(o *override, c candidate, home placement) attempt {
 func (m *migration) translated(settings []shape.Setting) []shape.Setting {
 	var found []shape.Setting
 	for _, s := range settings {
-		if ways := m.waysFor(s.Key); !m.next.reach.CanRead(s.Key) && len(ways) > 0 {
-			s.Key = ways[0].to
+		if analogies := m.analogiesFor(s.Key); !m.next.reach.CanRead(s.Key) && len(analogies) > 0 {
+			s.Key = analogies[0].to
 		}
 		if m.next.reach.CanRead(s.Key) {
 			found = append(found, s)
@@ -83,19 +83,19 @@ func (m *migration) translated(settings []shape.Setting) []shape.Setting {
 	return found
 }
 
-// company returns the undecided overrides that would go along if the map around one moved as it does.
-func (m *migration) company(o *override, to model.Path) []*override {
+// movingAlong returns the undecided overrides that would go along if the map around one moved as it does.
+func (m *migration) movingAlong(o *override, to model.Path) []*override {
 	from := o.key
 	for len(from) > 1 && len(to) > 1 && from.Last() == to.Last() {
 		from, to = from.Parent(), to.Parent()
 	}
-	var company []*override
+	var movingAlong []*override
 	for _, other := range m.open() {
 		if !other.key.Overlaps(o.key) && other.key.HasPrefix(from) && !from.Equal(to) {
-			company = append(company, &override{key: to.Join(other.key[len(from):]...), value: other.value})
+			movingAlong = append(movingAlong, &override{key: to.Join(other.key[len(from):]...), value: other.value})
 		}
 	}
-	return company
+	return movingAlong
 }
 
 // isFree reports whether a home would overwrite nothing that the user has set.
@@ -118,7 +118,9 @@ func (m *migration) fits(o *override, home placement) bool {
 	values, _ := home.onto(without(m.next.values, o.key), o.value)
 	for _, v := range m.next.violations(values) {
 		_, set := model.Lookup(values, v.Key)
-		if slices.ContainsFunc(home, func(p piece) bool { return v.Key.HasPrefix(p.key) || set && len(v.Key) > 0 && p.key.HasPrefix(v.Key) }) {
+		if slices.ContainsFunc(home, func(p destination) bool {
+			return v.Key.HasPrefix(p.key) || set && len(v.Key) > 0 && p.key.HasPrefix(v.Key)
+		}) {
 			return false
 		}
 	}
@@ -127,7 +129,7 @@ func (m *migration) fits(o *override, home placement) bool {
 
 // tryAll attempts the candidates in each of their forms until one is exact.
 func (m *migration) tryAll(o *override, candidates []candidate) []attempt {
-	var trials []attempt
+	var attempts []attempt
 	for _, c := range candidates {
 		for _, f := range formsFor(o.value, c.Shape) {
 			home := placement{{c.Key, f}}
@@ -142,9 +144,9 @@ func (m *migration) tryAll(o *override, candidates []candidate) []attempt {
 				break
 			}
 			isSupported := c.remark != "" || c.follows != nil
-			if (t.shown > 0 || t.strays && c.fresh || isSupported && !t.effect.isEmpty()) && m.fits(o, home) {
-				if trials = append(trials, t); t.isFinal() {
-					return trials
+			if (t.shown > 0 || t.inOtherObject && c.isNewKey || isSupported && !t.effect.isEmpty()) && m.fits(o, home) {
+				if attempts = append(attempts, t); t.isFinal() {
+					return attempts
 				}
 			}
 			if f.convert == nil && model.TypeOf(o.value) == model.TypeBoolean && !sharesField(o.was, t.effect) {
@@ -152,7 +154,7 @@ func (m *migration) tryAll(o *override, candidates []candidate) []attempt {
 			}
 		}
 	}
-	return trials
+	return attempts
 }
 
 func sharesField(a, b effect) bool {
@@ -163,11 +165,11 @@ func sharesField(a, b effect) bool {
 	return slices.ContainsFunc(slices.Concat(b.gained, b.lost), func(f fact) bool { return fields[f.field] })
 }
 
-// blemishes counts what would make another trial of the same worth the better one.
-func (t attempt) blemishes() (count int) {
+// drawbacks counts what would make another attempt of the same worth the better one.
+func (t attempt) drawbacks() (count int) {
 	c := t.candidate
-	for _, blemish := range []bool{!c.fresh && c.remark == "" && c.follows == nil, c.spelt && !c.fresh, t.residue > 0, t.isNegated()} {
-		if blemish {
+	for _, drawback := range []bool{!c.isNewKey && c.remark == "" && c.follows == nil, c.spelt && !c.isNewKey, t.leftovers > 0, t.isNegated()} {
+		if drawback {
 			count++
 		}
 	}
@@ -176,15 +178,15 @@ func (t attempt) blemishes() (count int) {
 
 func (t attempt) isNegated() bool { return len(t.home) > 0 && t.home[0].words == negated.words }
 
-// isFinal reports whether no other trial could be better.
-func (t attempt) isFinal() bool { return t.isExact() && t.blemishes() == 0 && !t.wakes }
+// isFinal reports whether no other attempt could be better.
+func (t attempt) isFinal() bool { return t.isExact() && t.drawbacks() == 0 && !t.needsSwitch }
 
-func best(trials []attempt) attempt {
-	if len(trials) == 0 {
+func best(attempts []attempt) attempt {
+	if len(attempts) == 0 {
 		return attempt{}
 	}
-	return slices.MinFunc(trials, func(a, b attempt) int {
-		return cmp.Or(cmp.Compare(b.worth(), a.worth()), ordinal(a.wakes)-ordinal(b.wakes), a.blemishes()-b.blemishes())
+	return slices.MinFunc(attempts, func(a, b attempt) int {
+		return cmp.Or(cmp.Compare(b.score(), a.score()), ordinal(a.needsSwitch)-ordinal(b.needsSwitch), a.drawbacks()-b.drawbacks())
 	})
 }
 
@@ -195,41 +197,41 @@ func ordinal(b bool) int {
 	return 0
 }
 
-// search returns the trials that say anything of an override.
+// search returns the attempts that say anything of an override.
 func (m *migration) search(o *override) []attempt {
-	led := m.led(o)
+	hinted := m.hinted(o)
 	if m.next.reach.CanRead(o.key) {
-		led = append(led, candidate{Shape: m.shapeOf(o.key), fresh: m.isRetyped(o.key)})
+		hinted = append(hinted, candidate{Shape: m.shapeOf(o.key), isNewKey: m.isRetyped(o.key)})
 	}
-	trials := m.tryAll(o, led)
-	if best(trials).isFinal() || o.was.isEmpty() {
-		return trials
+	attempts := m.tryAll(o, hinted)
+	if best(attempts).isFinal() || o.was.isEmpty() {
+		return attempts
 	}
-	ranked := filter(m.ranked(o, slices.Concat(o.was.essence())), func(c candidate) bool {
-		return (c.fresh || !o.carried) && !slices.ContainsFunc(led, func(other candidate) bool { return other.Key.Equal(c.Key) })
+	ranked := filter(m.ranked(o, slices.Concat(o.was.mainFacts())), func(c candidate) bool {
+		return (c.isNewKey || !o.carried) && !slices.ContainsFunc(hinted, func(other candidate) bool { return other.Key.Equal(c.Key) })
 	})
-	trials = append(trials, m.tryAll(o, ranked)...)
-	if !best(trials).isExact() {
-		trials = append(trials, m.inParts(o, slices.Concat(led, ranked))...)
+	attempts = append(attempts, m.tryAll(o, ranked)...)
+	if !best(attempts).isExact() {
+		attempts = append(attempts, m.inParts(o, slices.Concat(hinted, ranked))...)
 	}
-	if top := best(trials); !top.isExact() && top.extra == 0 && !o.carried {
+	if top := best(attempts); !top.isExact() && top.extra == 0 && !o.carried {
 		if t := m.completed(o, top); t.held > top.held {
-			trials = append(trials, t)
+			attempts = append(attempts, t)
 		}
 	}
-	return trials
+	return attempts
 }
 
 // inParts tries a text cut into the keys of one map.
 func (m *migration) inParts(o *override, candidates []candidate) []attempt {
 	const mostMaps, mostKeys = 2, 4
-	ways, t := splits(o.value), trailOf(o.was.gained)
+	analogies, t := splits(o.value), sitesOf(o.was.gained)
 	var parents []model.Path
 	for _, c := range candidates {
 		if c.Type() == "object" {
 			c.Key = c.Key.Child("")
 		}
-		if len(ways) > 0 && len(parents) < mostMaps && !slices.ContainsFunc(parents, c.Key.Parent().Equal) {
+		if len(analogies) > 0 && len(parents) < mostMaps && !slices.ContainsFunc(parents, c.Key.Parent().Equal) {
 			parents = append(parents, c.Key.Parent())
 		}
 	}
@@ -240,12 +242,12 @@ func (m *migration) inParts(o *override, candidates []candidate) []attempt {
 				keys = append(keys, e.Key)
 			}
 		}
-		for _, forms := range ways {
+		for _, forms := range analogies {
 			for _, home := range arrangements(keys, forms) {
 				if !m.isFree(o, home) {
 					continue
 				}
-				if found := m.tryHome(o, candidate{Shape: m.shapeOf(home[0].key), fresh: true}, home); found.isExact() && m.fits(o, home) {
+				if found := m.tryHome(o, candidate{Shape: m.shapeOf(home[0].key), isNewKey: true}, home); found.isExact() && m.fits(o, home) {
 					return []attempt{found}
 				}
 			}
@@ -254,9 +256,9 @@ func (m *migration) inParts(o *override, candidates []candidate) []attempt {
 	return nil
 }
 
-// isAt reports whether a landing is in one of the trail's own fields.
-func (t trail) isAt(l shape.Landing) bool {
-	return slices.ContainsFunc(t, func(mark trailMark) bool {
+// isAt reports whether a landing is in one of the effect's own fields.
+func (t effectSites) isAt(l shape.Landing) bool {
+	return slices.ContainsFunc(t, func(mark effectSite) bool {
 		return family(l.Kind) == mark.object.kind && len(l.Field) == len(mark.path) && l.Covers(mark.path)
 	})
 }
@@ -278,16 +280,16 @@ func arrangements(keys []model.Path, forms []form) []placement {
 // completed adds keys to a home, which may be empty, for the facts that it leaves out.
 // Each takes the value as it is, or the value that the fact has.
 func (m *migration) completed(o *override, t attempt) attempt {
-	const mostPieces, mostTried = 12, 5
+	const mostKeys, mostTried = 12, 5
 	if t.shown == 0 {
-		t = attempt{match: match{missing: slices.Concat(o.was.essence())}}
+		t = attempt{match: match{missing: slices.Concat(o.was.mainFacts())}}
 	}
-	for missing := t.missing; len(missing) > 0 && len(missing) <= 4*mostPieces && len(t.home) < mostPieces; {
+	for missing := t.missing; len(missing) > 0 && len(missing) <= 4*mostKeys && len(t.home) < mostKeys; {
 		f := missing[0]
 		missing = missing[1:]
 		near := filter(m.ranked(o, []fact{f}), func(c candidate) bool {
-			taken := slices.ContainsFunc(t.home, func(p piece) bool { return p.key.Overlaps(c.Key) })
-			return !taken && !c.spelt && m.next.knows(c.Key) && trailOf([]fact{f}).nearness(c.Shape) >= 4
+			taken := slices.ContainsFunc(t.home, func(p destination) bool { return p.key.Overlaps(c.Key) })
+			return !taken && !c.spelt && m.next.knows(c.Key) && sitesOf([]fact{f}).nearness(c.Shape) >= 4
 		})
 	candidates:
 		for _, c := range near[:min(len(near), mostTried)] {
@@ -295,11 +297,11 @@ func (m *migration) completed(o *override, t attempt) attempt {
 			if len(t.home) > 0 {
 				forms = append([]form{t.home[0].form}, forms...)
 			}
-			if !c.fresh {
+			if !c.isNewKey {
 				forms = forms[:len(forms)-1]
 			}
 			for _, form := range forms {
-				home := append(slices.Clip(t.home), piece{c.Key, form})
+				home := append(slices.Clip(t.home), destination{c.Key, form})
 				if len(t.home) == 0 {
 					t.candidate = c
 				}
@@ -326,33 +328,33 @@ const (
 	evident                 // it lands elsewhere, and the authors or its neighbours say why
 )
 
-// meets returns the trial that proves a move by a standard, and the reason.
-func meets(o *override, trials []attempt, by standard) (attempt, string) {
-	t := best(trials)
+// meets returns the attempt that proves a move by a standard, and the reason.
+func meets(o *override, attempts []attempt, by standard) (attempt, string) {
+	t := best(attempts)
 	c, same := t.candidate, "it lands in "+t.effect.where()+", as before"
-	isLed := c.remark != "" || c.follows != nil
+	isHinted := c.remark != "" || c.follows != nil
 	// A map that takes any entry can repeat a flag that the program has dropped.
-	if c.spelt && !c.fresh {
+	if c.spelt && !c.isNewKey {
 		return t, ""
 	}
 	switch {
-	case t.isExact() && (t.residue == 0 || by > exact): // another move may yet make room for a cleaner one
+	case t.isExact() && (t.leftovers == 0 || by > exact): // another move may yet make room for a cleaner one
 		return t, same
 	case o.carried || by == exact || t.isNegated():
 		return t, ""
-	case t.isGood() && (isLed || c.Key.Overlaps(o.key) || c.fresh && (!o.was.carried || t.extra == 0 && t.near+t.held == t.wanted || namesAgree(o.key, c.Key))):
+	case t.isGood() && (isHinted || c.Key.Overlaps(o.key) || c.isNewKey && (!o.was.carried || t.extra == 0 && t.near+t.held == t.wanted || namesAgree(o.key, c.Key))):
 		return t, same
 	case by == good:
 		return t, ""
 	}
-	landed := filter(trials, func(t attempt) bool { return t.home.isMove() && (t.effect.carried || !o.was.carried) })
+	landed := filter(attempts, func(t attempt) bool { return t.home.isMove() && (t.effect.carried || !o.was.carried) })
 	for _, t := range landed {
 		if remark := t.candidate.remark; remark != "" {
 			return t, fmt.Sprintf("it now lands in %s, and the chart says: %s", t.effect.where(), remark)
 		}
 	}
 	for _, t := range landed { // a map that takes any entry says nothing of its own about the name
-		if c := t.candidate; c.follows != nil && c.fresh && c.named && c.Key.Last() == o.key.Last() {
+		if c := t.candidate; c.follows != nil && c.isNewKey && c.named && c.Key.Last() == o.key.Last() {
 			return t, fmt.Sprintf("it now lands in %s, and %s has gone the same way", t.effect.where(), c.follows.key)
 		}
 	}
@@ -372,15 +374,15 @@ func namesAgree(a, b model.Path) bool {
 // false if the override needs something that cannot be written yet.
 func (m *migration) take(o *override, t attempt, reason string, by standard) bool {
 	home := t.home
-	if t.wakes {
+	if t.needsSwitch {
 		// The switch may be another override, which has yet to move.
 		if by == exact || slices.ContainsFunc(t.needs, func(s shape.Setting) bool { return !s.IsSwitch() || !model.IsLeaf(s.Value) || m.old.knows(s.Key) }) {
 			return false
 		}
 		for _, s := range t.needs {
-			home = append(slices.Clip(home), piece{s.Key, form{convert: func(v any) (any, bool) { return s.Value, !isBlank(v) }}})
+			home = append(slices.Clip(home), destination{s.Key, form{convert: func(v any) (any, bool) { return s.Value, !isBlank(v) }}})
 		}
-		if _, whole := home.settings(o.value); !whole || !m.isFree(o, home) || !m.wakesOnly(o, t) {
+		if _, whole := home.settings(o.value); !whole || !m.isFree(o, home) || !m.switchesAddNoObject(o, t) {
 			return false
 		}
 	}
@@ -391,12 +393,12 @@ func (m *migration) take(o *override, t attempt, reason string, by standard) boo
 		m.moved = append(m.moved, o)
 	}
 	m.next.values, _ = home.onto(without(m.next.values, o.key), o.value)
-	m.next.settle()
+	m.next.learnDemands()
 	return true
 }
 
-// wakesOnly reports whether the switches that a trial needs add no object that the old output lacked.
-func (m *migration) wakesOnly(o *override, t attempt) bool {
+// switchesAddNoObject reports whether the switches that an attempt needs add no object that the old output lacked.
+func (m *migration) switchesAddNoObject(o *override, t attempt) bool {
 	before := m.next.render(m.next.values)
 	pairs := pair(t.effect.with.objects, o.was.with.objects)
 	return !slices.ContainsFunc(t.effect.with.objects, func(object *object) bool {

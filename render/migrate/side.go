@@ -17,7 +17,7 @@ type side struct {
 	options  render.Options
 	renderer *render.Renderer // without the schema, which made-up values would not fit
 	reach    *render.Reach
-	book     func() *shape.KeyIndex
+	index    func() *shape.KeyIndex
 	opened   *shape.KeyIndex
 
 	values  model.Values    // the overrides that it takes
@@ -32,7 +32,7 @@ type side struct {
 func newSide(ctx context.Context, chart *render.Chart, options render.Options, user model.Values) (*side, error) {
 	options.ShowOnly, options.PostRenderer, options.Kustomize, options.IncludeCRDs = nil, nil, nil, false
 	s := &side{ctx: ctx, chart: chart, options: options, reach: chart.Reach(user), objects: map[*render.Manifest]*object{}}
-	s.book = sync.OnceValue(func() *shape.KeyIndex {
+	s.index = sync.OnceValue(func() *shape.KeyIndex {
 		s.opened = shape.New(chart, options, user, nil)
 		return s.opened
 	})
@@ -82,7 +82,7 @@ func (s *side) strict(values model.Values) *render.Result {
 func (s *side) over(values model.Values, settings []shape.Setting) model.Values {
 	for _, setting := range settings {
 		if v, _ := model.Lookup(values, setting.Key); isBlank(v) {
-			values = s.book().With(values, setting)
+			values = s.index().With(values, setting)
 		}
 	}
 	return values
@@ -122,14 +122,14 @@ func (s *side) caused(result *render.Result) *render.Failure {
 	return nil
 }
 
-// settle notes what the side's values demand, and what fails all the same.
-func (s *side) settle() {
+// learnDemands notes what the side's values demand, and what fails all the same.
+func (s *side) learnDemands() {
 	s.assumed, s.failing = nil, map[string]bool{}
 	if s.plain(s.values).Failure == nil {
 		return
 	}
 	var err error
-	s.assumed, err = s.book().Demands(s.ctx, s.values)
+	s.assumed, err = s.index().Demands(s.ctx, s.values)
 	s.note(err)
 	for _, f := range s.plain(s.over(s.values, s.assumed)).Failures() {
 		s.failing[f.Error()] = true
@@ -145,7 +145,7 @@ func (s *side) admit(overrides []*override) map[*override]*render.Failure {
 		values := withAll(s.values, some)
 		f := s.caused(s.plain(s.over(values, s.assumed)))
 		if f != nil && len(some) == 1 { // it may only switch on something that wants a value
-			demands, err := s.book().Demands(s.ctx, values)
+			demands, err := s.index().Demands(s.ctx, values)
 			s.note(err)
 			own := slices.ContainsFunc(demands, func(d shape.Setting) bool { return d.Key.Overlaps(some[0].key) })
 			if !own && s.caused(s.plain(s.over(values, demands))) == nil {

@@ -17,7 +17,7 @@ func (m *migration) admit() {
 	for _, o := range open {
 		o.refusal, m.next.values = "", without(m.next.values, o.key)
 	}
-	m.next.settle()
+	m.next.learnDemands()
 	// A violation may hide another below it.
 	for again := true; again; {
 		again = false
@@ -59,7 +59,7 @@ func (m *migration) triage() {
 			m.next.values = without(m.next.values, o.key)
 		}
 	}
-	m.next.settle()
+	m.next.learnDemands()
 }
 
 // fed returns a function that gives the lines that a key feeds and switches, with the side's values.
@@ -163,11 +163,11 @@ func (m *migration) measure(overrides []*override) {
 	if len(dormant) == 0 {
 		return
 	}
-	book := m.old.book()
-	m.old.note(book.Probe(m.old.ctx, m.old.values, keys...))
+	index := m.old.index()
+	m.old.note(index.Probe(m.old.ctx, m.old.values, keys...))
 	for _, o := range dormant {
-		for _, given := range m.old.openings(book.At(model.Stack{Chart: m.old.chart}.Over(m.old.values), o.key)) {
-			if o.was, _ = m.old.measure(book.With(m.old.values, given...), asIs(o.key), o.value); !o.was.isEmpty() {
+		for _, given := range m.old.enablingSettings(index.At(model.Stack{Chart: m.old.chart}.Over(m.old.values), o.key)) {
+			if o.was, _ = m.old.measure(index.With(m.old.values, given...), asIs(o.key), o.value); !o.was.isEmpty() {
 				o.given = given
 				break
 			}
@@ -175,14 +175,14 @@ func (m *migration) measure(overrides []*override) {
 	}
 }
 
-// openings lists the sets of values with which a key is known to land, but for
+// enablingSettings lists the sets of values with which a key is known to land, but for
 // those that the side has already.
-func (s *side) openings(key shape.Shape) [][]shape.Setting {
+func (s *side) enablingSettings(key shape.Shape) [][]shape.Setting {
 	const most = 3
 	var found [][]shape.Setting
 	effective := model.Stack{Chart: s.chart}.Over(s.values)
 	for n := len(key.Key); n > 0 && len(found) == 0; n-- {
-		for _, l := range s.book().At(effective, key.Key[:n]).Lands() {
+		for _, l := range s.index().At(effective, key.Key[:n]).Lands() {
 			given := filter(l.Given, func(c shape.Setting) bool {
 				now, _ := model.Lookup(effective, c.Key)
 				return !c.Key.Overlaps(key.Key) && !model.Equal(now, c.Value) && (isBlank(now) || c.IsSwitch() || isBlank(c.Value))
@@ -209,7 +209,7 @@ func (m *migration) isKept(o *override) bool {
 	switch {
 	case o.was.isEmpty():
 		return !t.effect.isEmpty() || m.next.knows(o.key) || !m.old.knows(o.key)
-	case t.wakes:
+	case t.needsSwitch:
 		return false // a switch is to be moved or added
 	case t.isExact(), !m.isRetyped(o.key) && t.isGood() && (t.held == t.wanted || !o.was.carried):
 		return true

@@ -41,9 +41,9 @@ type note struct {
 	example bool
 }
 
-func (b *KeyIndex) notesAt(key model.Path) []note {
+func (ix *KeyIndex) notesAt(key model.Path) []note {
 	var notes []note
-	for _, s := range b.sources {
+	for _, s := range ix.sources {
 		if s.prefix.Equal(key) {
 			notes = append(notes, note{source: s})
 		}

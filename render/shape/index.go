@@ -17,14 +17,14 @@ type Entry struct {
 
 // Index lists the keys that the values have, that the chart declares or reads,
 // or that its examples show. It takes a while, so it calls wait now and then.
-func (b *KeyIndex) Index(effective model.Values, wait func()) []Entry {
+func (ix *KeyIndex) Index(effective model.Values, wait func()) []Entry {
 	const most, unsetLevels, betweenWaits = 20_000, 6, 500
 	type visit struct {
 		Shape
 		unset int
 	}
 	var entries []Entry
-	for queue := []visit{{Shape: b.At(effective, nil)}}; len(queue) > 0 && len(entries) < most; queue = queue[1:] {
+	for queue := []visit{{Shape: ix.At(effective, nil)}}; len(queue) > 0 && len(entries) < most; queue = queue[1:] {
 		parent := queue[0]
 		queue[0] = visit{} // or the queue would keep every shape alive
 		for _, name := range distinct(append(parent.ChartFields(), parent.exampleKeys()...)) {

@@ -46,9 +46,9 @@ func (o others) MarshalJSON() ([]byte, error) {
 // It describes much and refuses little: only a key that the chart's own schema
 // forbids, or that a Kubernetes type lacks while the file lets it land there.
 // Types and choices are offered and not enforced, since templates convert them.
-func (b *KeyIndex) JSONSchema() ([]byte, error) {
-	w := &schemaWriter{defaults: b.chart.Defaults(), definitions: map[string]*node{}, refusals: map[string]*node{}}
-	root := *w.describe(b.At(w.defaults, nil), 0)
+func (ix *KeyIndex) JSONSchema() ([]byte, error) {
+	w := &schemaWriter{defaults: ix.chart.Defaults(), definitions: map[string]*node{}, refusals: map[string]*node{}}
+	root := *w.describe(ix.At(w.defaults, nil), 0)
 	for _, id := range slices.Sorted(maps.Keys(w.refusals)) {
 		root.AllOf = append(root.AllOf, w.refusals[id])
 	}
@@ -120,9 +120,9 @@ func (w *schemaWriter) refuse(s Shape) {
 	if s.sites == nil || s.Key.InList() {
 		return // whether an item lands may hang on its own fields
 	}
-	s.book.mu.RLock()
+	s.index.mu.RLock()
 	own := s.sites.landings
-	s.book.mu.RUnlock()
+	s.index.mu.RUnlock()
 	own = slices.DeleteFunc(slices.Clone(own), func(l Landing) bool { return !l.Whole || !l.fieldType.Known() })
 	if len(own) == 0 {
 		return

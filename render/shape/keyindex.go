@@ -28,7 +28,7 @@ type KeyIndex struct {
 	crds      []render.File
 
 	mu       sync.RWMutex
-	sites    *siteTree
+	sites    *landingTree
 	types    map[[2]string]kube.Type // by API version and kind
 	surveyed bool
 
@@ -36,38 +36,38 @@ type KeyIndex struct {
 }
 
 // New reads the chart, which takes a while. crds are files of definitions
-// besides the chart's own. The caller closes the book.
+// besides the chart's own. The caller closes the index.
 func New(chart *render.Chart, options render.Options, user model.Values, crds []render.File) *KeyIndex {
 	options.ShowOnly, options.PostRenderer, options.Kustomize, options.IncludeCRDs = nil, nil, nil, false
 	options.SkipSchemaValidation = true // markers fit no schema
-	b := &KeyIndex{
+	ix := &KeyIndex{
 		chart: chart, options: options, reach: chart.Reach(user), sources: sourcesOf(chart), crds: slices.Clone(crds),
-		subcharts: chart.Subcharts(), sites: &siteTree{}, types: map[[2]string]kube.Type{},
+		subcharts: chart.Subcharts(), sites: &landingTree{}, types: map[[2]string]kube.Type{},
 	}
 	for _, f := range chart.Files() {
 		if strings.Contains(f.Name, "/crds/") && !strings.Contains(f.Name, "/templates/") {
-			b.crds = append(b.crds, f)
+			ix.crds = append(ix.crds, f)
 		}
 	}
-	b.At(nil, nil).Fields() // parses whatever is parsed on first use
-	return b
+	ix.At(nil, nil).Fields() // parses whatever is parsed on first use
+	return ix
 }
 
 // Close ends the work in hand.
-func (b *KeyIndex) Close() { b.workers.close() }
+func (ix *KeyIndex) Close() { ix.workers.close() }
 
 // typeOf returns the type of a manifest's object, looking for the definition of
 // a custom resource in the files and then among the other manifests.
-func (b *KeyIndex) typeOf(m *render.Manifest, others []*render.Manifest) kube.Type {
+func (ix *KeyIndex) typeOf(m *render.Manifest, others []*render.Manifest) kube.Type {
 	id := [2]string{m.APIVersion, m.Kind}
-	b.mu.RLock()
-	t, seen := b.types[id]
-	b.mu.RUnlock()
+	ix.mu.RLock()
+	t, seen := ix.types[id]
+	ix.mu.RUnlock()
 	if seen {
 		return t
 	}
 	t = kube.TypeOf(m.APIVersion, m.Kind, nil)
-	streams := slices.Clone(b.crds)
+	streams := slices.Clone(ix.crds)
 	for _, other := range others {
 		if other.Kind == "CustomResourceDefinition" && !t.Known() {
 			streams = append(streams, render.File{Data: []byte(other.Text)})
@@ -76,13 +76,13 @@ func (b *KeyIndex) typeOf(m *render.Manifest, others []*render.Manifest) kube.Ty
 	for i := 0; i < len(streams) && !t.Known(); i++ {
 		t = kube.TypeOf(m.APIVersion, m.Kind, kube.FindDefinition(streams[i].Data, &kube.Object{APIVersion: m.APIVersion, Kind: m.Kind}))
 	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.types[id] = t
+	ix.mu.Lock()
+	defer ix.mu.Unlock()
+	ix.types[id] = t
 	return t
 }
 
-// workers lends out a renderer of the book's own, so that no preview waits for a
+// workers lends out a renderer of the index's own, so that no preview waits for a
 // probe. Its process ends when it has been idle for a while.
 type workers struct {
 	mu       sync.Mutex
@@ -110,14 +110,14 @@ func (w *workers) borrow(chart *render.Chart, options render.Options) (*render.R
 }
 
 func (w *workers) giveBack() {
-	const patience = 5 * time.Second
+	const idleFor = 5 * time.Second
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.users--
 	if w.idle != nil {
 		w.idle.Stop()
 	}
-	w.idle = time.AfterFunc(patience, func() {
+	w.idle = time.AfterFunc(idleFor, func() {
 		w.mu.Lock()
 		defer w.mu.Unlock()
 		if w.users == 0 && w.renderer != nil {

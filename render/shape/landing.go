@@ -72,9 +72,9 @@ func isScalar(v any) bool {
 // anyName stands for a name or text that the user would choose.
 const anyName = "example"
 
-// A siteTree holds what probes have found, by key. The items of a list share one node.
-type siteTree struct {
-	children map[model.Step]*siteTree
+// A landingTree holds what probes have found, by key. The items of a list share one node.
+type landingTree struct {
+	children map[model.Step]*landingTree
 	landings []Landing
 	probed   bool
 }
@@ -87,23 +87,23 @@ func general(step model.Step) model.Step {
 }
 
 // below returns the node for a step, or nil.
-func (t *siteTree) below(step model.Step) *siteTree {
+func (t *landingTree) below(step model.Step) *landingTree {
 	if t == nil {
 		return nil
 	}
 	return t.children[general(step)]
 }
 
-func (b *KeyIndex) record(key model.Path, landings []Landing) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	t := b.sites
+func (ix *KeyIndex) record(key model.Path, landings []Landing) {
+	ix.mu.Lock()
+	defer ix.mu.Unlock()
+	t := ix.sites
 	for _, step := range key {
 		if t.children == nil {
-			t.children = map[model.Step]*siteTree{}
+			t.children = map[model.Step]*landingTree{}
 		}
 		if t.children[general(step)] == nil {
-			t.children[general(step)] = &siteTree{}
+			t.children[general(step)] = &landingTree{}
 		}
 		t = t.children[general(step)]
 	}
@@ -121,11 +121,11 @@ type Reacher struct {
 
 // Reachers lists the keys that are known to land somewhere, each with every
 // place, in no order. Complete is false until a survey has covered every key.
-func (b *KeyIndex) Reachers() (all []Reacher, complete bool) {
-	b.mu.RLock()
-	defer b.mu.RUnlock()
-	var visit func(t *siteTree, key model.Path)
-	visit = func(t *siteTree, key model.Path) {
+func (ix *KeyIndex) Reachers() (all []Reacher, complete bool) {
+	ix.mu.RLock()
+	defer ix.mu.RUnlock()
+	var visit func(t *landingTree, key model.Path)
+	visit = func(t *landingTree, key model.Path) {
 		for _, l := range t.landings {
 			all = append(all, Reacher{key, l})
 		}
@@ -133,6 +133,6 @@ func (b *KeyIndex) Reachers() (all []Reacher, complete bool) {
 			visit(child, key.Join(step))
 		}
 	}
-	visit(b.sites, nil)
-	return all, b.surveyed
+	visit(ix.sites, nil)
+	return all, ix.surveyed
 }

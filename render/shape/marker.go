@@ -114,23 +114,23 @@ func (f form) suits(fieldType string) bool {
 	return f <= asText || fieldType == ""
 }
 
-// A sighting is a field that a key has reached.
-type sighting struct {
+// A hit is a field that a key has reached.
+type hit struct {
 	line  render.Line
 	field model.Path
 	exact bool   // the field holds the marker or value, and nothing else
 	text  string // its line
 }
 
-// sightings finds the markers in the manifests, by their numbers.
-func (p *prober) sightings(t *batchRender) map[int][]sighting {
-	found := map[int][]sighting{}
+// hits finds the markers in the manifests, by their numbers.
+func (p *prober) hits(t *batchRender) map[int][]hit {
+	found := map[int][]hit{}
 	search := trial.Search{Markers: markersIn, Skip: func(m *render.Manifest) bool { return m.Broken || p.unmarked[m] }, Outline: p.outline}
 	for _, l := range search.In(t.result) {
 		digits := strings.Trim(l.Marker, "zqZQ")
 		n, _ := strconv.Atoi(digits)
 		if n %= firstNumber; n < len(t.batch) && (digits == l.Marker) == (t.batch[n].forms[0] == asNumber) {
-			found[n] = append(found[n], sighting{l.At, l.Field, l.Whole, lineWith(l.Text, l.Marker)})
+			found[n] = append(found[n], hit{l.At, l.Field, l.Whole, lineWith(l.Text, l.Marker)})
 		}
 	}
 	return found
@@ -152,14 +152,14 @@ func markersIn(text string) []string {
 
 // followed returns the fields that the trace says a value feeds or, failing
 // that, the objects that it switches.
-func (p *prober) followed(result *render.Result, use render.Use, value any) []sighting {
-	var found []sighting
+func (p *prober) followed(result *render.Result, use render.Use, value any) []hit {
+	var found []hit
 	for _, l := range use.Lines {
 		outline := p.outline(result.Manifests[l.Manifest])
 		for _, scalar := range outline.On(l.Line) {
 			exact := scalar.Text == fmt.Sprint(value) || model.Equal(scalar.Value(), value)
 			if n := len(found); n == 0 || found[n-1].line.Manifest != l.Manifest || !found[n-1].field.Equal(scalar.Path) {
-				found = append(found, sighting{l, scalar.Path, exact, outline.Line(l.Line)})
+				found = append(found, hit{l, scalar.Path, exact, outline.Line(l.Line)})
 			}
 		}
 	}
@@ -167,7 +167,7 @@ func (p *prober) followed(result *render.Result, use render.Use, value any) []si
 		if len(use.Lines) > 0 || i > 0 && use.Blocks[i-1].Manifest == l.Manifest {
 			continue
 		}
-		s := sighting{line: l}
+		s := hit{line: l}
 		if on := p.outline(result.Manifests[l.Manifest]).On(l.Line); len(on) > 0 && len(on[0].Path) > 1 {
 			s.field, s.text = on[0].Path, on[0].Text
 		}
@@ -189,7 +189,7 @@ func (p *prober) outline(m *render.Manifest) *fields.Outline {
 
 // trimmed returns the field that the key itself landed in, given the way from
 // the key to its marker, and whether the value arrived as it was.
-func (s sighting) trimmed(way model.Path) (model.Path, bool) {
+func (s hit) trimmed(way model.Path) (model.Path, bool) {
 	n := len(s.field) - len(way)
 	if s.exact && n >= 0 && slices.EqualFunc(s.field[n:], way, func(a, b model.Step) bool { return general(a) == b }) {
 		return s.field[:n:n], true

@@ -23,12 +23,12 @@ func (p *prober) advance(t *batchRender, goal *target) bool {
 	case cause.demands != nil:
 		change = cause.demands
 	case cause.own && len(t.batch) > 1 && goal.forms[0] > asText: // a neighbour's marker may be to blame
-		goal.company = 1
+		goal.maxBatch = 1
 		return true
 	case cause.own:
 		return goal.nextForm()
 	case cause.hides && len(t.batch) > 1:
-		goal.company = max(min(goal.company, len(t.batch))/cause.narrowing, 1)
+		goal.maxBatch = max(min(goal.maxBatch, len(t.batch))/cause.narrowing, 1)
 		return true
 	case cause.hides:
 		return goal.nextForm()
@@ -36,7 +36,7 @@ func (p *prober) advance(t *batchRender, goal *target) bool {
 		var foreign bool
 		change, foreign = p.obstacle(t, goal)
 		if foreign {
-			goal.apart, goal.company = true, max(min(goal.company, len(t.batch))/2, 1)
+			goal.isolated, goal.maxBatch = true, max(min(goal.maxBatch, len(t.batch))/2, 1)
 			return true
 		}
 	}
@@ -45,11 +45,11 @@ func (p *prober) advance(t *batchRender, goal *target) bool {
 		return true
 	}
 	if goal.forms[0] != asItIs && !t.isAlone(goal) {
-		goal.apart = true
+		goal.isolated = true
 		return true
 	}
 	if goal.Value == false && goal.free(goal.Key) { // a switch shows its work once it is on
-		goal.changes, goal.apart = append(goal.changes, Setting{goal.Key, true}), true
+		goal.changes, goal.isolated = append(goal.changes, Setting{goal.Key, true}), true
 		return true
 	}
 	return t.trace.Use(goal.Key).Read && goal.nextForm()
@@ -80,9 +80,9 @@ func (p *prober) failureCause(t *batchRender, goal *target) cause {
 			continue
 		}
 		c.hides = true
-		i := slices.IndexFunc(f.Keys, func(key model.Path) bool { return t.culprit(key) != nil })
+		i := slices.IndexFunc(f.Keys, func(key model.Path) bool { return t.markedAt(key) != nil })
 		if i >= 0 {
-			c.own = c.own || t.culprit(f.Keys[i]) == goal // it leaves or changes, so the others may stay together
+			c.own = c.own || t.markedAt(f.Keys[i]) == goal // it leaves or changes, so the others may stay together
 			continue
 		}
 		c.narrowing = 4
@@ -103,7 +103,7 @@ func (p *prober) demand(f *render.Failure, effective model.Values) (Setting, boo
 	if len(f.Keys) == 0 {
 		return Setting{}, false
 	}
-	s := p.book.At(effective, f.Keys[0])
+	s := p.index.At(effective, f.Keys[0])
 	value, ok := opposite(s)
 	return Setting{s.Key, value}, ok && isBlank(s.Value) && s.Value != false
 }
@@ -112,14 +112,14 @@ func (p *prober) demand(f *render.Failure, effective model.Values) (Setting, boo
 func (p *prober) mayRead(template string, key model.Path) bool {
 	_, rest, inSubchart := strings.Cut(template, "/charts/")
 	name, _, _ := strings.Cut(rest, "/")
-	isLibrary := slices.ContainsFunc(p.book.subcharts, func(s render.Subchart) bool {
+	isLibrary := slices.ContainsFunc(p.index.subcharts, func(s render.Subchart) bool {
 		return s.Library && strings.Contains(template, "/charts/"+s.Prefix.Last().Key()+"/")
 	})
 	return !inSubchart || isLibrary || key[0].Key() == name || key[0].Key() == chartutil.GlobalKey
 }
 
-// culprit returns the marked target at or nearest above a key, or nil.
-func (t *batchRender) culprit(key model.Path) *target {
+// markedAt returns the marked target at or nearest above a key, or nil.
+func (t *batchRender) markedAt(key model.Path) *target {
 	for n := len(key); n > 0; n-- {
 		below := n < len(key) && !markers.MatchString(key[n:].String()) && !key[n].IsIndex()
 		if t.marked[key[:n].String()] && !below {
@@ -139,7 +139,7 @@ func (p *prober) obstacle(t *batchRender, goal *target) (change []Setting, forei
 		if !goal.free(key) || !near && (isRead || on != nil) {
 			continue
 		}
-		s := p.book.At(t.effective, key)
+		s := p.index.At(t.effective, key)
 		if _, changed := t.changes[key.String()]; changed || t.marked[key.String()] && isBlank(s.Value) {
 			return nil, true
 		}
@@ -163,7 +163,7 @@ func (p *prober) obstacle(t *batchRender, goal *target) (change []Setting, forei
 func (p *prober) switchesAbove(t *batchRender, goal *target) []Setting {
 	for n := len(goal.Key) - 1; n > 0; n-- {
 		var changes []Setting
-		around := p.book.At(t.effective, goal.Key[:n])
+		around := p.index.At(t.effective, goal.Key[:n])
 		entries, _ := around.Value.(model.Values)
 		for _, name := range around.reads.Names() {
 			key := around.Key.Child(name)

@@ -15,9 +15,9 @@ import (
 
 // A prober renders markers over one set of values. One render tries many keys.
 // A key that does not land is tried again: with a switch changed if one is in
-// its way, else in less company, else in another form.
+// its way, else in a smaller batch, else in another form.
 type prober struct {
-	book      *KeyIndex
+	index     *KeyIndex
 	ctx       context.Context
 	renderer  *render.Renderer
 	user      model.Values
@@ -34,19 +34,19 @@ type prober struct {
 // A target is a key on its way to a landing.
 type target struct {
 	Shape
-	forms   []form    // that are left
-	changes []Setting // that it needs to be read
-	apart   bool      // no sibling may be marked with it
-	company int       // the largest batch that it may be in
+	forms    []form    // that are left
+	changes  []Setting // that it needs to be read
+	isolated bool      // no sibling may be marked with it
+	maxBatch int       // the largest batch that it may be in
 }
 
-func (b *KeyIndex) newProber(ctx context.Context, user model.Values) (*prober, error) {
-	renderer, err := b.workers.borrow(b.chart, b.options)
+func (ix *KeyIndex) newProber(ctx context.Context, user model.Values) (*prober, error) {
+	renderer, err := ix.workers.borrow(ix.chart, ix.options)
 	if err != nil {
 		return nil, err
 	}
-	p := &prober{book: b, ctx: ctx, renderer: renderer, user: user, wait: func() {}, outlines: map[*render.Manifest]*fields.Outline{}}
-	p.effective = model.Stack{Chart: b.chart}.Over(user)
+	p := &prober{index: ix, ctx: ctx, renderer: renderer, user: user, wait: func() {}, outlines: map[*render.Manifest]*fields.Outline{}}
+	p.effective = model.Stack{Chart: ix.chart}.Over(user)
 	return p, nil
 }
 
@@ -58,9 +58,9 @@ func (p *prober) probe(keys []Shape, mostRenders int) error {
 		switch forms := formsOf(s); {
 		case s.Probed():
 		case len(forms) == 0:
-			p.book.record(s.Key, nil)
+			p.index.record(s.Key, nil)
 		default:
-			pending = append(pending, &target{Shape: s, forms: forms, changes: p.surroundings(s.Key), company: largestBatch})
+			pending = append(pending, &target{Shape: s, forms: forms, changes: p.surroundings(s.Key), maxBatch: largestBatch})
 		}
 	}
 	for len(pending) > 0 {
@@ -72,14 +72,14 @@ func (p *prober) probe(keys []Shape, mostRenders int) error {
 		if err := p.render(&t); err != nil {
 			return err
 		}
-		seen := p.sightings(&t)
+		seen := p.hits(&t)
 		for n, goal := range t.batch {
 			p.wait()
 			again := !p.land(&t, n, seen[n]) && p.advance(&t, goal)
 			if again {
 				pending = append(pending, goal)
 			} else {
-				p.book.record(goal.Key, nil)
+				p.index.record(goal.Key, nil)
 			}
 		}
 	}
@@ -89,7 +89,7 @@ func (p *prober) probe(keys []Shape, mostRenders int) error {
 // surroundings returns the items and entries that must be made up for a key to be in.
 func (p *prober) surroundings(key model.Path) []Setting {
 	var made []Setting
-	s := p.book.At(p.effective, nil)
+	s := p.index.At(p.effective, nil)
 	for _, step := range key.Parent() {
 		named := step.IsIndex() || s.reads.Ranged()
 		s = s.Below(step)
@@ -121,12 +121,12 @@ func (t *batchRender) pack(pending []*target) (rest []*target) {
 	families, room := map[string]bool{}, largestBatch // whether a map's one target is apart
 	for _, goal := range pending {
 		family := goal.Key.Parent().String()
-		apart, taken := families[family]
-		if plain != (len(goal.changes) == 0) || len(t.batch) >= min(room, goal.company) || apart || taken && goal.apart || t.clashes(goal) {
+		isolated, taken := families[family]
+		if plain != (len(goal.changes) == 0) || len(t.batch) >= min(room, goal.maxBatch) || isolated || taken && goal.isolated || t.clashes(goal) {
 			rest = append(rest, goal)
 			continue
 		}
-		t.batch, families[family], room = append(t.batch, goal), goal.apart, min(room, goal.company)
+		t.batch, families[family], room = append(t.batch, goal), goal.isolated, min(room, goal.maxBatch)
 		t.marked[goal.Key.String()] = goal.forms[0] != asItIs
 		for _, c := range goal.changes {
 			t.changes[c.Key.String()] = c
@@ -227,10 +227,10 @@ func (p *prober) learnBase() error {
 }
 
 // land records where target n landed, and reports whether that is the last word.
-func (p *prober) land(t *batchRender, n int, seen []sighting) bool {
+func (p *prober) land(t *batchRender, n int, seen []hit) bool {
 	goal := t.batch[n]
 	way := goal.forms[0].way(n, nil)
-	// A marker may be hashed, or only tested. In company that may be another's doing.
+	// A marker may be hashed, or only tested. In a batch that may be another's doing.
 	byTrace := goal.forms[0] == asItIs || len(seen) == 0 && len(goal.forms) == 1 && t.isAlone(goal) && len(t.failures) == 0
 	if byTrace {
 		value, _ := model.Lookup(t.effective, goal.Key)
@@ -248,7 +248,7 @@ func (p *prober) land(t *batchRender, n int, seen []sighting) bool {
 			l.Text = markers.ReplaceAllString(name, Marker) + " " + l.Text
 		}
 		l.Field, l.Whole = s.trimmed(way)
-		l.fieldType = p.book.typeOf(m, t.result.Manifests).At(l.Field)
+		l.fieldType = p.index.typeOf(m, t.result.Manifests).At(l.Field)
 		var opened bool
 		l.Conditions, opened = p.conditions(t, goal.Key, s.line)
 		if l.Whole && !goal.forms[0].suits(l.fieldType.JSONType()) { // it shows the field, but not that the right type would get there
@@ -261,7 +261,7 @@ func (p *prober) land(t *batchRender, n int, seen []sighting) bool {
 	if len(landings) == 0 {
 		return false
 	}
-	p.book.record(goal.Key, withoutParts(landings))
+	p.index.record(goal.Key, withoutParts(landings))
 	if misfit && slices.Equal(goal.forms, []form{asText}) { // an empty string may stand for a map or list
 		goal.forms = append(goal.forms, asEntry, asItemOfMap)
 	}
@@ -291,14 +291,14 @@ func withoutParts(landings []Landing) []Landing {
 }
 
 // isAlone reports whether no sibling was marked with a target.
-func (t *batchRender) isAlone(goal *target) bool { return goal.apart || len(t.batch) == 1 }
+func (t *batchRender) isAlone(goal *target) bool { return goal.isolated || len(t.batch) == 1 }
 
 // conditions returns the values that were tested on the way to a line. Opened
 // says that another key's marker is among them.
 func (p *prober) conditions(t *batchRender, key model.Path, line render.Line) (conditions []Setting, opened bool) {
 	tested := t.trace.Origin(line).Switches
 	slices.Reverse(tested)
-	for _, sub := range p.book.subcharts {
+	for _, sub := range p.index.subcharts {
 		if key.HasPrefix(sub.Prefix) {
 			tested = slices.Concat(sub.Conditions, tested)
 		}

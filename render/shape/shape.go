@@ -19,21 +19,21 @@ type Shape struct {
 	// Required says that the map around the key needs it.
 	Required bool
 
-	book    *KeyIndex
+	index   *KeyIndex
 	initial any // the chart's default
 	schema  render.SchemaNode
 	reads   render.ReadNode
-	sites   *siteTree
+	sites   *landingTree
 	lands   []Landing // its own, and those that it has from a key above it
 	notes   []note
 }
 
-// At returns the shape of a key, given the effective values. A nil book knows only those.
-func (b *KeyIndex) At(effective model.Values, key model.Path) Shape {
-	s := Shape{Value: effective, Set: true, book: &KeyIndex{}}
-	if b != nil {
-		s.book, s.initial, s.notes = b, b.chart.Defaults(), b.notesAt(nil)
-		s.schema, s.reads, s.sites = b.chart.SchemaRoot(effective), b.reach.Root(), b.sites
+// At returns the shape of a key, given the effective values. A nil index knows only those.
+func (ix *KeyIndex) At(effective model.Values, key model.Path) Shape {
+	s := Shape{Value: effective, Set: true, index: &KeyIndex{}}
+	if ix != nil {
+		s.index, s.initial, s.notes = ix, ix.chart.Defaults(), ix.notesAt(nil)
+		s.schema, s.reads, s.sites = ix.chart.SchemaRoot(effective), ix.reach.Root(), ix.sites
 	}
 	for _, step := range key {
 		s = s.Below(step)
@@ -43,19 +43,19 @@ func (b *KeyIndex) At(effective model.Values, key model.Path) Shape {
 
 // Below returns the shape one step down.
 func (s Shape) Below(step model.Step) Shape {
-	next := Shape{Key: s.Key.Join(step), book: s.book, reads: s.reads.Below(step)}
+	next := Shape{Key: s.Key.Join(step), index: s.index, reads: s.reads.Below(step)}
 	next.Value, next.Set = model.Lookup(s.Value, model.Path{step})
 	next.initial, _ = model.Lookup(s.initial, model.Path{general(step)})
 	next.schema = s.schema.Below(step, next.Value)
 	next.Required = slices.Contains(s.required(), step.Key())
 	named := !step.IsIndex() && (s.reads.Ranged() || s.schema.Named())
 
-	s.book.mu.RLock()
+	s.index.mu.RLock()
 	next.sites = s.sites.below(step)
 	if next.sites != nil {
 		next.lands = slices.Clip(next.sites.landings)
 	}
-	s.book.mu.RUnlock()
+	s.index.mu.RUnlock()
 	for _, l := range s.lands {
 		if !l.Whole {
 			continue
@@ -70,7 +70,7 @@ func (s Shape) Below(step model.Step) Shape {
 	for _, n := range s.notes {
 		next.notes = append(next.notes, n.below(step, named)...)
 	}
-	next.notes = append(next.notes, s.book.notesAt(next.Key)...)
+	next.notes = append(next.notes, s.index.notesAt(next.Key)...)
 	return next
 }
 
@@ -79,14 +79,14 @@ func (s Shape) Lands() []Landing { return s.lands }
 
 // Probed reports whether Lands is final: the key or a map around it has been rendered with a marker.
 func (s Shape) Probed() bool {
-	s.book.mu.RLock()
-	defer s.book.mu.RUnlock()
+	s.index.mu.RLock()
+	defer s.index.mu.RUnlock()
 	return s.sites != nil && s.sites.probed || slices.ContainsFunc(s.lands, func(l Landing) bool { return l.Whole })
 }
 
-// Settled reports whether a probe would add little to what may be typed here:
+// NeedsNoProbe reports whether a probe would add little to what may be typed here:
 // there has been one, or a schema has the key's fields or a plain type for it.
-func (s Shape) Settled() bool {
+func (s Shape) NeedsNoProbe() bool {
 	info := s.schema.Info()
 	isPlain := len(info.Types) > 0 && !slices.Contains(info.Types, "object") && !slices.Contains(info.Types, "array")
 	return s.Probed() || isPlain || s.schema.Closed() || s.schema.Named() || len(info.Keys) > 0 && !s.Set ||

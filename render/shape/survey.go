@@ -11,19 +11,19 @@ import (
 
 // Probe finds where keys and the maps around them land with the user's values,
 // unless that is known. It gives up sooner than a survey. Its error is the
-// context's, or that of a closed book.
-func (b *KeyIndex) Probe(ctx context.Context, user model.Values, wanted ...model.Path) error {
-	p, err := b.newProber(ctx, user)
+// context's, or that of a closed index.
+func (ix *KeyIndex) Probe(ctx context.Context, user model.Values, wanted ...model.Path) error {
+	p, err := ix.newProber(ctx, user)
 	if err != nil {
 		return err
 	}
-	defer b.workers.giveBack()
+	defer ix.workers.giveBack()
 	var keys []Shape
 	seen := map[string]bool{}
 	for _, key := range wanted {
 		for n := range key {
 			if id := key[:n+1].String(); !seen[id] {
-				keys, seen[id] = append(keys, b.At(p.effective, key[:n+1])), true
+				keys, seen[id] = append(keys, ix.At(p.effective, key[:n+1])), true
 			}
 		}
 	}
@@ -33,28 +33,28 @@ func (b *KeyIndex) Probe(ctx context.Context, user model.Values, wanted ...model
 		return err
 	}
 	for _, s := range keys {
-		b.record(s.Key, nil)
+		ix.record(s.Key, nil)
 	}
 	return nil
 }
 
 // Demands makes up the values that templates fail without, beside the user's.
-func (b *KeyIndex) Demands(ctx context.Context, user model.Values) ([]Setting, error) {
-	p, err := b.newProber(ctx, user)
+func (ix *KeyIndex) Demands(ctx context.Context, user model.Values) ([]Setting, error) {
+	p, err := ix.newProber(ctx, user)
 	if err != nil {
 		return nil, err
 	}
-	defer b.workers.giveBack()
+	defer ix.workers.giveBack()
 	err = p.learnBase()
 	return p.demands, err
 }
 
 // With returns the user's values with settings, which may lie in the chart's lists.
-func (b *KeyIndex) With(user model.Values, settings ...Setting) model.Values {
+func (ix *KeyIndex) With(user model.Values, settings ...Setting) model.Values {
 	for _, s := range settings {
 		effective := user
 		if s.Key.InList() {
-			effective = model.Stack{Chart: b.chart}.Over(user)
+			effective = model.Stack{Chart: ix.chart}.Over(user)
 		}
 		user, _ = with(user, effective, s.Key, s.Value)
 	}
@@ -66,17 +66,17 @@ var ErrUnfinished = errors.New("the chart has more keys than a survey can try")
 
 // Survey probes every key that the values have or the chart reads. It calls
 // wait, if that is not nil, between its steps, so that other work can go first.
-func (b *KeyIndex) Survey(ctx context.Context, user model.Values, wait func()) error {
+func (ix *KeyIndex) Survey(ctx context.Context, user model.Values, wait func()) error {
 	const deepest, mostKeys, mostRenders = 12, 50_000, 3000
-	p, err := b.newProber(ctx, user)
+	p, err := ix.newProber(ctx, user)
 	if err != nil {
 		return err
 	}
-	defer b.workers.giveBack()
+	defer ix.workers.giveBack()
 	if wait != nil {
 		p.wait = wait
 	}
-	keys := b.At(p.effective, nil).children()
+	keys := ix.At(p.effective, nil).children()
 	for i := 0; i < len(keys) && len(keys) < mostKeys; i++ {
 		p.wait()
 		// A schema alone may describe keys without end.
@@ -88,9 +88,9 @@ func (b *KeyIndex) Survey(ctx context.Context, user model.Values, wait func()) e
 	if err == nil && len(keys) >= mostKeys {
 		err = ErrUnfinished
 	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.surveyed = err == nil
+	ix.mu.Lock()
+	defer ix.mu.Unlock()
+	ix.surveyed = err == nil
 	return err
 }
 

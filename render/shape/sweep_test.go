@@ -27,10 +27,10 @@ type truth struct {
 
 // truths renders one marker at a time over the defaults, with no help from the
 // prober. A subchart or feature that is off hides its keys from it.
-func truths(t *testing.T, b *KeyIndex, r *render.Renderer) []truth {
+func truths(t *testing.T, ix *KeyIndex, r *render.Renderer) []truth {
 	const marker = "helmtweakmarker"
 	var found []truth
-	for key, v := range model.Walk(b.chart.Defaults()) {
+	for key, v := range model.Walk(ix.chart.Defaults()) {
 		if isScalar(v) || !model.IsLeaf(v) || key.InList() {
 			continue
 		}
@@ -47,7 +47,7 @@ func truths(t *testing.T, b *KeyIndex, r *render.Renderer) []truth {
 				continue
 			}
 			for scalar := range fields.Parse(m.Text).All() {
-				if owner := b.typeOf(m, result.Manifests).At(scalar.Path.Parent()); scalar.Path.Last().Key() == marker && owner.Closed() {
+				if owner := ix.typeOf(m, result.Manifests).At(scalar.Path.Parent()); scalar.Path.Last().Key() == marker && owner.Closed() {
 					one.fields = append(one.fields, owner.Fields())
 				}
 			}
@@ -59,9 +59,9 @@ func truths(t *testing.T, b *KeyIndex, r *render.Renderer) []truth {
 	return found
 }
 
-func compile(t *testing.T, b *KeyIndex) *jsonschema.Schema {
+func compile(t *testing.T, ix *KeyIndex) *jsonschema.Schema {
 	t.Helper()
-	data, err := b.JSONSchema()
+	data, err := ix.JSONSchema()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -110,21 +110,21 @@ func (sum *tally) measure(t *testing.T, dir string) {
 	if err != nil {
 		t.Skip(err)
 	}
-	b, started := New(chart, render.Options{}, nil, nil), time.Now()
-	defer b.Close()
-	if err := b.Survey(t.Context(), nil, nil); err != nil {
+	ix, started := New(chart, render.Options{}, nil, nil), time.Now()
+	defer ix.Close()
+	if err := ix.Survey(t.Context(), nil, nil); err != nil {
 		t.Error(err)
 	}
 	took := time.Since(started)
-	schema := compile(t, b)
+	schema := compile(t, ix)
 	t.Logf("survey %v, schema %v", took, time.Since(started)-took)
-	r, err := b.workers.borrow(chart, b.options)
+	r, err := ix.workers.borrow(chart, ix.options)
 	if err != nil {
 		t.Fatal(err)
 	}
 	sum.charts++
-	for _, want := range truths(t, b, r) {
-		s := b.At(chart.Defaults(), want.key.Join(want.way...))
+	for _, want := range truths(t, ix, r) {
+		s := ix.At(chart.Defaults(), want.key.Join(want.way...))
 		offered, allowed := s.Fields(), slices.Concat(append(want.fields, s.ChartFields())...)
 		sum.typed++
 		if slices.ContainsFunc(slices.Concat(want.fields...), func(name string) bool { return !slices.Contains(offered, name) }) {

@@ -379,8 +379,8 @@ func checkProfiles(p *place, seccomp *corev1.SeccompProfile, armor *corev1.AppAr
 	}
 }
 
-// otherHome says where a field belongs that is often put on the wrong level of a pod.
-func otherHome(t reflect.Type, key string) string {
+// otherLevel says where a field belongs that is often put on the wrong level of a pod.
+func otherLevel(t reflect.Type, key string) string {
 	has := func(t reflect.Type) bool { _, ok := layoutOf(t).fields[key]; return ok }
 	switch {
 	case t == reflect.TypeFor[corev1.PodSecurityContext]() && has(reflect.TypeFor[corev1.SecurityContext]()):

@@ -261,7 +261,7 @@ func reportUnknownField(p *place, key string, entries map[string]any, t reflect.
 	} else if inner := structsWithField(fields, key); len(inner) == 1 {
 		meant = p.at(inner[0], key)
 		problem.Message += "; it belongs under " + inner[0]
-	} else if home := otherHome(t, key); home != "" {
+	} else if home := otherLevel(t, key); home != "" {
 		problem.Message += "; it belongs " + home
 	}
 	if meant != nil {

@@ -179,7 +179,7 @@ func checkResources(p *place, r corev1.ResourceRequirements) {
 			requestAt.report(Problem{Rule: RuleQuantity, Fault: Conflict, Message: fmt.Sprintf("a request for %s needs a limit of the same size", name)}, limitAt)
 		case limited && request.Cmp(limit) > 0:
 			// A slip of unit on either side is the cause, and is now refused.
-			if !requestAt.harden() && !limitAt.harden() {
+			if !requestAt.promoteToError() && !limitAt.promoteToError() {
 				requestAt.report(Problem{
 					Rule: RuleQuantity, Fault: Conflict,
 					Message: fmt.Sprintf("the %s request %s is above its limit of %s", name, requestAt.text(), limitAt.text()),
@@ -232,8 +232,8 @@ func (p *place) text() string {
 	return Show(value)
 }
 
-// harden turns a warning at p into an error, and reports whether there was one.
-func (p *place) harden() bool {
+// promoteToError turns a warning at p into an error, and reports whether there was one.
+func (p *place) promoteToError() bool {
 	problems := p.v.object.Problems
 	i := slices.IndexFunc(problems, func(problem Problem) bool { return problem.Warning && problem.Field.Equal(p.path()) })
 	if i >= 0 {

@@ -28,7 +28,7 @@ func TestAgreesWithServer(t *testing.T) {
 
 // spoils adds the lists and nulls that are hard on server-side apply, which are always tried.
 func spoils(value any, cluster kube.Cluster, random *rand.Rand) []any {
-	spoils := slices.DeleteFunc(differential.Spoils(value), func(any) bool { return !differential.Full() && random.IntN(8) > 0 })
+	spoils := slices.DeleteFunc(differential.BadValues(value), func(any) bool { return !differential.Full() && random.IntN(8) > 0 })
 	if list, _ := value.([]any); len(list) > 0 && cluster.Apply.ServerSide {
 		spoils = append(spoils, append([]any{nil}, list...), append([]any{list[0]}, list...), append([]any{model.Values{}}, list...))
 	}

@@ -17,8 +17,8 @@ type versionsKey struct {
 	onServer bool
 }
 
-// soundVersions holds the lists that decoded without a problem, for as long as a tree has them.
-var soundVersions sync.Map
+// validVersions holds the lists that decoded without a problem, for as long as a tree has them.
+var validVersions sync.Map
 
 // decodeVersions is decodeList for the schemas of a CRD, which run to megabytes
 // and are the very same list in each release of a chart.
@@ -29,14 +29,14 @@ func decodeVersions(p *place, value any, target reflect.Value, tagged bool) {
 		return
 	}
 	key := versionsKey{weak.Make(&list[0]), p.v.Cluster, p.v.serverSide}
-	if known, ok := soundVersions.Load(key); ok {
+	if known, ok := validVersions.Load(key); ok {
 		target.Set(reflect.ValueOf(known))
 		return
 	}
 	before := len(p.v.object.Problems) + len(p.v.applied)
 	decodeList(p, value, target, tagged)
 	if len(p.v.object.Problems)+len(p.v.applied) == before {
-		soundVersions.Store(key, target.Interface())
-		runtime.AddCleanup(&list[0], func(key versionsKey) { soundVersions.Delete(key) }, key)
+		validVersions.Store(key, target.Interface())
+		runtime.AddCleanup(&list[0], func(key versionsKey) { validVersions.Delete(key) }, key)
 	}
 }

@@ -129,11 +129,11 @@ func longEntries(text string, found func(parent string, start, end int)) {
 	finish()
 }
 
-// A blockCache keeps a text from its second sighting on, so that what is being
+// A blockCache keeps a text from the second time that it is seen, so that what is being
 // typed never fills it, and forgets what has gone unused for a generation.
 type blockCache struct {
 	mu         sync.Mutex
-	young, old map[uint64]*Block // nil after one sighting
+	young, old map[uint64]*Block // nil while it has been seen once
 	weight     int
 }
 

@@ -123,7 +123,7 @@ func New(sdk helm.SDK, c *chart.Chart) *Merger {
 func (m *Merger) Merge(user model.Values) (Merged, error) {
 	s, err := m.state(user)
 	if err != nil {
-		return Whole(m.sdk, m.chart, user) // the user's values may mend the defaults
+		return Whole(m.sdk, m.chart, user) // the user's values may fix the defaults
 	}
 	changed := appendChanges(slices.Clone(s.warned), nil, s.user, user)
 	if len(changed) == 0 {

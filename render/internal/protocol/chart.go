@@ -6,21 +6,21 @@ import (
 	"helm.sh/helm/v3/pkg/chart"
 )
 
-// A Chart is a loaded chart in transit. The worker never reads the disk, so it
+// A PackedChart is a loaded chart in transit. The worker never reads the disk, so it
 // renders the very files that the renderer loaded.
-type Chart struct {
+type PackedChart struct {
 	Metadata         []byte // as JSON, since import-values has no fixed type
 	Templates, Files []*chart.File
 	Values           Patch
 	Schema           []byte
 	HasSchema        bool
-	Dependencies     []*Chart
+	Dependencies     []*PackedChart
 }
 
 // Pack prepares a chart for sending.
-func Pack(c *chart.Chart) *Chart {
+func Pack(c *chart.Chart) *PackedChart {
 	metadata, _ := json.Marshal(c.Metadata) // it was decoded from JSON
-	packed := &Chart{metadata, c.Templates, c.Files, Diff(nil, c.Values), c.Schema, c.Schema != nil, nil}
+	packed := &PackedChart{metadata, c.Templates, c.Files, Diff(nil, c.Values), c.Schema, c.Schema != nil, nil}
 	for _, d := range c.Dependencies() {
 		packed.Dependencies = append(packed.Dependencies, Pack(d))
 	}
@@ -28,7 +28,7 @@ func Pack(c *chart.Chart) *Chart {
 }
 
 // Unpack rebuilds the chart.
-func (p *Chart) Unpack() (*chart.Chart, error) {
+func (p *PackedChart) Unpack() (*chart.Chart, error) {
 	c := &chart.Chart{Templates: p.Templates, Files: p.Files, Values: p.Values.Apply(nil)}
 	if p.HasSchema {
 		c.Schema = append([]byte{}, p.Schema...)

@@ -26,15 +26,15 @@ const (
 // A Request asks for one render.
 type Request struct {
 	Mode     Mode
-	Chart    *Chart       // if the worker does not have it
+	Chart    *PackedChart // if the worker does not have it
 	Helm     helm.Version // that loaded the chart
 	Defaults Patch        // to the top chart's values
 	User     Patch
 	Options  Options
 	Limits   Limits
 	Known    []uint64 // the runs whose traces the renderer holds
-	// Settled says that the parent is long-lived, and the worker with it.
-	Settled bool
+	// LongLived says that the parent is long-lived, and the worker with it.
+	LongLived bool
 }
 
 // Options are those of package render that the worker applies.

@@ -104,7 +104,7 @@ var Generated Tag = generated{}
 func (g generated) child(model.Step) Tag    { return g }
 func (generated) collect(s *set, rank Rank) { s.generated = s.generated || rank != Weak }
 
-// A mix is computed from all of its parts, so each piece of it is too.
+// A mix is computed from all of its parts, so each segment of it is too.
 type mix struct {
 	parts []Tag
 	rank  Rank

@@ -157,16 +157,16 @@ func (s *set) putGuards(g, known *Guard) {
 	}
 }
 
-type pieceKind uint8
+type segmentKind uint8
 
 const (
-	literalPiece pieceKind = iota
-	valuePiece
-	omissionPiece
+	literalSegment segmentKind = iota
+	valueSegment
+	omissionSegment
 )
 
-type piece struct {
-	kind  pieceKind
+type segment struct {
+	kind  segmentKind
 	end   int
 	tag   Tag
 	place Place
@@ -177,7 +177,7 @@ type piece struct {
 // Once written, it is the tag of that output.
 type Text struct {
 	text     strings.Builder
-	pieces   []piece
+	segments []segment
 	resolved []Line
 }
 
@@ -186,7 +186,7 @@ func (t *Text) String() string { return t.text.String() }
 // Literal appends text that stands in the source at the place.
 func (t *Text) Literal(text []byte, at Place, g *Guard) {
 	t.text.Write(text)
-	t.pieces = append(t.pieces, piece{literalPiece, t.text.Len(), nil, at, g})
+	t.segments = append(t.segments, segment{literalSegment, t.text.Len(), nil, at, g})
 }
 
 // Value appends the result of an action.
@@ -195,12 +195,12 @@ func (t *Text) Value(text string, tag Tag, at Place, g *Guard) {
 		return
 	}
 	t.text.WriteString(text)
-	t.pieces = append(t.pieces, piece{valuePiece, t.text.Len(), tag, at, g})
+	t.segments = append(t.segments, segment{valueSegment, t.text.Len(), tag, at, g})
 }
 
 // Omission notes a condition that kept text out of the present line.
 func (t *Text) Omission(condition Tag, g *Guard) {
-	t.pieces = append(t.pieces, piece{omissionPiece, t.text.Len(), condition, Place{}, g})
+	t.segments = append(t.segments, segment{omissionSegment, t.text.Len(), condition, Place{}, g})
 }
 
 func (t *Text) child(model.Step) Tag { return t }
@@ -210,9 +210,9 @@ func (t *Text) collect(s *set, rank Rank) { collectLines(s, t.lines(), rank) }
 // sole returns the tag of the one value that makes up all of the text.
 func (t *Text) sole() (tag Tag, ok bool) {
 	text, start := t.String(), 0
-	for _, p := range t.pieces {
+	for _, p := range t.segments {
 		if !blank(text[start:p.end]) {
-			if ok || p.kind != valuePiece {
+			if ok || p.kind != valueSegment {
 				return nil, false
 			}
 			tag, ok = p.tag, true
@@ -224,19 +224,19 @@ func (t *Text) sole() (tag Tag, ok bool) {
 
 func blank(text string) bool { return strings.TrimSpace(text) == "" }
 
-// A draft is a line being assembled from pieces.
-type draft struct {
+// A partialLine is a line being assembled from segments.
+type partialLine struct {
 	set
 	line    Line
 	started bool   // it has more than blanks
-	guard   *Guard // of the piece that started it
-	empties []piece
+	guard   *Guard // of the segment that started it
+	empties []segment
 	idle    Line // the origin of its blanks, which counts if nothing else comes
 }
 
-// add takes one line's worth of a piece, whose own origin is inner. It is
+// add takes one line's worth of a segment, whose own origin is inner. It is
 // alone unless it is one line among several of a value.
-func (d *draft) add(text string, inner Line, at Place, g *Guard, alone bool) {
+func (d *partialLine) add(text string, inner Line, at Place, g *Guard, alone bool) {
 	if blank(text) {
 		d.idle = joined(d.idle, inner)
 		d.idle.Place = cmp.Or(d.idle.Place, at)
@@ -265,10 +265,10 @@ func (d *draft) add(text string, inner Line, at Place, g *Guard, alone bool) {
 	}
 }
 
-func (d *draft) finish() Line {
+func (d *partialLine) finish() Line {
 	for _, p := range d.empties {
 		rank := Whole
-		if p.kind == omissionPiece {
+		if p.kind == omissionSegment {
 			rank = Weak
 		}
 		d.set.add(p.tag, rank)
@@ -284,7 +284,7 @@ func (d *draft) finish() Line {
 		line.Place = d.idle.Place
 	}
 	line.Sources, line.Generated = d.sorted(), d.generated
-	*d = draft{}
+	*d = partialLine{}
 	return line
 }
 
@@ -294,9 +294,9 @@ func (t *Text) lines() []Line {
 	}
 	all := t.String()
 	lines := make([]Line, 0, 1+strings.Count(all, "\n"))
-	var d draft
+	var d partialLine
 	start := 0
-	for _, p := range t.pieces {
+	for _, p := range t.segments {
 		text := all[start:p.end]
 		start = p.end
 		if text == "" {
@@ -304,7 +304,7 @@ func (t *Text) lines() []Line {
 			continue
 		}
 		var inner []Line
-		if p.kind == valuePiece {
+		if p.kind == valueSegment {
 			inner = Lines(p.tag, text)
 		}
 		at, i := p.place, 0
@@ -313,11 +313,11 @@ func (t *Text) lines() []Line {
 				lines = append(lines, d.finish())
 			}
 			origin := at.script()
-			if p.kind == valuePiece {
+			if p.kind == valueSegment {
 				origin = joined(inner[i], origin)
 			}
 			d.add(part, origin, at, p.guard, len(inner) <= 1)
-			if p.kind == literalPiece {
+			if p.kind == literalSegment {
 				at.Offset += len(part) + 1
 			}
 			i++

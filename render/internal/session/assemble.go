@@ -56,7 +56,7 @@ func (r *render) assemble(outputs []*output) {
 	// Helm trims what precedes the hooks.
 	for i, e := range slices.Backward(entries) {
 		if !e.head.Hook {
-			entries[i].document = r.library.trimmed(e.document)
+			entries[i].document = r.documentCache.trimmed(e.document)
 			break
 		}
 	}
@@ -67,10 +67,10 @@ func (r *render) assemble(outputs []*output) {
 			if i == len(crds)-1 && (len(entries) == i || entries[i].head.Hook) {
 				text = strings.TrimRightFunc(text, unicode.IsSpace)
 			}
-			d := r.library.intern(documentKey{template: crd.Filename, text: text, crd: true}, nil)
+			d := r.documentCache.intern(documentKey{template: crd.Filename, text: text, crd: true}, nil)
 			entries = slices.Insert(entries, i, entry{document: d})
 		}
-		r.library.parse()
+		r.documentCache.parse()
 	}
 	for _, e := range entries {
 		r.response.Order = append(r.response.Order, e.id)

@@ -15,7 +15,7 @@ func (r *render) withTracer() ([]*output, []protocol.Failure) {
 	var failures []protocol.Failure
 	unparsed := false
 	for i, run := range runs {
-		outputs[i] = r.library.ofRun(r.sdk, run)
+		outputs[i] = r.documentCache.ofRun(r.sdk, run)
 		if run.Unordered {
 			r.response.Unordered = append(r.response.Unordered, run.Template)
 		}
@@ -25,7 +25,7 @@ func (r *render) withTracer() ([]*output, []protocol.Failure) {
 			failures = append(failures, templateFailure(f))
 		}
 	}
-	r.library.parse()
+	r.documentCache.parse()
 	return outputs, append(failures, yamlFailures(outputs)...)
 }
 
@@ -38,9 +38,9 @@ func (r *render) withHelm() ([]*output, []protocol.Failure) {
 	files, err := r.sdk.Render(r.merged.Chart, top)
 	var outputs []*output
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		outputs = append(outputs, r.library.ofText(r.sdk, name, files[name]))
+		outputs = append(outputs, r.documentCache.ofText(r.sdk, name, files[name]))
 	}
-	r.library.parse()
+	r.documentCache.parse()
 	failures := yamlFailures(outputs)
 	if err != nil {
 		failures = []protocol.Failure{helmFailure(err)}

@@ -23,13 +23,13 @@ type Session struct {
 	// Progress is told which template is about to run, and "" after the last.
 	Progress func(template string)
 
-	sdk     helm.SDK
-	chart   *chart.Chart
-	user    model.Values
-	merger  *merge.Merger
-	tracer  *tracer.Tracer
-	schemas schemas
-	library library
+	sdk           helm.SDK
+	chart         *chart.Chart
+	user          model.Values
+	merger        *merge.Merger
+	tracer        *tracer.Tracer
+	schemas       schemas
+	documentCache documentCache
 
 	capabilitiesKey string
 	capabilities    helm.Capabilities
@@ -45,7 +45,7 @@ func (s *Session) Handle(req *protocol.Request, abandoned func() bool) *protocol
 	}
 	slices.Sort(r.response.Notes)
 	r.response.Notes = slices.Compact(r.response.Notes)
-	r.response.Dropped = s.library.sweep()
+	r.response.Dropped = s.documentCache.sweep()
 	return &r.response
 }
 

@@ -13,24 +13,24 @@ import (
 // A recorder is the only way in which a run reaches into maps, so that every
 // read is recorded and every write can be taken back.
 type recorder struct {
-	world   *world
-	run     *Run
-	endless bool // the value last consumed contains itself
+	sharedState *sharedState
+	run         *Run
+	endless     bool // the value last consumed contains itself
 }
 
 func (r *recorder) place(m map[string]any, at *location) {
-	info := r.world.info(m)
+	info := r.sharedState.info(m)
 	info.at, info.placed = at, r.run.ID
 }
 
 // own marks a map as made by this run.
 func (r *recorder) own(m map[string]any) *mapInfo {
-	info := r.world.info(m)
+	info := r.sharedState.info(m)
 	info.born = r.run.ID
 	return info
 }
 
-// locate returns where the map stands in the world. A map of the world without
+// locate returns where the map stands in the shared state. A map of the shared state without
 // a location was reached through something that was read whole.
 func (r *recorder) locate(info *mapInfo) *location {
 	if info == nil || info.placed != r.run.ID {
@@ -49,14 +49,14 @@ func (r *recorder) depend(at *location, d depth) {
 // look records that the value was examined to a depth short of everything.
 func (r *recorder) look(v any, d depth) {
 	if m, ok := asMap(v); ok {
-		r.depend(r.locate(r.world.maps[identity(m)]), d)
+		r.depend(r.locate(r.sharedState.maps[identity(m)]), d)
 	}
 }
 
 // entry reads one entry of a map whose tag is t.
 func (r *recorder) entry(m map[string]any, t provenance.Tag, name string) (value, bool) {
 	v, present := m[name]
-	info := r.world.maps[identity(m)]
+	info := r.sharedState.maps[identity(m)]
 	result := value{v: v, tag: r.entryTag(info, t, name)}
 	at := r.locate(info)
 	if at == nil || name == templateKey && at.isContext() {
@@ -96,10 +96,10 @@ func (r *recorder) setTag(info *mapInfo, name string, t provenance.Tag) {
 
 // wrote records a change that has been made to an entry.
 func (r *recorder) wrote(w write) {
-	if info := r.world.info(w.m); info.born != r.run.ID {
-		r.world.dirty = r.world.dirty || !info.dot || w.key == "Values"
-		r.world.undo = append(r.world.undo, w)
-		r.world.epoch++
+	if info := r.sharedState.info(w.m); info.born != r.run.ID {
+		r.sharedState.dirty = r.sharedState.dirty || !info.dot || w.key == "Values"
+		r.sharedState.undo = append(r.sharedState.undo, w)
+		r.sharedState.epoch++
 	}
 }
 
@@ -146,7 +146,7 @@ func (r *recorder) readAll(v any, level int) {
 			r.readAll(item, level+1)
 		}
 	} else if m, ok := asMap(v); ok {
-		if at := r.locate(r.world.maps[identity(m)]); at != nil {
+		if at := r.locate(r.sharedState.maps[identity(m)]); at != nil {
 			r.depend(at, everything)
 			return
 		}
@@ -169,7 +169,7 @@ func (r *recorder) retagged(v any, level int) bool {
 			found = r.retagged(item, level+1) || found
 		}
 	} else if m, ok := asMap(v); ok {
-		info := r.world.maps[identity(m)]
+		info := r.sharedState.maps[identity(m)]
 		found = info != nil && info.entries != nil
 		for _, inner := range m {
 			found = r.retagged(inner, level+1) || found
@@ -190,7 +190,7 @@ func (r *recorder) freeze(v any, t provenance.Tag) provenance.Tag {
 	if !ok || !r.retagged(v, 0) {
 		return t
 	}
-	info := r.world.maps[identity(m)]
+	info := r.sharedState.maps[identity(m)]
 	fields := make([]provenance.Field, 0, len(m))
 	for name, inner := range m {
 		fields = append(fields, provenance.Field{Name: name, Tag: r.freeze(inner, r.entryTag(info, t, name))})

@@ -119,7 +119,7 @@ func traceSet(e *evaluator, _ *function, args []value) value {
 		m[name] = args[2].v
 		e.rec.wrote(write{m, name, old.v, existed})
 	}
-	e.rec.setTag(e.rec.world.info(m), name, tag)
+	e.rec.setTag(e.rec.sharedState.info(m), name, tag)
 	return args[0]
 }
 
@@ -129,7 +129,7 @@ func traceUnset(e *evaluator, _ *function, args []value) value {
 	if existed {
 		delete(m, name)
 		e.rec.wrote(write{m, name, old.v, true})
-		if info := e.rec.world.info(m); info.entries == nil {
+		if info := e.rec.sharedState.info(m); info.entries == nil {
 			info.entries = map[string]provenance.Tag{} // its tag no longer covers it whole
 		}
 	}
@@ -225,7 +225,7 @@ func clone(e *evaluator, v any, level int) any {
 			m[name] = clone(e, inner, level+1)
 		}
 		info := e.rec.own(m)
-		if old := e.rec.world.maps[identity(from)]; old != nil {
+		if old := e.rec.sharedState.maps[identity(from)]; old != nil {
 			info.entries, info.tainted = maps.Clone(old.entries), old.tainted
 		}
 		return m
@@ -236,8 +236,8 @@ func clone(e *evaluator, v any, level int) any {
 	return v
 }
 
-// A meeting is an entry that a merge may change.
-type meeting struct {
+// A mergeEntry is an entry that a merge may change.
+type mergeEntry struct {
 	write
 	oldTag, newTag provenance.Tag
 	incoming       any
@@ -270,7 +270,7 @@ func traceMerge(e *evaluator, f *function, args []value) value {
 	return result
 }
 
-func mergeWatched(e *evaluator, f *function, into, from value, meetings []meeting) any {
+func mergeWatched(e *evaluator, f *function, into, from value, meetings []mergeEntry) any {
 	overwrites := f.name == "mergeOverwrite" || f.name == "mustMergeOverwrite"
 	// Deferred, since a merge that fails half way has still written.
 	defer func() {
@@ -285,20 +285,20 @@ func mergeWatched(e *evaluator, f *function, into, from value, meetings []meetin
 			case !overwrites || !identical(now, m.incoming):
 				continue
 			}
-			e.rec.setTag(e.rec.world.info(m.m), m.key, m.newTag)
+			e.rec.setTag(e.rec.sharedState.info(m.m), m.key, m.newTag)
 		}
 	}()
 	return apply(e, f, []value{into, from})
 }
 
-func (r *recorder) meet(meetings []meeting, into map[string]any, intoTag provenance.Tag, from map[string]any, fromTag provenance.Tag, level int) []meeting {
+func (r *recorder) meet(meetings []mergeEntry, into map[string]any, intoTag provenance.Tag, from map[string]any, fromTag provenance.Tag, level int) []mergeEntry {
 	if level > maxNesting || identity(into) == identity(from) {
 		return meetings
 	}
-	intoInfo, fromInfo := r.world.maps[identity(into)], r.world.maps[identity(from)]
+	intoInfo, fromInfo := r.sharedState.maps[identity(into)], r.sharedState.maps[identity(from)]
 	for name, incoming := range from {
 		old, existed := into[name]
-		m := meeting{write: write{into, name, old, existed}, newTag: r.entryTag(fromInfo, fromTag, name), incoming: incoming}
+		m := mergeEntry{write: write{into, name, old, existed}, newTag: r.entryTag(fromInfo, fromTag, name), incoming: incoming}
 		if existed {
 			m.oldTag = r.entryTag(intoInfo, intoTag, name)
 		}

@@ -148,7 +148,7 @@ func traceNot(e *evaluator, _ *function, args []value) value {
 	return value{v: !e.rec.truth(args[0]), tag: provenance.Ranked(provenance.Name, args[0].tag)}
 }
 
-// traceCompare settles two scalars of one type itself, and leaves the rest to Go.
+// traceCompare compares two scalars of one type itself, and leaves the rest to Go.
 func traceCompare(e *evaluator, f *function, args []value) value {
 	order, ok := 0, false
 	if len(args) == 2 {

@@ -8,9 +8,9 @@ import (
 	"helm-tweak/render/internal/provenance"
 )
 
-// still returns what the same call gave in the last render: the same function
+// stableResult returns what the same call gave in the last render: the same function
 // and arguments, at the same occurrence in the same file.
-func still(e *evaluator, f *function, args []value, first func() any) any {
+func stableResult(e *evaluator, f *function, args []value, first func() any) any {
 	key, _ := keyOf(f, args)
 	if e.occurrences == nil {
 		e.occurrences = map[callKey]int{}
@@ -32,7 +32,7 @@ func generated(e *evaluator, v any, args []value) value {
 
 func traceGenerate(e *evaluator, f *function, args []value) value {
 	e.rec.consumeAll(args)
-	return generated(e, still(e, f, args, func() any { return apply(e, f, args) }), args)
+	return generated(e, stableResult(e, f, args, func() any { return apply(e, f, args) }), args)
 }
 
 // traceCertify keeps a certificate's key when its names change, because finding
@@ -40,12 +40,12 @@ func traceGenerate(e *evaluator, f *function, args []value) value {
 func traceCertify(e *evaluator, f *function, args []value) value {
 	e.rec.consumeAll(args)
 	var made any
-	key := still(e, f, nil, func() any {
+	key := stableResult(e, f, nil, func() any {
 		made = apply(e, f, args)
 		return reflect.ValueOf(made).FieldByName("Key").String()
 	})
 	withKey := append(slices.Clone(args), value{v: key})
-	return generated(e, still(e, f, withKey, func() any {
+	return generated(e, stableResult(e, f, withKey, func() any {
 		if made != nil {
 			return made
 		}

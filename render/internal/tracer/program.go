@@ -22,7 +22,7 @@ import (
 type program struct {
 	signature   string
 	chart       *chart.Chart // the last one seen with this signature
-	world       *world
+	sharedState *sharedState
 	files       []*file
 	definitions map[string]definition
 	unparsed    []*Run
@@ -70,9 +70,9 @@ func (t *Tracer) program(c *chart.Chart) *program {
 }
 
 func (t *Tracer) compile(c *chart.Chart) *program {
-	p := &program{world: &world{sdk: t.sdk}, definitions: map[string]definition{}}
+	p := &program{sharedState: &sharedState{sdk: t.sdk}, definitions: map[string]definition{}}
 	byName := map[string]*file{}
-	p.world.top = p.world.newScope(c, helmContext(t.sdk, c), t.root, byName)
+	p.sharedState.top = p.sharedState.newScope(c, helmContext(t.sdk, c), t.root, byName)
 	var files []*file
 	for _, f := range byName {
 		files = append(files, f)
@@ -144,7 +144,7 @@ type scope struct {
 	children []*scope
 }
 
-func (w *world) newScope(c *chart.Chart, context map[string]any, key *provenance.Key, files map[string]*file) *scope {
+func (w *sharedState) newScope(c *chart.Chart, context map[string]any, key *provenance.Key, files map[string]*file) *scope {
 	s := &scope{name: c.Name(), folder: c.ChartFullPath(), context: context, key: key}
 	s.at = &location{context: context, holds: key}
 	subcharts, _ := context["Subcharts"].(map[string]any)

@@ -128,7 +128,7 @@ func (r *Run) Reads() []provenance.Source {
 // first, since Helm parses them all before it runs any.
 func (t *Tracer) Render(in Input) []*Run {
 	p := t.program(in.Chart)
-	w := p.world
+	w := p.sharedState
 	w.begin(in)
 	defer w.restore()
 	defer t.progress("")
@@ -163,8 +163,8 @@ func (t *Tracer) newRun(template string) *Run {
 // from its record, and so runs in every render.
 func (t *Tracer) execute(p *program, f *file) (run *Run, repeatable bool) {
 	run = t.newRun(f.name)
-	e := &evaluator{Tracer: t, rec: recorder{world: p.world, run: run}, run: run, definitions: p.definitions}
-	writes := len(p.world.undo)
+	e := &evaluator{Tracer: t, rec: recorder{sharedState: p.sharedState, run: run}, run: run, definitions: p.definitions}
+	writes := len(p.sharedState.undo)
 	e.rec.place(f.scope.context, f.scope.at)
 	run.Fault = e.guarded(func() {
 		e.out = run.text
@@ -172,7 +172,7 @@ func (t *Tracer) execute(p *program, f *file) (run *Run, repeatable bool) {
 	})
 	run.Output = withoutNoValue(run.text.String())
 	run.Unordered = e.unsorted > 0
-	repeatable = writes == len(p.world.undo) && p.world.seal(run, f.scope.at.below("Values"))
+	repeatable = writes == len(p.sharedState.undo) && p.sharedState.recordReads(run, f.scope.at.below("Values"))
 	return run, repeatable
 }
 

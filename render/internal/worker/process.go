@@ -82,8 +82,8 @@ func (p *Process) Kill() {
 	<-p.exited
 }
 
-// A Death is how a worker ended during a call.
-type Death struct {
+// An Exit is how a worker ended during a call.
+type Exit struct {
 	Message  string
 	Template string // the one that was running, if known
 	Idle     bool   // it was gone before it got the request
@@ -91,7 +91,7 @@ type Death struct {
 
 // Call sends a request and waits for the answer or the worker's end. Once the
 // context ends, the answer may be an abandoned one.
-func (p *Process) Call(ctx context.Context, req *protocol.Request) (*protocol.Response, *Death) {
+func (p *Process) Call(ctx context.Context, req *protocol.Request) (*protocol.Response, *Exit) {
 	var late atomic.Bool
 	timer := time.AfterFunc(max(req.Limits.Time+grace, req.Limits.Time), func() {
 		late.Store(true)
@@ -113,7 +113,7 @@ func (p *Process) Call(ctx context.Context, req *protocol.Request) (*protocol.Re
 	case <-time.After(grace): // alive, yet not speaking the protocol
 		p.Kill()
 	}
-	d := p.death(req.Limits, late.Load())
+	d := p.exitOf(req.Limits, late.Load())
 	d.Idle = unsent != nil && !late.Load()
 	return nil, d
 }
@@ -131,9 +131,9 @@ func (p *Process) await(ctx context.Context, response *protocol.Response) error 
 	return err
 }
 
-func (p *Process) death(limits protocol.Limits, late bool) *Death {
+func (p *Process) exitOf(limits protocol.Limits, late bool) *Exit {
 	words, status := string(p.stderr.kept), p.cmd.ProcessState.ExitCode()
-	d := new(Death)
+	d := new(Exit)
 	if _, rest, ok := strings.Cut(words, lastWords); ok {
 		d.Template, _, _ = strings.Cut(rest, "\n")
 	}

@@ -67,8 +67,8 @@ func Main() {
 		if out.Encode(response) != nil {
 			os.Exit(0)
 		}
-		if j.request.Settled {
-			heap.Settle()
+		if j.request.LongLived {
+			heap.SetLongLived()
 		}
 		memory.Idle()
 	}

@@ -77,7 +77,7 @@ func (h *shapes) learn(l mode.Learn) mode.Effect {
 		h.waiting = append(h.waiting, l)
 		return h.follow()
 	}
-	if s := book.At(now.Effective(), l.Key); len(l.Key) == 0 || s.Probed() || !l.Landing && s.Settled() {
+	if s := book.At(now.Effective(), l.Key); len(l.Key) == 0 || s.Probed() || !l.Landing && s.NeedsNoProbe() {
 		return l.Then
 	}
 	return mode.Work(func() mode.Then {

@@ -9,19 +9,19 @@ import (
 	"helm-tweak/render/internal/kube"
 )
 
-// bisect finds the user's key whose arrival brings the symptom, given that the
+// bisect finds the user's key whose arrival brings the problem, given that the
 // defaults alone do not have it.
 func (x *search) bisect() Cause {
-	s, units, bare := x.s, x.arrivals(), x.lab.Bare()
-	before := bare
+	pr, units, defaultsOnly := x.s, x.bisectOrder(), x.trials.DefaultsOnly()
+	before := defaultsOnly
 	last := sort.Search(len(units)-1, func(i int) bool {
 		user := model.Values{}
 		for _, n := range units[:i+1] {
 			user = model.With(user, n.Key, n.Value)
 		}
-		after := x.lab.Render(user)
+		after := x.trials.Render(user)
 		// The kind is enough, unless the defaults have it too, or half of the values would.
-		present := after.Shows(s) || after.Like(s) >= s.In.Like(s) && bare.Like(s) == 0 && !s.Paired
+		present := after.Shows(pr) || after.CountKind(pr) >= pr.In.CountKind(pr) && defaultsOnly.CountKind(pr) == 0 && !pr.Paired
 		if !present {
 			before = after
 		}
@@ -30,15 +30,15 @@ func (x *search) bisect() Cause {
 	unit := units[last]
 	_, alike := x.alikeIn(unit.Key)
 	c := Cause{Key: x.narrow(unit), Indirect: !alike && x.turnsOn(unit, before)}
-	if cure := model.Delete(c.Key); s.Failure != nil && x.cures(cure) {
-		c.Cure = &cure
+	if resolution := model.Delete(c.Key); pr.Failure != nil && x.resolves(resolution) {
+		c.Resolution = &resolution
 	}
 	return c
 }
 
-// arrivals orders the user's values for bisection. Switches arrive first and
-// likely keys last, so that a switch is only found if it brings the symptom by itself.
-func (x *search) arrivals() []probe.Node {
+// bisectOrder orders the user's values for bisection. Switches arrive first and
+// likely keys last, so that a switch is only found if it brings the problem by itself.
+func (x *search) bisectOrder() []probe.Node {
 	weight := func(n probe.Node) int {
 		if _, isSwitch := n.Value.(bool); isSwitch {
 			return -1
@@ -53,7 +53,7 @@ func (x *search) arrivals() []probe.Node {
 	return units
 }
 
-// alikeIn returns the likeliest key at or below a path that looks like the symptom.
+// alikeIn returns the likeliest key at or below a path that looks like the problem.
 func (x *search) alikeIn(path model.Path) (model.Path, bool) {
 	for _, c := range x.candidates {
 		if c.alike && c.Key.HasPrefix(path) {
@@ -63,13 +63,13 @@ func (x *search) alikeIn(path model.Path) (model.Path, bool) {
 	return nil, false
 }
 
-// narrow finds the item of a guilty list that brings the symptom, and the likeliest key in it.
+// narrow finds the item of a faulty list that brings the problem, and the likeliest key in it.
 func (x *search) narrow(unit probe.Node) model.Path {
 	list, _ := unit.Value.([]any)
 	if len(list) == 0 || x.s.Fault == kube.WrongType && model.Equal(x.s.Value, list) {
 		return unit.Key
 	}
-	items := sort.Search(len(list), func(items int) bool { return !x.cures(model.Set(unit.Key, list[:items])) })
+	items := sort.Search(len(list), func(items int) bool { return !x.resolves(model.Set(unit.Key, list[:items])) })
 	if items == 0 {
 		return unit.Key // it is something that the list lacks
 	}
@@ -83,7 +83,7 @@ func (x *search) inItem(item probe.Node) model.Path {
 	var leaves []model.Path
 	for inner, value := range model.Walk(item.Value) {
 		key := item.Key.Join(inner...)
-		if nested, _ := value.([]any); len(nested) > 0 && !inner.InList() && x.cures(model.Set(key, []any{})) {
+		if nested, _ := value.([]any); len(nested) > 0 && !inner.InList() && x.resolves(model.Set(key, []any{})) {
 			return x.narrow(probe.Node{Key: key, Value: nested})
 		}
 		if model.IsLeaf(value) && x.s.Fault != kube.Missing {
@@ -91,7 +91,7 @@ func (x *search) inItem(item probe.Node) model.Path {
 		}
 	}
 	for _, key := range leaves[:min(len(leaves), 2*mostGuesses)] {
-		if cure := model.Delete(key); x.cures(cure) && !x.s.In.WorsensIn(x.after(cure)) {
+		if resolution := model.Delete(key); x.resolves(resolution) && !x.s.In.IsWorseIn(x.after(resolution)) {
 			return key
 		}
 	}

@@ -20,41 +20,41 @@ func followsValues(f *render.Failure) bool {
 // hugeCount finds the number behind a render that was stopped at a limit, as
 // replicas that a template loops over. A wrong guess waits for the limit again,
 // so only the largest number that replaces a small default is tried.
-func (m *Memory) hugeCount(q inquiry) (c Cause) {
+func (m *Cache) hugeCount(q query) (c Cause) {
 	const small = 10000
 	largest := float64(small)
 	for key, value := range model.Walk(q.s.In.User) {
 		count, err := strconv.ParseFloat(probe.ScalarText(value), 64)
-		fallback, _ := q.lab.Default(key).(float64)
+		fallback, _ := q.trials.Default(key).(float64)
 		if err == nil && count > largest && fallback < small {
-			largest, c = count, q.valued(curedBy(model.Delete(key)))
+			largest, c = count, q.withValue(resolvedBy(model.Delete(key)))
 		}
 	}
-	if c.Cure == nil {
+	if c.Resolution == nil {
 		return Cause{}
 	}
-	confirmed := m.trials.Once(q.lab, fmt.Sprint("count ", c.Key, c.Value), func() bool { return q.cures(*c.Cure) })
+	confirmed := m.verdicts.Once(q.trials, fmt.Sprint("count ", c.Key, c.Value), func() bool { return q.resolves(*c.Resolution) })
 	if !confirmed {
 		return Cause{}
 	}
 	return c
 }
 
-// misshapen moves the blame up to a map or list that stands where the chart's
+// wrongTypeAbove moves the blame up to a map or list that stands where the chart's
 // default is of another type: any of its entries would break the template.
-func (q inquiry) misshapen(c Cause) Cause {
+func (q query) wrongTypeAbove(c Cause) Cause {
 	for i := 1; i < len(c.Key); i++ {
 		key := c.Key[:i:i]
 		value := probe.ValueAt(q.s.In.User, key)
-		if value != nil && !probe.SameType(value, q.lab.Default(key)) && q.cures(model.Delete(key)) {
-			return curedBy(model.Delete(key))
+		if value != nil && !probe.SameType(value, q.trials.Default(key)) && q.resolves(model.Delete(key)) {
+			return resolvedBy(model.Delete(key))
 		}
 	}
 	return c
 }
 
 // wholeArgument moves the blame from an entry up to the map or list that a function refused.
-func (q inquiry) wholeArgument(c Cause) Cause {
+func (q query) wholeArgument(c Cause) Cause {
 	refused := q.s.RefusedArgument()
 	if refused != model.TypeMap && refused != model.TypeList {
 		return c
@@ -63,15 +63,15 @@ func (q inquiry) wholeArgument(c Cause) Cause {
 	for len(key) > 0 && model.TypeOf(probe.ValueAt(q.s.In.User, key)) != refused {
 		key = key.Parent()
 	}
-	if cure := model.Set(key, trial.Word); len(key) > 0 && !key.Equal(c.Key) && q.cures(cure) {
-		return curedBy(cure)
+	if resolution := model.Set(key, trial.Word); len(key) > 0 && !key.Equal(c.Key) && q.resolves(resolution) {
+		return resolvedBy(resolution)
 	}
 	return c
 }
 
 // failingText moves the blame from a map or list that the chart runs through
 // tpl as a whole down to the one string in it that fails.
-func (q inquiry) failingText(c Cause) Cause {
+func (q query) failingText(c Cause) Cause {
 	if len(c.Key) == 0 || q.s.Failure.Kind != render.FailureTemplate {
 		return c
 	}
@@ -86,5 +86,5 @@ func (q inquiry) failingText(c Cause) Cause {
 	}
 	// With the strings after it made plain, the first that fails still does.
 	first := sort.Search(len(plain)-1, func(i int) bool { return q.outcome(plain[i+1:]...) == probe.Persists })
-	return curedBy(plain[first])
+	return resolvedBy(plain[first])
 }

@@ -10,32 +10,32 @@ import (
 	"helm-tweak/render/internal/kube"
 )
 
-// A candidate is a key that may be behind a symptom. Ranking only orders the
+// A candidate is a key that may be behind a problem. Ranking only orders the
 // renders that confirm it.
 type candidate struct {
 	probe.Node
 	score  int
-	traced bool // the engine ties it to the symptom
+	traced bool // the engine ties it to the problem
 	alike  bool // its value or name shows in the faulty field or a related one
 	exact  bool // it looks so much like the faulty field that any effect on it is proof
 }
 
 // rank orders nodes by how much they look like the cause, leaving out those that do not at all.
-func rank(nodes []probe.Node, s *probe.Symptom, traced []model.Path) (candidates []candidate) {
+func rank(nodes []probe.Node, pr *probe.Problem, traced []model.Path) (candidates []candidate) {
 	for _, n := range nodes {
 		c := candidate{Node: n}
-		if s.Failure == nil {
-			c.compareWithField(s)
+		if pr.Failure == nil {
+			c.compareWithField(pr)
 		} else {
-			c.compareWithFailure(s)
+			c.compareWithFailure(pr)
 		}
-		if i := slices.IndexFunc(traced, n.Key.Equal); i >= 0 && (c.score > 0 || model.IsLeaf(n.Value) || s.Failure != nil) {
+		if i := slices.IndexFunc(traced, n.Key.Equal); i >= 0 && (c.score > 0 || model.IsLeaf(n.Value) || pr.Failure != nil) {
 			c.traced = true
 			c.score += max(40-2*i, 20)
 			empty := probe.IsEmpty(n.Value)
-			shows := s.Failure == nil && probe.SameScalar(n.Value, s.Value)
+			shows := pr.Failure == nil && probe.SameScalar(n.Value, pr.Value)
 			c.alike = c.alike || shows
-			c.exact = c.exact || shows || empty && (s.Failure != nil || s.Fault == kube.Missing)
+			c.exact = c.exact || shows || empty && (pr.Failure != nil || pr.Fault == kube.Missing)
 			if model.TypeOf(n.Value) == model.TypeMap && !c.alike && !empty {
 				c.score = 0 // bisection finds the leaf in it
 			}
@@ -48,37 +48,37 @@ func rank(nodes []probe.Node, s *probe.Symptom, traced []model.Path) (candidates
 	return candidates
 }
 
-func (c *candidate) compareWithField(s *probe.Symptom) {
-	c.score, c.exact = likeness(c.Node, s.Field, s.Tree)
-	shared := probe.SharedSuffix(c.Key, s.Field)
-	rendered, isText := s.Value.(string)
+func (c *candidate) compareWithField(pr *probe.Problem) {
+	c.score, c.exact = likeness(c.Node, pr.Field, pr.Tree)
+	shared := probe.SharedSuffix(c.Key, pr.Field)
+	rendered, isText := pr.Value.(string)
 	switch {
-	case s.Fault == kube.Unknown || s.Fault == kube.BadKey:
+	case pr.Fault == kube.Unknown || pr.Fault == kube.BadKey:
 		// The key is what is wrong, whatever value it has.
 		c.exact = shared > 0
-		if name, ok := c.Value.(string); c.exact || ok && name == s.Field.Last().Key() {
+		if name, ok := c.Value.(string); c.exact || ok && name == pr.Field.Last().Key() {
 			c.score += 60
 		}
-	case s.Printed != "" && !model.IsLeaf(c.Value):
+	case pr.Printed != "" && !model.IsLeaf(c.Value):
 		if printed := fmt.Sprint(c.Value); strings.Contains(rendered, printed) {
 			c.score, c.exact = 200+len(printed), true
 		}
-	case s.Printed != "" && c.Value == nil:
+	case pr.Printed != "" && c.Value == nil:
 		c.score += 30
 	case isText && c.score < 50:
 		if part := probe.ScalarText(c.Value); part != "" && containsFold(rendered, part) {
 			c.score += 10 + 35*len(part)/len(rendered)
 		}
-	case s.Fault == kube.Missing && !model.IsLeaf(c.Value):
+	case pr.Fault == kube.Missing && !model.IsLeaf(c.Value):
 		// The map or item that lacks the field is as near as a key can be.
-		if around := s.Field.Parent(); model.Equal(c.Value, probe.ValueAt(s.Tree, s.Field)) || s.Value == nil && model.Equal(c.Value, probe.ValueAt(s.Tree, around)) {
+		if around := pr.Field.Parent(); model.Equal(c.Value, probe.ValueAt(pr.Tree, pr.Field)) || pr.Value == nil && model.Equal(c.Value, probe.ValueAt(pr.Tree, around)) {
 			c.score += 30
 		}
 	}
 	c.alike = c.score >= 10
-	for _, field := range s.Related {
+	for _, field := range pr.Related {
 		// The related field is as much to blame, if the faulty one is not the user's.
-		if score, _ := likeness(c.Node, field, s.Tree); score >= 50 && score*3/4 > c.score {
+		if score, _ := likeness(c.Node, field, pr.Tree); score >= 50 && score*3/4 > c.score {
 			c.score, c.alike = score*3/4, true
 		} else if c.Value == nil && probe.SharedSuffix(c.Key, field) > 0 {
 			c.score, c.alike = max(c.score, 30), true
@@ -112,19 +112,19 @@ func containsFold(whole, part string) bool {
 	return strings.Contains(whole, part) || len(whole) < 300 && strings.Contains(strings.ToLower(whole), strings.ToLower(part[:min(len(part), enough)]))
 }
 
-func (c *candidate) compareWithFailure(s *probe.Symptom) {
+func (c *candidate) compareWithFailure(pr *probe.Problem) {
 	text, isText := c.Value.(string)
 	if isText && strings.Contains(text, "{{") {
 		c.score, c.alike = 25, true
 	}
-	if s.Manifest == nil {
-		if len(text) > 2 && strings.Contains(s.Failure.Message, text) {
+	if pr.Manifest == nil {
+		if len(text) > 2 && strings.Contains(pr.Failure.Message, text) {
 			c.score, c.alike = 30, true
 		}
 		return
 	}
-	line := s.Failure.ManifestLine
-	near := probe.LineOf(s.Manifest.Text, line-1) + "\n" + probe.LineOf(s.Manifest.Text, line) + "\n" + probe.LineOf(s.Manifest.Text, line+1)
+	line := pr.Failure.ManifestLine
+	near := probe.LineOf(pr.Manifest.Text, line-1) + "\n" + probe.LineOf(pr.Manifest.Text, line) + "\n" + probe.LineOf(pr.Manifest.Text, line+1)
 	if first, _, _ := strings.Cut(strings.TrimSpace(text), "\n"); first != "" && strings.Contains(near, first) {
 		c.score, c.alike = 20+min(len(first), 25), true
 	} else if !model.IsLeaf(c.Value) && strings.Contains(near, fmt.Sprint(c.Value)) {

@@ -15,9 +15,9 @@ const mostTracedLines = 200
 
 var dottedWord = spelling.Pattern(`[A-Za-z][\w-]*(\.[A-Za-z][\w-]*)*`)
 
-// tracedKeys returns the keys that the engine ties to the symptom, likeliest
+// tracedKeys returns the keys that the engine ties to the problem, likeliest
 // first, and those that a chart's own error message names.
-func (q inquiry) tracedKeys() (keys []model.Path) {
+func (q query) tracedKeys() (keys []model.Path) {
 	for _, key := range slices.Concat(q.failureKeys(), q.lineKeys()) {
 		if len(key) > 0 && !slices.ContainsFunc(keys, key.Equal) {
 			keys = append(keys, key)
@@ -26,7 +26,7 @@ func (q inquiry) tracedKeys() (keys []model.Path) {
 	return keys
 }
 
-func (q inquiry) failureKeys() []model.Path {
+func (q query) failureKeys() []model.Path {
 	failure := q.s.Failure
 	if failure == nil {
 		return nil
@@ -39,36 +39,36 @@ func (q inquiry) failureKeys() []model.Path {
 	keys := slices.Clone(failure.Keys)
 	for _, word := range dottedWord().FindAllString(failure.Message, 100) {
 		key := scope.Join(model.Keys(strings.Split(strings.TrimPrefix(word, "Values."), ".")...)...)
-		if probe.Has(q.s.In.User, key) || q.lab.HasDefault(key) || len(key) > len(scope)+1 && q.lab.HasDefault(key.Parent()) {
+		if probe.Has(q.s.In.User, key) || q.trials.HasDefault(key) || len(key) > len(scope)+1 && q.trials.HasDefault(key.Parent()) {
 			keys = append(keys, key)
 		}
 	}
 	return keys
 }
 
-// lineKeys returns the origins of the symptom's lines. Only the checked result is traced.
-func (q inquiry) lineKeys() (keys []model.Path) {
-	s := q.s
-	if s.Manifest == nil || s.In != q.lab.Base {
+// lineKeys returns the origins of the problem's lines. Only the checked result is traced.
+func (q query) lineKeys() (keys []model.Path) {
+	pr := q.s
+	if pr.Manifest == nil || pr.In != q.trials.Base {
 		return nil
 	}
-	trace := q.lab.Trace()
+	trace := q.trials.Trace()
 	if trace == nil {
 		return nil
 	}
 	add := func(first, last int) {
 		for line := max(first, 1); line <= min(last, first+mostTracedLines); line++ {
-			keys = append(keys, trace.Origin(render.Line{Manifest: s.Index, Line: line}).Keys...)
+			keys = append(keys, trace.Origin(render.Line{Manifest: pr.Index, Line: line}).Keys...)
 		}
 	}
-	first, last := s.Span()
+	first, last := pr.Span()
 	add(first, last)
-	if s.Failure != nil {
+	if pr.Failure != nil {
 		add(first-1, first+1) // a parser often stops one line off
 	}
-	for _, field := range s.Related {
-		if probe.Has(s.Tree, field) {
-			add(s.Lines(field))
+	for _, field := range pr.Related {
+		if probe.Has(pr.Tree, field) {
+			add(pr.Lines(field))
 		}
 	}
 	return keys

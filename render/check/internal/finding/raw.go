@@ -12,8 +12,8 @@ type Raw struct {
 	// Proposals become the finding's Fixes, as far as they are proven.
 	Proposals []Proposal
 
-	// Strays are other keys that the same mistake brought about.
-	Strays []model.Path
+	// OtherKeys are other keys that the same mistake brought about.
+	OtherKeys []model.Path
 
 	// Subjects are what it is about, such as a misspelt name. Its message shows
 	// them even if they stand in a Secret, unless they are credentials themselves.
@@ -34,9 +34,9 @@ type Proposal struct {
 	Fix
 	// LastResort marks a fix that is only offered if no earlier one works.
 	LastResort bool
-	// Evident marks a fix that needs no render. It only has to apply, whatever
+	// NeedsNoRender marks a fix that needs no render. It only has to apply, whatever
 	// it then brings to light.
-	Evident bool
+	NeedsNoRender bool
 	// SpellsValue marks a title that holds the new value, which may be a secret.
 	SpellsValue bool
 	Proven      bool
@@ -59,14 +59,14 @@ func (l *List) Add(f *Raw) { l.all = append(l.all, f) }
 // Covers reports whether a finding at least as grave stands on the key or above it.
 func (l *List) Covers(key model.Path, severity Severity) bool {
 	return slices.ContainsFunc(l.all, func(old *Raw) bool {
-		return (len(old.Key) > 0 && key.HasPrefix(old.Key) || slices.ContainsFunc(old.Strays, key.HasPrefix)) && !severity.Above(old.Severity)
+		return (len(old.Key) > 0 && key.HasPrefix(old.Key) || slices.ContainsFunc(old.OtherKeys, key.HasPrefix)) && !severity.Above(old.Severity)
 	})
 }
 
-// Absorb returns the listed finding that f repeats or follows from, or nil. One
+// Merge returns the listed finding that f repeats or follows from, or nil. One
 // that it repeats gets its targets. With oneMistake, all that stands on f's key
 // is the same mistake; without, only what has its message.
-func (l *List) Absorb(f *Raw, oneMistake bool) *Raw {
+func (l *List) Merge(f *Raw, oneMistake bool) *Raw {
 	for _, old := range l.all {
 		if !old.Key.Equal(f.Key) || !oneMistake && old.Message != f.Message {
 			continue

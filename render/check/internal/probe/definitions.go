@@ -23,14 +23,14 @@ type foreignDefinition struct {
 }
 
 // foreign asks the Definitions once for each kind.
-func (l *Lab) foreign(o *kube.Object) foreignDefinition {
-	ob, name := l.observer, o.APIVersion+" "+o.Kind
+func (tr *Trials) foreign(o *kube.Object) foreignDefinition {
+	ob, name := tr.observer, o.APIVersion+" "+o.Kind
 	d, known := ob.foreign[name]
 	if known || ob.Definitions == nil {
 		return d
 	}
 	group, _, _ := strings.Cut(o.APIVersion, "/")
-	for file, err := range ob.Definitions.Of(l.ctx, group, o.Kind) {
+	for file, err := range ob.Definitions.Of(tr.ctx, group, o.Kind) {
 		if found := kube.FindDefinition(file.Data, o); found != nil {
 			d = foreignDefinition{found: found}
 			break
@@ -40,16 +40,16 @@ func (l *Lab) foreign(o *kube.Object) foreignDefinition {
 	if ob.foreign == nil {
 		ob.foreign = map[string]foreignDefinition{}
 	}
-	if !l.Stopped() {
+	if !tr.Stopped() {
 		ob.foreign[name] = d
 	}
 	return d
 }
 
 // MissedDefinition returns why a custom resource was not checked against the definition that its cluster has, or nil.
-func (l *Lab) MissedDefinition(o Rendered) error {
+func (tr *Trials) MissedDefinition(o Rendered) error {
 	if o.part.checkedWith != nil || o.Typed != nil {
 		return nil
 	}
-	return l.observer.foreign[o.APIVersion+" "+o.Kind].missed
+	return tr.observer.foreign[o.APIVersion+" "+o.Kind].missed
 }

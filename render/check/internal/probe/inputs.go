@@ -12,7 +12,7 @@ import (
 
 // Inputs are what a release is rendered from, as the user wrote them.
 type Inputs struct {
-	Chart  *Chart
+	Chart  *ChartIndex
 	Layers model.Layers
 	User   model.Values // the layers merged
 	// Nodes lists the user's values at every level, parents first.
@@ -20,7 +20,7 @@ type Inputs struct {
 }
 
 // NewInputs fails if the layers do not merge.
-func NewInputs(chart *Chart, layers model.Layers) (*Inputs, error) {
+func NewInputs(chart *ChartIndex, layers model.Layers) (*Inputs, error) {
 	user, err := layers.Merge()
 	if err != nil {
 		return nil, err

@@ -16,9 +16,9 @@ func (m *Memo[V]) Get(key string) (V, bool) {
 	return value, ok
 }
 
-// Put keeps a value, unless the lab has stopped and so may have got it wrong.
-func (m *Memo[V]) Put(lab *Lab, key string, value V) {
-	if !lab.Stopped() {
+// Put keeps a value, unless the trials have stopped and so may have got it wrong.
+func (m *Memo[V]) Put(trials *Trials, key string, value V) {
+	if !trials.Stopped() {
 		m.put(key, value)
 	}
 }
@@ -31,14 +31,14 @@ func (m *Memo[V]) put(key string, value V) {
 }
 
 // Once returns the value that is kept, or computes and keeps it.
-func (m *Memo[V]) Once(lab *Lab, key string, compute func() V) V {
+func (m *Memo[V]) Once(trials *Trials, key string, compute func() V) V {
 	value, ok := m.Get(key)
 	if !ok {
 		value = compute()
-		m.Put(lab, key, value)
+		m.Put(trials, key, value)
 	}
 	return value
 }
 
-// Age ends a check, and forgets what it did not use.
-func (m *Memo[V]) Age() { m.older, m.recent = m.recent, nil }
+// EndCheck ends a check, and forgets what it did not use.
+func (m *Memo[V]) EndCheck() { m.older, m.recent = m.recent, nil }

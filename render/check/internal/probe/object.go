@@ -17,9 +17,9 @@ import (
 // A Rendered is an object in one render.
 type Rendered struct {
 	*kube.Object
-	Manifest *render.Manifest
-	Index    int    // of the manifest in its result
-	Home     string // its namespace, or else the release's
+	Manifest        *render.Manifest
+	Index           int    // of the manifest in its result
+	TargetNamespace string // its namespace, or else the release's
 
 	part     *part
 	document *document
@@ -54,8 +54,9 @@ type Text struct {
 	Secret bool
 }
 
-// A Sign is a problem in an object, before its cause is known.
-type Sign struct {
+// An ObjectProblem is something wrong in an object, before its cause is known.
+// It belongs to no one render, so it is cached with the document.
+type ObjectProblem struct {
 	kube.Problem
 	// NeedsKey marks what charts do on purpose often enough that it is only
 	// reported if a value of the user's is the cause.
@@ -68,7 +69,7 @@ type Sign struct {
 	Entry string
 	// OnSwitch marks a warning that stands on the user's switch, if that is all they set.
 	OnSwitch bool
-	// Paired marks a name that two keys must agree on, so that either without the other brings a like sign.
+	// Paired marks a name that two keys must agree on, so that either without the other brings a like problem.
 	Paired bool
 	// Secret marks a field that holds a secret, though neither its name nor its object says so.
 	Secret bool
@@ -80,13 +81,13 @@ type Sign struct {
 	First, Last int
 	// Explains is a field whose warning tells of the same mistake.
 	Explains model.Path
-	// Sound marks a fault in the syntax of a text, which the template may have
+	// ValidTexts marks a fault in the syntax of a text, which the template may have
 	// put together wrongly from sound values. Wherever a value may stand in such
 	// a text, one of these is sound.
-	Sound []string
+	ValidTexts []string
 	// Printed is the fragment of Go's own formatting that the text holds, if that is the problem.
 	Printed string
-	// Evidence, if set, stands for the message and value in the symptom's id,
+	// Evidence, if set, stands for the message and value in the problem's id,
 	// because the rest of a long text may change while the fault stays.
 	Evidence string
 }
@@ -99,12 +100,12 @@ type document struct {
 
 // A part is one object of a document.
 type part struct {
-	object  *kube.Object
-	texts   []Text
-	signs   []*Sign
-	defines *kube.Definition // if it is a CustomResourceDefinition
+	object         *kube.Object
+	texts          []Text
+	objectProblems []*ObjectProblem
+	defines        *kube.Definition // if it is a CustomResourceDefinition
 	// custom holds a custom resource's problems under the definition that it was last checked with.
-	custom      []*Sign
+	custom      []*ObjectProblem
 	checkedWith *kube.Definition
 }
 
@@ -112,7 +113,7 @@ func (ob *Observer) parse(source string) *document {
 	d := &document{outline: sync.OnceValue(func() *fields.Outline { return fields.Parse(source) })}
 	objects, _ := kube.Validate(source, ob.Cluster) // what is not YAML is the render's failure
 	for _, o := range objects {
-		part := &part{object: o, defines: o.Definition(), signs: signsOf(o.Problems)}
+		part := &part{object: o, defines: o.Definition(), objectProblems: objectProblemsOf(o.Problems)}
 		if part.defines == nil {
 			part.texts = textsOf(o)
 		}
@@ -128,39 +129,39 @@ func (ob *Observer) parse(source string) *document {
 			if detector.Examine == nil {
 				continue
 			}
-			signs := detector.Examine(Rendered{Object: o, part: part, document: d})
-			for _, s := range signs {
-				s.Rule = detector.Rule
+			objectProblems := detector.Examine(Rendered{Object: o, part: part, document: d})
+			for _, pr := range objectProblems {
+				pr.Rule = detector.Rule
 			}
-			part.signs = append(signs, part.signs...)
+			part.objectProblems = append(objectProblems, part.objectProblems...)
 		}
 		d.parts = append(d.parts, part)
 	}
 	return d
 }
 
-func signsOf(problems []kube.Problem) (signs []*Sign) {
+func objectProblemsOf(problems []kube.Problem) (objectProblems []*ObjectProblem) {
 	for _, problem := range problems {
-		signs = append(signs, &Sign{Problem: problem})
+		objectProblems = append(objectProblems, &ObjectProblem{Problem: problem})
 	}
-	return signs
+	return objectProblems
 }
 
-// add records what a rule saw in a text, if anything. A field has one sign;
+// add records what a rule saw in a text, if anything. A field has one problem;
 // Go's formatting explains any other there, so it replaces a warning and marks an error.
-func (p *part) add(s *Sign, rule string, t Text) {
-	if s == nil {
+func (p *part) add(pr *ObjectProblem, rule string, t Text) {
+	if pr == nil {
 		return
 	}
-	s.Rule, s.Warning, s.Field, s.Value = rule, true, t.Field, t.Value
-	switch i := slices.IndexFunc(p.signs, func(old *Sign) bool { return len(old.Field) > 0 && t.Field.HasPrefix(old.Field) }); {
+	pr.Rule, pr.Warning, pr.Field, pr.Value = rule, true, t.Field, t.Value
+	switch i := slices.IndexFunc(p.objectProblems, func(old *ObjectProblem) bool { return len(old.Field) > 0 && t.Field.HasPrefix(old.Field) }); {
 	case i < 0:
-		p.signs = append(p.signs, s)
-	case s.Printed == "" || !p.signs[i].Field.Equal(t.Field):
-	case p.signs[i].Warning:
-		p.signs[i] = s
+		p.objectProblems = append(p.objectProblems, pr)
+	case pr.Printed == "" || !p.objectProblems[i].Field.Equal(t.Field):
+	case p.objectProblems[i].Warning:
+		p.objectProblems[i] = pr
 	default:
-		p.signs[i].Printed, p.signs[i].Use = s.Printed, nil
+		p.objectProblems[i].Printed, p.objectProblems[i].Use = pr.Printed, nil
 	}
 }
 

@@ -15,9 +15,9 @@ import (
 // functions are optional, and run on every render that a check makes.
 type Detector struct {
 	Rule    string
-	Inspect func(*kube.Object, Text) *Sign
-	Examine func(Rendered) []*Sign
-	Relate  func([]Rendered) []*Symptom
+	Inspect func(*kube.Object, Text) *ObjectProblem
+	Examine func(Rendered) []*ObjectProblem
+	Relate  func([]Rendered) []*Problem
 }
 
 // An Observer finds what is wrong in renders. It remembers documents by their
@@ -32,76 +32,76 @@ type Observer struct {
 	documents Memo[*document]
 }
 
-// Age ends a check, and forgets the documents that it did not see.
-func (ob *Observer) Age() { ob.documents.Age() }
+// EndCheck ends a check, and forgets the documents that it did not see.
+func (ob *Observer) EndCheck() { ob.documents.EndCheck() }
 
 // An Observation is a render with everything that is wrong in it.
 type Observation struct {
 	User     model.Values
 	Result   *render.Result
 	Objects  []Rendered
-	Symptoms []*Symptom
+	Problems []*Problem
 	// Nodes lists User at every level, parents first.
 	Nodes func() []Node
 
 	edits  []model.Edit   // that lead here from the checked values
-	counts map[string]int // of symptoms, by kind and by id
+	counts map[string]int // of problems, by kind and by id
 }
 
-// Shows reports whether the observation has this very symptom.
-func (o *Observation) Shows(s *Symptom) bool { return o.counts[s.ID] > 0 }
+// Shows reports whether the observation has this very problem.
+func (o *Observation) Shows(pr *Problem) bool { return o.counts[pr.ID] > 0 }
 
-// ShowsAt reports whether the observation has this very symptom in an object of the same name.
-func (o *Observation) ShowsAt(s *Symptom) bool {
-	return slices.ContainsFunc(o.Symptoms, func(other *Symptom) bool { return other.ID == s.ID && other.Name == s.Name })
+// ShowsAt reports whether the observation has this very problem in an object of the same name.
+func (o *Observation) ShowsAt(pr *Problem) bool {
+	return slices.ContainsFunc(o.Problems, func(other *Problem) bool { return other.ID == pr.ID && other.Name == pr.Name })
 }
 
-// Like counts the observation's symptoms of the same kind as s.
-func (o *Observation) Like(s *Symptom) int { return o.counts[s.kind] }
+// CountKind counts the observation's problems of the same kind as s.
+func (o *Observation) CountKind(pr *Problem) int { return o.counts[pr.kind] }
 
-// WorsensIn reports whether other has a kind of symptom that o has less of.
-func (o *Observation) WorsensIn(other *Observation) bool {
-	return slices.ContainsFunc(other.Symptoms, func(s *Symptom) bool { return other.Like(s) > o.Like(s) })
+// IsWorseIn reports whether other has a kind of problem that o has less of.
+func (o *Observation) IsWorseIn(other *Observation) bool {
+	return slices.ContainsFunc(other.Problems, func(pr *Problem) bool { return other.CountKind(pr) > o.CountKind(pr) })
 }
 
-func (l *Lab) observe(user model.Values, result *render.Result) *Observation {
+func (tr *Trials) observe(user model.Values, result *render.Result) *Observation {
 	o := &Observation{
-		User: user, Result: result, Objects: l.objectsOf(result),
+		User: user, Result: result, Objects: tr.objectsOf(result),
 		Nodes: sync.OnceValue(func() []Node { return NodesOf(user) }), counts: map[string]int{},
 	}
-	var symptoms []*Symptom
+	var problems []*Problem
 	for _, object := range o.Objects {
-		for _, sign := range slices.Concat(object.part.signs, l.customSigns(object, o.Objects)) {
-			symptoms = append(symptoms, &Symptom{Sign: sign, Rendered: object})
+		for _, problem := range slices.Concat(object.part.objectProblems, tr.customProblems(object, o.Objects)) {
+			problems = append(problems, &Problem{ObjectProblem: problem, Rendered: object})
 		}
 	}
 	// What a failed template would have made cannot be missed.
 	whole := !slices.ContainsFunc(result.Failures(), func(f *render.Failure) bool { return f.Kind != render.FailureSchema })
-	for _, d := range l.observer.Detectors {
+	for _, d := range tr.observer.Detectors {
 		if d.Relate != nil && whole {
-			for _, s := range d.Relate(o.Objects) {
-				s.Rule, symptoms = d.Rule, append(symptoms, s)
+			for _, pr := range d.Relate(o.Objects) {
+				pr.Rule, problems = d.Rule, append(problems, pr)
 			}
 		}
 	}
-	for _, s := range symptoms {
-		s.identify()
+	for _, pr := range problems {
+		pr.identify()
 	}
-	o.Symptoms = append(failureSymptoms(result, symptoms), symptoms...)
-	for _, s := range o.Symptoms {
-		s.In = o
-		o.counts[s.kind]++
-		o.counts[s.ID]++
+	o.Problems = append(failureProblems(result, problems), problems...)
+	for _, pr := range o.Problems {
+		pr.In = o
+		o.counts[pr.kind]++
+		o.counts[pr.ID]++
 	}
 	return o
 }
 
-func (l *Lab) objectsOf(result *render.Result) (objects []Rendered) {
+func (tr *Trials) objectsOf(result *render.Result) (objects []Rendered) {
 	for i, m := range result.Manifests {
-		if m.CRD || l.Stopped() || cutShort(result, m) {
+		if m.CRD || tr.Stopped() || cutShort(result, m) {
 			continue
 		}
-		d := l.observer.documents.Once(l, m.Text, func() *document { return l.observer.parse(installed(m)) })
+		d := tr.observer.documents.Once(tr, m.Text, func() *document { return tr.observer.parse(installed(m)) })
 		for _, part := range d.parts {
 			objects = append(objects, Rendered{part.object, m, i, cmp.Or(part.object.Namespace, result.Namespace()), part, d})
 		}
@@ -118,26 +118,26 @@ func installed(m *render.Manifest) string {
 	return m.Text + "\n"
 }
 
-// customSigns validates a custom resource, preferring a definition that the
+// customProblems validates a custom resource, preferring a definition that the
 // release itself renders.
-func (l *Lab) customSigns(resource Rendered, objects []Rendered) []*Sign {
-	if resource.Typed != nil || resource.Kind == "" || !strings.Contains(resource.APIVersion, ".") || l.Stopped() {
+func (tr *Trials) customProblems(resource Rendered, objects []Rendered) []*ObjectProblem {
+	if resource.Typed != nil || resource.Kind == "" || !strings.Contains(resource.APIVersion, ".") || tr.Stopped() {
 		return nil
 	}
 	var d *kube.Definition
 	if i := slices.IndexFunc(objects, func(o Rendered) bool { return o.part.defines != nil && o.part.defines.Defines(resource.Object) }); i >= 0 {
 		d = objects[i].part.defines
 	} else {
-		d = l.Chart.definition(resource.Object, l.observer.CRDs)
+		d = tr.Chart.definition(resource.Object, tr.observer.CRDs)
 	}
 	if d == nil {
-		d = l.foreign(resource.Object).found
+		d = tr.foreign(resource.Object).found
 	}
 	if d == nil {
 		return nil
 	}
 	if p := resource.part; p.checkedWith != d {
-		p.checkedWith, p.custom = d, signsOf(d.Validate(resource.Object))
+		p.checkedWith, p.custom = d, objectProblemsOf(d.Validate(resource.Object))
 	}
 	return resource.part.custom
 }

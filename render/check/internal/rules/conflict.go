@@ -20,28 +20,28 @@ var conflictRule = Rule{
 	ID:      finding.RuleConflict,
 	Doc:     "The server accepts two fields that cannot work together.",
 	Inspect: timeoutInFile,
-	Examine: func(o probe.Rendered) []*probe.Sign {
+	Examine: func(o probe.Rendered) []*probe.ObjectProblem {
 		return append(rootAgainstNonRoot(o), timeoutsAboveInterval(o)...)
 	},
 	Relate: blockingBudgets,
-	Mend:   mendConflict,
+	Fix:    fixConflict,
 }
 
 // conflicting starts the warning about two fields of one object.
-func conflicting(o probe.Rendered, field, other model.Path, format string, args ...any) *probe.Sign {
-	s := suspect(o.Object, field, format, args...)
-	s.Fault, s.Related, s.OnSwitch = kube.Conflict, []model.Path{other}, true
-	return s
+func conflicting(o probe.Rendered, field, other model.Path, format string, args ...any) *probe.ObjectProblem {
+	pr := suspect(o.Object, field, format, args...)
+	pr.Fault, pr.Related, pr.OnSwitch = kube.Conflict, []model.Path{other}, true
+	return pr
 }
 
-// mendConflict gives the other field a value that fits, through the key beside the user's that holds it.
-func mendConflict(in *probe.Inputs, s *probe.Symptom, c blame.Cause) (fixes []finding.Proposal) {
-	if len(s.Use) == 0 || c.Indirect {
+// fixConflict gives the other field a value that fits, through the key beside the user's that holds it.
+func fixConflict(in *probe.Inputs, pr *probe.Problem, c blame.Cause) (fixes []finding.Proposal) {
+	if len(pr.Use) == 0 || c.Indirect {
 		return nil
 	}
-	other, around := s.Related[0], c.Key.Parent()
+	other, around := pr.Related[0], c.Key.Parent()
 	keys := []model.Path{around.Join(other.Last())}
-	if text, isText := probe.ValueAt(s.Tree, other).(string); isText {
+	if text, isText := probe.ValueAt(pr.Tree, other).(string); isText {
 		given, _ := probe.ValueAt(in.User, around).(model.Values)
 		defaults, _ := in.Default(around).(model.Values)
 		entries := model.Merge(defaults, given)
@@ -53,15 +53,15 @@ func mendConflict(in *probe.Inputs, s *probe.Symptom, c blame.Cause) (fixes []fi
 		}
 	}
 	for _, key := range keys {
-		fix := use(key, s.Use[0], false)
-		fix.Title = fmt.Sprintf("Set %s to %s", key.Last(), bare(s.Use[0]))
+		fix := use(key, pr.Use[0], false)
+		fix.Title = fmt.Sprintf("Set %s to %s", key.Last(), bare(pr.Use[0]))
 		fixes = append(fixes, fix)
 	}
 	return fixes
 }
 
 // rootAgainstNonRoot finds a container that runs as user 0 and must not run as root.
-func rootAgainstNonRoot(o probe.Rendered) (signs []*probe.Sign) {
+func rootAgainstNonRoot(o probe.Rendered) (objectProblems []*probe.ObjectProblem) {
 	for field, c := range o.Containers() {
 		pod, own := cmp.Or(o.Pod.Spec.SecurityContext, new(corev1.PodSecurityContext)), cmp.Or(c.SecurityContext, new(corev1.SecurityContext))
 		user, nonRoot := cmp.Or(own.RunAsUser, pod.RunAsUser), cmp.Or(own.RunAsNonRoot, pod.RunAsNonRoot)
@@ -75,17 +75,17 @@ func rootAgainstNonRoot(o probe.Rendered) (signs []*probe.Sign) {
 			return o.PodField.Child("spec").Child("securityContext").Child(name)
 		}
 		if userField := at("runAsUser", own.RunAsUser != nil); !o.Faulty(userField) {
-			s := conflicting(o, userField, at("runAsNonRoot", own.RunAsNonRoot != nil),
+			pr := conflicting(o, userField, at("runAsNonRoot", own.RunAsNonRoot != nil),
 				"runAsUser is 0 while runAsNonRoot is true, so the kubelet refuses to start the container %s", c.Name)
-			s.Use = []any{false}
-			signs = append(signs, s)
+			pr.Use = []any{false}
+			objectProblems = append(objectProblems, pr)
 		}
 	}
-	return signs
+	return objectProblems
 }
 
-// outlasts reports whether a timeout is longer than an interval, both being durations of Prometheus.
-func outlasts(timeout, interval string) bool {
+// isLonger reports whether a timeout is longer than an interval, both being durations of Prometheus.
+func isLonger(timeout, interval string) bool {
 	long, errLong := prometheus.ParseDuration(timeout)
 	short, errShort := prometheus.ParseDuration(interval)
 	return errLong == nil && errShort == nil && short > 0 && long > short
@@ -94,13 +94,13 @@ func outlasts(timeout, interval string) bool {
 const timeoutMessage = "the scrape timeout %s is longer than the interval %s, which Prometheus refuses"
 
 // timeoutsAboveInterval finds a scrape that may take longer than the time between two.
-func timeoutsAboveInterval(o probe.Rendered) (signs []*probe.Sign) {
+func timeoutsAboveInterval(o probe.Rendered) (objectProblems []*probe.ObjectProblem) {
 	compare := func(field model.Path, name string) {
 		settings := probe.ValueAt(o.Tree, field)
-		if timeout, interval := textAt(settings, "scrapeTimeout"), textAt(settings, name); outlasts(timeout, interval) {
-			s := conflicting(o, field.Child(name), field.Child("scrapeTimeout"), timeoutMessage, timeout, interval)
-			s.Use = []any{interval}
-			signs = append(signs, s)
+		if timeout, interval := textAt(settings, "scrapeTimeout"), textAt(settings, name); isLonger(timeout, interval) {
+			pr := conflicting(o, field.Child(name), field.Child("scrapeTimeout"), timeoutMessage, timeout, interval)
+			pr.Use = []any{interval}
+			objectProblems = append(objectProblems, pr)
 		}
 	}
 	switch spec := model.Keys("spec"); {
@@ -115,19 +115,19 @@ func timeoutsAboveInterval(o probe.Rendered) (signs []*probe.Sign) {
 	case o.Is(monitoringGroup, "Prometheus", "PrometheusAgent", "ScrapeConfig"):
 		compare(spec, "scrapeInterval")
 	}
-	return signs
+	return objectProblems
 }
 
 // timeoutInFile is timeoutsAboveInterval for Prometheus' own file. There a
 // timeout that a job does not give is cut to the job's interval.
-func timeoutInFile(_ *kube.Object, t probe.Text) *probe.Sign {
+func timeoutInFile(_ *kube.Object, t probe.Text) *probe.ObjectProblem {
 	config := configIn(t, "scrape_timeout", "scrape_interval")
 	jobs, _ := config["scrape_configs"].([]any)
 	for _, settings := range slices.Concat([]any{config["global"]}, jobs) {
 		timeout, interval := textAt(settings, "scrape_timeout"), cmp.Or(textAt(settings, "scrape_interval"), textAt(config, "global", "scrape_interval"))
-		if outlasts(timeout, interval) {
+		if isLonger(timeout, interval) {
 			message := fmt.Sprintf("in %s, "+timeoutMessage, kube.FieldName(t.Field), timeout, interval)
-			return &probe.Sign{OnSwitch: true, Evidence: message, Problem: kube.Problem{Fault: kube.Conflict, Message: message}}
+			return &probe.ObjectProblem{OnSwitch: true, Evidence: message, Problem: kube.Problem{Fault: kube.Conflict, Message: message}}
 		}
 	}
 	return nil

@@ -15,7 +15,7 @@ import (
 )
 
 // blockingBudgets finds a PodDisruptionBudget that lets none of its pods go.
-func blockingBudgets(objects []probe.Rendered) (symptoms []*probe.Symptom) {
+func blockingBudgets(objects []probe.Rendered) (problems []*probe.Problem) {
 	for _, o := range objects {
 		budget, ok := o.Typed.(*policyv1.PodDisruptionBudget)
 		if !ok || len(o.Problems) > 0 || budget.Spec.Selector == nil {
@@ -42,14 +42,14 @@ func blockingBudgets(objects []probe.Rendered) (symptoms []*probe.Symptom) {
 		if name == "minAvailable" && limit.StrVal != "100%" {
 			at, field = count.Rendered, count.field
 		}
-		s := suspect(at.Object, field, "the PodDisruptionBudget %s has %s: %s for as few as %d of its pods, so none can be evicted and a drain of its node hangs", o.Name, name, limit, pods)
+		pr := suspect(at.Object, field, "the PodDisruptionBudget %s has %s: %s for as few as %d of its pods, so none can be evicted and a drain of its node hangs", o.Name, name, limit, pods)
 		if pods == 1 {
-			s.Message = fmt.Sprintf("the PodDisruptionBudget %s has %s: %s for a single pod, so that cannot be evicted and a drain of its node hangs", o.Name, name, limit)
+			pr.Message = fmt.Sprintf("the PodDisruptionBudget %s has %s: %s for a single pod, so that cannot be evicted and a drain of its node hangs", o.Name, name, limit)
 		}
-		s.Fault, s.OnSwitch, s.NeedsKey = kube.Conflict, true, true
-		symptoms = append(symptoms, &probe.Symptom{Rendered: at, Sign: s})
+		pr.Fault, pr.OnSwitch, pr.NeedsKey = kube.Conflict, true, true
+		problems = append(problems, &probe.Problem{Rendered: at, ObjectProblem: pr})
 	}
-	return symptoms
+	return problems
 }
 
 // A podCount is the field that decides how few pods a workload has.

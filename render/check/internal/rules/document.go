@@ -15,12 +15,12 @@ func documentRule(helm model.HelmChoice) Rule {
 }
 
 // generatedName finds an object that leaves its name to the server, which takes that, though Helm does not.
-func generatedName(o probe.Rendered) []*probe.Sign {
+func generatedName(o probe.Rendered) []*probe.ObjectProblem {
 	isHook := textAt(o.Tree, "metadata", "annotations", "helm.sh/hook")+textAt(o.Tree, "metadata", "annotations", "argocd.argoproj.io/hook") != ""
 	if o.Name != "" || textAt(o.Tree, "metadata", "generateName") == "" || isHook {
 		return nil
 	}
-	s := suspect(o.Object, model.Keys("metadata", "generateName"), "the %s has a generateName and no name, which Helm refuses outside hooks", o.Kind)
-	s.Warning = false
-	return []*probe.Sign{s}
+	pr := suspect(o.Object, model.Keys("metadata", "generateName"), "the %s has a generateName and no name, which Helm refuses outside hooks", o.Kind)
+	pr.Warning = false
+	return []*probe.ObjectProblem{pr}
 }

@@ -34,11 +34,11 @@ func duplicateKeys(in *probe.Inputs) (found []*finding.Raw) {
 }
 
 // repeatedInOutput finds a value that is lost because the chart writes its key again further down.
-func repeatedInOutput(o probe.Rendered) (signs []*probe.Sign) {
+func repeatedInOutput(o probe.Rendered) (objectProblems []*probe.ObjectProblem) {
 	for _, r := range o.Repeats() {
-		s := suspect(o.Object, r.Path, "the %s has %s a second time in the same map, and only the later one counts, so this value is lost", o.Kind, r.Path.Last())
-		s.Fault, s.Own, s.Entry, s.Value, s.First, s.Last = kube.Duplicate, true, r.Path.Last().Key(), r.Text, r.First, r.Last
-		signs = append(signs, s)
+		pr := suspect(o.Object, r.Path, "the %s has %s a second time in the same map, and only the later one counts, so this value is lost", o.Kind, r.Path.Last())
+		pr.Fault, pr.Own, pr.Entry, pr.Value, pr.First, pr.Last = kube.Duplicate, true, r.Path.Last().Key(), r.Text, r.First, r.Last
+		objectProblems = append(objectProblems, pr)
 	}
-	return signs
+	return objectProblems
 }

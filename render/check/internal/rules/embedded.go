@@ -21,7 +21,7 @@ var embeddedRule = Rule{
 	ID:      finding.RuleEmbedded,
 	Doc:     "JSON, YAML, TOML or PromQL inside a string does not parse.",
 	Inspect: firstOf(brokenText, brokenQuery),
-	Mend:    mendEmbedded,
+	Fix:     fixEmbedded,
 }
 
 // A language is one that a string can be written in, by its name in messages.
@@ -37,9 +37,9 @@ const (
 // faultIn says, for each language, where and how a text breaks, or returns "".
 var faultIn = map[language]func(probe.Text) string{languageJSON: jsonFault, languageYAML: yamlFault, languageTOML: tomlFault}
 
-// soundIn has a text for each place where a template may put a value. A 1 does
+// validIn has a text for each place where a template may put a value. A 1 does
 // both inside quotes and outside them, but not for a line of TOML or a matcher of PromQL.
-var soundIn = map[language][]string{languageJSON: {"1"}, languageYAML: {"1"}, languageTOML: {"1", "#"}, languagePromQL: {"1", `a="1"`}}
+var validIn = map[language][]string{languageJSON: {"1"}, languageYAML: {"1"}, languageTOML: {"1", "#"}, languagePromQL: {"1", `a="1"`}}
 
 var (
 	// jsonStart matches text that can only have been meant as JSON.
@@ -63,7 +63,7 @@ func languageOf(t probe.Text) language {
 	return ""
 }
 
-func brokenText(_ *kube.Object, t probe.Text) *probe.Sign {
+func brokenText(_ *kube.Object, t probe.Text) *probe.ObjectProblem {
 	written := languageOf(t)
 	if written == "" {
 		return nil
@@ -73,7 +73,7 @@ func brokenText(_ *kube.Object, t probe.Text) *probe.Sign {
 		return nil
 	}
 	message := fmt.Sprintf("the %s in %s breaks %s", written, kube.FieldName(t.Field), fault)
-	return &probe.Sign{Sound: soundIn[written], Evidence: string(written), Problem: kube.Problem{Message: message}}
+	return &probe.ObjectProblem{ValidTexts: validIn[written], Evidence: string(written), Problem: kube.Problem{Message: message}}
 }
 
 // jsonFault says where and how a stream of JSON values breaks, or returns "".

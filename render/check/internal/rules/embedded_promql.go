@@ -20,12 +20,12 @@ import (
 const monitoringGroup = "monitoring.coreos.com"
 
 // brokenQuery finds PromQL that does not parse, in a PrometheusRule or in a file of rules.
-func brokenQuery(o *kube.Object, t probe.Text) *probe.Sign {
-	found := func(where, fault string) *probe.Sign {
+func brokenQuery(o *kube.Object, t probe.Text) *probe.ObjectProblem {
+	found := func(where, fault string) *probe.ObjectProblem {
 		if t.Secret {
 			fault, _, _ = strings.Cut(fault, ":")
 		}
-		return &probe.Sign{Sound: soundIn[languagePromQL], Evidence: string(languagePromQL), Problem: kube.Problem{Message: fmt.Sprintf("the PromQL %s breaks %s", where, fault)}}
+		return &probe.ObjectProblem{ValidTexts: validIn[languagePromQL], Evidence: string(languagePromQL), Problem: kube.Problem{Message: fmt.Sprintf("the PromQL %s breaks %s", where, fault)}}
 	}
 	if t.Field.Last().Key() == "expr" && o.Is(monitoringGroup, "PrometheusRule") {
 		if fault := queryFault(t.Value); fault != "" {

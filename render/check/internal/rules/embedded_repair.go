@@ -33,15 +33,15 @@ var repairsIn = map[language]func(string) []repair{
 	languageJSON: jsonRepairs, languageYAML: yamlRepairs, languageTOML: tomlRepairs, languagePromQL: queryRepairs,
 }
 
-func mendEmbedded(in *probe.Inputs, s *probe.Symptom, c blame.Cause) []finding.Proposal {
+func fixEmbedded(in *probe.Inputs, pr *probe.Problem, c blame.Cause) []finding.Proposal {
 	text, _ := c.Value.(string)
-	repairs := repairsIn[language(s.Evidence)](text)
+	repairs := repairsIn[language(pr.Evidence)](text)
 	if len(repairs) == 0 {
 		return nil
 	}
 	title := repairs[0].title
 	if slices.ContainsFunc(repairs, func(r repair) bool { return r.title != title }) {
-		title = "Repair the " + s.Evidence
+		title = "Repair the " + pr.Evidence
 	}
 	// An edit rewrites all between its first change and its last. That leaves the
 	// lines of a literal block as they are, but would join those of any other scalar.

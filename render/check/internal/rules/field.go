@@ -15,16 +15,16 @@ import (
 var fieldRule = Rule{
 	ID:   finding.RuleField,
 	Doc:  "A field is unknown, missing, out of range or in conflict with another.",
-	Mend: mendField,
+	Fix:  fixField,
 	Read: droppedItems,
 	Try:  missedDefinitions,
 }
 
-func mendField(in *probe.Inputs, s *probe.Symptom, c blame.Cause) (fixes []finding.Proposal) {
+func fixField(in *probe.Inputs, pr *probe.Problem, c blame.Cause) (fixes []finding.Proposal) {
 	// keyOf maps a field near the faulty one to its key, where the user's
 	// values mirror the object.
 	keyOf := func(field model.Path) (model.Path, bool) {
-		for _, anchor := range slices.Concat([]model.Path{s.Field}, s.Related) {
+		for _, anchor := range slices.Concat([]model.Path{pr.Field}, pr.Related) {
 			for up := range len(c.Key) {
 				key := c.Key[:len(c.Key)-up]
 				if probe.SharedSuffix(key, anchor) > 0 && field.HasPrefix(anchor.Parent()) {
@@ -34,37 +34,37 @@ func mendField(in *probe.Inputs, s *probe.Symptom, c blame.Cause) (fixes []findi
 		}
 		return nil, false
 	}
-	switch s.Fault {
+	switch pr.Fault {
 	case kube.Unknown:
-		if to, ok := keyOf(s.Belongs); ok {
-			fixes = append(fixes, moveFix(in, c.Key, to, s.Sure))
+		if to, ok := keyOf(pr.Belongs); ok {
+			fixes = append(fixes, moveFix(in, c.Key, to, pr.Sure))
 		}
-		return append(fixes, finding.Propose("Remove "+s.Field.Last().Key(), false, deletion(in, c.Key)))
+		return append(fixes, finding.Propose("Remove "+pr.Field.Last().Key(), false, deletion(in, c.Key)))
 	case kube.Conflict:
 		// Helm merges maps, so a default stays beside the alternative that the
 		// user gave. Of two fields that exclude each other, that default must go.
-		for _, field := range slices.Concat([]model.Path{s.Field}, s.Related) {
+		for _, field := range slices.Concat([]model.Path{pr.Field}, pr.Related) {
 			key, ok := keyOf(field)
 			if !ok || in.Value(key) == nil {
 				continue
 			}
-			siblings := len(s.Related) == 1 && s.Related[0].Parent().Equal(s.Field.Parent())
-			if _, set := in.Setter(key); !set && siblings && (field.Equal(s.Field) || !model.IsLeaf(in.Value(key))) {
+			siblings := len(pr.Related) == 1 && pr.Related[0].Parent().Equal(pr.Field.Parent())
+			if _, set := in.Setter(key); !set && siblings && (field.Equal(pr.Field) || !model.IsLeaf(in.Value(key))) {
 				fixes = slices.Insert(fixes, 0, finding.Propose("Remove the default "+key.Last().Key(), true, removal(in, key)))
-			} else if field.Equal(s.Field) {
+			} else if field.Equal(pr.Field) {
 				fixes = append(fixes, finding.Propose("Remove "+key.Last().Key(), false, removal(in, key)))
 			}
 		}
 		return fixes
 	}
-	return mendSuggested(in, s, c)
+	return fixSuggested(in, pr, c)
 }
 
 // droppedItems notes a list that replaces a default one without its items.
 func droppedItems(in *probe.Inputs) (found []*finding.Raw) {
 	for _, n := range in.Nodes() {
 		list, _ := n.Value.([]any)
-		if len(list) == 0 || n.Key.InList() || probe.HoldsCipher(list) {
+		if len(list) == 0 || n.Key.InList() || probe.HoldsEncrypted(list) {
 			continue
 		}
 		defaults, _ := in.Default(n.Key).([]any)

@@ -33,26 +33,26 @@ func literalQuotes(key model.Path, text string) finding.Proposal {
 	return fix
 }
 
-func evident(fix finding.Proposal) finding.Proposal {
-	fix.Evident = true
+func needsNoRender(fix finding.Proposal) finding.Proposal {
+	fix.NeedsNoRender = true
 	return fix
 }
 
-// mendSuggested applies the replacements that came with the problem.
-func mendSuggested(_ *probe.Inputs, s *probe.Symptom, c blame.Cause) (fixes []finding.Proposal) {
-	for i, suggested := range s.Use {
-		sure := s.Sure && i == 0
+// fixSuggested applies the replacements that came with the problem.
+func fixSuggested(_ *probe.Inputs, pr *probe.Problem, c blame.Cause) (fixes []finding.Proposal) {
+	for i, suggested := range pr.Use {
+		sure := pr.Sure && i == 0
 		name, isText := suggested.(string)
 		switch old, _ := c.Value.(string); {
-		case s.Fault == kube.BadKey && c.Key.Last() == s.Field.Last():
+		case pr.Fault == kube.BadKey && c.Key.Last() == pr.Field.Last():
 			fixes = append(fixes, finding.Propose("Rename it to "+name, sure, model.Rename(c.Key, name)))
-		case secret.IsData(s.Kind, s.Field):
+		case secret.IsData(pr.Kind, pr.Field):
 			fixes = append(fixes, finding.Propose("Encode it as base64", false, model.Set(c.Key, suggested)))
-		case probe.SameScalar(c.Value, s.Value):
+		case probe.SameScalar(c.Value, pr.Value):
 			fixes = append(fixes, use(c.Key, suggested, sure))
 		case isText && old != "":
 			// The value is a part of the field; its repair stands at the same place.
-			rendered, _ := s.Value.(string)
+			rendered, _ := pr.Value.(string)
 			if at := strings.Index(rendered, old); at >= 0 && len(name) == len(rendered) {
 				fixes = append(fixes, use(c.Key, name[at:at+len(old)], sure))
 			}

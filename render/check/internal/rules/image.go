@@ -14,10 +14,10 @@ import (
 )
 
 var imageRule = Rule{
-	ID:    finding.RuleImage,
-	Doc:   "An image's registry or tag is given twice.",
-	Claim: claimImage,
-	Try:   doubledImages,
+	ID:         finding.RuleImage,
+	Doc:        "An image's registry or tag is given twice.",
+	Reclassify: reclassifyImage,
+	Try:        doubledImages,
 }
 
 // registryOf splits an image into its registry, which may be "", and the rest.
@@ -80,11 +80,11 @@ func isMirror(in *probe.Inputs, front, behind string) bool {
 	})
 }
 
-// claimImage explains an invalid reference by the part that it has twice. The finding keeps its rule.
-func claimImage(in *probe.Inputs, s *probe.Symptom, c blame.Cause, f *finding.Raw) bool {
-	image, _ := s.Value.(string)
+// reclassifyImage explains an invalid reference by the part that it has twice. The finding keeps its rule.
+func reclassifyImage(in *probe.Inputs, pr *probe.Problem, c blame.Cause, f *finding.Raw) bool {
+	image, _ := pr.Value.(string)
 	text, _ := c.Value.(string)
-	if s.Failure != nil || s.Rule != finding.RuleField || s.Field.Last().Key() != "image" || text == "" {
+	if pr.Failure != nil || pr.Rule != finding.RuleField || pr.Field.Last().Key() != "image" || text == "" {
 		return false
 	}
 	twice := doubledIn(in, c.Key, text, image)
@@ -96,7 +96,7 @@ func claimImage(in *probe.Inputs, s *probe.Symptom, c blame.Cause, f *finding.Ra
 
 // doubledImages looks at the images of pods and of custom resources.
 func doubledImages(p *Pass) {
-	var images []probe.Sighting
+	var images []probe.Match
 	for _, o := range p.Base.Objects {
 		for _, t := range o.Texts() {
 			if t.Field.Last().Key() != "image" || o.Typed != nil && o.Pod == nil {
@@ -105,14 +105,14 @@ func doubledImages(p *Pass) {
 			_, rest := registryOf(t.Value)
 			name, _, _ := strings.Cut(rest, "@")
 			if second, _ := registryOf(rest); second != "" || strings.Count(name, ":") > 1 {
-				images = append(images, probe.Sighting{Rendered: o, Text: t})
+				images = append(images, probe.Match{Rendered: o, Text: t})
 			}
 		}
 	}
 	for _, image := range images {
 		for key, text := range p.changedTexts() {
 			if f := doubledIn(p.Inputs, key, text, image.Value); f != nil && !p.warned(key) && p.feeds(key, image) {
-				p.report(p.sighted(f, slices.DeleteFunc(slices.Clone(images), func(other probe.Sighting) bool { return other.Value != image.Value })))
+				p.report(p.withTargets(f, slices.DeleteFunc(slices.Clone(images), func(other probe.Match) bool { return other.Value != image.Value })))
 			}
 		}
 	}

@@ -13,15 +13,15 @@ func nameRule(helm model.HelmChoice) Rule {
 	return Rule{
 		ID:     finding.RuleName,
 		Doc:    "The name of an object, container, port or volume is malformed, too long or taken.",
-		Relate: func(objects []probe.Rendered) []*probe.Symptom { return collidingNames(objects, kube.ApplyOf(helm)) },
-		Mend:   mendSuggested,
+		Relate: func(objects []probe.Rendered) []*probe.Problem { return collidingNames(objects, kube.ApplyOf(helm)) },
+		Fix:    fixSuggested,
 	}
 }
 
 // collidingNames finds two objects of one name, as when a chart cuts long names
 // to length. An install that creates each object fails on the second, and one
 // that applies them keeps the last. Hooks are replaced, so they may collide.
-func collidingNames(objects []probe.Rendered, apply kube.Apply) (symptoms []*probe.Symptom) {
+func collidingNames(objects []probe.Rendered, apply kube.Apply) (problems []*probe.Problem) {
 	taken := map[[4]string]bool{}
 	field := model.Keys("metadata", "name")
 	for _, o := range objects {
@@ -30,14 +30,14 @@ func collidingNames(objects []probe.Rendered, apply kube.Apply) (symptoms []*pro
 			continue
 		}
 		if taken[id] {
-			s := suspect(o.Object, field, "the release has more than one %s called %s, and only one can exist", o.Kind, kube.Show(o.Name))
-			s.Fault, s.NeedsKey, s.OnSwitch, s.Warning = kube.Duplicate, true, true, apply.ServerSide || apply.ArgoCD
+			pr := suspect(o.Object, field, "the release has more than one %s called %s, and only one can exist", o.Kind, kube.Show(o.Name))
+			pr.Fault, pr.NeedsKey, pr.OnSwitch, pr.Warning = kube.Duplicate, true, true, apply.ServerSide || apply.ArgoCD
 			if apply.OnlyUnder != 0 {
-				s.Message += fmt.Sprintf("; %s refuses to install it", apply.OnlyUnder.Other())
+				pr.Message += fmt.Sprintf("; %s refuses to install it", apply.OnlyUnder.Other())
 			}
-			symptoms = append(symptoms, &probe.Symptom{Rendered: o, Sign: s})
+			problems = append(problems, &probe.Problem{Rendered: o, ObjectProblem: pr})
 		}
 		taken[id] = true
 	}
-	return symptoms
+	return problems
 }

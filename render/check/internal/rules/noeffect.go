@@ -20,7 +20,7 @@ var noEffectRule = Rule{
 	Doc:     "The chart reads a value, yet the value cannot do what it says.",
 	Examine: shadowedVariables,
 	Relate:  earlyReferences,
-	Mend:    mendOrder,
+	Fix:     fixOrder,
 	Try: func(p *Pass) {
 		stuckSwitches(p)
 		droppedZeros(p)
@@ -35,7 +35,7 @@ func stuckSwitches(p *Pass) {
 		if n.Value != false || p.Default(n.Key) == false || !defaulted(n.Key) || p.warned(n.Key) {
 			continue
 		}
-		p.report(p.judge(n, fmt.Sprint("stuck", p.Shape()), func() *finding.Raw {
+		p.report(p.judge(n, fmt.Sprint("stuck", p.OutputLines()), func() *finding.Raw {
 			trace := p.Trace()
 			if trace == nil {
 				return nil
@@ -67,7 +67,7 @@ func droppedZeros(p *Pass) {
 	if zeros == nil {
 		return
 	}
-	for _, f := range p.memory.zeros.Once(p.Lab, fmt.Sprint(p.Shape(), zeros), func() []finding.Raw { return fieldsOfZeros(p, zeros) }) {
+	for _, f := range p.cache.zeros.Once(p.Trials, fmt.Sprint(p.OutputLines(), zeros), func() []finding.Raw { return fieldsOfZeros(p, zeros) }) {
 		p.report(&f)
 	}
 }
@@ -124,7 +124,7 @@ func isForHelm(p *Pass, action string) bool {
 
 // unrunTemplates finds a Helm expression that reaches the output as it is.
 func unrunTemplates(p *Pass) {
-	braced := sync.OnceValue(func() []probe.Sighting {
+	braced := sync.OnceValue(func() []probe.Match {
 		return p.Base.Texts(func(text string) bool { return strings.Contains(text, "{{") && helmAction().MatchString(text) })
 	})
 	for key, text := range p.changedTexts() {
@@ -138,21 +138,21 @@ func unrunTemplates(p *Pass) {
 			// Another key may hold the same action, so the whole line must have come through.
 			lines := strings.Split(text, "\n")
 			line := lines[max(slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, action) }), 0)]
-			sightings := slices.DeleteFunc(slices.Clone(braced()), func(s probe.Sighting) bool {
-				return !strings.Contains(s.Value, strings.TrimSpace(line)) || isNestedValue(s) || !p.feeds(key, s)
+			matches := slices.DeleteFunc(slices.Clone(braced()), func(match probe.Match) bool {
+				return !strings.Contains(match.Value, strings.TrimSpace(line)) || isNestedValue(match) || !p.feeds(key, match)
 			})
 			f := warning(key, fmt.Sprintf("the chart does not run this value as a template, so %s arrives as it is written", action))
 			f.Shown = []any{action}
-			p.report(p.sighted(f, sightings))
+			p.report(p.withTargets(f, matches))
 			break
 		}
 	}
 }
 
 // isNestedValue reports whether a string is among the values of another release.
-func isNestedValue(s probe.Sighting) bool {
-	return slices.ContainsFunc(s.Field, func(step model.Step) bool {
+func isNestedValue(match probe.Match) bool {
+	return slices.ContainsFunc(match.Field, func(step model.Step) bool {
 		name := step.Key()
-		return s.Typed == nil && slices.Contains(nestedValuesFields, name) || fileLanguages[path.Ext(name)] == languageYAML && strings.Contains(name, nestedValuesFields[0])
+		return match.Typed == nil && slices.Contains(nestedValuesFields, name) || fileLanguages[path.Ext(name)] == languageYAML && strings.Contains(name, nestedValuesFields[0])
 	})
 }

@@ -17,7 +17,7 @@ import (
 )
 
 // shadowedVariables finds a variable that a later one of the same name replaces.
-func shadowedVariables(o probe.Rendered) (signs []*probe.Sign) {
+func shadowedVariables(o probe.Rendered) (objectProblems []*probe.ObjectProblem) {
 	for field, c := range o.Containers() {
 		next := map[string]int{}
 		for i, v := range slices.Backward(c.Env) {
@@ -27,18 +27,18 @@ func shadowedVariables(o probe.Rendered) (signs []*probe.Sign) {
 				slices.ContainsFunc(c.Env[i+1:later+1], func(user corev1.EnvVar) bool { return slices.Contains(references(user.Value), v.Name) }) {
 				continue
 			}
-			s := suspect(o.Object, field.Child("env").Item(i), "the container %s defines %s again further down, and the later one wins", c.Name, v.Name)
-			s.Own, s.Entry, s.Explains = true, v.Name, field.Child("env").Item(later).Child("name")
-			switch j := slices.IndexFunc(o.Problems, func(p kube.Problem) bool { return p.Field.Equal(s.Explains) }); {
-			case o.Faulty(s.Field) && !o.Faulty(s.Field.Child("name")), j >= 0 && !o.Problems[j].Warning:
+			pr := suspect(o.Object, field.Child("env").Item(i), "the container %s defines %s again further down, and the later one wins", c.Name, v.Name)
+			pr.Own, pr.Entry, pr.Explains = true, v.Name, field.Child("env").Item(later).Child("name")
+			switch j := slices.IndexFunc(o.Problems, func(p kube.Problem) bool { return p.Field.Equal(pr.Explains) }); {
+			case o.Faulty(pr.Field) && !o.Faulty(pr.Field.Child("name")), j >= 0 && !o.Problems[j].Warning:
 				continue
 			case j >= 0:
-				s.Message += "; also, " + o.Problems[j].Message
+				pr.Message += "; also, " + o.Problems[j].Message
 			}
-			signs = append(signs, s)
+			objectProblems = append(objectProblems, pr)
 		}
 	}
-	return signs
+	return objectProblems
 }
 
 var variableReference = spelling.Pattern(`\$\$|\$\(([^()]+)\)`)
@@ -57,7 +57,7 @@ func references(text string) (names []string) {
 }
 
 // earlyReferences finds a $(NAME) in a variable that comes before the one of that name.
-func earlyReferences(objects []probe.Rendered) (symptoms []*probe.Symptom) {
+func earlyReferences(objects []probe.Rendered) (problems []*probe.Problem) {
 	for _, o := range objects {
 		for field, c := range o.Containers() {
 			first := sync.OnceValue(func() map[string]int {
@@ -72,27 +72,27 @@ func earlyReferences(objects []probe.Rendered) (symptoms []*probe.Symptom) {
 					if first()[name] <= i || mayImport(o, c, name, objects) {
 						continue
 					}
-					s := suspect(o.Object, field.Child("env").Item(i).Child("value"),
+					pr := suspect(o.Object, field.Child("env").Item(i).Child("value"),
 						"the container %s defines %s only after %s, so $(%s) stays as it is written", c.Name, name, v.Name, name)
-					s.Own, s.Evidence = true, name
-					symptoms = append(symptoms, &probe.Symptom{Rendered: o, Sign: s})
+					pr.Own, pr.Evidence = true, name
+					problems = append(problems, &probe.Problem{Rendered: o, ObjectProblem: pr})
 					break
 				}
 			}
 		}
 	}
-	return symptoms
+	return problems
 }
 
-// mendOrder moves a variable above the one that refers to it, if both are in one list of the user's.
-func mendOrder(in *probe.Inputs, s *probe.Symptom, c blame.Cause) []finding.Proposal {
+// fixOrder moves a variable above the one that refers to it, if both are in one list of the user's.
+func fixOrder(in *probe.Inputs, pr *probe.Problem, c blame.Cause) []finding.Proposal {
 	user := c.Key.Parent()
-	if s.Evidence == "" || !user.Last().IsIndex() {
+	if pr.Evidence == "" || !user.Last().IsIndex() {
 		return nil
 	}
 	for key, item := range itemsAt(in.User, user.Parent()) {
-		if key.Last().Index() > user.Last().Index() && textAt(item, "name") == s.Evidence {
-			return []finding.Proposal{finding.Propose("Move "+s.Evidence+" above it", true, model.Move(key, user.Last().Index()))}
+		if key.Last().Index() > user.Last().Index() && textAt(item, "name") == pr.Evidence {
+			return []finding.Proposal{finding.Propose("Move "+pr.Evidence+" above it", true, model.Move(key, user.Last().Index()))}
 		}
 	}
 	return nil

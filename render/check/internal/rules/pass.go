@@ -11,8 +11,8 @@ import (
 	"helm-tweak/render/check/internal/probe"
 )
 
-// A Memory carries what rules found out by rendering from one check of a chart to the next.
-type Memory struct {
+// A Cache carries what rules found out by rendering from one check of a chart to the next.
+type Cache struct {
 	verdicts   probe.Memo[*finding.Raw]  // on values that look wrong
 	inert      probe.Memo[bool]          // whether a key makes no difference
 	switches   probe.Memo[model.Path]    // the switch that keeps a key from being read
@@ -21,20 +21,20 @@ type Memory struct {
 	reused     bool                      // a check has ended
 }
 
-// Age ends a check, and forgets what it did not use.
-func (m *Memory) Age() {
+// EndCheck ends a check, and forgets what it did not use.
+func (m *Cache) EndCheck() {
 	m.reused = true
-	m.verdicts.Age()
-	m.inert.Age()
-	m.switches.Age()
-	m.zeros.Age()
+	m.verdicts.EndCheck()
+	m.inert.EndCheck()
+	m.switches.EndCheck()
+	m.zeros.EndCheck()
 }
 
 // A Pass is one rule's turn in one check.
 type Pass struct {
-	*probe.Lab
+	*probe.Trials
 	rule     string
-	memory   *Memory
+	cache    *Cache
 	findings *finding.List
 }
 
@@ -65,20 +65,20 @@ func (p *Pass) changedTexts() iter.Seq2[model.Path, string] {
 	}
 }
 
-// feeds reports whether the trace ties a key to the lines of a sighting.
-func (p *Pass) feeds(key model.Path, s probe.Sighting) bool {
+// feeds reports whether the trace ties a key to the lines of a match.
+func (p *Pass) feeds(key model.Path, match probe.Match) bool {
 	trace := p.Trace()
 	if trace == nil {
 		return false
 	}
-	first, last := s.Lines(s.Field)
-	return slices.ContainsFunc(trace.Use(key).Lines, func(l render.Line) bool { return l.Manifest == s.Index && first <= l.Line && l.Line <= last })
+	first, last := match.Lines(match.Field)
+	return slices.ContainsFunc(trace.Use(key).Lines, func(l render.Line) bool { return l.Manifest == match.Index && first <= l.Line && l.Line <= last })
 }
 
-// sighted gives a finding the places where its value was seen, or returns nil if there are none.
-func (p *Pass) sighted(f *finding.Raw, sightings []probe.Sighting) *finding.Raw {
-	for _, s := range sightings {
-		f.Targets, f.Secret = append(f.Targets, p.Base.Target(s.Rendered, s.Field)), f.Secret || s.Secret
+// withTargets gives a finding the places where its value was seen, or returns nil if there are none.
+func (p *Pass) withTargets(f *finding.Raw, matches []probe.Match) *finding.Raw {
+	for _, match := range matches {
+		f.Targets, f.Secret = append(f.Targets, p.Base.Target(match.Rendered, match.Field)), f.Secret || match.Secret
 	}
 	if f.Targets == nil {
 		return nil
@@ -94,7 +94,7 @@ func (p *Pass) warned(key model.Path) bool { return p.findings.Covers(key, findi
 // evidence and the number of documents stay the same.
 func (p *Pass) judge(n probe.Node, evidence string, decide func() *finding.Raw) *finding.Raw {
 	name := fmt.Sprintf("%s\x00%v\x00%d\x00%s", n.Key, n.Value, len(p.Base.Result.Manifests), evidence)
-	verdict := p.memory.verdicts.Once(p.Lab, name, decide)
+	verdict := p.cache.verdicts.Once(p.Trials, name, decide)
 	if verdict == nil {
 		return nil
 	}

@@ -16,10 +16,10 @@ import (
 
 func placeholderRule(declared tokens) Rule {
 	return Rule{
-		ID:     finding.RulePlaceholder,
-		Doc:    "A declared deploy-time token or an encrypted value keeps a field from being checked.",
-		Excuse: declared.excuse,
-		Read:   func(in *probe.Inputs) []*finding.Raw { return append(versionToken(in), encryptedValues(in)...) },
+		ID:       finding.RulePlaceholder,
+		Doc:      "A declared deploy-time token or an encrypted value keeps a field from being checked.",
+		Suppress: declared.suppress,
+		Read:     func(in *probe.Inputs) []*finding.Raw { return append(versionToken(in), encryptedValues(in)...) },
 	}
 }
 
@@ -42,7 +42,7 @@ func encryptedValues(in *probe.Inputs) (found []*finding.Raw) {
 		}
 		var lines []int
 		for key, value := range model.Walk(layer.Values()) {
-			if probe.IsCipher(value) && value == in.Value(key) {
+			if probe.IsEncrypted(value) && value == in.Value(key) {
 				position, _ := layer.Document.Locate(key)
 				lines = append(lines, position.Line)
 			}
@@ -63,23 +63,23 @@ func encryptedValues(in *probe.Inputs) (found []*finding.Raw) {
 // tokens match what a pipeline fills in at deploy time.
 type tokens []*regexp.Regexp
 
-// excuse restates a symptom that a declared token causes.
-func (declared tokens) excuse(lab *probe.Lab, s *probe.Symptom, c blame.Cause, f *finding.Raw) bool {
-	for _, text := range suspectTexts(s, c) {
+// suppress restates a problem that a declared token causes.
+func (declared tokens) suppress(trials *probe.Trials, pr *probe.Problem, c blame.Cause, f *finding.Raw) bool {
+	for _, text := range suspectTexts(pr, c) {
 		i := slices.IndexFunc(declared, func(pattern *regexp.Regexp) bool { return pattern.FindString(text) != "" })
 		if i < 0 {
 			continue
 		}
-		// The token may be innocent, so the symptom must go when it is filled in.
-		if text == c.Value && isInside(s, text) {
-			filled := lab.Probe(s.In, model.Set(c.Key, declared[i].ReplaceAllString(text, "1")))
-			if !blame.Cures(lab, s, c, filled) {
+		// The token may be innocent, so the problem must go when it is filled in.
+		if text == c.Value && isInside(pr, text) {
+			filled := trials.Probe(pr.In, model.Set(c.Key, declared[i].ReplaceAllString(text, "1")))
+			if !blame.Resolves(trials, pr, c, filled) {
 				return false
 			}
 		}
 		what := "the value"
-		if s.Failure == nil {
-			what = kube.FieldName(s.Field)
+		if pr.Failure == nil {
+			what = kube.FieldName(pr.Field)
 		}
 		f.Rule, f.Severity = finding.RulePlaceholder, finding.Warning
 		f.Message = fmt.Sprintf("%s is a placeholder, so %s is not checked and is not valid until it is filled in", bare(declared[i].FindString(text)), what)
@@ -88,17 +88,17 @@ func (declared tokens) excuse(lab *probe.Lab, s *probe.Symptom, c blame.Cause, f
 	return false
 }
 
-// isInside reports whether a symptom is about some part of a text, not about the text as a whole.
-func isInside(s *probe.Symptom, text string) bool {
-	return strings.Contains(strings.TrimSpace(text), "\n") || s.Sound != nil || s.Rule == finding.RuleQuoting
+// isInside reports whether a problem is about some part of a text, not about the text as a whole.
+func isInside(pr *probe.Problem, text string) bool {
+	return strings.Contains(strings.TrimSpace(text), "\n") || pr.ValidTexts != nil || pr.Rule == finding.RuleQuoting
 }
 
-// suspectTexts returns the texts in which a token could have caused the symptom.
-func suspectTexts(s *probe.Symptom, c blame.Cause) (texts []string) {
-	if s.Fault == kube.BadKey || s.Fault == kube.Unknown {
-		return []string{s.Field.Last().Key()}
+// suspectTexts returns the texts in which a token could have caused the problem.
+func suspectTexts(pr *probe.Problem, c blame.Cause) (texts []string) {
+	if pr.Fault == kube.BadKey || pr.Fault == kube.Unknown {
+		return []string{pr.Field.Last().Key()}
 	}
-	for _, value := range []any{c.Value, s.Value} {
+	for _, value := range []any{c.Value, pr.Value} {
 		if text, ok := value.(string); ok {
 			texts = append(texts, text)
 		}
@@ -111,12 +111,12 @@ var (
 	tokenWord   = spelling.Pattern(`(^|[\s"])([A-Z][A-Z0-9]+(_[A-Z0-9]+)+|CHANGEME|PLACEHOLDER|REPLACEME|TODO|TBD)($|[\s"])`)
 )
 
-// symptomHint continues a message about a value that looks like an undeclared token.
-func symptomHint(s *probe.Symptom, c blame.Cause) string {
-	for _, text := range suspectTexts(s, c) {
+// problemHint continues a message about a value that looks like an undeclared token.
+func problemHint(pr *probe.Problem, c blame.Cause) string {
+	for _, text := range suspectTexts(pr, c) {
 		switch {
-		case isInside(s, text) || s.Fault == kube.Unknown || s.Fault == kube.Duplicate:
-		case s.Failure == nil && text == s.Value && strings.Contains(text, "{{"):
+		case isInside(pr, text) || pr.Fault == kube.Unknown || pr.Fault == kube.Duplicate:
+		case pr.Failure == nil && text == pr.Value && strings.Contains(text, "{{"):
 			return " (the chart does not run this value as a template)"
 		case TokenHint(text) != "":
 			return TokenHint(text)

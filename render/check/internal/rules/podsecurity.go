@@ -29,7 +29,7 @@ type PodSecurity struct {
 }
 
 func podSecurityRule(level PodSecurity) Rule {
-	r := Rule{ID: finding.RulePodSecurity, Doc: "The enforced Pod Security level refuses a pod.", Mend: mendPodSecurity}
+	r := Rule{ID: finding.RulePodSecurity, Doc: "The enforced Pod Security level refuses a pod.", Fix: fixPodSecurity}
 	if level.Level == api.LevelBaseline || level.Level == api.LevelRestricted {
 		r.Examine = level.violations
 	}
@@ -102,7 +102,7 @@ func (level PodSecurity) refusals(pod *corev1.PodTemplateSpec) map[string]string
 }
 
 // violations places each refusal on the fields that bring it about.
-func (level PodSecurity) violations(o probe.Rendered) (signs []*probe.Sign) {
+func (level PodSecurity) violations(o probe.Rendered) (objectProblems []*probe.ObjectProblem) {
 	if o.Pod == nil || level.Namespace != "" && o.Namespace != "" && o.Namespace != level.Namespace {
 		return nil
 	}
@@ -110,24 +110,24 @@ func (level PodSecurity) violations(o probe.Rendered) (signs []*probe.Sign) {
 	for _, id := range slices.Sorted(maps.Keys(refusals)) {
 		found := level.place(o, id)
 		if found == nil {
-			found = []*probe.Sign{level.refused(o, o.PodField.Child("spec"), refusals[id])}
+			found = []*probe.ObjectProblem{level.refused(o, o.PodField.Child("spec"), refusals[id])}
 		}
-		for _, s := range found {
-			if !slices.ContainsFunc(o.Problems, func(p kube.Problem) bool { return !p.Warning && p.Field.Overlaps(s.Field) }) {
-				signs = append(signs, s)
+		for _, pr := range found {
+			if !slices.ContainsFunc(o.Problems, func(p kube.Problem) bool { return !p.Warning && p.Field.Overlaps(pr.Field) }) {
+				objectProblems = append(objectProblems, pr)
 			}
 		}
 	}
-	return signs
+	return objectProblems
 }
 
-func (level PodSecurity) refused(o probe.Rendered, field model.Path, reason string) *probe.Sign {
-	s := suspect(o.Object, field, "the Pod Security level %s refuses the pod: %s", level.Level, reason)
+func (level PodSecurity) refused(o probe.Rendered, field model.Path, reason string) *probe.ObjectProblem {
+	pr := suspect(o.Object, field, "the Pod Security level %s refuses the pod: %s", level.Level, reason)
 	// An install does not run a test, and so succeeds.
-	if s.Warning = isTest(o); s.Warning {
-		s.Message += "; it is only made by helm test"
+	if pr.Warning = isTest(o); pr.Warning {
+		pr.Message += "; it is only made by helm test"
 	}
-	return s
+	return pr
 }
 
 // isTest reports whether an object is a hook for tests alone.
@@ -138,7 +138,7 @@ func isTest(o probe.Rendered) bool {
 
 // place asks a check about the pod without any of the fields that it looks at,
 // and then with each of them alone.
-func (level PodSecurity) place(o probe.Rendered, id string) (signs []*probe.Sign) {
+func (level PodSecurity) place(o probe.Rendered, id string) (objectProblems []*probe.ObjectProblem) {
 	control, known := podControls[id]
 	if !known {
 		return nil
@@ -172,13 +172,13 @@ func (level PodSecurity) place(o probe.Rendered, id string) (signs []*probe.Sign
 	}
 	for _, field := range fields {
 		if reason := ask(field, nil); reason != "" {
-			s := level.refused(o, o.PodField.Join(field...), reason)
-			if on, isSwitch := s.Value.(bool); isSwitch {
-				s.Use = []any{!on}
+			pr := level.refused(o, o.PodField.Join(field...), reason)
+			if on, isSwitch := pr.Value.(bool); isSwitch {
+				pr.Use = []any{!on}
 			} else if control.needs != nil && field.Last().Key() == control.needs[len(control.needs)-1] {
-				s.Use = []any{control.supply}
+				pr.Use = []any{control.supply}
 			}
-			signs = append(signs, s)
+			objectProblems = append(objectProblems, pr)
 		}
 	}
 	for field := range o.Containers() {
@@ -187,12 +187,12 @@ func (level PodSecurity) place(o probe.Rendered, id string) (signs []*probe.Sign
 			continue
 		}
 		if reason := ask(nil, need); reason != "" {
-			s := level.refused(o, o.PodField.Join(need...), reason)
-			s.Fault, s.Supply = kube.Missing, control.supply
-			signs = append(signs, s)
+			pr := level.refused(o, o.PodField.Join(need...), reason)
+			pr.Fault, pr.Supply = kube.Missing, control.supply
+			objectProblems = append(objectProblems, pr)
 		}
 	}
-	return signs
+	return objectProblems
 }
 
 // need returns the field of a container that the check may miss, or nil.
@@ -208,14 +208,14 @@ func (c podControl) isMet(pod model.Values, need model.Path) bool {
 	return model.IsLeaf(c.supply) && (probe.ValueAt(pod, need) != nil || probe.ValueAt(pod, c.need(model.Keys("spec"))) != nil)
 }
 
-func mendPodSecurity(in *probe.Inputs, s *probe.Symptom, c blame.Cause) []finding.Proposal {
+func fixPodSecurity(in *probe.Inputs, pr *probe.Problem, c blame.Cause) []finding.Proposal {
 	switch {
 	case c.Indirect:
 		return nil
-	case s.Supply != nil && c.Key.Last() == s.Field.Last():
-		return []finding.Proposal{finding.Propose(fmt.Sprintf("Set %s to %s", c.Key, model.FormatInline(s.Supply)), false, model.Set(c.Key, s.Supply))}
-	case len(s.Use) > 0:
-		return mendSuggested(in, s, c)
+	case pr.Supply != nil && c.Key.Last() == pr.Field.Last():
+		return []finding.Proposal{finding.Propose(fmt.Sprintf("Set %s to %s", c.Key, model.FormatInline(pr.Supply)), false, model.Set(c.Key, pr.Supply))}
+	case len(pr.Use) > 0:
+		return fixSuggested(in, pr, c)
 	}
 	return []finding.Proposal{finding.Propose("Remove "+kube.FieldName(c.Key), false, removal(in, c.Key))}
 }

@@ -13,11 +13,11 @@ import (
 )
 
 var quotingRule = Rule{
-	ID:      finding.RuleQuoting,
-	Doc:     "YAML or Helm silently changes a scalar, or its quotes are unbalanced, doubled or typographic.",
-	Inspect: firstOf(strayQuotes, flagWithValue),
-	Mend:    mendQuotes,
-	Claim:   claimMisread,
+	ID:         finding.RuleQuoting,
+	Doc:        "YAML or Helm silently changes a scalar, or its quotes are unbalanced, doubled or typographic.",
+	Inspect:    firstOf(strayQuotes, flagWithValue),
+	Fix:        fixQuotes,
+	Reclassify: reclassifyMisread,
 	Try: func(p *Pass) {
 		for _, n := range p.Written() {
 			misreadScalar(p, n)
@@ -42,7 +42,7 @@ func misreadKey(in *probe.Inputs, key model.Path) *finding.Raw {
 		return nil
 	}
 	return warning(key, fmt.Sprintf("YAML reads the key %s as a boolean, so it arrives as %s", spelt, name),
-		evident(finding.Propose("Quote the key", true, model.Rename(key, spelt))))
+		needsNoRender(finding.Propose("Quote the key", true, model.Rename(key, spelt))))
 }
 
 // cutAtComment finds a string that a template writes without quotes, so that
@@ -53,7 +53,7 @@ func cutAtComment(o *probe.Observation, n probe.Node) *finding.Raw {
 		return nil
 	}
 	written := slices.ContainsFunc(o.Objects, func(r probe.Rendered) bool { return strings.Contains(r.Manifest.Text+"\n", " "+text+"\n") })
-	if !written || len(o.Sightings(text)) > 0 {
+	if !written || len(o.Matches(text)) > 0 {
 		return nil
 	}
 	return warning(n.Key, `the chart writes this value without quotes, so all from " #" on is lost as a comment`, literalQuotes(n.Key, text))
@@ -66,7 +66,7 @@ func swallowedByDefault(p *Pass) {
 		if n.Value != false && !model.Equal(n.Value, 0.0) || model.Equal(n.Value, p.Default(n.Key)) || !defaulted(n.Key) || p.warned(n.Key) {
 			continue
 		}
-		p.report(p.judge(n, fmt.Sprint("default", p.Shape()), func() *finding.Raw {
+		p.report(p.judge(n, fmt.Sprint("default", p.OutputLines()), func() *finding.Raw {
 			// As a string the value gets past default, which shows what took its place.
 			spelt := fmt.Sprint(n.Value)
 			fix := quote(n.Key, spelt, false)

@@ -28,7 +28,7 @@ func takesFlags(flag string) bool {
 }
 
 // flagWithValue finds a flag and its value in one argument, where no shell splits them.
-func flagWithValue(o *kube.Object, t probe.Text) *probe.Sign {
+func flagWithValue(o *kube.Object, t probe.Text) *probe.ObjectProblem {
 	if o.Pod == nil || !strings.HasPrefix(t.Value, "-") || !isArgument(t.Field) {
 		return nil
 	}
@@ -58,10 +58,10 @@ func flagWithValue(o *kube.Object, t probe.Text) *probe.Sign {
 		flag, _, _ := strings.Cut(word, "=")
 		return strings.HasPrefix(flag, "-") && secret.IsName(strings.TrimLeft(flag, "-"))
 	})
-	return &probe.Sign{Own: true, Secret: hasSecret, Problem: kube.Problem{Message: message}}
+	return &probe.ObjectProblem{Own: true, Secret: hasSecret, Problem: kube.Problem{Message: message}}
 }
 
-func mendFlag(c blame.Cause) (fixes []finding.Proposal) {
+func fixFlag(c blame.Cause) (fixes []finding.Proposal) {
 	text, _ := c.Value.(string)
 	parts := spacedFlag().FindStringSubmatch(text)
 	if parts == nil {

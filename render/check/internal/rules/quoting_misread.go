@@ -54,18 +54,18 @@ func (m misreading) String() string {
 	return fmt.Sprintf("Helm reads %s as a number, so it arrives as %s", m.spelt, m.printed)
 }
 
-// claimMisread restates a symptom whose cause is a scalar that should have
+// reclassifyMisread restates a problem whose cause is a scalar that should have
 // been quoted. An error keeps the rule of the field that refuses it.
-func claimMisread(in *probe.Inputs, s *probe.Symptom, c blame.Cause, f *finding.Raw) bool {
-	if len(c.Key) == 0 || s.Rule == finding.RuleQuantity {
+func reclassifyMisread(in *probe.Inputs, pr *probe.Problem, c blame.Cause, f *finding.Raw) bool {
+	if len(c.Key) == 0 || pr.Rule == finding.RuleQuantity {
 		return false
 	}
-	rendered, _ := s.Value.(string)
+	rendered, _ := pr.Value.(string)
 	for _, m := range misreadings(in, probe.Node{Key: c.Key, Value: c.Value}) {
 		if probe.CountWord(rendered, m.printed) == 0 {
 			continue
 		}
-		if s.Warning {
+		if pr.Warning {
 			f.Rule, f.Message = finding.RuleQuoting, m.String()
 		} else {
 			f.Message = m.String() + ", and " + f.Message
@@ -85,46 +85,46 @@ func misreadScalar(p *Pass, n probe.Node) {
 		if m.isSwitch(p) || p.warned(n.Key) {
 			return
 		}
-		sightings := slices.DeleteFunc(p.Base.Sightings(m.printed), func(s probe.Sighting) bool { return !holdsText(s) })
-		if len(sightings) == 0 {
+		matches := slices.DeleteFunc(p.Base.Matches(m.printed), func(match probe.Match) bool { return !holdsText(match) })
+		if len(matches) == 0 {
 			continue
 		}
 		var evidence uint64
-		for _, s := range sightings {
-			evidence ^= maphash.String(evidenceSeed, s.Field.String()+s.Value)
+		for _, match := range matches {
+			evidence ^= maphash.String(evidenceSeed, match.Field.String()+match.Value)
 		}
-		f := p.judge(n, fmt.Sprint(m.spelt, m.printed, evidence), func() *finding.Raw { return m.confirm(p, sightings) })
+		f := p.judge(n, fmt.Sprint(m.spelt, m.printed, evidence), func() *finding.Raw { return m.confirm(p, matches) })
 		if f == nil {
 			continue
 		}
 		confirmed := f.Targets
 		f.Targets = nil
-		for _, s := range sightings {
-			if slices.Contains(confirmed, lineless(s)) {
-				f.Targets, f.Secret = append(f.Targets, p.Base.Target(s.Rendered, s.Field)), f.Secret || s.Secret
+		for _, match := range matches {
+			if slices.Contains(confirmed, withoutLines(match)) {
+				f.Targets, f.Secret = append(f.Targets, p.Base.Target(match.Rendered, match.Field)), f.Secret || match.Secret
 			}
 		}
 		p.report(f)
 	}
 }
 
-// lineless is a target fit to be remembered, since lines move from one render to the next.
-func lineless(s probe.Sighting) finding.Target {
-	return finding.Target{Kind: s.Kind, Name: s.Name, Field: s.Field.String()}
+// withoutLines is a target fit to be remembered, since lines move from one render to the next.
+func withoutLines(match probe.Match) finding.Target {
+	return finding.Target{Kind: match.Kind, Name: match.Name, Field: match.Field.String()}
 }
 
-// confirm returns the finding for the sightings that get the scalar's own
+// confirm returns the finding for the matches that get the scalar's own
 // spelling once it is quoted, and where that matters.
-func (m misreading) confirm(p *Pass, sightings []probe.Sighting) *finding.Raw {
+func (m misreading) confirm(p *Pass, matches []probe.Match) *finding.Raw {
 	fix := quote(m.Key, m.spelt, true)
 	after := p.Probe(p.Base, fix.Edits...)
 	f := warning(m.Key, m.String(), fix)
 	f.Shown = []any{m.spelt, m.printed}
-	for _, s := range sightings {
-		if slices.ContainsFunc(s.Counterparts(after), func(quoted string) bool {
-			return probe.CountWord(quoted, m.spelt) > probe.CountWord(s.Value, m.spelt) && m.matters(s, quoted)
+	for _, match := range matches {
+		if slices.ContainsFunc(match.Counterparts(after), func(quoted string) bool {
+			return probe.CountWord(quoted, m.spelt) > probe.CountWord(match.Value, m.spelt) && m.matters(match, quoted)
 		}) {
-			f.Targets = append(f.Targets, lineless(s))
+			f.Targets = append(f.Targets, withoutLines(match))
 		}
 	}
 	if f.Targets == nil {
@@ -147,21 +147,21 @@ func (m misreading) isSwitch(p *Pass) bool {
 	return !layer.IsDefaults() || !slices.Contains(codesReadAsBooleans, m.spelt) || p.Traced((*render.Trace).Conditions)(m.Key)
 }
 
-// holdsText reports whether a sighting's field is read as text, as far as its type is known.
-func holdsText(s probe.Sighting) bool {
-	return s.Takes(s.Field) == kube.TakesString || s.Typed == nil && !slices.Contains(s.Field, model.Key(quantitiesField))
+// holdsText reports whether a match's field is read as text, as far as its type is known.
+func holdsText(match probe.Match) bool {
+	return match.Takes(match.Field) == kube.TakesString || match.Typed == nil && !slices.Contains(match.Field, model.Key(quantitiesField))
 }
 
 // matters reports whether the other spelling can mean something else where it
 // lands. quoted is the same field once the scalar is quoted.
-func (m misreading) matters(s probe.Sighting, quoted string) bool {
+func (m misreading) matters(match probe.Match, quoted string) bool {
 	switch {
-	case model.TypeOf(m.fallback) == model.TypeString, isIdentifier(s.Field):
+	case model.TypeOf(m.fallback) == model.TypeString, isIdentifier(match.Field):
 		return true
 	case model.TypeOf(m.Value) == model.TypeBoolean:
-		return !m.keepsType(s.Value, quoted) || len(m.spelt) == 1 || slices.Contains(codesReadAsBooleans, m.spelt)
+		return !m.keepsType(match.Value, quoted) || len(m.spelt) == 1 || slices.Contains(codesReadAsBooleans, m.spelt)
 	}
-	return m.changesNumber(m.keepsType(s.Value, quoted)) || namesVersion(m.Key.Last().Key())
+	return m.changesNumber(m.keepsType(match.Value, quoted)) || namesVersion(m.Key.Last().Key())
 }
 
 // isIdentifier reports whether Kubernetes compares a field letter by letter:

@@ -21,12 +21,12 @@ import (
 const typographic = "“”„‘’"
 
 // strayQuotes finds quote characters that ended up inside a rendered value.
-func strayQuotes(o *kube.Object, t probe.Text) *probe.Sign {
+func strayQuotes(o *kube.Object, t probe.Text) *probe.ObjectProblem {
 	if !strings.ContainsAny(t.Value, `"'`+typographic) || t.Secret {
 		return nil
 	}
-	found := func(needsKey bool, format string, args ...any) *probe.Sign {
-		return &probe.Sign{NeedsKey: needsKey, Problem: kube.Problem{Message: fmt.Sprintf(format, args...)}}
+	found := func(needsKey bool, format string, args ...any) *probe.ObjectProblem {
+		return &probe.ObjectProblem{NeedsKey: needsKey, Problem: kube.Problem{Message: fmt.Sprintf(format, args...)}}
 	}
 	argument := isArgument(t.Field)
 	if argument && isScript(o, t.Field) {
@@ -42,7 +42,7 @@ func strayQuotes(o *kube.Object, t probe.Text) *probe.Sign {
 	}
 	_, assigned, _ := strings.Cut(t.Value, "=")
 	switch {
-	case curled(t.Value) || (argument || env) && curled(assigned):
+	case hasCurlyQuotes(t.Value) || (argument || env) && hasCurlyQuotes(assigned):
 		return found(true, "%s has typographic quotes, which become part of the value", kube.Show(t.Value))
 	case (argument || env) && unbalanced(t.Value, argument) != "":
 		return found(false, "%s has an unbalanced %s quote", kube.Show(t.Value), unbalanced(t.Value, argument))
@@ -78,8 +78,8 @@ func commandLine(o *kube.Object, field model.Path) (words []any, at int) {
 	return words, at
 }
 
-// curled reports whether typographic quotes stand around the whole text.
-func curled(text string) bool {
+// hasCurlyQuotes reports whether typographic quotes stand around the whole text.
+func hasCurlyQuotes(text string) bool {
 	runes := []rune(text)
 	return len(runes) > 1 && strings.ContainsRune(typographic, runes[0]) && strings.ContainsRune(typographic+`"'`, runes[len(runes)-1])
 }
@@ -115,20 +115,20 @@ func doubled(text string) bool {
 // inPairs matches a flag's value that stands between two quotes on each side.
 var inPairs = spelling.Pattern(`^(""[^"]+""|''[^']+''|"'[^"']+'"|'"[^"']+"')$`)
 
-func mendQuotes(_ *probe.Inputs, s *probe.Symptom, c blame.Cause) []finding.Proposal {
+func fixQuotes(_ *probe.Inputs, pr *probe.Problem, c blame.Cause) []finding.Proposal {
 	text, ok := c.Value.(string)
 	set := func(title string, sure bool, value string) finding.Proposal {
 		return finding.Propose(title, sure, model.Set(c.Key, value))
 	}
 	flag, assigned, _ := strings.Cut(text, "=")
 	switch {
-	case s.Own: // from flagWithValue
-		return mendFlag(c)
+	case pr.Own: // from flagWithValue
+		return fixFlag(c)
 	case inPairs().MatchString(assigned):
 		return []finding.Proposal{set("Remove the inner quotes", false, flag+"="+strings.Trim(assigned, `"'`))}
 	case !ok || strings.Contains(strings.TrimSpace(text), "\n"):
 		return nil
-	case curled(text):
+	case hasCurlyQuotes(text):
 		return []finding.Proposal{set("Remove the typographic quotes", true, strings.Trim(text, typographic+`"'`))}
 	case strings.ContainsAny(text, typographic):
 		return []finding.Proposal{set("Use straight quotes", false, strings.NewReplacer("“", `"`, "”", `"`, "„", `"`, "‘", "'", "’", "'").Replace(text))}

@@ -23,15 +23,15 @@ var referenceRule = Rule{
 	Inspect: receiverInFile,
 	Examine: receiverInConfig,
 	Relate:  danglingReferences,
-	Mend:    mendReference,
+	Fix:     fixReference,
 }
 
-func mendReference(in *probe.Inputs, s *probe.Symptom, c blame.Cause) []finding.Proposal {
-	fixes := append(mendSuggested(in, s, c), restoredItem(in, c.Key, s.Evidence)...)
+func fixReference(in *probe.Inputs, pr *probe.Problem, c blame.Cause) []finding.Proposal {
+	fixes := append(fixSuggested(in, pr, c), restoredItem(in, c.Key, pr.Evidence)...)
 	switch {
-	case model.HoldsLabels(s.Field.Parent()):
+	case model.HoldsLabels(pr.Field.Parent()):
 		return append(fixes, finding.Propose("Remove "+c.Key.Last().String(), false, deletion(in, c.Key)))
-	case c.Key.Parent().Last().IsIndex() && kube.FieldName(s.Field.Parent().Parent()) == "volumeMounts":
+	case c.Key.Parent().Last().IsIndex() && kube.FieldName(pr.Field.Parent().Parent()) == "volumeMounts":
 		return append(fixes, finding.Propose("Remove the mount", false, model.Delete(c.Key.Parent())))
 	}
 	return fixes
@@ -40,7 +40,7 @@ func mendReference(in *probe.Inputs, s *probe.Symptom, c blame.Cause) []finding.
 // danglingReferences follows what objects say of each other. What they point at
 // may live outside the release, so each needs a near miss inside it, and a value
 // of the user's as its cause.
-func danglingReferences(objects []probe.Rendered) (symptoms []*probe.Symptom) {
+func danglingReferences(objects []probe.Rendered) (problems []*probe.Problem) {
 	var workloads []probe.Rendered
 	hosts := hostsOf(objects)
 	services := map[string]probe.Rendered{}
@@ -54,7 +54,7 @@ func danglingReferences(objects []probe.Rendered) (symptoms []*probe.Symptom) {
 	for _, o := range objects {
 		dangling := func(field model.Path, instead []any, format string, args ...any) {
 			if !o.Faulty(field) {
-				symptoms = append(symptoms, &probe.Symptom{Rendered: o, Sign: &probe.Sign{NeedsKey: true, Problem: kube.Problem{
+				problems = append(problems, &probe.Problem{Rendered: o, ObjectProblem: &probe.ObjectProblem{NeedsKey: true, Problem: kube.Problem{
 					Fault: kube.Dangling, Warning: true, Field: field, Value: probe.ValueAt(o.Tree, field),
 					Use: instead, Message: fmt.Sprintf(format, args...),
 				}}})
@@ -75,7 +75,7 @@ func danglingReferences(objects []probe.Rendered) (symptoms []*probe.Symptom) {
 			checkMonitor(o, objects, dangling)
 		}
 	}
-	return symptoms
+	return problems
 }
 
 type danglingFunc func(field model.Path, instead []any, format string, args ...any)

@@ -49,7 +49,7 @@ func scrapeTargets(monitor probe.Rendered, objects []probe.Rendered) (targets []
 		if len(o.Problems) > 0 {
 			return nil, false
 		}
-		inReach := anywhere || namespaces == nil && o.Home == monitor.Home || slices.Contains(namespaces, any(o.Home))
+		inReach := anywhere || namespaces == nil && o.TargetNamespace == monitor.TargetNamespace || slices.Contains(namespaces, any(o.TargetNamespace))
 		t.assumed = !inReach && (namespaces == nil && o.Beside(monitor.Object) || o.Namespace == "" && len(namespaces) == 1)
 		if inReach || t.assumed {
 			targets = append(targets, t)

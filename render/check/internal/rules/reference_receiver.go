@@ -12,17 +12,17 @@ import (
 )
 
 // receiverInFile finds a route of an Alertmanager's configuration that sends to no receiver.
-func receiverInFile(_ *kube.Object, t probe.Text) *probe.Sign {
+func receiverInFile(_ *kube.Object, t probe.Text) *probe.ObjectProblem {
 	field, name, _ := unknownReceiver(configIn(t, "receivers", "route"), nil)
 	if field == nil {
 		return nil
 	}
-	return &probe.Sign{Paired: true, Evidence: name, Subjects: []string{name}, Problem: kube.Problem{Message: fmt.Sprintf(
+	return &probe.ObjectProblem{Paired: true, Evidence: name, Subjects: []string{name}, Problem: kube.Problem{Message: fmt.Sprintf(
 		"in %s, %s names %s, which is not among the receivers, so Alertmanager refuses the file", kube.FieldName(t.Field), field, kube.Show(name))}}
 }
 
 // receiverInConfig is receiverInFile for the operator's resource.
-func receiverInConfig(o probe.Rendered) []*probe.Sign {
+func receiverInConfig(o probe.Rendered) []*probe.ObjectProblem {
 	if !o.Is(monitoringGroup, "AlertmanagerConfig") {
 		return nil
 	}
@@ -30,9 +30,9 @@ func receiverInConfig(o probe.Rendered) []*probe.Sign {
 	if field == nil {
 		return nil
 	}
-	s := suspect(o.Object, field, "the route names %s, which is not among the receivers", kube.Show(name))
-	s.Fault, s.Use = kube.Dangling, nearestName(name, names)
-	return []*probe.Sign{s}
+	pr := suspect(o.Object, field, "the route names %s, which is not among the receivers", kube.Show(name))
+	pr.Fault, pr.Use = kube.Dangling, nearestName(name, names)
+	return []*probe.ObjectProblem{pr}
 }
 
 // unknownReceiver returns the first receiver that a route names and that is not among the names defined.

@@ -20,30 +20,30 @@ type Rule struct {
 	ID  string
 	Doc string // one sentence
 
-	// These find symptoms in the output, whose keys package blame then finds.
+	// These find problems in the output, whose keys package blame then finds.
 
 	// Inspect looks at one string of one object. Its answer is cached with the document.
-	Inspect func(*kube.Object, probe.Text) *probe.Sign
+	Inspect func(*kube.Object, probe.Text) *probe.ObjectProblem
 	// Examine looks at one object, without its manifest. Its answer is cached too.
-	Examine func(probe.Rendered) []*probe.Sign
+	Examine func(probe.Rendered) []*probe.ObjectProblem
 	// Relate looks at all objects of one render.
-	Relate func([]probe.Rendered) []*probe.Symptom
+	Relate func([]probe.Rendered) []*probe.Problem
 
-	// These make a finding of a symptom and its cause.
+	// These make a finding of a problem and its cause.
 
-	// Explain words one of the rule's own symptoms from the side of its key.
-	Explain func(*probe.Inputs, *probe.Symptom, blame.Cause) string
-	// Mend proposes fixes for one of the rule's own symptoms. Each is dropped
-	// unless it is seen to cure the symptom.
-	Mend func(*probe.Inputs, *probe.Symptom, blame.Cause) []finding.Proposal
-	// Claim takes over the finding of any rule's symptom whose cause is this
+	// Explain words one of the rule's own problems from the side of its key.
+	Explain func(*probe.Inputs, *probe.Problem, blame.Cause) string
+	// Fix proposes fixes for one of the rule's own problems. Each is dropped
+	// unless it is seen to resolve the problem.
+	Fix func(*probe.Inputs, *probe.Problem, blame.Cause) []finding.Proposal
+	// Reclassify takes over the finding of any rule's problem whose cause is this
 	// rule's subject, and reports whether it did.
-	Claim func(*probe.Inputs, *probe.Symptom, blame.Cause, *finding.Raw) bool
-	// Excuse is a Claim on what cannot be judged here. It comes before any
+	Reclassify func(*probe.Inputs, *probe.Problem, blame.Cause, *finding.Raw) bool
+	// Suppress is a Reclassify on what cannot be judged here. It comes before any
 	// other, and may render.
-	Excuse func(*probe.Lab, *probe.Symptom, blame.Cause, *finding.Raw) bool
+	Suppress func(*probe.Trials, *probe.Problem, blame.Cause, *finding.Raw) bool
 
-	// These start from the values, once every symptom has its finding.
+	// These start from the values, once every problem has its finding.
 
 	// Read looks at the files and flags as they are written.
 	Read func(*probe.Inputs) []*finding.Raw
@@ -83,37 +83,37 @@ func (set Set) Detectors() (detectors []probe.Detector) {
 	return detectors
 }
 
-// Of returns the rule that a symptom is reported under.
-func (set Set) Of(s *probe.Symptom) Rule {
-	return set[slices.IndexFunc(set, func(r Rule) bool { return r.ID == s.Rule })]
+// Of returns the rule that a problem is reported under.
+func (set Set) Of(pr *probe.Problem) Rule {
+	return set[slices.IndexFunc(set, func(r Rule) bool { return r.ID == pr.Rule })]
 }
 
-// Word lets the rules word the finding of a symptom, and propose its fixes.
-func (set Set) Word(lab *probe.Lab, s *probe.Symptom, c blame.Cause, f *finding.Raw) {
-	claimed := false
+// Describe lets the rules word the finding of a problem, and propose its fixes.
+func (set Set) Describe(trials *probe.Trials, pr *probe.Problem, c blame.Cause, f *finding.Raw) {
+	taken := false
 	for _, r := range set {
-		claimed = claimed || r.Excuse != nil && r.Excuse(lab, s, c, f)
+		taken = taken || r.Suppress != nil && r.Suppress(trials, pr, c, f)
 	}
 	for _, r := range set {
-		claimed = claimed || r.Claim != nil && r.Claim(lab.Inputs, s, c, f)
+		taken = taken || r.Reclassify != nil && r.Reclassify(trials.Inputs, pr, c, f)
 	}
-	if claimed {
+	if taken {
 		return
 	}
-	f.Message += symptomHint(s, c)
-	if mend := set.Of(s).Mend; mend != nil && len(c.Key) > 0 {
-		f.Proposals = mend(lab.Inputs, s, c)
+	f.Message += problemHint(pr, c)
+	if propose := set.Of(pr).Fix; propose != nil && len(c.Key) > 0 {
+		f.Proposals = propose(trials.Inputs, pr, c)
 	}
 }
 
 // Run adds the findings of the rules that start from the values.
-func (set Set) Run(lab *probe.Lab, memory *Memory, findings *finding.List) {
+func (set Set) Run(trials *probe.Trials, cache *Cache, findings *finding.List) {
 	for _, r := range set {
-		p := &Pass{Lab: lab, rule: r.ID, memory: memory, findings: findings}
+		p := &Pass{Trials: trials, rule: r.ID, cache: cache, findings: findings}
 		if r.Read != nil {
-			p.report(r.Read(lab.Inputs)...)
+			p.report(r.Read(trials.Inputs)...)
 		}
-		if r.Try != nil && !lab.Stopped() {
+		if r.Try != nil && !trials.Stopped() {
 			r.Try(p)
 		}
 	}

@@ -18,7 +18,7 @@ var schemaRule = Rule{
 	ID:      finding.RuleSchema,
 	Doc:     "The chart's values.schema.json refuses a value.",
 	Explain: explainViolation,
-	Mend:    mendSchema,
+	Fix:     fixSchema,
 	Try: func(p *Pass) {
 		for _, schema := range p.Base.Result.Skipped {
 			p.report(skippedSchema(p.Chart, schema))
@@ -27,7 +27,7 @@ var schemaRule = Rule{
 }
 
 // skippedSchema notes what a schema refers to outside the chart.
-func skippedSchema(chart *probe.Chart, schema render.SkippedSchema) *finding.Raw {
+func skippedSchema(chart *probe.ChartIndex, schema render.SkippedSchema) *finding.Raw {
 	const mostNamed = 3
 	named := strings.Join(schema.Addresses[:min(len(schema.Addresses), mostNamed)], ", ")
 	if more := len(schema.Addresses) - mostNamed; more > 0 {
@@ -46,17 +46,17 @@ func skippedSchema(chart *probe.Chart, schema render.SkippedSchema) *finding.Raw
 	return f
 }
 
-func explainViolation(_ *probe.Inputs, s *probe.Symptom, _ blame.Cause) string {
+func explainViolation(_ *probe.Inputs, pr *probe.Problem, _ blame.Cause) string {
 	switch {
-	case s.Refused == nil:
-		return s.Message
-	case len(s.Refused) == 0:
-		return "the chart's schema refuses the values: " + s.Message
+	case pr.Refused == nil:
+		return pr.Message
+	case len(pr.Refused) == 0:
+		return "the chart's schema refuses the values: " + pr.Message
 	}
-	return fmt.Sprintf("the chart's schema refuses %s: %s", kube.FieldName(s.Refused), s.Message)
+	return fmt.Sprintf("the chart's schema refuses %s: %s", kube.FieldName(pr.Refused), pr.Message)
 }
 
-func mendSchema(in *probe.Inputs, _ *probe.Symptom, c blame.Cause) (fixes []finding.Proposal) {
+func fixSchema(in *probe.Inputs, _ *probe.Problem, c blame.Cause) (fixes []finding.Proposal) {
 	if !in.Sets(c.Key) {
 		return nil
 	}

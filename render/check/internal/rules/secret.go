@@ -21,10 +21,10 @@ var secretRule = Rule{
 	ID:      finding.RuleSecret,
 	Doc:     "A secret is encoded twice, ends in a stray line break, or breaks the URL around it.",
 	Inspect: encodedTwice,
-	Relate: func(objects []probe.Rendered) []*probe.Symptom {
+	Relate: func(objects []probe.Rendered) []*probe.Problem {
 		return append(strayLineBreaks(objects), expandedPasswords(objects)...)
 	},
-	Mend: mendSecret,
+	Fix: fixSecret,
 	Try: func(p *Pass) {
 		passwordsInURLs(p)
 		writtenURLs(p)
@@ -46,17 +46,17 @@ func decodedPEM(text string) string {
 
 // encodedTwice finds a Secret's entry that is still base64 once Kubernetes has
 // decoded it. Only a PEM can be told from a password that looks so.
-func encodedTwice(_ *kube.Object, t probe.Text) *probe.Sign {
+func encodedTwice(_ *kube.Object, t probe.Text) *probe.ObjectProblem {
 	name := t.Field.Last().Key()
 	if !t.Secret || decodedPEM(t.Value) == "" || slices.ContainsFunc(encodedWords, func(word string) bool { return strings.Contains(strings.ToLower(name), word) }) {
 		return nil
 	}
-	return &probe.Sign{Own: true, Problem: kube.Problem{Message: fmt.Sprintf("this is in base64 already and is encoded again, so %s holds base64 instead of PEM", name)}}
+	return &probe.ObjectProblem{Own: true, Problem: kube.Problem{Message: fmt.Sprintf("this is in base64 already and is encoded again, so %s holds base64 instead of PEM", name)}}
 }
 
-func mendSecret(_ *probe.Inputs, s *probe.Symptom, c blame.Cause) []finding.Proposal {
+func fixSecret(_ *probe.Inputs, pr *probe.Problem, c blame.Cause) []finding.Proposal {
 	text, _ := c.Value.(string)
-	rendered, _ := s.Value.(string)
+	rendered, _ := pr.Value.(string)
 	encoded := base64.StdEncoding.EncodeToString
 	switch {
 	case decodedPEM(rendered) != "" && decodedPEM(text) != "":
@@ -85,25 +85,25 @@ func isWord(text string) bool {
 }
 
 // entryOf returns the entry of one of the release's Secrets.
-func entryOf(from probe.Rendered, objects []probe.Rendered, name, key string) (probe.Sighting, bool) {
+func entryOf(from probe.Rendered, objects []probe.Rendered, name, key string) (probe.Match, bool) {
 	for _, o := range holders(from, objects, "Secret", name) {
 		for _, t := range slices.Backward(o.Texts()) { // stringData wins over data
 			if t.Secret && t.Field.Last().Key() == key {
-				return probe.Sighting{Rendered: o, Text: t}, true
+				return probe.Match{Rendered: o, Text: t}, true
 			}
 		}
 	}
-	return probe.Sighting{}, false
+	return probe.Match{}, false
 }
 
 // strayLineBreaks finds a token or password that ends in a line break. In a
 // file that is usual, so an entry counts if it becomes a variable, or if it is
 // named as a secret and no pod of the release mounts it.
-func strayLineBreaks(objects []probe.Rendered) (symptoms []*probe.Symptom) {
+func strayLineBreaks(objects []probe.Rendered) (problems []*probe.Problem) {
 	report := func(o probe.Rendered, field model.Path, value, name string) {
-		s := suspect(o.Object, field, "%s ends in a line break, which becomes part of the secret", name)
-		s.Own, s.Value = true, value
-		symptoms = append(symptoms, &probe.Symptom{Rendered: o, Sign: s})
+		pr := suspect(o.Object, field, "%s ends in a line break, which becomes part of the secret", name)
+		pr.Own, pr.Value = true, value
+		problems = append(problems, &probe.Problem{Rendered: o, ObjectProblem: pr})
 	}
 	for _, o := range objects {
 		for field, c := range o.Containers() {
@@ -125,7 +125,7 @@ func strayLineBreaks(objects []probe.Rendered) (symptoms []*probe.Symptom) {
 			}
 		}
 	}
-	return symptoms
+	return problems
 }
 
 // usesOf reports how the release's pods read an entry of a Secret.

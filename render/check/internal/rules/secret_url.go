@@ -47,28 +47,28 @@ func passwordsIn(text string) (passwords []string) {
 
 // passwordsInURLs finds a value that the chart puts into a URL as its password, unescaped.
 func passwordsInURLs(p *Pass) {
-	urls := map[string][]probe.Sighting{} // by password
-	for _, s := range p.Base.Texts(func(text string) bool { return strings.Contains(text, "@") }) {
-		for _, password := range passwordsIn(s.Value) {
-			urls[password] = append(urls[password], s)
+	urls := map[string][]probe.Match{} // by password
+	for _, match := range p.Base.Texts(func(text string) bool { return strings.Contains(text, "@") }) {
+		for _, password := range passwordsIn(match.Value) {
+			urls[password] = append(urls[password], match)
 		}
 	}
 	for key, text := range p.changedTexts() {
 		if urls[text] == nil || !breaksURL(text) {
 			continue
 		}
-		sightings := slices.DeleteFunc(slices.Clone(urls[text]), func(s probe.Sighting) bool { return !p.feeds(key, s) })
-		sightings = slices.CompactFunc(sightings, func(a, b probe.Sighting) bool { return a.Object == b.Object && a.Field.Equal(b.Field) })
+		matches := slices.DeleteFunc(slices.Clone(urls[text]), func(match probe.Match) bool { return !p.feeds(key, match) })
+		matches = slices.CompactFunc(matches, func(a, b probe.Match) bool { return a.Object == b.Object && a.Field.Equal(b.Field) })
 		f := warning(key, "the chart puts this password into a URL unescaped, and "+unescapedMessage)
 		f.Secret = true
 		// Escaped, it would be wrong wherever else it goes.
-		if !slices.ContainsFunc(p.Base.Sightings(text), func(s probe.Sighting) bool {
-			return strings.Count(s.Value, text) > strings.Count(s.Value, ":"+text+"@")
+		if !slices.ContainsFunc(p.Base.Matches(text), func(match probe.Match) bool {
+			return strings.Count(match.Value, text) > strings.Count(match.Value, ":"+text+"@")
 		}) {
 			escaped := strings.ReplaceAll(url.QueryEscape(text), "+", "%20")
 			f.Proposals = []finding.Proposal{finding.Propose("Escape it for a URL", false, model.Set(key, escaped))}
 		}
-		p.report(p.sighted(f, sightings))
+		p.report(p.withTargets(f, matches))
 	}
 }
 
@@ -91,14 +91,14 @@ func writtenURLs(p *Pass) {
 		f := warning(key, "the password in this URL is not escaped, and "+unescapedMessage,
 			finding.Propose("Escape the password", false, model.Set(key, strings.Replace(text, ":"+parts[1]+"@", ":"+url.QueryEscape(parts[1])+"@", 1))))
 		f.Secret = true
-		p.report(p.sighted(f, p.Base.Sightings(text)))
+		p.report(p.withTargets(f, p.Base.Matches(text)))
 	}
 }
 
 var variableAsPassword = spelling.Pattern(`://[^\s/:]*:\$\(([^()]+)\)@`)
 
 // expandedPasswords finds a password that the kubelet puts into a URL, through $(NAME).
-func expandedPasswords(objects []probe.Rendered) (symptoms []*probe.Symptom) {
+func expandedPasswords(objects []probe.Rendered) (problems []*probe.Problem) {
 	for _, o := range objects {
 		for field, c := range o.Containers() {
 			texts := slices.Concat(c.Command, c.Args)
@@ -111,28 +111,28 @@ func expandedPasswords(objects []probe.Rendered) (symptoms []*probe.Symptom) {
 				}
 				for _, parts := range variableAsPassword().FindAllStringSubmatch(text, -1) {
 					if from, ok := sourceOf(o, field, c, parts[1], objects); ok && breaksURL(from.Value) {
-						s := suspect(from.Object, from.Field, "the container %s puts this password into a URL through $(%s), and %s", c.Name, parts[1], unescapedMessage)
-						s.Own, s.Value = true, from.Value
-						symptoms = append(symptoms, &probe.Symptom{Rendered: from.Rendered, Sign: s})
+						pr := suspect(from.Object, from.Field, "the container %s puts this password into a URL through $(%s), and %s", c.Name, parts[1], unescapedMessage)
+						pr.Own, pr.Value = true, from.Value
+						problems = append(problems, &probe.Problem{Rendered: from.Rendered, ObjectProblem: pr})
 					}
 				}
 			}
 		}
 	}
-	return symptoms
+	return problems
 }
 
 // sourceOf returns the string of the release that gives a container's variable its value.
-func sourceOf(o probe.Rendered, field model.Path, c *corev1.Container, name string, objects []probe.Rendered) (probe.Sighting, bool) {
+func sourceOf(o probe.Rendered, field model.Path, c *corev1.Container, name string, objects []probe.Rendered) (probe.Match, bool) {
 	for i, v := range slices.Backward(c.Env) {
 		switch {
 		case v.Name != name:
 		case v.ValueFrom == nil:
-			return probe.Sighting{Rendered: o, Text: probe.Text{Field: field.Child("env").Item(i).Child("value"), Value: v.Value}}, true
+			return probe.Match{Rendered: o, Text: probe.Text{Field: field.Child("env").Item(i).Child("value"), Value: v.Value}}, true
 		case v.ValueFrom.SecretKeyRef != nil:
 			return entryOf(o, objects, v.ValueFrom.SecretKeyRef.Name, v.ValueFrom.SecretKeyRef.Key)
 		default:
-			return probe.Sighting{}, false
+			return probe.Match{}, false
 		}
 	}
 	for _, from := range slices.Backward(envSources(c)) {
@@ -142,5 +142,5 @@ func sourceOf(o probe.Rendered, field model.Path, c *corev1.Container, name stri
 			}
 		}
 	}
-	return probe.Sighting{}, false
+	return probe.Match{}, false
 }

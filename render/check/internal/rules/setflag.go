@@ -13,9 +13,9 @@ import (
 )
 
 var setFlagRule = Rule{
-	ID:    finding.RuleSetFlag,
-	Doc:   "Helm reads a --set flag otherwise than it looks.",
-	Claim: claimFlag,
+	ID:         finding.RuleSetFlag,
+	Doc:        "Helm reads a --set flag otherwise than it looks.",
+	Reclassify: reclassifyFlag,
 	Try: func(p *Pass) {
 		for _, m := range misreadLists(p.Inputs) {
 			if !slices.ContainsFunc(p.findings.All(), func(f *finding.Raw) bool { return f.Key.Equal(m.Key) }) {
@@ -127,15 +127,15 @@ func listWithHole(in *probe.Inputs, key model.Path, list []any, hole int) *findi
 	return f
 }
 
-// claimFlag restates a symptom that follows from an item that a flag made unasked. The finding keeps its rule.
-func claimFlag(in *probe.Inputs, s *probe.Symptom, c blame.Cause, f *finding.Raw) bool {
+// reclassifyFlag restates a problem that follows from an item that a flag made unasked. The finding keeps its rule.
+func reclassifyFlag(in *probe.Inputs, pr *probe.Problem, c blame.Cause, f *finding.Raw) bool {
 	if len(c.Key) == 0 {
 		return false
 	}
 	for _, m := range misreadLists(in) {
 		if c.Key.HasPrefix(m.item) || c.Key.Equal(m.Key) {
-			consequence := s.Message
-			if s.Refused != nil {
+			consequence := pr.Message
+			if pr.Refused != nil {
 				consequence = f.Message
 			}
 			f.Key, f.Message, f.Proposals = m.Key, m.Message+"; as it is, "+consequence, m.Proposals
@@ -145,7 +145,7 @@ func claimFlag(in *probe.Inputs, s *probe.Symptom, c blame.Cause, f *finding.Raw
 	return false
 }
 
-// cutValues finds a value with commas and equals signs in it, whose rest Helm takes for keys that the chart does not have.
+// cutValues finds a value with commas and equals problems in it, whose rest Helm takes for keys that the chart does not have.
 func cutValues(p *Pass) {
 	for _, layer := range p.Layers {
 		parts := assignments(layer)
@@ -163,8 +163,8 @@ func cutValues(p *Pass) {
 					break
 				}
 				whole += "," + rest.name + "=" + rest.value
-				if !slices.ContainsFunc(f.Strays, stray.Equal) {
-					f.Strays, edits = append(f.Strays, stray), append(edits, model.Delete(stray))
+				if !slices.ContainsFunc(f.OtherKeys, stray.Equal) {
+					f.OtherKeys, edits = append(f.OtherKeys, stray), append(edits, model.Delete(stray))
 				}
 			}
 			if edits == nil {

@@ -13,23 +13,23 @@ import (
 )
 
 var splitKeyRule = Rule{
-	ID:    finding.RuleSplitKey,
-	Doc:   "A key with dots was broken into nested maps.",
-	Claim: claimSplitKey,
-	Read:  splitDefaults,
+	ID:         finding.RuleSplitKey,
+	Doc:        "A key with dots was broken into nested maps.",
+	Reclassify: reclassifySplitKey,
+	Read:       splitDefaults,
 }
 
-// claimSplitKey restates a symptom whose cause is a map where one dotted key was meant.
-func claimSplitKey(in *probe.Inputs, s *probe.Symptom, c blame.Cause, f *finding.Raw) bool {
+// reclassifySplitKey restates a problem whose cause is a map where one dotted key was meant.
+func reclassifySplitKey(in *probe.Inputs, pr *probe.Problem, c blame.Cause, f *finding.Raw) bool {
 	entries, _ := c.Value.(model.Values)
-	if len(entries) == 0 || c.Key.Last().IsIndex() || s.Failure == nil && s.Printed == "" && s.Want != kube.String && s.Fault != kube.Unknown {
+	if len(entries) == 0 || c.Key.Last().IsIndex() || pr.Failure == nil && pr.Printed == "" && pr.Want != kube.String && pr.Fault != kube.Unknown {
 		return false
 	}
 	layer, _ := in.Setter(c.Key)
 	if layer.Flag != nil && layer.Flag.Edit != nil {
 		layer.Flag = nil // a patch or template nests keys as a file does
 	}
-	labels := model.HoldsLabels(c.Key.Parent()) || s.Failure == nil && model.HoldsLabels(s.Field.Parent())
+	labels := model.HoldsLabels(c.Key.Parent()) || pr.Failure == nil && model.HoldsLabels(pr.Field.Parent())
 	var edits []model.Edit
 	var joined []string
 	for inner, value := range model.Walk(entries) {
@@ -44,7 +44,7 @@ func claimSplitKey(in *probe.Inputs, s *probe.Symptom, c blame.Cause, f *finding
 	// Otherwise the map is the content, such as JSON that should have been a string.
 	prefixed := !strings.Contains(c.Key.Last().Key(), "/") && !slices.ContainsFunc(joined, func(name string) bool { return !strings.Contains(name, "/") })
 	chain := len(joined) == 1 && !strings.ContainsAny(c.Key.Last().Key(), "./")
-	entry := s.Failure == nil && probe.SharedSuffix(c.Key, s.Field) > 0 && len(s.Field) == 2 && (s.Kind == "ConfigMap" || s.Kind == "Secret") && s.Field[0].Key() != "metadata"
+	entry := pr.Failure == nil && probe.SharedSuffix(c.Key, pr.Field) > 0 && len(pr.Field) == 2 && (pr.Kind == "ConfigMap" || pr.Kind == "Secret") && pr.Field[0].Key() != "metadata"
 	if split := labels && (prefixed || chain || layer.Flag != nil) || entry && chain; !split {
 		return false
 	}

@@ -10,13 +10,13 @@ func syntaxRule(helm model.HelmChoice) Rule {
 	return Rule{
 		ID:   finding.RuleSyntax,
 		Doc:  "Helm cannot read a values file, or Helm 3 and 4 read it differently.",
-		Read: func(in *probe.Inputs) []*finding.Raw { return disputes(in, helm) },
+		Read: func(in *probe.Inputs) []*finding.Raw { return versionsDiffer(in, helm) },
 	}
 }
 
-// disputes tells how the versions differ on a file. Once the version is known,
+// versionsDiffer tells how the versions differ on a file. Once the version is known,
 // only what that one silently ignores is left to tell.
-func disputes(in *probe.Inputs, helm model.HelmChoice) (found []*finding.Raw) {
+func versionsDiffer(in *probe.Inputs, helm model.HelmChoice) (found []*finding.Raw) {
 	for _, layer := range in.Layers {
 		if layer.Document == nil {
 			continue

@@ -18,51 +18,51 @@ var templateRule = Rule{
 	ID:      finding.RuleTemplate,
 	Doc:     "A template fails, or its output is not YAML.",
 	Explain: explainFailure,
-	Mend:    mendTemplate,
+	Fix:     fixTemplate,
 }
 
 // nilPointer begins Go's message for a field of a map that is not there.
 const nilPointer = "nil pointer evaluating interface {}."
 
 // explainFailure words a failure from the side of the key that caused it.
-func explainFailure(in *probe.Inputs, s *probe.Symptom, c blame.Cause) string {
+func explainFailure(in *probe.Inputs, pr *probe.Problem, c blame.Cause) string {
 	fallback := in.Default(c.Key)
 	text, _ := c.Value.(string)
 	switch {
 	case len(c.Key) == 0 || c.Indirect:
-		return s.Message
-	case s.RefusedArgument() == model.TypeOf(c.Value):
-		return explainArgument(s, c)
+		return pr.Message
+	case pr.RefusedArgument() == model.TypeOf(c.Value):
+		return explainArgument(pr, c)
 	case fallback != nil && c.Value != nil && model.TypeOf(fallback) != model.TypeOf(c.Value):
-		return fmt.Sprintf("this is a %s where the chart expects a %s, so %s fails: %s", model.TypeOf(c.Value), model.TypeOf(fallback), path.Base(s.Failure.Template), s.Message)
+		return fmt.Sprintf("this is a %s where the chart expects a %s, so %s fails: %s", model.TypeOf(c.Value), model.TypeOf(fallback), path.Base(pr.Failure.Template), pr.Message)
 	case fallback != nil && c.Value == nil:
-		return fmt.Sprintf("this null removes a %s that %s needs: %s", model.TypeOf(fallback), path.Base(s.Failure.Template), s.Message)
-	case c.Value == nil && strings.HasPrefix(s.Message, nilPointer):
-		return fmt.Sprintf("%s is not set, but %s looks for %s in it", kube.FieldName(c.Key), path.Base(s.Failure.Template), strings.TrimPrefix(s.Message, nilPointer))
-	case s.Failure.Kind == render.FailureYAML:
-		return fmt.Sprintf("this value breaks %s: %s", path.Base(s.Failure.Template), s.Message)
-	case s.Failure.Kind == render.FailureTemplate && strings.Contains(text, "{{"):
-		return "the chart runs this text as a Helm template, which fails: " + s.Message
+		return fmt.Sprintf("this null removes a %s that %s needs: %s", model.TypeOf(fallback), path.Base(pr.Failure.Template), pr.Message)
+	case c.Value == nil && strings.HasPrefix(pr.Message, nilPointer):
+		return fmt.Sprintf("%s is not set, but %s looks for %s in it", kube.FieldName(c.Key), path.Base(pr.Failure.Template), strings.TrimPrefix(pr.Message, nilPointer))
+	case pr.Failure.Kind == render.FailureYAML:
+		return fmt.Sprintf("this value breaks %s: %s", path.Base(pr.Failure.Template), pr.Message)
+	case pr.Failure.Kind == render.FailureTemplate && strings.Contains(text, "{{"):
+		return "the chart runs this text as a Helm template, which fails: " + pr.Message
 	}
-	return s.Message
+	return pr.Message
 }
 
-func explainArgument(s *probe.Symptom, c blame.Cause) string {
+func explainArgument(pr *probe.Problem, c blame.Cause) string {
 	if c.Value == nil {
-		return fmt.Sprintf("this has no value, but %s needs a string", path.Base(s.Failure.Template))
+		return fmt.Sprintf("this has no value, but %s needs a string", path.Base(pr.Failure.Template))
 	}
-	return fmt.Sprintf("this is a %s, but %s needs a string", model.TypeOf(c.Value), path.Base(s.Failure.Template))
+	return fmt.Sprintf("this is a %s, but %s needs a string", model.TypeOf(c.Value), path.Base(pr.Failure.Template))
 }
 
-func mendTemplate(in *probe.Inputs, s *probe.Symptom, c blame.Cause) (fixes []finding.Proposal) {
+func fixTemplate(in *probe.Inputs, pr *probe.Problem, c blame.Cause) (fixes []finding.Proposal) {
 	text, isText := c.Value.(string)
 	if escaped := escapeForeignActions(text); escaped != text {
 		fixes = append(fixes, finding.Propose("Escape the braces that are not meant for Helm", false, model.Set(c.Key, escaped)))
 	}
-	if s.Failure.Kind == render.FailureLimit || c.Indirect {
+	if pr.Failure.Kind == render.FailureLimit || c.Indirect {
 		return nil
 	}
-	if isText && s.Failure.Kind == render.FailureYAML && !strings.Contains(text, "\n") {
+	if isText && pr.Failure.Kind == render.FailureYAML && !strings.Contains(text, "\n") {
 		fixes = append(fixes, literalQuotes(c.Key, text))
 	}
 	if fallback := in.Default(c.Key); fallback != nil && model.TypeOf(fallback) != model.TypeOf(c.Value) {
@@ -71,7 +71,7 @@ func mendTemplate(in *probe.Inputs, s *probe.Symptom, c blame.Cause) (fixes []fi
 			fixes = append(fixes, fix)
 		}
 		fixes = append(fixes, finding.Propose("Use the chart's default", false, deletion(in, c.Key)))
-	} else if s.RefusedArgument() == model.TypeOf(c.Value) {
+	} else if pr.RefusedArgument() == model.TypeOf(c.Value) {
 		fixes = append(fixes, conversions(in, c.Key, kube.String)...)
 	}
 	return fixes

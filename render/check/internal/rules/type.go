@@ -19,7 +19,7 @@ var typeRule = Rule{
 	ID:      finding.RuleType,
 	Doc:     "A value has the wrong type for its field, or for what the template does with it.",
 	Inspect: printedByGo,
-	Mend:    mendType,
+	Fix:     fixType,
 	Try: func(p *Pass) {
 		stringSwitches(p)
 		printedLists(p)
@@ -31,32 +31,32 @@ var typeRule = Rule{
 // but not the map types of Go source or documentation.
 var goFormatting = spelling.Pattern(`\bmap\[(\]|[^\s\[\]:"']+:)|<nil>|%![a-zA-Z]\(`)
 
-func printedByGo(_ *kube.Object, t probe.Text) *probe.Sign {
+func printedByGo(_ *kube.Object, t probe.Text) *probe.ObjectProblem {
 	if !strings.Contains(t.Value, "map[") && !strings.Contains(t.Value, "<nil>") && !strings.Contains(t.Value, "%!") {
 		return nil
 	}
-	s := &probe.Sign{Printed: goFormatting().FindString(t.Value)}
+	pr := &probe.ObjectProblem{Printed: goFormatting().FindString(t.Value)}
 	for line := range strings.Lines(t.Value) {
-		if strings.Contains(line, s.Printed) {
-			s.Evidence += line
+		if strings.Contains(line, pr.Printed) {
+			pr.Evidence += line
 		}
 	}
 	switch name := kube.FieldName(t.Field); {
-	case s.Printed == "":
+	case pr.Printed == "":
 		return nil
-	case s.Printed[0] == 'm':
-		s.Message = "a map is printed into " + name + " as map[...], where the chart expects text"
-	case s.Printed[0] == '<':
-		s.Message = "a missing value is printed into " + name + " as <nil>"
+	case pr.Printed[0] == 'm':
+		pr.Message = "a map is printed into " + name + " as map[...], where the chart expects text"
+	case pr.Printed[0] == '<':
+		pr.Message = "a missing value is printed into " + name + " as <nil>"
 	default:
-		s.Message = "a value that is not of the type the chart expects is printed into " + name + " as " + s.Printed + "...)"
+		pr.Message = "a value that is not of the type the chart expects is printed into " + name + " as " + pr.Printed + "...)"
 	}
-	return s
+	return pr
 }
 
-func mendType(in *probe.Inputs, s *probe.Symptom, c blame.Cause) []finding.Proposal {
-	want := s.Want
-	if s.Printed != "" {
+func fixType(in *probe.Inputs, pr *probe.Problem, c blame.Cause) []finding.Proposal {
+	want := pr.Want
+	if pr.Printed != "" {
 		want = kube.String
 	}
 	return conversions(in, c.Key, want)
@@ -95,7 +95,7 @@ func stringSwitch(p *Pass, key model.Path, text string) *finding.Raw {
 		strings.Count(after.Text(), text) < strings.Count(before.Text(), text) && trial.LineCount(before)-trial.LineCount(after) <= 3 {
 		return nil
 	}
-	fix := evident(finding.Propose("Use the boolean false", true, off))
+	fix := needsNoRender(finding.Propose("Use the boolean false", true, off))
 	fix.SpellsValue = true
 	return warning(key, fmt.Sprintf("%s is a string, and a template takes any string but the empty one as true", kube.Show(text)), fix)
 }
@@ -108,6 +108,6 @@ func printedLists(p *Pass) {
 			continue
 		}
 		f := warning(n.Key, "this list is printed as [a b], with brackets and without commas, where the chart expects text")
-		p.report(p.sighted(f, p.Base.Sightings(fmt.Sprint(list))))
+		p.report(p.withTargets(f, p.Base.Matches(fmt.Sprint(list))))
 	}
 }

@@ -33,7 +33,7 @@ func listsForMaps(p *Pass) {
 			after := p.Probe(p.Base, model.Set(n.Key, model.Values{probeName: list[0]}))
 			indexed := func(line string) bool {
 				line = strings.NewReplacer(probeName, "0", strings.ToUpper(probeName), "0").Replace(strings.TrimSpace(line))
-				return len(p.Base.Sightings(line)) > 0
+				return len(p.Base.Matches(line)) > 0
 			}
 			for _, landing := range trial.Find(after.Result, probeName) {
 				for line := range strings.Lines(landing.Text) {

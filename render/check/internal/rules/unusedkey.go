@@ -33,7 +33,7 @@ type unusedKeys struct {
 }
 
 func unusedKeysOf(p *Pass) unusedKeys {
-	return unusedKeys{p, sync.OnceValue(func() vocabulary { return p.memory.vocabularyOf(p.Inputs) })}
+	return unusedKeys{p, sync.OnceValue(func() vocabulary { return p.cache.vocabularyOf(p.Inputs) })}
 }
 
 func (u unusedKeys) visit(parent model.Path, entries model.Values) {
@@ -59,7 +59,7 @@ func (u unusedKeys) visit(parent model.Path, entries model.Values) {
 // isInUse reports whether the render read a key that cannot be overlooked either.
 // That spares a single check the analysis. Over many, one analysis costs less than their traces.
 func (u unusedKeys) isInUse(key model.Path) bool {
-	if u.memory.reused {
+	if u.cache.reused {
 		return false
 	}
 	if trace := u.Trace(); trace == nil || !trace.Reads(key) {
@@ -108,7 +108,7 @@ func (u unusedKeys) holdsAnchor(n probe.Node) bool {
 }
 
 func (u unusedKeys) unknown(n probe.Node) {
-	if u.holdsAnchor(n) || !u.Busy() && !u.inert(n) {
+	if u.holdsAnchor(n) || !u.OverBudget() && !u.inert(n) {
 		return
 	}
 	f := warning(n.Key, fmt.Sprintf("the chart never reads %s", n.Key))
@@ -133,7 +133,7 @@ func (u unusedKeys) unknown(n probe.Node) {
 			return
 		}
 	}
-	f.Proposals = append(f.Proposals, evident(finding.Propose("Remove it", false, deletion(u.Inputs, n.Key))))
+	f.Proposals = append(f.Proposals, needsNoRender(finding.Propose("Remove it", false, deletion(u.Inputs, n.Key))))
 	u.report(f)
 }
 
@@ -151,7 +151,7 @@ func emptyMaps(p *Pass) {
 			null := finding.Propose("Use null to remove the default", false, model.Set(n.Key, nil))
 			// If null breaks the chart, the map is a section of settings, left empty.
 			after := p.Probe(p.Base, null.Edits...)
-			if p.Base.WorsensIn(after) || trial.SameButDigests(p.Base.Result, after.Result) {
+			if p.Base.IsWorseIn(after) || trial.SameButDigests(p.Base.Result, after.Result) {
 				return nil
 			}
 			return warning(n.Key, "{} clears nothing: Helm merges it with the chart's default, which stays", null)
@@ -168,7 +168,7 @@ func switchedOff(p *Pass) {
 		if !n.IsUnit() || model.Equal(n.Value, p.Default(n.Key)) {
 			continue
 		}
-		off := p.memory.switches.Once(p.Lab, fmt.Sprint(n.Key, " ", p.Shape()), func() model.Path {
+		off := p.cache.switches.Once(p.Trials, fmt.Sprint(n.Key, " ", p.OutputLines()), func() model.Path {
 			trace := p.Trace()
 			if trace == nil || trace.Reads(n.Key) {
 				return nil
@@ -180,7 +180,7 @@ func switchedOff(p *Pass) {
 		}
 		f := note(n.Key, fmt.Sprintf("%s has no effect while %s %s", n.Key.Last(), off, stateOf(p.Value(off))))
 		if p.Value(off) == false {
-			f.Proposals = []finding.Proposal{evident(finding.Propose(fmt.Sprintf("Set %s to true", off), false, model.Set(off, true)))}
+			f.Proposals = []finding.Proposal{needsNoRender(finding.Propose(fmt.Sprintf("Set %s to true", off), false, model.Set(off, true)))}
 		}
 		p.report(f)
 	}

@@ -19,7 +19,7 @@ type vocabulary struct {
 }
 
 // vocabularyOf reuses the last vocabulary while the reach analysis stays the same.
-func (m *Memory) vocabularyOf(in *probe.Inputs) vocabulary {
+func (m *Cache) vocabularyOf(in *probe.Inputs) vocabulary {
 	reach := in.Chart.Reach(in.User)
 	if reach != m.vocabulary.reach {
 		m.vocabulary = newVocabulary(in.Chart, reach)
@@ -27,7 +27,7 @@ func (m *Memory) vocabularyOf(in *probe.Inputs) vocabulary {
 	return m.vocabulary
 }
 
-func newVocabulary(chart *probe.Chart, reach *render.Reach) vocabulary {
+func newVocabulary(chart *probe.ChartIndex, reach *render.Reach) vocabulary {
 	keys := reach.Mentioned()
 	v := vocabulary{reach: reach, mentioned: map[string]bool{}}
 	for _, key := range keys {
@@ -77,7 +77,7 @@ func (v vocabulary) meant(in *probe.Inputs, n probe.Node) (model.Path, bool) {
 	if moved := elsewhere(in, n, known); moved != nil {
 		return moved, false
 	}
-	return akin(in, n, siblings, known), false
+	return similarSibling(in, n, siblings, known), false
 }
 
 // namesUnder returns the names that the schema and the known keys have in a map, sorted.
@@ -103,8 +103,8 @@ func holdsOnly(value any, names []string) bool {
 	return len(entries) > 1 || len(entries) == 1 && entries[sectionSwitch] == nil
 }
 
-// akin returns the shortest unset sibling that has a name like the key's and would take its value, or nil.
-func akin(in *probe.Inputs, n probe.Node, siblings []string, known []model.Path) (best model.Path) {
+// similarSibling returns the shortest unset sibling that has a name like the key's and would take its value, or nil.
+func similarSibling(in *probe.Inputs, n probe.Node, siblings []string, known []model.Path) (best model.Path) {
 	for _, name := range siblings {
 		key := n.Key.Parent().Child(name)
 		if !spelling.Akin(n.Key.Last().Key(), name) || in.Sets(key) || best != nil && len(name) >= len(best.Last().Key()) {

@@ -20,7 +20,7 @@ func (u unusedKeys) overlooked(n probe.Node) bool {
 	if u.declared(n.Key) || u.vocabulary().mentioned[n.Key.String()] || !u.isSection(n.Key.Parent()) {
 		return false
 	}
-	if u.Base.Result.Failure != nil && !u.wouldMendFailure(n) {
+	if u.Base.Result.Failure != nil && !u.wouldFixFailure(n) {
 		return false
 	}
 	// A template that spells the name may reach it by a way that the analysis
@@ -46,13 +46,13 @@ func (u unusedKeys) passedOver(key model.Path) bool {
 // value. The verdict is kept whatever the value, so that typing it costs no renders.
 func (u unusedKeys) inert(n probe.Node) bool {
 	same := func(edit model.Edit) bool { return trial.SameButDigests(u.Base.Result, u.Probe(u.Base, edit).Result) }
-	return u.memory.inert.Once(u.Lab, n.Key.String(), func() bool {
+	return u.cache.inert.Once(u.Trials, n.Key.String(), func() bool {
 		return same(model.Delete(n.Key)) && same(model.Set(n.Key, trial.Another(n.Value)))
 	})
 }
 
-// wouldMendFailure reports whether the key looks like one that a failed render misses.
-func (u unusedKeys) wouldMendFailure(n probe.Node) bool {
+// wouldFixFailure reports whether the key looks like one that a failed render misses.
+func (u unusedKeys) wouldFixFailure(n probe.Node) bool {
 	meant, _ := u.vocabulary().meant(u.Inputs, n)
 	return len(meant) > 0 && slices.ContainsFunc(u.findings.All(), func(f *finding.Raw) bool { return f.Key.HasPrefix(meant) })
 }

@@ -45,7 +45,7 @@ func (e *Engine) underBoth(ctx context.Context, s *workspace.Snapshot, rendered 
 		return ours.Findings, err
 	}
 	findings, err := other.checkerOf(theirs).Check(ctx, theirs.Stack().WithTarget(), result)
-	return check.Divided(s.Helm.Version, ours, check.Outcome{Findings: findings, Failed: result.Failure != nil}), err
+	return check.JoinOutcomes(s.Helm.Version, ours, check.Outcome{Findings: findings, Failed: result.Failure != nil}), err
 }
 
 // rendersAlike reports whether a snapshot gives the documents of a result, before
@@ -72,5 +72,5 @@ func (e *Engine) withUnreadable(ours check.Outcome, v model.Helm, err error) []c
 	if told || e.config.Ignores(f) {
 		return ours.Findings
 	}
-	return check.Divided(v.Other(), ours, check.Outcome{Findings: []check.Finding{f}, Failed: true})
+	return check.JoinOutcomes(v.Other(), ours, check.Outcome{Findings: []check.Finding{f}, Failed: true})
 }

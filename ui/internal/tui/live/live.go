@@ -194,7 +194,7 @@ func (l *Live) run(t *turn) {
 			case <-l.ctx.Done():
 			case <-analysed:
 				analysed = nil
-				heap.Settle()
+				heap.SetLongLived()
 				memory.Idle()
 				if t.finished != nil {
 					idle = time.After(idleTime)

@@ -15,8 +15,8 @@ import (
 // keptRenders is how many renders an unused document outlives.
 const keptRenders = 32
 
-// A library holds recent documents, so that each is parsed and sent once.
-type library struct {
+// A documentCache holds recent documents, so that each is parsed and sent once.
+type documentCache struct {
 	documents map[documentKey]*document
 	outputs   map[*tracer.Run]*output
 	latest    map[string]*output // of each template, from the tracer
@@ -51,7 +51,7 @@ type output struct {
 	used      int
 }
 
-func (l *library) intern(key documentKey, generated []int) *document {
+func (l *documentCache) intern(key documentKey, generated []int) *document {
 	if len(generated) > 0 {
 		key.generated = fmt.Sprint(generated)
 	}
@@ -71,7 +71,7 @@ func (l *library) intern(key documentKey, generated []int) *document {
 }
 
 // trimmed returns a parsed document without the blank space after it.
-func (l *library) trimmed(d *document) *document {
+func (l *documentCache) trimmed(d *document) *document {
 	if d.tail == "" || d.err != nil {
 		return d
 	}
@@ -89,7 +89,7 @@ func parts(sdk helm.SDK, template, text string) []helm.Part {
 	return sdk.Split(text)
 }
 
-func (l *library) ofText(sdk helm.SDK, template, text string) *output {
+func (l *documentCache) ofText(sdk helm.SDK, template, text string) *output {
 	o := &output{template: template, text: text}
 	for _, part := range parts(sdk, template, text) {
 		o.documents = append(o.documents, l.intern(documentKey{template: template, text: part.Text, tail: part.Tail}, nil))
@@ -98,7 +98,7 @@ func (l *library) ofText(sdk helm.SDK, template, text string) *output {
 	return o
 }
 
-func (l *library) ofRun(sdk helm.SDK, run *tracer.Run) *output {
+func (l *documentCache) ofRun(sdk helm.SDK, run *tracer.Run) *output {
 	o := l.outputs[run]
 	if o == nil {
 		if l.outputs == nil {
@@ -141,7 +141,7 @@ func generatedLines(run *tracer.Run, part helm.Part) []int {
 }
 
 // parse reads the heads of the new documents.
-func (l *library) parse() {
+func (l *documentCache) parse() {
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, d := range l.unparsed {
@@ -176,7 +176,7 @@ func (d *document) parse() {
 }
 
 // sweep ends a render, and returns the documents that the renderer can forget.
-func (l *library) sweep() (dropped []uint64) {
+func (l *documentCache) sweep() (dropped []uint64) {
 	l.renders++
 	if l.renders%(keptRenders/4) != 0 {
 		return nil

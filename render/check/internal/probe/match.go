@@ -7,37 +7,37 @@ import (
 	"helm-tweak/render/check/internal/finding"
 )
 
-// A Sighting is a string of the render in which a word occurs.
-type Sighting struct {
+// A Match is a string of the render in which a word occurs.
+type Match struct {
 	Rendered
 	Text
 }
 
-// Sightings returns the strings that hold the word on its own.
-func (o *Observation) Sightings(word string) []Sighting {
+// Matches returns the strings that hold the word on its own.
+func (o *Observation) Matches(word string) []Match {
 	return o.Texts(func(text string) bool { return CountWord(text, word) > 0 })
 }
 
 // Texts returns the strings that pass a test.
-func (o *Observation) Texts(test func(string) bool) (found []Sighting) {
+func (o *Observation) Texts(test func(string) bool) (found []Match) {
 	for _, object := range o.Objects {
 		for _, t := range object.part.texts {
 			if test(t.Value) {
-				found = append(found, Sighting{object, t})
+				found = append(found, Match{object, t})
 			}
 		}
 	}
 	return found
 }
 
-// Counterparts returns what stands in another observation where the sighting stood.
-func (s Sighting) Counterparts(other *Observation) (values []string) {
+// Counterparts returns what stands in another observation where the match stood.
+func (match Match) Counterparts(other *Observation) (values []string) {
 	for _, object := range other.Objects {
-		if object.Manifest.Template != s.Manifest.Template || object.Kind != s.Kind || object.part == s.part {
+		if object.Manifest.Template != match.Manifest.Template || object.Kind != match.Kind || object.part == match.part {
 			continue
 		}
 		texts := object.part.texts
-		if i := slices.IndexFunc(texts, func(t Text) bool { return t.Field.Equal(s.Field) }); i >= 0 {
+		if i := slices.IndexFunc(texts, func(t Text) bool { return t.Field.Equal(match.Field) }); i >= 0 {
 			values = append(values, texts[i].Value)
 		}
 	}

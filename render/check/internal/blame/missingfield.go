@@ -14,10 +14,10 @@ import (
 // a map around the field.
 func (x *search) suppliedKey() (Cause, bool) {
 	const most = 8
-	if x.s.Supply == nil || x.s.In != x.lab.Base {
+	if x.s.Supply == nil || x.s.In != x.trials.Base {
 		return Cause{}, false
 	}
-	trace := x.lab.Trace()
+	trace := x.trials.Trace()
 	if trace == nil {
 		return Cause{}, false
 	}
@@ -35,14 +35,14 @@ func (x *search) suppliedKey() (Cause, bool) {
 			continue
 		}
 		tried[key.String()] = true
-		if cure := model.Set(key, x.s.Supply); x.heals(cure) && !x.s.In.WorsensIn(x.after(cure)) && !x.after(cure).ShowsAt(x.s) {
-			return curedBy(cure), true
+		if resolution := model.Set(key, x.s.Supply); x.repairs(resolution) && !x.s.In.IsWorseIn(x.after(resolution)) && !x.after(resolution).ShowsAt(x.s) {
+			return resolvedBy(resolution), true
 		}
 	}
 	return Cause{}, false
 }
 
-// originsOf returns the keys that are written into a field of the symptom's object, if it has that field.
+// originsOf returns the keys that are written into a field of the problem's object, if it has that field.
 func (x *search) originsOf(trace *render.Trace, field model.Path) (keys []model.Path) {
 	if !probe.Has(x.s.Tree, field) {
 		return nil
@@ -54,7 +54,7 @@ func (x *search) originsOf(trace *render.Trace, field model.Path) (keys []model.
 	return keys
 }
 
-// guards returns the keys that templates test, first those that are most like the name of the symptom's template.
+// guards returns the keys that templates test, first those that are most like the name of the problem's template.
 func (x *search) guards(trace *render.Trace) []model.Path {
 	template := strings.ToLower(x.s.Template())
 	likeness := func(key model.Path) (n int) {

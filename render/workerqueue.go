@@ -16,12 +16,12 @@ import (
 	"helm-tweak/render/internal/worker"
 )
 
-// patience is how long a render that nobody waits for may go on. The tracer stops
+// abandonAfter is how long a render that nobody waits for may go on. The tracer stops
 // after the template in hand, and killing its worker loses all that it remembers.
-const patience = 2 * time.Second
+const abandonAfter = 2 * time.Second
 
-// A lane is one worker, replaced whenever it dies, and the queue for it.
-type lane struct {
+// A workerQueue is one worker, replaced whenever it dies, and the queue for it.
+type workerQueue struct {
 	turn chan struct{} // holds a token while a request is in flight
 
 	mu      sync.Mutex
@@ -36,34 +36,34 @@ type lane struct {
 	traces    map[uint64]*runTrace
 }
 
-// sessions numbers the workers of all lanes, from 1.
+// sessions numbers the workers of all queues, from 1.
 var sessions atomic.Uint64
 
-func newLane() *lane { return &lane{turn: make(chan struct{}, 1)} }
+func newWorkerQueue() *workerQueue { return &workerQueue{turn: make(chan struct{}, 1)} }
 
-// worker returns the lane's process, starting one if there is none.
-func (l *lane) worker() (*worker.Process, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.closed {
+// worker returns the queue's process, starting one if there is none.
+func (q *workerQueue) worker() (*worker.Process, error) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.closed {
 		return nil, ErrClosed
 	}
-	if l.process == nil {
+	if q.process == nil {
 		p, err := takeWorker()
 		if err != nil {
 			return nil, err
 		}
-		l.process = p
+		q.process = p
 	}
-	return l.process, nil
+	return q.process, nil
 }
 
 // kill ends the worker, which the next request then replaces.
-func (l *lane) kill(forGood bool) {
-	l.mu.Lock()
-	p := l.process
-	l.closed = l.closed || forGood
-	l.mu.Unlock()
+func (q *workerQueue) kill(forGood bool) {
+	q.mu.Lock()
+	p := q.process
+	q.closed = q.closed || forGood
+	q.mu.Unlock()
 	if p != nil {
 		p.Kill()
 	}
@@ -77,12 +77,12 @@ type answer struct {
 	traces    map[uint64]*runTrace
 }
 
-func (l *lane) ask(ctx context.Context, in input, mode protocol.Mode) (answer, error) {
+func (q *workerQueue) ask(ctx context.Context, in input, mode protocol.Mode) (answer, error) {
 	if err := ctx.Err(); err != nil {
 		return answer{}, err
 	}
 	select {
-	case l.turn <- struct{}{}:
+	case q.turn <- struct{}{}:
 	case <-ctx.Done():
 		return answer{}, ctx.Err()
 	}
@@ -90,9 +90,9 @@ func (l *lane) ask(ctx context.Context, in input, mode protocol.Mode) (answer, e
 	var err error
 	done, started := make(chan struct{}), time.Now()
 	go func() {
-		a, err = l.exchange(ctx, in, mode)
+		a, err = q.exchange(ctx, in, mode)
 		close(done)
-		<-l.turn
+		<-q.turn
 	}()
 	select {
 	case <-done:
@@ -101,42 +101,42 @@ func (l *lane) ask(ctx context.Context, in input, mode protocol.Mode) (answer, e
 		go func() {
 			select {
 			case <-done:
-			case <-time.After(patience - time.Since(started)):
-				l.kill(false)
+			case <-time.After(abandonAfter - time.Since(started)):
+				q.kill(false)
 			}
 		}()
 		return answer{}, ctx.Err()
 	}
 }
 
-func (l *lane) exchange(ctx context.Context, in input, mode protocol.Mode) (answer, error) {
+func (q *workerQueue) exchange(ctx context.Context, in input, mode protocol.Mode) (answer, error) {
 	for attempt := 0; ; attempt++ {
-		p, err := l.worker()
+		p, err := q.worker()
 		if errors.Is(err, ErrClosed) {
 			return answer{}, err
 		} else if err != nil {
 			return refusal("cannot start the process that renders templates: "+err.Error(), ""), nil
 		}
-		response, death := p.Call(ctx, l.request(in, mode))
-		if death == nil {
+		response, exit := p.Call(ctx, q.request(in, mode))
+		if exit == nil {
 			for _, id := range response.Dropped {
-				delete(l.manifests, id)
+				delete(q.manifests, id)
 			}
 			if response.Abandoned {
 				return answer{}, ctx.Err()
 			}
-			return l.receive(response, mode), nil
+			return q.receive(response, mode), nil
 		}
-		l.chart, l.user, l.manifests, l.traces = nil, nil, nil, nil
-		l.mu.Lock()
-		closed := l.closed
-		l.process = nil
-		l.mu.Unlock()
+		q.chart, q.user, q.manifests, q.traces = nil, nil, nil, nil
+		q.mu.Lock()
+		closed := q.closed
+		q.process = nil
+		q.mu.Unlock()
 		if closed {
 			return answer{}, ErrClosed
 		}
-		if !death.Idle || attempt > 0 {
-			return refusal(death.Message, death.Template), nil
+		if !exit.Idle || attempt > 0 {
+			return refusal(exit.Message, exit.Template), nil
 		}
 	}
 }
@@ -146,57 +146,57 @@ func refusal(message, template string) answer {
 	return answer{Response: &protocol.Response{Failures: []protocol.Failure{f}}}
 }
 
-func (l *lane) request(in input, mode protocol.Mode) *protocol.Request {
+func (q *workerQueue) request(in input, mode protocol.Mode) *protocol.Request {
 	o := in.options
 	req := &protocol.Request{
-		Mode:    mode,
-		Settled: heap.Settled(),
-		User:    protocol.Diff(l.user, in.user),
-		Limits:  protocol.Limits{Time: o.Timeout, Memory: o.MemoryLimit},
+		Mode:      mode,
+		LongLived: heap.IsLongLived(),
+		User:      protocol.Diff(q.user, in.user),
+		Limits:    protocol.Limits{Time: o.Timeout, Memory: o.MemoryLimit},
 		Options: protocol.Options{
 			ReleaseName: o.ReleaseName, Namespace: o.Namespace, KubeVersion: o.KubeVersion, APIVersions: o.APIVersions,
 			IncludeCRDs: o.IncludeCRDs, SkipSchemaValidation: o.SkipSchemaValidation, SkipTests: o.SkipTests, NoHooks: o.NoHooks,
 		},
 	}
-	if l.chart == nil {
-		l.session = sessions.Add(1)
+	if q.chart == nil {
+		q.session = sessions.Add(1)
 	}
-	if l.chart == nil || l.chart.source != in.chart.source {
+	if q.chart == nil || q.chart.source != in.chart.source {
 		req.Chart, req.Helm = protocol.Pack(in.chart.helm), in.chart.version
 	} else {
-		req.Defaults = protocol.Diff(l.chart.helm.Values, in.chart.helm.Values)
+		req.Defaults = protocol.Diff(q.chart.helm.Values, in.chart.helm.Values)
 	}
 	if mode == protocol.Traced {
-		req.Known = slices.Collect(maps.Keys(l.traces))
+		req.Known = slices.Collect(maps.Keys(q.traces))
 	}
-	l.chart, l.user = in.chart, in.user
+	q.chart, q.user = in.chart, in.user
 	return req
 }
 
-func (l *lane) receive(response *protocol.Response, mode protocol.Mode) answer {
-	if l.manifests == nil {
-		l.manifests = map[uint64]*Manifest{}
+func (q *workerQueue) receive(response *protocol.Response, mode protocol.Mode) answer {
+	if q.manifests == nil {
+		q.manifests = map[uint64]*Manifest{}
 	}
 	for _, d := range response.New {
-		l.manifests[d.ID] = &Manifest{
+		q.manifests[d.ID] = &Manifest{
 			Template: d.Template, APIVersion: d.APIVersion, Kind: d.Kind, Name: d.Name, Namespace: d.Namespace,
 			Hook: d.Hook, CRD: d.CRD, Broken: d.Broken, Text: d.Text, tail: d.Tail, generated: d.Generated,
 			lines: 1 + strings.Count(d.Text, "\n"),
 		}
 	}
-	a := answer{Response: response, session: l.session, manifests: make([]*Manifest, len(response.Order))}
+	a := answer{Response: response, session: q.session, manifests: make([]*Manifest, len(response.Order))}
 	for i, id := range response.Order {
-		a.manifests[i] = l.manifests[id]
+		a.manifests[i] = q.manifests[id]
 	}
 	if mode == protocol.Traced {
 		a.traces = make(map[uint64]*runTrace, len(response.Runs))
 		for _, id := range response.Runs {
-			a.traces[id] = l.traces[id]
+			a.traces[id] = q.traces[id]
 		}
 		for _, t := range response.Traces {
-			a.traces[t.Run] = newRunTrace(t, l.chart.members())
+			a.traces[t.Run] = newRunTrace(t, q.chart.members())
 		}
-		l.traces = a.traces
+		q.traces = a.traces
 	}
 	return a
 }

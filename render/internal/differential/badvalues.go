@@ -10,9 +10,9 @@ import (
 // Full reports whether $HELM_TWEAK_FULL asks for whole sweeps, and not the seeded samples that CI runs.
 func Full() bool { return os.Getenv("HELM_TWEAK_FULL") != "" }
 
-// Spoils returns wrong values to put in the place of one: other types, bad
+// BadValues returns wrong values to put in the place of one: other types, bad
 // names, numbers out of range, and empty and over-long strings.
-func Spoils(value any) []any {
+func BadValues(value any) []any {
 	switch v := value.(type) {
 	case string:
 		return []any{
@@ -24,11 +24,11 @@ func Spoils(value any) []any {
 	case bool:
 		return []any{!v, "yes please", 2.0, nil}
 	case []any:
-		spoils := []any{"text", 5.0, map[string]any{"a": "b"}, []any{}, []any{"Bad Item"}, []any{5.0}, []any{map[string]any{"name": "Bad_Name"}}, []any{map[string]any{}}, nil}
+		bad := []any{"text", 5.0, map[string]any{"a": "b"}, []any{}, []any{"Bad Item"}, []any{5.0}, []any{map[string]any{"name": "Bad_Name"}}, []any{map[string]any{}}, nil}
 		if len(v) > 0 {
-			spoils = append(spoils, append([]any{v[0]}, v...))
+			bad = append(bad, append([]any{v[0]}, v...))
 		}
-		return spoils
+		return bad
 	case map[string]any:
 		return []any{
 			"text", 5.0, []any{"a"}, map[string]any{}, map[string]any{"bad key!": "x"}, map[string]any{"a": 5.0},

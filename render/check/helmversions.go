@@ -21,14 +21,14 @@ func (o Outcome) Has(f Finding) bool {
 	})
 }
 
-// Divided joins the findings under both versions of Helm, while it is not known
+// JoinOutcomes joins the findings under both versions of Helm, while it is not known
 // which will be used. An error becomes a warning that names its version if the
 // other one renders the release without it. Ours are under the version in use.
-func Divided(inUse model.Helm, ours, theirs Outcome) []Finding {
+func JoinOutcomes(inUse model.Helm, ours, theirs Outcome) []Finding {
 	var all []Finding
 	for _, f := range ours.Findings {
 		if f.Severity == Error && !theirs.Failed && !theirs.Has(f) {
-			f = onlyUnder(inUse, f)
+			f = onlyWithHelm(inUse, f)
 		}
 		all = append(all, f)
 	}
@@ -39,14 +39,14 @@ func Divided(inUse model.Helm, ours, theirs Outcome) []Finding {
 		case ours.Failed:
 			all = append(all, f)
 		case f.Severity == Error:
-			all = append(all, onlyUnder(inUse.Other(), f))
+			all = append(all, onlyWithHelm(inUse.Other(), f))
 		}
 	}
 	slices.SortStableFunc(all, finding.Compare)
 	return all
 }
 
-func onlyUnder(v model.Helm, f Finding) Finding {
+func onlyWithHelm(v model.Helm, f Finding) Finding {
 	f.Severity, f.Message = Warning, fmt.Sprintf("only under %s: %s", v, f.Message)
 	return f
 }

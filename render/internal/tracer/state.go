@@ -15,12 +15,12 @@ import (
 // file. It follows from the file's name, so reading it is no dependency.
 const templateKey = "Template"
 
-// The world is everything that one file can leave for the next: the charts'
+// sharedState is everything that one file can leave for the next: the charts'
 // dots and all that they hold.
-type world struct {
+type sharedState struct {
 	sdk   helm.SDK
 	top   *scope
-	epoch uint64 // changes whenever anything in the world may have
+	epoch uint64 // changes whenever anything in the shared state may have
 	undo  []write
 	dirty bool                        // this render has written to something other than a chart's dot
 	maps  map[unsafe.Pointer]*mapInfo // for this render
@@ -36,7 +36,7 @@ type write struct {
 // mapInfo is what is known about one map. Go's maps can be changed in place and
 // shared, so this goes by identity rather than travelling with a value.
 type mapInfo struct {
-	at      *location // where the run called placed found it in the world
+	at      *location // where the run called placed found it in the shared state
 	placed  uint64
 	born    uint64                    // the run that made it, whose own business it is
 	entries map[string]provenance.Tag // those that do not follow from the map's tag
@@ -46,7 +46,7 @@ type mapInfo struct {
 
 func identity(m map[string]any) unsafe.Pointer { return reflect.ValueOf(m).UnsafePointer() }
 
-func (w *world) info(m map[string]any) *mapInfo {
+func (w *sharedState) info(m map[string]any) *mapInfo {
 	info := w.maps[identity(m)]
 	if info == nil {
 		info = new(mapInfo)
@@ -59,13 +59,13 @@ func (w *world) info(m map[string]any) *mapInfo {
 
 func asMap(v any) (map[string]any, bool) { return helm.AsMap(v) }
 
-func (w *world) begin(in Input) {
+func (w *sharedState) begin(in Input) {
 	w.epoch++
 	w.maps = map[unsafe.Pointer]*mapInfo{}
 	w.fill(w.top, in.Values, maps.Clone(in.Release), in.Capabilities)
 }
 
-func (w *world) fill(s *scope, values, release map[string]any, capabilities any) {
+func (w *sharedState) fill(s *scope, values, release map[string]any, capabilities any) {
 	s.context["Values"], s.context["Release"], s.context["Capabilities"] = w.sdk.Typed(values), release, capabilities
 	delete(s.context, templateKey)
 	*w.info(s.context) = mapInfo{entries: map[string]provenance.Tag{"Values": s.key}, dot: true}
@@ -81,7 +81,7 @@ func (w *world) fill(s *scope, values, release map[string]any, capabilities any)
 }
 
 // restore takes back the templates' writes, since the values belong to the caller.
-func (w *world) restore() {
+func (w *sharedState) restore() {
 	for i := len(w.undo) - 1; i >= 0; i-- {
 		if u := w.undo[i]; u.existed {
 			u.m[u.key] = u.old
@@ -103,7 +103,7 @@ const (
 	depths
 )
 
-// A location is a way into the world from a chart's dot. Dependencies are on
+// A location is a way into the shared state from a chart's dot. Dependencies are on
 // locations rather than on keys of the values, which is what keeps them right
 // when one template rewrites .Values for the others.
 type location struct {
@@ -155,7 +155,7 @@ func (l *location) within(outer *location) bool {
 
 func (l *location) isContext() bool { return l.holds != nil && l.name != "Subcharts" }
 
-func (w *world) resolve(l *location) {
+func (w *sharedState) resolve(l *location) {
 	if l.epoch == w.epoch {
 		return
 	}
@@ -176,7 +176,7 @@ func (w *world) resolve(l *location) {
 
 // fingerprint sums up what a template would see at a location now. Zero means
 // that it cannot be told.
-func (w *world) fingerprint(l *location, d depth) uint64 {
+func (w *sharedState) fingerprint(l *location, d depth) uint64 {
 	w.resolve(l)
 	if !l.known[d] {
 		l.known[d], l.hashes[d] = true, 1
@@ -193,8 +193,8 @@ type read struct {
 	hash  uint64
 }
 
-// seal notes what a run that changed nothing saw. Values is its chart's .Values.
-func (w *world) seal(r *Run, values *location) (ok bool) {
+// recordReads notes what a run that changed nothing saw. Values is its chart's .Values.
+func (w *sharedState) recordReads(r *Run, values *location) (ok bool) {
 	r.values = values
 	for i, read := range r.reads {
 		r.reads[i].hash = w.fingerprint(read.at, read.depth)
@@ -210,7 +210,7 @@ func (w *world) seal(r *Run, values *location) (ok bool) {
 
 // unchanged reports whether a run would see the same now. An edit leaves most
 // charts of an umbrella their very map of values, and nothing in that needs a look.
-func (w *world) unchanged(r *Run) bool {
+func (w *sharedState) unchanged(r *Run) bool {
 	reads := r.reads
 	if w.resolve(r.values); r.values.clean && r.values.since <= r.confirmed {
 		reads = r.beside

@@ -14,8 +14,8 @@ import (
 )
 
 // suspect starts the warning about a field of an object.
-func suspect(o *kube.Object, field model.Path, format string, args ...any) *probe.Sign {
-	return &probe.Sign{Problem: kube.Problem{Warning: true, Field: field, Value: probe.ValueAt(o.Tree, field), Message: fmt.Sprintf(format, args...)}}
+func suspect(o *kube.Object, field model.Path, format string, args ...any) *probe.ObjectProblem {
+	return &probe.ObjectProblem{Problem: kube.Problem{Warning: true, Field: field, Value: probe.ValueAt(o.Tree, field), Message: fmt.Sprintf(format, args...)}}
 }
 
 // textAt returns the string at some keys of a tree, or "".
@@ -36,12 +36,12 @@ func itemsAt(tree any, field model.Path) iter.Seq2[model.Path, any] {
 	}
 }
 
-// firstOf returns an Inspect that gives the first sign that one of several sees.
-func firstOf(inspectors ...func(*kube.Object, probe.Text) *probe.Sign) func(*kube.Object, probe.Text) *probe.Sign {
-	return func(o *kube.Object, t probe.Text) *probe.Sign {
+// firstOf returns an Inspect that gives the first problem that one of several sees.
+func firstOf(inspectors ...func(*kube.Object, probe.Text) *probe.ObjectProblem) func(*kube.Object, probe.Text) *probe.ObjectProblem {
+	return func(o *kube.Object, t probe.Text) *probe.ObjectProblem {
 		for _, inspect := range inspectors {
-			if s := inspect(o, t); s != nil {
-				return s
+			if pr := inspect(o, t); pr != nil {
+				return pr
 			}
 		}
 		return nil

@@ -13,8 +13,8 @@ import (
 	"helm-tweak/render/internal/kube"
 )
 
-// A Chart is a chart with what is worked out about it once, on first use.
-type Chart struct {
+// A ChartIndex is a chart with what is worked out about it once, on first use.
+type ChartIndex struct {
 	*render.Chart
 	// DefaultNodes lists the defaults at every level.
 	DefaultNodes func() []Node
@@ -25,9 +25,9 @@ type Chart struct {
 	definitions map[string]*kube.Definition // by API version and kind; nil if there is none
 }
 
-// NewChart does none of the work yet.
-func NewChart(chart *render.Chart) *Chart {
-	return &Chart{
+// NewChartIndex does none of the work yet.
+func NewChartIndex(chart *render.Chart) *ChartIndex {
+	return &ChartIndex{
 		Chart:        chart,
 		DefaultNodes: sync.OnceValue(func() []Node { return NodesOf(chart.Defaults()) }),
 		files:        sync.OnceValue(chart.Files),
@@ -39,7 +39,7 @@ func NewChart(chart *render.Chart) *Chart {
 
 // definition returns the definition of a custom resource from the given files
 // or, failing that, from the chart's crds folders.
-func (c *Chart) definition(o *kube.Object, given []render.File) *kube.Definition {
+func (c *ChartIndex) definition(o *kube.Object, given []render.File) *kube.Definition {
 	key := o.APIVersion + " " + o.Kind
 	d, ok := c.definitions[key]
 	if ok {
@@ -56,7 +56,7 @@ func (c *Chart) definition(o *kube.Object, given []render.File) *kube.Definition
 
 // AsksCluster reports whether a template picks an API version by the cluster's
 // list of APIs, which a render without a cluster only has a stand-in for.
-func (c *Chart) AsksCluster(template, apiVersion string) bool {
+func (c *ChartIndex) AsksCluster(template, apiVersion string) bool {
 	inHelper := false
 	for _, file := range c.files() {
 		asks, names := bytes.Contains(file.Data, []byte("APIVersions")), bytes.Contains(file.Data, []byte(apiVersion))
@@ -69,14 +69,14 @@ func (c *Chart) AsksCluster(template, apiVersion string) bool {
 }
 
 // MakesSecret reports whether a template has a Secret in it.
-func (c *Chart) MakesSecret(template string) bool {
+func (c *ChartIndex) MakesSecret(template string) bool {
 	return slices.ContainsFunc(c.files(), func(file render.File) bool {
 		return file.Name == template && bytes.Contains(file.Data, []byte("kind: Secret"))
 	})
 }
 
 // OnDisk returns the path of a chart file, or "" if it is inside an archive.
-func (c *Chart) OnDisk(name string) string {
+func (c *ChartIndex) OnDisk(name string) string {
 	_, inner, _ := strings.Cut(name, "/")
 	path := filepath.Join(c.Path(), filepath.FromSlash(inner))
 	if info, err := os.Stat(path); err != nil || info.IsDir() {
@@ -85,7 +85,7 @@ func (c *Chart) OnDisk(name string) string {
 	return path
 }
 
-func (c *Chart) text(name string) string {
+func (c *ChartIndex) text(name string) string {
 	for _, file := range c.files() {
 		if file.Name == name {
 			return string(file.Data)
@@ -95,16 +95,16 @@ func (c *Chart) text(name string) string {
 }
 
 // Line returns a line of a chart file, counted from 1.
-func (c *Chart) Line(name string, number int) string { return LineOf(c.text(name), number) }
+func (c *ChartIndex) Line(name string, number int) string { return LineOf(c.text(name), number) }
 
 // Find returns the number of the first line of a chart file that matches, or 0.
-func (c *Chart) Find(name string, matches func(line string) bool) int {
+func (c *ChartIndex) Find(name string, matches func(line string) bool) int {
 	return 1 + slices.IndexFunc(strings.Split(c.text(name), "\n"), matches)
 }
 
 // declaration returns the values.yaml that gives a key its default, and the
 // key's path in it.
-func (c *Chart) declaration(key model.Path) (*model.Document, model.Path) {
+func (c *ChartIndex) declaration(key model.Path) (*model.Document, model.Path) {
 	for _, file := range c.ValuesFiles() {
 		if !key.HasPrefix(file.Prefix) {
 			continue
@@ -122,7 +122,7 @@ func (c *Chart) declaration(key model.Path) (*model.Document, model.Path) {
 }
 
 // Spells reports whether the word occurs in a template or in a string among the defaults.
-func (c *Chart) Spells(word string) bool {
+func (c *ChartIndex) Spells(word string) bool {
 	found, ok := c.words[word]
 	if ok {
 		return found

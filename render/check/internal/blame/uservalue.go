@@ -11,29 +11,29 @@ import (
 )
 
 // changed reports whether the user gives a key another value than the chart does.
-func (q inquiry) changed(key model.Path) bool {
+func (q query) changed(key model.Path) bool {
 	value, set := model.Lookup(q.s.In.User, key)
-	layer, _ := q.lab.Setter(key)
-	return set && !model.Equal(value, q.lab.Default(key)) || layer.IsDefaults()
+	layer, _ := q.trials.Setter(key)
+	return set && !model.Equal(value, q.trials.Default(key)) || layer.IsDefaults()
 }
 
 // spells reports whether the user's own text at a key is all that a dangling
 // field holds. A selector does not count, as it may be for pods outside the release.
-func (q inquiry) spells(key model.Path) bool {
+func (q query) spells(key model.Path) bool {
 	text, isText := probe.ValueAt(q.s.In.User, key).(string)
 	return isText && q.s.Fault == kube.Dangling && !model.HoldsLabels(q.s.Field.Parent()) && q.s.Value == text && q.changed(key)
 }
 
-// fedByUser reports whether a changed value may be written into the symptom's
+// fedByUser reports whether a changed value may be written into the problem's
 // lines. Without a trace, any may.
-func (q inquiry) fedByUser() bool {
+func (q query) fedByUser() bool {
 	keys := q.tracedKeys()
-	return keys == nil && q.s.In != q.lab.Base || slices.ContainsFunc(keys, q.changed)
+	return keys == nil && q.s.In != q.trials.Base || slices.ContainsFunc(keys, q.changed)
 }
 
-// own keeps a cause only if it is a changed value in the symptom's own lines,
-// and widens it to the whole entry that the symptom is about.
-func (q inquiry) own(c Cause) Cause {
+// own keeps a cause only if it is a changed value in the problem's own lines,
+// and widens it to the whole entry that the problem is about.
+func (q query) own(c Cause) Cause {
 	keys := q.tracedKeys()
 	if c.Indirect || !q.changed(c.Key) || keys != nil && !slices.ContainsFunc(keys, c.Key.Overlaps) {
 		return Cause{}

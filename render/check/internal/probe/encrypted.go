@@ -8,13 +8,13 @@ import (
 	"helm-tweak/render/trial"
 )
 
-// Sealed reports whether SOPS has encrypted one of the layers.
-func (in *Inputs) Sealed() bool {
+// HasEncrypted reports whether SOPS has encrypted one of the layers.
+func (in *Inputs) HasEncrypted() bool {
 	return slices.ContainsFunc(in.Layers, func(l model.Layer) bool { return l.Encrypted })
 }
 
-// HoldsCipher reports whether a value is encrypted, or has an encrypted one in it.
-func HoldsCipher(value any) bool {
+// HoldsEncrypted reports whether a value is encrypted, or has an encrypted one in it.
+func HoldsEncrypted(value any) bool {
 	for _, inner := range model.Walk(value) {
 		if model.IsEncrypted(inner) {
 			return true
@@ -23,12 +23,14 @@ func HoldsCipher(value any) bool {
 	return model.IsEncrypted(value)
 }
 
-// IsCipher reports whether a value is an encrypted value. SOPS also makes an
+// IsEncrypted reports whether a value is an encrypted value. SOPS also makes an
 // encrypted item of each comment in a list, which is none.
-func IsCipher(value any) bool { return model.IsEncrypted(value) && cipherType(value) != "comment" }
+func IsEncrypted(value any) bool {
+	return model.IsEncrypted(value) && encryptedType(value) != "comment"
+}
 
-// cipherType returns the type that SOPS notes in clear at the end of a value.
-func cipherType(value any) string {
+// encryptedType returns the type that SOPS notes in clear at the end of a value.
+func encryptedType(value any) string {
 	text, _ := value.(string)
 	_, name, _ := strings.Cut(text, ",type:")
 	return strings.TrimSuffix(name, "]")
@@ -38,7 +40,7 @@ func cipherType(value any) string {
 // likely one takes the chart's defaults where it can, and the odd one never does.
 func (in *Inputs) StandIns() (likely, odd []model.Edit) {
 	for _, n := range in.Nodes() {
-		if n.IsUnit() && HoldsCipher(n.Value) {
+		if n.IsUnit() && HoldsEncrypted(n.Value) {
 			likely = append(likely, model.Set(n.Key, standIn(n.Value, in.Default(n.Key), false)))
 			odd = append(odd, model.Set(n.Key, standIn(n.Value, in.Default(n.Key), true)))
 		}
@@ -57,7 +59,7 @@ func standIn(value, fallback any, odd bool) any {
 	case []any:
 		items := []any{}
 		for _, item := range node {
-			if IsCipher(item) || !model.IsEncrypted(item) {
+			if IsEncrypted(item) || !model.IsEncrypted(item) {
 				items = append(items, standIn(item, ValueAt(fallback, model.Path{model.Index(len(items))}), odd))
 			}
 		}
@@ -67,7 +69,7 @@ func standIn(value, fallback any, odd bool) any {
 		return value
 	}
 	var guess any = "x2"
-	switch cipherType(value) {
+	switch encryptedType(value) {
 	case "bool":
 		return odd // so that a switch is seen both ways
 	case "int", "float":

@@ -60,7 +60,7 @@ func errTooLarge(name string) error {
 	return fmt.Errorf("%s is larger than %d MiB, the limit for a values file", name, MaxFileSize>>20)
 }
 
-// ParseDocument reads a values file as Helm 3 does; see Under. The name is for
+// ParseDocument reads a values file as Helm 3 does; see WithHelm. The name is for
 // messages, and makes an empty file JSON if it ends in .json. A fault in the
 // text is a *SyntaxError.
 func ParseDocument(name string, data []byte) (*Document, error) {

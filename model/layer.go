@@ -36,12 +36,7 @@ type Flag struct {
 	Edit *Edit
 }
 
-// NewFlag checks a flag, and reads the files that a FlagFile names with read.
-func NewFlag(kind FlagKind, arg string, read func(name string) ([]byte, error)) (*Flag, error) {
-	return NewFlagWithHelm(0, kind, arg, read)
-}
-
-// NewFlagUnder is NewFlag for a version of Helm.
+// NewFlagWithHelm checks a flag as a version of Helm reads it, and reads the files that a FlagFile names with read.
 func NewFlagWithHelm(v Helm, kind FlagKind, arg string, read func(name string) ([]byte, error)) (*Flag, error) {
 	f := &Flag{Kind: kind, Arg: arg, Helm: v}
 	if kind == FlagFile {

@@ -1,6 +1,7 @@
 package source_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -93,8 +94,8 @@ func TestReadersInACluster(t *testing.T) {
 		"apps/prod/db-values.yaml":     "a: 1\n",
 	}))
 	expectReaders(t, source.Open(".").Catalog(), map[string]string{
-		"apps/base/web.yaml": "prod/shop/web staging/shop/web", "apps/staging/web.yaml": "staging/shop/web", "clusters/staging/vars.yaml": "staging/shop/web",
-		"apps/prod/kustomization.yaml": "prod/shop/db prod/shop/web", "apps/prod/db.yaml": "prod/shop/db", "apps/prod/db-values.yaml": "prod/shop/db",
+		"apps/base/web.yaml": "prod/shop/db prod/shop/web staging/shop/web", "apps/staging/web.yaml": "staging/shop/web", "clusters/staging/vars.yaml": "staging/shop/web",
+		"apps/prod/kustomization.yaml": "prod/shop/db prod/shop/web", "apps/prod/db.yaml": "prod/shop/db prod/shop/web", "apps/prod/db-values.yaml": "prod/shop/db",
 		"chart/values.yaml": "prod/shop/web staging/shop/web", "chart/README.md": "",
 	})
 }
@@ -154,4 +155,65 @@ func TestLeavesFollowsLinks(t *testing.T) {
 			t.Errorf("%s: got %v", file, got)
 		}
 	}
+}
+
+// outcome spells all that a release gives Helm under some versions of the files.
+func outcome(r *source.Release, read source.ReadFunc) string {
+	r, err := r.Reread(read)
+	if err != nil {
+		return "gone"
+	}
+	v, err := r.Values(source.ChartFiles{Dir: r.Chart.Path})
+	values, _ := v.Layers.Merge()
+	return fmt.Sprint(r.Name, r.Namespace, r.Chart, r.KubeVersion, r.PostRender, values, err == nil)
+}
+
+func TestNoEditChangesAReleaseThatReadersLeavesOut(t *testing.T) {
+	repositories, _ := filepath.Glob("../../testdata/repos/*-*")
+	noticed := 0
+	for _, dir := range repositories {
+		t.Run(filepath.Base(dir), func(t *testing.T) {
+			dir, _ := filepath.Abs(dir)
+			t.Chdir(t.TempDir())
+			must(t, os.CopyFS(".", os.DirFS(dir)))
+			r := source.Open(".")
+			c, before := r.Catalog(), map[*source.Release]string{}
+			for _, release := range c.Releases {
+				before[release] = outcome(release, model.ReadFile)
+			}
+			names, _ := r.Manifests(".")
+			for _, name := range names {
+				readers := c.Readers(name)
+				for _, text := range editsOf(name) {
+					for _, release := range c.Releases {
+						if outcome(release, unsaved(files{name: text})) == before[release] {
+							continue
+						}
+						if noticed++; !slices.Contains(readers, release) {
+							t.Fatalf("%s changes with this %s:\n%s", release.FullID, name, text)
+						}
+					}
+				}
+			}
+		})
+	}
+	if noticed == 0 {
+		t.Error("no edit changed any release")
+	}
+}
+
+// editsOf returns a version of a file for each of its strings, with a letter added to that.
+func editsOf(name string) (texts []string) {
+	data, _ := os.ReadFile(name)
+	docs, _ := model.ParseDocuments(name, data)
+	for _, doc := range docs {
+		for key, v := range model.Walk(doc.Values()) {
+			if text, ok := v.(string); ok {
+				if next, err := doc.Apply(model.Set(key, text+"x")); err == nil {
+					texts = append(texts, string(next.Bytes()))
+				}
+			}
+		}
+	}
+	return texts
 }

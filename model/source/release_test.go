@@ -13,21 +13,21 @@ import (
 
 func TestEachControllerNamesItsReleaseAndChart(t *testing.T) {
 	const fluxSource = "source.toolkit.fluxcd.io/v1"
-	local, remote := source.Chart{Path: "chart"}, source.Chart{Repo: "https://charts.example.com", Name: "web", Version: "1.10"}
+	local, remote := source.ChartRef{Path: "chart"}, source.ChartRef{Repo: "https://charts.example.com", Name: "web", Version: "1.10"}
 	sources := object(fluxSource, "HelmRepository", "charts", "spec: {url: 'https://charts.example.com'}") +
 		object(fluxSource, "OCIRepository", "oci", "spec: {url: 'oci://example.com/web', ref: {tag: 1.2.3}}")
 	for name, c := range map[string]struct {
 		manifest, release string // namespace/name
-		chart             source.Chart
+		chart             source.ChartRef
 	}{
 		"Argo CD from git":          {argo + "      releaseName: front\n", "shop/front", local},
 		"Argo CD from a repository": {application + "  source: {repoURL: 'https://charts.example.com', chart: web, targetRevision: 1.10}\n", "shop/web", remote},
-		"Argo CD from a registry":   {application + "  source: {repoURL: example.com/charts, chart: web}\n", "shop/web", source.Chart{Name: "oci://example.com/charts/web"}},
+		"Argo CD from a registry":   {application + "  source: {repoURL: example.com/charts, chart: web}\n", "shop/web", source.ChartRef{Name: "oci://example.com/charts/web"}},
 		"Flux with a target":        {flux + "  targetNamespace: edge\n", "edge/edge-web", local},
 		"Flux from a repository":    {helmRelease + "  chart: {spec: {chart: web, version: 1.10, sourceRef: {kind: HelmRepository, name: charts}}}\n", "shop/web", remote},
-		"Flux from a registry":      {helmRelease + "  chartRef: {kind: OCIRepository, name: oci}\n", "shop/web", source.Chart{Name: "oci://example.com/web", Version: "1.2.3"}},
+		"Flux from a registry":      {helmRelease + "  chartRef: {kind: OCIRepository, name: oci}\n", "shop/web", source.ChartRef{Name: "oci://example.com/web", Version: "1.2.3"}},
 		"Flux without its source": {helmRelease + "  chartRef: {kind: OCIRepository, name: other}\n", "shop/web",
-			source.Chart{Unknown: "its chart comes from OCIRepository other, which is not in this repository"}},
+			source.ChartRef{Unknown: "its chart comes from OCIRepository other, which is not in this repository"}},
 		"Helm Operator": {operator + "  targetNamespace: edge\n", "edge/shop-edge-web", local},
 		"Kubeapps":      {kubeapps + "  {repoUrl: 'https://charts.example.com', chartName: web, version: 1.10}\n", "shop/shop-web", remote},
 		"k3s":           {k3s + "  {repo: 'https://charts.example.com', chart: web, version: 1.10, targetNamespace: edge}\n", "edge/web", remote},

@@ -1,4 +1,4 @@
-package source
+package source_test
 
 import (
 	"maps"
@@ -7,6 +7,8 @@ import (
 	"slices"
 	"testing"
 	"testing/fstest"
+
+	"helm-tweak/model/source"
 )
 
 func TestAReleaseKnowsItsNamespaceAndTheRepositorysCRDs(t *testing.T) {
@@ -22,7 +24,7 @@ func TestAReleaseKnowsItsNamespaceAndTheRepositorysCRDs(t *testing.T) {
 		t.Fatal(err)
 	}
 	got := map[string]string{}
-	for _, r := range Open(dir).Catalog().Releases {
+	for _, r := range source.Open(dir).Catalog().Releases {
 		labels, _, _ := r.NamespaceLabels()
 		got[r.Namespace] = labels["level"]
 		if files := r.CRDFiles(); !slices.Equal(files, []string{filepath.Join(dir, "crds", "widget.yaml")}) {

@@ -106,7 +106,7 @@ func chartOf(t testing.TB, files map[string]string) string {
 
 func flag(t testing.TB, kind model.FlagKind, arg string) model.Layer {
 	t.Helper()
-	f, err := model.NewFlag(kind, arg, nil)
+	f, err := model.NewFlagWithHelm(0, kind, arg, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -55,7 +55,7 @@ func (o *Opener) Changed(args []string, ref string) (*Changes, error) {
 	}
 	c := &Changes{charts: o.Charts.at(rev, existed), before: files.Open(rev.Reader(existed))}
 	repository := o.repository(path)
-	then := repository.At(c.before.Read, existed)
+	then := repository.AtRevision(c.before.Read, existed)
 	then.Programs = source.Programs{Render: o.programs(c.charts).Render} // helmfile would read today's files
 	now, old := &search{Opener: o, whole: true}, &search{Opener: o, whole: true}
 	now.open = func(path string) (*source.Repository, source.ReadFunc, error) {

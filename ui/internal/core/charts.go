@@ -38,7 +38,7 @@ type Charts struct {
 }
 
 type chartKey struct {
-	source.Chart
+	source.ChartRef
 	helm  model.Helm
 	guess bool
 }
@@ -58,15 +58,15 @@ func (c *Charts) at(rev *workspace.Revision, changes map[string]bool) *Charts {
 }
 
 // named returns the chart that a command line names.
-func (c *Charts) named(name string) source.Chart {
+func (c *Charts) named(name string) source.ChartRef {
 	if ref := (remote.Ref{Name: name, Repo: c.Repo, Version: c.Version}); remote.Is(ref) {
-		return source.Chart{Name: ref.Name, Repo: ref.Repo, Version: ref.Version}
+		return source.ChartRef{Name: ref.Name, Repo: ref.Repo, Version: ref.Version}
 	}
-	return source.Chart{Path: name}
+	return source.ChartRef{Path: name}
 }
 
 // of returns the chart to use for the one that a manifest names.
-func (c *Charts) of(chart source.Chart) source.Chart {
+func (c *Charts) of(chart source.ChartRef) source.ChartRef {
 	switch {
 	case c.Override != "":
 		return c.named(c.Override)
@@ -88,7 +88,7 @@ func isMissing(err error) bool {
 
 // load returns a chart as it was when it was first asked for. With afresh, one
 // on disk is read again.
-func (c *Charts) load(ctx context.Context, chart source.Chart, config check.Config, afresh bool) (*render.Chart, error) {
+func (c *Charts) load(ctx context.Context, chart source.ChartRef, config check.Config, afresh bool) (*render.Chart, error) {
 	key := chartKey{chart, config.Helm.Version, config.Helm.Guess}
 	ctx = context.WithoutCancel(ctx) // the answer is kept for others
 	if afresh && chart.Path != "" {
@@ -114,7 +114,7 @@ func (c *Charts) load(ctx context.Context, chart source.Chart, config check.Conf
 	return load.(func() (*render.Chart, error))()
 }
 
-func (c *Charts) read(ctx context.Context, chart source.Chart, o render.LoadOptions) (*render.Chart, error) {
+func (c *Charts) read(ctx context.Context, chart source.ChartRef, o render.LoadOptions) (*render.Chart, error) {
 	path, err := c.locate(ctx, chart)
 	if err != nil {
 		return nil, missingChart{err}
@@ -140,7 +140,7 @@ func lacksDependencies(err error) bool {
 	return ok && len(fault.Missing) > 0
 }
 
-func (c *Charts) locate(ctx context.Context, chart source.Chart) (string, error) {
+func (c *Charts) locate(ctx context.Context, chart source.ChartRef) (string, error) {
 	ref := remote.Ref{Name: chart.Name, Repo: chart.Repo, Version: chart.Version}
 	switch {
 	case chart.Path != "":

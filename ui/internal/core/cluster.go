@@ -105,7 +105,7 @@ var chartWords = map[string][]string{
 // mayDefine reports whether a chart is worth loading for a group's definitions.
 // One in the checkout is searched. Of any other only the name is known before it
 // is fetched, which must then be a part of the group's, or speak of CRDs.
-func (s *surroundings) mayDefine(chart source.Chart, group string) bool {
+func (s *surroundings) mayDefine(chart source.ChartRef, group string) bool {
 	if chart.Path != "" {
 		read, _ := s.opener.chartTexts.LoadOrStore(chart.Path, sync.OnceValue(func() []byte { return definingTexts(chart.Path) }))
 		if bytes.Contains(read.(func() []byte)(), []byte(group)) {

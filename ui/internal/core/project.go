@@ -267,7 +267,7 @@ func (o *Opener) loadRelease(ctx context.Context, from opening) (*workspace.Snap
 	stronger := config.Helm
 	config.Helm = stronger.Over(r.Helm())
 	(&surroundings{o, r}).addTo(&config)
-	load := func(named source.Chart, afresh bool) (*render.Chart, error) {
+	load := func(named source.ChartRef, afresh bool) (*render.Chart, error) {
 		chart, err := from.charts.load(ctx, o.Charts.of(named), config, afresh)
 		switch {
 		case !isMissing(err) || o.Charts.Override != "":

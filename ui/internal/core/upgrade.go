@@ -80,20 +80,20 @@ func beside(chart *render.Chart) map[string]string {
 // target loads a chart by its folder, archive or address, or by a version of the release's own.
 func (u *Upgrader) target(ctx context.Context, s *workspace.Snapshot, name string) (*render.Chart, error) {
 	o := u.opener
-	chart := source.Chart{Path: name}
+	chart := source.ChartRef{Path: name}
 	switch _, missing := os.Stat(name); {
 	case missing == nil:
 	case strings.TrimPrefix(name, "v") == strings.TrimPrefix(s.Chart.Version(), "v"):
 		return s.Chart, nil
 	case remote.Is(remote.Ref{Name: name}):
-		chart = source.Chart{Name: name}
+		chart = source.ChartRef{Name: name}
 	case !strings.Contains(name, "/") && !strings.HasSuffix(name, ".tgz"):
 		ref, err := u.published(s)
-		chart = source.Chart{Name: ref.Name, Repo: ref.Repo, Version: name}
+		chart = source.ChartRef{Name: ref.Name, Repo: ref.Repo, Version: name}
 		if err != nil {
-			chart = source.Chart{Path: beside(s.Chart)[name]}
+			chart = source.ChartRef{Path: beside(s.Chart)[name]}
 		}
-		if chart == (source.Chart{}) {
+		if chart == (source.ChartRef{}) {
 			return nil, fmt.Errorf("there is no chart at %s, and it cannot be a version: %w, and none beside it has that version", name, err)
 		}
 	}

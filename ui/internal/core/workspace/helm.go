@@ -27,7 +27,7 @@ func readByHelm(r Release, stronger model.HelmChoice) (Release, error) {
 
 func readBy(r Release, v model.Helm) (_ Release, err error) {
 	r.Chart, err = r.Chart.WithHelm(v)
-	if err == nil && (r.Declared == nil || r.Declared.Tool.PassesFiles()) {
+	if err == nil && (r.Declared == nil || r.Declared.PassesFiles()) {
 		r.Layers, err = r.Layers.WithHelm(v)
 	}
 	return r, err

@@ -15,7 +15,7 @@ import (
 type Manifest struct {
 	Declared *source.Release
 	// Chart loads the chart that a version of the manifest names.
-	Chart func(chart source.Chart, afresh bool) (*render.Chart, error)
+	Chart func(chart source.ChartRef, afresh bool) (*render.Chart, error)
 	// Options hold the command line's, which win over the manifest's.
 	Options render.Options
 	// Namespace is for a manifest that names none.

@@ -6,7 +6,6 @@ import (
 	"sync/atomic"
 
 	"helm-tweak/model"
-	"helm-tweak/model/source"
 	"helm-tweak/render"
 	"helm-tweak/render/check"
 	"helm-tweak/render/secret"
@@ -70,7 +69,7 @@ func (r recipe) derive(f *files.State) (*Snapshot, error) {
 	}
 	for _, key := range r.assumed {
 		if l := s.standIn(); l != nil {
-			l.Document, err = l.Document.Apply(model.Set(key, source.Token(*l)))
+			l.Document, err = l.Document.Apply(model.Set(key, l.Token))
 		}
 		if err != nil {
 			return nil, err

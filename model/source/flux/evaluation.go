@@ -1,0 +1,395 @@
+package flux
+
+import (
+	"cmp"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"helm-tweak/model/source/internal/manifest"
+	"helm-tweak/model/source/internal/parallel"
+	"helm-tweak/model/source/internal/release"
+	"helm-tweak/model/source/kustomize"
+	"helm-tweak/model/source/tree"
+)
+
+// A start is what an evaluation is first given: a folder to build, or files that
+// hold Flux Kustomizations.
+type start struct {
+	dir   string
+	files []string
+}
+
+// An evaluation is all the objects that follow from a start, and their releases. It is their release.Scope.
+type evaluation struct {
+	found release.Result
+	view  release.View
+	name  string
+	dir   string // where its start lies
+	// isCluster says that Flux applies it, so that nothing else supplies its data.
+	isCluster bool
+	// source is the reference to this repository, and url its address.
+	source, url string
+	bootstrap   string // the folder that holds the Kustomization which applies it
+
+	byKind  map[string][]appliedObject
+	byName  map[[2]string][]appliedObject // by kind and name
+	pending []kustomization
+	uses    map[string]int
+	applied map[string]bool
+	// used holds the files that builds have taken in, and folders the absolute paths that Flux builds.
+	used    map[string]bool
+	folders map[string]bool
+	// dataFiles holds the files of generators, and whether their key could name a variable.
+	dataFiles map[string]bool
+	// copies says that a build may copy a field of one object to another.
+	copies bool
+}
+
+// An appliedObject is an object of a cluster, which is parsed when it is needed.
+type appliedObject struct {
+	group, name, namespace string
+	object                 func() (manifest.Node, error)
+	by                     *kustomization // nil at the start
+}
+
+// A kustomization is a Flux Kustomization, and the one that applies it.
+type kustomization struct {
+	object manifest.Node
+	by     *kustomization
+	ahead  bool // its build has been looked at ahead of its turn
+}
+
+func (k *kustomization) spec() manifest.Node {
+	if k == nil {
+		return manifest.Node{}
+	}
+	return k.object.At("spec")
+}
+
+type memoKey struct{}
+
+func evaluate(r *release.Repository, s start, read tree.ReadFunc) *evaluation {
+	memo := tree.Cached(r.Cache, memoKey{}, func() *tree.Memo[*evaluation] { return &tree.Memo[*evaluation]{} })
+	return memo.Get(s.dir+"\x00"+strings.Join(s.files, "\x00"), read, func(read tree.ReadFunc) *evaluation {
+		e := &evaluation{byKind: map[string][]appliedObject{}, uses: map[string]int{}, applied: map[string]bool{}, used: map[string]bool{}, folders: map[string]bool{}, dataFiles: map[string]bool{}, byName: map[[2]string][]appliedObject{}}
+		e.view = r.View(read, "")
+		e.view.Scope = e
+		e.begin(s)
+		for len(e.pending) > 0 {
+			e.buildAhead()
+			// One whose variables have not turned up yet waits for the others.
+			i := max(slices.IndexFunc(e.pending, func(k kustomization) bool {
+				vars := e.variablesOf(k.object)
+				return vars == nil || !vars.open
+			}), 0)
+			k := e.pending[i]
+			copy(e.pending[1:], e.pending[:i])
+			e.pending = e.pending[1:]
+			e.apply(&k)
+		}
+		e.collect(s)
+		return e
+	})
+}
+
+// buildAhead builds on every core what the pending Kustomizations will likely ask for.
+func (e *evaluation) buildAhead() {
+	const worthwhile = 8
+	first := len(e.pending)
+	for first > 0 && !e.pending[first-1].ahead {
+		first--
+		e.pending[first].ahead = true
+	}
+	fresh := e.pending[first:]
+	if len(fresh) < worthwhile || len(e.applied)+len(fresh) > release.MaxGenerated {
+		return
+	}
+	parallel.For(len(fresh), func(i int) {
+		spec := fresh[i].object.At("spec")
+		name := path.Clean("./" + spec.At("path").Text())
+		if dir := e.view.Tree.Name(filepath.Join(e.view.Tree.Root, name)); filepath.IsLocal(name) && name != "." && e.view.Tree.IsFolder(dir) && !e.view.Tree.LeadsOut(dir) {
+			kustomize.Run(e.view.Repo, dir, spec, e.view.Read)
+		}
+	})
+}
+
+func (e *evaluation) begin(s start) {
+	dir := s.dir
+	if s.files == nil {
+		b := kustomize.Run(e.view.Repo, dir, manifest.Node{}, e.view.Read)
+		e.addBuild(b, dir, nil, nil)
+		e.found.Releases = append(e.found.Releases, b.HelmChartReleases(e.view)...)
+		if !b.Summary.Declares && len(b.Summary.Charts) == 0 { // its faults are no release's
+			e.found.Skips = nil
+		}
+	}
+	for _, file := range s.files {
+		dir = filepath.Dir(file)
+		for _, object := range e.view.ObjectsIn(file) {
+			if !e.view.Repo.Tools.Declares(object) {
+				e.addUnbuilt(object, nil)
+			}
+		}
+	}
+	e.isCluster = len(e.pending) > 0
+	if filepath.Base(dir) == "flux-system" {
+		dir = filepath.Dir(dir)
+	}
+	e.dir = dir
+	// A folder that is named after its only Kustomization is an app's, not a cluster's.
+	if name := filepath.Base(e.view.Tree.Absolute(dir)); e.isCluster && e.view.Tree.FromRoot(dir) != "." && !e.isApp(name, dir) {
+		e.name = name
+	}
+}
+
+func (e *evaluation) isApp(name, dir string) bool {
+	k := e.pending[0]
+	built := filepath.Join(e.view.Tree.Root, k.object.At("spec", "path").Text())
+	return len(e.pending) == 1 && k.object.Name() == name && e.view.Tree.Holds(dir, built) && !e.view.Tree.Holds(built, dir)
+}
+
+// Find returns the cluster's object of a kind and name, one in the namespace before one in none.
+func (e *evaluation) Find(group, kind, namespace, name string) (found manifest.Node, ok bool) {
+	for _, m := range e.byName[[2]string{kind, name}] {
+		if m.group != group || m.namespace != namespace && m.namespace != "" && namespace != "" {
+			continue
+		}
+		if object, err := m.object(); err == nil && (!ok || m.namespace == namespace) {
+			found, ok = object, true
+		}
+	}
+	return found, ok
+}
+
+// IsComplete is false for a cluster's sources, which are often installed by hand. Its data is its own.
+func (e *evaluation) IsComplete(group string) bool { return e.isCluster && group != sourceGroup }
+
+func (e *evaluation) ClusterFolder() string {
+	if !e.isCluster {
+		return ""
+	}
+	return e.dir
+}
+
+// ReachesAll is false only for a generator's values file. Any manifest can make its build fail.
+func (e *evaluation) ReachesAll(file string) bool {
+	mayBeVariable, isData := e.dataFiles[file]
+	return !isData || mayBeVariable || e.copies || e.used[file]
+}
+
+func (e *evaluation) apply(k *kustomization) {
+	dir, skip := e.locate(k.object)
+	for above := k.by; above != nil; above = above.by {
+		// Bootstrap leaves a Kustomization that applies itself, which is no loop.
+		if above.object.ID() == k.object.ID() && above != k.by {
+			e.found.Skips = append(e.found.Skips, release.AsBroken(release.SkipAt(k.object.At("kind").Original(), "the Kustomizations form a loop: %s is applied by %s, which it leads to", k.object.Name(), k.by.object.Name())))
+		}
+	}
+	if id := k.object.ID() + "\x00" + dir; e.applied[id] {
+		return
+	} else if len(e.applied) >= release.MaxGenerated {
+		skip = new(release.AsBroken(release.SkipAt(k.object, "the cluster has more than %d Kustomizations, which is the limit", release.MaxGenerated)))
+		e.pending = nil
+	}
+	e.applied[k.object.ID()+"\x00"+dir] = true
+	if skip != nil {
+		e.found.Skips = append(e.found.Skips, skip.About(k.object))
+		return
+	}
+	b := kustomize.Run(e.view.Repo, dir, k.object.At("spec"), e.view.Read)
+	for _, folder := range b.Summary.Folders {
+		e.folders[e.view.Tree.Absolute(folder)] = true
+	}
+	if k.by == nil && slices.Contains(b.Summary.Used, k.object.File()) {
+		e.bootstrap = dir
+		// The build has the start's objects again, as they are applied.
+		e.pending = slices.DeleteFunc(e.pending, func(other kustomization) bool {
+			return other.by == nil && slices.Contains(b.Summary.Used, other.object.File()) && b.Summary.Failure == nil
+		})
+	}
+	for _, chart := range b.Summary.Charts {
+		e.found.Skips = append(e.found.Skips, release.AsBroken(release.SkipAt(chart.Item, "Flux builds this kustomization, and does not enable helmCharts")).Reading(func(set *release.FileSet) { kustomize.AddHelmChartInputs(set, chart) }))
+	}
+	e.addBuild(b, dir, k, e.variablesOf(k.object))
+}
+
+// locate returns the folder that a Kustomization builds.
+func (e *evaluation) locate(k manifest.Node) (string, *release.Skip) {
+	ref, written := k.At("spec", "sourceRef"), k.At("spec", "path").Text()
+	source, _ := e.Find(sourceGroup, ref.Kind(), cmp.Or(ref.At("namespace").Text(), k.Namespace()), ref.At("name").Text())
+	id, url, name := ref.Kind()+"/"+ref.At("name").Text(), source.At("spec", "url").Text(), path.Clean("./"+written)
+	if ref.Kind() == "ExternalArtifact" {
+		id, name = e.copied(ref.At("name").Text(), name)
+		name = cmp.Or(name, written)
+	}
+	isGit := strings.HasPrefix(id, "GitRepository/")
+	if !filepath.IsLocal(name) {
+		return "", new(release.AsBroken(release.SkipAt(k.At("spec", "path"), "the path %s of %s lies outside the repository", written, k.Name())))
+	}
+	// An artifact may be made from a folder of the repository, so its paths start there.
+	dir, top := e.view.Tree.Name(filepath.Join(e.view.Tree.Root, name)), k.At("kind").Original().Doc.Name()
+	for up := filepath.Dir(top); e.view.Tree.Holds(e.view.Tree.Root, up) && name != "."; up = filepath.Join(up, "..") {
+		if there := filepath.Join(up, name); e.view.Tree.IsFolder(there) && (!e.view.Tree.IsCheckout() || !e.view.Tree.IsFolder(dir)) {
+			dir = there
+			break
+		}
+	}
+	found := e.view.Tree.IsFolder(dir)
+	switch {
+	case isGit && e.view.Repo.IsForeign(url, e.url), !isGit && (id != e.source && e.source != "" || name == "."), !found && id != e.source:
+		return "", new(release.SkipAt(ref, "%s applies %s of %s, which is not in this repository", k.Name(), cmp.Or(written, "all"), strings.Replace(cmp.Or(id, "ExternalArtifact/"+ref.At("name").Text()), "/", " ", 1)))
+	case !found:
+		return "", new(release.AsBroken(release.SkipAt(k.At("spec", "path"), "the path %s of %s does not exist", written, k.Name())))
+	case e.view.Tree.LeadsOut(dir):
+		return "", new(release.AsBroken(release.SkipAt(k.At("spec", "path"), "the path %s of %s lies outside the repository", written, k.Name())))
+	case e.source == "":
+		e.source, e.url = id, url
+	}
+	return dir, nil
+}
+
+// copied follows a path in an ArtifactGenerator's artifact back to its source.
+func (e *evaluation) copied(artifact, name string) (source, from string) {
+	longest := -1
+	for _, m := range e.byKind["ArtifactGenerator"] {
+		generator, _ := m.object() // one that does not parse has no artifacts
+		for _, a := range generator.At("spec", "artifacts").Items() {
+			for _, rule := range a.At("copy").Items() {
+				alias, folder, _ := strings.Cut(strings.TrimSuffix(rule.At("from").Text(), "**"), "/")
+				to := strings.TrimPrefix(path.Clean(rule.At("to").Text())+"/", "@artifact/")
+				rest, inside := strings.CutPrefix(name+"/", to)
+				for _, s := range generator.At("spec", "sources").Items() {
+					if a.At("name").Text() == artifact && inside && len(to) > longest && "@"+s.At("alias").Text() == alias {
+						longest, source, from = len(to), s.Kind()+"/"+s.At("name").Text(), path.Join(".", folder, rest)
+					}
+				}
+			}
+		}
+	}
+	return source, from
+}
+
+// addBuild adds the objects of a build, which k asked for unless it is the start.
+func (e *evaluation) addBuild(b *kustomize.Build, dir string, k *kustomization, vars *variables) {
+	for _, file := range b.Summary.Used {
+		e.used[file] = true
+	}
+	e.found.Skips = append(e.found.Skips, b.Summary.Skips...)
+	if b.Summary.Failure != nil {
+		e.found.Skips = append(e.found.Skips, b.Summary.Failure.Reading(func(set *release.FileSet) { kustomize.AddInputs(set, dir, k.spec()) }))
+	}
+	flux := k.spec()
+	e.copies = e.copies || b.Summary.CopiesFields
+	for _, g := range b.Summary.Generators {
+		if g.File != "" {
+			e.dataFiles[g.File] = e.dataFiles[g.File] || !strings.Contains(g.Key, ".")
+		}
+	}
+	for _, o := range b.Objects {
+		vars.count(o)
+		m := appliedObject{o.Group, o.Name, o.Namespace, sync.OnceValues(func() (manifest.Node, error) { return b.Parse(o, flux, vars.fill) }), k}
+		isKustomization := o.Group == kustomizeGroup && o.Kind == "Kustomization"
+		if isKustomization || strings.Contains(o.Name+o.Namespace, "${") {
+			if object, ok := e.open(m); ok {
+				m.name, m.namespace = object.Name(), object.Namespace()
+				if isKustomization {
+					e.pending = append(e.pending, kustomization{object: object, by: k})
+				}
+			}
+		}
+		e.register(o.Kind, m)
+		if o.Group == operatorGroup && o.Kind == "ResourceSet" {
+			e.addResourceSet(m)
+		}
+	}
+}
+
+func (e *evaluation) register(kind string, m appliedObject) {
+	key := [2]string{kind, m.name}
+	e.byKind[kind], e.byName[key] = append(e.byKind[kind], m), append(e.byName[key], m)
+}
+
+// addResourceSet adds the objects of a ResourceSet.
+func (e *evaluation) addResourceSet(set appliedObject) {
+	object, ok := e.open(set)
+	if !ok {
+		return
+	}
+	objects, skip := resourcesOf(object)
+	if skip != nil {
+		e.found.Skips = append(e.found.Skips, skip.About(object))
+	}
+	for _, each := range objects {
+		e.addUnbuilt(each, set.by)
+	}
+}
+
+// addUnbuilt adds an object that no build has made.
+func (e *evaluation) addUnbuilt(object manifest.Node, by *kustomization) {
+	if object.Is(kustomizeGroup, "Kustomization") {
+		e.pending = append(e.pending, kustomization{object: object, by: by})
+		return
+	}
+	group, _, _ := strings.Cut(object.At("apiVersion").Text(), "/")
+	e.register(object.Kind(), appliedObject{group, object.Name(), object.Namespace(), func() (manifest.Node, error) { return object, nil }, by})
+}
+
+func (e *evaluation) open(m appliedObject) (manifest.Node, bool) {
+	object, err := m.object()
+	if err != nil {
+		e.found.Skips = append(e.found.Skips, release.AsBroken(release.SkipAt(object.Original().At("kind"), "%s cannot be read: %v", m.name, err)).Reading(func(set *release.FileSet) {
+			for _, p := range object.Origin.Parts {
+				set.AddManifest(p.File)
+			}
+		}))
+	}
+	return object, err == nil
+}
+
+// collect reads the releases, now that all they could refer to is there.
+func (e *evaluation) collect(s start) {
+	seen := map[string]bool{}
+	for _, kind := range e.view.Repo.Tools.Declaring {
+		members := e.byKind[kind]
+		parallel.For(len(members), func(i int) { _, _ = members[i].object() }) // open reports
+		for _, m := range members {
+			object, ok := e.open(m)
+			if !ok {
+				continue
+			}
+			own := e.view.Evaluate(object)
+			e.found.Skips = append(e.found.Skips, own.Skips...)
+			for _, r := range own.Releases {
+				r := *r
+				if r.Tool == Tool || r.Environment == "" {
+					r.Environment = e.name
+				}
+				for k := m.by; k != nil; k = k.by {
+					r.Decl.Via = append(r.Decl.Via, k.object.At("kind").Original().Doc.Name())
+				}
+				if object.Origin != nil {
+					for _, h := range object.Origin.PatchLists {
+						r.Decl.Via = append(r.Decl.Via, h.List().Doc.Name())
+					}
+				}
+				// Two Kustomizations may apply one object, and the cluster then has it once.
+				if id := r.Kind + r.ID + r.File + r.Decl.Variant; !seen[id] {
+					seen[id], e.found.Releases = true, append(e.found.Releases, &r)
+				}
+			}
+		}
+	}
+	for _, r := range e.found.Releases {
+		r.Decl.Reevaluate, r.Decl.WholeScope = reevaluator(e.view.Repo, s), true
+	}
+}
+
+func reevaluator(r *release.Repository, s start) func(tree.ReadFunc) ([]*release.Release, error) {
+	return func(read tree.ReadFunc) ([]*release.Release, error) {
+		e := evaluate(r, s, read)
+		return e.found.Releases, e.found.Failure()
+	}
+}

@@ -1,0 +1,289 @@
+package helmfile
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"helm-tweak/model"
+	"helm-tweak/model/source/internal/gotemplate"
+	"helm-tweak/model/source/internal/manifest"
+	"helm-tweak/model/source/internal/release"
+)
+
+// A stateRelease is an item of a state's releases.
+type stateRelease struct {
+	state *state
+	entry manifest.Node
+	data  model.Values                 // what its templates see
+	texts map[string]string            // its templated strings, filled in, by their place
+	from  []func(string) manifest.Node // its own fields, then those of its templates, the strongest first
+}
+
+func (h *stateRelease) inherit(from manifest.Node, depth int) {
+	for _, item := range slices.Backward(from.At("inherit").Items()) {
+		h.take(item.At("template").Text(), item.At("except").Texts(), depth)
+	}
+}
+
+// take inherits from one template.
+func (h *stateRelease) take(name string, except []string, depth int) {
+	for _, part := range h.state.parts {
+		template := part.At("templates", name)
+		if !template.IsSet() || depth > release.MaxNesting {
+			continue
+		}
+		h.from = append(h.from, func(field string) manifest.Node {
+			if slices.Contains(except, field) {
+				return manifest.Node{}
+			}
+			return template.At(field)
+		})
+		h.inherit(template, depth+1)
+	}
+}
+
+// inheritDefaults adds the state's defaultInherit, but for the templates that the release names itself.
+func (h *stateRelease) inheritDefaults() {
+	var names []string
+	for _, part := range h.state.parts {
+		if own := part.At("defaultInherit"); own.IsSet() {
+			names = append(own.Texts(), own.Text())
+		}
+	}
+	for _, name := range slices.Backward(names) {
+		if name != "" && !slices.ContainsFunc(h.entry.At("inherit").Items(), func(item manifest.Node) bool { return item.At("template").Text() == name }) {
+			h.take(name, nil, 0)
+		}
+	}
+}
+
+func (h *stateRelease) field(name string) manifest.Node {
+	for _, from := range h.from {
+		if from(name).IsSet() {
+			return from(name)
+		}
+	}
+	return h.entry.At(name)
+}
+
+// list returns a list field, after what the release's templates have there.
+func (h *stateRelease) list(name string) (items []manifest.Node) {
+	for _, from := range slices.Backward(h.from) {
+		items = append(items, from(name).Items()...)
+	}
+	return items
+}
+
+// text returns a string that read has filled in.
+func (h *stateRelease) text(n manifest.Node) string { return cmp.Or(h.texts[n.Key()], n.Text()) }
+
+// read returns nil for a release that is not installed.
+func (h *stateRelease) read() (*release.Release, error) {
+	h.from, h.texts = []func(string) manifest.Node{func(field string) manifest.Node { return h.entry.At(field) }}, map[string]string{}
+	if h.state.embedded == nil { // helmfile has done that in what it prints
+		h.inherit(h.entry, 0)
+		h.inheritDefaults()
+	}
+	own := model.Values{"Labels": model.Merge(nil, h.field("labels").Values())}
+	h.data = model.Values{"Release": own, "Values": h.state.values, "StateValues": h.state.values, "Environment": model.Values{"Name": h.state.environment, "Values": h.state.values}}
+	fill := func(n manifest.Node) (err error) {
+		h.texts[n.Key()], err = h.state.templates.Fill(n.Text(), h.data)
+		return err
+	}
+	var err error
+	for range 2 { // each may use the others
+		err = nil
+		for _, name := range []string{"Name", "Namespace", "Chart", "Version"} {
+			err = cmp.Or(err, fill(h.field(strings.ToLower(name))))
+			own[name] = h.text(h.field(strings.ToLower(name)))
+		}
+	}
+	for _, item := range slices.Concat(h.list("valuesTemplate"), h.list("values"), h.list("secrets"), []manifest.Node{h.field("installedTemplate")}) {
+		err = cmp.Or(err, fill(item))
+	}
+	for _, item := range h.list("setTemplate") {
+		err = cmp.Or(err, fill(item.At("name")), fill(item.At("value")))
+	}
+	filled := map[string]manifest.Node{}
+	for _, item := range h.list("valuesTemplate") {
+		if item.Values() != nil && err == nil {
+			var tree any
+			tree, err = gotemplate.FillTree(item.Value(), func(text string) (string, error) { return h.state.templates.Fill(text, h.data) })
+			filled[item.Key()], _ = manifest.FromValues(tree, &manifest.Origin{Parts: []manifest.Part{manifest.PartAt(item.Written(), "valuesTemplate")}})
+		}
+	}
+	condition := h.field("condition").Text()
+	if err != nil || h.field("installed").Value() == false || h.text(h.field("installedTemplate")) == "false" ||
+		condition != "" && manifest.ValueAt(h.state.values, model.Keys(strings.Split(condition, ".")...)) != true {
+		return nil, err
+	}
+	r := h.state.view.NewEntryRelease(h.entry, Tool, h.text(h.field("name")), h.text(h.field("namespace")))
+	r.Chart, r.Decl.Layers = h.chart(), func(b *release.Builder) { h.build(b, filled) }
+	r.KubeVersion, r.APIVersions = h.field("kubeVersion").Text(), h.field("apiVersions").Texts()
+	r.SkipSchemaValidation = h.field("skipSchemaValidation").IsTrue()
+	for _, part := range h.state.parts {
+		r.KubeVersion, r.APIVersions = cmp.Or(r.KubeVersion, part.At("kubeVersion").Text()), append(r.APIVersions, part.At("apiVersions").Texts()...)
+	}
+	return r, nil
+}
+
+func (h *stateRelease) chart() release.ChartRef {
+	name, version := h.text(h.field("chart")), h.text(h.field("version"))
+	alias, rest, _ := strings.Cut(name, "/")
+	for _, part := range h.state.parts {
+		for _, repository := range part.At("repositories").Items() {
+			if url := repository.At("url").Text(); repository.At("name").Text() == alias && rest != "" {
+				if repository.At("oci").IsTrue() {
+					url = "oci://" + strings.TrimPrefix(url, "oci://")
+				}
+				return release.RepositoryChart(url, rest, version)
+			}
+		}
+	}
+	if strings.HasPrefix(name, ".") || h.state.view.Tree.Exists(h.state.view.Tree.Beside(h.state.view.File, name)) {
+		return h.state.view.ChartBeside(name)
+	}
+	return release.ChartRef{Name: name, Version: version}
+}
+
+func (h *stateRelease) build(b *release.Builder, filled map[string]manifest.Node) {
+	handler := h.field("missingFileHandler").Text()
+	for _, part := range h.state.parts {
+		handler = cmp.Or(handler, part.At("missingFileHandler").Text())
+	}
+	items, secrets := slices.Concat(h.list("valuesTemplate"), h.list("values")), h.list("secrets")
+	embedded := h.state.embedded[h.entry.Path.String()]
+	if h.state.embedded != nil { // helmfile has put valuesTemplate into values
+		items = h.list("values")
+	}
+	optional := handler != "" && handler != "Error"
+	for i, item := range slices.Concat(items, secrets) {
+		name := h.text(item)
+		matches := b.Matches(release.Location{Name: b.View.Tree.Beside(h.state.view.File, name)})
+		if name != "" && optional && (len(matches) == 0 || !b.View.Tree.Exists(matches[0].Name)) && h.state.embedded != nil {
+			continue // and it printed nothing for this one
+		}
+		var printed manifest.Node
+		if len(embedded) > 0 {
+			printed, embedded = embedded[0], embedded[1:]
+		}
+		before := len(b.Values.Layers)
+		switch isPlain := i < len(items) && !strings.HasSuffix(name, templateSuffix); {
+		case filled[item.Key()].Doc != nil:
+			b.AddInline(filled[item.Key()], false)
+		case item.Values() != nil:
+			b.AddInline(item, false)
+			h.keepWords(b, item)
+		case !isPlain && printed.Values() != nil:
+			b.AddInline(printed, false)
+		case i >= len(items):
+			b.AddStandIn(item, "File "+name, "is encrypted", release.Unchecked)
+		case !isPlain:
+			b.AddStandIn(item, "File "+name, needsRun, release.Unchecked)
+			b.NeedsProgram = true
+		case len(matches) > 1:
+			b.Report(item, release.Fault{Grade: release.Refused, Message: name + " matches several files, which helmfile refuses"})
+		case len(matches) == 1 && matches[0].Name != b.View.Tree.Beside(h.state.view.File, name):
+			b.AddFile(matches[0].Name, "")
+		default:
+			b.AddFileBeside(item, name, optional)
+		}
+		if i >= len(items) {
+			b.MarkSecret(before)
+			b.DependOn(b.View.Tree.Beside(h.state.view.File, name))
+		} else if strings.HasSuffix(name, templateSuffix) {
+			b.DependOn(b.View.Tree.Beside(h.state.view.File, name))
+		}
+		if len(b.Values.Layers) > before && item.Values() != nil {
+			b.Values.Layers[before].Part = item.Path.String()
+		}
+	}
+	h.addOwnLayer(b)
+	b.TargetLastWritten()
+	for _, field := range []string{"setTemplate", "set", "setString"} {
+		for _, item := range h.list(field) {
+			h.set(b, item, field)
+		}
+	}
+}
+
+// addOwnLayer adds inline values that the first edit writes, unless the release ends in some.
+func (h *stateRelease) addOwnLayer(b *release.Builder) {
+	list := h.entry.At("values")
+	items := list.Items()
+	if h.entry.Origin != nil || list.Doc.IsShared(list.Path) || len(items) > 0 && items[len(items)-1].Values() != nil {
+		if len(b.Values.Layers) == 0 {
+			b.Add(manifest.Node{}, manifest.EmptyDocument("values that helmfile computes"), nil, "")
+		}
+		return
+	}
+	if b.Dry {
+		b.Add(list.To(list.Path.Item(len(items))), manifest.EmptyDocument(h.state.view.File), nil, "")
+		return
+	}
+	at := list.To(list.Path.Item(len(items)))
+	doc, err := at.Doc.Apply(model.Insert(at.Path, nil))
+	if err == nil {
+		doc, err = doc.Sub(at.Path)
+	}
+	if err == nil {
+		b.AddUnwritten(at, doc, at.Path.String())
+	}
+}
+
+// keepWords makes strings of the booleans that only YAML 1.1 knows, as helmfile reads them.
+func (h *stateRelease) keepWords(b *release.Builder, item manifest.Node) {
+	for key, v := range model.Walk(item.Value()) {
+		if model.TypeOf(v) != model.TypeBoolean {
+			continue
+		}
+		if spelt := item.Below(key).Text(); !strings.EqualFold(spelt, model.FormatInline(v)) {
+			b.AddComputed(model.Set(key, spelt), item.Below(key), nil)
+		}
+	}
+}
+
+var setEscapes = strings.NewReplacer(`,`, `\,`, `{`, `\{`, `}`, `\}`)
+
+func (h *stateRelease) set(b *release.Builder, item manifest.Node, field string) {
+	name, value, kind := setEscapes.Replace(h.text(item.At("name"))), item.At("value"), model.FlagSet
+	if field == "setString" {
+		kind = model.FlagString
+	}
+	e := release.SetEntry{Name: name, Part: field, Item: item, Value: value, Movable: true}
+	fixed := func(flag *model.Flag) { e.Flag = func(*model.Document) *model.Flag { return flag } }
+	switch file := item.At("file"); {
+	case field == "setTemplate" && value.Text() != "":
+		fixed(&model.Flag{Kind: kind, Arg: name + "=" + setEscapes.Replace(h.text(value))})
+	case value.Text() != "":
+		e.Flag = func(doc *model.Document) *model.Flag {
+			return &model.Flag{Kind: kind, Arg: name + "=" + setEscapes.Replace(value.In(doc).Text())}
+		}
+		e.Spell = func(text string, v any) [][]model.Edit {
+			if text == "" || !model.IsLeaf(v) {
+				return nil
+			}
+			return [][]model.Edit{{model.Set(value.Path, v)}, {model.Set(value.Path, text)}}
+		}
+	case item.At("values").IsSet():
+		texts := item.At("values").Texts()
+		for i, text := range texts {
+			texts[i] = setEscapes.Replace(text)
+		}
+		e.Value = item.At("values")
+		fixed(&model.Flag{Kind: kind, Arg: name + "={" + strings.Join(texts, ",") + "}"})
+	case file.IsSet():
+		path := b.View.Tree.Beside(h.state.view.File, file.Text())
+		data, err := b.View.Read(path)
+		if err != nil || b.View.Tree.LeadsOut(path) {
+			b.Report(file, release.Fault{Grade: release.Refused, Message: file.Text() + " is not a file of this repository"})
+			return
+		}
+		e.Value, e.Movable = file, false
+		fixed(&model.Flag{Kind: model.FlagFile, Arg: name + "=" + release.ValueEscapes.Replace(path), Files: map[string]string{path: string(data)}})
+	default:
+		return // helmfile passes over an empty value
+	}
+	b.AddSetEntry(e)
+}

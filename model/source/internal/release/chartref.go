@@ -1,0 +1,87 @@
+package release
+
+import (
+	"cmp"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A ChartRef says where a release's chart is. Charts are comparable.
+type ChartRef struct {
+	Path string // a folder or archive in the checkout
+	// Name, Repo and Version are Helm's CHART, --repo and --version.
+	Name, Repo, Version string
+	Archive             string // the contents of a .tgz
+	Unknown             string // why none of the above is known
+}
+
+// Label is the chart's name as far as the reference shows it.
+func (c ChartRef) Label() string {
+	name, _, _ := strings.Cut(cmp.Or(c.Name, filepath.ToSlash(c.Path)), "?")
+	name, _, _ = strings.Cut(name, "@sha256:")
+	return strings.Trim(path.Base(name), ".")
+}
+
+// RepositoryChart names a chart in a Helm repository or an OCI registry.
+func RepositoryChart(url, name, version string) ChartRef {
+	if strings.HasPrefix(url, "oci://") {
+		return ChartRef{Name: strings.TrimSuffix(strings.TrimSuffix(url, "/")+"/"+name, "/"), Version: version}
+	}
+	return ChartRef{Repo: url, Name: name, Version: version}
+}
+
+// GitChart finds the chart of a git source in the checkout.
+func (v View) GitChart(path string) ChartRef {
+	if file, ok := v.Locate(path + "/Chart.yaml"); ok {
+		return ChartRef{Path: filepath.Dir(file)}
+	}
+	if file, ok := v.Locate(path); ok && strings.HasSuffix(path, ".tgz") {
+		return ChartRef{Path: file}
+	}
+	return ChartRef{Unknown: "its chart is at " + path + " in a git repository, and this checkout has no chart there"}
+}
+
+// ChartBeside finds a chart by its path from the manifest's folder.
+func (v View) ChartBeside(name string) ChartRef {
+	switch dir := v.Tree.Beside(v.File, name); {
+	case v.Tree.LeadsOut(dir):
+		return ChartRef{Unknown: "its chart " + name + " lies outside the repository"}
+	case v.Tree.Exists(filepath.Join(dir, "Chart.yaml")), strings.HasSuffix(name, ".tgz") && v.Tree.Exists(dir):
+		return ChartRef{Path: dir}
+	}
+	return ChartRef{Unknown: "there is no chart at " + name}
+}
+
+// ChartName returns the name and version of the release's chart, as far as the
+// repository shows them.
+func (r *Release) ChartName() (name, version string) {
+	if r.Chart.Path != "" {
+		for _, metadata := range r.Decl.View.ObjectsIn(filepath.Join(r.Chart.Path, "Chart.yaml")) {
+			return metadata.At("name").Text(), metadata.At("version").Text()
+		}
+	}
+	name, tag, _ := strings.Cut(r.Chart.Label(), ":")
+	_, digest, _ := strings.Cut(r.Chart.Name, "@sha256:")
+	return name, cmp.Or(r.Chart.Version, tag, digest[:min(len(digest), 12)])
+}
+
+// ChartFolders lists a local chart, and the file:// dependencies that go into it.
+func (r *Release) ChartFolders() (folders []string) {
+	if r.Chart.Path != "" {
+		folders = []string{r.Chart.Path}
+	}
+	for i := 0; i < len(folders); i++ {
+		file := filepath.Join(folders[i], "Chart.yaml")
+		for _, metadata := range r.Decl.View.ObjectsIn(file) {
+			for _, dependency := range metadata.At("dependencies").Items() {
+				path, isLocal := strings.CutPrefix(dependency.At("repository").Text(), "file://")
+				if dir := r.Decl.View.Tree.Beside(file, path); isLocal && !slices.Contains(folders, dir) {
+					folders = append(folders, dir)
+				}
+			}
+		}
+	}
+	return folders
+}

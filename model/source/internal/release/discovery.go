@@ -1,0 +1,113 @@
+package release
+
+import (
+	"bytes"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"helm-tweak/model/source/internal/manifest"
+	"helm-tweak/model/source/internal/parallel"
+	"helm-tweak/model/source/tree"
+)
+
+// A Discovery is a catalog in the making.
+type Discovery struct {
+	View  View
+	Found Result
+	// Unreadable holds the errors of files that name a release kind.
+	Unreadable map[string]error
+	// Claimed holds the manifests that a tool has dealt with. The others are read by themselves.
+	Claimed map[string]bool
+}
+
+func (r *Repository) discover() *Catalog {
+	defer r.Tree.RememberStats()()
+	known, missing := r.Index.Texts(), new(sync.Map)
+	d := &Discovery{Claimed: map[string]bool{}, Unreadable: map[string]error{}}
+	d.View = r.View(func(name string) ([]byte, error) {
+		if data, ok := known[name]; ok {
+			return data, nil
+		} else if err, ok := missing.Load(name); ok && r.Tree.IsRemembering() {
+			return nil, err.(error)
+		}
+		data, err := r.Tree.Read(name)
+		if err != nil {
+			missing.Store(name, err)
+		}
+		return data, err
+	}, "")
+	d.parseAll()
+	if err := r.Tree.Listing().Err; err != nil {
+		d.Unreadable[r.Tree.Root] = err
+	}
+	for _, tool := range r.Tools.drivers {
+		if tool.Find != nil {
+			tool.Find(d)
+		}
+	}
+	d.addUnclaimed()
+	for _, tool := range r.Tools.drivers {
+		if tool.FindLast != nil {
+			tool.FindLast(d)
+		}
+	}
+	return newCatalog(r, d.Found, d.Unreadable)
+}
+
+// parseAll does on every core what the drivers would do file by file.
+func (d *Discovery) parseAll() {
+	files := slices.Sorted(maps.Keys(d.View.Repo.Index.Texts()))
+	parallel.For(len(files), func(i int) {
+		if tree.IsKustomization(files[i]) || manifest.Mentions(d.View.Repo.Tools.NamesDeclaration, d.View.Repo.Index.Texts()[files[i]]) {
+			d.View.ObjectsIn(files[i])
+		}
+	})
+}
+
+// addUnclaimed reads the files that no build takes in.
+func (d *Discovery) addUnclaimed() {
+	var loose []string
+	for _, file := range slices.Sorted(maps.Keys(d.View.Repo.Index.Texts())) {
+		data := d.View.Repo.Index.Texts()[file]
+		if !manifest.Mentions(d.View.Repo.Tools.NamesDeclaration, data) {
+			continue
+		}
+		objects, err := d.View.Repo.Parser.Objects(file, data)
+		if err != nil && IsStrayTemplate(d.View.Tree.FromRoot(file), data) {
+			skip := Skip{File: file, Line: 1, Reason: "it is a template, and no Chart.yaml stands beside its templates folder"}
+			d.Found.Skips = append(d.Found.Skips, skip.Reading(func(set *FileSet) { set.AddNamedInText("", string(data)) }))
+			continue
+		}
+		if err != nil && (manifest.Mentions(d.View.Repo.Tools.namesRelease, data) || !tree.IsKustomization(file)) {
+			d.Unreadable[file] = err
+		}
+		d.noteMisspelt(objects)
+		if !d.Claimed[file] {
+			loose = append(loose, file)
+		}
+	}
+	evaluations := make([]*Result, len(loose))
+	parallel.For(len(loose), func(i int) { evaluations[i] = d.View.Repo.evaluateFile(loose[i], d.View.Read) })
+	for _, e := range evaluations {
+		d.Found.Add(e)
+	}
+}
+
+// noteMisspelt skips the objects whose kind is all but one that declares releases.
+func (d *Discovery) noteMisspelt(objects []manifest.Node) {
+	for _, o := range objects {
+		for _, k := range d.View.Repo.Tools.allKinds {
+			if o.Kind() != k.Name && o.Is(k.Group, o.Kind()) && strings.EqualFold(strings.TrimRight(o.Kind(), ".,; "), k.Name) {
+				d.Found.Skips = append(d.Found.Skips, AsBroken(SkipAt(o.At("kind"), "the cluster knows no kind %q; write %s", o.Kind(), k.Name)))
+			}
+		}
+	}
+}
+
+// IsStrayTemplate reports whether a file that does not parse looks like a template of a chart.
+func IsStrayTemplate(file string, data []byte) bool {
+	return bytes.Contains(data, []byte("{{")) && slices.Contains(strings.Split(filepath.ToSlash(file), "/"), "templates")
+}

@@ -1,0 +1,103 @@
+package release
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// GroupBy returns the releases that have each key.
+func GroupBy(releases []*Release, key func(*Release) string) map[string][]*Release {
+	groups := map[string][]*Release{}
+	for _, r := range releases {
+		groups[key(r)] = append(groups[key(r)], r)
+	}
+	return groups
+}
+
+// app is what a release has in common with its other environments.
+func (r *Release) app() string {
+	name := cmp.Or(r.Decl.AppName, r.Name)
+	if r.Environment != "" {
+		name = strings.ReplaceAll("-"+name+"-", "-"+r.Environment+"-", "-")
+	}
+	return string(r.Tool) + "\x00" + strings.Trim(name, "-") + "\x00" + r.Chart.Label()
+}
+
+// nameEnvironments names those that no tool does, by what tells the releases of one app apart.
+func nameEnvironments(releases []*Release) {
+	unnamed := slices.DeleteFunc(slices.Clone(releases), func(r *Release) bool { return r.Environment != "" })
+	for _, group := range GroupBy(unnamed, (*Release).app) {
+		for _, trait := range []func(*Release) string{
+			func(r *Release) string { return filepath.Dir(cmp.Or(append(slices.Clone(r.Decl.Via), r.File)...)) },
+			func(r *Release) string { return r.ID },
+			func(r *Release) string { return r.Namespace },
+			func(r *Release) string { return strings.TrimSuffix(r.File, filepath.Ext(r.File)) },
+		} {
+			if len(group) > 1 && len(GroupBy(group, trait)) == len(group) {
+				nameBy(group, trait)
+				break
+			}
+		}
+	}
+}
+
+var wordBreak = regexp.MustCompile(`[-/\\]`)
+
+// nameBy takes the words of a trait that the releases do not all have at its start or end.
+func nameBy(group []*Release, trait func(*Release) string) {
+	words := make([][]string, len(group))
+	for i, r := range group {
+		words[i] = wordBreak.Split(trait(r), -1)
+	}
+	for _, end := range []func([]string) int{func([]string) int { return 0 }, func(w []string) int { return len(w) - 1 }} {
+		for !slices.ContainsFunc(words, func(w []string) bool { return len(w) < 2 || w[end(w)] != words[0][end(words[0])] }) {
+			for i, w := range words {
+				words[i] = slices.Delete(w, end(w), end(w)+1)
+			}
+		}
+	}
+	for i, r := range group {
+		r.Environment = strings.Join(words[i], "-")
+	}
+}
+
+// identify gives each release a FullID, with its file and line only where it takes those.
+func identify(releases []*Release) {
+	for _, r := range releases {
+		r.FullID = strings.TrimPrefix(r.Environment+"/"+r.ID, "/")
+	}
+	for _, suffix := range []func(*Release, int) string{
+		func(r *Release, _ int) string { return "@" + r.Decl.View.Tree.FromRoot(r.File) },
+		func(_ *Release, i int) string { return fmt.Sprint("#", i+1) },
+	} {
+		for _, same := range GroupBy(releases, func(r *Release) string { return r.FullID }) {
+			for i := 0; i < len(same) && len(same) > 1; i++ {
+				same[i].FullID += suffix(same[i], i)
+			}
+		}
+	}
+}
+
+// Siblings returns the release in each of its environments, itself included, by their names.
+func (r *Release) Siblings() []*Release {
+	if r.catalog == nil || r.Environment == "" {
+		return []*Release{r}
+	}
+	group := slices.Clone(r.catalog.apps()[r.app()])
+	// Where an environment has the app twice, those belong together that have more in common.
+	for _, trait := range []func(*Release) string{
+		func(r *Release) string { return r.File },
+		func(r *Release) string { return strings.ReplaceAll(r.Namespace, r.Environment, "") },
+		func(r *Release) string { return r.FullID },
+	} {
+		if len(GroupBy(group, func(r *Release) string { return r.Environment })) < len(group) {
+			group = GroupBy(group, trait)[trait(r)]
+		}
+	}
+	slices.SortFunc(group, func(a, b *Release) int { return strings.Compare(a.Environment, b.Environment) })
+	return group
+}

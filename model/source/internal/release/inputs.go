@@ -1,0 +1,112 @@
+package release
+
+import (
+	"cmp"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"helm-tweak/model/source/internal/manifest"
+)
+
+// AddManifest adds a file, and what its objects name.
+func (s *FileSet) AddManifest(file string) {
+	if s.Add(file); !s.FirstVisit("manifest", file) {
+		return
+	}
+	data, _ := s.View.Read(file) // a missing one names nothing
+	if !manifest.Mentions(s.View.Repo.Tools.NamesDeclaration, data) {
+		return
+	}
+	objects, err := s.View.Repo.Parser.Objects(file, data)
+	if err != nil {
+		s.AddNamedInText("", string(data))
+	}
+	for _, object := range objects {
+		s.AddNamedBy(object)
+	}
+}
+
+// AddNamedBy adds the files that an object is written in or names, without evaluating it.
+func (s *FileSet) AddNamedBy(object manifest.Node) {
+	if object.Origin != nil {
+		for _, p := range object.Origin.Parts {
+			s.Add(p.File)
+		}
+	}
+	if add := s.View.Repo.Tools.KindOf(object).Inputs; add != nil {
+		add(s, object)
+	}
+}
+
+// TopFor returns the folder that a path from the top of the git repository starts at.
+func (s *FileSet) TopFor(file, name string) string {
+	fixed, _, _ := strings.Cut(placeholder.ReplaceAllString(strings.TrimLeft(name, "/"), anyText), anyText)
+	first, _, _ := strings.Cut(path.Clean(fixed), "/")
+	if found, ok := s.View.Tree.Locate(file, first); ok && first != "." {
+		return filepath.Dir(found)
+	}
+	return s.View.Tree.Root
+}
+
+// AddData adds the files that hold a ConfigMap or Secret of a name.
+func (s *FileSet) AddData(name string) {
+	for _, file := range slices.Concat(s.View.Repo.Index.FilesOf("ConfigMap", name), s.View.Repo.Index.FilesOf("Secret", name)) {
+		s.Add(file)
+	}
+}
+
+// AddGitChart adds the chart that a file names from the top of the git repository, and returns its folder.
+func (s *FileSet) AddGitChart(file, name string) string {
+	dir := JoinUnknown(s.TopFor(file, name), name)
+	s.AddChart(dir)
+	return dir
+}
+
+var (
+	action       = regexp.MustCompile(`(?s)\{\{.*?\}\}|<<[^:].*?>>|\$\{.*?\}`)
+	quotedInside = regexp.MustCompile("\"[^\"\n]*\"|`[^`\n]*`")
+	formatVerb   = regexp.MustCompile(`%[svd]`)
+	fileWord     = regexp.MustCompile("[^\\s\"'`,=:\\[\\]{}()]*\\.(?:ya?ml|json|gotmpl)\\b")
+	chartWord    = regexp.MustCompile(`\b(?:chart|path)["']?:[ \t]*["']?([^\s"',}]+)`)
+	unknownItem  = regexp.MustCompile(`(?m)^[ \t]*- +["']?([^\s"':]*\x00)["']?[ \t\r]*$`)
+	comment      = regexp.MustCompile(`(?m)(^|\s)#.*$`)
+	leadingSteps = regexp.MustCompile(`^(\$\w+/|\.{0,2}/)+`)
+)
+
+// AddNamedInText adds the values files and charts that a text which cannot be
+// evaluated could name. Its paths start at dir, or anywhere if that is empty.
+// It returns the files of the repository that were meant.
+func (s *FileSet) AddNamedInText(dir, text string) (found []string) {
+	var inActions strings.Builder
+	text = action.ReplaceAllStringFunc(text, func(action string) string {
+		for _, quoted := range quotedInside.FindAllString(action, -1) {
+			inActions.WriteString("\n" + formatVerb.ReplaceAllString(quoted, anyText))
+		}
+		return anyText
+	})
+	text = comment.ReplaceAllString(text, "") + inActions.String()
+	for _, m := range chartWord.FindAllStringSubmatch(text, -1) {
+		s.AddChart(JoinUnknown(cmp.Or(dir, s.View.Tree.Root), m[1]))
+	}
+	names := fileWord.FindAllString(text, -1)
+	if dir != "" {
+		for _, m := range unknownItem.FindAllStringSubmatch(text, -1) {
+			names = append(names, m[1])
+		}
+	}
+	for _, name := range names {
+		if strings.HasPrefix(name, ".") && !strings.Contains(name[1:], ".") { // an ending, put to a name
+			name = anyText + name
+		}
+		if dir != "" {
+			found = append(found, s.AddValues(dir, name)...)
+			continue
+		}
+		name = leadingSteps.ReplaceAllString(name, "")
+		found = slices.Concat(found, s.AddValues(s.View.Tree.Root, name), s.AddValues(s.View.Tree.Root, anyText+"/"+name))
+	}
+	return found
+}

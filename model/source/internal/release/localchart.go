@@ -1,0 +1,110 @@
+package release
+
+import (
+	"bytes"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"helm-tweak/model/source/internal/manifest"
+	"helm-tweak/model/source/tree"
+)
+
+// A localChart knows which files go into a chart of the repository.
+type localChart struct {
+	mounts []mount
+	// readsFiles says that a template could read the chart's other files.
+	readsFiles bool
+}
+
+// A mount is a file or folder, by its path without links, and where Helm sees it in the chart.
+type mount struct{ resolved, inChart string }
+
+// InChart reports whether a file is a part of the release's local chart, or of
+// its local dependencies, that can affect what Helm renders. It need not exist.
+func (r *Release) InChart(file string) bool {
+	return r.Chart.Path != "" && r.Decl.View.Repo.localChart(r.Chart.Path).has(r.Decl.View.Tree.RealPath(file))
+}
+
+type localChartKey string
+
+func (r *Repository) localChart(dir string) *localChart {
+	return tree.Cached(r.Cache, localChartKey(dir), func() *localChart {
+		c := &localChart{}
+		c.mount(r.View(r.Tree.Read, ""), dir, ".", nil)
+		return c
+	})
+}
+
+// dependencies returns those that the chart in a folder declares.
+func (v View) dependencies(dir string) (items []manifest.Node) {
+	for _, name := range []string{"Chart.yaml", "requirements.yaml"} {
+		for _, metadata := range v.ObjectsIn(filepath.Join(dir, name)) {
+			items = append(items, metadata.At("dependencies").Items()...)
+		}
+	}
+	return items
+}
+
+// mount adds a file or folder, and what its links and file:// dependencies lead to.
+// through holds the folders on the way here.
+func (c *localChart) mount(v View, name, at string, through []string) {
+	top := v.Tree.RealPath(name)
+	if slices.Contains(through, top) || len(through) > MaxNesting {
+		return
+	}
+	c.mounts, through = append(c.mounts, mount{top, at}), append(slices.Clip(through), top)
+	if at != "." && v.Tree.IsOutside(top) && !v.Tree.IsOutside(through[0]) {
+		return
+	}
+	_ = filepath.WalkDir(top, func(file string, entry fs.DirEntry, err error) error {
+		rel, _ := filepath.Rel(top, file)
+		inChart := path.Join(at, filepath.ToSlash(rel))
+		switch own := inOwnChart(inChart); {
+		case err != nil: // whoever loads the chart reports it
+		case entry.IsDir() && entry.Name() == ".git":
+			return filepath.SkipDir
+		case entry.Type()&os.ModeSymlink != 0:
+			c.mount(v, file, inChart, through)
+		case own == "Chart.yaml":
+			for _, dependency := range v.dependencies(v.Tree.Name(filepath.Dir(file))) {
+				if dir, isLocal := strings.CutPrefix(dependency.At("repository").Text(), "file://"); isLocal {
+					c.mount(v, v.Tree.Beside(file, dir), path.Join(path.Dir(inChart), "charts", "dependency"), through)
+				}
+			}
+		case !c.readsFiles && entry.Type().IsRegular() && (own == "values.yaml" || strings.HasPrefix(own, "templates/")):
+			data, _ := v.Read(v.Tree.Name(file))
+			c.readsFiles = bytes.Contains(data, []byte(".Files")) || bytes.Contains(data, []byte(`"Files"`))
+		}
+		return nil
+	})
+}
+
+// inOwnChart returns a file's path in the innermost subchart that holds it.
+func inOwnChart(name string) string {
+	for {
+		steps := strings.SplitN(name, "/", 3)
+		if len(steps) < 3 || steps[0] != "charts" {
+			return name
+		}
+		name = steps[2]
+	}
+}
+
+// chartParts are the files and folders of a chart that Helm itself reads. "." is an archive.
+var chartParts = []string{".", "Chart.yaml", "Chart.lock", "requirements.yaml", "requirements.lock", "values.yaml", "values.schema.json", ".helmignore", "templates", "crds", "charts"}
+
+// has is InChart for a path without links.
+func (c *localChart) has(resolved string) bool {
+	return slices.ContainsFunc(c.mounts, func(m mount) bool {
+		rest, inside := strings.CutPrefix(resolved, m.resolved)
+		if !inside || rest != "" && rest[0] != filepath.Separator {
+			return false
+		}
+		first, _, _ := strings.Cut(inOwnChart(path.Join(m.inChart, filepath.ToSlash(rest))), "/")
+		return c.readsFiles || slices.Contains(chartParts, first)
+	})
+}

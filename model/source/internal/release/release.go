@@ -1,0 +1,119 @@
+// Package release holds what all tools have in common: releases, their layers of
+// values, and the catalog of a repository. It knows a tool only by its Driver.
+// Package source gives its types to the rest of the program.
+package release
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+
+	"helm-tweak/model"
+	"helm-tweak/model/source/internal/manifest"
+	"helm-tweak/model/source/tree"
+)
+
+// A Release is one Helm release that a manifest asks for.
+type Release struct {
+	// File, Kind and ID tell it from every other, and survive edits to its values.
+	File string
+	Kind string
+	ID   string // namespace/name, then #chart if the manifest has several
+	Line int
+
+	// FullID tells it from every other release of its repository: it is ID, after
+	// the environment and as much else as that takes.
+	FullID      string
+	Environment string // empty if nothing shows one
+	Tool        Tool
+
+	Name      string
+	Namespace string // empty if no file says
+	Chart     ChartRef
+
+	KubeVersion                     string
+	APIVersions                     []string
+	SkipTests, SkipSchemaValidation bool
+	IncludeCRDs                     bool
+	// Build replaces what follows the "+" in the chart's version, unless it is empty.
+	Build      string
+	PostRender *PostRender // nil unless Flux installs it
+
+	// Decl is for the packages of the tools.
+	Decl Declaration `json:"-"`
+
+	outlined func() *Builder // if set, it remembers the outline
+	catalog  *Catalog        // nil for a release that was read from its file alone
+}
+
+// A Declaration is what a tool knows of a release beyond its options. It does
+// not change once the evaluation that found the release has returned.
+type Declaration struct {
+	Object manifest.Node
+	View   View
+	// Layers adds the release's layers of values, weakest first.
+	Layers func(*Builder)
+	// Reevaluate evaluates what declares the release, and Variant tells it there from
+	// others of its ID.
+	Reevaluate func(tree.ReadFunc) ([]*Release, error)
+	Variant    string
+	// WholeScope says that Reevaluate evaluates the view's whole scope.
+	WholeScope bool
+	// Via are the files that bring it about without spelling a part of it.
+	Via []string
+	// Inputs, if set, adds the files that it depends on and no evaluation reads.
+	Inputs func(*FileSet)
+	// Parent is the release whose chart renders the object, if one does.
+	Parent *Release
+	// AppName, if set, takes the place of its name in finding its other environments.
+	AppName string
+	// NamespaceLabels are those that the tool gives the namespace.
+	NamespaceLabels manifest.Node
+}
+
+// PostRender is what Flux does to the manifests after Helm.
+type PostRender struct {
+	// Kustomizations hold the patches and images of each post-renderer.
+	Kustomizations      []model.Values
+	Labels, Annotations map[string]string
+	SkipHooks           bool
+}
+
+// Manifests lists the files that spell a part of the release's object.
+func (r *Release) Manifests() []string {
+	files := []string{r.File}
+	if r.Decl.Object.Origin != nil {
+		for _, p := range r.Decl.Object.Origin.Parts {
+			files = append(files, p.File)
+		}
+	}
+	return files
+}
+
+// Reread returns the release as other versions of its files have it. Its error
+// is ErrGone if they have no such release.
+func (r *Release) Reread(read tree.ReadFunc) (*Release, error) {
+	releases, err := r.Decl.Reevaluate(read)
+	for _, other := range releases {
+		if other.Kind == r.Kind && other.ID == r.ID && other.Decl.Variant == r.Decl.Variant && other.File == r.File {
+			next := *other // evaluations are remembered, and so shared
+			next.Decl.View.Read, next.Decl.Reevaluate, next.Decl.Via, next.Decl.Parent = read, r.Decl.Reevaluate, r.Decl.Via, r.Decl.Parent
+			next.FullID, next.Environment, next.catalog, next.outlined = r.FullID, r.Environment, r.catalog, nil
+			return &next, nil
+		}
+	}
+	return nil, cmp.Or(err, ErrGone)
+}
+
+// ErrGone is the error of Reread for a release that the file does not hold.
+var ErrGone = errors.New("the manifest no longer holds the release")
+
+// Answers reports whether a user could mean this release by a name: that of the
+// Helm release or of the manifest, with or without its namespace.
+func (r *Release) Answers(name string) bool {
+	_, short, _ := strings.Cut(r.ID, "/")
+	return name == r.FullID || name == r.ID || name == short && short != "" || name == r.Name || name == r.Decl.Object.Name()
+}
+
+// StandInCommit takes the place of the commit that is being deployed.
+const StandInCommit = "abcdef0123456789abcdef0123456789abcdef01"

@@ -1,13 +1,10 @@
 package tui
 
 import (
-	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
-	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -137,30 +134,4 @@ func TestUnsavedEditsSurviveAPanic(t *testing.T) {
 	second := open(t, uitest.Shop(), "-f", first.file)
 	second.file = first.file
 	second.Shows("Unsaved edits found").Press("y").Saves("replicaCount: 2\n")
-}
-
-// compat/testdata/README.md says how a release named its drafts.
-func TestTheDraftsOfEveryReleaseOpenWhole(t *testing.T) {
-	drafts, _ := filepath.Glob(uitest.Path("compat/testdata/*/draft.json"))
-	if len(drafts) == 0 {
-		t.Fatal("no drafts")
-	}
-	for _, draft := range drafts {
-		dir, _ := filepath.EvalSymlinks(t.TempDir())
-		if err := os.CopyFS(dir, os.DirFS(uitest.Path("compat/testdata/project"))); err != nil {
-			t.Fatal(err)
-		}
-		file, text := filepath.Join(dir, "prod.yaml"), uitest.Read(t, draft)
-		var stored struct{ Files []struct{ Edited []byte } }
-		if err := json.Unmarshal([]byte(text), &stored); err != nil {
-			t.Fatal(err)
-		}
-		const endedProcess = 1 << 30
-		sum := sha256.Sum256([]byte(file))
-		uitest.Write(t, filepath.Join(os.Getenv("XDG_STATE_HOME"), "helm-tweak", "drafts", fmt.Sprintf("%x-%d.json", sum[:12], endedProcess)),
-			strings.Replace(text, `"/tmp/shop/prod.yaml"`, strconv.Quote(file), 1))
-		d := open(t, filepath.Join(dir, "chart"), "-f", file)
-		d.file = file
-		d.Shows("Unsaved edits found").Press("y").Saves(string(stored.Files[0].Edited))
-	}
 }

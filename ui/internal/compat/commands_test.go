@@ -18,7 +18,7 @@ var (
 func commandsFrom(p project, command string) []string {
 	name := strings.TrimSpace("helm-tweak " + command)
 	lines := []string{name}
-	help := p.output(binary, command+" --help")
+	help := p.output(*program, command+" --help")
 	for _, m := range listedFlag.FindAllStringSubmatch(help, -1) {
 		spelt := m[2]
 		if m[3] != "" {
@@ -36,10 +36,11 @@ func commandsFrom(p project, command string) []string {
 }
 
 func TestCommandsAndFlags(t *testing.T) {
-	p := newProject(t)
+	t.Parallel()
+	p := newProject(t, "project")
 	lines := commandsFrom(p, "")
-	for _, flag := range []string{"export --as", "export --shell", "check --output", "check --ignore"} {
-		for choice := range strings.Lines(p.output(binary, "__complete "+flag+"=")) {
+	for _, flag := range []string{"export --as", "export --shell", "check --output", "check --ignore", "list --output", "compare --output", "diff --output", "migrate --output", "explain --output", "check --helm"} {
+		for choice := range strings.Lines(p.output(*program, "__complete "+flag+"=")) {
 			if choice[0] != ':' {
 				lines = append(lines, "helm-tweak "+flag+"="+strings.Fields(choice)[0])
 			}
@@ -49,8 +50,9 @@ func TestCommandsAndFlags(t *testing.T) {
 }
 
 func TestActionNames(t *testing.T) {
+	t.Parallel()
 	var names []string
-	for _, m := range listedAction.FindAllStringSubmatch(newProject(t).output(binary, "keys"), -1) {
+	for _, m := range listedAction.FindAllStringSubmatch(newProject(t, "project").output(*program, "keys"), -1) {
 		names = append(names, m[1])
 	}
 	stillOffers(t, "actions.txt", names)
@@ -74,13 +76,24 @@ func fieldsOf(path string, v any) (fields []string) {
 	return fields
 }
 
-func TestExitStatusesAndJSONFields(t *testing.T) {
-	p := newProject(t)
-	for _, args := range []string{"init", "add .", "-c user.name=test -c user.email=test@example.com commit -m first"} {
-		p.output("git", args)
+// outcomes runs commands in turn, and lists their exit statuses and the fields of the JSON that they print.
+func outcomes(p project, commands ...string) (lines []string) {
+	for _, args := range commands {
+		stdout, _, status := p.exec(*program, args)
+		lines = append(lines, fmt.Sprint(args, ": exit status ", status))
+		var document any
+		if err := json.Unmarshal([]byte(stdout), &document); err == nil {
+			lines = append(lines, fieldsOf(args+": ", document)...)
+		}
 	}
-	var lines []string
-	for _, args := range []string{
+	return lines
+}
+
+func TestExitStatusesAndJSONFields(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "project")
+	p.commit()
+	stillOffers(t, "output.txt", outcomes(p,
 		"--version",
 		"check chart -o json",
 		"check chart -f error.yaml -o json",
@@ -105,13 +118,33 @@ func TestExitStatusesAndJSONFields(t *testing.T) {
 		"diff chart -f prod.yaml",
 		"diff web chart -f prod.yaml --exit-code",
 		"check chart -f warning.yaml --fix",
-	} {
-		stdout, _, status := p.exec(binary, args)
-		lines = append(lines, fmt.Sprint(args, ": exit status ", status))
-		var document any
-		if err := json.Unmarshal([]byte(stdout), &document); err == nil {
-			lines = append(lines, fieldsOf(args+": ", document)...)
-		}
-	}
-	stillOffers(t, "output.txt", lines)
+	))
+}
+
+func TestExitStatusesAndJSONFieldsInARepository(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "repository")
+	p.commit()
+	stillOffers(t, "repository.txt", outcomes(p,
+		"list . -o json",
+		"check . -o json",
+		"check . --strict",
+		"check . --env prod -o json",
+		"check . --release absent",
+		"compare . -o json",
+		"explain . --env prod --key image -o json",
+		"schema charts/web",
+		"diff . -o json",
+		"diff . --env prod --exit-code",
+		"tidy .",
+		"migrate . --env prod --to charts/web-next -o json",
+		"migrate charts/web -f values/prod.yaml --to charts/web-next -o json",
+		"promote . image --from staging --to prod",
+		"promote . image --from staging --to absent",
+		"move values/staging.yaml replicaCont memory",
+		"check . --changed -o json",
+		"diff . --exit-code -o json",
+		"migrate . --env prod --to charts/web-next --write",
+		"diff . --env prod -o json",
+	))
 }

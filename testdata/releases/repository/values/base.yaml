@@ -1,0 +1,1 @@
+image: example.com/web:2

@@ -1,0 +1,3 @@
+replicaCount: 3 # one for each zone
+queue:
+  depth: 20

@@ -1,0 +1,5 @@
+replicaCount: 2
+image: example.com/web:3
+queue:
+  depth: 20
+replicaCont: 1

@@ -33,7 +33,8 @@ var credentials = []credential{
 	{[]string{"://"}, spelling.Pattern(`https?://([\w.~%+=-]{16,})(?::[^\s/@]*)?@`), func(_, part string) bool { return hasDigit(part) }},
 	{[]string{"://"}, spelling.Pattern(`[?&][\w.-]+=([^\s&#"'<>]+)`), func(match, part string) bool {
 		name, _, _ := strings.Cut(match[1:], "=")
-		return IsName(name) && part != "true" && part != "false" || len(part) >= 16 && signature().MatchString(name)
+		return IsName(name) && part != "true" && part != "false" || len(part) >= 16 && signature().MatchString(name) ||
+			len(part) >= 16 && (name == "key" || name == "code" || name == "auth") && !strings.Contains(part, "/")
 	}},
 	// Whoever knows the address of a webhook may post to it.
 	{hints: []string{"hook", "pagerduty.com/", "telegram.org/", "hc-ping.com/", "nosnch.in/"}, pattern: spelling.Pattern(
@@ -60,7 +61,7 @@ var credentials = []credential{
 var (
 	portAndPath     = spelling.Pattern(`^(\d+|\$[{(]?\w+[})]?)/`)
 	database        = spelling.Pattern(`^(postgres|mysql|mariadb|mongodb|redis|amqp|sqlserver|clickhouse)`)
-	signature       = spelling.Pattern(`(?i)^(key|code|auth|sig|(.*-)?signature)$`)
+	signature       = spelling.Pattern(`(?i)^(sig|(.*-)?signature)$`)
 	userAndPassword = spelling.Pattern(`^[ -~]+:[ -~]*\n?$`)
 	// A key that is cut short goes on to the end of the text.
 	privateKey = spelling.Pattern(`(?s)-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(.*?)(?:-----END |$)`)

@@ -27,9 +27,11 @@ func isSeparator(line string) bool {
 // hideScalars masks the scalars on a line of a document that are secret.
 func hideScalars(outline *fields.Outline, n int, secret func(fields.Scalar) bool) string {
 	line := outline.Line(n)
+	limit := len(line) // the span of a scalar whose end is not known takes in those after it
 	for _, s := range slices.Backward(outline.On(n)) {
-		if start, end := outline.Span(s, n); start < end && s.Text != "" && secret(s) {
-			line = line[:start] + Mask + line[end:]
+		start, end := outline.Span(s, n)
+		if end = min(end, limit); start < end && s.Text != "" && secret(s) {
+			line, limit = line[:start]+Mask+line[end:], start
 		}
 	}
 	return line

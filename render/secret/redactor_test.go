@@ -3,6 +3,7 @@ package secret_test
 import (
 	"encoding/base64"
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -62,7 +63,7 @@ func TestCredentialsAreKnownByContent(t *testing.T) {
 func TestHarmlessTextsShow(t *testing.T) {
 	digest := "@sha256:" + strings.Repeat("0123abcd", 8)
 	for _, text := range []string{
-		"nginx:1.27" + digest, "oci://registry:5000/charts/web" + digest, "https://example.org:8443/@team/page?tab=readme&key=name", "ssh://git@example.org/r.git",
+		"nginx:1.27" + digest, "oci://registry:5000/charts/web" + digest, "https://example.org:8443/@team/page?tab=readme&key=name", "ssh://git@example.org/r.git", "https://example.org/?key=reports/2024/summary",
 		pem("CERTIFICATE", "MIIBszCCAVmgAwIBAgIU"), pem("PUBLIC KEY", "MIIBIjANBgkqhkiG9w0B"), "https://events.pagerduty.com/v2/enqueue", "http://alerts:9093/hooks/deploy",
 		"Basic authentication, or a bearer certificate", "asia-southeast1", "password: \"\"\n[next]\nname = a", "secretName: tls\ntokenTTL: 5m", "auth:\n  token: {}\n  user: me",
 	} {
@@ -169,5 +170,25 @@ patches:
 		if got := secret.NewRedactor(nil).File(strings.NewReplacer("«", "", "»", "").Replace(marked)); got != want {
 			t.Errorf("got\n%s\nwant\n%s", got, want)
 		}
+	}
+}
+
+func TestFileTakesAnyText(t *testing.T) {
+	parts := []string{
+		"password: ", "token:", "a: ", "- ", "\n", "\n", "\n  ", "\n    ", "\r\n", "\r", "{", "}", "[", "]", ", ", "|", ">-", "'", `"`, "&x ", "*x", "!!str ",
+		"# ", "word", "é\u2028", "\ufeff", "\n---\n", "stringData:", "-----BEGIN PRIVATE KEY-----", "https://u:p@h",
+	}
+	random, r := rand.New(rand.NewPCG(1, 1)), secret.NewRedactor(nil)
+	for range 20_000 {
+		text := ""
+		for range 14 {
+			text += parts[random.IntN(len(parts))]
+		}
+		if hidden := r.File(text); strings.Count(hidden, "\n") != strings.Count(text, "\n") {
+			t.Fatalf("%q gives %q", text, hidden)
+		}
+	}
+	if got := r.File("tokens: [!!str LEAK-the-first, &a LEAK-the-second, LEAK-the-third]"); strings.Contains(got, "LEAK") {
+		t.Errorf("got %s", got)
 	}
 }

@@ -175,13 +175,17 @@ func (f *helmRelease) build(b *release.Builder) {
 	inline := values.Values()
 	var late []release.SetEntry
 	earlier := model.Values{}
+	// Where it is not known which Kustomization applies the release, any might.
+	hasVariables := b.NoteVariables(values) || (values.Origin == nil || !values.Origin.Substituted) && kustomizationUseIn(b.View.Repo).substitutes
 	for _, item := range f.field("valuesFrom").Items() {
 		r := release.Reference{At: item, Kind: item.At("kind").Text(), Namespace: f.home, Name: item.At("name").Text(),
 			Key: cmp.Or(item.At("valuesKey").Text(), "values.yaml"), Optional: item.At("optional").IsTrue()}
+		data := b.Data(r)
+		hasVariables = b.NoteVariables(data.Built) || hasVariables
 		switch {
 		case r.Kind != "ConfigMap" && r.Kind != "Secret":
 			b.Report(item, release.Fault{Grade: release.Refused, Message: "the kind of a valuesFrom entry must be ConfigMap or Secret"})
-		case lacks(b, r, b.Data(r)):
+		case lacks(b, r, data):
 		case item.At("targetPath").Text() == "":
 			before := len(b.Values.Layers)
 			b.AddReference(r)
@@ -199,7 +203,7 @@ func (f *helmRelease) build(b *release.Builder) {
 		}
 	}
 
-	if kustomizationUseIn(b.View.Repo).substitutes {
+	if hasVariables {
 		b.Values.Tokens = append(b.Values.Tokens, variableToken)
 	}
 	if model.TypeOf(values.Value()) == model.TypeString {

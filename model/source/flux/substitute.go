@@ -23,13 +23,17 @@ type variables struct {
 	known map[string]variable
 	// open says that a source cannot be read here, so that any name may be defined.
 	open bool
-	uses map[string]int // of each place that defines one, in the whole cluster
+	// encrypted says that some variable is.
+	encrypted bool
+	uses      map[string]int // of each place that defines one, in the whole cluster
 }
 
 type variable struct {
 	text   string
 	at     manifest.Node // not set if no file spells it
 	secret bool
+	// encrypted says that the text is the variable's own name, in place of its value.
+	encrypted bool
 }
 
 var (
@@ -56,13 +60,14 @@ func (e *evaluation) variablesOf(k manifest.Node) *variables {
 			if plain, err := base64.StdEncoding.DecodeString(text); encoded && err == nil {
 				text = string(plain)
 			}
-			if release.IsEncrypted(text) {
-				text = "${" + name + "}"
+			encrypted := release.IsEncrypted(text)
+			if encrypted {
+				text, v.encrypted = "${"+name+"}", true
 			}
 			if at.Origin != nil || at.Text() != text {
 				at = manifest.Node{}
 			}
-			v.known[name] = variable{strings.ReplaceAll(text, "\n", ""), at, secret || data.At(name).HoldsSecret(nil, text)}
+			v.known[name] = variable{strings.ReplaceAll(text, "\n", ""), at, secret || data.At(name).HoldsSecret(nil, text), encrypted}
 		}
 	}
 	for _, ref := range post.At("substituteFrom").Items() {
@@ -76,6 +81,12 @@ func (e *evaluation) variablesOf(k manifest.Node) *variables {
 		return nil
 	}
 	return v
+}
+
+// isUnknown reports whether a variable may have a value that cannot be read here.
+func (v *variables) isUnknown(name string) bool {
+	known, ok := v.known[name]
+	return known.encrypted || !ok && v.open
 }
 
 // count notes an object's uses of the variables.
@@ -93,7 +104,13 @@ func (v *variables) count(o *kustomize.Object) {
 // fill returns an object's text after substitution, and notes in m what it
 // used. A variable whose value cannot be known here stays as it is written.
 func (v *variables) fill(o *kustomize.Object, m *manifest.Origin) (string, error) {
-	if v == nil || isExempt(o) || !strings.Contains(o.Text, "$") {
+	if v == nil || isExempt(o) {
+		return o.Text, nil
+	}
+	if v.open || v.encrypted {
+		m.Fills = func(text string) bool { return slices.ContainsFunc(variablesIn(text), v.isUnknown) }
+	}
+	if !strings.Contains(o.Text, "$") {
 		return o.Text, nil
 	}
 	var defaulted, undefined, secret []string

@@ -246,7 +246,7 @@ func (b *Build) generatorsOf(o *Object) map[string]manifest.GeneratedKey {
 // Parse parses a built object after substitution, and says how it was made.
 // flux is the spec of the Kustomization that asked for the build, or not set.
 func (b *Build) Parse(o *Object, flux manifest.Node, substitute func(*Object, *manifest.Origin) (string, error)) (manifest.Node, error) {
-	m := &manifest.Origin{GeneratedKeys: b.generatorsOf(o)}
+	m := &manifest.Origin{GeneratedKeys: b.generatorsOf(o), Substituted: flux.Doc != nil}
 	for _, i := range o.marks {
 		p := b.plan.marks[i].part
 		if b.plan.marks[i].inFlux != nil {

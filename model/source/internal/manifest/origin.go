@@ -23,6 +23,10 @@ type Origin struct {
 	SetByTemplate func(model.Path) (Node, bool)
 	// Warnings, if set, says what is likely wrong with the variables that a text uses.
 	Warnings func(text string) []string
+	// Substituted says that it is known which variables the object gets, be they none.
+	Substituted bool
+	// Fills, if set, reports whether a text has a variable whose value is known only at deploy time.
+	Fills func(text string) bool
 	// Opaque says that the parts only show where to look, and hold no values.
 	Opaque  bool
 	Secrets Secrets

@@ -40,6 +40,23 @@ type Values struct {
 	override  Override // nil if the tool has none for the release
 	// unwritten says that a layer has text which its file has not yet.
 	unwritten bool
+	fills     []func(text string) bool
+}
+
+// Fills reports whether a text holds a ${VAR} that the release's own Flux
+// Kustomization may fill in from a source that cannot be read here.
+func (v *Values) Fills(text string) bool {
+	return slices.ContainsFunc(v.fills, func(fills func(string) bool) bool { return fills(text) })
+}
+
+// NoteVariables takes over what an object that supplies values leaves to be
+// filled in. It reports whether there may be any such variable.
+func (b *Builder) NoteVariables(object manifest.Node) bool {
+	if object.Origin == nil || object.Origin.Fills == nil {
+		return false
+	}
+	b.Values.fills = append(b.Values.fills, object.Origin.Fills)
+	return true
 }
 
 // Values reads the release's layers. Its error is a *model.SyntaxError in one

@@ -3,8 +3,9 @@
 {{- $tls := pick .Values.webhook.certificate "ca" "cert" "key" }}
 {{- if not (and $tls.ca $tls.cert $tls.key) }}
   {{- $days := int .Values.webhook.certificate.days }}
-  {{- $ca := genCA (printf "%s-ca" $name) $days }}
-  {{- $signed := genSignedCert $name nil (list (printf "%s.%s.svc" $name .Release.Namespace)) $days $ca }}
+  {{- /* Finding RSA keys would take most of the time of the tests that render this again and again. */}}
+  {{- $ca := genCAWithKey (printf "%s-ca" $name) $days (genPrivateKey "ecdsa") }}
+  {{- $signed := genSignedCertWithKey $name nil (list (printf "%s.%s.svc" $name .Release.Namespace)) $days $ca (genPrivateKey "ecdsa") }}
   {{- $tls = dict "ca" $ca.Cert "cert" $signed.Cert "key" $signed.Key }}
 {{- end }}
 apiVersion: v1

@@ -46,8 +46,8 @@ type Routed struct {
 func (s Stack) routeAll(edits []Edit, isFix bool) (Stack, error) {
 	for _, e := range edits {
 		next, err := route{Stack: s, start: s, edit: e, isFix: isFix}.follow()
-		if s.Settle != nil && (isFix || !s.Chosen) {
-			next, err = s.Settle(Routed{Edit: e, IsFix: isFix, Before: s, After: next, Err: err})
+		if s.Place != nil && (isFix || !s.Chosen) {
+			next, err = s.Place(Routed{Edit: e, IsFix: isFix, Before: s, After: next, Err: err})
 		}
 		if err != nil {
 			return s, err
@@ -91,7 +91,7 @@ func (r route) follow() (Stack, error) {
 	}
 	doc, err := r.Layers[i].Document.Apply(edits...)
 	// A layer that does not exist yet has other text than its file, even unchanged.
-	if err != nil || r.Settle != nil && bytes.Equal(doc.Bytes(), r.Layers[i].Document.Bytes()) {
+	if err != nil || r.Place != nil && bytes.Equal(doc.Bytes(), r.Layers[i].Document.Bytes()) {
 		return r.Stack, err
 	}
 	return r.Write(doc)
@@ -264,7 +264,7 @@ func (r route) emptiedBy(i int, p Path) Path {
 
 // needsEmpty reports whether layer i must keep an empty map at p: because it
 // hides something else, because the chart has no map there and its templates
-// may count on one, or because the user wrote it so.
+// count on one, or because the user wrote it so.
 func (r route) needsEmpty(i int, p Path) bool {
 	if _, saved := r.savedValue(i, p); !saved {
 		return false
@@ -273,7 +273,7 @@ func (r route) needsEmpty(i int, p Path) bool {
 	if inherited {
 		return beneath != nil && TypeOf(beneath) != TypeMap || r.savedEmpty(i, p)
 	}
-	return r.Chart != nil || r.savedEmpty(i, p)
+	return r.Chart != nil && r.Chart.ReadsInto(p) || r.savedEmpty(i, p)
 }
 
 func (r route) savedEmpty(i int, p Path) bool {

@@ -10,6 +10,7 @@ import (
 // plainChart has defaults, and none of Helm's rules for subcharts.
 type plainChart struct{ doc *Document }
 
+func (plainChart) ReadsInto(Path) bool                     { return true }
 func (c plainChart) Effective(user Values) (Values, error) { return Merge(c.Defaults(), user), nil }
 func (c plainChart) Defaults() Values                      { return c.doc.Values() }
 func (c plainChart) Documents(p Path) iter.Seq2[*Document, Path] {

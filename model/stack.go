@@ -15,6 +15,8 @@ type Chart interface {
 	// Documents yields the values.yaml files that can speak of p, parents
 	// first, each with p as that file would spell it.
 	Documents(p Path) iter.Seq2[*Document, Path]
+	// ReadsInto reports whether a template names a key below p, and so may fail without a map there.
+	ReadsInto(p Path) bool
 }
 
 // A Manifest is a file that holds several layers, some of them as parameters,
@@ -44,9 +46,9 @@ type Stack struct {
 	Chosen bool
 	// Saved, if set, returns the layers as the disk has them.
 	Saved func() Layers
-	// Settle, if set, has the last word on where an edit goes unless the user
+	// Place, if set, has the last word on where an edit goes unless the user
 	// chose: other releases may share its layer, or a patch may undo it.
-	Settle func(Routed) (Stack, error)
+	Place func(Routed) (Stack, error)
 
 	// Written lists the new versions of files that edits have made, oldest
 	// first, and Released the keys that they have taken from flags.

@@ -15,6 +15,7 @@ import (
 	"helm-tweak/render/check"
 	"helm-tweak/testdata/testchart"
 	"helm-tweak/ui/internal/core/engine"
+	"helm-tweak/ui/internal/core/files"
 	"helm-tweak/ui/internal/core/workspace"
 	"helm-tweak/ui/internal/tui/live"
 )
@@ -82,7 +83,7 @@ func follow(b *testing.B, background *live.Live, s *workspace.Snapshot, edits ..
 func (t *table) edit(b *testing.B, chart string) {
 	const count, editsPerHelm = 300, 20
 	dir := testchart.Real(b, chart)
-	s, err := workspace.OpenArguments(workspace.Arguments{Chart: func(bool) (*render.Chart, error) { return render.LoadOptions{}.Load(dir) }, Editing: true})
+	s, err := workspace.OpenArguments(workspace.Arguments{Chart: func(bool) (*render.Chart, error) { return render.LoadOptions{}.Load(dir) }, Editing: true}, files.Open(files.Read))
 	if err != nil {
 		b.Fatal(err)
 	}

@@ -38,14 +38,14 @@ func needTerminal() error {
 	return nil
 }
 
-func edit(session core.Session, scratch bool) error {
+func edit(editing *core.Editing, scratch bool) error {
 	prefs, err := settings.Load()
 	if err != nil {
 		return err
 	}
 	// The widgets draw their cursor in reverse video, which is no colour.
 	lipgloss.SetColorProfile(termenv.ANSI)
-	e := tui.New(session, prefs, scratch)
+	e := tui.New(editing, prefs, scratch)
 	defer e.Close()
 
 	ctx, stop := untilSignal(e.Away)

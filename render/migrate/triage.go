@@ -65,8 +65,10 @@ func (m *migration) triage() {
 // fed returns a function that gives the lines that a key feeds and switches, with the side's values.
 func (s *side) fed() func(key model.Path) (lines []string, use render.Use) {
 	result := s.plain(s.over(s.values, s.assumed))
-	trace, err := s.renderer.Trace(s.ctx, result)
-	s.note(err)
+	var trace *render.Trace
+	if s.err == nil { // or the result is only a stand-in
+		trace, s.err = s.renderer.Trace(s.ctx, result)
+	}
 	texts := map[int][]string{}
 	return func(key model.Path) ([]string, render.Use) {
 		if s.err != nil {

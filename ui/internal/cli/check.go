@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"helm-tweak/render/check"
+	"helm-tweak/ui/internal/core"
 	"helm-tweak/ui/internal/report"
 )
 
@@ -23,7 +24,9 @@ otherwise 2 if a release could not be checked.`,
 	strict := cmd.Flags().Bool("strict", false, "fail on warnings and skips too")
 	changed := cmd.Flags().Bool("changed", false, "check only the releases that differ from a git revision")
 	against := cmd.Flags().String("against", "HEAD", "the git `revision` of --changed")
-	fix := cmd.Flags().Bool("fix", false, "apply the fixes that have only one reading, and save")
+	var o core.CheckOptions
+	cmd.Flags().BoolVar(&o.Fix, "fix", false, "apply the fixes that have only one reading, and save")
+	forceFlag(cmd, &o.WriteOptions)
 	a.secretsFlag(cmd)
 	in := a.input(cmd)
 	in.checkFlags(cmd)
@@ -32,26 +35,26 @@ otherwise 2 if a release could not be checked.`,
 		if err != nil {
 			return err
 		}
-		o, err := in.read()
+		t, err := in.read(args)
 		if err != nil {
 			return err
 		}
 		switch {
 		case cmd.Flags().Changed("against") && !*changed:
 			return errors.New("--against goes with --changed")
-		case !*changed:
-			*against = ""
+		case *changed:
+			o.Against = *against
 		}
-		v, err := o.Check(cmd.Context(), orHere(args), *fix, *against)
+		v, err := a.session.Check(cmd.Context(), t, o)
 		if err != nil {
 			return err
 		}
-		a.sayAll(v.Notes)
-		if err := report.Write(a.Stdout, format, v.Run); err != nil {
+		a.tell(v.Fixed)
+		if err := report.Write(a.Stdout, format, v); err != nil {
 			return err
 		}
 		if v.Skipped != nil && format != report.Text && format != report.JSON {
-			a.say("%s", v.Tally())
+			a.say("%s", report.Tally(v))
 		}
 		if worst := check.Worst(v.Findings); worst == check.Error || *strict && (worst == check.Warning || v.Unexcused) {
 			return exitError{status: exitFound}

@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"helm-tweak/ui/internal/core"
+	"helm-tweak/ui/internal/core/files"
 	"helm-tweak/ui/internal/display"
 )
 
@@ -33,11 +34,12 @@ type App struct {
 	// CanEdit says why the editor cannot start, or returns nil.
 	CanEdit func() error
 	// Edit runs the editor. Scratch values are not worth a draft.
-	Edit func(s core.Session, scratch bool) error
+	Edit func(e *core.Editing, scratch bool) error
 
 	showsProgress atomic.Bool
 	showSecrets   bool
-	openers       []*core.Opener
+	editing       atomic.Bool // the screen is the editor's
+	session       core.Session
 }
 
 // An exitError ends the program with a status, and a message unless err is nil.
@@ -59,11 +61,9 @@ func (a *App) Run(ctx context.Context, args []string) (status int) {
 		}
 	}()
 	root := a.Command()
-	defer func() {
-		for _, o := range a.openers {
-			o.Close()
-		}
-	}()
+	a.session.Progress, a.session.Notice = a.progress, func(text string) { a.say("%s", text) }
+	defer a.session.Close()
+	a.sayAll(files.Recover())
 	if slices.Equal(args, []string{"--version"}) { // with a value, it is Helm's flag for the chart's
 		args = []string{"version"}
 	}
@@ -76,7 +76,11 @@ func (a *App) fail(err error) int {
 		return 0
 	}
 	exit, ok := errors.AsType[exitError](err)
-	if !ok {
+	if _, failed := errors.AsType[*core.Failure](err); !ok && failed {
+		exit = exitError{exitFound, err}
+	} else if refusal, refused := errors.AsType[core.Refusal](err); !ok && refused {
+		exit = exitError{exitUsage, refusalText(refusal)}
+	} else if !ok {
 		exit = exitError{exitUsage, err}
 	}
 	if exit.err != nil {
@@ -88,7 +92,9 @@ func (a *App) fail(err error) int {
 // say writes a diagnostic.
 func (a *App) say(format string, args ...any) {
 	a.progress("")
-	fmt.Fprintln(a.Stderr, "helm-tweak: "+display.Text(fmt.Sprintf(format, args...)))
+	if !a.editing.Load() {
+		fmt.Fprintln(a.Stderr, "helm-tweak: "+display.Text(fmt.Sprintf(format, args...)))
+	}
 }
 
 func (a *App) sayAll(notes []string) {
@@ -100,7 +106,7 @@ func (a *App) sayAll(notes []string) {
 // progress replaces the line of progress on a terminal. An empty one removes it.
 func (a *App) progress(what string) {
 	wasShown := a.showsProgress.Swap(what != "")
-	if !isTerminal(a.Stderr) || !wasShown && what == "" {
+	if a.editing.Load() || !isTerminal(a.Stderr) || !wasShown && what == "" {
 		return
 	}
 	const narrowest = 79

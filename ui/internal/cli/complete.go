@@ -14,7 +14,6 @@ import (
 	"helm-tweak/model"
 	"helm-tweak/model/export"
 	"helm-tweak/render/check"
-	"helm-tweak/render/shape"
 	"helm-tweak/ui/internal/core"
 	"helm-tweak/ui/internal/display"
 	"helm-tweak/ui/internal/report"
@@ -43,32 +42,31 @@ func completeChoices(root *cobra.Command) {
 
 // completeKey offers the keys of the input that the command line names so far.
 func (in *input) completeKey(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	in.opener.Charts.Fetcher.Offline, in.app.Stdin = true, nil // a tab waits for neither
-	s, err := in.open(cmd.Context(), args)
-	return keysOf(cmd.Context(), s, err, typed)
+	t, err := in.read(args)
+	if err != nil {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	return in.app.keysOf(cmd.Context(), t, typed)
 }
 
 // completeArgs offers files for FILE, its keys for KEY, and the choices for VALUE.
 func (f *fileInput) completeArgs(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	if len(args) == 0 || len(args) > 2 {
+	switch {
+	case len(args) == 0 || len(args) > 2:
 		return nil, cobra.ShellCompDirectiveDefault
+	case len(args) == 2 && cmd.Name() == "set":
+		return f.app.choicesOf(cmd.Context(), f.target.WithFile(args[0]), args[1]), cobra.ShellCompDirectiveNoFileComp
 	}
-	f.opener.Charts.Fetcher.Offline = true
-	s, err := f.openFile(cmd.Context(), args[0])
-	if len(args) == 2 && cmd.Name() == "set" {
-		return choicesOf(cmd.Context(), s, err, args[1]), cobra.ShellCompDirectiveNoFileComp
-	}
-	return keysOf(cmd.Context(), s, err, typed)
+	return f.app.keysOf(cmd.Context(), f.target.WithFile(args[0]), typed)
 }
 
 // keysOf completes a path by one key. Paths need no escaping, so it joins keys with dots.
-func keysOf(ctx context.Context, s core.Session, err error, typed string) (words []cobra.Completion, directive cobra.ShellCompDirective) {
+func (a *App) keysOf(ctx context.Context, t core.Target, typed string) (words []cobra.Completion, directive cobra.ShellCompDirective) {
 	directive = cobra.ShellCompDirectiveNoFileComp
+	level, err := a.session.ReadKey(ctx, t, typed)
 	if err != nil {
 		return nil, directive
 	}
-	defer s.Engine.Close()
-	level := readPath(ctx, s, typed)
 	entries, _ := level.Parent.Value.(model.Values)
 	names := slices.Concat(level.Parent.Fields(), slices.Collect(maps.Keys(entries)))
 	slices.Sort(names)
@@ -92,34 +90,13 @@ func keysOf(ctx context.Context, s core.Session, err error, typed string) (words
 
 const longestHint = 70
 
-func choicesOf(ctx context.Context, s core.Session, err error, key string) (words []cobra.Completion) {
+func (a *App) choicesOf(ctx context.Context, t core.Target, key string) (words []cobra.Completion) {
+	level, err := a.session.ReadKey(ctx, t, key)
 	if err != nil {
 		return nil
 	}
-	defer s.Engine.Close()
-	level := readPath(ctx, s, key)
 	for _, choice := range level.Parent.Below(model.Key(level.Rest)).Choices() {
 		words = append(words, display.Line(fmt.Sprint(choice)))
 	}
 	return words
-}
-
-// readPath follows a typed path as far as the chart shows it to have levels.
-// Each probe may show one more.
-func readPath(ctx context.Context, s core.Session, typed string) shape.Reading {
-	book := s.Engine.Shapes(s.Snapshot)
-	defer book.Close()
-	for probed := -1; ; {
-		level := book.At(s.Snapshot.Shown(), nil).Read(typed)
-		if len(level.Parent.Key) <= probed || !s.Snapshot.HasChart() {
-			return level
-		}
-		probed = len(level.Parent.Key)
-		first, _, _ := strings.Cut(strings.ReplaceAll(level.Rest, "[", "."), ".")
-		if probed > 0 {
-			_ = book.Probe(ctx, s.Snapshot.User, level.Parent.Key) // without it, the other sources still speak
-		} else if first != level.Rest {
-			_ = book.Probe(ctx, s.Snapshot.User, model.Keys(first))
-		}
-	}
 }

@@ -64,7 +64,7 @@ func demoCommand(a *App) *cobra.Command {
 			}
 			defer func() { _ = os.Chdir(cmp.Or(was, os.TempDir())) }() // nothing is read after it
 			in := a.input(&cobra.Command{})
-			in.opener.Helm, in.opener.Environments = helm, []string{"prod"}
+			in.target.Helm, in.target.Environments = helm, []string{"prod"}
 			return in.edit(cmd.Context(), []string{"."}, true)
 		},
 	}

@@ -30,15 +30,19 @@ Edits go to the last -f file, or into the manifest.`,
 }
 
 func (in *input) edit(ctx context.Context, args []string, scratch bool) error {
-	in.opener.Editing, in.opener.Browsing = true, true
-	session, err := in.open(ctx, args)
+	t, err := in.read(args)
 	if err != nil {
 		return err
 	}
-	defer session.Engine.Close()
+	editing, err := in.app.session.Edit(ctx, t)
+	if err != nil {
+		return err
+	}
+	defer editing.Engine.Close()
 	if err := in.app.CanEdit(); err != nil {
 		return err
 	}
-	in.opener.Progress, in.opener.Charts.Fetcher.Progress = func(string) {}, nil // the screen is the editor's now
-	return in.app.Edit(session, scratch)
+	in.app.editing.Store(true)
+	defer in.app.editing.Store(false)
+	return in.app.Edit(editing, scratch)
 }

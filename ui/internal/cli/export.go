@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"helm-tweak/model/export"
+	"helm-tweak/ui/internal/core"
 	"helm-tweak/ui/internal/core/engine"
 )
 
@@ -44,25 +44,15 @@ func exportCommand(a *App) *cobra.Command {
 		case *merged:
 			request.Scope = engine.ScopeMerged
 		}
-		o, err := in.read()
+		t, err := in.read(args)
 		if err != nil {
 			return err
 		}
-		open := o.Open
-		if len(args) == 0 && len(o.Files)+len(o.Flags) > 0 && request.Scope == engine.ScopeOwn && o.AreManifests(orHere(nil)) {
-			// Turning flags into a file needs no chart.
-			o.ChartOptional, open = true, o.OpenChart
+		if len(args) == 0 && len(t.Values)+len(t.Flags) > 0 && request.Scope == engine.ScopeOwn && t.Kind == core.ManifestInput {
+			t = t.WithoutChart() // turning flags into a file needs none
 		}
-		s, err := open(cmd.Context(), orHere(args))
+		out, err := a.session.Export(cmd.Context(), t, request)
 		if err != nil {
-			return err
-		}
-		defer s.Engine.Close()
-		a.noteLimits(s.Snapshot)
-		out, err := s.Engine.Export(cmd.Context(), s.Snapshot, request)
-		if _, refused := errors.AsType[*export.Refusal](err); refused {
-			return Failed(err)
-		} else if err != nil {
 			return err
 		}
 		a.sayAll(out.Notes)

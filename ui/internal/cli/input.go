@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os/exec"
@@ -12,17 +11,16 @@ import (
 
 	"helm-tweak/model"
 	"helm-tweak/render"
-	"helm-tweak/render/check"
 	"helm-tweak/render/remote"
 	"helm-tweak/ui/internal/core"
 	"helm-tweak/ui/internal/core/workspace"
 )
 
 // An input holds the flags that say which chart to render with which values.
-// Most go straight into the opener; the rest need reading first.
+// Most go straight into the target; the rest need reading first.
 type input struct {
 	app    *App
-	opener core.Opener
+	target core.Target
 
 	sets             map[model.FlagKind]*[]string
 	memory           string
@@ -46,13 +44,13 @@ func (a *App) input(cmd *cobra.Command) *input {
 	in := &input{app: a, sets: map[model.FlagKind]*[]string{}}
 	f := cmd.Flags()
 	f.SortFlags = false
-	f.StringSliceVarP(&in.opener.Files, "values", "f", nil, "values `file`, or - for standard input; later ones win")
+	f.StringSliceVarP(&in.target.Values, "values", "f", nil, "values `file`, or - for standard input; later ones win")
 	for _, k := range flagKinds {
 		in.sets[k.kind] = f.StringArray(string(k.kind), nil, k.usage)
 	}
-	o := &in.opener.Options
+	o := &in.target.Options
 	f.StringVarP(&o.Namespace, "namespace", "n", "", "the release's `namespace` (default $HELM_NAMESPACE, or \"default\")")
-	helmFlag(cmd, &in.opener.Helm)
+	helmFlag(cmd, &in.target.Helm)
 	f.StringVar(&o.KubeVersion, "kube-version", "", "Kubernetes `version` to render and check for (default "+render.DefaultKubeVersion+")")
 	f.StringSliceVarP(&o.APIVersions, "api-versions", "a", nil, "more API `versions` for Capabilities.APIVersions")
 	f.BoolVar(&o.IncludeCRDs, "include-crds", false, "render the chart's crds folder too")
@@ -62,13 +60,10 @@ func (a *App) input(cmd *cobra.Command) *input {
 	f.BoolVar(&o.SkipSchemaValidation, "skip-schema-validation", false, "do not apply values.schema.json")
 	f.StringVar(&in.postRenderer, "post-renderer", "", "`program` that rewrites the manifests, as in Helm")
 	f.StringArrayVar(&in.postRendererArgs, "post-renderer-args", nil, "an `argument` for that program")
-	releaseFlags(f, &in.opener)
-	f.BoolVar(&in.opener.RunHelmfile, "run-helmfile", false, "let your helmfile evaluate templated state files, which can run programs")
-	a.openers = append(a.openers, &in.opener)
-	chartFlags(f, &in.opener.Charts)
-	in.opener.Progress = a.progress
-	in.opener.Charts.Fetcher.Progress = func(what string) { a.progress("fetching " + what) }
-	f.StringArrayVar(&in.opener.Checks.Placeholders, "placeholder", nil, "`regex` of tokens that a pipeline fills in at deploy time")
+	releaseFlags(f, &in.target)
+	f.BoolVar(&in.target.RunHelmfile, "run-helmfile", false, "let your helmfile evaluate templated state files, which can run programs")
+	chartFlags(f, &in.target)
+	f.StringArrayVar(&in.target.Checks.Placeholders, "placeholder", nil, "`regex` of tokens that a pipeline fills in at deploy time")
 	f.DurationVar(&o.Timeout, "render-timeout", render.DefaultTimeout, "time limit of one render")
 	f.StringVar(&in.memory, "render-memory", "1Gi", "memory limit of one render, as a `quantity`")
 	return in
@@ -77,25 +72,25 @@ func (a *App) input(cmd *cobra.Command) *input {
 // checkFlags adds the flags that adjust findings.
 func (in *input) checkFlags(cmd *cobra.Command) {
 	f := cmd.Flags()
-	f.StringSliceVar(&in.opener.Checks.Ignored, "ignore", nil, "`rule` to leave out")
-	f.StringVar(&in.opener.Checks.PodSecurity, "pod-security", "", "Pod Security `level` that the cluster enforces: baseline or restricted")
+	f.StringSliceVar(&in.target.Checks.Ignored, "ignore", nil, "`rule` to leave out")
+	f.StringVar(&in.target.Checks.PodSecurity, "pod-security", "", "Pod Security `level` that the cluster enforces: baseline or restricted")
 	in.crdsFlag(cmd)
 }
 
 func (in *input) crdsFlag(cmd *cobra.Command) {
-	cmd.Flags().StringArrayVar(&in.opener.Checks.CRDs, "crds", nil, "file or folder (`path`) of CRDs to check custom resources against")
+	cmd.Flags().StringArrayVar(&in.target.Checks.CRDs, "crds", nil, "file or folder (`path`) of CRDs to check custom resources against")
 }
 
-func releaseFlags(f *pflag.FlagSet, o *core.Opener) {
+func releaseFlags(f *pflag.FlagSet, o *core.Target) {
 	f.StringVar(&o.Release, "release", "", "the `name` or id of one of several releases")
 	f.StringArrayVar(&o.Environments, "env", nil, "the `environment` to take; NAME=FILE defines one for a chart")
 }
 
-func chartFlags(f *pflag.FlagSet, c *core.Charts) {
-	f.StringVar(&c.Override, "chart", "", "where the `chart` of a release manifest is")
+func chartFlags(f *pflag.FlagSet, c *core.Target) {
+	f.StringVar(&c.ChartOverride, "chart", "", "where the `chart` of a release manifest is")
 	f.StringVar(&c.Version, "version", "", "the chart's `version` or a range; the default is the latest")
 	f.StringVar(&c.Repo, "repo", "", "the `URL` of the chart's repository")
-	f.BoolVar(&c.Update, "dependency-update", false, "fetch the chart's dependencies if any is missing")
+	f.BoolVar(&c.UpdateDependencies, "dependency-update", false, "fetch the chart's dependencies if any is missing")
 	f.StringVar(&c.Fetcher.Username, "username", "", "user `name` for the chart's repository")
 	f.StringVar(&c.Fetcher.Password, "password", "", "`password` for the chart's repository")
 	f.StringVar(&c.Fetcher.CAFile, "ca-file", "", "`file` of certificates to trust when fetching")
@@ -108,14 +103,14 @@ func chartFlags(f *pflag.FlagSet, c *core.Charts) {
 	f.DurationVar(&c.Fetcher.Timeout, "fetch-timeout", remote.DefaultTimeout, "time limit for fetching a chart")
 }
 
-func offlineFlag(f *pflag.FlagSet, c *core.Charts) {
+func offlineFlag(f *pflag.FlagSet, c *core.Target) {
 	f.BoolVar(&c.Fetcher.Offline, "offline", false, "fetch nothing; use the charts that were fetched before")
 }
 
-// read returns the opener with every flag in it.
-func (in *input) read() (*core.Opener, error) {
-	o := &in.opener
-	o.Stdin, o.Checks.ShowSecrets, o.Flags = in.app.Stdin, in.app.showSecrets, nil
+// read returns the target that the flags and some arguments name.
+func (in *input) read(args []string) (core.Target, error) {
+	o := in.target.WithInput(args...)
+	o.Stdin, o.ShowSecrets = in.app.Stdin, in.app.showSecrets
 	for _, k := range flagKinds {
 		for _, arg := range *in.sets[k.kind] {
 			o.Flags = append(o.Flags, workspace.FlagArg{Kind: k.kind, Arg: arg})
@@ -124,43 +119,17 @@ func (in *input) read() (*core.Opener, error) {
 	if in.postRenderer != "" {
 		program, err := exec.LookPath(in.postRenderer)
 		if err != nil {
-			return nil, fmt.Errorf("--post-renderer %s is not a program that can be run", in.postRenderer)
+			return o, fmt.Errorf("--post-renderer %s is not a program that can be run", in.postRenderer)
 		}
 		o.Options.PostRenderer = append([]string{program}, in.postRendererArgs...)
 	}
 	memory, err := resource.ParseQuantity(in.memory)
 	if err != nil || memory.Sign() <= 0 {
-		return nil, fmt.Errorf("--render-memory %s is not a size such as 2Gi", in.memory)
+		return o, fmt.Errorf("--render-memory %s is not a size such as 2Gi", in.memory)
 	}
 	o.Options.MemoryLimit = memory.Value()
 	if o.Options.Timeout <= 0 {
-		return nil, errors.New("--render-timeout must be above zero")
+		return o, errors.New("--render-timeout must be above zero")
 	}
 	return o, nil
-}
-
-// orHere makes the working directory the input if there is no other.
-func orHere(args []string) []string {
-	if len(args) == 0 {
-		return []string{"."}
-	}
-	return args
-}
-
-// open loads a command's input. The caller closes the session's engine.
-func (in *input) open(ctx context.Context, args []string) (core.Session, error) {
-	o, err := in.read()
-	if err != nil {
-		return core.Session{}, err
-	}
-	return o.Open(ctx, orHere(args))
-}
-
-// noteLimits says what keeps a release's output from being the controller's.
-func (a *App) noteLimits(s *workspace.Snapshot) {
-	for _, fault := range s.Faults() {
-		if fault.Severity != check.Info {
-			a.say("%s:%d: %s", fault.File, fault.Line, fault.Message)
-		}
-	}
 }

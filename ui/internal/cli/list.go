@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"helm-tweak/model/source"
-	"helm-tweak/ui/internal/core"
 	"helm-tweak/ui/internal/display"
 	"helm-tweak/ui/internal/report"
 )
@@ -65,33 +64,29 @@ func listCommand(a *App) *cobra.Command {
 	}
 	output := outputFlag(cmd, "text", "json")
 	in := a.input(cmd)
-	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		o, err := in.read()
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		t, err := in.read(args)
 		if err != nil {
 			return err
 		}
-		found, err := o.Find(orHere(args))
+		found, err := a.session.List(cmd.Context(), t)
 		if err != nil {
 			return err
 		}
 		list := struct {
 			Releases []listedRelease `json:"releases"`
 			Skipped  []source.Skip   `json:"skipped"`
-		}{[]listedRelease{}, found.Skips(a.showSecrets)}
+		}{[]listedRelease{}, found.Skipped}
 		rows := [][]string{{"ID", "ENVIRONMENT", "CHART", "VERSION", "SOURCE", "HELM", "FILE"}}
 		for _, r := range found.Releases {
 			l := listedRelease{ID: r.FullID, Name: r.Name, Namespace: r.Namespace, Environment: r.Environment, Source: r.Tool, Place: source.Place{File: r.File, Line: r.Line}}
 			l.Chart.Name, l.Chart.Version = r.ChartName()
-			helm, err := core.HelmOf(o, r)
-			if err != nil {
-				return err
-			}
-			l.Helm, l.HelmGuessed, l.HelmReason = helm.Version.Major(), helm.Guess, helm.Why
+			l.Helm, l.HelmGuessed, l.HelmReason = r.Helm.Version.Major(), r.Helm.Guess, r.Helm.Why
 			if output.value == "json" {
 				l.Layers = r.Places()
 			}
 			list.Releases = append(list.Releases, l)
-			rows = append(rows, []string{l.ID, l.Environment, l.Chart.Name, l.Chart.Version, string(l.Source), strings.TrimPrefix(helm.String(), "Helm "), fmt.Sprint(l.File, ":", l.Line)})
+			rows = append(rows, []string{l.ID, l.Environment, l.Chart.Name, l.Chart.Version, string(l.Source), strings.TrimPrefix(r.Helm.String(), "Helm "), fmt.Sprint(l.File, ":", l.Line)})
 		}
 		if output.value == "json" {
 			return report.WriteJSON(a.Stdout, list)

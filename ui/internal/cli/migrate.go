@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"helm-tweak/ui/internal/core"
 	"helm-tweak/ui/internal/core/workspace"
 	"helm-tweak/ui/internal/report"
 )
@@ -26,58 +27,39 @@ The exit status is 1 while an override needs a decision, or the new chart refuse
 	write := cmd.Flags().Bool("write", false, "make the proven changes, and save")
 	output := outputFlag(cmd, "text", "json")
 	in := a.input(cmd)
+	var w core.WriteOptions
+	forceFlag(cmd, &w)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if *to == "" {
 			return errors.New("migrate needs --to, with a version or a chart")
 		}
-		o, err := in.read()
+		t, err := in.read(args)
 		if err != nil {
 			return err
 		}
-		u, err := o.PlanUpgrade(cmd.Context(), orHere(args), *to)
+		w.DryRun = !*write
+		m, err := a.session.Migrate(cmd.Context(), t, *to, w)
 		if err != nil {
 			return err
 		}
-		after, err := u.After(func(i int) bool { return u.Steps[i].Proven })
-		if err != nil {
-			return err
-		}
-		for _, m := range u.Members {
-			a.noteLimits(m.Before)
-		}
-		r := report.MigrationOf(u, after[0].Chart.Version())
-		if *write {
-			if r.Saved, err = a.saveUpgrade(u, after); err != nil {
-				return err
-			}
-		}
+		a.tell(m.Outcome)
+		r := report.MigrationOf(m.Upgrade)
+		r.Saved = m.Saved
 		if output.value == "json" {
 			err = report.WriteJSON(a.Stdout, r)
 		} else {
 			err = a.print(r.Text())
 		}
-		a.sayAll(u.Notes)
-		if !*write && len(after.Files().Unsaved()) > 0 {
+		a.sayAll(m.Upgrade.Notes)
+		if m.Refused != nil {
+			a.say("--write would be refused: %v", m.Refused)
+		} else if len(m.Files.Unsaved()) > 0 {
 			a.say("nothing was written; --write makes the proven changes")
 		}
-		if err == nil && (len(r.Refusals) > 0 || slices.ContainsFunc(u.Steps, func(s workspace.Step) bool { return s.NeedsDecision() })) {
+		if err == nil && (len(r.Refusals)+len(m.Refused) > 0 || slices.ContainsFunc(m.Upgrade.Steps, workspace.Step.NeedsDecision)) {
 			err = exitError{status: exitFound}
 		}
 		return err
 	}
 	return cmd
-}
-
-func (a *App) saveUpgrade(u *workspace.Upgrade, after workspace.Group) ([]string, error) {
-	if len(after.Files().Unsaved()) == 0 {
-		return []string{}, nil
-	}
-	w := workspace.New(u.Members[0].Before)
-	w.Commit(after[0], nil)
-	saved, err := w.Save()
-	a.sayAll(saved.Notes)
-	for _, file := range saved.Files {
-		a.say("saved %s", file)
-	}
-	return saved.Files, err
 }

@@ -1,11 +1,7 @@
 package cli
 
 import (
-	"errors"
-
 	"github.com/spf13/cobra"
-
-	"helm-tweak/render/shape"
 )
 
 func schemaCommand(a *App) *cobra.Command {
@@ -24,22 +20,11 @@ It refuses only keys that the chart's own schema or the cluster would refuse.`,
 	in := a.input(cmd)
 	in.crdsFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		s, err := in.open(cmd.Context(), args)
+		t, err := in.read(args)
 		if err != nil {
 			return err
 		}
-		defer s.Engine.Close()
-		book := s.Engine.Shapes(s.Snapshot)
-		defer book.Close()
-		a.progress("trying the chart's keys")
-		err = book.Survey(cmd.Context(), s.Snapshot.User, nil)
-		a.progress("")
-		if errors.Is(err, shape.ErrUnfinished) {
-			a.say("%v, so the schema lacks the Kubernetes types of some", err)
-		} else if err != nil {
-			return err
-		}
-		data, err := book.JSONSchema()
+		data, err := a.session.Schema(cmd.Context(), t)
 		if err != nil {
 			return err
 		}

@@ -1,18 +1,12 @@
 package cli
 
 import (
-	"context"
-	"fmt"
-	"os"
 	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"helm-tweak/model"
 	"helm-tweak/ui/internal/core"
-	"helm-tweak/ui/internal/core/workspace"
-	"helm-tweak/ui/internal/display"
 )
 
 const keyHelp = `KEY needs no escaping: the longest key that exists wins, and under annotations,
@@ -33,20 +27,7 @@ VALUE is read as YAML, unless its destination needs a string.`,
 	asString := cmd.Flags().Bool("string", false, "take VALUE as a string, exactly as given")
 	file := a.fileInput(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return file.change(cmd.Context(), args[0], args[1], func(s core.Session, key model.Path) model.Edit {
-			text := args[2]
-			edit := model.SetTyped(key, text, false)
-			if *asString {
-				return model.Set(key, text)
-			}
-			if model.TypeOf(edit.Value) != model.TypeString && s.Engine.WantsString(cmd.Context(), s.Snapshot, key) {
-				return model.SetTyped(key, text, true)
-			}
-			if read := model.FormatInline(edit.Value); model.TypeOf(edit.Value) != model.TypeString && model.IsLeaf(edit.Value) && read != strings.TrimSpace(text) {
-				a.say("Helm reads %s as %s; pass --string to keep it as text", text, read)
-			}
-			return edit
-		})
+		return a.done(a.session.Set(cmd.Context(), file.target.WithFile(args[0]), args[1], core.Value{Text: args[2], IsString: *asString}, file.write))
 	}
 	return cmd
 }
@@ -86,68 +67,24 @@ func unsetCommand(a *App) *cobra.Command {
 	}
 	file := a.fileInput(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return file.change(cmd.Context(), args[0], args[1], func(s core.Session, key model.Path) model.Edit {
-			if _, set := s.Snapshot.Layers.Setter(key); !set {
-				a.say("%s does not set %s; nothing to do", args[0], key)
-			}
-			return model.Delete(key)
-		})
+		return a.done(a.session.Unset(cmd.Context(), file.target.WithFile(args[0]), args[1], file.write))
 	}
 	return cmd
 }
 
 // A fileInput is the input of the commands that change one file.
-type fileInput struct{ *input }
+type fileInput struct {
+	*input
+	write core.WriteOptions
+}
 
 func (a *App) fileInput(cmd *cobra.Command) *fileInput {
 	f := &fileInput{input: a.input(&cobra.Command{})}
-	cmd.Flags().StringVar(&f.opener.Charts.Override, "chart", "", "the `chart` whose keys, types and default lists apply")
-	offlineFlag(cmd.Flags(), &f.opener.Charts)
+	cmd.Flags().StringVar(&f.target.ChartOverride, "chart", "", "the `chart` whose keys, types and default lists apply")
+	offlineFlag(cmd.Flags(), &f.target)
 	cmd.ValidArgsFunction = f.completeArgs
-	releaseFlags(cmd.Flags(), &f.opener)
-	helmFlag(cmd, &f.opener.Helm)
+	releaseFlags(cmd.Flags(), &f.target)
+	helmFlag(cmd, &f.target.Helm)
+	forceFlag(cmd, &f.write)
 	return f
-}
-
-// change makes one edit in the file as it is when its lock is held, and saves it.
-func (f *fileInput) change(ctx context.Context, file, key string, edit func(core.Session, model.Path) model.Edit) error {
-	if info, err := os.Stat(file); file == "-" || err == nil && !info.Mode().IsRegular() && (!info.IsDir() || f.opener.Release == "" && len(f.opener.Environments) == 0) {
-		return fmt.Errorf("%s is not a file that can be saved", file)
-	}
-	s, err := f.openFile(ctx, file)
-	if err != nil {
-		return err
-	}
-	defer s.Engine.Close()
-	path, err := s.Engine.Resolver(ctx, s.Snapshot).Resolve(key)
-	if err != nil {
-		return err
-	}
-	e, note := edit(s, path), ""
-	saved, err := workspace.New(s.Snapshot).Amend(func(before *workspace.Snapshot) (*workspace.Snapshot, error) {
-		after, err := before.Apply(e)
-		if err == nil {
-			note = workspace.SideEffects(before, after, e)
-		}
-		return after, err
-	})
-	if err == nil && note != "" {
-		f.app.say("%s", note)
-	}
-	for _, file := range saved.Files {
-		// A manifest that was read by itself does not know who else has its files.
-		if r := s.Snapshot.Declared; r != nil && !r.Declares(file) && !strings.Contains(note, "this reaches") && len(r.Sharing(file)) > 0 {
-			f.app.say("this reaches %s too, through %s", display.Some(r.Sharing(file)), file)
-		}
-	}
-	f.app.sayAll(saved.Notes)
-	return err
-}
-
-func (f *fileInput) openFile(ctx context.Context, file string) (core.Session, error) {
-	o, err := f.read()
-	if err != nil {
-		return core.Session{}, err
-	}
-	return o.OpenFile(ctx, file)
 }

@@ -1,15 +1,12 @@
 package cli
 
 import (
-	"errors"
 	"io"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"helm-tweak/render"
 	"helm-tweak/ui/internal/display"
 )
 
@@ -20,39 +17,18 @@ func templateCommand(a *App) *cobra.Command {
 		Args:  between(0, 2),
 	}
 	in := a.input(cmd)
-	in.opener.AsHelm = true
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		s, err := in.open(cmd.Context(), args)
+		t, err := in.read(args)
 		if err != nil {
 			return err
 		}
-		defer s.Engine.Close()
-		a.noteLimits(s.Snapshot)
-		result, err := a.rendered(s.Engine.Exact(cmd.Context(), s.Snapshot))
+		text, err := a.session.Template(cmd.Context(), t)
 		if err != nil {
 			return err
 		}
-		return a.print(result.Text())
+		return a.print(text)
 	}
 	return cmd
-}
-
-// rendered passes on a good result, and turns a failed one into an error.
-func (a *App) rendered(result *render.Result, err error) (*render.Result, error) {
-	if err != nil {
-		return nil, Failed(err)
-	}
-	a.sayAll(result.Notes)
-	if f := result.Failure; f != nil {
-		text := f.Error()
-		for _, v := range f.Violations[:min(len(f.Violations), 10)] {
-			if line := v.Key.String() + ": " + v.Message; !strings.Contains(text, v.Message) {
-				text += "\n  " + line
-			}
-		}
-		return nil, Failed(errors.New(text))
-	}
-	return result, nil
 }
 
 func isTerminal(w io.Writer) bool {

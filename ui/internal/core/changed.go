@@ -3,49 +3,44 @@ package core
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 
-	"helm-tweak/model"
 	"helm-tweak/model/source"
-	"helm-tweak/render"
 	"helm-tweak/render/heap"
 	"helm-tweak/ui/internal/core/engine"
 	"helm-tweak/ui/internal/core/files"
 	"helm-tweak/ui/internal/core/workspace"
 )
 
-// A Pair is a release at a revision and now. One of the two may be nil.
-type Pair struct{ Before, Now *source.Release }
+// A pair is a release at a revision and now. One of the two may be nil.
+type pair struct{ Before, Now *source.Release }
 
-// Release returns the later of the two.
-func (p Pair) Release() *source.Release { return cmp.Or(p.Now, p.Before) }
+// release returns the later of the two.
+func (p pair) release() *source.Release { return cmp.Or(p.Now, p.Before) }
 
-// Changes are the releases that differ from a revision, or may.
-type Changes struct {
-	Pairs []Pair
+// changes are the releases that differ from a revision, or may.
+type changes struct {
+	Pairs []pair
 	// Found holds those of them that still exist, and what was skipped or broken
 	// and could be part of the change.
 	Found
 	Total int // releases, changed or not
 
-	charts *Charts
-	before *files.State
+	before opening
 }
 
-// Changed finds the releases that the working tree changes against a git
+// changed finds the releases that the working tree changes against a git
 // revision. It reads the values of only those that a changed file could reach.
-func (o *Opener) Changed(args []string, ref string) (*Changes, error) {
+func (q *request) changed(ctx context.Context, ref string) (*changes, error) {
 	defer heap.RelaxGC()()
-	path := args[len(args)-1]
-	if o.AreManifests(args) { // while git runs
-		o.Charts.deployed.Store(true)
-		go o.repository(path).Catalog()
+	repository := q.repository(q.path())
+	present, read := q.underUnsaved(repository)
+	if q.Kind == ManifestInput { // while git runs
+		go present.Catalog()
 	}
-	rev, err := workspace.OpenRevision(path, ref)
+	rev, err := q.session.revisions.Open(q.path(), ref)
 	if err != nil {
 		return nil, err
 	}
@@ -53,26 +48,33 @@ func (o *Opener) Changed(args []string, ref string) (*Changes, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Changes{charts: o.Charts.at(rev, existed), before: files.Open(rev.Reader(existed))}
-	repository := o.repository(path)
-	then := repository.AtRevision(c.before.Read, existed)
-	then.Programs = source.Programs{Render: o.programs(c.charts).Render} // helmfile would read today's files
-	now, old := &search{Opener: o, whole: true}, &search{Opener: o, whole: true}
+	for _, name := range q.files.Unsaved() {
+		if _, differs := existed[files.RealPath(name)]; !differs {
+			existed[files.RealPath(name)] = !q.files.Missing(name)
+		}
+	}
+	c := &changes{before: opening{at: &revision{rev, existed}, files: files.Open(rev.Reader(existed))}}
+	then := repository.AtRevision(c.before.files.Read, existed)
+	then.Programs = q.with(q.around(repository.Root())).programs(c.before.at) // without helmfile, which would read today's files
+	now, old := &search{request: q, whole: true}, &search{request: q, whole: true}
 	now.open = func(path string) (*source.Repository, source.ReadFunc, error) {
-		if o.repository(path) != repository {
+		if q.repository(path) != repository {
 			return nil, nil, fmt.Errorf("%s is in another repository than %s", path, repository.Root())
 		}
-		return repository, files.Read, nil
+		return present, read, nil
 	}
-	old.open = func(string) (*source.Repository, source.ReadFunc, error) { return then, c.before.Read, nil }
-	if err := now.run(args); err != nil {
+	old.open = func(string) (*source.Repository, source.ReadFunc, error) { return then, c.before.files.Read, nil }
+	if err := now.run(ctx); err != nil {
 		return nil, err
 	}
-	_ = old.run(args) // what it could not find has been added since
-	if len(now.Releases)+len(old.Releases)+len(now.Skipped)+len(now.Broken) == 0 {
-		return nil, noReleases(args)
+	_ = old.run(ctx) // what it could not find has been added since
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
 	}
-	if len(o.pick(now.Releases))+len(o.pick(old.Releases)) == 0 && len(now.Releases) > 0 {
+	if len(now.Releases)+len(old.Releases)+len(now.Skipped)+len(now.Broken) == 0 {
+		return nil, noReleases(q.Paths)
+	}
+	if len(q.pick(now.Releases))+len(q.pick(old.Releases)) == 0 && len(now.Releases) > 0 {
 		_, err := now.picked()
 		return nil, err
 	}
@@ -80,7 +82,7 @@ func (o *Opener) Changed(args []string, ref string) (*Changes, error) {
 	for name := range existed {
 		changed[repository.Name(name)] = true
 	}
-	pairs := pair(o.pick(old.Releases), o.pick(now.Releases))
+	pairs := pairUp(q.pick(old.Releases), q.pick(now.Releases))
 	c.Total, c.Broken = len(pairs), now.Broken
 	for _, skip := range now.Skipped {
 		if len(changed) > 0 && (!skip.Broken || changed[skip.File] || !slices.Contains(old.Skipped, skip)) {
@@ -101,13 +103,14 @@ func (o *Opener) Changed(args []string, ref string) (*Changes, error) {
 			}
 		}
 	}
+	q.aimCredentials(c.Releases)
 	return c, nil
 }
 
-// pair matches releases by their ids, and then by where they are declared,
+// pairUp matches releases by their ids, and then by where they are declared,
 // since a new release can give an old one's id an environment.
-func pair(before, now []*source.Release) []Pair {
-	pairs := make([]Pair, len(now))
+func pairUp(before, now []*source.Release) []pair {
+	pairs := make([]pair, len(now))
 	for _, key := range []func(*source.Release) string{
 		func(r *source.Release) string { return r.FullID },
 		func(r *source.Release) string {
@@ -121,7 +124,7 @@ func pair(before, now []*source.Release) []Pair {
 		taken := map[*source.Release]bool{}
 		for i, r := range now {
 			if pairs[i].Before == nil {
-				pairs[i] = Pair{left[key(r)], r}
+				pairs[i] = pair{left[key(r)], r}
 				taken[pairs[i].Before] = true
 				delete(left, key(r))
 			}
@@ -129,7 +132,7 @@ func pair(before, now []*source.Release) []Pair {
 		before = slices.DeleteFunc(slices.Clone(before), func(r *source.Release) bool { return taken[r] })
 	}
 	for _, r := range before {
-		pairs = append(pairs, Pair{Before: r})
+		pairs = append(pairs, pair{Before: r})
 	}
 	return pairs
 }
@@ -148,48 +151,22 @@ func touchedCharts(repository *source.Repository, changed map[string]bool) func(
 	}
 }
 
-func (p Pair) differs(touched func(*source.Release) bool, changed map[string]bool) bool {
+func (p pair) differs(touched func(*source.Release) bool, changed map[string]bool) bool {
 	a, b := p.Before, p.Now
-	if a == nil || b == nil || a.Chart != b.Chart || a.Build != b.Build || !reflect.DeepEqual(workspace.OptionsOf(a, render.Options{}, ""), workspace.OptionsOf(b, render.Options{}, "")) {
-		return true
-	}
-	if x, y := a.Helm(), b.Helm(); x.Version != y.Version || x.Apply != y.Apply {
-		return true
-	}
-	return touched(b) || len(changed) > 0 && source.MayDiffer(a, b, changed) && !sameValues(a, b)
+	return a == nil || b == nil || !sameSetup(a, b) || touched(b) || len(changed) > 0 && source.MayDiffer(a, b, changed) && !givenBy(a).same(givenBy(b))
 }
 
-func sameValues(a, b *source.Release) bool {
-	x, faultsX := given(a)
-	y, faultsY := given(b)
-	return reflect.DeepEqual(x, y) && slices.Equal(faultsX, faultsY)
-}
-
-// given returns what a release gives Helm, and what is wrong with it.
-func given(r *source.Release) (model.Values, []string) {
-	values, err := r.Values(source.ChartFiles{Dir: r.Chart.Path})
-	merged, mergeErr := values.Layers.Merge()
-	faults := []string{fmt.Sprint(errors.Join(err, mergeErr))}
-	for _, f := range values.Faults {
-		faults = append(faults, f.Message)
-	}
-	if values.Base != nil {
-		merged = model.Merge(values.Base.Values(), merged)
-	}
-	return merged, faults
-}
-
-// OpenPair reads the sides of a pair that exist.
-func (o *Opener) OpenPair(ctx context.Context, c *Changes, p Pair, with *engine.Engine) (before, now *workspace.Snapshot, err error) {
-	open := func(from opening) (s *workspace.Snapshot) {
-		if from.release != nil && err == nil {
-			s, _, err = o.loadRelease(ctx, from)
+// openPair reads the sides of a pair that exist.
+func (q *request) openPair(ctx context.Context, c *changes, p pair, with *engine.Engine) (before, now *workspace.Snapshot, err error) {
+	open := func(r *source.Release, o opening) (s *workspace.Snapshot) {
+		if r != nil && err == nil {
+			s, err = q.loadRelease(ctx, r, o)
 		}
 		if s != nil && err == nil {
 			s, err = with.Assume(ctx, s)
 		}
 		return s
 	}
-	now, before = open(opening{p.Now, &o.Charts, o.files(), false}), open(opening{p.Before, c.charts, c.before, false})
+	now, before = open(p.Now, opening{}), open(p.Before, c.before)
 	return before, now, err
 }

@@ -5,10 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 	"os"
 	"path/filepath"
-	"sync"
-	"sync/atomic"
+	"slices"
+	"strings"
 
 	"helm-tweak/model"
 	"helm-tweak/model/source"
@@ -16,64 +17,21 @@ import (
 	"helm-tweak/render/check"
 	"helm-tweak/render/remote"
 	"helm-tweak/ui/internal/core/files"
+	"helm-tweak/ui/internal/core/git"
 	"helm-tweak/ui/internal/core/workspace"
+	"helm-tweak/ui/internal/display"
 )
 
-// Charts loads the charts of one command, each once. It is safe for concurrent use.
-type Charts struct {
-	Fetcher       remote.Fetcher
-	Repo, Version string
-	// Override is the chart to use in place of a manifest's.
-	Override string
-	// Update fetches the dependencies of a chart that lacks some.
-	Update bool
-
-	// deployed says that the charts are a controller's, which builds their dependencies itself.
-	deployed atomic.Bool
-	// earlier, if set, returns a local chart as a revision has it, or nil for one that is the same.
-	earlier func(path string) (*render.Chart, error)
-	present *Charts
-
-	loaded sync.Map // chartKey to a function that loads it once
-}
-
+// A chartKey is all that decides how a chart loads.
 type chartKey struct {
 	source.ChartRef
 	helm  model.Helm
 	guess bool
-}
-
-// at returns the charts as a revision has them, given its changes.
-func (c *Charts) at(rev *workspace.Revision, changes map[string]bool) *Charts {
-	return &Charts{Repo: c.Repo, Version: c.Version, Override: c.Override, present: c, earlier: func(path string) (*render.Chart, error) {
-		metadata, _ := os.ReadFile(filepath.Join(path, "Chart.yaml"))
-		own := files.RealPath(path)
-		for name := range changes {
-			if rel, err := filepath.Rel(own, name); err == nil && filepath.IsLocal(rel) && !source.IsEnvironmentFile(name) || bytes.Contains(metadata, []byte("file://")) {
-				return rev.LoadChart(path)
-			}
-		}
-		return nil, nil
-	}}
-}
-
-// named returns the chart that a command line names.
-func (c *Charts) named(name string) source.ChartRef {
-	if ref := (remote.Ref{Name: name, Repo: c.Repo, Version: c.Version}); remote.Is(ref) {
-		return source.ChartRef{Name: ref.Name, Repo: ref.Repo, Version: ref.Version}
-	}
-	return source.ChartRef{Path: name}
-}
-
-// of returns the chart to use for the one that a manifest names.
-func (c *Charts) of(chart source.ChartRef) source.ChartRef {
-	switch {
-	case c.Override != "":
-		return c.named(c.Override)
-	case c.Version != "":
-		chart.Version = c.Version
-	}
-	return chart
+	// deployed says that the chart is a controller's, which builds its dependencies itself.
+	deployed bool
+	// checkout, if set, is the folder that its links may not leave.
+	checkout string
+	commit   string // empty for the working tree
 }
 
 // A missingChart is a release whose chart cannot be had here.
@@ -86,45 +44,89 @@ func isMissing(err error) bool {
 	return missing
 }
 
-// load returns a chart as it was when it was first asked for. With afresh, one
-// on disk is read again.
-func (c *Charts) load(ctx context.Context, chart source.ChartRef, config check.Config, afresh bool) (*render.Chart, error) {
-	key := chartKey{chart, config.Helm.Version, config.Helm.Guess}
-	ctx = context.WithoutCancel(ctx) // the answer is kept for others
-	if afresh && chart.Path != "" {
-		c.loaded.Delete(key)
-	}
-	load, _ := c.loaded.LoadOrStore(key, sync.OnceValues(func() (*render.Chart, error) {
-		if c.present == nil {
-			loaded, err := c.read(ctx, chart, render.LoadOptions{IsPlaceholder: config.IsPlaceholder, Helm: key.helm})
-			if err != nil && key.guess && !isMissing(err) {
-				if other, err := c.read(ctx, chart, render.LoadOptions{IsPlaceholder: config.IsPlaceholder, Helm: key.helm.Other()}); err == nil {
-					return other, nil
-				}
-			}
-			return loaded, err
-		}
-		if chart.Path != "" {
-			if old, err := c.earlier(chart.Path); old != nil || err != nil && !lacksDependencies(err) {
-				return old, err
-			}
-		}
-		return c.present.load(ctx, chart, config, false)
-	}))
-	return load.(func() (*render.Chart, error))()
+func lacksDependencies(err error) bool {
+	fault, ok := errors.AsType[*render.ChartError](err)
+	return ok && len(fault.Missing) > 0
 }
 
-func (c *Charts) read(ctx context.Context, chart source.ChartRef, o render.LoadOptions) (*render.Chart, error) {
-	path, err := c.locate(ctx, chart)
+func (q *request) chartKey(chart source.ChartRef, config check.Config) chartKey {
+	key := chartKey{ChartRef: chart, helm: config.Helm.Version, guess: config.Helm.Guess, deployed: q.Kind == ManifestInput || q.UpdateDependencies}
+	if q.Kind == ManifestInput && q.ChartOverride == "" && chart.Path != "" {
+		var inCheckout bool
+		// A chart that is itself a link to a folder elsewhere must keep to that folder.
+		if key.checkout, inCheckout = git.Root(q.path()); inCheckout && !isBelow(key.checkout, files.RealPath(chart.Path)) {
+			key.checkout = files.RealPath(chart.Path)
+		}
+	}
+	return key
+}
+
+func isBelow(dir, path string) bool {
+	rel, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(rel)
+}
+
+// loadChart returns a chart as it was when it was first asked for. With afresh,
+// one on disk is read again.
+func (q *request) loadChart(ctx context.Context, chart source.ChartRef, config check.Config, afresh bool) (*render.Chart, error) {
+	key := q.chartKey(chart, config)
+	if afresh && chart.Path != "" {
+		q.caches.charts.entries.Delete(key)
+	}
+	return q.caches.charts.tryOnce(ctx, q, key, func(ctx context.Context) (*render.Chart, error) {
+		o := render.LoadOptions{IsPlaceholder: config.IsPlaceholder, Helm: key.helm, Within: key.checkout}
+		if key.deployed {
+			o.Dependency = func(folder string) string { return folder }
+		}
+		loaded, err := q.readChart(ctx, chart, o)
+		if o.Helm = key.helm.Other(); err != nil && key.guess && !isMissing(err) {
+			if other, err := q.readChart(ctx, chart, o); err == nil {
+				return other, nil
+			}
+		}
+		return loaded, err
+	})
+}
+
+// loadChartAt is loadChart for a revision.
+func (q *request) loadChartAt(ctx context.Context, at *revision, chart source.ChartRef, config check.Config) (*render.Chart, error) {
+	if at != nil && chart.Path != "" {
+		key := q.chartKey(chart, config)
+		key.commit = at.Commit
+		old, err := q.caches.charts.tryOnce(ctx, q, key, func(context.Context) (*render.Chart, error) { return at.changedChart(chart.Path) })
+		if old != nil || err != nil && !lacksDependencies(err) {
+			return old, err
+		}
+	}
+	return q.loadChart(ctx, chart, config, false)
+}
+
+// A revision is a commit, with the files in which the working tree differs from it.
+type revision struct {
+	*workspace.Revision
+	changes map[string]bool
+}
+
+// changedChart returns a local chart as the revision has it, or nil if it is the same now.
+func (r *revision) changedChart(path string) (*render.Chart, error) {
+	metadata, _ := os.ReadFile(filepath.Join(path, "Chart.yaml"))
+	own := files.RealPath(path)
+	for name := range r.changes {
+		if isBelow(own, name) && !source.IsEnvironmentFile(name) || bytes.Contains(metadata, []byte("file://")) {
+			return r.LoadChart(path)
+		}
+	}
+	return nil, nil
+}
+
+func (q *request) readChart(ctx context.Context, chart source.ChartRef, o render.LoadOptions) (*render.Chart, error) {
+	path, err := q.locate(ctx, chart)
 	if err != nil {
 		return nil, missingChart{err}
 	}
-	if c.Update || c.deployed.Load() {
-		o.Dependency = func(folder string) string { return folder }
-	}
 	loaded, err := o.Load(path)
-	if info, _ := os.Stat(path); lacksDependencies(err) && c.Update && info.IsDir() {
-		if err := c.Fetcher.UpdateDependencies(ctx, path); err != nil {
+	if info, _ := os.Stat(path); lacksDependencies(err) && q.UpdateDependencies && info.IsDir() {
+		if err := q.fetcher(chart).UpdateDependencies(ctx, path); err != nil {
 			return nil, missingChart{err}
 		}
 		loaded, err = o.Load(path)
@@ -135,12 +137,7 @@ func (c *Charts) read(ctx context.Context, chart source.ChartRef, o render.LoadO
 	return loaded, err
 }
 
-func lacksDependencies(err error) bool {
-	fault, ok := errors.AsType[*render.ChartError](err)
-	return ok && len(fault.Missing) > 0
-}
-
-func (c *Charts) locate(ctx context.Context, chart source.ChartRef) (string, error) {
+func (q *request) locate(ctx context.Context, chart source.ChartRef) (string, error) {
 	ref := remote.Ref{Name: chart.Name, Repo: chart.Repo, Version: chart.Version}
 	switch {
 	case chart.Path != "":
@@ -154,5 +151,46 @@ func (c *Charts) locate(ctx context.Context, chart source.ChartRef) (string, err
 	case !remote.Is(ref):
 		return "", fmt.Errorf("the chart %s is in no repository that Helm knows", chart.Name)
 	}
-	return c.Fetcher.Fetch(ctx, ref)
+	return q.fetcher(chart).Fetch(ctx, ref)
+}
+
+// fetcher has the user's credentials only if the target names one repository, and the chart is in it.
+func (q *request) fetcher(chart source.ChartRef) remote.Fetcher {
+	f := q.Fetcher
+	f.Progress = func(what string) { q.progress("fetching " + what) }
+	if len(q.chartRepositories) != 1 || !slices.Equal(q.chartRepositories, repositoriesOf(chart)) {
+		f.Username, f.Password = "", ""
+	}
+	return f
+}
+
+// aimCredentials settles which repository the credentials are for, once the releases are known.
+func (q *request) aimCredentials(releases []*source.Release) {
+	if q.Fetcher.Username+q.Fetcher.Password == "" {
+		return
+	}
+	var charts []source.ChartRef
+	for _, r := range releases {
+		charts = append(charts, q.chartFor(r.Chart))
+	}
+	if q.chartRepositories = repositoriesOf(charts...); len(q.chartRepositories) > 1 {
+		q.notice(fmt.Sprintf("--username and --password go to one repository, and these releases name %s, so none gets them; pick a release with --release, or store them with helm repo add or helm registry login",
+			display.Some(q.chartRepositories)))
+	}
+}
+
+// repositoriesOf lists what Helm would log in to for some charts: repositories, and the hosts of registries and archives.
+func repositoriesOf(charts ...source.ChartRef) (addresses []string) {
+	for _, chart := range charts {
+		address, _, _ := strings.Cut(chart.Name, "/") // a repository that Helm knows by name
+		if u, err := url.Parse(chart.Repo); err == nil && chart.Repo != "" {
+			address = u.Scheme + "://" + u.Host + strings.TrimSuffix(u.Path, "/")
+		} else if u, err := url.Parse(chart.Name); err == nil && u.Host != "" {
+			address = u.Scheme + "://" + u.Host
+		}
+		if address != "" && !slices.Contains(addresses, address) {
+			addresses = append(addresses, address)
+		}
+	}
+	return addresses
 }

@@ -4,10 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"runtime"
 	"slices"
-	"sync"
-	"sync/atomic"
 
 	"helm-tweak/model/source"
 	"helm-tweak/render"
@@ -17,30 +14,30 @@ import (
 	"helm-tweak/ui/internal/core/engine"
 	"helm-tweak/ui/internal/core/files"
 	"helm-tweak/ui/internal/core/workspace"
-	"helm-tweak/ui/internal/report"
 )
 
 // checkReleases checks every release in files and folders. One that is broken
 // becomes a finding, and leaves the others alone.
-func (o *Opener) checkReleases(ctx context.Context, paths []string, fix bool, against string) (Verdict, error) {
+func (q *request) checkReleases(ctx context.Context, o CheckOptions) (Verdict, error) {
 	render.Warm()
 	defer heap.RelaxGC()()
+	defer q.progress("")
 	var f Found
-	var changes *Changes
+	var changed *changes
 	var err error
-	if against == "" {
-		f, err = o.find(paths, false)
-	} else if changes, err = o.Changed(paths, against); err == nil {
-		f = changes.Found
+	if o.Against == "" {
+		f, err = q.find(ctx, false)
+	} else if changed, err = q.changed(ctx, o.Against); err == nil {
+		f = changed.Found
 	}
 	if err != nil {
 		return Verdict{}, err
 	}
-	config, err := o.config(paths[len(paths)-1])
+	config, err := q.config(q.path())
 	if err != nil {
 		return Verdict{}, err
 	}
-	all := merger{Verdict: Verdict{Run: report.Run{Skipped: []source.Skip{}}}, known: map[string]int{}}
+	all := merger{Verdict: Verdict{Skipped: []source.Skip{}}, known: map[string]int{}}
 	for _, err := range f.Broken {
 		all.add(unreadable(err, nil, config))
 	}
@@ -48,17 +45,19 @@ func (o *Opener) checkReleases(ctx context.Context, paths []string, fix bool, ag
 		all.add(skipped(skip, config))
 	}
 	verdicts, errs := make([]Verdict, len(f.Releases)), make([]error, len(f.Releases))
-	state := o.files
-	if fix {
-		state = func() *files.State { return files.Open(files.Read) }
-	}
-	o.CheckEach(ctx, Checking{Releases: f.Releases, Files: state, Fix: fix, Progress: o.Progress, Done: func(i int, v Verdict, err error) { verdicts[i], errs[i] = v, err }})
-	if len(verdicts) == 1 && len(f.Broken)+len(f.Skipped) == 0 && verdicts[0].Incomplete && len(verdicts[0].Findings) == 1 && against == "" {
+	q.checkEach(ctx, f.Releases, q.files, mostWorkers, func(i int, v Verdict, err error) { verdicts[i], errs[i] = v, err })
+	if len(verdicts) == 1 && len(f.Broken)+len(f.Skipped) == 0 && verdicts[0].Incomplete && len(verdicts[0].Findings) == 1 && changed == nil {
 		return all.Verdict, placed(f.Releases[0], errs[0])
 	}
+	if o.Fix && ctx.Err() == nil {
+		if all.Fixed, err = q.fixReleases(ctx, f.Releases, verdicts, o.WriteOptions); err != nil {
+			return Verdict{}, err
+		}
+		q.files = all.Fixed.Files
+	}
 	for i, v := range verdicts {
-		if changes != nil && !v.Incomplete {
-			v.Findings = o.withStranded(ctx, changes, f.Releases[i], v.Findings)
+		if changed != nil && !v.Incomplete {
+			v.Findings = q.withStranded(ctx, changed, f.Releases[i], v.Findings)
 		}
 		all.add(v)
 	}
@@ -73,25 +72,26 @@ type merger struct {
 }
 
 func (m *merger) add(more Verdict) {
-	m.Incomplete, m.Unexcused, m.Notes = m.Incomplete || more.Incomplete, m.Unexcused || more.Unexcused, append(m.Notes, more.Notes...)
-	m.Checked, m.Skipped = m.Checked+more.Checked, append(m.Skipped, more.Skipped...)
+	m.Incomplete, m.Unexcused = m.Incomplete || more.Incomplete, m.Unexcused || more.Unexcused
+	m.Checked, m.Skipped, m.Untold = m.Checked+more.Checked, append(m.Skipped, more.Skipped...), append(m.Untold, more.Untold...)
 	first := len(m.Findings)
 	for _, f := range more.Findings {
-		id := fmt.Sprintf("%s\x00%d\x00%s\x00%s", f.File, f.Line, f.Key, f.Message)
-		if i, seen := m.known[id]; seen && i < first && f.File != "" {
+		if i, seen := m.known[findingID(f)]; seen && i < first && f.File != "" {
 			m.Findings[i].Releases = slices.Compact(append(slices.Clip(m.Findings[i].Releases), f.Releases...))
 			continue
 		}
-		m.known[id], m.Findings = len(m.Findings), append(m.Findings, f)
+		m.known[findingID(f)], m.Findings = len(m.Findings), append(m.Findings, f)
 	}
 }
 
 // skipped is the verdict on what cannot be evaluated. It is a finding too if its own tool would fail.
 func skipped(skip source.Skip, config check.Config) Verdict {
 	f := check.Finding{Rule: check.RuleRelease, Severity: check.Warning, File: skip.File, Line: skip.Line, Message: "not checked: " + skip.Reason}
-	v := Verdict{Run: report.Run{Skipped: []source.Skip{skip}}, Unexcused: !config.Ignores(f)}
+	v := Verdict{Skipped: []source.Skip{skip}, Unexcused: !config.Ignores(f)}
 	if skip.Broken && v.Unexcused {
 		v.Findings, v.Incomplete = []check.Finding{f}, true
+	} else {
+		v.Untold = v.Skipped
 	}
 	return v
 }
@@ -116,95 +116,63 @@ func unreadable(err error, r *source.Release, config check.Config) (v Verdict) {
 	} else {
 		v.Skipped = []source.Skip{{File: f.File, Line: f.Line, Reason: reason}}
 	}
-	if !config.Ignores(f) {
+	if config.Ignores(f) {
+		v.Untold = v.Skipped
+	} else {
 		v.Findings, v.Incomplete, v.Unexcused = []check.Finding{f}, !isFault, !isFault
 	}
 	return v
 }
 
-// A Checking is a check of many releases.
-type Checking struct {
-	Releases []*source.Release
-	Files    func() *files.State
-	Fix      bool
-	// Workers limits how many are checked at once, unless it is zero.
-	Workers  int
-	Progress func(what string)
-	// Done is given each release's verdict, and the error behind an incomplete one, on any goroutine.
-	Done func(i int, v Verdict, err error)
-}
-
-// CheckEach returns when all releases are checked, or the context ends.
-func (o *Opener) CheckEach(ctx context.Context, c Checking) {
-	releases, fix := c.Releases, c.Fix
+// checkEach returns when all releases are checked, or the context ends. done is
+// given each verdict, and the error behind an incomplete one, on any goroutine.
+// The finding that tells of that error is the verdict's last.
+func (q *request) checkEach(ctx context.Context, releases []*source.Release, f *files.State, workers int, done func(i int, v Verdict, err error)) {
 	// Releases of one chart follow each other, so a worker seldom parses another.
 	order := make([]int, len(releases))
 	for i := range order {
 		order[i] = i
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(fmt.Sprint(releases[a].Chart), fmt.Sprint(releases[b].Chart)) })
-
-	const mostWorkers = 8 // each is a process that may use the memory limit
-	workers := min(runtime.GOMAXPROCS(0), cmp.Or(c.Workers, mostWorkers), len(releases))
-	if fix {
-		workers = min(workers, 1) // releases may share a file
-	}
-	var taken atomic.Int64
-	var group sync.WaitGroup
-	for range workers {
-		group.Go(func() {
-			w := releaseChecker{Opener: o, Checking: c, engine: engine.New(check.Config{})}
-			defer func() { w.engine.Close() }()
-			for n := int(taken.Add(1)); n <= len(order) && ctx.Err() == nil; n = int(taken.Add(1)) {
-				i := order[n-1]
-				if len(releases) > 1 {
-					c.Progress(fmt.Sprintf("checking %d of %d: %s", n, len(releases), releases[i].FullID))
-				}
-				v, config, err := w.check(ctx, releases[i])
-				if err != nil {
-					own := v.Findings
-					v = unreadable(err, releases[i], config)
-					v.Findings = append(own, v.Findings...)
-				}
-				for j := range v.Findings {
-					v.Findings[j].Release, v.Findings[j].Releases = releases[i].ID, []string{releases[i].FullID}
-				}
-				c.Done(i, v, err)
-			}
-		})
-	}
-	group.Wait()
-	c.Progress("")
-}
-
-// A releaseChecker checks one release after another with one engine.
-type releaseChecker struct {
-	*Opener
-	Checking
-	engine *engine.Engine
-}
-
-func (w *releaseChecker) check(ctx context.Context, r *source.Release) (v Verdict, config check.Config, err error) {
-	defer func() {
-		if r := recover(); r != nil {
-			w.engine.Close()
-			w.engine, err = engine.New(config), fmt.Errorf("internal error: %v", r)
+	inParallel(ctx, len(order), workers, func(n int) {
+		r := releases[order[n]]
+		if len(releases) > 1 {
+			q.progress(fmt.Sprintf("checking %d of %d: %s", n+1, len(releases), r.FullID))
 		}
-	}()
-	s, config, err := w.loadRelease(ctx, opening{r, &w.Charts, w.Checking.Files(), false})
-	if isMissing(err) {
-		return Verdict{Run: report.Run{Findings: withoutChart(r, config)}}, config, err
-	}
-	if err != nil {
-		return v, config, err
-	}
+		v, err := q.checkRelease(ctx, r, f)
+		v.Findings = inRelease(v.Findings, r)
+		done(order[n], v, err)
+	})
+}
 
-	s, err = w.engine.Assume(ctx, s)
-	if err != nil {
-		return v, config, err
+func inRelease(findings []check.Finding, r *source.Release) []check.Finding {
+	for i := range findings {
+		findings[i].Release, findings[i].Releases = r.ID, []string{r.FullID}
 	}
-	v, err = Session{Snapshot: s, Engine: w.engine}.check(ctx, w.Fix)
-	return v, config, err
+	return findings
+}
+
+func (q *request) checkRelease(ctx context.Context, r *source.Release, f *files.State) (v Verdict, err error) {
+	err = q.session.engines.use(func(e *engine.Engine) error {
+		s, err := q.loadRelease(ctx, r, opening{files: f})
+		if err == nil {
+			s, err = e.Assume(ctx, s)
+		}
+		if err == nil {
+			v.Findings, err = e.Findings(ctx, s)
+		}
+		return err
+	})
+	if err == nil {
+		v.Checked = 1
+		return v, nil
+	}
+	config, _ := q.configOf(r) // its fault is the error
+	v = unreadable(err, r, config)
+	if isMissing(err) {
+		v.Findings = append(withoutChart(r, config), v.Findings...)
+	}
+	return v, err
 }
 
 // withoutChart finds what can be found in a release whose chart cannot be had.

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -17,26 +18,6 @@ import (
 	"helm-tweak/ui/internal/core/files"
 )
 
-// AreManifests tells release manifests, and folders of them, from [NAME] CHART.
-func (o *Opener) AreManifests(args []string) bool {
-	isManifest := func(path string) bool {
-		info, err := os.Stat(path)
-		if err != nil || !info.IsDir() {
-			return source.IsManifestName(strings.TrimSuffix(path, ".gotmpl"))
-		}
-		_, err = os.Stat(filepath.Join(path, "Chart.yaml"))
-		return err != nil
-	}
-	return o.Charts.Repo == "" && !slices.ContainsFunc(args, func(path string) bool { return !isManifest(path) }) ||
-		len(args) > 2 || o.Charts.Override != ""
-}
-
-// AreReleases reports whether the arguments stand for releases that must be
-// found: those of manifests, or the environments of a chart.
-func (o *Opener) AreReleases(args []string) bool {
-	return o.AreManifests(args) || len(o.Environments) > 0
-}
-
 // Found is what a search for releases came upon.
 type Found struct {
 	Releases []*source.Release
@@ -44,63 +25,80 @@ type Found struct {
 	Broken   []error // files that name a release kind and cannot be read
 }
 
-// A search reads the arguments in one version of their repositories.
+// A search reads a target in one version of its repositories.
 type search struct {
-	*Opener
+	*request
 	open func(path string) (*source.Repository, source.ReadFunc, error)
 	// whole looks at a file's whole repository, even if the file stands alone.
 	whole bool
 	Found
 }
 
-// Find returns the releases in some files and folders, or the environments of
-// [NAME] CHART, as far as --release and --env pick them.
-func (o *Opener) Find(args []string) (Found, error) { return o.find(args, true) }
-
-func (o *Opener) find(args []string, whole bool) (Found, error) {
+// find returns the releases in the target's files and folders, or the
+// environments of its chart, as far as it picks them.
+func (q *request) find(ctx context.Context, whole bool) (Found, error) {
 	defer heap.RelaxGC()()
-	s := &search{Opener: o, whole: whole, open: func(path string) (*source.Repository, source.ReadFunc, error) {
-		if _, err := os.Stat(path); err != nil && o.AreManifests(args) {
-			_, err = files.Read(path)
-			return nil, nil, err
+	s := &search{request: q, whole: whole, open: func(path string) (*source.Repository, source.ReadFunc, error) {
+		if _, err := os.Stat(path); err != nil && q.Kind == ManifestInput {
+			if _, err = q.files.Read(path); err != nil {
+				return nil, nil, err
+			}
 		}
-		return o.repository(path), files.Read, nil
+		repository, read := q.underUnsaved(q.repository(path))
+		return repository, read, nil
 	}}
-	if err := s.run(args); err != nil {
+	if err := s.run(ctx); err != nil {
 		return s.Found, err
 	}
 	if len(s.Releases)+len(s.Broken)+len(s.Skipped) == 0 {
-		return s.Found, noReleases(args)
+		return s.Found, noReleases(q.Paths)
 	}
-	if len(o.Files)+len(o.Flags) > 0 && o.AreManifests(args) {
+	if len(q.Values)+len(q.Flags) > 0 && q.Kind == ManifestInput {
 		return s.Found, errors.New("-f and --set go with a chart; a release manifest brings its own values")
 	}
-	return s.picked()
+	found, err := s.picked()
+	q.aimCredentials(found.Releases)
+	return found, err
 }
 
-func (s *search) run(args []string) error {
-	if !s.AreManifests(args) {
-		return s.chart(args)
+// underUnsaved returns a repository with the target's unsaved text laid over it.
+func (q *request) underUnsaved(r *source.Repository) (*source.Repository, source.ReadFunc) {
+	present := map[string]bool{}
+	for _, name := range q.files.Unsaved() {
+		present[name] = true
+	}
+	if len(present) == 0 {
+		return r, files.Read
+	}
+	over := r.AtRevision(q.files.Read, present)
+	over.Programs = r.Programs
+	return over, q.files.Read
+}
+
+func (s *search) run(ctx context.Context) error {
+	if s.Kind == ChartInput {
+		return s.chart()
 	}
 	if slices.ContainsFunc(s.Environments, func(e string) bool { return strings.Contains(e, "=") }) {
 		return errors.New("--env NAME=FILE goes with a chart; a repository has its own environments")
 	}
-	s.Charts.deployed.Store(true)
-	for _, path := range args {
+	for _, path := range s.Paths {
 		repository, read, err := s.open(path)
+		if err == nil {
+			err = s.search(ctx, repository, read, path)
+		}
 		if err != nil {
 			return err
 		}
-		s.path(repository, read, path)
 	}
 	return nil
 }
 
-func (s *search) path(repository *source.Repository, read source.ReadFunc, path string) {
+func (s *search) search(ctx context.Context, repository *source.Repository, read source.ReadFunc, path string) error {
 	info, err := os.Stat(path)
 	isFolder := err == nil && info.IsDir()
 	if absolute, _ := filepath.Abs(path); source.IsTemplate(absolute) {
-		return
+		return nil
 	}
 	var own []*source.Release
 	if !isFolder {
@@ -110,18 +108,19 @@ func (s *search) path(repository *source.Repository, read source.ReadFunc, path 
 		}
 		if len(own) > 0 && !s.whole || err != nil {
 			s.add(own)
-			return
+			return nil
 		}
 	}
-	s.Progress("finding the releases")
-	catalog := repository.Catalog()
-	s.Progress("")
+	catalog, err := s.catalog(ctx, repository)
+	if err != nil {
+		return err
+	}
 	found := slices.DeleteFunc(slices.Clone(catalog.Releases), func(r *source.Release) bool {
 		return !r.IsAt(path, isFolder) || !isFolder && r.Tool == source.Helm // a values file is opened with -f
 	})
 	if len(found) == 0 && len(own) > 0 {
 		s.add(own)
-		return
+		return nil
 	}
 	s.add(found)
 	for _, skip := range catalog.Skipped {
@@ -134,6 +133,7 @@ func (s *search) path(repository *source.Repository, read source.ReadFunc, path 
 			s.unreadable(catalog.Unreadable[file])
 		}
 	}
+	return nil
 }
 
 func (s *search) add(releases []*source.Release) {
@@ -169,11 +169,8 @@ func (f Found) Skips(showSecrets bool) []source.Skip {
 }
 
 // chart finds the environments of [NAME] CHART.
-func (s *search) chart(args []string) error {
-	path, name := args[len(args)-1], ""
-	if len(args) == 2 {
-		name = args[0]
-	}
+func (s *search) chart() error {
+	path := s.Chart
 	repository, _, err := s.open(path)
 	if err != nil {
 		return err
@@ -190,7 +187,7 @@ func (s *search) chart(args []string) error {
 	if len(environments) == 0 {
 		return fmt.Errorf("%s has no values-ENV.yaml files; --env NAME=FILE defines an environment", path)
 	}
-	s.Releases = repository.Environments(name, s.Charts.named(path), s.Files, environments).Releases
+	s.Releases = repository.Environments(s.Name, s.namedChart(path), s.Values, environments).Releases
 	return nil
 }
 
@@ -207,33 +204,14 @@ func (s *search) picked() (Found, error) {
 	for _, skip := range s.Skipped {
 		s.Broken = append(s.Broken, skip)
 	}
-	what := "is called " + s.Release
+	var what []string
+	if s.Release != "" {
+		what = append(what, "is called "+s.Release)
+	}
 	if len(wanted) > 0 {
-		what = strings.TrimPrefix(what+" and", "is called  and") + " is in the environment " + strings.Join(wanted, " or ")
+		what = append(what, "is in the environment "+strings.Join(wanted, " or "))
 	}
-	return s.Found, errors.Join(append(s.Broken, fmt.Errorf("no release %s%s", strings.TrimSpace(what), listed(all)))...)
-}
-
-// A Choice is the releases that the command line asks for.
-type Choice struct {
-	// Release picks one of several releases, by name or id.
-	Release string
-	// Environments pick releases too or, as NAME=FILE, define those of a chart.
-	Environments []string
-}
-
-func (c Choice) wantedEnvironments() []string {
-	return slices.DeleteFunc(slices.Clone(c.Environments), func(flag string) bool { return strings.Contains(flag, "=") })
-}
-
-func (c Choice) pick(all []*source.Release) []*source.Release {
-	if i := slices.IndexFunc(all, func(r *source.Release) bool { return r.FullID == c.Release && r.FullID != r.Name }); i >= 0 {
-		all = all[i : i+1]
-	}
-	wanted := c.wantedEnvironments()
-	return slices.DeleteFunc(slices.Clone(all), func(r *source.Release) bool {
-		return c.Release != "" && !r.Answers(c.Release) || len(wanted) > 0 && !slices.Contains(wanted, r.Environment)
-	})
+	return s.Found, errors.Join(append(s.Broken, fmt.Errorf("no release %s%s", strings.Join(what, " and "), listed(all)))...)
 }
 
 func noReleases(paths []string) error {
@@ -256,8 +234,8 @@ func listed(releases []*source.Release) string {
 	return b.String()
 }
 
-// One returns the only release that was found.
-func (f Found) One() (*source.Release, error) {
+// one returns the only release that was found.
+func (f Found) one() (*source.Release, error) {
 	switch {
 	case len(f.Releases) <= 1 && len(f.Broken) > 0:
 		return nil, f.Broken[0]

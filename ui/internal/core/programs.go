@@ -15,74 +15,60 @@ import (
 	"helm-tweak/model/source"
 	"helm-tweak/render"
 	"helm-tweak/render/secret"
+	"helm-tweak/ui/internal/core/engine"
 	"helm-tweak/ui/internal/core/workspace"
 )
 
+// A repositoryKey is all that decides which releases a repository is found to have.
+type repositoryKey struct{ root, settings string }
+
 // repository returns the one Repository around a path.
-func (o *Opener) repository(path string) *source.Repository {
+func (q *request) repository(path string) *source.Repository {
 	r := source.Open(path)
-	r.Programs = o.programs(&o.Charts)
-	known, _ := o.repositories.LoadOrStore(r.Root(), r)
+	around := q.with(q.around(r.Root()))
+	r.Programs = around.programs(nil)
+	if q.RunHelmfile {
+		r.Programs.Helmfile = new(helmfile).build
+	}
+	known, _ := q.caches.repositories.LoadOrStore(repositoryKey{r.Root(), fmt.Sprint(around.Options, around.Helm, around.Checks, around.RunHelmfile)}, r)
 	return known.(*source.Repository)
 }
 
-func (o *Opener) programs(charts *Charts) source.Programs {
-	p := source.Programs{Render: func(r *source.Release, values model.Values) ([]source.Rendered, error) {
-		config, _ := o.config(filepath.Dir(r.File)) // opening the release reports that
+// catalog returns a repository's releases, unless the context ends first.
+func (q *request) catalog(ctx context.Context, r *source.Repository) (*source.Catalog, error) {
+	q.progress("finding the releases")
+	defer q.progress("")
+	return unlessCancelled(ctx, func() (*source.Catalog, error) { return r.Catalog(), nil })
+}
+
+// programs renders the charts that hold Applications, as a revision has them if there is one.
+func (q *request) programs(at *revision) source.Programs {
+	return source.Programs{Render: func(r *source.Release, values model.Values) (all []source.Rendered, err error) {
+		ctx, q := context.Background(), q.renewed()
+		config, _ := q.configOf(r) // opening the release reports that
 		config.Helm = config.Helm.Over(r.Helm())
-		chart, err := charts.load(context.Background(), r.Chart, config, false)
+		chart, err := q.loadChartAt(ctx, at, r.Chart, config)
 		if err != nil {
 			return nil, errors.New(secret.Error(err))
 		}
-		limits := render.Options{KubeVersion: o.Options.KubeVersion, APIVersions: o.Options.APIVersions, Timeout: o.Options.Timeout, MemoryLimit: o.Options.MemoryLimit}
-		return o.parents.render(chart, workspace.OptionsOf(r, limits, ""), values)
-	}}
-	if o.RunHelmfile {
-		p.Helmfile = new(helmfile).build
-	}
-	return p
-}
-
-// Close ends the worker that finding releases may have started.
-func (o *Opener) Close() {
-	o.parents.mu.Lock()
-	defer o.parents.mu.Unlock()
-	if o.parents.renderer != nil {
-		o.parents.renderer.Close()
-		o.parents.renderer = nil
-	}
-}
-
-// parents renders the charts that hold Applications.
-type parents struct {
-	mu       sync.Mutex
-	renderer *render.Renderer
-}
-
-func (p *parents) render(chart *render.Chart, options render.Options, values model.Values) (all []source.Rendered, err error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.renderer == nil {
-		p.renderer, err = render.NewRenderer(chart, options)
-	} else {
-		err = p.renderer.Switch(chart, options)
-	}
-	if err != nil {
-		return nil, err
-	}
-	result, err := p.renderer.Render(context.Background(), values)
-	if err != nil {
-		return nil, err
-	}
-	if result.Failure != nil { // its words may quote a secret
-		return nil, fmt.Errorf("its chart does not render: the %s step fails", result.Failure.Kind)
-	}
-	for _, m := range result.Manifests {
-		if _, template, _ := strings.Cut(m.Template, "/"); m.Kind == "Application" || m.Kind == "ApplicationSet" {
-			all = append(all, source.Rendered{Template: template, Text: m.Text})
+		var result *render.Result
+		err = q.session.engines.use(func(e *engine.Engine) error {
+			result, err = e.RenderChart(ctx, chart, workspace.OptionsOf(r, q.Options, ""), values)
+			return err
+		})
+		if err != nil {
+			return nil, err
 		}
-	}
-	return all, nil
+		if result.Failure != nil { // its words may quote a secret
+			return nil, fmt.Errorf("its chart does not render: the %s step fails", result.Failure.Kind)
+		}
+		for _, m := range result.Manifests {
+			if _, template, _ := strings.Cut(m.Template, "/"); m.Kind == "Application" || m.Kind == "ApplicationSet" {
+				all = append(all, source.Rendered{Template: template, Text: m.Text})
+			}
+		}
+		return all, nil
+	}}
 }
 
 // helmfile runs the user's program, once for each question.

@@ -11,9 +11,9 @@ import (
 	"helm-tweak/ui/internal/core/workspace"
 )
 
-// Stranded returns a finding on each override that a change of the release's
+// stranded returns a finding on each override that a change of the release's
 // chart has left without effect. Either side may be nil.
-func Stranded(ctx context.Context, before, now *workspace.Snapshot, config check.Config) ([]check.Finding, error) {
+func stranded(ctx context.Context, before, now *workspace.Snapshot, config check.Config) ([]check.Finding, error) {
 	if before == nil || now == nil || before.Chart.Version() == now.Chart.Version() && before.Chart.Name() == now.Chart.Name() {
 		return nil, nil
 	}
@@ -31,29 +31,27 @@ func Stranded(ctx context.Context, before, now *workspace.Snapshot, config check
 }
 
 // withStranded adds those to the findings of a release whose chart has another version than it had.
-func (o *Opener) withStranded(ctx context.Context, c *Changes, r *source.Release, findings []check.Finding) []check.Finding {
-	old := c.Pairs[slices.IndexFunc(c.Pairs, func(p Pair) bool { return p.Now == r })].Before
+func (q *request) withStranded(ctx context.Context, c *changes, r *source.Release, findings []check.Finding) []check.Finding {
+	old := c.Pairs[slices.IndexFunc(c.Pairs, func(p pair) bool { return p.Now == r })].Before
 	if old == nil || fmt.Sprint(old.ChartName()) == fmt.Sprint(r.ChartName()) && old.Chart == r.Chart {
 		return findings
 	}
-	o.Progress("looking for what the new chart of " + r.FullID + " strands")
-	defer o.Progress("")
+	q.progress("looking for what the new chart of " + r.FullID + " strands")
+	defer q.progress("")
 	var before *workspace.Snapshot
-	var stranded []check.Finding
-	now, config, err := o.loadRelease(ctx, opening{r, &o.Charts, o.files(), false})
+	var lost []check.Finding
+	config, _ := q.configOf(r) // the check has read it
+	now, err := q.loadRelease(ctx, r, opening{})
 	if err == nil {
-		before, _, err = o.loadRelease(ctx, opening{old, c.charts, c.before, false})
+		before, err = q.loadRelease(ctx, old, c.before)
 	}
 	if err == nil {
-		stranded, err = Stranded(ctx, before, now, config)
+		lost, err = stranded(ctx, before, now, config)
 	}
 	if err != nil {
 		f := check.Stranded(nil, nil, "not checked for what its new chart strands: "+secret.Error(err))
 		f.Severity, f.File, f.Line = check.Info, r.File, r.Line
-		stranded = slices.DeleteFunc([]check.Finding{f}, config.Ignores)
+		lost = slices.DeleteFunc([]check.Finding{f}, config.Ignores)
 	}
-	for i := range stranded {
-		stranded[i].Release, stranded[i].Releases = r.ID, []string{r.FullID}
-	}
-	return check.WithStranded(findings, stranded)
+	return check.WithStranded(findings, inRelease(lost, r))
 }

@@ -6,56 +6,13 @@ import (
 	"regexp"
 	"strings"
 
-	"helm-tweak/model"
-	"helm-tweak/model/source"
-	"helm-tweak/render/check"
 	"helm-tweak/render/diff"
+	"helm-tweak/ui/internal/core"
 	"helm-tweak/ui/internal/display"
 )
 
-// Changes are what a working tree does to releases.
-type Changes struct {
-	Against  string          `json:"against"`
-	Releases []ReleaseChange `json:"releases"`
-	Skipped  []source.Skip   `json:"skipped"`
-}
-
-// A ReleaseChange is what happens to one release.
-type ReleaseChange struct {
-	ID          string    `json:"id"`
-	Environment string    `json:"environment,omitempty"`
-	Kind        diff.Kind `json:"change"`
-	// Chart is nil unless its name or version changes.
-	Chart     *ChartChange     `json:"chart,omitempty"`
-	Resources []ResourceChange `json:"resources"`
-	// Error says why its manifests cannot be compared.
-	Error string `json:"error,omitempty"`
-	// Note says what the comparison leaves out.
-	Note string `json:"note,omitempty"`
-	// Refused are the errors that a switch to the newer Helm brings.
-	Refused []string `json:"refused,omitempty"`
-	// Stranded are the overrides that the chart's new version leaves without effect.
-	Stranded []check.Finding `json:"stranded,omitempty"`
-}
-
-// A ChartChange is a chart before and after, each as its name and version.
-type ChartChange struct {
-	Name string `json:"name"`
-	From string `json:"from"`
-	To   string `json:"to"`
-}
-
-// A ResourceChange is a diff.Change.
-type ResourceChange struct {
-	Resource string       `json:"resource"`
-	Kind     diff.Kind    `json:"change"`
-	Hunks    string       `json:"diff"`
-	Refused  []string     `json:"refused,omitempty"`
-	Keys     []model.Path `json:"keys,omitempty"`
-}
-
-// Summary says in one line what happens to the release.
-func (c ReleaseChange) Summary() string {
+// Summary says in one line what happens to a release.
+func Summary(c core.ReleaseChange) string {
 	var parts []string
 	if c.Kind != diff.Changed {
 		parts = append(parts, "release "+string(c.Kind))
@@ -81,11 +38,11 @@ func (c ReleaseChange) Summary() string {
 }
 
 // Markdown writes the changes for a pull request's comment.
-func (c Changes) Markdown() string {
+func Markdown(c *core.Changes) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "### %s changed against %s\n", display.Count(len(c.Releases), "release"), code(c.Against))
 	for _, r := range c.Releases {
-		fmt.Fprintf(&b, "\n#### %s\n\n%s\n", code(r.ID), plain(r.Summary()))
+		fmt.Fprintf(&b, "\n#### %s\n\n%s\n", code(r.ID), plain(Summary(r)))
 		var text strings.Builder
 		for _, reason := range r.Refused {
 			fmt.Fprintf(&b, "\n> **Error:** %s\n", plain(reason))

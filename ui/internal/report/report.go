@@ -13,6 +13,7 @@ import (
 
 	"helm-tweak/model/source"
 	"helm-tweak/render/check"
+	"helm-tweak/ui/internal/core"
 )
 
 // A Format is a way to write findings.
@@ -38,7 +39,7 @@ func ParseFormat(name string) (Format, error) {
 }
 
 // Write writes the findings in the order given.
-func Write(w io.Writer, format Format, run Run) error {
+func Write(w io.Writer, format Format, run core.Verdict) error {
 	if _, err := ParseFormat(string(format)); err != nil {
 		return err
 	}
@@ -48,9 +49,9 @@ func Write(w io.Writer, format Format, run Run) error {
 		run.Findings, run.Skipped = append([]check.Finding{}, run.Findings...), append([]source.Skip{}, run.Skipped...)
 		err = WriteJSON(w, run)
 	case SARIF:
-		err = WriteJSON(w, sarifLogOf(run.withSkips()))
+		err = WriteJSON(w, sarifLogOf(withSkips(run)))
 	case GitHub:
-		_, err = io.WriteString(w, annotations(run.withSkips()))
+		_, err = io.WriteString(w, annotations(withSkips(run)))
 	default:
 		_, err = io.WriteString(w, text(run))
 	}

@@ -9,6 +9,7 @@ import (
 
 	"helm-tweak/model"
 	"helm-tweak/render/check"
+	"helm-tweak/ui/internal/core"
 	"helm-tweak/ui/internal/report"
 )
 
@@ -27,7 +28,7 @@ var findings = []check.Finding{{
 func write(t *testing.T, format report.Format, findings []check.Finding) string {
 	t.Helper()
 	var b strings.Builder
-	if err := report.Write(&b, format, report.Run{Findings: findings}); err != nil {
+	if err := report.Write(&b, format, core.Verdict{Findings: findings}); err != nil {
 		t.Fatal(err)
 	}
 	return b.String()

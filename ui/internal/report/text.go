@@ -7,6 +7,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"helm-tweak/render/check"
+	"helm-tweak/ui/internal/core"
 	"helm-tweak/ui/internal/display"
 )
 
@@ -15,7 +16,7 @@ const (
 	sourceWidth = 120 // characters of a source line that are shown
 )
 
-func text(run Run) string {
+func text(run core.Verdict) string {
 	var b strings.Builder
 	line := func(format string, args ...any) { b.WriteString(display.Line(fmt.Sprintf(format, args...)) + "\n") }
 	counts := map[check.Severity]int{}
@@ -52,7 +53,7 @@ func text(run Run) string {
 		}
 		line("")
 	}
-	for _, s := range run.untold() {
+	for _, s := range run.Untold {
 		line("%s:%d: skipped: %s", s.File, s.Line, s.Reason)
 	}
 	summary := display.Count(counts[check.Error], "error") + ", " + display.Count(counts[check.Warning], "warning")
@@ -64,7 +65,7 @@ func text(run Run) string {
 	}
 	line("%s.", summary)
 	if run.Skipped != nil {
-		line("%s", run.Tally())
+		line("%s", Tally(run))
 	}
 	return b.String()
 }

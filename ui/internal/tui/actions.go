@@ -114,7 +114,7 @@ func (e *Editor) actAnywhere(a keymap.Action) mode.Effect {
 		return mode.All{e.side.toggle(shown), e.uses.follow(!e.side.active())}
 	case keymap.Mask:
 		s.masked = !s.masked
-		refreshVeil(s, e.results)
+		refreshRedactor(s, e.results)
 		return e.side.refresh()
 	case keymap.Focus:
 		s.inPreview = !s.inPreview

@@ -107,7 +107,7 @@ func (b *browser) choose(e *releases.Entry) mode.Effect {
 		}
 	}
 	return patiently("opening "+e.Release.FullID+"…", func(done finisher) mode.Then {
-		s, err := repository.Open(e.Release, state)
+		s, err := repository.Open(context.Background(), e.Release, state)
 		if err != nil {
 			return done(failed(err))
 		}

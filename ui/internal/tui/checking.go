@@ -3,7 +3,6 @@ package tui
 import (
 	"context"
 	"maps"
-	"strings"
 	"time"
 
 	"helm-tweak/model/source"
@@ -109,9 +108,10 @@ func record(e *releases.Entry, v core.Verdict) {
 	if len(v.Skipped) > 0 {
 		e.Skipped = v.Skipped[0].Reason
 	}
+	if len(v.Skipped) > len(v.Untold) { // the last finding says the same
+		v.Findings = v.Findings[:len(v.Findings)-1]
+	}
 	for _, f := range v.Findings {
-		if e.Skipped == "" || !strings.HasSuffix(f.Message, e.Skipped) {
-			e.Findings = append(e.Findings, check.Finding{Severity: f.Severity, Key: f.Key, Message: f.Message})
-		}
+		e.Findings = append(e.Findings, check.Finding{Severity: f.Severity, Key: f.Key, Message: f.Message})
 	}
 }

@@ -5,10 +5,12 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"helm-tweak/keymap"
 	"helm-tweak/model"
 	"helm-tweak/render/secret"
+	"helm-tweak/ui/internal/core"
 	"helm-tweak/ui/internal/core/engine"
 	"helm-tweak/ui/internal/core/workspace"
 	"helm-tweak/ui/internal/display"
@@ -22,6 +24,7 @@ import (
 type comparer struct {
 	screen *screen
 	side   *side
+	gate   *gate
 
 	member int        // that the screen shows, by itself or at its base
 	synced model.Path // where the tree's cursor was put last
@@ -42,7 +45,7 @@ func (c *comparer) toggle() mode.Effect {
 		return mode.Say("a chart has environments with --env, which takes its values-ENV.yaml files or NAME=FILE")
 	}
 	return patiently("opening the environments…", func(done finisher) mode.Then {
-		g, own, err := repository.Environments(now.Declared, now.Files)
+		g, own, err := repository.Environments(c.gate.ctx, now.Declared, now.Files)
 		if err != nil {
 			return done(mode.Just(mode.Complain("%s", secret.Error(err))))
 		} else if len(g) < 2 {
@@ -54,14 +57,18 @@ func (c *comparer) toggle() mode.Effect {
 					g[i] = assumed
 				}
 			}
-			return done(func() mode.Effect { return c.start(g, own) })
+			redactors, err := with.Redactors(ctx, g)
+			if err != nil {
+				return done(mode.Just(mode.Complain("%s", secret.Error(err))))
+			}
+			return done(func() mode.Effect { return c.start(g, own, redactors) })
 		}))
 	})
 }
 
-func (c *comparer) start(g workspace.Group, own int) mode.Effect {
+func (c *comparer) start(g workspace.Group, own int, redactors workspace.Redactors) mode.Effect {
 	s := c.screen
-	s.table, s.inPreview, c.member, c.synced = &table.Pane{Column: own}, false, own, nil
+	s.table, s.inPreview, c.member, c.synced = &table.Pane{Column: own, Rendered: redactors}, false, own, nil
 	s.table.SetGroup(g)
 	var effects mode.All
 	if s.Now().Chosen || s.Now().Subject() != g[own].Subject() {
@@ -162,7 +169,7 @@ func (c *comparer) act(a keymap.Action) mode.Effect {
 		if err != nil {
 			return mode.Complain("%v", err)
 		}
-		return c.commit(next, key, table.Base, fmt.Sprintf("moved %s into %s", key, next.Base().Name()))
+		return c.commit(core.RearrangingPlan(s.table.Group(), next.Files()), key, table.Base, fmt.Sprintf("moved %s into %s", key, next.Base().Name()))
 	case a == keymap.Toggle:
 		return mode.Toggle(s, key)
 	case a == keymap.External:
@@ -214,34 +221,38 @@ func (c *comparer) promote(key model.Path) mode.Effect {
 	}
 	return c.pickOther(fmt.Sprintf("Promote %s from %s to", key, t.Name(c.member)), true, func(members ...int) mode.Effect {
 		g := t.Group()
-		var names []string
-		for _, to := range members {
-			var err error
-			g, err = g.Promote(key, c.member, to)
-			if err != nil {
-				return mode.Complain("%v", err)
-			}
-			names = append(names, t.Name(to))
+		var to workspace.Group
+		for _, member := range members {
+			to = append(to, g[member])
 		}
-		changed := g.Files().Differing(t.Group().Files())
+		plan, err := core.PlanPromotion(g.Files(), []model.Path{key}, g[c.member], to, nil)
+		if err != nil {
+			return mode.Complain("%v", err)
+		}
+		names, changed := display.Some(to.Environments()), plan.After.Differing(plan.Before)
 		if len(changed) == 0 {
-			return mode.Say("%s is the same in %s already", key, display.Some(names))
+			return mode.Say("%s is the same in %s already", key, names)
 		}
-		return c.commit(g, key, members[0], fmt.Sprintf("promoted %s to %s, in %s", key, display.Some(names), display.Some(changed)))
+		return c.commit(plan, key, members[0], fmt.Sprintf("promoted %s to %s, in %s", key, names, display.Some(changed)))
 	})
 }
 
-// commit takes a group's files as one step of undo, and goes to the column that has changed.
-func (c *comparer) commit(g workspace.Group, key model.Path, column int, done string) mode.Effect {
-	next, err := c.screen.Now().On(g.Files())
-	if err != nil {
-		return mode.Complain("%s", secret.Error(err))
-	}
-	c.screen.table.SetGroup(g)
-	if c.screen.table.Column == column { // On has let go of the base
-		c.screen.table.Column = c.member
-	}
-	return mode.All{mode.Commit{Next: next, Key: key}, mode.Then(func() mode.Effect { return c.goTo(column) }), mode.Notice{Text: done}}
+// commit takes a plan as one step of undo, and goes to the column that has changed.
+func (c *comparer) commit(plan core.Plan, key model.Path, column int, done string) mode.Effect {
+	s := c.screen
+	return c.gate.pass(lookingFurther, plan, s.editing.Judge, tryAgain, func(notes []string) mode.Effect {
+		next, err := s.Now().On(plan.After)
+		if err != nil || s.table == nil {
+			return tryAgain()
+		}
+		if s.table.Column == column { // On has let go of the base
+			s.table.Column = c.member
+		}
+		return mode.All{
+			mode.Commit{Next: next, Key: key, Judged: true}, mode.Then(c.follow), mode.Then(func() mode.Effect { return c.goTo(column) }),
+			mode.Notice{Text: strings.Join(append([]string{done}, notes...), "; ")},
+		}
+	})
 }
 
 func (c *comparer) compareManifests() mode.Effect {

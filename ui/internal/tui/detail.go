@@ -80,8 +80,8 @@ func (d detail) describeKey(key model.Path, width, height int) (string, []string
 }
 
 func (d detail) doc(key model.Path) string {
-	if s := d.screen; s.book != nil {
-		return s.book.At(s.Now().Effective(), key).Doc()
+	if s := d.screen; s.keyIndex != nil {
+		return s.keyIndex.At(s.Now().Effective(), key).Doc()
 	}
 	return d.screen.Now().Doc(key)
 }

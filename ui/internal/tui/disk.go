@@ -13,13 +13,16 @@ import (
 	"helm-tweak/keymap"
 	"helm-tweak/render"
 	"helm-tweak/render/secret"
+	"helm-tweak/ui/internal/core"
 	"helm-tweak/ui/internal/core/files"
+	"helm-tweak/ui/internal/core/workspace"
 	"helm-tweak/ui/internal/tui/mode"
 )
 
 // disk saves the files, and takes in what other programs do to them.
 type disk struct {
 	screen  *screen
+	gate    *gate
 	drafts  *drafts
 	watcher *files.Watcher
 	chart   string // the path that is watched, or soon will be
@@ -38,7 +41,23 @@ func (d *disk) save(then mode.Then, overwrite ...string) mode.Effect {
 	if slices.Contains(s.ws.ToSave(), files.Unnamed) {
 		return d.askName(then)
 	}
-	saved, err := s.ws.Save(overwrite...)
+	if len(overwrite) == 0 {
+		_, _ = s.ws.Reload() // what cannot be taken in is asked about when it is written
+	}
+	again := func() mode.Effect { return d.save(then, overwrite...) }
+	plan := core.Plan{Before: s.Now().Files.Saved(), After: s.Now().Files, Intent: d.gate.intent}
+	return mode.All{mode.Changed{}, d.gate.pass("saving…", plan, s.editing.JudgeSave, again, func(notes []string) mode.Effect {
+		return d.write(plan, notes, then, overwrite)
+	})}
+}
+
+// write is the rest of save, once the gate has passed it.
+func (d *disk) write(plan core.Plan, reach []string, then mode.Then, overwrite []string) mode.Effect {
+	s := d.screen
+	saved, err := s.editing.Save(s.ws, overwrite...)
+	if errors.Is(err, workspace.ErrStale) {
+		return d.save(then)
+	}
 	if changed, ok := errors.AsType[*files.ChangedError](err); ok {
 		return mode.All{mode.Changed{}, d.askAbout(changed, func() mode.Effect { return d.save(then, append(overwrite, changed.File)...) })}
 	}
@@ -50,15 +69,28 @@ func (d *disk) save(then mode.Then, overwrite ...string) mode.Effect {
 	}
 	said := mode.Say("nothing to save")
 	if len(saved.Files) > 0 {
-		said = mode.Say("saved %s", strings.Join(append([]string{strings.Join(saved.Files, ", ")}, saved.Notes...), "; "))
+		said = mode.Say("saved %s", strings.Join(slices.Concat([]string{strings.Join(saved.Files, ", ")}, reach, saved.Notes), "; "))
 	}
 	switch {
 	case then == nil:
-		return mode.All{said, mode.Changed{}}
+		return mode.All{said, mode.Changed{}, d.tellReach(plan)}
 	case len(saved.Notes) > 0: // they would vanish with the screen
 		return mode.All{mode.Changed{}, mode.Question("Saved", strings.Join(saved.Notes, "; "), mode.Choice{Key: "y", Label: "go on", Do: then})}
 	}
 	return mode.All{mode.Changed{}, then()}
+}
+
+// tellReach adds which releases read the values files that were saved. Finding
+// those of a checkout takes a while, and a save of files that the user named does not wait for it.
+func (d *disk) tellReach(plan core.Plan) mode.Effect {
+	s := d.screen
+	if s.repository != nil {
+		return nil
+	}
+	return mode.Work(func() mode.Then {
+		review, _ := s.editing.Reach(d.gate.ctx, plan) // the save is done either way
+		return func() mode.Effect { return besides(s, review.Notes()) }
+	})
 }
 
 func (d *disk) askName(then mode.Then) mode.Effect {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"helm-tweak/keymap"
+	"helm-tweak/ui/internal/core"
 	"helm-tweak/ui/internal/core/files"
 	"helm-tweak/ui/internal/tui/mode"
 )
@@ -12,6 +13,7 @@ import (
 // drafts keeps the unsaved edits where a crash cannot reach them.
 type drafts struct {
 	screen *screen
+	gate   *gate
 	off    bool
 	own    *files.Drafts // nil while none are kept
 	seen   []string      // the subjects whose drafts have been looked for
@@ -86,6 +88,7 @@ func (d *drafts) restore(left *files.Draft) mode.Effect {
 	if err := s.ws.Restore(left); err != nil {
 		return mode.Complain("cannot restore the draft: %v", err)
 	}
+	d.gate.intent = d.gate.intent.Join(core.IntentOf(s.Now())) // the save asks about whatever else it changes
 	s.tree.SetSnapshot(s.Now())
 	s.tree.ShowOwn()
 	// The old draft goes only once this editor's own holds the edits.

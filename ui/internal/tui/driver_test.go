@@ -41,9 +41,9 @@ func start(t *testing.T, text string, args ...string) *driver {
 func open(t *testing.T, args ...string) *driver {
 	t.Helper()
 	d := &driver{T: t, messages: make(chan tea.Msg, 100)}
-	opened, finish, exited := make(chan core.Session), make(chan struct{}), make(chan struct{})
+	opened, finish, exited := make(chan *core.Editing), make(chan struct{}), make(chan struct{})
 	var stderr strings.Builder
-	app := cli.App{Stdout: io.Discard, Stderr: &stderr, CanEdit: func() error { return nil }, Edit: func(s core.Session, _ bool) error {
+	app := cli.App{Stdout: io.Discard, Stderr: &stderr, CanEdit: func() error { return nil }, Edit: func(s *core.Editing, _ bool) error {
 		opened <- s
 		<-finish
 		return nil
@@ -55,6 +55,7 @@ func open(t *testing.T, args ...string) *driver {
 	select {
 	case session := <-opened:
 		d.Editor = New(session, settings.Default(), false)
+		d.gate.patience = time.Hour // whether a question comes must not depend on the machine
 	case <-exited:
 		t.Fatalf("the editor did not start: %s", &stderr)
 	}

@@ -29,6 +29,7 @@ type Editor struct {
 	shapes   *shapes
 	register mode.Register
 	tour     *tour
+	gate     *gate
 	disk     *disk
 	drafts   *drafts
 	browser  *browser
@@ -46,40 +47,42 @@ type Editor struct {
 	away  atomic.Bool // another program has the terminal
 }
 
-// New returns an editor, which takes over the session's engine until Close.
+// New returns an editor, which takes over the engine until Close.
 // Scratch values are the demo's: they get a word of welcome, and no draft.
-func New(session core.Session, prefs settings.Settings, scratch bool) *Editor {
-	r := &results{live: live.New(session.Engine)}
-	blank := session.Repository != nil && session.Snapshot.Declared == nil
+func New(editing *core.Editing, prefs settings.Settings, scratch bool) *Editor {
+	r := &results{live: live.New(editing.Engine)}
+	blank := editing.Repository != nil && editing.Snapshot.Declared == nil
 	if blank {
 		r.done = live.Traced
 	} else {
-		r.submit(session.Snapshot, nil)
+		r.submit(editing.Snapshot, nil)
 	}
-	s := newScreen(workspace.New(session.Snapshot), prefs)
-	s.repository = session.Repository
+	s := newScreen(workspace.New(editing.Snapshot), prefs)
+	s.editing, s.repository = editing, editing.Repository
 	e := &Editor{
 		screen: s, results: r,
 		search: &mode.Search{Tree: s.tree, Preview: s.preview},
 		uses:   &uses{screen: s, results: r, opening: true},
 		side:   &side{screen: s, results: r},
-		shapes: &shapes{screen: s, open: session.Engine.Shapes},
+		shapes: &shapes{screen: s, open: editing.Engine.Shapes},
 		tour:   &tour{screen: s, results: r, visited: -1},
-		drafts: &drafts{screen: s, off: scratch},
+		gate:   newGate(s),
 	}
-	e.disk = &disk{screen: s, drafts: e.drafts}
-	e.browser, e.comparer, e.trees = &browser{screen: s, disk: e.disk, blank: blank}, &comparer{screen: s, side: e.side}, map[string]tree.Pane{}
-	e.upgrader = &upgrader{screen: s, side: e.side, from: session.Upgrader}
+	e.drafts = &drafts{screen: s, gate: e.gate, off: scratch}
+	e.disk = &disk{screen: s, gate: e.gate, drafts: e.drafts}
+	e.browser, e.comparer, e.trees = &browser{screen: s, disk: e.disk, blank: blank}, &comparer{screen: s, gate: e.gate, side: e.side}, map[string]tree.Pane{}
+	e.upgrader = &upgrader{screen: s, side: e.side, gate: e.gate}
 	if scratch {
 		s.notice = welcome(s.keys)
 	}
-	refreshVeil(s, r)
+	refreshRedactor(s, r)
 	return e
 }
 
 // Close stops the work in the background.
 func (e *Editor) Close() {
 	e.results.live.Close()
+	e.gate.stop()
 	e.browser.stop()
 	e.upgrader.close()
 	e.disk.close()
@@ -229,7 +232,7 @@ func (e *Editor) receive(u live.Update) mode.Effect {
 	case u.Err != nil:
 	case u.Stage == live.Rendered:
 		s.failure = u.Result.Failure
-		refreshVeil(s, r)
+		refreshRedactor(s, r)
 		if !e.side.active() {
 			s.preview.SetSections(r.sections())
 		}
@@ -242,7 +245,7 @@ func (e *Editor) receive(u live.Update) mode.Effect {
 		s.tree.SetFindings(u.Findings)
 		s.preview.SetFindings(u.Findings)
 	case u.Stage == live.Traced:
-		return mode.All{e.uses.follow(e.uses.jump), e.uses.showOwn(), e.shapes.follow()}
+		return mode.All{e.uses.follow(e.uses.jump), e.uses.showOwn(), e.shapes.follow(), e.gate.prepare()}
 	}
 	return nil
 }

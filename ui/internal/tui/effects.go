@@ -52,10 +52,17 @@ func (e *Editor) do(effect mode.Effect) {
 	case mode.Act:
 		e.do(e.act(f.Action))
 	case mode.Hold:
-		e.ready, e.abandon = f.Ready, f.Abandon
+		if earlier := e.ready; earlier != nil {
+			e.ready = func() bool { return earlier() && f.Ready() }
+		} else {
+			e.ready = f.Ready
+		}
+		e.abandon = f.Abandon
 		if f.Key.Type != tea.KeyNull {
 			e.held, e.abandon = []tea.KeyMsg{f.Key}, func() {}
 		}
+	case mode.DropKeys:
+		e.held = nil
 	case mode.Learn:
 		e.do(e.shapes.learn(f))
 	case mode.Then:
@@ -108,6 +115,9 @@ func (e *Editor) commit(c mode.Commit) {
 	notes := slices.DeleteFunc([]string{cmp.Or(effects, c.Done), elsewhere(before, c.Next)}, func(note string) bool { return note == "" })
 	e.screen.notice = mode.Notice{Text: strings.Join(notes, "; ")}
 	e.changed(c.Key)
+	if !c.Judged {
+		e.do(e.gate.review(before, c))
+	}
 }
 
 // switchTo shows another release. The files, their edits and their history stay.
@@ -143,7 +153,7 @@ func (e *Editor) switchTo(f mode.Switch) {
 func elsewhere(before, after *workspace.Snapshot) string {
 	var names []string
 	for _, l := range workspace.ChangedLayers(before, after) {
-		if l.String() != after.Layers[after.Target].String() {
+		if l.ID() != after.Layers[after.Target].ID() {
 			names = append(names, l.String())
 		}
 	}
@@ -159,7 +169,7 @@ func (e *Editor) changed(key model.Path) {
 	if !e.browser.blank {
 		e.results.submit(s.Now(), nil)
 	}
-	refreshVeil(s, e.results)
+	refreshRedactor(s, e.results)
 	s.tree.SetSnapshot(s.Now())
 	if _, exists := model.Lookup(s.Now().Shown(), key); exists && len(key) > 0 {
 		s.tree.Select(key)

@@ -65,7 +65,7 @@ func TestEditorsThatSaveAtOnceKeepEveryEdit(t *testing.T) {
 	}
 	var group sync.WaitGroup
 	for _, d := range editors {
-		group.Go(func() { d.send(keyNamed("ctrl+s")) })
+		group.Go(func() { d.Press("ctrl+s") })
 	}
 	group.Wait()
 	if got := uitest.Read(t, first.file); strings.Count(got, ": v") != len(editors) {

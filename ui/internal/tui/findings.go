@@ -7,6 +7,7 @@ import (
 	"helm-tweak/keymap"
 	"helm-tweak/model"
 	"helm-tweak/render/check"
+	"helm-tweak/ui/internal/core/workspace"
 	"helm-tweak/ui/internal/display"
 	"helm-tweak/ui/internal/tui/mode"
 	"helm-tweak/ui/internal/tui/pane"
@@ -72,11 +73,12 @@ func (t *tour) here() *check.Finding {
 func (t *tour) fix(f *check.Finding, i int) mode.Effect {
 	fix := f.Fixes[i]
 	t.visited = -1
-	next, err := t.screen.Now().ApplyFix(fix)
+	apply := func(s *workspace.Snapshot) (*workspace.Snapshot, error) { return s.ApplyFix(fix) }
+	next, err := apply(t.screen.Now())
 	if err != nil {
 		return mode.Complain("%v", err)
 	}
-	c := mode.Commit{Next: next, Key: f.Key, Done: "fixed: " + fix.Title}
+	c := mode.Commit{Next: next, Key: f.Key, Again: apply, Done: "fixed: " + fix.Title}
 	if fix.In != nil {
 		return c // its paths are those of a manifest
 	}

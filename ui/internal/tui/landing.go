@@ -27,7 +27,7 @@ type prospect struct {
 // prospectOf returns nil if the key is not known to land anywhere.
 func prospectOf(s *screen, key model.Path) *prospect {
 	values := s.Now().Effective()
-	unmet, landing, known := s.book.At(values, key).Unmet(values)
+	unmet, landing, known := s.keyIndex.At(values, key).Unmet(values)
 	if !known {
 		return nil
 	}
@@ -107,8 +107,8 @@ func listReachers(s *screen, r *results, surveying bool) mode.Effect {
 
 // reachersOf has each key once, with the field at the cursor if it reaches that.
 func reachersOf(s *screen, r *results, spot preview.Spot, field model.Path) (found []shape.Reacher, complete bool) {
-	if s.book != nil {
-		found, complete = s.book.Reachers()
+	if s.keyIndex != nil {
+		found, complete = s.keyIndex.Reachers()
 	}
 	found = slices.DeleteFunc(found, func(k shape.Reacher) bool {
 		return k.Template != spot.Manifest.Template || k.Kind != spot.Manifest.Kind

@@ -11,7 +11,6 @@ import (
 	"helm-tweak/keymap"
 	"helm-tweak/model"
 	"helm-tweak/render/secret"
-	"helm-tweak/ui/internal/core/workspace"
 	"helm-tweak/ui/internal/tui/mode"
 	"helm-tweak/ui/internal/tui/pane"
 	"helm-tweak/ui/internal/tui/pane/preview"
@@ -30,7 +29,7 @@ func documentation(s *screen, width int) []preview.Section {
 	if len(key) == 0 {
 		return nil
 	}
-	shape := s.book.At(s.Now().Effective(), key)
+	shape := s.keyIndex.At(s.Now().Effective(), key)
 	var facts []string
 	if value, ok := shape.Default(); ok && model.IsLeaf(value) {
 		facts = append(facts, "default: "+model.FormatInline(value))
@@ -100,9 +99,9 @@ func revertHunk(s *screen) mode.Effect {
 	if i < 0 || i >= len(hunks) {
 		return mode.Say("there is no change to revert")
 	}
-	next, err := workspace.Revert(s.Now(), hunks[i])
+	next, err := s.Now().WithFiles(s.Now().Files.Revert(hunks[i]))
 	if err != nil {
 		return mode.Complain("this change cannot be reverted by itself: %s", secret.Error(err))
 	}
-	return mode.Commit{Next: next, Done: fmt.Sprintf("reverted the change at line %d; %s brings it back", hunks[i].Line, s.keys.Key(keymap.Undo))}
+	return mode.Commit{Next: next, Undoes: true, Done: fmt.Sprintf("reverted the change at line %d; %s brings it back", hunks[i].Line, s.keys.Key(keymap.Undo))}
 }

@@ -23,11 +23,12 @@ import (
 
 // A screen is what the user is looking at. It is the mode.Editor.
 type screen struct {
-	keys  keymap.Map
-	theme *theme.Theme
-	ws    *workspace.Workspace
-	book  *shape.KeyIndex // nil at first
+	keys     keymap.Map
+	theme    *theme.Theme
+	ws       *workspace.Workspace
+	keyIndex *shape.KeyIndex // nil at first
 
+	editing    *core.Editing
 	repository *core.Repository // nil for a chart with its values
 
 	tree    *tree.Pane
@@ -55,7 +56,7 @@ func newScreen(ws *workspace.Workspace, prefs settings.Settings) *screen {
 func (s *screen) Keys() keymap.Map         { return s.keys }
 func (s *screen) Theme() *theme.Theme      { return s.theme }
 func (s *screen) Now() *workspace.Snapshot { return s.ws.Now() }
-func (s *screen) Shapes() *shape.KeyIndex  { return s.book }
+func (s *screen) Shapes() *shape.KeyIndex  { return s.keyIndex }
 func (s *screen) Masked() bool             { return s.masked }
 
 func (s *screen) HoldsSecret(key model.Path) bool {

@@ -8,9 +8,9 @@ import (
 	"helm-tweak/render/secret"
 )
 
-// refreshVeil has the panes look for secrets again, once they draw something
+// refreshRedactor has the panes look for secrets again, once they draw something
 // that needs them.
-func refreshVeil(s *screen, r *results) {
+func refreshRedactor(s *screen, r *results) {
 	s.tree.Hides, s.preview.Hide = nil, nil
 	if !s.masked {
 		return

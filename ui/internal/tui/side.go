@@ -11,6 +11,7 @@ import (
 
 	"helm-tweak/model"
 	"helm-tweak/render/diff"
+	"helm-tweak/ui/internal/core"
 	"helm-tweak/ui/internal/core/engine"
 	"helm-tweak/ui/internal/core/workspace"
 	"helm-tweak/ui/internal/display"
@@ -49,20 +50,20 @@ func (v view) next() view {
 	return v + 1
 }
 
-func (v view) baseline(s, other *workspace.Snapshot) (*workspace.Snapshot, error) {
+func (v view) baseline(editing *core.Editing, s, other *workspace.Snapshot) (*workspace.Snapshot, error) {
 	switch v {
 	case acrossEnvironments:
 		other, err := other.On(s.Files)
 		if err != nil {
 			return nil, err
 		}
-		return workspace.Like(other, s), nil
+		return other.RenamedAs(s), nil
 	case sinceUpgrade:
 		return other, nil
 	case sinceSave:
 		return s.Saved()
 	case sinceHead:
-		return s.At("HEAD")
+		return editing.AtRevision(s, "HEAD")
 	}
 	return s.Without(func(model.Layer) bool { return true })
 }
@@ -143,7 +144,7 @@ func (c *side) turnPage() mode.Effect {
 	l := s.layout()
 	now := page{snapshot: s.Now(), width: max(l.preview.width-4, minWidth), masked: s.masked}
 	if c.view == docs {
-		now.key, now.probed = key.String(), s.book != nil && s.book.At(s.Now().Effective(), key).Probed()
+		now.key, now.probed = key.String(), s.keyIndex != nil && s.keyIndex.At(s.Now().Effective(), key).Probed()
 	}
 	was := c.page
 	if now == was {
@@ -186,7 +187,7 @@ func (c *side) refresh() mode.Effect {
 		})
 	}
 	return mode.Work(func() mode.Then {
-		before, err := against.baseline(now.Snapshot, other)
+		before, err := against.baseline(c.screen.editing, now.Snapshot, other)
 		if err != nil {
 			return func() mode.Effect { return c.finish(against, nil, err) }
 		}

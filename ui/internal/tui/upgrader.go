@@ -9,7 +9,6 @@ import (
 
 	"helm-tweak/keymap"
 	"helm-tweak/render/secret"
-	"helm-tweak/ui/internal/core"
 	"helm-tweak/ui/internal/core/workspace"
 	"helm-tweak/ui/internal/display"
 	"helm-tweak/ui/internal/tui/mode"
@@ -20,7 +19,7 @@ import (
 type upgrader struct {
 	screen *screen
 	side   *side
-	from   *core.Upgrader // nil where there is no other version to be had
+	gate   *gate
 	last   *upgradeSteps
 	cancel context.CancelFunc
 }
@@ -35,13 +34,13 @@ func (u *upgrader) close() {
 func (u *upgrader) start() mode.Effect {
 	now := u.screen.Now()
 	switch {
-	case u.from == nil || !now.HasChart():
+	case !now.HasChart():
 		return mode.Say("there is no chart here to upgrade")
-	case u.last != nil && u.last.made.Files == now.Files && u.last.made.Chart == now.Chart:
+	case u.last != nil && u.last.made != nil && u.last.made.Files == now.Files && u.last.made.Chart == now.Chart:
 		return u.last.open()
 	}
 	return u.wait("Listing the chart's versions", func(ctx context.Context, _ func(string)) mode.Then {
-		versions, err := u.from.Versions(ctx, now)
+		versions, err := u.screen.editing.Versions(ctx, now)
 		return func() mode.Effect {
 			if len(versions) == 0 {
 				notice := mode.Notice{}
@@ -86,7 +85,7 @@ func (u *upgrader) askFolder() mode.Effect {
 func (u *upgrader) plan(to string) mode.Effect {
 	now := u.screen.Now()
 	return u.wait("Upgrading to "+to, func(ctx context.Context, progress func(string)) mode.Then {
-		upgrade, err := u.from.Plan(ctx, now, to, progress)
+		upgrade, err := u.screen.editing.PlanUpgrade(ctx, now, to, progress)
 		return func() mode.Effect {
 			switch {
 			case err != nil:
@@ -94,7 +93,7 @@ func (u *upgrader) plan(to string) mode.Effect {
 			case u.screen.Now().Files != now.Files:
 				return mode.Complain("the files changed meanwhile; start the upgrade again")
 			}
-			u.last = newUpgradeSteps(u.screen, u.side, upgrade)
+			u.last = newUpgradeSteps(u.screen, u.side, u.gate, upgrade)
 			return u.last.begin()
 		}
 	})

@@ -11,6 +11,7 @@ import (
 	"helm-tweak/model"
 	"helm-tweak/render/migrate"
 	"helm-tweak/render/secret"
+	"helm-tweak/ui/internal/core"
 	"helm-tweak/ui/internal/core/workspace"
 	"helm-tweak/ui/internal/display"
 	"helm-tweak/ui/internal/report"
@@ -33,6 +34,7 @@ const (
 type upgradeSteps struct {
 	screen   *screen
 	side     *side
+	gate     *gate
 	upgrade  *workspace.Upgrade
 	verdicts []verdict
 	remarks  []remark // the rows after the steps
@@ -46,14 +48,17 @@ type remark struct {
 	grave                       bool
 }
 
-func newUpgradeSteps(s *screen, side *side, upgrade *workspace.Upgrade) *upgradeSteps {
-	u := &upgradeSteps{screen: s, side: side, upgrade: upgrade, verdicts: provenOf(upgrade)}
-	all := report.MigrationOf(upgrade, "")
+func newUpgradeSteps(s *screen, side *side, gate *gate, upgrade *workspace.Upgrade) *upgradeSteps {
+	u := &upgradeSteps{screen: s, side: side, gate: gate, upgrade: upgrade, verdicts: provenOf(upgrade)}
+	all := report.MigrationOf(upgrade)
 	for _, reason := range all.Refusals {
 		u.remarks = append(u.remarks, remark{"refused", reason, "With the proven changes alone, the new version refuses the values: " + reason, "", true})
 	}
-	for _, h := range all.Hazards {
-		u.remarks = append(u.remarks, remark{"resource", h.String(), h.String(), h.Resource[strings.LastIndex(h.Resource, " ")+1:], h.Grave})
+	for _, m := range upgrade.Members {
+		for _, h := range m.Plan.Hazards { // the report has them in this order, each with its release
+			text := all.Hazards[len(u.remarks)-len(all.Refusals)].String()
+			u.remarks = append(u.remarks, remark{"resource", text, text, h.Resource, h.Grave})
+		}
 	}
 	for _, note := range upgrade.Notes {
 		u.remarks = append(u.remarks, remark{kind: "note", title: note, text: note})
@@ -67,17 +72,28 @@ func newUpgradeSteps(s *screen, side *side, upgrade *workspace.Upgrade) *upgrade
 
 // begin gives the release the new chart and the proven changes, as one step of undo.
 func (u *upgradeSteps) begin() mode.Effect {
-	g, err := u.upgrade.After(u.isTaken)
+	return u.take(u.verdicts, func(next *workspace.Snapshot) mode.Effect {
+		u.screen.ws.CommitChart(next)
+		u.made = u.screen.Now()
+		if u.list.Len == 0 {
+			return mode.All{mode.Changed{}, mode.Say("%s %s takes the values as they are", u.made.Chart.Name(), u.made.Chart.Version())}
+		}
+		u.list.Select(max(slices.IndexFunc(u.upgrade.Steps, workspace.Step.NeedsDecision), 0))
+		return mode.All{mode.Changed{}, u.open()}
+	})
+}
+
+// take puts the upgrade with some verdicts before the gate, and then commits the release that it gives.
+func (u *upgradeSteps) take(verdicts []verdict, commit func(*workspace.Snapshot) mode.Effect) mode.Effect {
+	plan, err := core.UpgradePlan(u.upgrade, func(i int) bool { return verdicts[i] == accepted })
 	if err != nil {
 		return mode.Complain("%s", secret.Error(err))
 	}
-	u.screen.ws.CommitChart(g[0])
-	u.made = u.screen.Now()
-	if u.list.Len == 0 {
-		return mode.All{mode.Changed{}, mode.Say("%s %s takes the values as they are", u.made.Chart.Name(), u.made.Chart.Version())}
-	}
-	u.list.Select(max(slices.IndexFunc(u.upgrade.Steps, workspace.Step.NeedsDecision), 0))
-	return mode.All{mode.Changed{}, u.open()}
+	plan.Accepted = u.gate.intent.Accepted
+	return u.gate.pass(lookingFurther, plan, u.screen.editing.Judge, tryAgain, func([]string) mode.Effect {
+		u.verdicts = verdicts
+		return commit(plan.Goals[0].Upgraded)
+	})
 }
 
 func (u *upgradeSteps) open() mode.Effect {
@@ -129,19 +145,16 @@ func (u *upgradeSteps) decide(i int, v verdict) mode.Effect {
 	if now := u.screen.Now(); now.Files != u.made.Files {
 		return mode.All{u.finish(), mode.Complain("the files have changed since the upgrade was planned")}
 	}
-	was := u.verdicts[i]
-	u.verdicts[i] = v
-	g, err := u.upgrade.After(u.isTaken)
-	if err != nil {
-		u.verdicts[i] = was
-		return mode.Complain("%s", secret.Error(err))
-	}
-	if v != undecided {
-		u.list.Select(i + 1)
-	}
-	u.screen.ws.Commit(g[0], u.upgrade.Steps[i].Key)
-	u.made = u.screen.Now()
-	return mode.All{mode.Changed{}, mode.Then(u.follow)}
+	verdicts := slices.Clone(u.verdicts)
+	verdicts[i] = v
+	return u.take(verdicts, func(next *workspace.Snapshot) mode.Effect {
+		if v != undecided {
+			u.list.Select(i + 1)
+		}
+		u.screen.ws.Commit(next, u.upgrade.Steps[i].Key)
+		u.made = u.screen.Now()
+		return mode.All{mode.Changed{}, mode.Open{Mode: u}, mode.Then(u.follow)}
+	})
 }
 
 func (u *upgradeSteps) finish() mode.Effect {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"helm-tweak/model"
 	"helm-tweak/render"
 	"helm-tweak/render/check"
 	"helm-tweak/render/diff"
@@ -71,19 +72,31 @@ func (e *Engine) checkerOf(s *workspace.Snapshot) *check.Checker {
 	config := *cmp.Or(s.Checks, &e.given)
 	config.KubeVersion, config.Placeholders = s.Options.KubeVersion, slices.Concat(config.Placeholders, s.Tokens)
 	config.Helm = s.Helm
-	if e.checker == nil || !reflect.DeepEqual(config, e.config) {
+	if e.checker == nil || !sameConfig(config, e.config) {
 		e.config, e.checker = config, check.New(s.Chart, e.renderer, config)
 	}
 	e.checker.Switch(s.Chart)
 	return e.checker
 }
 
+// sameConfig tells Definitions by their identity, since other goroutines use what they hold.
+func sameConfig(a, b check.Config) bool {
+	same := a.Definitions == b.Definitions
+	a.Definitions, b.Definitions = nil, nil
+	return same && reflect.DeepEqual(a, b)
+}
+
 // Render renders quickly, with generated values held still.
 func (e *Engine) Render(ctx context.Context, s *workspace.Snapshot) (*render.Result, error) {
-	if err := e.follow(s); err != nil {
+	return e.RenderChart(ctx, s.Chart, s.Options, s.User)
+}
+
+// RenderChart is Render for values that no snapshot holds.
+func (e *Engine) RenderChart(ctx context.Context, chart *render.Chart, options render.Options, user model.Values) (*render.Result, error) {
+	if err := e.Prepare(chart, options); err != nil {
 		return nil, err
 	}
-	return e.renderer.Render(ctx, s.User)
+	return e.renderer.Render(ctx, user)
 }
 
 // Exact renders with Helm's own engine.

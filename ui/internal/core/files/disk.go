@@ -67,63 +67,6 @@ func missingText(name string) *text {
 	return t
 }
 
-// Write replaces a file in one step. It follows symlinks, keeps the mode
-// and owner, and lets only the user read a new file, since values hold secrets.
-func Write(name string, data []byte) error { return writeFile(name, data, true) }
-
-func writeFile(name string, data []byte, sync bool) error {
-	if err := replaceFile(name, data, sync); err != nil {
-		return fmt.Errorf("cannot save %s: %w", name, cause(err))
-	}
-	return nil
-}
-
-func replaceFile(name string, data []byte, sync bool) error {
-	path, err := followLinks(name)
-	if err != nil {
-		return err
-	}
-	old, err := os.Stat(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-	case err != nil:
-		return err
-	case !old.Mode().IsRegular():
-		return errors.New("it is not a regular file")
-	case !writable(path, old):
-		return errors.New("the file is read-only") // which a rename would not respect
-	}
-	temp, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*.tmp")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(temp.Name())
-	defer temp.Close()
-	if _, err := temp.Write(data); err != nil {
-		return err
-	}
-	if old != nil {
-		keepOwner(temp, old)
-		if err := temp.Chmod(old.Mode()); err != nil {
-			return err
-		}
-	}
-	if sync {
-		if err := temp.Sync(); err != nil {
-			return err
-		}
-	}
-	if err := temp.Close(); err != nil {
-		return err
-	}
-	return os.Rename(temp.Name(), path)
-}
-
-func writable(path string, info fs.FileInfo) bool {
-	f, err := os.OpenFile(path, os.O_WRONLY, 0)
-	return err == nil && f.Close() == nil && info.Mode().Perm()&0o222 != 0
-}
-
 // followLinks returns the file that name leads to, which need not exist.
 func followLinks(name string) (string, error) {
 	path, err := filepath.EvalSymlinks(name)

@@ -88,7 +88,7 @@ func (d *Drafts) Write(s *State) error {
 		return err
 	}
 	// It must outlive the process, not the machine, so no key waits for the disk.
-	return writeFile(d.own(), data, false)
+	return Writer{Hasty: true}.Write(d.own(), data)
 }
 
 // Remove deletes this editor's draft, if there is one.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 
 	"helm-tweak/model"
 )
@@ -68,87 +67,12 @@ func identity(docs []*model.Document, i int) string {
 	return fmt.Sprint(values["kind"], " ", name)
 }
 
-// replayInside is replay for values that both sides changed inside the string
-// at p, as a manifest holds them. It returns nil for any other string.
-func replayInside(base, mine, theirs *model.Document, p model.Path) (*model.Document, []model.Path) {
-	var inner [3]*model.Document
-	for i, doc := range []*model.Document{base, mine, theirs} {
-		var err error
-		inner[i], err = doc.Embedded(p)
-		if err != nil || len(inner[i].Values()) == 0 {
-			return nil, nil
-		}
-	}
-	if model.Equal(inner[0].Values(), inner[1].Values()) {
-		return nil, nil // only its comments or layout were edited, which no replay would keep
-	}
-	merged, contested, err := replay(inner[0], inner[1], inner[2])
-	if err != nil {
-		return nil, nil
-	}
-	return merged.Outer(), contested
-}
-
 // replay makes the edits that led from base to mine on theirs.
 func replay(base, mine, theirs *model.Document) (*model.Document, []model.Path, error) {
 	if theirs.Encrypted() {
 		return nil, nil, &model.EncryptedError{File: theirs.Name()}
 	}
-	var contested []model.Path
-	others := model.Differences(base.Values(), theirs.Values())
-	for _, p := range model.Differences(base.Values(), mine.Values()) {
-		// Indexes mean little once the other side has changed the list too.
-		for _, other := range others {
-			if list := other.UpToList(); list.Overlaps(p) {
-				p = p[:min(len(p), len(list))]
-			}
-		}
-		if slices.ContainsFunc(others, p.Equal) {
-			if merged, both := replayInside(base, mine, theirs, p); merged != nil {
-				theirs, contested = merged, append(contested, both...)
-				continue
-			}
-		}
-		for _, e := range sameAs(mine, theirs, base, p) {
-			if slices.ContainsFunc(others, e.Path.Overlaps) && !isAddition(base, theirs, e.Path) {
-				contested = append(contested, e.Path)
-			}
-			var err error
-			theirs, err = theirs.Apply(e)
-			if err != nil {
-				return nil, nil, err
-			}
-		}
-	}
-	return theirs, contested, nil
-}
-
-// sameAs returns the edits that give theirs what mine has at p. Where both
-// sides added the same map, it keeps the keys of both.
-func sameAs(mine, theirs, base *model.Document, p model.Path) []model.Edit {
-	v, kept := model.Lookup(mine.Values(), p)
-	other, has := model.Lookup(theirs.Values(), p)
-	old, _ := model.Lookup(base.Values(), p)
-	switch {
-	case kept == has && model.Equal(v, other):
-		return nil
-	case !kept:
-		return []model.Edit{model.Delete(p)}
-	}
-	e := model.Set(p, v).Like(mine, p)
-	if model.TypeOf(v) != model.TypeMap || model.TypeOf(other) != model.TypeMap || !model.IsLeaf(old) {
-		return []model.Edit{e}
-	}
-	var edits []model.Edit
-	for _, part := range e.Parts() {
-		edits = append(edits, sameAs(mine, theirs, base, part.Path)...)
-	}
-	return edits
-}
-
-// isAddition reports whether neither the base nor theirs has a value at p.
-func isAddition(base, theirs *model.Document, p model.Path) bool {
-	_, inBase := model.Lookup(base.Values(), p)
-	_, inTheirs := model.Lookup(theirs.Values(), p)
-	return !inBase && !inTheirs
+	m := &merge{base: base, mine: mine, theirs: theirs, result: theirs}
+	m.keys(place{})
+	return m.result, m.contested, m.err
 }

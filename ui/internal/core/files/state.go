@@ -112,6 +112,14 @@ func (s *State) Document(name string) (*model.Document, error) {
 	return t.document()
 }
 
+// WithText returns the state with a file's unsaved text, as another editor holds it.
+func (s *State) WithText(name string, data []byte) (*State, error) {
+	if _, err := s.disk.open(name); err != nil {
+		return nil, err
+	}
+	return s.put(name, newText(name, data)), nil
+}
+
 // Holds reports whether a file is open.
 func (s *State) Holds(name string) bool { return s.disk.known(name) != nil }
 

@@ -85,6 +85,12 @@ func (s Store) CanUndo() bool { return s.undo != nil }
 // CanRedo reports whether there is a step that Undo took back.
 func (s Store) CanRedo() bool { return s.redo != nil }
 
+// WithoutRedo returns the store without the steps that Undo took back.
+func (s Store) WithoutRedo() Store {
+	s.redo = nil
+	return s
+}
+
 // Undo goes back one step and returns the key that it changed.
 func (s Store) Undo() (Store, model.Path, error) {
 	to := s.undo

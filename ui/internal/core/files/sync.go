@@ -56,7 +56,7 @@ func (s Store) contest(name string, keys []model.Path) Store {
 	return s
 }
 
-func (s Store) settle(name string) Store {
+func (s Store) uncontest(name string) Store {
 	s.contested = slices.DeleteFunc(slices.Clone(s.contested), func(other string) bool { return other == name })
 	return s
 }
@@ -64,7 +64,7 @@ func (s Store) settle(name string) Store {
 // Discard drops the unsaved edits to a file, as a step that can be undone.
 func (s Store) Discard(name string) Store {
 	s, _ = s.Commit(s.now.put(name, s.now.disk.known(name)), nil)
-	return s.settle(name)
+	return s.uncontest(name)
 }
 
 // A ChangedError is a file that cannot be saved without losing what another
@@ -81,9 +81,9 @@ func (e *ChangedError) Error() string {
 	return e.File + " was changed by another program since it was read"
 }
 
-// Check returns a *ChangedError if saving a file would undo another program's
+// check returns a *ChangedError if saving a file would undo another program's
 // work. The answer holds for as long as the caller holds the Lock.
-func (s Store) Check(name string) error {
+func (s Store) check(name string) error {
 	onDisk, err := s.now.disk.look(name)
 	if err != nil {
 		return err
@@ -94,16 +94,38 @@ func (s Store) Check(name string) error {
 	return nil
 }
 
-// Save writes one file. Whatever fails, the file is wholly old or wholly new.
-// The note, if there is one, says what the user would not expect.
-func (s Store) Save(name string) (next Store, note string, err error) {
-	t, _ := s.now.text(name) // it is open
-	if others := otherLinks(name); others > 0 {
-		note = fmt.Sprintf("%s had %s, which a save cannot follow; the old text stays there", name, display.Count(others, "other hard link"))
+// Stale reports whether an open file has changed on disk since it was read.
+func (s *State) Stale() bool {
+	return slices.ContainsFunc(s.Names(), func(name string) bool {
+		onDisk, err := s.disk.look(name)
+		return err != nil || !onDisk.equal(s.disk.known(name))
+	})
+}
+
+// Saved says what a save did.
+type Saved struct {
+	Files []string
+	Notes []string // on what the user would not expect
+}
+
+// Save writes all of some open files or none, while the caller holds their Lock.
+// It returns a *ChangedError if that would undo another program's work in a
+// file that overwrite does not name.
+func (s Store) Save(w Writer, names []string, overwrite ...string) (Store, Saved, error) {
+	next, saved, texts := s, Saved{Files: names}, map[string][]byte{}
+	for _, name := range names {
+		if err := s.check(name); err != nil && !slices.Contains(overwrite, name) {
+			return s, Saved{}, err
+		}
+		if others := otherLinks(name); others > 0 {
+			saved.Notes = append(saved.Notes, fmt.Sprintf("%s had %s, which a save cannot follow; the old text stays there", name, display.Count(others, "other hard link")))
+		}
+		t, _ := s.now.text(name) // it is open
+		texts[name], next.now = t.data, next.now.over(name, &text{data: t.data, document: t.document})
+		next = next.uncontest(name)
 	}
-	if err := Write(name, t.data); err != nil {
-		return s, "", err
+	if err := w.WriteAll(texts); err != nil {
+		return s, Saved{}, err
 	}
-	s.now = s.now.over(name, &text{data: t.data, document: t.document})
-	return s.settle(name), note, nil
+	return next, saved, nil
 }

@@ -34,15 +34,41 @@ type entry struct {
 }
 
 func run(dir string, stdin io.Reader, args ...string) ([]byte, error) {
-	cmd := exec.Command("git", append([]string{"-C", dir}, args...)...)
+	cmd := exec.Command("git", append([]string{"-C", dir, "-c", "core.fsmonitor=false"}, args...)...)
 	cmd.Stdin = stdin
 	cmd.Env = append(os.Environ(), "GIT_NO_LAZY_FETCH=1") // a partial clone would use the network
 	out, err := cmd.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		first, _, _ := strings.Cut(string(exit.Stderr), "\n")
-		return nil, fmt.Errorf("git %s: %s", args[0], first)
+		return nil, &exitError{exit.ExitCode(), fmt.Sprintf("git %s: %s", args[0], first)}
 	}
 	return out, err
+}
+
+type exitError struct {
+	status int
+	text   string
+}
+
+func (e *exitError) Error() string { return e.text }
+
+// saidNo reports whether git answered a question with no, as opposed to failing.
+func saidNo(err error) bool {
+	exit, ok := errors.AsType[*exitError](err)
+	return ok && exit.status == 1
+}
+
+// Ignored reports whether git keeps a file out of its repository.
+func Ignored(name string) (bool, error) {
+	root, ok := Root(name)
+	if !ok {
+		return false, nil
+	}
+	_, err := run(root, nil, "check-ignore", "-q", "--", resolve(name))
+	if saidNo(err) {
+		return false, nil
+	}
+	return err == nil, err
 }
 
 // Root returns the top folder of the repository that holds a file or folder.
@@ -72,11 +98,11 @@ func resolve(name string) string {
 // Commit returns the commit that a name such as HEAD stands for, in the
 // repository at root.
 func Commit(root, ref string) (string, error) {
-	out, err := run(root, nil, "rev-parse", "--verify", "--end-of-options", ref+"^{commit}")
+	out, err := run(root, nil, "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}")
 	switch {
 	case errors.Is(err, exec.ErrNotFound):
 		return "", errors.New("comparing with a revision needs git, which is not on the PATH")
-	case err != nil && strings.Contains(err.Error(), "single revision"):
+	case saidNo(err):
 		return "", fmt.Errorf("the repository at %s has no revision %q", root, ref)
 	}
 	return strings.TrimSpace(string(out)), err
@@ -114,8 +140,8 @@ func (r *Revision) Covers(name string) bool {
 	if _, isFile := r.entries[rel]; isFile || len(r.under(rel)) > 0 {
 		return true
 	}
-	_, err := run(r.root, nil, "check-ignore", "-q", "--", rel)
-	return err != nil
+	ignored, _ := Ignored(name) // git has just listed the revision
+	return !ignored
 }
 
 func (r *Revision) under(rel string) []string {
@@ -151,8 +177,8 @@ func blobID(data []byte) string {
 func (r *Revision) Changes() (map[string]bool, error) {
 	existed := map[string]bool{}
 	for _, args := range [][]string{
-		{"-c", "core.fsmonitor=false", "diff", "--name-only", "--no-renames", "--no-ext-diff", "--ignore-submodules", "-z", r.Commit, "--"},
-		{"-c", "core.fsmonitor=false", "ls-files", "--others", "--exclude-standard", "-z"},
+		{"diff", "--name-only", "--no-renames", "--no-ext-diff", "--ignore-submodules", "-z", r.Commit, "--"},
+		{"ls-files", "--others", "--exclude-standard", "-z"},
 	} {
 		out, err := run(r.root, nil, args...)
 		if err != nil {

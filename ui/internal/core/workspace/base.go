@@ -3,10 +3,8 @@ package workspace
 import (
 	"errors"
 	"slices"
-	"strings"
 
 	"helm-tweak/model"
-	"helm-tweak/render/check"
 	"helm-tweak/ui/internal/core/files"
 )
 
@@ -20,7 +18,7 @@ func (g Group) baseLayer(member int) int {
 		above := -1 // how many stand over its strongest own layer
 		for i, l := range slices.Backward(s.Layers) {
 			switch reach := s.Reach(i); {
-			case len(g) < 2 || !l.Writable() || strings.HasPrefix(l.Part, "Secret "):
+			case len(g) < 2 || !l.Writable() || l.IsSecret():
 			case len(reach) == len(g)-1 && g.holdsAll(reach):
 				shared[m] = append(shared[m], i)
 			case len(reach) == 0 && above < 0:
@@ -73,22 +71,19 @@ func (g Group) AtBase(member int) (*Snapshot, error) {
 		return nil, errNoBase
 	}
 	r := s.recipe
-	r.assumed, r.source = nil, chartBase{s.recipe.source, commandLine{Arguments{Options: s.Options, Helm: s.Helm}, model.Layers{{Name: base.Name(), Kind: model.ChartDefaults}}}, s.Checks}
+	r.assumed, r.source = nil, chartBase{s.recipe.source, commandLine{Arguments{Options: s.Options, Helm: s.Helm, Checks: s.Checks}, model.Layers{{Name: base.Name(), Kind: model.ChartDefaults}}}}
 	return r.derive(s.Files)
 }
 
 // chartBase is the Source of a chart's own values.yaml, beneath its environments.
 type chartBase struct {
 	Source
-	file   commandLine
-	checks *check.Config
+	file commandLine
 }
 
 // Release implements Source.
-func (c chartBase) Release(f *files.State, chart *Chart) (Release, error) {
-	r, err := c.file.Release(f, chart)
-	r.Checks = c.checks
-	return r, err
+func (c chartBase) Release(f *files.State, chart *LoadedChart) (Release, error) {
+	return c.file.Release(f, chart)
 }
 
 // editBase returns the group after an edit to its base.

@@ -40,10 +40,9 @@ type Setting struct {
 	File  string `json:"file,omitempty"`
 	Line  int    `json:"line,omitempty"`
 	Value any    `json:"value"`
-}
 
-// DefaultLayer is the Layer of the Setting that comes from the chart.
-const DefaultLayer = "default"
+	isDefault bool
+}
 
 // Settings returns each layer's value for a key, strongest first.
 func (s *Snapshot) Settings(p model.Path) []Setting {
@@ -66,7 +65,7 @@ func (s *Snapshot) Settings(p model.Path) []Setting {
 		settings = append(settings, setting)
 	}
 	if v, ok := model.Lookup(s.Defaults(), p); ok {
-		setting := Setting{Layer: DefaultLayer, Value: v}
+		setting := Setting{Layer: "default", Value: v, isDefault: true}
 		for doc, rest := range s.Chart.Documents(p) {
 			if at, ok := doc.Locate(rest); ok {
 				setting.File, setting.Line = doc.Name(), at.Line
@@ -80,7 +79,7 @@ func (s *Snapshot) Settings(p model.Path) []Setting {
 
 // Place names the layer and, in a file of the user's, the line.
 func (s Setting) Place() string {
-	if s.Layer == DefaultLayer || s.Line == 0 {
+	if s.isDefault || s.Line == 0 {
 		return s.Layer
 	}
 	return model.Layer{Name: fmt.Sprintf("%s:%d", s.Layer, s.Line), Part: s.Part}.String()

@@ -17,8 +17,8 @@ func (s *Snapshot) Stack() model.Stack {
 	if s.intercept != nil {
 		stack.Manifest = parameters{s}
 	}
-	if s.values != nil && s.values.Settles() {
-		stack.Settle = s.settle
+	if s.hasPlaces() {
+		stack.Place = s.place
 	}
 	return stack
 }
@@ -78,7 +78,7 @@ func (s *Snapshot) After(edited model.Stack, err error) (*Snapshot, error) {
 // pruned returns the files of a snapshot without a patch that an edit has just emptied.
 func pruned(before, after *Snapshot) *files.State {
 	for i, l := range after.Layers {
-		had := func(was model.Layer) bool { return was.String() == l.String() && len(was.Values()) > 0 }
+		had := func(was model.Layer) bool { return was.ID() == l.ID() && len(was.Values()) > 0 }
 		if after.values == nil || len(l.Values()) > 0 || !slices.ContainsFunc(before.Layers, had) {
 			continue
 		}
@@ -90,3 +90,6 @@ func pruned(before, after *Snapshot) *files.State {
 	}
 	return after.Files
 }
+
+// WithFiles returns the release as other files give it, with the same layer chosen.
+func (s *Snapshot) WithFiles(f *files.State) (*Snapshot, error) { return s.recipe.derive(f) }

@@ -12,7 +12,7 @@ import (
 // SideEffects says what an edit did beyond the obvious, or returns "".
 func SideEffects(before, after *Snapshot, e model.Edit) string {
 	var notes []string
-	for _, effect := range []func(before, after *Snapshot, e model.Edit) string{hidden, inLayers, unflagged, overriddenGlobal, shared} {
+	for _, effect := range []func(before, after *Snapshot, e model.Edit) string{hidden, inLayers, unflagged, overriddenGlobal} {
 		if note := effect(before, after, e); note != "" {
 			notes = append(notes, note)
 		}
@@ -29,7 +29,7 @@ func (s *Snapshot) Hider(p model.Path) string {
 }
 
 func hidden(before, after *Snapshot, e model.Edit) string {
-	isChosen := func(l model.Layer) bool { return l.String() == after.Layers[after.Target].String() }
+	isChosen := func(l model.Layer) bool { return l.ID() == after.Layers[after.Target].ID() }
 	if !after.Chosen || !slices.ContainsFunc(ChangedLayers(before, after), isChosen) {
 		return ""
 	}
@@ -50,17 +50,10 @@ func hidden(before, after *Snapshot, e model.Edit) string {
 	return ""
 }
 
-func shared(before, after *Snapshot, _ model.Edit) string {
-	if ids := Reached(before, after); len(ids) > 0 {
-		return "this reaches " + display.Some(ids) + " too"
-	}
-	return ""
-}
-
 func inLayers(before, after *Snapshot, e model.Edit) string {
 	unit := e.Path.UpToList()
 	for i, l := range after.Layers {
-		if l.Document == nil || i >= len(before.Layers) || before.Layers[i].Document == nil || before.Layers[i].String() != l.String() {
+		if l.Document == nil || i >= len(before.Layers) || before.Layers[i].Document == nil || before.Layers[i].ID() != l.ID() {
 			continue
 		}
 		was := before.Layers[i].Values()
@@ -117,7 +110,7 @@ func overriddenGlobal(_, after *Snapshot, e model.Edit) string {
 func ChangedLayers(before, after *Snapshot) []model.Layer {
 	var changed []model.Layer
 	for _, l := range after.Layers {
-		same := func(old model.Layer) bool { return old.String() == l.String() && model.Equal(old.Values(), l.Values()) }
+		same := func(old model.Layer) bool { return old.ID() == l.ID() && model.Equal(old.Values(), l.Values()) }
 		if (l.Document != nil || l.Entry != nil) && !slices.ContainsFunc(before.Layers, same) {
 			changed = append(changed, l)
 		}

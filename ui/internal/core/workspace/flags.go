@@ -34,6 +34,8 @@ type Arguments struct {
 	// Helm may name no version.
 	Helm model.HelmChoice
 
+	// Checks is the Release's.
+	Checks *check.Config
 	// Editing lets the last file be missing, and adds an unnamed file if there
 	// is none to write to.
 	Editing bool
@@ -50,12 +52,12 @@ type commandLine struct {
 }
 
 // OpenArguments reads the arguments into a first snapshot.
-func OpenArguments(args Arguments) (*Snapshot, error) {
+func OpenArguments(args Arguments, state *files.State) (*Snapshot, error) {
 	chart, err := args.Chart(false)
 	if err != nil {
 		return nil, err
 	}
-	c, state := &commandLine{Arguments: args}, files.Open(files.Read)
+	c := &commandLine{Arguments: args}
 	for i, name := range args.Files {
 		layer, err := c.openFile(state, name, args.Editing && i == len(args.Files)-1)
 		if err != nil {
@@ -119,8 +121,8 @@ func (c *commandLine) LoadChart(_ *files.State, afresh bool) (*render.Chart, err
 }
 
 // Release implements Source.
-func (c *commandLine) Release(f *files.State, chart *Chart) (Release, error) {
-	r := Release{Chart: chart.Chart, Options: c.Options, Layers: slices.Clone(c.layers), Target: -1, Home: chart.Path(), Review: asFound}
+func (c *commandLine) Release(f *files.State, chart *LoadedChart) (Release, error) {
+	r := Release{Chart: chart.Chart, Options: c.Options, Layers: slices.Clone(c.layers), Target: -1, Home: chart.Path(), Review: asFound, Checks: c.Checks}
 	r.Helm = c.Helm.Over(helm.Default())
 	for i := range r.Layers {
 		l := &r.Layers[i]
@@ -148,6 +150,7 @@ func (c *commandLine) Release(f *files.State, chart *Chart) (Release, error) {
 		}
 		r.Home = cmp.Or(r.Layers[r.Target].Document.Name(), r.Home)
 	}
+	r.Layers = r.Layers.Distinct()
 	for _, key := range f.Released() {
 		r.Layers, _ = r.Layers.Release(key)
 	}

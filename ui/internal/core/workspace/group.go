@@ -3,13 +3,11 @@ package workspace
 import (
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 
 	"helm-tweak/model"
 	"helm-tweak/model/source"
-	"helm-tweak/render/secret"
 	"helm-tweak/ui/internal/core/files"
 )
 
@@ -20,11 +18,11 @@ type Group []*Snapshot
 
 // On returns the release as other files give it, with no layer chosen.
 func (s *Snapshot) On(f *files.State) (*Snapshot, error) {
-	if s.Files == f && !s.Chosen {
+	if s.Files == f && !s.Chosen && s.recipe.avoided == nil {
 		return s, nil
 	}
 	r := s.recipe
-	r.chosen = ""
+	r.chosen, r.avoided = model.LayerID{}, nil
 	return r.derive(f)
 }
 
@@ -39,7 +37,7 @@ func (r *Release) Subject() string {
 // Choosing returns the release with every edit going to layer i.
 func (s *Snapshot) Choosing(i int) (*Snapshot, error) {
 	r := s.recipe
-	r.chosen = s.Layers[i].String()
+	r.chosen = s.Layers[i].ID()
 	return r.derive(s.Files)
 }
 
@@ -148,9 +146,9 @@ func (g Group) Row(key model.Path) Row {
 	return row
 }
 
-// Like returns a member under another's name and namespace, so that their
+// RenamedAs returns a member under another's name and namespace, so that their
 // manifests differ only by what their values and charts do.
-func Like(s, other *Snapshot) *Snapshot {
+func (s *Snapshot) RenamedAs(other *Snapshot) *Snapshot {
 	like := *s
 	like.Options.ReleaseName, like.Options.Namespace = other.Options.ReleaseName, other.Options.Namespace
 	if own, theirs := s.Options.Kustomize, other.Options.Kustomize; own != nil && theirs != nil {
@@ -167,73 +165,6 @@ func Like(s, other *Snapshot) *Snapshot {
 func (g Group) owns(s *Snapshot, key model.Path) bool {
 	i, set := s.Layers.Setter(key)
 	return set && (s.Layers[i].Document == nil || !slices.ContainsFunc(g, func(other *Snapshot) bool { return slices.Contains(s.Reach(i), other.Declared.FullID) }))
-}
-
-// Hidden returns a member's value of a key as a report may show it.
-func (g Group) Hidden() func(member int, key model.Path, value any) any {
-	redactors := make([]*secret.Redactor, len(g))
-	for i, s := range g {
-		redactors[i] = secret.NewRedactor(nil, s.Secrets())
-	}
-	return func(i int, key model.Path, value any) any { return redactors[i].Value(key, value) }
-}
-
-// Edit returns the group after edits to one member, which must change no other.
-func (g Group) Edit(member int, edits ...model.Edit) (Group, error) {
-	edited, err := g[member].Apply(edits...)
-	if err != nil {
-		return nil, err
-	}
-	next, err := g.On(edited.Files)
-	for i := 0; i < len(next) && err == nil; i++ {
-		if i != member && !sameOutput(g[i], next[i]) {
-			err = fmt.Errorf("that would change %s too, through what the two share; open %s", g[i].Environment(), g[member].Layers[g[member].Target].Name)
-		}
-	}
-	return next, err
-}
-
-// sameOutput compares types too: templates print a large number from a file
-// otherwise than the same one from --set.
-func sameOutput(a, b *Snapshot) bool {
-	return reflect.DeepEqual(a.Effective(), b.Effective()) && reflect.DeepEqual(a.Options, b.Options)
-}
-
-// Promote gives a key in one member the effective value that it has in another.
-func (g Group) Promote(key model.Path, from, to int) (Group, error) {
-	want, has := model.Lookup(g[from].Effective(), key)
-	arrived := func(g Group) bool {
-		got, ok := model.Lookup(g[to].Effective(), key)
-		return ok == has && model.Equal(got, want)
-	}
-	if arrived(g) {
-		return g, nil
-	}
-	for _, l := range g[from].Layers {
-		if l.Sets(key) && (l.IsStandIn() || l.Encrypted || strings.HasPrefix(l.Part, "Secret ")) {
-			return nil, fmt.Errorf("in %s, %s comes from %s, whose values are not copied into other files", g[from].Environment(), key, l)
-		}
-	}
-	// To drop an override is better than to repeat what lies beneath it.
-	if i, set := g[to].Layers.Setter(key); set && g[to].Layers[i].Writable() && len(g[to].Reach(i)) == 0 {
-		if next, err := g.Edit(to, model.Delete(key)); err == nil && arrived(next) {
-			return next, nil
-		}
-	}
-	stack := g[to].Stack()
-	edits := []model.Edit{stack.Remove(key)}
-	if has {
-		edits = stack.Become(g[from].Stack().InSourceOrder(model.Set(key, want), key))
-	} else if _, isDefault := model.Lookup(stack.Defaults(), key); !isDefault {
-		if next, err := g.Edit(to, model.Delete(key)); err == nil && arrived(next) {
-			return next, nil
-		}
-	}
-	next, err := g.Edit(to, edits...)
-	if err == nil && !arrived(next) {
-		err = fmt.Errorf("%s cannot be given the same value in %s; open %s", key, g[to].Environment(), g[to].Layers[g[to].Target].Name)
-	}
-	return next, err
 }
 
 func (g Group) holdsAll(ids []string) bool {

@@ -38,7 +38,7 @@ func (m Manifest) LoadChart(f *files.State, afresh bool) (*render.Chart, error) 
 }
 
 // Release implements Source.
-func (m Manifest) Release(f *files.State, chart *Chart) (Release, error) {
+func (m Manifest) Release(f *files.State, chart *LoadedChart) (Release, error) {
 	r, err := m.Declared.Reread(f.Read)
 	if err != nil {
 		return Release{}, err
@@ -64,10 +64,15 @@ func (m Manifest) Release(f *files.State, chart *Chart) (Release, error) {
 			return config.ForRelease(findings, result, r, layers, values.Faults)
 		},
 	}
-	if values.NoDefaults {
+	// A layer may be the chart's own values.yaml, whose edits change the defaults too.
+	own := slices.IndexFunc(layers, func(l model.Layer) bool { return l.Document != nil && chart.isDefaultsFile(l.Document.Name()) })
+	switch {
+	case values.NoDefaults:
 		release.Chart, err = chart.withDefaults(nil)
-	} else if values.Base != nil && chart.Path() != "" {
+	case values.Base != nil && chart.Path() != "":
 		release.Chart, err = chart.withDefaults(values.Base.Bytes())
+	case own >= 0:
+		release.Chart, err = chart.withDefaults(layers[own].Document.Bytes())
 	}
 	if err == nil && r.Build != "" {
 		release.Chart = chart.withBuild(release.Chart, r.Build)

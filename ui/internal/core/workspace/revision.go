@@ -16,10 +16,10 @@ import (
 	"helm-tweak/ui/internal/core/git"
 )
 
-// At returns the release as a git revision has it, or nil if it or its chart
+// AtRevision returns the release as a git revision has it, or nil if it or its chart
 // did not exist then. What the repository does not track stays as it is now.
-func (s *Snapshot) At(ref string) (*Snapshot, error) {
-	rev, err := s.revision(ref)
+func (s *Snapshot) AtRevision(revisions *Revisions, ref string) (*Snapshot, error) {
+	rev, err := revisions.Open(s.trackedPlace(), ref)
 	if err != nil {
 		return nil, err
 	}
@@ -44,7 +44,7 @@ func (r recipe) at(rev *Revision) (*Snapshot, error) {
 		return nil, err
 	}
 	if chart != r.chart.Chart {
-		r.chart = newChart(chart, chart.Path())
+		r.chart = newLoadedChart(chart, chart.Path())
 	}
 	return r.derive(state)
 }
@@ -68,9 +68,11 @@ func (r *Revision) file(name string) ([]byte, error) {
 	return read.(func() source.ReadFunc)()(name)
 }
 
-var revisions sync.Map // by root and commit
+// Revisions holds the revisions that have been opened. The zero value is ready to use.
+type Revisions struct{ known sync.Map }
 
-func (s *Snapshot) revision(ref string) (*Revision, error) {
+// trackedPlace returns the file or chart whose git repository the release is compared in.
+func (s *Snapshot) trackedPlace() string {
 	places := []string{s.Chart.Path()}
 	for _, l := range s.Layers {
 		if l.Document != nil && l.Document.Name() != files.Unnamed && s.Files.Holds(l.Document.Name()) {
@@ -82,14 +84,14 @@ func (s *Snapshot) revision(ref string) (*Revision, error) {
 	}
 	for _, place := range slices.Backward(places) {
 		if _, ok := git.Root(place); ok {
-			return OpenRevision(place, ref)
+			return place
 		}
 	}
-	return OpenRevision(places[len(places)-1], ref)
+	return places[len(places)-1]
 }
 
-// OpenRevision returns a revision of the git repository around a file or folder.
-func OpenRevision(place, ref string) (*Revision, error) {
+// Open returns a revision of the git repository around a file or folder.
+func (all *Revisions) Open(place, ref string) (*Revision, error) {
 	root, ok := git.Root(place)
 	if !ok {
 		return nil, fmt.Errorf("%w: %s has no %s to compare with", git.ErrNoRepository, place, ref)
@@ -98,7 +100,7 @@ func OpenRevision(place, ref string) (*Revision, error) {
 	if err != nil {
 		return nil, err
 	}
-	if known, ok := revisions.Load(root + commit); ok {
+	if known, ok := all.known.Load(root + commit); ok {
 		return known.(*Revision), nil
 	}
 	opened, err := git.Open(root, commit)
@@ -106,7 +108,7 @@ func OpenRevision(place, ref string) (*Revision, error) {
 		return nil, err
 	}
 	rev := &Revision{Revision: opened}
-	revisions.Store(root+commit, rev)
+	all.known.Store(root+commit, rev)
 	return rev, nil
 }
 
@@ -130,7 +132,7 @@ func (r *Revision) Reader(changes map[string]bool) source.ReadFunc {
 func (r *Revision) chart(now *render.Chart) (*render.Chart, error) {
 	load, _ := r.charts.LoadOrStore(now.Path(), sync.OnceValues(func() (*render.Chart, error) { return r.LoadChart(now.Path()) }))
 	old, err := load.(func() (*render.Chart, error))()
-	if err == nil && (old == nil || sameChart(old, now)) {
+	if err == nil && (old == nil || SameChart(old, now)) {
 		return now, nil
 	}
 	return old, err

@@ -34,8 +34,10 @@ type Snapshot struct {
 // A recipe is all that a snapshot is made of, apart from the files.
 type recipe struct {
 	source Source
-	chart  *Chart
-	chosen string // the layer that the user picked, as Layer.String names it
+	chart  *LoadedChart
+	chosen model.LayerID // the layer that the user picked, if any
+	// avoided are the files that edits are kept out of.
+	avoided []string
 	// assumed are keys that the chart requires and that a stand-in must supply.
 	assumed []model.Path
 	// helm, if it names a version, overrules the source.
@@ -50,7 +52,7 @@ func Open(from Source, f *files.State) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	return recipe{source: from, chart: newChart(chart, chart.Path())}.derive(f)
+	return recipe{source: from, chart: newLoadedChart(chart, chart.Path())}.derive(f)
 }
 
 func (r recipe) derive(f *files.State) (*Snapshot, error) {
@@ -63,7 +65,7 @@ func (r recipe) derive(f *files.State) (*Snapshot, error) {
 	}
 	s := &Snapshot{Release: release, Files: f, recipe: r}
 	for i, l := range s.Layers {
-		if l.Writable() && l.String() == r.chosen {
+		if l.Writable() && l.ID() == r.chosen {
 			s.Target, s.Chosen = i, true
 		}
 	}
@@ -102,6 +104,15 @@ func (s *Snapshot) Without(drop func(model.Layer) bool) (*Snapshot, error) {
 	return bare.withLayers(slices.DeleteFunc(slices.Clone(s.Layers), drop))
 }
 
+// WithUser returns the release with one layer of other values in place of its own, to render.
+func (s *Snapshot) WithUser(user model.Values) *Snapshot {
+	bare := *s
+	bare.Target, bare.Chosen = -1, false
+	all := model.Set(nil, user)
+	next, _ := bare.withLayers(model.Layers{{Kind: model.Computed, Flag: &model.Flag{Edit: &all}}}) // one layer merges with nothing
+	return next
+}
+
 // standIn returns the strongest layer whose values cannot be read here, or nil.
 func (r *Release) standIn() *model.Layer {
 	for i, l := range slices.Backward(r.Layers) {
@@ -120,6 +131,17 @@ func (s *Snapshot) Assume(key model.Path) (*Snapshot, error) {
 	r := s.recipe
 	r.assumed = append(slices.Clip(r.assumed), key)
 	return r.derive(s.Files)
+}
+
+// Knows reports whether a key has its value whatever the layers that cannot be read here hold.
+func (r *Release) Knows(key model.Path) bool {
+	setter, set := r.Layers.Setter(key)
+	for i, l := range r.Layers {
+		if l.IsStandIn() && l.Document != nil && (!set || setter <= i) {
+			return false
+		}
+	}
+	return true
 }
 
 // LoadChart returns the chart that the files on disk name now. With afresh, one

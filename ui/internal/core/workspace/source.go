@@ -5,6 +5,7 @@ package workspace
 import (
 	"bytes"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -24,7 +25,7 @@ type Source interface {
 	LoadChart(f *files.State, afresh bool) (*render.Chart, error)
 	// Release derives the release from the files and that chart, and from
 	// nothing else.
-	Release(f *files.State, chart *Chart) (Release, error)
+	Release(f *files.State, chart *LoadedChart) (Release, error)
 }
 
 // A Release is a chart, a name and ordered layers of values.
@@ -55,10 +56,11 @@ type Release struct {
 	values   *source.Values
 }
 
-// A Chart is a chart as it was loaded, with what sources work out from it.
-type Chart struct {
+// A LoadedChart is a chart as it was loaded, with what sources work out from it.
+type LoadedChart struct {
 	*render.Chart
-	files func() source.ChartFiles
+	files        func() source.ChartFiles
+	defaultsFile func() string // the real path of its values.yaml
 
 	mu       sync.Mutex
 	defaults []byte        // that were asked for last
@@ -66,9 +68,9 @@ type Chart struct {
 	builds   sync.Map      // a chart and build metadata, to the chart with that
 }
 
-// newChart wraps a chart whose files are read from path.
-func newChart(c *render.Chart, path string) *Chart {
-	return &Chart{Chart: c, files: sync.OnceValue(func() source.ChartFiles {
+// newLoadedChart wraps a chart whose files are read from path.
+func newLoadedChart(c *render.Chart, path string) *LoadedChart {
+	return &LoadedChart{Chart: c, defaultsFile: sync.OnceValue(func() string { return files.RealPath(filepath.Join(path, "values.yaml")) }), files: sync.OnceValue(func() source.ChartFiles {
 		if info, err := os.Stat(path); err == nil && info.IsDir() || err != nil && path != "" { // another revision's may be gone
 			return source.ChartFiles{Defaults: c.Defaults(), Dir: path}
 		}
@@ -80,9 +82,14 @@ func newChart(c *render.Chart, path string) *Chart {
 	})}
 }
 
+// isDefaultsFile reports whether a file is the chart's own values.yaml.
+func (c *LoadedChart) isDefaultsFile(name string) bool {
+	return c.Path() != "" && filepath.Base(name) == "values.yaml" && files.RealPath(name) == c.defaultsFile()
+}
+
 // withDefaults returns the chart with data for its values.yaml. It is the same
 // chart for as long as the data is, so that a renderer need not switch.
-func (c *Chart) withDefaults(data []byte) (*render.Chart, error) {
+func (c *LoadedChart) withDefaults(data []byte) (*render.Chart, error) {
 	if own := c.ValuesFiles(); len(own) > 0 && len(own[0].Prefix) == 0 && bytes.Equal(own[0].Data, data) {
 		return c.Chart, nil
 	}
@@ -99,7 +106,7 @@ func (c *Chart) withDefaults(data []byte) (*render.Chart, error) {
 }
 
 // withBuild is withDefaults for the build metadata in the version of a variant.
-func (c *Chart) withBuild(variant *render.Chart, build string) *render.Chart {
+func (c *LoadedChart) withBuild(variant *render.Chart, build string) *render.Chart {
 	type key struct {
 		*render.Chart
 		build string
@@ -116,7 +123,8 @@ func NoChart() (*render.Chart, error) {
 	return render.LoadFiles("", []render.File{{Name: "Chart.yaml", Data: []byte("apiVersion: v2\nname: none\nversion: 0.0.0\n")}})
 }
 
-func sameChart(a, b *render.Chart) bool {
+// SameChart reports whether two charts have the same files.
+func SameChart(a, b *render.Chart) bool {
 	return slices.EqualFunc(a.Files(), b.Files(), func(a, b render.File) bool {
 		return a.Name == b.Name && bytes.Equal(a.Data, b.Data)
 	})

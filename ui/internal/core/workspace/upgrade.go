@@ -14,7 +14,6 @@ import (
 	"helm-tweak/render"
 	"helm-tweak/render/migrate"
 	"helm-tweak/ui/internal/core/files"
-	"helm-tweak/ui/internal/display"
 )
 
 // withChart is a source whose files do not name its chart, or not yet.
@@ -32,7 +31,7 @@ func (s *Snapshot) WithChart(chart *render.Chart) (*Snapshot, error) {
 		return nil, err
 	}
 	r := s.recipe
-	r.source, r.chart, r.chosen = withChart{r.source, chart}, newChart(chart, chart.Path()), ""
+	r.source, r.chart, r.chosen = withChart{r.source, chart}, newLoadedChart(chart, chart.Path()), model.LayerID{}
 	return r.derive(s.Files)
 }
 
@@ -194,23 +193,13 @@ func (r *Release) reachOf(key model.Path) (ids []string) {
 
 // collect joins the members' changes, and takes the proof from those that cannot be made as they are.
 func (u *Upgrade) collect() {
-	var ids []string
-	for _, m := range u.Members {
-		if m.Before.Declared != nil {
-			ids = append(ids, m.Before.Declared.FullID)
-		}
-	}
 	for n, m := range u.Members {
 		for _, c := range m.Plan.Changes {
-			reach := m.Before.reachOf(c.Key)
-			if c.Kind == migrate.Redundant && !c.Proven && len(reach) > 0 {
+			if c.Kind == migrate.Redundant && !c.Proven && len(m.Before.reachOf(c.Key)) > 0 {
 				continue // the others may need it
 			}
-			others := slices.DeleteFunc(reach, func(id string) bool { return slices.Contains(ids, id) })
 			if _, err := m.after.withChange(c); c.Proven && err != nil {
 				c.Proven, c.Message = false, fmt.Sprintf("%s; but %v", c.Message, err)
-			} else if c.Proven && len(others) > 0 {
-				c.Proven, c.Message = false, fmt.Sprintf("%s; but its file is shared with %s, which keeps its chart", c.Message, display.Some(others))
 			}
 			i := slices.IndexFunc(u.Steps, func(s Step) bool { return s.Kind == c.Kind && s.Key.Equal(c.Key) && s.To.Equal(c.To) })
 			if i < 0 {
@@ -263,3 +252,6 @@ func (u *Upgrade) After(taken func(step int) bool) (Group, error) {
 	}
 	return g.On(f)
 }
+
+// Version returns that of the new chart.
+func (u *Upgrade) Version() string { return u.Members[0].after.Chart.Version() }

@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"errors"
-	"slices"
 
 	"helm-tweak/model"
 	"helm-tweak/render"
@@ -53,6 +52,15 @@ func (w *Workspace) CommitChart(next *Snapshot) {
 	w.store, w.now = w.store.Mark(next.Files, model.Path{mark}), next
 }
 
+// Retract takes back the last step for good, as if it had never been taken.
+func (w *Workspace) Retract() error {
+	if _, _, err := w.Undo(); err != nil {
+		return err
+	}
+	w.store = w.store.WithoutRedo()
+	return nil
+}
+
 // Switch opens another release on the same files, with their edits and history.
 func (w *Workspace) Switch(to *Snapshot) error { return w.adopt(to.recipe, w.store) }
 
@@ -87,9 +95,9 @@ func (w *Workspace) travel(possible bool, step func() (files.Store, model.Path, 
 // With -1, each goes to the layer where it takes effect again.
 func (w *Workspace) Choose(layers model.Layers, i int) error {
 	r := w.now.recipe
-	r.chosen = ""
+	r.chosen = model.LayerID{}
 	if i >= 0 {
-		r.chosen = layers[i].String()
+		r.chosen = layers[i].ID()
 	}
 	return w.adopt(r, w.store)
 }
@@ -101,8 +109,8 @@ func (w *Workspace) Name(name string) error {
 		return err
 	}
 	r := w.now.recipe
-	if w.now.Chosen && w.now.File() == files.Unnamed {
-		r.chosen = name
+	if named, err := store.Now().Document(name); err == nil && w.now.Chosen && w.now.File() == files.Unnamed {
+		r.chosen = model.Layer{Name: name, Document: named}.ID()
 	}
 	return w.adopt(r, store)
 }
@@ -122,9 +130,9 @@ func (w *Workspace) SetChart(chart *render.Chart) (bool, error) {
 	if chart == r.chart.Chart {
 		return false, nil
 	}
-	r.chart = newChart(chart, chart.Path())
+	r.chart = newLoadedChart(chart, chart.Path())
 	next, err := r.derive(w.store.Now())
-	if err != nil || sameChart(next.Chart, w.now.Chart) {
+	if err != nil || SameChart(next.Chart, w.now.Chart) {
 		return false, err
 	}
 	w.now = next
@@ -173,71 +181,27 @@ func (w *Workspace) ToSave() []string {
 	return names
 }
 
-// A Saved says what Save did.
-type Saved struct {
-	Files []string
-	Notes []string // on what the user would not expect
-}
+// ErrStale says that a file has changed on disk since the edits were judged.
+var ErrStale = errors.New("the files have changed on disk meanwhile")
 
-// Save writes the unsaved edits into the files as they are on disk now, none of
-// which may be unnamed. It writes nothing, and returns a *files.ChangedError,
-// if that would undo another program's work in a file that overwrite does not
-// name. Whatever fails, the edits stay.
-func (w *Workspace) Save(overwrite ...string) (Saved, error) {
+// Save writes all the unsaved files, none of which may be unnamed, or none of
+// them. If another program has changed a file, it takes that in and returns
+// ErrStale. If saving would undo such work in a file that overwrite does not
+// name, it returns a *files.ChangedError. Whatever fails, the edits stay.
+func (w *Workspace) Save(with files.Writer, overwrite ...string) (files.Saved, error) {
 	unlock, err := files.Lock(w.ToSave()...)
 	if err != nil {
-		return Saved{}, err
+		return files.Saved{}, err
 	}
 	defer unlock()
 	if len(overwrite) == 0 {
-		_, _ = w.Reload() // what cannot be taken in fails the check
+		if done, _ := w.Reload(); len(done.Files) > 0 { // what cannot be taken in is a ChangedError
+			return files.Saved{}, ErrStale
+		}
 	}
-	return w.write(overwrite)
-}
-
-// Amend makes one change to the files as they are on disk, and saves it. No
-// other save comes between the two.
-func (w *Workspace) Amend(change func(*Snapshot) (*Snapshot, error)) (Saved, error) {
-	trial, err := change(w.now)
+	store, saved, err := w.store.Save(with, w.ToSave(), overwrite...)
 	if err != nil {
-		return Saved{}, err
+		return saved, err
 	}
-	unlock, err := files.Lock(append(trial.Files.Unsaved(), w.now.Home)...)
-	if err != nil {
-		return Saved{}, err
-	}
-	defer unlock()
-	if _, err := w.Reload(); err != nil {
-		return Saved{}, err
-	}
-	next, err := change(w.now)
-	if err != nil {
-		return Saved{}, err
-	}
-	w.Commit(next, nil)
-	return w.write(nil)
-}
-
-func (w *Workspace) write(overwrite []string) (Saved, error) {
-	var done Saved
-	names := w.ToSave()
-	for _, name := range names {
-		if err := w.store.Check(name); err != nil && !slices.Contains(overwrite, name) {
-			return done, err
-		}
-	}
-	for _, name := range names {
-		store, note, err := w.store.Save(name)
-		if err == nil {
-			err = w.adopt(w.now.recipe, store)
-		}
-		if err != nil {
-			return done, err
-		}
-		done.Files = append(done.Files, name)
-		if note != "" {
-			done.Notes = append(done.Notes, note)
-		}
-	}
-	return done, nil
+	return saved, w.adopt(w.now.recipe, store)
 }

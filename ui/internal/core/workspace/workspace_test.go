@@ -10,6 +10,7 @@ import (
 
 	"helm-tweak/model"
 	"helm-tweak/render"
+	"helm-tweak/ui/internal/core/files"
 )
 
 func liveHeap() int64 {
@@ -25,7 +26,7 @@ func TestUndoKeepsOnlyWhatChanged(t *testing.T) {
 	if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	first, err := OpenArguments(Arguments{Chart: noChart, Files: []string{name}, Editing: true})
+	first, err := OpenArguments(Arguments{Chart: noChart, Files: []string{name}, Editing: true}, files.Open(files.Read))
 	if err != nil {
 		t.Fatal(err)
 	}

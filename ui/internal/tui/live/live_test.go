@@ -10,6 +10,7 @@ import (
 	"helm-tweak/render"
 	"helm-tweak/render/check"
 	"helm-tweak/ui/internal/core/engine"
+	"helm-tweak/ui/internal/core/files"
 	"helm-tweak/ui/internal/core/workspace"
 	"helm-tweak/ui/internal/tui/uitest"
 )
@@ -21,7 +22,7 @@ func TestMain(m *testing.M) {
 
 func start(t *testing.T) (*Live, *workspace.Snapshot) {
 	t.Helper()
-	s, err := workspace.OpenArguments(workspace.Arguments{Chart: func(bool) (*render.Chart, error) { return render.LoadOptions{}.Load(uitest.Shop()) }, Editing: true})
+	s, err := workspace.OpenArguments(workspace.Arguments{Chart: func(bool) (*render.Chart, error) { return render.LoadOptions{}.Load(uitest.Shop()) }, Editing: true}, files.Open(files.Read))
 	if err != nil {
 		t.Fatal(err)
 	}

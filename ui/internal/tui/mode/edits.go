@@ -16,8 +16,9 @@ import (
 
 // change returns the step that makes edits and puts the cursor on key.
 func change(e Editor, key model.Path, edits ...model.Edit) (Commit, error) {
-	next, err := e.Now().Apply(edits...)
-	c := Commit{Next: next, Key: key}
+	apply := func(s *workspace.Snapshot) (*workspace.Snapshot, error) { return s.Apply(edits...) }
+	next, err := apply(e.Now())
+	c := Commit{Next: next, Key: key, Again: apply}
 	if len(edits) > 0 {
 		c.Edit = edits[0]
 	}
@@ -109,7 +110,7 @@ func paste(e Editor, path model.Path, text, done string) Effect {
 func destination(s *workspace.Snapshot, path model.Path) model.Layer {
 	stack, probe := s.Stack(), model.Set(path, "helm-tweak")
 	layer := s.Layers[max(stack.Destination(probe), 0)]
-	if stack.Settle == nil || s.Chosen {
+	if stack.Place == nil || s.Chosen {
 		return layer
 	}
 	// It may go to a variable or a new patch instead, which only trying shows.
@@ -123,7 +124,7 @@ func destination(s *workspace.Snapshot, path model.Path) model.Layer {
 
 // writes names that layer, for a field, if there is another that it could be.
 func writes(s *workspace.Snapshot, path model.Path) string {
-	if len(s.Layers) < 2 && s.Stack().Settle == nil {
+	if len(s.Layers) < 2 && s.Stack().Place == nil {
 		return ""
 	}
 	return " → " + pane.LayerName(destination(s, path))

@@ -48,7 +48,13 @@ type (
 		// said if it has none, and Same if nothing changed.
 		Edit       model.Edit
 		Done, Same string
+		// Again, if set, makes the same change to another snapshot, should the gate refuse this one.
+		Again func(*workspace.Snapshot) (*workspace.Snapshot, error)
+		// Undoes says that it takes back an earlier change, and Judged that the gate has had its say.
+		Undoes, Judged bool
 	}
+	// DropKeys forgets the keys that wait, which were not typed for the question that follows.
+	DropKeys struct{}
 	// Changed brings the screen up to the present snapshot.
 	Changed struct{ Key model.Path }
 	// Switch shows another release, on the same files. Alike says that it is the
@@ -93,26 +99,27 @@ type (
 	}
 )
 
-func (All) effect()     {}
-func (Open) effect()    {}
-func (Close) effect()   {}
-func (While) effect()   {}
-func (Notice) effect()  {}
-func (Preview) effect() {}
-func (Commit) effect()  {}
-func (Changed) effect() {}
-func (Switch) effect()  {}
-func (Select) effect()  {}
-func (Unfold) effect()  {}
-func (Act) effect()     {}
-func (Hold) effect()    {}
-func (Learn) effect()   {}
-func (Then) effect()    {}
-func (Work) effect()    {}
-func (Await) effect()   {}
-func (Ask) effect()     {}
-func (Run) effect()     {}
-func (Exec) effect()    {}
+func (All) effect()      {}
+func (Open) effect()     {}
+func (Close) effect()    {}
+func (While) effect()    {}
+func (Notice) effect()   {}
+func (Preview) effect()  {}
+func (Commit) effect()   {}
+func (DropKeys) effect() {}
+func (Changed) effect()  {}
+func (Switch) effect()   {}
+func (Select) effect()   {}
+func (Unfold) effect()   {}
+func (Act) effect()      {}
+func (Hold) effect()     {}
+func (Learn) effect()    {}
+func (Then) effect()     {}
+func (Work) effect()     {}
+func (Await) effect()    {}
+func (Ask) effect()      {}
+func (Run) effect()      {}
+func (Exec) effect()     {}
 
 // Say returns a notice.
 func Say(format string, args ...any) Effect { return Notice{Text: fmt.Sprintf(format, args...)} }

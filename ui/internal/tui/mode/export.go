@@ -90,7 +90,7 @@ func (x *exporter) take(e Editor, msg tea.KeyMsg, toFile bool) Effect {
 }
 
 func (x *exporter) write(name string) (Effect, error) {
-	write := func() (Effect, error) { return Say("wrote %s", name), files.Write(name, []byte(x.out.Text)) }
+	write := func() (Effect, error) { return Say("wrote %s", name), files.Writer{}.Write(name, []byte(x.out.Text)) }
 	if _, err := os.Lstat(name); err != nil {
 		return write()
 	}

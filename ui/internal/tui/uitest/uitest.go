@@ -20,7 +20,7 @@ func Isolate(scratch string) {
 // Path returns the absolute name of a file of the project.
 func Path(name string) string {
 	_, here, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(here), "..", "..", "..", name)
+	return filepath.Join(filepath.Dir(here), "..", "..", "..", "..", name)
 }
 
 // Shop is the chart of the acceptance cases.

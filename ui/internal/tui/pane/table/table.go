@@ -24,6 +24,8 @@ const Base = -1
 type Pane struct {
 	// Column is the member of the group that the cursor is on, or Base.
 	Column int
+	// Rendered knows which values went into a Secret when the table was opened.
+	Rendered workspace.Redactors
 
 	group  workspace.Group
 	rows   []workspace.Row
@@ -31,7 +33,7 @@ type Pane struct {
 	base   model.Values
 	// hasBase says that the first column is a file, and not only the chart's defaults.
 	hasBase bool
-	hidden  func() func(member int, key model.Path, value any) any
+	hidden  func() workspace.Redactors
 	scroll  pane.Scroll
 	left    int // the first column on screen, from Base
 	keys    int // the width of the widest
@@ -41,7 +43,7 @@ type Pane struct {
 // even if the environments now agree on it.
 func (p *Pane) SetGroup(g workspace.Group) {
 	key := p.Key()
-	p.group, p.rows, p.base, p.hasBase, p.hidden = g, g.Rows(), g.BaseValues(), g.Base() != nil, sync.OnceValue(g.Hidden)
+	p.group, p.rows, p.base, p.hasBase, p.hidden = g, g.Rows(), g.BaseValues(), g.Base() != nil, sync.OnceValue(g.Redactors)
 	for _, row := range p.rows {
 		p.keys = max(p.keys, ansi.StringWidth(keyText(row.Key)))
 	}

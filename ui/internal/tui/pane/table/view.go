@@ -116,7 +116,7 @@ func (p *Pane) value(row workspace.Row, column int, masked bool) (text string, c
 	case model.IsEncrypted(c.Value):
 		return "encrypted", c, inherited
 	case masked:
-		c.Value = p.hidden()(max(column, 0), row.Key, c.Value)
+		c.Value = p.hidden().Value(row.Key, p.Rendered.Value(row.Key, c.Value))
 	}
 	return display.Line(pane.Clip(model.FormatInline(c.Value))), c, inherited
 }

@@ -83,12 +83,12 @@ func (p *Pane) ShowOwn() {
 // SetSnapshot shows other values, with the cursor on the same key or near it.
 func (p *Pane) SetSnapshot(s *workspace.Snapshot) {
 	p.snapshot, p.shown, p.own, p.index = s, s.Shown(), s.Overrides(), nil
-	p.SetShapes(p.unset.book, p.about)
+	p.SetShapes(p.unset.keyIndex, p.about)
 }
 
 // SetShapes adds the keys that nothing sets, and what a search may find them by.
-func (p *Pane) SetShapes(book *shape.KeyIndex, about *About) {
-	p.unset, p.about, p.index = unset{book, p.shown, map[string][]string{}}, about, nil
+func (p *Pane) SetShapes(keyIndex *shape.KeyIndex, about *About) {
+	p.unset, p.about, p.index = unset{keyIndex, p.shown, map[string][]string{}}, about, nil
 	p.rebuild()
 }
 

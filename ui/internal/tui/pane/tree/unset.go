@@ -10,20 +10,20 @@ import (
 
 // unset knows the keys that the chart declares or reads and nothing sets.
 type unset struct {
-	book   *shape.KeyIndex
-	values model.Values
-	below  map[string][]string // by the path of their map
+	keyIndex *shape.KeyIndex
+	values   model.Values
+	below    map[string][]string // by the path of their map
 }
 
 // names returns those below a key that has a value, which may be nil.
 func (u *unset) names(path model.Path, value any) []string {
 	entries, isMap := value.(model.Values)
-	if u.book == nil || !isMap && value != nil {
+	if u.keyIndex == nil || !isMap && value != nil {
 		return nil
 	}
 	names, known := u.below[path.String()]
 	if !known {
-		s := u.book.At(u.values, path)
+		s := u.keyIndex.At(u.values, path)
 		offered := s.ChartFields()
 		if len(entries) > 0 {
 			offered = append(s.Missing(), offered...)

@@ -214,7 +214,7 @@ func setBy(layers model.Layers, r row) string {
 
 func (p *Pane) summary(r row, th *theme.Theme) string {
 	if r.unset {
-		return th.Dim.Apply(display.Line(strings.TrimSuffix("unset · "+p.unset.book.At(p.shown, r.path).Summary(), " · ")))
+		return th.Dim.Apply(display.Line(strings.TrimSuffix("unset · "+p.unset.keyIndex.At(p.shown, r.path).Summary(), " · ")))
 	}
 	if r.value == nil && p.isOwn(r.path) {
 		if def, _ := model.Lookup(p.snapshot.Defaults(), r.path); def != nil {

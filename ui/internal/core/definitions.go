@@ -11,20 +11,18 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"helm-tweak/model"
 	"helm-tweak/model/source"
 	"helm-tweak/render"
 	"helm-tweak/render/check"
 	"helm-tweak/render/secret"
-	"helm-tweak/ui/internal/core/engine"
 	"helm-tweak/ui/internal/core/files"
 )
 
 // addTo adds to a release's checks what its repository shows of its cluster.
 func (s *surroundings) addTo(config *check.Config) {
-	o, r := s.opener, s.release
+	o, r := s.request, s.release
 	if r.Tool == source.Helm { // a chart with its environments says nothing of a cluster
 		return
 	}
@@ -37,7 +35,7 @@ func (s *surroundings) addTo(config *check.Config) {
 // surroundings are the other releases and the manifests of a release's
 // repository. Nothing is read until a custom resource lacks its definition.
 type surroundings struct {
-	opener  *Opener
+	request *request
 	release *source.Release
 }
 
@@ -47,7 +45,7 @@ func (s *surroundings) Of(ctx context.Context, group, _ string) iter.Seq2[render
 		own := s.release.Listed()
 		releases := own.Catalog().Releases
 		for _, name := range s.manifests(own, releases) {
-			if data, err := s.opener.files().Read(name); err == nil && !yield(render.File{Name: name, Data: data}, nil) {
+			if data, err := s.request.files.Read(name); err == nil && !yield(render.File{Name: name, Data: data}, nil) {
 				return
 			}
 		}
@@ -107,8 +105,8 @@ var chartWords = map[string][]string{
 // is fetched, which must then be a part of the group's, or speak of CRDs.
 func (s *surroundings) mayDefine(chart source.ChartRef, group string) bool {
 	if chart.Path != "" {
-		read, _ := s.opener.chartTexts.LoadOrStore(chart.Path, sync.OnceValue(func() []byte { return definingTexts(chart.Path) }))
-		if bytes.Contains(read.(func() []byte)(), []byte(group)) {
+		text, _ := s.request.caches.chartTexts.get(context.Background(), chart.Path, func(context.Context) ([]byte, error) { return definingTexts(chart.Path), nil })
+		if bytes.Contains(text, []byte(group)) {
 			return true
 		}
 	}
@@ -142,28 +140,23 @@ func definingTexts(dir string) (lines []byte) {
 
 // definitionsOf renders a release, once, and returns the definitions that it installs.
 func (s *surroundings) definitionsOf(ctx context.Context, r *source.Release) (render.File, error) {
-	ctx = context.WithoutCancel(ctx) // the answer is kept for others
-	load, _ := s.opener.installed.LoadOrStore(r, sync.OnceValues(func() (render.File, error) {
-		data, err := renderDefinitions(ctx, s.opener, r)
+	q := s.request.with(s.request.around(r.Root()))
+	q.Options.IncludeCRDs = true
+	return q.caches.definitions.tryOnce(ctx, q, r, func(ctx context.Context) (render.File, error) {
+		data, err := q.renderDefinitions(ctx, r)
 		if err != nil {
 			return render.File{}, fmt.Errorf("the release %s, which may install its definition, cannot be rendered here: %s", r.FullID, secret.Error(err))
 		}
 		return render.File{Name: r.FullID, Data: data}, nil
-	}))
-	return load.(func() (render.File, error))()
+	})
 }
 
-func renderDefinitions(ctx context.Context, o *Opener, r *source.Release) (data []byte, err error) {
-	// The command line's chart, version and flags are for the release that it names.
-	other := &Opener{Helm: o.Helm, Checks: Checks{Placeholders: o.Checks.Placeholders}}
-	other.Options.IncludeCRDs, other.Options.KubeVersion = true, o.Options.KubeVersion
-	s, _, err := other.loadRelease(ctx, opening{r, &o.Charts, o.files(), false})
+func (q *request) renderDefinitions(ctx context.Context, r *source.Release) (data []byte, err error) {
+	s, err := q.loadRelease(ctx, r, opening{})
 	if err != nil {
 		return nil, err
 	}
-	with := engine.New(check.Config{})
-	defer with.Close()
-	result, err := with.Render(ctx, s)
+	result, err := q.render(ctx, s)
 	if err != nil {
 		return nil, err
 	}

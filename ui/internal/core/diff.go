@@ -1,0 +1,205 @@
+package core
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"helm-tweak/model"
+	"helm-tweak/model/source"
+	"helm-tweak/render"
+	"helm-tweak/render/check"
+	"helm-tweak/render/diff"
+	"helm-tweak/render/secret"
+	"helm-tweak/ui/internal/core/engine"
+	"helm-tweak/ui/internal/core/workspace"
+)
+
+// Changes are what a working tree, or another Helm, does to releases.
+type Changes struct {
+	Against  string          `json:"against"`
+	Releases []ReleaseChange `json:"releases"`
+	Skipped  []source.Skip   `json:"skipped"`
+
+	// Several says that the input has more than one release, so that each must be named.
+	Several bool `json:"-"`
+	// Failed says that a release does not render, and Incomplete that one could not be read.
+	Failed, Incomplete bool `json:"-"`
+}
+
+// A ReleaseChange is what happens to one release.
+type ReleaseChange struct {
+	ID          string    `json:"id"`
+	Environment string    `json:"environment,omitempty"`
+	Kind        diff.Kind `json:"change"`
+	// Chart is nil unless its name or version changes.
+	Chart     *ChartChange     `json:"chart,omitempty"`
+	Resources []ResourceChange `json:"resources"`
+	// Error says why its manifests cannot be compared.
+	Error string `json:"error,omitempty"`
+	// Note says what the comparison leaves out.
+	Note string `json:"note,omitempty"`
+	// Refused are the errors that a switch to the newer Helm brings.
+	Refused []string `json:"refused,omitempty"`
+	// Stranded are the overrides that the chart's new version leaves without effect.
+	Stranded []check.Finding `json:"stranded,omitempty"`
+}
+
+// A ChartChange is a chart before and after, each as its name and version.
+type ChartChange struct {
+	Name string `json:"name"`
+	From string `json:"from"`
+	To   string `json:"to"`
+}
+
+// A ResourceChange is a diff.Change.
+type ResourceChange struct {
+	Resource string       `json:"resource"`
+	Kind     diff.Kind    `json:"change"`
+	Hunks    string       `json:"diff"`
+	Refused  []string     `json:"refused,omitempty"`
+	Keys     []model.Path `json:"keys,omitempty"`
+}
+
+func newChanges(against string) *Changes {
+	return &Changes{Against: against, Releases: []ReleaseChange{}, Skipped: []source.Skip{}}
+}
+
+func (c *Changes) add(r ReleaseChange) {
+	if len(r.Resources) > 0 || r.Chart != nil || r.Error != "" || len(r.Refused) > 0 || r.Kind != diff.Changed {
+		r.Resources = append([]ResourceChange{}, r.Resources...)
+		c.Releases = append(c.Releases, r)
+	}
+}
+
+// addFailed is add for a release whose comparison may have ended in an error.
+func (q *request) addFailed(c *Changes, r ReleaseChange, err error) {
+	if _, failed := errors.AsType[*Failure](err); err != nil {
+		r.Error, c.Failed, c.Incomplete = q.errorText(err), c.Failed || failed, c.Incomplete || !failed
+	}
+	c.add(r)
+}
+
+func (c *Changes) skip(skips []source.Skip) {
+	c.Skipped, c.Incomplete = skips, slices.ContainsFunc(skips, func(s source.Skip) bool { return s.Broken })
+}
+
+func (t Target) errorText(err error) string {
+	if t.ShowSecrets {
+		return err.Error()
+	}
+	return secret.Error(err)
+}
+
+// Diff compares the target's releases with those of a git revision.
+func (s *Session) Diff(ctx context.Context, t Target, against string) (*Changes, error) {
+	q, c := s.request(t), newChanges(against)
+	if t.hasReleases() {
+		render.Warm()
+		return c, s.engines.use(func(e *engine.Engine) error { return q.diffReleases(ctx, c, e) })
+	}
+	return c, q.withRelease(ctx, opening{}, func(now *workspace.Snapshot, e *engine.Engine) error {
+		before, err := now.AtRevision(&s.revisions, against)
+		if err != nil {
+			return err
+		}
+		change := ReleaseChange{ID: cmp.Or(now.Options.ReleaseName, now.Chart.Name()), Kind: diff.Changed}
+		if before == nil {
+			change.Kind = diff.Created
+		} else if from, to := before.Chart.Version(), now.Chart.Version(); from != to {
+			change.Chart = &ChartChange{Name: now.Chart.Name(), From: from, To: to}
+		}
+		err = q.compare(ctx, &change, e, before, now)
+		c.add(change)
+		return err
+	})
+}
+
+func (q *request) diffReleases(ctx context.Context, c *Changes, e *engine.Engine) error {
+	defer q.progress("")
+	found, err := q.changed(ctx, c.Against)
+	if err != nil {
+		return err
+	}
+	if found.Total <= 1 && len(found.Broken) > 0 {
+		return found.Broken[0]
+	}
+	c.skip(found.Skips(q.ShowSecrets))
+	c.Several = found.Total+len(c.Skipped) > 1
+	for i, p := range found.Pairs {
+		q.progress(fmt.Sprintf("comparing %d of %d: %s", i+1, len(found.Pairs), p.release().FullID))
+		change := q.outline(p)
+		before, now, err := q.openPair(ctx, found, p, e)
+		if err == nil {
+			err = q.compare(ctx, &change, e, before, now)
+		}
+		if err != nil && !c.Several && change.Chart == nil || ctx.Err() != nil {
+			return cmp.Or(ctx.Err(), err)
+		}
+		q.addFailed(c, change, err)
+	}
+	return nil
+}
+
+// outline says what can be said of a release without its chart.
+func (q *request) outline(p pair) ReleaseChange {
+	c := ReleaseChange{ID: p.release().FullID, Environment: p.release().Environment, Kind: diff.Changed}
+	switch {
+	case p.Before == nil:
+		c.Kind = diff.Created
+	case p.Now == nil:
+		c.Kind = diff.Deleted
+	default:
+		was, from := p.Before.ChartName()
+		name, to := p.Now.ChartName()
+		if was != name {
+			from, to = was+" "+from, name+" "+to
+		}
+		if from != to {
+			c.Chart = &ChartChange{Name: name, From: from, To: to}
+		}
+		if from != to && q.ChartOverride+q.Version != "" {
+			c.Note = "both sides are rendered with the chart that the command line names, so what the new version changes does not show"
+		}
+	}
+	return c
+}
+
+// compare fills in what happens to a release, of which either side may be nil. Its error is that of the manifests.
+func (q *request) compare(ctx context.Context, c *ReleaseChange, e *engine.Engine, before, now *workspace.Snapshot) (err error) {
+	if c.Stranded, err = stranded(ctx, before, now, check.Config{}); err != nil {
+		return err
+	}
+	for _, f := range c.Stranded { // they may be why the render fails
+		q.notice(fmt.Sprintf("%s: %s %s", c.ID, f.Key, f.Message))
+	}
+	options, result := diff.Options{ShowSecrets: q.ShowSecrets}, &render.Result{}
+	if before != nil {
+		_, err = e.Confirm(ctx, before)
+	}
+	if now != nil && err == nil {
+		q.noteLimits(now)
+		options.Values = []secret.Values{now.Secrets()}
+		result, err = e.Confirm(ctx, now)
+		err = q.failureOf(now, result, err)
+	}
+	if err != nil {
+		return err
+	}
+	changes, err := e.Changes(ctx, before, result, options)
+	if err != nil {
+		return q.failure(before, result, err)
+	}
+	c.Resources = resourceChanges(changes)
+	return nil
+}
+
+func resourceChanges(changes []diff.Change) []ResourceChange {
+	resources := make([]ResourceChange, len(changes))
+	for i, c := range changes {
+		resources[i] = ResourceChange(c)
+	}
+	return resources
+}

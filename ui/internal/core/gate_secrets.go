@@ -1,0 +1,202 @@
+package core
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"slices"
+
+	"helm-tweak/model"
+	"helm-tweak/render/secret"
+	"helm-tweak/ui/internal/core/files"
+	"helm-tweak/ui/internal/core/git"
+	"helm-tweak/ui/internal/core/workspace"
+)
+
+// A leaf is a scalar that a layer of a release sets.
+type leaf struct {
+	release *workspace.Snapshot
+	layer   model.Layer
+	key     model.Path
+	value   any
+}
+
+func (l leaf) hasKeyOf(other leaf) bool { return l.key.UpToList().Equal(other.key.UpToList()) }
+
+// isMovedFrom reports whether the other is a value of the same release that is no longer there.
+func (l leaf) isMovedFrom(other leaf) bool {
+	return l.release.Subject() == other.release.Subject() &&
+		!slices.ContainsFunc(l.release.Layers, func(layer model.Layer) bool { return layer.ID() == other.layer.ID() && layer.Sets(other.key) })
+}
+
+// fileOf returns the file that a layer is written in, or "".
+func fileOf(l model.Layer) string {
+	switch {
+	case l.Entry != nil:
+		return l.Entry.Document.Name()
+	case l.Document != nil:
+		return l.Document.Name()
+	}
+	return ""
+}
+
+// protection tells how well the places of values are guarded.
+type protection struct {
+	ignored map[string]bool // by file
+	err     error
+}
+
+func (p *protection) isIgnored(l model.Layer) bool {
+	name := fileOf(l)
+	if _, known := p.ignored[name]; !known && name != files.Unnamed && p.err == nil {
+		p.ignored[name], p.err = git.Ignored(name)
+	}
+	return p.ignored[name]
+}
+
+// lost says what guards a value in one layer and would not in another, or returns "".
+func (p *protection) lost(from, to model.Layer) string {
+	switch {
+	case from.IsSecret() && !to.IsSecret():
+		return "is kept secret"
+	case from.IsStandIn():
+		return "cannot be read here"
+	case fileOf(from) != fileOf(to) && fileOf(to) != files.Unnamed && p.isIgnored(from) && !p.isIgnored(to):
+		return "git ignores"
+	}
+	return ""
+}
+
+// judgeSecrets objects to each value that arrives in a place less protected than the one that it comes from.
+func (g *gate) judgeSecrets(ctx context.Context) error {
+	var sources []*workspace.Snapshot
+	var arrivals []leaf
+	for _, sides := range g.goals {
+		sources, arrivals = append(sources, sides[0]), append(arrivals, arrivalsIn(sides[0], sides[1])...)
+	}
+	if len(arrivals) == 0 {
+		return nil
+	}
+	sources = append(sources, g.plan.Sources...)
+	guard, origins := &protection{ignored: map[string]bool{}}, originsOf(arrivals, sources)
+	for _, to := range arrivals {
+		from, why := originOf(to, origins[to.value], guard)
+		if why == "" {
+			from, why = g.displaced(to, guard)
+		}
+		if why == "" {
+			continue
+		}
+		o := Objection{Kind: Exposes, Subject: idOf(to.release), Files: []string{fileOf(to.layer)}, Key: to.key}
+		o.Reason = fmt.Sprintf("%s comes from %s, which %s, and would stand in clear in %s", from.key, from.layer, why, fileOf(to.layer))
+		if isSecret, err := g.isSecret(ctx, from, to); err != nil {
+			return err
+		} else if isSecret {
+			o.Kind = Leaks
+		}
+		g.object(o)
+	}
+	return guard.err
+}
+
+// arrivalsIn returns the scalars that a release's layers gain.
+func arrivalsIn(before, after *workspace.Snapshot) (arrivals []leaf) {
+	for _, l := range after.Layers {
+		var had model.Values
+		if i := slices.IndexFunc(before.Layers, func(old model.Layer) bool { return old.ID() == l.ID() }); i >= 0 {
+			had = before.Layers[i].Values()
+		}
+		if l.IsStandIn() || l.Document == nil && l.Entry == nil {
+			continue
+		}
+		has := l.Values()
+		for _, changed := range model.Differences(had, has) {
+			old, _ := model.Lookup(had, changed.UpToList())
+			value, _ := model.Lookup(has, changed)
+			for key, v := range scalars(changed, value) {
+				// An item that has only shifted in its list is not new.
+				if !key.InList() || !holds(old, v) {
+					arrivals = append(arrivals, leaf{after, l, key, v})
+				}
+			}
+		}
+	}
+	return arrivals
+}
+
+// scalars yields the scalars at and below a key that are not null or empty.
+func scalars(at model.Path, value any) iter.Seq2[model.Path, any] {
+	return func(yield func(model.Path, any) bool) {
+		for p, v := range model.Walk([]any{value}) {
+			if t := model.TypeOf(v); v != nil && v != "" && t != model.TypeMap && t != model.TypeList && !yield(at.Join(p[1:]...), v) {
+				return
+			}
+		}
+	}
+}
+
+func holds(tree, value any) bool {
+	for _, v := range scalars(nil, tree) {
+		if v == value {
+			return true
+		}
+	}
+	return false
+}
+
+// originsOf returns, by value, where the sources have what has arrived.
+func originsOf(arrivals []leaf, sources []*workspace.Snapshot) map[any][]leaf {
+	origins := map[any][]leaf{}
+	for _, to := range arrivals {
+		origins[to.value] = nil
+	}
+	for _, s := range sources {
+		for i := 0; i < len(s.Layers) && (len(s.Layers) > 1 || len(sources) > 1); i++ {
+			for key, v := range scalars(nil, s.Layers[i].Values()) {
+				if known, wanted := origins[v]; wanted {
+					origins[v] = append(known, leaf{s, s.Layers[i], key, v})
+				}
+			}
+		}
+	}
+	return origins
+}
+
+// originOf returns the protected place that a value is taken from, and what
+// protects it. A value that stands in the open already reveals nothing.
+func originOf(to leaf, places []leaf, guard *protection) (from leaf, why string) {
+	const telling = 8
+	if same := slices.DeleteFunc(slices.Clone(places), func(l leaf) bool { return !to.hasKeyOf(l) }); len(same) > 0 {
+		places = same
+	} else if text, _ := to.value.(string); len(text) < telling && !slices.ContainsFunc(places, to.isMovedFrom) {
+		return from, "" // under another key, an equal number or short word is chance
+	}
+	for _, from = range places {
+		if why = guard.lost(from.layer, to.layer); why == "" {
+			return from, ""
+		}
+	}
+	return from, why
+}
+
+// displaced returns the protected value that a new one takes the place of. The new one is as secret as that was.
+func (g *gate) displaced(to leaf, guard *protection) (from leaf, why string) {
+	before := g.goals[slices.IndexFunc(g.goals, func(sides [2]*workspace.Snapshot) bool { return sides[1] == to.release })][0]
+	was, wasSet := before.Layers.Setter(to.key)
+	now, isSet := to.release.Layers.Setter(to.key)
+	if !wasSet || !isSet || to.release.Layers[now].ID() != to.layer.ID() || before.Layers[was].IsStandIn() || to.release.IsUnfilled(to.value) {
+		return from, ""
+	}
+	return leaf{before, before.Layers[was], to.key, nil}, guard.lost(before.Layers[was], to.layer)
+}
+
+// isSecret reports whether an arrival is a secret by its origin, destination, name or content.
+func (g *gate) isSecret(ctx context.Context, from, to leaf) (bool, error) {
+	if _, isText := from.value.(string); isText && (from.layer.IsSecret() || from.layer.IsStandIn()) && (to.hasKeyOf(from) || to.isMovedFrom(from)) {
+		return true, nil
+	}
+	manifests, err := g.engine.Manifests(ctx, to.release)
+	// Without the layers, since a typed value has no origin.
+	redactor := secret.NewRedactor(manifests, secret.Values{Merged: to.release.Effective()})
+	return redactor.IsSecret(to.key, to.value) || redactor.IsSecret(from.key, to.value), err
+}

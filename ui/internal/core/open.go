@@ -1,0 +1,220 @@
+package core
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"sync/atomic"
+
+	"helm-tweak/model"
+	"helm-tweak/model/source"
+	"helm-tweak/render"
+	"helm-tweak/render/check"
+	"helm-tweak/ui/internal/core/engine"
+	"helm-tweak/ui/internal/core/files"
+	"helm-tweak/ui/internal/core/workspace"
+)
+
+const namespaceVariable = "HELM_NAMESPACE"
+
+// An opening says how a release is read.
+type opening struct {
+	// editing and asHelm are those of workspace.Arguments.
+	editing, asHelm bool
+	// chartOptional takes a chart that cannot be had to be empty.
+	chartOptional bool
+	// files are the request's unless they are set, and at is the revision of the chart, if it has one.
+	files *files.State
+	at    *revision
+}
+
+// withRelease opens the target's chart or its one release, and runs work on it.
+func (q *request) withRelease(ctx context.Context, o opening, work func(*workspace.Snapshot, *engine.Engine) error) error {
+	render.Warm()
+	return q.session.engines.use(func(e *engine.Engine) error {
+		s, err := q.open(ctx, o, e)
+		if err != nil {
+			return err
+		}
+		return work(s, e)
+	})
+}
+
+func (q *request) open(ctx context.Context, o opening, e *engine.Engine) (*workspace.Snapshot, error) {
+	if !q.hasReleases() {
+		return q.openChart(ctx, o, e)
+	}
+	f, err := q.find(ctx, false)
+	if err != nil {
+		return nil, err
+	}
+	r, err := f.one()
+	if err != nil {
+		return nil, err
+	}
+	return q.openRelease(ctx, r, o, e)
+}
+
+// openChart reads [NAME] CHART with its values, while the engine's worker loads the chart.
+func (q *request) openChart(ctx context.Context, o opening, e *engine.Engine) (*workspace.Snapshot, error) {
+	defer q.progress("")
+	if q.Release != "" {
+		return nil, errors.New("--release goes with a release manifest; for a chart, give NAME before it")
+	}
+	options, start := q.Options, q.Chart
+	options.Namespace, options.ReleaseName = cmp.Or(options.Namespace, os.Getenv(namespaceVariable)), q.Name
+	if n := len(q.Values); n > 0 && q.Values[n-1] != "-" {
+		start = q.Values[n-1]
+	}
+	config, err := q.config(start)
+	if err != nil {
+		return nil, err
+	}
+	caller := &caller{ctx: ctx, request: q}
+	defer caller.leave()
+	load := func(afresh bool) (*render.Chart, error) {
+		ctx, q := caller.now()
+		chart, err := q.loadChart(ctx, q.namedChart(q.Chart), config, afresh)
+		if err != nil && o.chartOptional {
+			return workspace.NoChart()
+		}
+		return chart, err
+	}
+	chart, err := load(false)
+	if err == nil {
+		err = e.Prepare(chart, options)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return q.openValues(o, load, options, config)
+}
+
+func (q *request) openValues(o opening, chart func(afresh bool) (*render.Chart, error), options render.Options, config check.Config) (*workspace.Snapshot, error) {
+	return workspace.OpenArguments(workspace.Arguments{
+		Chart: chart, Options: options, Files: q.Values, Flags: q.Flags, Stdin: q.Stdin, Editing: o.editing, AsHelm: o.asHelm, Helm: config.Helm, Checks: &config,
+	}, cmp.Or(o.files, q.files))
+}
+
+// A caller is the request on whose behalf a snapshot loads its chart. Snapshots
+// outlive the request that opened them, and then each load is a request of its own.
+type caller struct {
+	ctx     context.Context
+	request *request
+	left    atomic.Bool
+}
+
+func (c *caller) leave() { c.left.Store(true) }
+
+func (c *caller) now() (context.Context, *request) {
+	if c.left.Load() {
+		return context.WithoutCancel(c.ctx), c.request.renewed()
+	}
+	return c.ctx, c.request
+}
+
+// openRelease is loadRelease for a release that is to be rendered, and says which one lacks its chart.
+func (q *request) openRelease(ctx context.Context, r *source.Release, o opening, e *engine.Engine) (*workspace.Snapshot, error) {
+	defer q.progress("")
+	s, err := q.loadRelease(ctx, r, o)
+	if isMissing(err) {
+		err = placed(r, err)
+	}
+	if err == nil {
+		err = e.Prepare(s.Chart, s.Options)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return e.Assume(ctx, s)
+}
+
+// placed says which release an error is about.
+func placed(r *source.Release, err error) error {
+	return fmt.Errorf("%s:%d: %s: %w", r.File, r.Line, r.FullID, err)
+}
+
+// loadRelease reads a release, with the configuration that applies to its file.
+func (q *request) loadRelease(ctx context.Context, r *source.Release, o opening) (*workspace.Snapshot, error) {
+	config, err := q.configOf(r)
+	if err != nil {
+		return nil, err
+	}
+	stronger := config.Helm
+	config.Helm = stronger.Over(r.Helm())
+	(&surroundings{q, r}).addTo(&config)
+	caller := &caller{ctx: ctx, request: q}
+	defer caller.leave()
+	load := func(named source.ChartRef, afresh bool) (chart *render.Chart, err error) {
+		ctx, q := caller.now()
+		if o.at != nil {
+			chart, err = q.loadChartAt(ctx, o.at, q.chartFor(named), config)
+		} else {
+			chart, err = q.loadChart(ctx, q.chartFor(named), config, afresh)
+		}
+		switch {
+		case !isMissing(err) || q.ChartOverride != "":
+		case o.chartOptional:
+			return workspace.NoChart()
+		case !lacksDependencies(err):
+			err = fmt.Errorf("%w; --chart says where a copy is", err)
+		}
+		return chart, err
+	}
+	manifest := workspace.Manifest{Declared: r, Chart: load, Options: q.Options, Namespace: os.Getenv(namespaceVariable), Helm: stronger, Checks: &config}
+	for _, f := range q.Flags {
+		flag, err := model.NewFlagWithHelm(config.Helm.Version, f.Kind, f.Arg, files.Read)
+		if err != nil {
+			return nil, err
+		}
+		manifest.Flags = append(manifest.Flags, model.Layer{Name: "--" + string(f.Kind), Flag: flag})
+	}
+	return workspace.Open(manifest, cmp.Or(o.files, q.files))
+}
+
+// aimedAt sends edits to the file that the user named, where that is a base or
+// one patch among several.
+func (q *request) aimedAt(s *workspace.Snapshot) (*workspace.Snapshot, error) {
+	file := q.namedManifest(s.Declared)
+	if file == "" || !s.Declared.IsPatched() || s.Target >= 0 && s.File() == file {
+		return s, nil
+	}
+	return choosingIn(s, file)
+}
+
+// namedManifest returns the one file that the target names, if that spells a part of a release, and else "".
+func (q *request) namedManifest(r *source.Release) string {
+	if r == nil || len(q.Paths) != 1 || len(q.Environments) > 0 || !r.Declares(q.Paths[0]) {
+		return ""
+	}
+	return r.Repository().Name(q.Paths[0])
+}
+
+// choosingIn sends every edit to a release's strongest layer in a file, if it has one there.
+func choosingIn(s *workspace.Snapshot, file string) (*workspace.Snapshot, error) {
+	for i, l := range slices.Backward(s.Layers) {
+		if l.Writable() && l.Document.Name() == file {
+			return s.Choosing(i)
+		}
+	}
+	return s, nil
+}
+
+// limitsOf says what keeps a release's output from being the controller's.
+func limitsOf(s *workspace.Snapshot) (notes []string) {
+	for _, fault := range s.Faults() {
+		if fault.Severity != check.Info {
+			notes = append(notes, fmt.Sprintf("%s:%d: %s", fault.File, fault.Line, fault.Message))
+		}
+	}
+	return notes
+}
+
+func (q *request) noteLimits(s *workspace.Snapshot) {
+	for _, note := range limitsOf(s) {
+		q.notice(note)
+	}
+}

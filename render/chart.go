@@ -138,6 +138,21 @@ func (c *Chart) WithDefaults(data []byte) (*Chart, error) {
 	return newChart(c.source, &changed), nil
 }
 
+// WithBuild returns the chart with other build metadata, the part of its
+// version after "+", as Flux gives a chart its source's digest.
+func (c *Chart) WithBuild(build string) *Chart {
+	changed, metadata := *c.helm, *c.helm.Metadata
+	version, _, _ := strings.Cut(metadata.Version, "+")
+	metadata.Version, changed.Metadata = version+"+"+build, &metadata
+	changed.Raw = slices.Clone(changed.Raw)
+	for i, f := range changed.Raw {
+		if f.Name == metadataName {
+			changed.Raw[i] = &chart.File{Name: f.Name, Data: fieldPattern("version").ReplaceAllLiteral(f.Data, []byte("version: "+metadata.Version))}
+		}
+	}
+	return newChart(c.source, &changed)
+}
+
 // Effective returns the user's values over the defaults, by Helm's own merge,
 // with aliases, import-values and globals applied. Subcharts that are switched
 // off are included. Effective(nil) is the defaults. Results of successive calls

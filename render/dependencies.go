@@ -12,21 +12,6 @@ import (
 	"helm-tweak/model/helm"
 )
 
-// WithBuild returns the chart with other build metadata, the part of its
-// version after "+", as Flux gives a chart its source's digest.
-func (c *Chart) WithBuild(build string) *Chart {
-	changed, metadata := *c.helm, *c.helm.Metadata
-	version, _, _ := strings.Cut(metadata.Version, "+")
-	metadata.Version, changed.Metadata = version+"+"+build, &metadata
-	changed.Raw = slices.Clone(changed.Raw)
-	for i, f := range changed.Raw {
-		if f.Name == metadataName {
-			changed.Raw[i] = &chart.File{Name: f.Name, Data: fieldPattern("version").ReplaceAllLiteral(f.Data, []byte("version: "+metadata.Version))}
-		}
-	}
-	return newChart(c.source, &changed)
-}
-
 // withLocalDependencies returns the chart in dir with the file:// dependencies
 // that its charts folder lacks, as helm dependency build would leave it.
 func (o LoadOptions) withLocalDependencies(dir string, c *chart.Chart, depth int) (*chart.Chart, error) {

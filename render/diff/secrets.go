@@ -35,14 +35,16 @@ func hide(redactor *secret.Redactor, object model.Values) side {
 		exact, _ := model.Lookup(object, field)
 		text, isText := exact.(string)
 		shownLines, realLines := strings.Split(shown, "\n"), strings.Split(text, "\n")
+		place, whole := placeOf(object, field), model.FormatInline(exact)
 		for i, line := range shownLines {
-			h := hidden{field, i, placeOf(object, field) + line, model.FormatInline(exact)}
+			if !strings.Contains(line, secret.Mask) {
+				continue
+			}
+			h := hidden{field, i, place + line, whole}
 			if isText && len(realLines) == len(shownLines) {
 				h.real = realLines[i]
 			}
-			if strings.Contains(line, secret.Mask) {
-				s.hidden = append(s.hidden, h)
-			}
+			s.hidden = append(s.hidden, h)
 		}
 	}
 	return s

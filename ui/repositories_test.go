@@ -39,6 +39,11 @@ type listedRelease struct {
 	Values                           model.Values
 }
 
+type listedFinding struct {
+	Rule, Severity, File string
+	Line                 int
+}
+
 // releasesOf returns a repository's releases with their values, and the files that it skips.
 func releasesOf(t testing.TB, dir string, flags ...string) (releases []listedRelease, skipped []string) {
 	t.Helper()
@@ -81,11 +86,21 @@ func TestAcceptanceRepositories(t *testing.T) {
 			want := decoded[struct {
 				Releases []listedRelease
 				Skipped  []string
+				Findings []listedFinding
 			}](t, []byte(uitest.Read(t, filepath.Join(dir, "expected.json"))))
 			releases, skipped := releasesOf(t, dir)
 			sameReleases(t, releases, want.Releases)
 			if !slices.Equal(skipped, want.Skipped) {
 				t.Errorf("skipped %q; want %q", skipped, want.Skipped)
+			}
+			if len(want.Findings) > 0 {
+				check := exec.Command(binary(t), "check", "--offline", "-o", "json")
+				check.Dir = dir
+				out, _ := check.Output() // an error among them makes it fail
+				if got := decoded[struct{ Findings []listedFinding }](t, out).Findings; !slices.Equal(got, want.Findings) {
+					t.Errorf("found %v; want %v", got, want.Findings)
+				}
+				return
 			}
 			report := string(output(t, dir, binary(t), "check", "--offline"))
 			if tally := fmt.Sprintf("checked %d, skipped %d\n", len(want.Releases), len(want.Skipped)); !strings.HasSuffix(report, tally) || !strings.Contains(report, "No errors or warnings") {

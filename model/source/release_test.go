@@ -25,7 +25,7 @@ func TestEachControllerNamesItsReleaseAndChart(t *testing.T) {
 		"Argo CD from a registry":   {application + "  source: {repoURL: example.com/charts, chart: web}\n", "shop/web", source.ChartRef{Name: "oci://example.com/charts/web"}},
 		"Flux with a target":        {flux + "  targetNamespace: edge\n", "edge/edge-web", local},
 		"Flux from a repository":    {helmRelease + "  chart: {spec: {chart: web, version: 1.10, sourceRef: {kind: HelmRepository, name: charts}}}\n", "shop/web", remote},
-		"Flux from a registry":      {helmRelease + "  chartRef: {kind: OCIRepository, name: oci}\n", "shop/web", source.ChartRef{Name: "oci://example.com/web", Version: "1.2.3"}},
+		"Flux from a registry":      {helmRelease + "  chartRef: {kind: OCIRepository, name: oci}\n", "shop/web", source.ChartRef{Name: "oci://example.com/web", Version: "1.2.3", OCI: source.OCIRef{Tag: "1.2.3"}}},
 		"Flux without its source": {helmRelease + "  chartRef: {kind: OCIRepository, name: other}\n", "shop/web",
 			source.ChartRef{Unknown: "its chart comes from OCIRepository other, which is not in this repository"}},
 		"Helm Operator": {operator + "  targetNamespace: edge\n", "edge/shop-edge-web", local},

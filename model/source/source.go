@@ -14,6 +14,7 @@ import (
 	"helm-tweak/model/source/internal/release"
 	"helm-tweak/model/source/kustomize"
 	"helm-tweak/model/source/tree"
+	"helm-tweak/model/source/unevaluated"
 )
 
 // tools is the one list of the tools that declare releases, in the order in which they look for them.
@@ -26,6 +27,7 @@ var tools = release.NewRegistry(
 	controllers.OperatorDriver,
 	controllers.KubeappsDriver,
 	argocd.Driver,
+	unevaluated.Driver,
 	envfiles.Driver, // last, since it takes the charts that no other deploys
 )
 
@@ -55,6 +57,12 @@ type (
 	Tool = release.Tool
 	// A ChartRef says where a release's chart is.
 	ChartRef = release.ChartRef
+	// A GitRef is a git repository, and the revision that a source asks for.
+	GitRef = release.GitRef
+	// An OCIRef picks an artifact otherwise than Helm does.
+	OCIRef = release.OCIRef
+	// An Unmodelled is a field that may change a release, and that is not applied here.
+	Unmodelled = release.Unmodelled
 	// ChartFiles is what a release needs to know of its loaded chart.
 	ChartFiles = release.ChartFiles
 	// An Environment is a name for a values file.
@@ -101,3 +109,8 @@ func IsEnvironmentFile(file string) bool { return envfiles.IsEnvironmentFile(fil
 // MayDiffer reports whether two versions of a release could have other values,
 // given the files that differ between them, named as the repository names them.
 func MayDiffer(a, b *Release, changed map[string]bool) bool { return release.MayDiffer(a, b, changed) }
+
+// UnmodelledChanges returns the fields that are not applied here, and in which two versions of a release differ.
+func UnmodelledChanges(before, after *Release) []Unmodelled {
+	return release.UnmodelledChanges(before, after)
+}

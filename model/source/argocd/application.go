@@ -10,19 +10,23 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/Masterminds/semver/v3"
 	"github.com/bmatcuk/doublestar/v4"
+	"k8s.io/apimachinery/pkg/util/version"
 
 	"helm-tweak/model"
 	"helm-tweak/model/source/internal/manifest"
 	"helm-tweak/model/source/internal/release"
+	"helm-tweak/model/source/kustomize"
 	"helm-tweak/model/source/tree"
 )
 
 // An application is one Helm source of an Argo CD Application.
 type application struct {
-	release *release.Release
-	source  manifest.Node
-	dir     string // its path, if that is in this repository
+	release    *release.Release
+	source     manifest.Node
+	dir        string // its path, if that is in this repository
+	kustomized bool   // that has a kustomization
 	// fields holds the source, then the files that override it.
 	fields []manifest.Node
 	// override is the file that does so for this Application alone. It need not exist.
@@ -33,6 +37,9 @@ func sourcesOf(application manifest.Node) []manifest.Node {
 	if sources := application.At("spec", "sources").Items(); len(sources) > 0 {
 		return sources
 	}
+	if dry := application.At("spec", "sourceHydrator", "drySource"); dry.IsSet() {
+		return []manifest.Node{dry}
+	}
 	return []manifest.Node{application.At("spec", "source")}
 }
 
@@ -40,18 +47,22 @@ func sourcesOf(application manifest.Node) []manifest.Node {
 func openSource(v release.View, object, source manifest.Node) *application {
 	a := &application{source: source, fields: []manifest.Node{source}}
 	dir, found := v.Locate(source.At("path").Text() + "/.")
-	if !found || !source.At("path").IsSet() || source.At("chart").IsSet() || v.Repo.IsForeign(source.At("repoURL").Text(), "") {
+	if !found || !source.At("path").IsSet() || source.At("chart").IsSet() || isOCI(source) || v.Repo.IsForeign(source.At("repoURL").Text(), "") {
 		return a
 	}
 	a.dir = dir
+	_, a.kustomized = v.Tree.KustomizationIn(dir)
 	a.override = filepath.Join(dir, OverridePrefix+"-"+object.Name()+".yaml")
 	a.fields = slices.Concat(a.fields, v.ObjectsIn(filepath.Join(dir, OverridePrefix+".yaml")), v.ObjectsIn(a.override))
 	return a
 }
 
+func isOCI(source manifest.Node) bool {
+	return strings.HasPrefix(source.At("repoURL").Text(), "oci://")
+}
+
 // isHelm tells a chart from plain manifests and Kustomize, which come through the same fields.
-func (a *application) isHelm(v release.View, chart release.ChartRef) bool {
-	_, kustomized := v.Tree.KustomizationIn(a.dir)
+func (a *application) isHelm(chart release.ChartRef) bool {
 	switch {
 	case a.patched("kustomize").IsSet(), a.patched("plugin").IsSet():
 		return false
@@ -59,8 +70,10 @@ func (a *application) isHelm(v release.View, chart release.ChartRef) bool {
 		return a.source.At("chart").IsSet() || a.source.At("path").IsSet()
 	case a.source.At("chart").IsSet():
 		return true
+	case isOCI(a.source): // only the artifact could tell, but a chart's tags are its versions
+		return a.source.At("path").Text() == "." && chart.Version != "" && !a.patched("directory").IsSet()
 	}
-	return chart.Path != "" && !kustomized && !a.patched("directory").IsSet()
+	return chart.Path != "" && !a.kustomized && !a.patched("directory").IsSet()
 }
 
 // unreadableSources lists the sources of an Application that may hold releases which cannot be seen from here.
@@ -70,19 +83,58 @@ func unreadableSources(v release.View, object manifest.Node) (skips []release.Sk
 		switch {
 		case a.patched("plugin").IsSet():
 			skips = append(skips, release.SkipAt(source, "a plugin renders this source of %s, and only Argo CD can run it", object.Name()).About(object))
-		case a.dir == "" && source.At("path").IsSet() && !a.isHelm(v, release.ChartRef{}):
+		case a.dir == "" && source.At("path").IsSet() && !a.isHelm(chartOfSource(v, source)):
 			skips = append(skips, release.SkipAt(source, "the path %s of %s is not in this repository, so the releases in it are not known", source.At("path").Text(), object.Name()))
+		case a.edits().Doc != nil && !isWritten(a.edits()):
+			if b := kustomize.Run(v.Repo, a.dir, kustomize.Request{}, v.Read); b.Summary.Declares || len(b.Summary.Charts) > 0 {
+				skips = append(skips, release.SkipAt(a.edits(), "the releases in %s are shown without the kustomize options of %s, which is generated", source.At("path").Text(), object.Name()).About(object))
+			}
 		}
 	}
 	return skips
 }
+
+// edits returns the kustomize field of a source in this repository, if that changes its objects.
+func (a *application) edits() manifest.Node {
+	if at := a.patched("kustomize"); a.kustomized && len(release.Known("version").Others(at)) > 0 {
+		return at
+	}
+	return manifest.Node{}
+}
+
+// isWritten reports whether an Application's own manifest spells a field as it is.
+func isWritten(n manifest.Node) bool {
+	at := n.Original()
+	return n.Origin == nil || at.Path.Equal(n.Path) && model.Equal(at.Value(), n.Value())
+}
+
+// overlaysOf returns the kustomizations that an Application has built.
+func overlaysOf(v release.View, object manifest.Node) (overlays []release.Overlay) {
+	for _, source := range sourcesOf(object) {
+		a := openSource(v, object, source)
+		if a.kustomized && !a.patched("plugin").IsSet() {
+			overlays = append(overlays, release.Overlay{Dir: a.dir, Edits: a.edits()})
+		}
+	}
+	return overlays
+}
+
+// The fields that are modelled, and then those that do not change what is rendered.
+var (
+	applicationFields = release.Known("source sources destination syncPolicy", "project ignoreDifferences info revisionHistoryLimit").
+				With("sourceHydrator", release.Known("drySource", "syncSource hydrateTo"))
+	sourceFields = release.Known("repoURL path targetRevision chart ref name", "directory").With("helm", release.Known(
+		"valueFiles ignoreMissingValueFiles values valuesObject parameters fileParameters releaseName namespace kubeVersion apiVersions skipCrds skipTests skipSchemaValidation",
+		"version passCredentials"))
+	applicationSetFields = release.Known("generators template templatePatch goTemplate goTemplateOptions", "syncPolicy strategy preservedFields applyNestedSelectors ignoreApplicationDifferences")
+)
 
 func readApplication(v release.View, object manifest.Node) *release.Result {
 	var releases []*release.Release
 	var names []string
 	for _, source := range sourcesOf(object) {
 		a, chart := openSource(v, object, source), chartOfSource(v, source)
-		if !a.isHelm(v, chart) {
+		if !a.isHelm(chart) {
 			continue
 		}
 		a.release = v.NewRelease(object)
@@ -92,6 +144,19 @@ func readApplication(v release.View, object manifest.Node) *release.Result {
 		a.release.Name = cmp.Or(a.field("releaseName").Text(), a.release.Name)
 		a.release.Namespace = cmp.Or(a.field("namespace").Text(), object.At("spec", "destination", "namespace").Text())
 		a.release.KubeVersion, a.release.APIVersions = a.field("kubeVersion").Text(), a.field("apiVersions").Texts()
+		if parsed, err := version.ParseGeneric(a.release.KubeVersion); err == nil { // Argo CD drops a suffix
+			a.release.KubeVersion = parsed.String()
+		}
+		a.release.Decl.Unmodelled = applicationFields.Others(object.At("spec"))
+		for _, from := range a.fields {
+			a.release.Decl.Unmodelled = append(a.release.Decl.Unmodelled, sourceFields.Others(from)...)
+		}
+		for _, name := range a.field("valueFiles").Texts() {
+			word, _, _ := strings.Cut(name, "/")
+			if ref, ok := a.ref(word); ok && !slices.Contains(a.release.ValuesGit, gitRefOf(ref)) {
+				a.release.ValuesGit = append(a.release.ValuesGit, gitRefOf(ref))
+			}
+		}
 		a.release.SkipTests, a.release.SkipSchemaValidation = a.field("skipTests").IsTrue(), a.field("skipSchemaValidation").IsTrue()
 		name := cmp.Or(source.At("name").Text(), a.field("releaseName").Text(), source.At("chart").Text(), path.Base(source.At("path").Text()))
 		if slices.Contains(names, name) {
@@ -109,18 +174,43 @@ func readApplication(v release.View, object manifest.Node) *release.Result {
 }
 
 func chartOfSource(v release.View, source manifest.Node) release.ChartRef {
-	url, name, version := source.At("repoURL").Text(), source.At("chart").Text(), source.At("targetRevision").Text()
+	url, name, revision := source.At("repoURL").Text(), source.At("chart").Text(), source.At("targetRevision").Text()
 	switch {
+	case isOCI(source) && strings.HasPrefix(revision, "sha256:"):
+		return release.OCIChart(url, revision, "")
+	case isOCI(source) && (revision == "" || isRange(revision)): // the URL names the artifact, whatever chart says
+		return release.RepositoryChart(url, "", revision)
+	case isOCI(source):
+		return release.OCIChart(url, "", revision)
 	case name != "" && !strings.Contains(url, "://"):
-		return release.RepositoryChart("oci://"+url, name, version)
-	case name != "", strings.HasPrefix(url, "oci://"):
-		return release.RepositoryChart(url, name, version)
+		return release.RepositoryChart("oci://"+url, name, revision)
+	case name != "":
+		return release.RepositoryChart(url, name, revision)
 	case source.At("path").Text() == "":
 		return release.ChartRef{}
-	case v.Repo.IsForeign(url, ""):
-		return release.ChartRef{Unknown: "its chart is at " + source.At("path").Text() + " in another git repository"}
 	}
-	return v.GitChart(source.At("path").Text())
+	chart := release.ChartRef{Unknown: "its chart is at " + source.At("path").Text() + " in another git repository"}
+	if !v.Repo.IsForeign(url, "") {
+		chart = v.GitChart(source.At("path").Text())
+	}
+	chart.Git = gitRefOf(source)
+	return chart
+}
+
+func isRange(revision string) bool {
+	_, notVersion := semver.NewVersion(revision)
+	_, notRange := semver.NewConstraint(revision)
+	return notVersion != nil && notRange == nil
+}
+
+func gitRefOf(source manifest.Node) release.GitRef {
+	git := release.GitRef{URL: source.At("repoURL").Text()}
+	if revision := source.At("targetRevision").Text(); isRange(revision) {
+		git.Semver = revision
+	} else if revision != "HEAD" {
+		git.Revision = revision
+	}
+	return git
 }
 
 // patched returns a field of the source, from the last place that sets it or

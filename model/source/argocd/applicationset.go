@@ -21,6 +21,8 @@ type applicationSet struct {
 	object     manifest.Node
 	goTemplate bool
 	templates  gotemplate.Engine
+	// wouldMatch tests files against its git generators, which a new one may join.
+	wouldMatch []func(file string) bool
 }
 
 // A paramSet is what a generator gives for one Application.
@@ -54,6 +56,8 @@ func readApplicationSet(v release.View, object manifest.Node) *release.Result {
 			own := v.Evaluate(application)
 			for _, r := range own.Releases {
 				r.Line, r.Environment = object.At("kind").Original().Line(), cmp.Or(set.named(), set.environment, r.Environment)
+				r.Decl.Unmodelled = append(r.Decl.Unmodelled, applicationSetFields.Others(spec)...)
+				r.Decl.Inputs = s.addMatching
 				for _, from := range set.from {
 					r.Decl.Via = append(r.Decl.Via, from.File())
 				}
@@ -70,6 +74,12 @@ func readApplicationSet(v release.View, object manifest.Node) *release.Result {
 		e.Skips[i] = skip.About(object)
 	}
 	return e
+}
+
+func (s *applicationSet) addMatching(set *release.FileSet) {
+	for _, test := range s.wouldMatch {
+		set.AddIf(test)
+	}
 }
 
 func (p paramSet) named() (name string) {
@@ -108,6 +118,9 @@ func (s *applicationSet) application(generator manifest.Node, set paramSet) (man
 	}
 	tree := model.Values{"apiVersion": argoGroup + "/v1alpha1", "kind": "Application"}
 	for i, template := range templates {
+		if template.Below(valuesObject).IsSet() { // to Argo CD's merge it is one text
+			tree = model.Without(tree, valuesObject)
+		}
 		tree = model.Merge(tree, withoutBlanks(template.Values(), i > 0))
 		partValues := []manifest.PartValue{{Node: template}}
 		if template.Origin != nil {
@@ -123,7 +136,7 @@ func (s *applicationSet) application(generator manifest.Node, set paramSet) (man
 	if err != nil {
 		return manifest.Node{}, err
 	}
-	tree = filled.(model.Values)
+	tree = withoutNulls(filled).(model.Values)
 	if at := spec.At("templatePatch"); at.IsSet() {
 		text, err := fill(at.Text())
 		if err != nil {
@@ -132,6 +145,13 @@ func (s *applicationSet) application(generator manifest.Node, set paramSet) (man
 		patch, err := model.ParseDocument(at.File(), []byte(text))
 		if err != nil {
 			return manifest.Node{}, errors.New("its templatePatch gives no YAML")
+		}
+		own, _ := manifest.ValueAt(tree, valuesObject).(model.Values)
+		added, _ := manifest.ValueAt(patch.Values(), valuesObject).(model.Values)
+		for _, key := range slices.Sorted(maps.Keys(added)) {
+			if t := model.TypeOf(added[key]); t == model.TypeOf(own[key]) && (t == model.TypeMap || t == model.TypeList) {
+				return manifest.Node{}, release.AsBroken(release.SkipAt(at, "both the template and the templatePatch of %s have %s in valuesObject, and Argo CD cannot merge below its top keys", s.object.Name(), key))
+			}
 		}
 		tree = mergePatch(tree, patch.Values())
 		m.SetByTemplate = func(path model.Path) (manifest.Node, bool) {
@@ -143,6 +163,29 @@ func (s *applicationSet) application(generator manifest.Node, set paramSet) (man
 		tree = model.With(tree, model.Keys("metadata", "namespace"), namespace)
 	}
 	return manifest.FromValues(tree, m)
+}
+
+var valuesObject = model.Keys("spec", "source", "helm", "valuesObject")
+
+// withoutNulls drops the keys that are null, as Argo CD does when it fills in a template.
+func withoutNulls(tree any) any {
+	switch tree := tree.(type) {
+	case model.Values:
+		kept := make(model.Values, len(tree))
+		for key, v := range tree {
+			if v != nil {
+				kept[key] = withoutNulls(v)
+			}
+		}
+		return kept
+	case []any:
+		kept := make([]any, len(tree))
+		for i, v := range tree {
+			kept[i] = withoutNulls(v)
+		}
+		return kept
+	}
+	return tree
 }
 
 // withoutBlanks leaves out the empty fields of a generator's template, which

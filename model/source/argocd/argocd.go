@@ -15,7 +15,7 @@ const argoGroup = "argoproj.io"
 var Driver = release.Driver{
 	Tool: Tool,
 	Kinds: []release.Kind{
-		{Group: argoGroup, Name: "Application", Role: release.IsRelease, Read: readApplication, Inputs: func(set *release.FileSet, object manifest.Node) { addApplication(set, object, object.File()) }},
+		{Group: argoGroup, Name: "Application", Role: release.IsRelease, Read: readApplication, Overlays: overlaysOf, Inputs: func(set *release.FileSet, object manifest.Node) { addApplication(set, object, object.File()) }},
 		{Group: argoGroup, Name: "ApplicationSet", Role: release.GeneratesReleases, Read: readApplicationSet, Inputs: addApplicationSet},
 	},
 	Indexes:     installations.Mentions,

@@ -158,9 +158,9 @@ func (s *applicationSet) git(g manifest.Node) (sets []paramSet, err error) {
 	if s.view.Repo.IsForeign(g.At("repoURL").Text(), "") {
 		return nil, release.SkipAt(g, "the git generator reads another repository")
 	}
-	field, names := "files", s.view.Tree.Listing().Files
-	if g.At("directories").IsSet() {
-		field, names = "directories", s.view.Tree.Listing().Folders
+	field, names := "directories", s.view.Tree.Listing().Folders
+	if !g.At("directories").IsSet() {
+		field, names = "files", slices.Concat(s.view.Tree.HiddenFiles(), s.view.Tree.Listing().Files)
 	}
 	// Without a checkout, the repository starts where the patterns do.
 	top := s.view.Tree.Absolute(s.view.Tree.Root)
@@ -176,9 +176,25 @@ func (s *applicationSet) git(g manifest.Node) (sets []paramSet, err error) {
 		}
 	}
 	chosen := matcher(g.At(field).Items(), field == "files")
-	for _, name := range names {
+	match := func(name string) (string, bool) {
 		rel, _ := filepath.Rel(top, s.view.Tree.Absolute(name))
-		if rel = filepath.ToSlash(rel); !filepath.IsLocal(rel) || !chosen(rel) {
+		return filepath.ToSlash(rel), filepath.IsLocal(rel) && chosen(filepath.ToSlash(rel))
+	}
+	s.wouldMatch = append(s.wouldMatch, func(name string) bool {
+		if field == "files" {
+			_, ok := match(name)
+			return ok
+		}
+		for dir := filepath.Dir(s.view.Tree.Absolute(name)); len(dir) > len(top) && !s.view.Tree.IsFolder(dir); dir = filepath.Dir(dir) {
+			if _, ok := match(dir); ok {
+				return true
+			}
+		}
+		return false
+	})
+	for _, name := range names {
+		rel, ok := match(name)
+		if !ok {
 			continue
 		}
 		found := []paramSet{{values: s.pathParams(g, rel, "")}}
@@ -364,9 +380,8 @@ func over(weak, strong paramSet) paramSet {
 
 func (s *applicationSet) merge(g manifest.Node, depth int) (sets []paramSet, err error) {
 	keyOf := func(set paramSet) (key string) {
-		flat := flattened(set.values)
-		for _, name := range g.At("mergeKeys").Texts() {
-			key += fmt.Sprint(flat[name], "\x00")
+		for _, name := range g.At("mergeKeys").Texts() { // under goTemplate, a dot leads into no map
+			key += model.FormatJSON(set.values[name], "") + "\x00"
 		}
 		return key
 	}

@@ -31,6 +31,13 @@ func fleetHelm(r *release.Release) model.HelmChoice {
 	return choice
 }
 
+// fleetFields are those of a bundle or a target that are modelled, and then those that do not change what is rendered.
+var fleetFields = release.Known("name namespace defaultNamespace targets targetCustomizations targetCustomizationMode clusterSelector doNotDeploy",
+	"labels paused rolloutStrategy targetRestrictions overrideTargets dependsOn imageScans clusterName clusterGroup clusterGroupSelector serviceAccount createNamespace forceSyncGeneration",
+	"diff keepResources deleteNamespace ignore correctDrift namespaceLabels namespaceAnnotations deleteCRDResources downstreamResources overwrites allowedTargetNamespaceSelector").
+	With("helm", release.Known("chart repo version releaseName values valuesFiles templateValues valuesFrom skipSchemaValidation takeOwnership disablePreProcess",
+		"timeoutSeconds force maxHistory waitForJobs atomic disableDNS disableDependencyUpdate"))
+
 // fleetToken matches what Fleet fills in from a cluster's labels.
 var fleetToken = regexp.MustCompile(`\$\{[^{}]*\}|global\.fleet\.clusterLabels\.[\w./-]+`)
 
@@ -56,7 +63,7 @@ func readBundle(r *release.Repository, file string, read tree.ReadFunc) (release
 		return nil, err
 	}
 	v, top := r.View(read, file), manifest.Node{Doc: doc, Home: file}
-	targets := top.At("targetCustomizations").Items()
+	targets := append(top.At("targets").Items(), top.At("targetCustomizations").Items()...)
 	matchesAll := func(target manifest.Node) bool {
 		return target.At("clusterSelector").IsSet() && len(target.At("clusterSelector").Values()) == 0
 	}
@@ -99,9 +106,13 @@ func fleetRelease(v release.View, specs []manifest.Node) *release.Release {
 	// The name of the GitRepo, which Fleet puts before the path, is not known here.
 	dir := filepath.Dir(v.File)
 	name := gotemplate.Normalize(strings.ReplaceAll(strings.Trim(v.Tree.FromRoot(dir), "."), ".", "-"))
+	name = cmp.Or(specs[0].At("name").Text(), name)
 	name = strings.Trim(name[max(len(name)-53, 0):], "-")
 	r := v.NewEntryRelease(specs[len(specs)-1], Fleet, cmp.Or(field("helm", "releaseName"), name, "bundle"), cmp.Or(field("namespace"), field("defaultNamespace")))
 	r.SkipSchemaValidation = field("helm", "skipSchemaValidation") == "true"
+	for _, spec := range specs {
+		r.Decl.Unmodelled = append(r.Decl.Unmodelled, fleetFields.Others(spec)...)
+	}
 	switch chart, repo, version := field("helm", "chart"), field("helm", "repo"), field("helm", "version"); {
 	case repo != "":
 		r.Chart = release.RepositoryChart(repo, chart, version)
@@ -120,7 +131,9 @@ func fleetRelease(v release.View, specs []manifest.Node) *release.Release {
 }
 
 func fleetValues(b *release.Builder, specs []manifest.Node) {
-	b.Values.Tokens = append(b.Values.Tokens, fleetToken)
+	if !slices.ContainsFunc(specs, func(spec manifest.Node) bool { return spec.At("helm", "disablePreProcess").IsTrue() }) {
+		b.Values.Tokens = append(b.Values.Tokens, fleetToken)
+	}
 	for i, spec := range specs {
 		helm := spec.At("helm")
 		b.AddInline(helm.At("values"), false)
@@ -144,9 +157,6 @@ func fleetValues(b *release.Builder, specs []manifest.Node) {
 					b.MarkSecret(len(b.Values.Layers) - 1)
 				}
 			}
-		}
-		if at := spec.At("kustomize", "dir"); at.IsSet() {
-			b.Report(at, release.Fault{Grade: release.Optional, Message: "Fleet runs kustomize on the chart's output, which is shown and checked without it"})
 		}
 	}
 }

@@ -24,17 +24,36 @@ var K3sDriver = release.Driver{
 	Tool:        K3s,
 	Kinds:       []release.Kind{{Group: k3sGroup, Name: "HelmChart", Role: release.IsRelease, Read: readK3s, Inputs: k3sInputs}},
 	RefersTo:    []string{"HelmChartConfig"},
+	FindLast:    skipLoneConfigs,
 	Helm:        k3sHelm,
 	PassesFiles: true,
 }
 
 const k3sGroup = "helm.cattle.io"
 
+// k3sFields are those that are modelled, and then those that do not change what is rendered.
+var k3sFields = release.Known("chart chartContent repo version targetNamespace set values valuesContent valuesSecrets jobImage plainHTTP",
+	"createNamespace repoCA repoCAConfigMap helmVersion bootstrap takeOwnership serverSide forceConflicts backOffLimit timeout failurePolicy",
+	"authSecret authPassCredentials insecureSkipTLSVerify dockerRegistrySecret podSecurityContext securityContext driver")
+
+// skipLoneConfigs skips the HelmChartConfigs of the charts that k3s itself brings.
+func skipLoneConfigs(d *release.Discovery) {
+	for _, file := range d.View.Repo.Index.FilesWith("HelmChartConfig", k3sGroup) {
+		for _, config := range d.View.ObjectsIn(file) {
+			if config.Is(k3sGroup, "HelmChartConfig") && !slices.ContainsFunc(d.Found.Releases, func(r *release.Release) bool { return r.Tool == K3s && r.Name == config.Name() }) {
+				skip := release.SkipAt(config.At("kind"), "the HelmChart %s is not in this repository, so its chart and its other values are not known", config.Name())
+				d.Found.Skips = append(d.Found.Skips, skip.Reading(func(set *release.FileSet) { k3sInputs(set, config) }))
+			}
+		}
+	}
+}
+
 // readK3s reads a HelmChart of the k3s Helm controller.
 func readK3s(v release.View, object manifest.Node) *release.Result {
 	r, spec := v.NewRelease(object), object.At("spec")
 	home := r.Namespace
 	r.Namespace, r.Chart = cmp.Or(spec.At("targetNamespace").Text(), home), k3sChart(spec)
+	r.Chart.PlainHTTP, r.Decl.Unmodelled = spec.At("plainHTTP").IsTrue(), k3sFields.Others(spec)
 	r.Decl.Layers = func(b *release.Builder) {
 		b.Values.Target = k3sValues(b, spec, home, true)
 		if config, ok := b.View.Find(k3sGroup, "HelmChartConfig", home, object.Name()); ok {

@@ -24,6 +24,7 @@ func readKubeapps(v release.View, object manifest.Node) *release.Result {
 	r, spec := v.NewRelease(object), object.At("spec")
 	r.Name = cmp.Or(spec.At("releaseName").Text(), cmp.Or(r.Namespace, "default")+"-"+r.Name)
 	r.Chart = release.RepositoryChart(spec.At("repoUrl").Text(), spec.At("chartName").Text(), spec.At("version").Text())
+	r.Decl.Unmodelled = release.Known("repoUrl chartName version releaseName values", "auth").Others(spec)
 	r.Decl.Layers = func(b *release.Builder) {
 		b.CheckIsText(spec.At("values"), "")
 		b.AddInline(spec.At("values"), true)

@@ -19,6 +19,10 @@ var OperatorDriver = release.Driver{
 	Helm:  func(*release.Release) model.HelmChoice { return helm.Retired(string(HelmOperator)) },
 }
 
+// operatorFields are those that are modelled, and then those that do not change what is rendered.
+var operatorFields = release.Known("chart releaseName targetNamespace values valuesFrom valueFileSecrets",
+	"helmVersion maxHistory timeout resetValues skipCRDs wait forceUpgrade rollback test disableOpenAPIValidation")
+
 // readOperator reads a HelmRelease of the Flux Helm Operator.
 func readOperator(v release.View, object manifest.Node) *release.Result {
 	r, spec := v.NewRelease(object), object.At("spec")
@@ -31,7 +35,9 @@ func readOperator(v release.View, object manifest.Node) *release.Result {
 	r.Chart = release.RepositoryChart(chart.At("repository").Text(), chart.At("name").Text(), chart.At("version").Text())
 	if chart.At("path").IsSet() {
 		r.Chart = v.GitChart(chart.At("path").Text())
+		r.Chart.Git = release.GitRef{URL: chart.At("git").Text(), Revision: chart.At("ref").Text()}
 	}
+	r.Decl.Unmodelled = operatorFields.Others(spec)
 	r.Decl.Layers = func(b *release.Builder) {
 		for _, item := range spec.At("valueFileSecrets").Items() {
 			b.AddReference(release.Reference{At: item, Kind: "Secret", Namespace: home, Name: item.At("name").Text(),

@@ -2,12 +2,14 @@ package flux
 
 import (
 	"cmp"
+	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
+	"helm-tweak/model"
 	"helm-tweak/model/source/internal/manifest"
 	"helm-tweak/model/source/internal/parallel"
 	"helm-tweak/model/source/internal/release"
@@ -20,6 +22,12 @@ import (
 type start struct {
 	dir   string
 	files []string
+	// isRoot says that a cluster's root applies the folder.
+	isRoot bool
+	// by is the file that has the folder built, if another does: that of a
+	// FluxInstance, or one whose overlay of an index it is.
+	by    string
+	index int
 }
 
 // An evaluation is all the objects that follow from a start, and their releases. It is their release.Scope.
@@ -33,6 +41,9 @@ type evaluation struct {
 	// source is the reference to this repository, and url its address.
 	source, url string
 	bootstrap   string // the folder that holds the Kustomization which applies it
+	// hasRoot says that all of the cluster follows from its first Kustomization, which builds.
+	hasRoot bool
+	start   start
 
 	byKind  map[string][]appliedObject
 	byName  map[[2]string][]appliedObject // by kind and name
@@ -73,8 +84,8 @@ type memoKey struct{}
 
 func evaluate(r *release.Repository, s start, read tree.ReadFunc) *evaluation {
 	memo := tree.Cached(r.Cache, memoKey{}, func() *tree.Memo[*evaluation] { return &tree.Memo[*evaluation]{} })
-	return memo.Get(s.dir+"\x00"+strings.Join(s.files, "\x00"), read, func(read tree.ReadFunc) *evaluation {
-		e := &evaluation{byKind: map[string][]appliedObject{}, uses: map[string]int{}, applied: map[string]bool{}, used: map[string]bool{}, folders: map[string]bool{}, dataFiles: map[string]bool{}, byName: map[[2]string][]appliedObject{}}
+	return memo.Get(fmt.Sprintf("%#v", s), read, func(read tree.ReadFunc) *evaluation {
+		e := &evaluation{start: s, byKind: map[string][]appliedObject{}, uses: map[string]int{}, applied: map[string]bool{}, used: map[string]bool{}, folders: map[string]bool{}, dataFiles: map[string]bool{}, byName: map[[2]string][]appliedObject{}}
 		e.view = r.View(read, "")
 		e.view.Scope = e
 		e.begin(s)
@@ -111,20 +122,20 @@ func (e *evaluation) buildAhead() {
 		spec := fresh[i].object.At("spec")
 		name := path.Clean("./" + spec.At("path").Text())
 		if dir := e.view.Tree.Name(filepath.Join(e.view.Tree.Root, name)); filepath.IsLocal(name) && name != "." && e.view.Tree.IsFolder(dir) && !e.view.Tree.LeadsOut(dir) {
-			kustomize.Run(e.view.Repo, dir, spec, e.view.Read)
+			kustomize.Run(e.view.Repo, dir, e.requestOf(fresh[i].object), e.view.Read)
 		}
 	})
 }
 
 func (e *evaluation) begin(s start) {
 	dir := s.dir
-	if s.files == nil {
-		b := kustomize.Run(e.view.Repo, dir, manifest.Node{}, e.view.Read)
-		e.addBuild(b, dir, nil, nil)
-		e.found.Releases = append(e.found.Releases, b.HelmChartReleases(e.view)...)
-		if !b.Summary.Declares && len(b.Summary.Charts) == 0 { // its faults are no release's
-			e.found.Skips = nil
-		}
+	switch {
+	case s.isRoot && s.by != "":
+		e.beginAtInstance(s)
+	case s.isRoot:
+		e.beginAtOwnRoot(dir)
+	case s.files == nil:
+		e.beginAtOverlay(s)
 	}
 	for _, file := range s.files {
 		dir = filepath.Dir(file)
@@ -140,8 +151,26 @@ func (e *evaluation) begin(s start) {
 	}
 	e.dir = dir
 	// A folder that is named after its only Kustomization is an app's, not a cluster's.
-	if name := filepath.Base(e.view.Tree.Absolute(dir)); e.isCluster && e.view.Tree.FromRoot(dir) != "." && !e.isApp(name, dir) {
+	if name := filepath.Base(e.view.Tree.Absolute(dir)); e.isCluster && e.view.Tree.FromRoot(dir) != "." && (s.isRoot || !e.isApp(name, dir)) {
 		e.name = name
+	}
+}
+
+// beginAtOverlay starts with a build that is not Flux's.
+func (e *evaluation) beginAtOverlay(s start) {
+	var edits manifest.Node
+	if s.by != "" {
+		overlays := overlaysIn(e.view, s.by)
+		if s.index >= len(overlays) || overlays[s.index].Dir != s.dir {
+			return
+		}
+		edits = overlays[s.index].Edits
+	}
+	b := kustomize.Run(e.view.Repo, s.dir, kustomize.Request{Spec: edits}, e.view.Read)
+	e.addBuild(b, s.dir, edits, nil, nil)
+	e.found.Releases = append(e.found.Releases, b.HelmChartReleases(e.view, edits)...)
+	if !b.Summary.Declares && len(b.Summary.Charts) == 0 { // its faults are no release's
+		e.found.Skips = nil
 	}
 }
 
@@ -199,7 +228,14 @@ func (e *evaluation) apply(k *kustomization) {
 		e.found.Skips = append(e.found.Skips, skip.About(k.object))
 		return
 	}
-	b := kustomize.Run(e.view.Repo, dir, k.object.At("spec"), e.view.Read)
+	b := kustomize.Run(e.view.Repo, dir, e.requestOf(k.object), e.view.Read)
+	if k.by == nil && !e.start.isRoot && slices.Contains(b.Summary.Used, k.object.File()) {
+		// From its first run on, a root is what its own folder makes of it.
+		if root, ok := e.rootIn(b, dir); ok && root.ID() == k.object.ID() && !model.Equal(root.At("spec").Value(), k.spec().Value()) {
+			k.object = root
+			b = kustomize.Run(e.view.Repo, dir, e.requestOf(root), e.view.Read)
+		}
+	}
 	for _, folder := range b.Summary.Folders {
 		e.folders[e.view.Tree.Absolute(folder)] = true
 	}
@@ -210,16 +246,33 @@ func (e *evaluation) apply(k *kustomization) {
 			return other.by == nil && slices.Contains(b.Summary.Used, other.object.File()) && b.Summary.Failure == nil
 		})
 	}
+	e.hasRoot = e.hasRoot || k.by == nil && (e.start.isRoot || e.bootstrap == dir) && b.Summary.Failure == nil
 	for _, chart := range b.Summary.Charts {
 		e.found.Skips = append(e.found.Skips, release.AsBroken(release.SkipAt(chart.Item, "Flux builds this kustomization, and does not enable helmCharts")).Reading(func(set *release.FileSet) { kustomize.AddHelmChartInputs(set, chart) }))
 	}
-	e.addBuild(b, dir, k, e.variablesOf(k.object))
+	e.addBuild(b, dir, k.spec(), k, e.variablesOf(k.object))
+}
+
+// sourceOf returns the source of a Kustomization, which need not be set.
+func (e *evaluation) sourceOf(k manifest.Node) manifest.Node {
+	ref := k.At("spec", "sourceRef")
+	source, _ := e.Find(sourceGroup, ref.Kind(), cmp.Or(ref.At("namespace").Text(), k.Namespace()), ref.At("name").Text())
+	return source
+}
+
+func (e *evaluation) requestOf(k manifest.Node) kustomize.Request {
+	source := e.sourceOf(k).At("spec")
+	request := kustomize.Request{Spec: k.At("spec"), Ignore: source.At("ignore").Text()}
+	for _, item := range source.At("include").Items() {
+		request.Included = append(request.Included, filepath.Join(e.view.Tree.Root, cmp.Or(item.At("toPath").Text(), item.At("repository", "name").Text())))
+	}
+	return request
 }
 
 // locate returns the folder that a Kustomization builds.
 func (e *evaluation) locate(k manifest.Node) (string, *release.Skip) {
 	ref, written := k.At("spec", "sourceRef"), k.At("spec", "path").Text()
-	source, _ := e.Find(sourceGroup, ref.Kind(), cmp.Or(ref.At("namespace").Text(), k.Namespace()), ref.At("name").Text())
+	source := e.sourceOf(k)
 	id, url, name := ref.Kind()+"/"+ref.At("name").Text(), source.At("spec", "url").Text(), path.Clean("./"+written)
 	if ref.Kind() == "ExternalArtifact" {
 		id, name = e.copied(ref.At("name").Text(), name)
@@ -241,12 +294,16 @@ func (e *evaluation) locate(k manifest.Node) (string, *release.Skip) {
 	switch {
 	case isGit && e.view.Repo.IsForeign(url, e.url), !isGit && (id != e.source && e.source != "" || name == "."), !found && id != e.source:
 		return "", new(release.SkipAt(ref, "%s applies %s of %s, which is not in this repository", k.Name(), cmp.Or(written, "all"), strings.Replace(cmp.Or(id, "ExternalArtifact/"+ref.At("name").Text()), "/", " ", 1)))
+	case !found && slices.ContainsFunc(e.requestOf(k).Included, func(included string) bool { return e.view.Tree.Holds(included, dir) }):
+		return "", new(release.SkipAt(ref, "%s applies %s, which is included from another repository", k.Name(), written))
+	case !found && strings.Contains(written, "${"):
+		return "", new(release.SkipAt(k.At("spec", "path"), "the path %s of %s has a variable whose value is not known", written, k.Name()))
 	case !found:
 		return "", new(release.AsBroken(release.SkipAt(k.At("spec", "path"), "the path %s of %s does not exist", written, k.Name())))
 	case e.view.Tree.LeadsOut(dir):
 		return "", new(release.AsBroken(release.SkipAt(k.At("spec", "path"), "the path %s of %s lies outside the repository", written, k.Name())))
 	case e.source == "":
-		e.source, e.url = id, url
+		e.source, e.url = id, cmp.Or(url, e.url)
 	}
 	return dir, nil
 }
@@ -272,16 +329,15 @@ func (e *evaluation) copied(artifact, name string) (source, from string) {
 	return source, from
 }
 
-// addBuild adds the objects of a build, which k asked for unless it is the start.
-func (e *evaluation) addBuild(b *kustomize.Build, dir string, k *kustomization, vars *variables) {
+// addBuild adds the objects of a build, which was asked for with spec, and by k unless it is the start.
+func (e *evaluation) addBuild(b *kustomize.Build, dir string, spec manifest.Node, k *kustomization, vars *variables) {
 	for _, file := range b.Summary.Used {
 		e.used[file] = true
 	}
 	e.found.Skips = append(e.found.Skips, b.Summary.Skips...)
 	if b.Summary.Failure != nil {
-		e.found.Skips = append(e.found.Skips, b.Summary.Failure.Reading(func(set *release.FileSet) { kustomize.AddInputs(set, dir, k.spec()) }))
+		e.found.Skips = append(e.found.Skips, b.Summary.Failure.Reading(func(set *release.FileSet) { kustomize.AddInputs(set, dir, spec) }))
 	}
-	flux := k.spec()
 	e.copies = e.copies || b.Summary.CopiesFields
 	for _, g := range b.Summary.Generators {
 		if g.File != "" {
@@ -290,7 +346,7 @@ func (e *evaluation) addBuild(b *kustomize.Build, dir string, k *kustomization, 
 	}
 	for _, o := range b.Objects {
 		vars.count(o)
-		m := appliedObject{o.Group, o.Name, o.Namespace, sync.OnceValues(func() (manifest.Node, error) { return b.Parse(o, flux, vars.fill) }), k}
+		m := built(b, o, spec, k, vars)
 		isKustomization := o.Group == kustomizeGroup && o.Kind == "Kustomization"
 		if isKustomization || strings.Contains(o.Name+o.Namespace, "${") {
 			if object, ok := e.open(m); ok {
@@ -305,6 +361,10 @@ func (e *evaluation) addBuild(b *kustomize.Build, dir string, k *kustomization, 
 			e.addResourceSet(m)
 		}
 	}
+}
+
+func built(b *kustomize.Build, o *kustomize.Object, spec manifest.Node, by *kustomization, vars *variables) appliedObject {
+	return appliedObject{o.Group, o.Name, o.Namespace, sync.OnceValues(func() (manifest.Node, error) { return b.Parse(o, spec, vars.fill) }), by}
 }
 
 func (e *evaluation) register(kind string, m appliedObject) {
@@ -367,6 +427,9 @@ func (e *evaluation) collect(s start) {
 				if r.Tool == Tool || r.Environment == "" {
 					r.Environment = e.name
 				}
+				if m.by != nil {
+					r.Decl.Unmodelled = slices.Concat(r.Decl.Unmodelled, kustomizationFields.Others(m.by.spec()))
+				}
 				for k := m.by; k != nil; k = k.by {
 					r.Decl.Via = append(r.Decl.Via, k.object.At("kind").Original().Doc.Name())
 				}
@@ -384,6 +447,9 @@ func (e *evaluation) collect(s start) {
 	}
 	for _, r := range e.found.Releases {
 		r.Decl.Reevaluate, r.Decl.WholeScope = reevaluator(e.view.Repo, s), true
+		if s.by != "" && !s.isRoot {
+			r.Decl.Via = append([]string{s.by}, r.Decl.Via...)
+		}
 	}
 }
 

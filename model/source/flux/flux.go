@@ -26,7 +26,9 @@ var Driver = release.Driver{
 		{Group: operatorGroup, Name: "ResourceSet", Role: release.AppliesObjects, Read: readResourceSet, Inputs: addResourceSet},
 	},
 	RefersTo: []string{"HelmChart", "HelmRepository", "OCIRepository", "GitRepository", "Bucket", "ArtifactGenerator"},
-	Indexes:  installations.Mentions,
-	Find:     find,
-	Helm:     helmOf,
+	Indexes: func(text string) bool {
+		return installations.Mentions(text) || substituters.Mentions(text) || namesInstance.In(text)
+	},
+	Find: find,
+	Helm: helmOf,
 }

@@ -8,8 +8,6 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/Masterminds/semver/v3"
-
 	"helm-tweak/model"
 	"helm-tweak/model/source/internal/manifest"
 	"helm-tweak/model/source/internal/release"
@@ -39,12 +37,14 @@ func readHelmRelease(v release.View, object manifest.Node) *release.Result {
 		sum := sha256.Sum256([]byte(f.release.Name))
 		f.release.Name = fmt.Sprintf("%s-%x", f.release.Name[:40], sum[:6])
 	}
+	f.release.Decl.Unmodelled = helmReleaseFields.Others(f.field())
 	f.release.Chart = f.findChart(v)
+	f.release.NoHooks = f.field("install", "disableHooks").IsTrue() && f.field("upgrade", "disableHooks").IsTrue()
 	f.release.SkipSchemaValidation = f.field("install", "disableSchemaValidation").IsTrue()
 
 	f.release.PostRender = &release.PostRender{
 		Labels: f.field("commonMetadata", "labels").TextMap(), Annotations: f.field("commonMetadata", "annotations").TextMap(),
-		SkipHooks: f.field("postRenderStrategy").Text() == "nohooks",
+		SkipHooks: skipsHooks(f.release),
 	}
 	f.release.PostRender.Labels[OriginLabels[0]], f.release.PostRender.Labels[OriginLabels[1]] = object.Name(), cmp.Or(f.home, "default")
 	for _, item := range f.field("postRenderers").Items() {
@@ -74,6 +74,11 @@ func (f *helmRelease) findChart(v release.View) release.ChartRef {
 		if !ok {
 			return manifest.Node{}, release.ChartRef{Unknown: fmt.Sprintf("its chart comes from %s %s, which is not in this repository", kind, name)}
 		}
+		fields := sourceFields
+		if kind == "HelmChart" {
+			fields = helmChartFields
+		}
+		f.release.Decl.Unmodelled = append(f.release.Decl.Unmodelled, fields.Others(object.At("spec"))...)
 		return object.At("spec"), release.ChartRef{}
 	}
 	namespace := f.home
@@ -86,7 +91,7 @@ func (f *helmRelease) findChart(v release.View) release.ChartRef {
 			return unknown
 		case kind == "OCIRepository":
 			f.release.Build = buildOf(spec.At("ref", "digest").Text())
-			return ociChart(spec.At("url").Text(), spec.At("ref"))
+			return ociChart(spec)
 		}
 		f.chart, namespace = spec, cmp.Or(ref.At("namespace").Text(), namespace)
 	}
@@ -101,16 +106,36 @@ func (f *helmRelease) findChart(v release.View) release.ChartRef {
 		if f.chartField("reconcileStrategy").Text() == "Revision" {
 			f.release.Build = strings.TrimSuffix(buildOf("")+"."+f.release.Build, ".")
 		}
-		if spec, _ := follow(ref, namespace); v.Repo.IsForeign(spec.At("url").Text(), "") {
-			return release.ChartRef{Unknown: "its chart is at " + name + " in another git repository"}
+		spec, _ := follow(ref, namespace)
+		chart := release.ChartRef{Unknown: "its chart is at " + name + " in another git repository"}
+		if !v.Repo.IsForeign(spec.At("url").Text(), "") {
+			chart = v.GitChart(name)
 		}
-		return v.GitChart(name)
+		chart.Git = gitRefOf(spec)
+		return chart
 	}
 	spec, unknown := follow(ref, namespace)
 	if !spec.IsSet() {
 		return unknown
 	}
-	return release.RepositoryChart(spec.At("url").Text(), name, f.chartField("version").Text())
+	chart := release.RepositoryChart(spec.At("url").Text(), name, f.chartField("version").Text())
+	if strings.HasPrefix(chart.Name, "oci://") {
+		chart.PlainHTTP = spec.At("insecure").IsTrue()
+	}
+	return chart
+}
+
+// gitRefOf reads the spec of a GitRepository, whose fields go in this order of precedence.
+func gitRefOf(spec manifest.Node) release.GitRef {
+	ref := spec.At("ref")
+	git := release.GitRef{URL: spec.At("url").Text(), Revision: cmp.Or(ref.At("commit").Text(), ref.At("name").Text())}
+	if git.Revision == "" {
+		git.Semver = ref.At("semver").Text()
+	}
+	if git.Revision+git.Semver == "" {
+		git.Revision = cmp.Or(ref.At("tag").Text(), ref.At("branch").Text())
+	}
+	return git
 }
 
 func (f *helmRelease) fromRepository() bool {
@@ -125,18 +150,15 @@ func buildOf(digest string) string {
 	return (hex + release.StandInCommit)[:digits]
 }
 
-func ociChart(url string, ref manifest.Node) release.ChartRef {
-	if digest := ref.At("digest").Text(); digest != "" {
-		return release.ChartRef{Name: url + "@" + digest}
+// ociChart reads the spec of an OCIRepository.
+func ociChart(spec manifest.Node) release.ChartRef {
+	url, ref := spec.At("url").Text(), spec.At("ref")
+	chart := release.OCIChart(url, ref.At("digest").Text(), cmp.Or(ref.At("tag").Text(), "latest"))
+	if versions := ref.At("semver").Text(); versions != "" && chart.OCI.Digest == "" {
+		chart = release.ChartRef{Name: url, Version: versions, OCI: release.OCIRef{AnyTag: true, SemverFilter: ref.At("semverFilter").Text()}}
 	}
-	if versions := ref.At("semver").Text(); versions != "" {
-		return release.ChartRef{Name: url, Version: versions}
-	}
-	tag := cmp.Or(ref.At("tag").Text(), "latest")
-	if _, err := semver.NewVersion(tag); err == nil {
-		return release.ChartRef{Name: url, Version: tag}
-	}
-	return release.ChartRef{Name: url + ":" + tag}
+	chart.PlainHTTP = spec.At("insecure").IsTrue()
+	return chart
 }
 
 // kustomizationUse is what a repository's Flux Kustomizations do to its manifests.
@@ -169,6 +191,7 @@ func (f *helmRelease) build(b *release.Builder) {
 	if ref := f.field("chartRef"); ref.IsSet() && f.field("chart").IsSet() {
 		b.Report(ref, release.Fault{Grade: release.Refused, Message: "a HelmRelease takes either chart or chartRef, not both"})
 	}
+	b.StrictVariables = !b.Dry && substitutesStrictly(f.release)
 	f.valuesFiles(b)
 
 	values := f.field("values")

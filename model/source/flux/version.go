@@ -2,6 +2,9 @@ package flux
 
 import (
 	"regexp"
+	"slices"
+
+	"github.com/Masterminds/semver/v3"
 
 	"helm-tweak/model"
 	"helm-tweak/model/helm"
@@ -20,6 +23,30 @@ func helmOf(r *release.Release) model.HelmChoice {
 		choice.Apply = helm.ClientSide
 	}
 	return choice
+}
+
+// skipsHooks reports whether the post-renderers leave hooks alone, as they did before Helm 4.
+func skipsHooks(r *release.Release) bool {
+	if strategy := r.Decl.Object.At("spec", "postRenderStrategy").Text(); strategy != "" {
+		return strategy == "nohooks"
+	}
+	_, oldDefaults := installations.Nearest(r, model.HelmChoice{})
+	return oldDefaults || helmOf(r).Version.Is(helm.Three)
+}
+
+// substituters are the installations of kustomize-controller. Its gate keeps an undefined variable from failing.
+var substituters = &installed.Finder{
+	Pins: []installed.Pin{installed.NewPin("fluxcd/kustomize-controller", `:`, helm.Controller{})},
+	Gate: manifest.Pattern{Word: "StrictPostBuildSubstitutions", Line: regexp.MustCompile(`^[^#]*StrictPostBuildSubstitutions=false`)},
+}
+
+// substitutesStrictly reports whether the repository shows that an undefined variable fails.
+func substitutesStrictly(r *release.Release) bool {
+	versions, lenient := substituters.NearestReleases(r)
+	return !lenient && len(versions) > 0 && !slices.ContainsFunc(versions, func(version string) bool {
+		v, err := semver.NewVersion(version)
+		return err != nil || v.LessThan(semver.New(1, 9, 0, "", ""))
+	})
 }
 
 var installations = &installed.Finder{

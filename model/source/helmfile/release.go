@@ -2,8 +2,15 @@ package helmfile
 
 import (
 	"cmp"
+	"errors"
+	"maps"
+	"path"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/Masterminds/semver/v3"
 
 	"helm-tweak/model"
 	"helm-tweak/model/source/internal/gotemplate"
@@ -13,11 +20,13 @@ import (
 
 // A stateRelease is an item of a state's releases.
 type stateRelease struct {
-	state *state
-	entry manifest.Node
-	data  model.Values                 // what its templates see
-	texts map[string]string            // its templated strings, filled in, by their place
-	from  []func(string) manifest.Node // its own fields, then those of its templates, the strongest first
+	state     *state
+	entry     manifest.Node
+	data      model.Values                 // what its templates see
+	texts     map[string]string            // its templated strings, filled in, by their place
+	from      []func(string) manifest.Node // its own fields, then those of its templates, the strongest first
+	inherited []manifest.Node              // those templates
+	unlocked  string                       // the lock file, if there is one and it lacks the chart
 }
 
 func (h *stateRelease) inherit(from manifest.Node, depth int) {
@@ -39,6 +48,7 @@ func (h *stateRelease) take(name string, except []string, depth int) {
 			}
 			return template.At(field)
 		})
+		h.inherited = append(h.inherited, template)
 		h.inherit(template, depth+1)
 	}
 }
@@ -59,6 +69,11 @@ func (h *stateRelease) inheritDefaults() {
 }
 
 func (h *stateRelease) field(name string) manifest.Node {
+	if name == "namespace" || name == "chart" { // the state's own replace every release's
+		if own := h.state.setting(name); own.Text() != "" {
+			return own
+		}
+	}
 	for _, from := range h.from {
 		if from(name).IsSet() {
 			return from(name)
@@ -73,6 +88,14 @@ func (h *stateRelease) list(name string) (items []manifest.Node) {
 		items = append(items, from(name).Items()...)
 	}
 	return items
+}
+
+// option returns a field for which helmDefaults has a default.
+func (h *stateRelease) option(name string) manifest.Node {
+	if own := h.field(name); own.IsSet() {
+		return own
+	}
+	return h.state.setting("helmDefaults", name)
 }
 
 // text returns a string that read has filled in.
@@ -99,7 +122,7 @@ func (h *stateRelease) read() (*release.Release, error) {
 			own[name] = h.text(h.field(strings.ToLower(name)))
 		}
 	}
-	for _, item := range slices.Concat(h.list("valuesTemplate"), h.list("values"), h.list("secrets"), []manifest.Node{h.field("installedTemplate")}) {
+	for _, item := range slices.Concat(h.list("valuesTemplate"), h.list("values"), h.list("secrets"), []manifest.Node{h.field("installedTemplate"), h.field("conditionTemplate")}) {
 		err = cmp.Or(err, fill(item))
 	}
 	for _, item := range h.list("setTemplate") {
@@ -113,41 +136,136 @@ func (h *stateRelease) read() (*release.Release, error) {
 			filled[item.Key()], _ = manifest.FromValues(tree, &manifest.Origin{Parts: []manifest.Part{manifest.PartAt(item.Written(), "valuesTemplate")}})
 		}
 	}
-	condition := h.field("condition").Text()
-	if err != nil || h.field("installed").Value() == false || h.text(h.field("installedTemplate")) == "false" ||
-		condition != "" && manifest.ValueAt(h.state.values, model.Keys(strings.Split(condition, ".")...)) != true {
+	if err != nil || h.field("installed").Value() == false || h.text(h.field("installedTemplate")) == "false" || !h.isSelected() {
+		return nil, err
+	}
+	if enabled, err := h.isEnabled(); !enabled {
 		return nil, err
 	}
 	r := h.state.view.NewEntryRelease(h.entry, Tool, h.text(h.field("name")), h.text(h.field("namespace")))
 	r.Chart, r.Decl.Layers = h.chart(), func(b *release.Builder) { h.build(b, filled) }
 	r.KubeVersion, r.APIVersions = h.field("kubeVersion").Text(), h.field("apiVersions").Texts()
-	r.SkipSchemaValidation = h.field("skipSchemaValidation").IsTrue()
+	r.SkipSchemaValidation = h.option("skipSchemaValidation").IsTrue()
+	r.Decl.Unmodelled = h.unmodelled()
+	h.addPatches(r)
 	for _, part := range h.state.parts {
 		r.KubeVersion, r.APIVersions = cmp.Or(r.KubeVersion, part.At("kubeVersion").Text()), append(r.APIVersions, part.At("apiVersions").Texts()...)
 	}
 	return r, nil
 }
 
+// isEnabled reads the release's condition. Its error says that encrypted state values may decide.
+func (h *stateRelease) isEnabled() (bool, error) {
+	switch condition := cmp.Or(h.text(h.field("conditionTemplate")), h.field("condition").Text()); strings.ToLower(condition) {
+	case "", "true":
+		return true, nil
+	case "false":
+		return false, nil
+	default:
+		v := manifest.ValueAt(h.state.values, model.Keys(strings.Split(condition, ".")...))
+		if v == nil && h.state.embedded == nil && h.state.setting("environments", h.state.environment, "secrets").IsSet() {
+			return false, errors.New("its condition may be among the environment's secrets")
+		}
+		return v == true, nil
+	}
+}
+
+// isSelected reports whether the release meets all the terms of any of the state's selectors.
+func (h *stateRelease) isSelected() bool {
+	labels := h.state.setting("commonLabels").TextMap()
+	for _, from := range slices.Backward(h.from) {
+		maps.Copy(labels, from("labels").TextMap())
+	}
+	labels["name"], labels["namespace"], labels["chart"] = h.text(h.field("name")), h.text(h.field("namespace")), path.Base(h.text(h.field("chart")))
+	return len(h.state.selectors) == 0 || slices.ContainsFunc(h.state.selectors, func(selector string) bool {
+		return !slices.ContainsFunc(strings.Split(selector, ","), func(term string) bool {
+			key, value, _ := strings.Cut(term, "=")
+			key, negated := strings.CutSuffix(key, "!")
+			return (labels[key] == value) == negated
+		})
+	})
+}
+
+// addPatches adds those that helmfile applies to the chart's output, as far as they are no templates.
+func (h *stateRelease) addPatches(r *release.Release) {
+	step := model.Values{}
+	for _, fields := range [][2]string{{"strategicMergePatches", "patchesStrategicMerge"}, {"jsonPatches", "patchesJson6902"}} {
+		var patches []any
+		for _, item := range h.list(fields[0]) {
+			written := []manifest.Node{item}
+			if file := h.state.view.Tree.Beside(h.state.view.File, item.Text()); item.Text() != "" {
+				if written = nil; !strings.HasSuffix(file, templateSuffix) && !h.state.view.Tree.LeadsOut(file) {
+					written = h.state.view.ObjectsIn(file)
+				}
+			}
+			if list := item.Parent(); len(written) == 0 && !slices.ContainsFunc(r.Decl.Unmodelled, func(n manifest.Node) bool { return n.Key() == list.Key() }) {
+				r.Decl.Unmodelled = append(r.Decl.Unmodelled, list)
+			}
+			for _, patch := range written {
+				patches = append(patches, patch.Value())
+			}
+		}
+		if patches != nil {
+			step[fields[1]] = patches
+		}
+	}
+	r.AddPostRenderer(step)
+}
+
+// lockedVersion returns the version that the state's lock file has for a chart of one of its repositories.
+func (h *stateRelease) lockedVersion(chart, versions string) string {
+	v := h.state.view
+	name := strings.TrimSuffix(filepath.Base(v.File), templateSuffix)
+	file := v.Tree.Beside(v.File, cmp.Or(h.state.setting("lockFilePath").Text(), strings.TrimSuffix(name, filepath.Ext(name))+".lock"))
+	allowed, err := semver.NewConstraint(cmp.Or(versions, "*"))
+	if err != nil || v.Tree.LeadsOut(file) {
+		return versions
+	}
+	for _, lock := range v.ObjectsIn(file) {
+		for _, dependency := range lock.At("dependencies").Items() {
+			locked, err := semver.NewVersion(dependency.At("version").Text())
+			if err == nil && path.Base(dependency.At("name").Text()) == path.Base(chart) && allowed.Check(locked) {
+				return locked.Original()
+			}
+		}
+		h.unlocked = filepath.Base(file)
+	}
+	return versions
+}
+
 func (h *stateRelease) chart() release.ChartRef {
 	name, version := h.text(h.field("chart")), h.text(h.field("version"))
 	alias, rest, _ := strings.Cut(name, "/")
+	unpinned := ""
+	if h.option("devel").IsTrue() {
+		unpinned = release.AnyVersion
+	}
 	for _, part := range h.state.parts {
 		for _, repository := range part.At("repositories").Items() {
 			if url := repository.At("url").Text(); repository.At("name").Text() == alias && rest != "" {
 				if repository.At("oci").IsTrue() {
 					url = "oci://" + strings.TrimPrefix(url, "oci://")
 				}
-				return release.RepositoryChart(url, rest, version)
+				chart := release.RepositoryChart(url, rest, cmp.Or(h.lockedVersion(rest, version), unpinned))
+				chart.PlainHTTP = repository.At("plainHttp").IsTrue() || h.option("plainHttp").IsTrue()
+				return chart
 			}
 		}
 	}
 	if strings.HasPrefix(name, ".") || h.state.view.Tree.Exists(h.state.view.Tree.Beside(h.state.view.File, name)) {
 		return h.state.view.ChartBeside(name)
 	}
-	return release.ChartRef{Name: name, Version: version}
+	return release.ChartRef{Name: name, Version: cmp.Or(version, unpinned), PlainHTTP: h.option("plainHttp").IsTrue()}
 }
 
+// valsToken matches a reference that helmfile resolves before Helm sees the values.
+var valsToken = regexp.MustCompile(`\b(secret)?ref\+\w+://[^\s+]*\+?`)
+
 func (h *stateRelease) build(b *release.Builder, filled map[string]manifest.Node) {
+	b.Values.Tokens = append(b.Values.Tokens, valsToken)
+	if h.unlocked != "" {
+		b.Report(h.field("chart"), release.Fault{Grade: release.Refused, Message: h.unlocked + " has no version of this chart that fits, which helmfile refuses; run `helmfile deps`"})
+	}
 	handler := h.field("missingFileHandler").Text()
 	for _, part := range h.state.parts {
 		handler = cmp.Or(handler, part.At("missingFileHandler").Text())
@@ -160,6 +278,9 @@ func (h *stateRelease) build(b *release.Builder, filled map[string]manifest.Node
 	optional := handler != "" && handler != "Error"
 	for i, item := range slices.Concat(items, secrets) {
 		name := h.text(item)
+		if name != "" {
+			name = h.field("valuesPathPrefix").Text() + name
+		}
 		matches := b.Matches(release.Location{Name: b.View.Tree.Beside(h.state.view.File, name)})
 		if name != "" && optional && (len(matches) == 0 || !b.View.Tree.Exists(matches[0].Name)) && h.state.embedded != nil {
 			continue // and it printed nothing for this one

@@ -1,6 +1,7 @@
 package helmfile
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"maps"
@@ -73,13 +74,24 @@ func statesAt(v release.View, file string, item manifest.Node) (files []string) 
 	return files
 }
 
+// A nesting is what a state gets from those that take it in.
+type nesting struct {
+	environment string
+	depth       int
+	given       []manifest.Node // state values
+	selectors   []string
+	unmodelled  []manifest.Node
+	// globs collects the patterns by which the states take in files.
+	globs map[string]bool
+}
+
 // A state is one helmfile in one environment.
 type state struct {
-	view        release.View
-	environment string
-	parts       []manifest.Node // those of its bases first
-	declared    []manifest.Node // its releases
-	values      model.Values
+	view release.View
+	nesting
+	parts    []manifest.Node // those of its bases first
+	declared []manifest.Node // its releases
+	values   model.Values
 	// embedded holds each release's values as helmfile printed them.
 	embedded  map[string][]manifest.Node
 	templates gotemplate.Engine
@@ -88,7 +100,8 @@ type state struct {
 func evaluateFile(r *release.Repository, file string, read tree.ReadFunc) *release.Result {
 	return r.Memoized("helmfile\x00"+file, read, func(read tree.ReadFunc) *release.Result {
 		e, v := &release.Result{}, r.View(read, file)
-		probe := &state{view: v}
+		globs := map[string]bool{}
+		probe := &state{view: v, nesting: nesting{globs: globs}}
 		_ = probe.load(file, 0) // evaluating it reports that
 		names := map[string]bool{}
 		for _, part := range probe.parts {
@@ -101,7 +114,7 @@ func evaluateFile(r *release.Repository, file string, read tree.ReadFunc) *relea
 		}
 		for _, name := range slices.Sorted(maps.Keys(names)) {
 			first := len(e.Releases)
-			evaluateState(v, e, name, nil, 0)
+			evaluateState(v, e, nesting{environment: name, globs: globs})
 			label := name
 			if len(names) == 1 && name == defaultEnvironment {
 				label = ""
@@ -112,6 +125,9 @@ func evaluateFile(r *release.Repository, file string, read tree.ReadFunc) *relea
 			for _, each := range e.Releases[first:] {
 				each.Environment, each.Decl.Variant, each.Decl.Via = label, name, []string{file}
 				each.Decl.Inputs = func(set *release.FileSet) {
+					for pattern := range globs {
+						set.AddValues(v.Tree.Root, v.Tree.FromRoot(pattern))
+					}
 					if each.Decl.Object.Origin != nil || each.NeedsProgram() { // only helmfile knows what it reads
 						addHelmfile(set, file)
 					}
@@ -126,6 +142,24 @@ func evaluateFile(r *release.Repository, file string, read tree.ReadFunc) *relea
 	})
 }
 
+// filesAt is statesAt, and notes a pattern that a new file may match.
+func (s *state) filesAt(file string, item manifest.Node) []string {
+	if name := cmp.Or(item.Text(), item.At("path").Text()); tree.IsGlob(name) {
+		s.globs[s.view.Tree.Beside(file, name)] = true
+	}
+	return statesAt(s.view, file, item)
+}
+
+// setting returns a field of the state, from the last part that sets it.
+func (s *state) setting(keys ...string) (found manifest.Node) {
+	for _, part := range s.parts {
+		if part.At(keys...).IsSet() {
+			found = part.At(keys...)
+		}
+	}
+	return found
+}
+
 // load reads a state's parts and bases. It goes on after an error, so that a
 // template still shows the environments in its plain parts.
 func (s *state) load(file string, depth int) error {
@@ -134,13 +168,14 @@ func (s *state) load(file string, depth int) error {
 		return err
 	}
 	parts, err := s.view.Repo.Parser.Objects(file, data)
-	if strings.HasSuffix(file, templateSuffix) {
+	// Before version 1, helmfile took every state for a template.
+	if strings.HasSuffix(file, templateSuffix) || err != nil && bytes.Contains(data, []byte("{{")) {
 		err = release.Skip{File: file, Line: 1, Reason: "it " + needsRun}
 	}
 	for _, part := range parts {
 		before := len(s.declared)
 		for _, item := range part.At("bases").Items() {
-			bases := statesAt(s.view, file, item)
+			bases := s.filesAt(file, item)
 			if len(bases) == 0 || depth > release.MaxNesting {
 				return cmp.Or(err, error(release.AsBroken(release.SkipAt(item, "the base %s is not in this repository, or the bases form a loop", item.Text()))))
 			}
@@ -154,23 +189,23 @@ func (s *state) load(file string, depth int) error {
 	return err
 }
 
-func evaluateState(v release.View, e *release.Result, environment string, given []manifest.Node, depth int) {
-	s := &state{view: v, environment: environment, templates: gotemplate.Engine{Options: []string{"missingkey=error"}}}
+func evaluateState(v release.View, e *release.Result, n nesting) {
+	s := &state{view: v, nesting: n, templates: gotemplate.Engine{Options: []string{"missingkey=error"}}}
 	err := s.load(v.File, 0)
 	if err == nil {
-		err = s.readValues(given)
+		err = s.readValues()
 	}
 	var own release.Result
 	if err == nil {
-		s.evaluate(&own, depth)
+		s.evaluate(&own)
 	}
 	skip, isSkip := errors.AsType[release.Skip](err)
-	if v.Repo.Programs.Helmfile != nil && depth == 0 && (isSkip && !skip.Broken || len(own.Skips) > 0 || slices.ContainsFunc(own.Releases, (*release.Release).NeedsProgram)) {
-		own, err = runHelmfile(v, environment)
+	if v.Repo.Programs.Helmfile != nil && n.depth == 0 && (isSkip && !skip.Broken || len(own.Skips) > 0 || slices.ContainsFunc(own.Releases, (*release.Release).NeedsProgram)) {
+		own, err = runHelmfile(v, n.environment)
 		skip, isSkip = errors.AsType[release.Skip](err)
 	}
 	if syntax, ok := errors.AsType[*model.SyntaxError](err); ok {
-		skip = release.AsBroken(release.Skip{File: syntax.File, Line: syntax.Line, Reason: "helmfile cannot read it as YAML; a template's name must end in " + templateSuffix})
+		skip = release.AsBroken(release.Skip{File: syntax.File, Line: syntax.Line, Reason: "helmfile cannot read it as YAML"})
 	} else if err != nil && !isSkip {
 		skip = release.AsBroken(release.Skip{File: v.File, Line: 1, Reason: err.Error()})
 	}
@@ -181,7 +216,7 @@ func evaluateState(v release.View, e *release.Result, environment string, given 
 }
 
 // readValues merges the state's own values, which only templates and conditions see.
-func (s *state) readValues(given []manifest.Node) error {
+func (s *state) readValues() error {
 	var items []manifest.Node
 	for _, path := range [][]string{{"values"}, {"environments", s.environment, "values"}} {
 		for _, part := range s.parts {
@@ -189,12 +224,12 @@ func (s *state) readValues(given []manifest.Node) error {
 		}
 	}
 	s.values = model.Values{}
-	for _, item := range append(items, given...) {
+	for _, item := range append(items, s.given...) {
 		if strings.HasSuffix(item.Text(), templateSuffix) {
 			return release.SkipAt(item, "%s %s", item.Text(), needsRun)
 		}
 		s.values = model.Merge(s.values, item.Values())
-		for _, file := range statesAt(s.view, item.File(), item) {
+		for _, file := range s.filesAt(item.File(), item) {
 			for _, doc := range s.view.ObjectsIn(file) {
 				if item.Text() != "" {
 					s.values = model.Merge(s.values, doc.Values())
@@ -205,16 +240,21 @@ func (s *state) readValues(given []manifest.Node) error {
 	return nil
 }
 
-func (s *state) evaluate(e *release.Result, depth int) {
+func (s *state) evaluate(e *release.Result) {
 	for _, part := range s.parts {
 		for _, item := range part.At("helmfiles").Items() {
-			files := statesAt(s.view, s.view.File, item)
-			if len(files) == 0 || depth > release.MaxNesting {
+			files := s.filesAt(s.view.File, item)
+			if len(files) == 0 || s.depth > release.MaxNesting {
 				e.Skips = append(e.Skips, release.SkipAt(item, "this helmfile is not in the repository, or the helmfiles form a loop").Reading(s.inputsOf(item)))
 				continue
 			}
+			inner := s.nesting
+			inner.depth, inner.given, inner.unmodelled = s.depth+1, item.At("values").Items(), slices.Concat(s.unmodelled, subHelmfileFields.Others(item))
+			if item.At("selectors").IsSet() && !item.At("selectorsInherited").IsTrue() {
+				inner.selectors = item.At("selectors").Texts()
+			}
 			for _, file := range files {
-				evaluateState(s.view.Repo.View(s.view.Read, file), e, s.environment, item.At("values").Items(), depth+1)
+				evaluateState(s.view.Repo.View(s.view.Read, file), e, inner)
 			}
 		}
 	}
@@ -244,7 +284,7 @@ func runHelmfile(v release.View, environment string) (e release.Result, err erro
 		return e, errors.New("helmfile printed different states on two runs")
 	}
 	for i, doc := range printed[0] {
-		s := &state{view: v, environment: environment, embedded: map[string][]manifest.Node{}}
+		s := &state{view: v, nesting: nesting{environment: environment}, embedded: map[string][]manifest.Node{}}
 		if name := (manifest.Node{Doc: doc}).At("filepath").Text(); v.Tree.Exists(v.Tree.Beside(v.File, name)) && name != "" {
 			s.view.File = v.Tree.Beside(v.File, name)
 		}

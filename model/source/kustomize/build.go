@@ -14,6 +14,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/fluxcd/pkg/sourceignore"
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/api/types"
@@ -47,23 +48,31 @@ type Object struct {
 	filled sync.Map // the text after substitution, to a function that parses it once
 }
 
-// Run runs kustomize on a folder. flux is the spec of the Flux Kustomization
-// that asks for it, or not set. A build that could give nothing that is wanted
-// is only planned.
-func Run(r *release.Repository, dir string, flux manifest.Node, read tree.ReadFunc) *Build {
-	key := dir + "\x00"
+// A Request is what a controller adds to a build. The zero value is kustomize by itself.
+type Request struct {
+	// Spec is that of a Flux Kustomization, or the kustomize field of an Argo CD source.
+	Spec manifest.Node
+	// Ignore is the source's own list of the files that it leaves out, as in .sourceignore.
+	Ignore string
+	// Included are the folders that the source takes from other repositories.
+	Included []string
+}
+
+// Run runs kustomize on a folder. A build that could give nothing that is wanted is only planned.
+func Run(r *release.Repository, dir string, request Request, read tree.ReadFunc) *Build {
+	flux, key := request.Spec, dir+"\x00"
 	if flux.Doc != nil {
-		key += model.FormatJSON(flux.Value(), "")
+		key += fmt.Sprint(model.FormatJSON(flux.Value(), ""), request.Ignore, request.Included)
 	}
 	if _, written := r.Tree.KustomizationIn(dir); !written { // a generated one depends on which files there are
 		for _, name := range r.Tree.AddedOrRemoved() {
-			if r.Tree.Holds(dir, name) {
+			if r.Tree.Holds(dir, name) || filepath.Base(name) == sourceignore.IgnoreFile {
 				key += fmt.Sprint("\x00", name)
 			}
 		}
 	}
 	return memosOf(r).builds.Get(key, read, func(read tree.ReadFunc) *Build {
-		p := newPlan(r, dir, flux, read)
+		p := newPlan(r, dir, request, read)
 		b := &Build{Summary: p.summary, plan: p}
 		if b.Summary.Failure == nil && (b.Summary.Declares || flux.Doc != nil && b.plan.refers) {
 			b.run(key)
@@ -137,6 +146,7 @@ func (b *Build) run(key string) {
 	}
 	if b.Objects = all.objects; all.err != nil {
 		b.plan.fail(b.plan.top, "kustomize cannot build %s: %s", b.plan.dir, b.cause(all.err))
+		b.Summary.Failure.Broken = b.plan.leftOut == 0 // else it may only lack what was left out
 	}
 }
 
@@ -265,7 +275,7 @@ func (b *Build) Parse(o *Object, flux manifest.Node, substitute func(*Object, *m
 			m.PatchLists = append(m.PatchLists, manifest.PatchList{List: func() manifest.Node { return k.At("patches") }})
 		}
 		// The outermost kustomization is tried first, and the Flux Kustomization last.
-		if flux.Doc != nil {
+		if flux.Doc != nil && (flux.Origin == nil || !flux.Origin.Opaque) {
 			m.PatchLists = append(m.PatchLists, manifest.PatchList{List: func() manifest.Node { return flux.At("patches").Written() }})
 		}
 	}

@@ -2,8 +2,12 @@ package kustomize
 
 import (
 	"cmp"
+	"encoding/json"
 	"path"
+	"slices"
 	"strings"
+
+	"sigs.k8s.io/kustomize/api/types"
 
 	"helm-tweak/model"
 	"helm-tweak/model/source/internal/manifest"
@@ -16,20 +20,31 @@ type HelmChart struct {
 	chain []manifest.Node // the kustomizations that lead to it, outermost first
 }
 
-// HelmChartReleases returns the releases of the build's helmCharts.
-func (b *Build) HelmChartReleases(v release.View) (releases []*release.Release) {
+// HelmChartReleases returns the releases of the build's helmCharts. edits is the Spec that it was asked for with.
+func (b *Build) HelmChartReleases(v release.View, edits manifest.Node) (releases []*release.Release) {
 	for _, chart := range b.Summary.Charts {
 		item, k := chart.Item, chart.chain[len(chart.chain)-1]
 		v.File = k.Doc.Name()
-		r := v.NewEntryRelease(item, Tool, cmp.Or(item.At("releaseName").Text(), "release-name"), item.At("namespace").Text())
-		for _, outer := range chart.chain {
-			r.Namespace, r.Decl.Via = cmp.Or(r.Namespace, outer.At("namespace").Text()), append(r.Decl.Via, outer.Doc.Name())
+		name := cmp.Or(item.At("releaseName").Text(), item.At("nameTemplate").Text(), "release-name")
+		r := v.NewEntryRelease(item, Tool, name, item.At("namespace").Text())
+		r.Decl.Unmodelled = helmChartFields.Others(item)
+		if strings.Contains(name, "{{") {
+			r.Name, r.Decl.Unmodelled = "release-name", append(r.Decl.Unmodelled, item.At("nameTemplate"))
 		}
+		for i, outer := range slices.Backward(chart.chain) {
+			namespace := outer.At("namespace").Text()
+			if i == 0 {
+				namespace = cmp.Or(namespaceIn(edits), namespace)
+			}
+			r.Namespace, r.Decl.Via = cmp.Or(r.Namespace, namespace), slices.Insert(r.Decl.Via, 0, outer.Doc.Name())
+			addPostRenderer(r, outer, outer.Doc.Name(), kustomizationFields)
+		}
+		addPostRenderer(r, edits, chart.chain[0].Doc.Name(), editFields)
 		r.ID = strings.TrimPrefix(r.Namespace+"/"+cmp.Or(item.At("releaseName").Text(), item.At("name").Text()), "/")
 		r.Decl.Variant = item.Key()
 		r.Chart = chartOf(v, item, cmp.Or(k.At("helmGlobals", "chartHome").Text(), "charts"))
 		r.KubeVersion, r.APIVersions = item.At("kubeVersion").Text(), item.At("apiVersions").Texts()
-		r.IncludeCRDs, r.SkipTests = item.At("includeCRDs").IsTrue(), item.At("skipTests").IsTrue()
+		r.IncludeCRDs, r.SkipTests, r.NoHooks = item.At("includeCRDs").IsTrue(), item.At("skipTests").IsTrue(), item.At("skipHooks").IsTrue()
 		r.Decl.Layers = func(b *release.Builder) { addHelmChartLayers(b, item) }
 		releases = append(releases, r)
 	}
@@ -44,7 +59,57 @@ func chartOf(v release.View, item manifest.Node, home string) release.ChartRef {
 	if chart := v.ChartBeside(path.Join(home, name)); chart.Path != "" || repo == "" {
 		return chart
 	}
+	if version == "" && item.At("devel").IsTrue() {
+		version = release.AnyVersion
+	}
 	return release.RepositoryChart(repo, name, version)
+}
+
+// The fields of an item of helmCharts, of a kustomization around it, and of what Argo CD adds to that.
+// The namespace reaches a chart's objects only through Helm.
+var (
+	helmChartFields = release.Known("name version repo releaseName nameTemplate namespace valuesFile additionalValuesFiles valuesInline valuesMerge",
+		"includeCRDs skipHooks skipTests apiVersions kubeVersion devel debug")
+	kustomizationFields = release.Known("apiVersion kind metadata resources bases namespace helmCharts helmGlobals",
+		"patches patchesStrategicMerge patchesJson6902 images", "configMapGenerator secretGenerator generatorOptions generators validators sortOptions buildMetadata")
+	editFields = release.Known("namespace patches version ignoreMissingComponents")
+)
+
+// addPostRenderer adds what a kustomization does to the chart's output. Its paths start beside a file.
+func addPostRenderer(r *release.Release, k manifest.Node, file string, fields release.Fields) {
+	v, others := r.Decl.View, fields.Others(k)
+	var patches []types.Patch
+	for _, field := range []string{"patchesStrategicMerge", "patches", "patchesJson6902"} {
+		for _, item := range k.At(field).Items() {
+			p := types.Patch{Path: item.Text()}
+			if strings.ContainsAny(p.Path, "\n{") {
+				p = types.Patch{Patch: item.Text()}
+			} else if item.Values() != nil {
+				_ = json.Unmarshal([]byte(model.FormatJSON(item.Value(), "")), &p) // the build reports a faulty one
+			}
+			if name := v.Tree.Beside(file, p.Path); p.Path != "" && !v.Tree.LeadsOut(name) {
+				data, _ := v.Read(name) // and one that cannot be read
+				p.Patch, _ = model.DecodeText(data)
+			}
+			if p.Options != nil { // it may rename, which a post-renderer's patch cannot
+				others = append(others, item.At("options"))
+			}
+			if strings.TrimSpace(p.Patch) != "" {
+				patches = append(patches, types.Patch{Patch: p.Patch, Target: p.Target})
+			}
+		}
+	}
+	step := model.Values{}
+	if images := k.At("images"); images.IsSet() && !slices.ContainsFunc(others, func(n manifest.Node) bool { return n.Key() == images.Key() }) {
+		step["images"] = images.Value()
+	}
+	if len(patches) > 0 {
+		// A patch may be for an object that is not the chart's.
+		text, _ := json.Marshal(map[string][]types.Patch{"patches": withTargets(patches)}) // it was read from JSON
+		_ = json.Unmarshal(text, &step)
+	}
+	r.AddPostRenderer(step)
+	r.Decl.Unmodelled = append(r.Decl.Unmodelled, others...)
 }
 
 func addHelmChartLayers(b *release.Builder, item manifest.Node) {

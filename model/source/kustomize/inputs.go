@@ -17,7 +17,7 @@ func AddInputs(s *release.FileSet, dir string, flux manifest.Node) {
 		return
 	}
 	var p *buildPlan
-	for _, file := range tree.FilesAskedBy(s.View.Read, func(read tree.ReadFunc) { p = newPlan(s.View.Repo, dir, flux, read) }) {
+	for _, file := range tree.FilesAskedBy(s.View.Read, func(read tree.ReadFunc) { p = newPlan(s.View.Repo, dir, Request{Spec: flux}, read) }) {
 		s.AddManifest(file)
 		if tree.IsKustomization(file) { // for what is missing, and what only kustomize reads
 			data, _ := s.View.Read(file)

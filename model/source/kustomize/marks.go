@@ -190,15 +190,20 @@ func (s planStep) patches(k *types.Kustomization, flux manifest.Node) {
 		if err := json.Unmarshal([]byte(model.FormatJSON(entry.Value(), "")), &p); err != nil {
 			s.plan.fail(entry, "Flux cannot read this patch: %v", err)
 		}
-		p.Path, p.Patch = "", s.plan.marked(newMarkable(p.Patch), func(_ int, isOps bool) mark {
+		if p.Path != "" { // only Argo CD takes a file
+			p.Path, p.Patch = "", s.patch(p.Path, "", entry)
+			k.Patches = append(k.Patches, p)
+			continue
+		}
+		p.Patch = s.plan.marked(newMarkable(p.Patch), func(_ int, isOps bool) mark {
 			return mark{part: manifest.Part{IsJSONPatch: isOps}, isPatch: true, inFlux: entry.At("patch").Path[len(flux.Path):]}
 		})
 		k.Patches = append(k.Patches, p)
 	}
 	k.PatchesJson6902 = inline("patchesJson6902", k.PatchesJson6902)
 	var images []types.Image
-	_ = json.Unmarshal([]byte(model.FormatJSON(flux.At("images").Value(), "")), &images) // the API server checks their form
-	for _, image := range images {
+	_ = json.Unmarshal([]byte(model.FormatJSON(flux.At("images").Value(), "")), &images)                        // the API server checks their form
+	for _, image := range slices.DeleteFunc(images, func(image types.Image) bool { return image.Name == "" }) { // Argo CD's are texts
 		k.Images = append(slices.DeleteFunc(k.Images, func(own types.Image) bool { return own.Name == image.Name }), image)
 	}
 }

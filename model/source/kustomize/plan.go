@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
+	"maps"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -26,9 +27,12 @@ import (
 // output tells where it came from. And nothing in them leads to the network or
 // to a plugin, which the library would follow.
 type buildPlan struct {
-	view release.View
-	dir  string
-	top  manifest.Node // what asks for the build
+	view    release.View
+	dir     string
+	top     manifest.Node // what asks for the build
+	request Request
+	// leftOut counts the resources, charts and plugins whose objects kustomize is not shown.
+	leftOut int
 
 	texts          map[string][]byte
 	kustomizations map[string]*planned // by folder
@@ -52,8 +56,9 @@ type Summary struct {
 	Failure      *release.Skip
 }
 
-func newPlan(r *release.Repository, dir string, flux manifest.Node, read tree.ReadFunc) *buildPlan {
-	p := &buildPlan{view: r.View(read, ""), summary: &Summary{}, dir: dir, texts: map[string][]byte{}, kustomizations: map[string]*planned{}}
+func newPlan(r *release.Repository, dir string, request Request, read tree.ReadFunc) *buildPlan {
+	flux := request.Spec
+	p := &buildPlan{view: r.View(read, ""), summary: &Summary{}, dir: dir, request: request, texts: map[string][]byte{}, kustomizations: map[string]*planned{}}
 	if flux.Doc != nil {
 		p.top = flux.At("path").Written()
 	}
@@ -72,7 +77,7 @@ func (p *buildPlan) fail(at manifest.Node, format string, args ...any) {
 func (p *buildPlan) kustomization(dir string, flux manifest.Node, chain []manifest.Node) {
 	var k types.Kustomization
 	file, written := p.view.Tree.KustomizationIn(dir)
-	at := p.top
+	at, leftOut := p.top, p.leftOut
 	p.summary.Folders = append(p.summary.Folders, dir)
 	if written {
 		at = p.open(file, &k)
@@ -85,7 +90,7 @@ func (p *buildPlan) kustomization(dir string, flux manifest.Node, chain []manife
 	k.Resources = here.flattened(here.resources(k.Resources))
 	here.generate(&k)
 	if flux.Doc != nil {
-		k.Namespace = cmp.Or(flux.At("targetNamespace").Text(), k.Namespace)
+		k.Namespace = cmp.Or(namespaceIn(flux), k.Namespace)
 		k.NamePrefix, k.NameSuffix = cmp.Or(flux.At("namePrefix").Text(), k.NamePrefix), cmp.Or(flux.At("nameSuffix").Text(), k.NameSuffix)
 		for _, name := range flux.At("components").Texts() {
 			if p.view.Tree.Exists(p.view.Tree.Beside(file, name)) || !flux.At("ignoreMissingComponents").IsTrue() {
@@ -96,6 +101,12 @@ func (p *buildPlan) kustomization(dir string, flux manifest.Node, chain []manife
 	k.Components = here.resources(k.Components)
 	here.patches(&k, flux)
 	k.Generators, k.Transformers, k.Validators = here.plugins(k.Generators), here.plugins(k.Transformers), nil
+	p.leftOut += len(k.HelmCharts) + len(k.HelmChartInflationGenerator)
+	modernize(&k)
+	// A component patches the objects of the kustomization that names it.
+	if p.leftOut > leftOut || k.Kind == types.ComponentKind && p.leftOut > 0 {
+		k.Patches = withTargets(k.Patches)
+	}
 	paths := slices.Concat(k.Configurations, k.Crds, []string{k.OpenAPI["path"]})
 	for _, r := range k.Replacements {
 		paths = append(paths, r.Path)
@@ -103,6 +114,12 @@ func (p *buildPlan) kustomization(dir string, flux manifest.Node, chain []manife
 	here.refuseURLs(paths...)
 	p.summary.CopiesFields = p.summary.CopiesFields || len(k.Replacements)+len(k.Vars)+len(k.Transformers) > 0 //nolint:staticcheck // repositories still use vars
 	p.ownSchema = p.ownSchema || len(k.OpenAPI) > 0
+	if old := at.At("helmChartInflationGenerator"); written && old.IsSet() {
+		p.summary.Skips = append(p.summary.Skips, release.SkipAt(old, "helmChartInflationGenerator is not evaluated; helmCharts has taken its place").Reading(func(set *release.FileSet) {
+			set.AddNamedInText(dir, manifest.YAMLOf(old))
+		}))
+		p.summary.Declares = true
+	}
 	for _, item := range at.At("helmCharts").Items() {
 		if written {
 			p.summary.Charts = append(p.summary.Charts, HelmChart{item, chain})
@@ -118,6 +135,11 @@ func (p *buildPlan) kustomization(dir string, flux manifest.Node, chain []manife
 	}
 	p.kustomizations[dir].Kustomization = k
 	p.kustomizations[dir].visits++
+}
+
+// namespaceIn returns the namespace that the Spec of a Request gives all objects.
+func namespaceIn(spec manifest.Node) string {
+	return cmp.Or(spec.At("targetNamespace").Text(), spec.At("namespace").Text())
 }
 
 // open reads a kustomization file into k, and returns its top.
@@ -163,13 +185,15 @@ func (p *buildPlan) asJSON(file string, data []byte) ([]byte, error) {
 
 // scan lists what Flux puts in the kustomization of a folder that has none.
 func (p *buildPlan) scan(dir string) (names []string) {
-	files, prefix := p.view.Tree.Listing().Files, strings.TrimPrefix(dir+string(filepath.Separator), "."+string(filepath.Separator))
-	first, _ := slices.BinarySearch(files, prefix)
-	for _, file := range files[first:] {
-		rest, inside := strings.CutPrefix(file, prefix)
-		if !inside {
-			break
+	ignores := p.ignores(dir)
+	files := map[string]string{}
+	for _, file := range p.view.Tree.FilesIn(dir) {
+		if rest, err := filepath.Rel(p.view.Tree.Absolute(dir), p.view.Tree.Absolute(file)); err == nil && !ignores(file) {
+			files[rest] = file
 		}
+	}
+	for _, rest := range slices.Sorted(maps.Keys(files)) {
+		file := files[rest]
 		name, steps := "", strings.Split(filepath.ToSlash(rest), "/")
 		for n := 1; n < len(steps) && name == ""; n++ {
 			if _, ok := p.view.Tree.KustomizationIn(filepath.Join(dir, path.Join(steps[:n]...))); ok {
@@ -227,6 +251,11 @@ func (s planStep) resources(names []string) (kept []string) {
 		case !exists && RemoteAddress.MatchString(name):
 			address, _, _ := strings.Cut(name, "?")
 			s.plan.summary.Skips = append(s.plan.summary.Skips, release.SkipAt(s.mention(name), "the remote resource %s is not fetched, so any release in it is not known", path.Base(address)).Reading(s.addWhatAnyObjectTakes))
+			s.plan.leftOut++
+			continue
+		case !exists && slices.ContainsFunc(s.plan.request.Included, func(dir string) bool { return s.plan.view.Tree.Holds(dir, target) }):
+			s.plan.summary.Skips = append(s.plan.summary.Skips, release.SkipAt(s.mention(name), "%s is included from another repository, so any release in it is not known", name).Reading(s.addWhatAnyObjectTakes))
+			s.plan.leftOut++
 			continue
 		case s.plan.view.Tree.LeadsOut(target):
 			s.plan.summary.Declares = true // for all that is known
@@ -357,6 +386,7 @@ func (s planStep) plugins(entries []string) (kept []string) {
 		if builtIn {
 			kept = append(kept, name)
 		} else {
+			s.plan.leftOut++
 			s.plan.summary.Skips = append(s.plan.summary.Skips, release.SkipAt(s.mention(entry), "this generator or transformer is no file of kustomize's own plugins, so it is not run").Reading(func(set *release.FileSet) {
 				set.Add(s.plan.view.Tree.Beside(s.file, entry))
 				set.AddNamedInText(filepath.Dir(s.file), string(data))

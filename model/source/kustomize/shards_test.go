@@ -8,7 +8,6 @@ import (
 	"slices"
 	"testing"
 
-	"helm-tweak/model/source/internal/manifest"
 	"helm-tweak/model/source/internal/release"
 	"helm-tweak/model/source/tree"
 )
@@ -69,7 +68,7 @@ func TestShardsGiveWhatTheWholeBuildDoes(t *testing.T) {
 			}
 		}
 		tools := release.NewRegistry(release.Driver{Kinds: []release.Kind{{Group: "helm.toolkit.fluxcd.io", Name: "HelmRelease", Role: release.IsRelease}}})
-		b := Run(release.NewRepository(tree.Open(dir), tools), filepath.Join(dir, "top"), manifest.Node{}, os.ReadFile)
+		b := Run(release.NewRepository(tree.Open(dir), tools), filepath.Join(dir, "top"), Request{}, os.ReadFile)
 		whole := b.kustomize(b.plan.show)
 		same := func(x, y *Object) bool { return x.Text == y.Text && slices.Equal(x.marks, y.marks) }
 		if (whole.err != nil) != (b.Summary.Failure != nil) || !slices.EqualFunc(b.Objects, whole.objects, same) {

@@ -15,17 +15,26 @@ import (
 type Listing struct {
 	Files, Folders []string
 	Err            error // of the first folder that could not be read
+
+	hidden []string // the outermost hidden folders
 }
 
 // List reads a folder of the disk, and all below it.
 func (t *Tree) List(dir string) (l Listing) {
 	root := t.Name(dir) + string(filepath.Separator) // so that a link to a folder is followed
+	fromAbove := strings.HasPrefix(root, "..")
 	_ = filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {
+		if fromAbove && name != root { // the walk may come back down to the working directory
+			name = t.Name(name)
+		}
 		switch {
 		case err != nil:
 			l.Err = cmp.Or(l.Err, err)
 		case name == root:
-		case entry.IsDir() && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules" || isTemplates(name)):
+		case entry.IsDir() && strings.HasPrefix(entry.Name(), "."):
+			l.hidden = append(l.hidden, name)
+			return filepath.SkipDir
+		case entry.IsDir() && (entry.Name() == "node_modules" || isTemplates(name)):
 			return filepath.SkipDir
 		case entry.IsDir():
 			l.Folders = append(l.Folders, name)
@@ -39,30 +48,29 @@ func (t *Tree) List(dir string) (l Listing) {
 	return l
 }
 
-// with returns the listing with some files added, and others taken away.
-func (l Listing) with(present map[string]bool) Listing {
-	next := Listing{Err: l.Err}
-	for _, name := range l.Files {
-		if _, differs := present[name]; !differs {
-			next.Files = append(next.Files, name)
-		}
-	}
-	for name, is := range present {
-		absolute, _ := filepath.Abs(name)
-		if is && !IsTemplate(absolute) {
-			next.Files = append(next.Files, name)
-		}
-	}
-	slices.Sort(next.Files)
+// revisedListing returns the disk's listing with the files that the tree adds, and without those that it takes away.
+func (t *Tree) revisedListing(l Listing) Listing {
+	next := Listing{Err: l.Err, Files: t.revised(l.Files, func(name string) bool { return !IsTemplate(t.Absolute(name)) && !t.inHiddenFolder(name) })}
 	// Git has no empty folders.
-	folders := map[string]bool{}
+	folders := map[string]bool{t.Absolute(t.Root): true}
 	for _, name := range next.Files {
-		for dir := filepath.Dir(name); !folders[dir] && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-			folders[dir], next.Folders = true, append(next.Folders, dir)
+		for dir := filepath.Dir(t.Absolute(name)); !folders[dir] && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+			folders[dir], next.Folders = true, append(next.Folders, t.Name(dir))
 		}
 	}
 	slices.Sort(next.Folders)
 	return next
+}
+
+// FilesIn returns those of the listing that lie below a folder.
+func (t *Tree) FilesIn(dir string) []string {
+	files := t.Listing().Files
+	if t.relative && t.Holds(dir, t.workDir) { // their names have no one beginning
+		return slices.DeleteFunc(slices.Clone(files), func(name string) bool { return !t.Holds(dir, name) })
+	}
+	first, _ := slices.BinarySearch(files, dir+string(filepath.Separator))
+	end, _ := slices.BinarySearch(files, dir+string(filepath.Separator+1))
+	return files[first:end:end]
 }
 
 // IsManifestName reports whether a file's name is that of YAML or JSON.
@@ -102,7 +110,19 @@ func (t *Tree) Glob(pattern string) []string {
 	if !IsGlob(pattern) {
 		return []string{pattern}
 	}
-	return Matching(pattern, t.Listing().Files)
+	if !t.relative || t.Root == "." {
+		return Matching(pattern, t.Listing().Files)
+	}
+	// From a subfolder, a name need not begin as the pattern does.
+	var fromRoot []string
+	for _, name := range t.Listing().Files {
+		fromRoot = append(fromRoot, t.FromRoot(name))
+	}
+	found := Matching(t.FromRoot(pattern), fromRoot)
+	for i, name := range found {
+		found[i] = t.Name(filepath.Join(t.Root, name))
+	}
+	return found
 }
 
 // Matching expands a pattern such as envs/**/*.yaml among some names, a folder's own files first.

@@ -37,6 +37,7 @@ type Tree struct {
 	// present says which files exist, or do not, unlike those on the real disk.
 	present map[string]bool
 	listed  func() Listing
+	hidden  func() []string
 	stats   atomic.Pointer[sync.Map] // what the real disk has said, while it is remembered
 }
 
@@ -57,6 +58,7 @@ func Open(path string) *Tree {
 	t.Root = t.Name(t.Root)
 	t.realRoot, _ = filepath.EvalSymlinks(t.Absolute(t.Root)) // nothing is in a root that is missing
 	t.listed = sync.OnceValue(func() Listing { return t.List(t.Root) })
+	t.hidden = sync.OnceValue(t.listHidden)
 	return t
 }
 
@@ -70,7 +72,8 @@ func (t *Tree) AtRevision(read ReadFunc, present map[string]bool) *Tree {
 	for name, is := range present {
 		at.present[t.Name(name)] = is
 	}
-	at.listed = sync.OnceValue(func() Listing { return t.Listing().with(at.present) })
+	at.listed = sync.OnceValue(func() Listing { return at.revisedListing(t.Listing()) })
+	at.hidden = sync.OnceValue(func() []string { return at.revised(t.HiddenFiles(), at.inHiddenFolder) })
 	return at
 }
 

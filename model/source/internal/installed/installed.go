@@ -48,25 +48,47 @@ func (in *Finder) Mentions(text string) bool {
 
 // An installation is a file that shows a release of the controller, or else its feature gate.
 type installation struct {
-	file   string
-	choice model.HelmChoice // without a version if the release is left open
-	gate   bool
+	file       string
+	folders    []string // of its absolute path
+	release    string
+	controller helm.Controller
+	gate       bool
 }
 
 // Nearest returns what the installations that share the most folders with the
 // release, or its cluster, agree on. Otherwise the guess stands.
 func (in *Finder) Nearest(r *release.Release, guess model.HelmChoice) (choice model.HelmChoice, gate bool) {
+	nearest, gate := in.nearest(r)
+	for n, i := range nearest {
+		own, _ := i.controller.At(i.release) // it has no version if the release is left open
+		if n == 0 {
+			choice = own
+			choice.Why += " (" + r.Decl.View.Tree.FromRoot(i.file) + ")"
+		} else if own.Version != choice.Version {
+			return guess, gate
+		}
+	}
+	return choice.Over(guess), gate
+}
+
+// NearestReleases returns the controller's releases in those installations.
+func (in *Finder) NearestReleases(r *release.Release) (releases []string, gate bool) {
+	nearest, gate := in.nearest(r)
+	for _, i := range nearest {
+		releases = append(releases, i.release)
+	}
+	return releases, gate
+}
+
+func (in *Finder) nearest(r *release.Release) (nearest []installation, gate bool) {
 	from := r.File
 	if r.Decl.View.Scope != nil {
 		from = cmp.Or(r.Decl.View.Scope.ClusterFolder(), from)
 	}
-	folders := func(name string) []string {
-		return strings.Split(r.Decl.View.Tree.Absolute(name), string(filepath.Separator))
-	}
-	own, most, agreed := folders(from), -1, true
+	own, most := foldersOf(r.Decl.View.Tree, from), -1
 	for _, i := range tree.Cached(r.Decl.View.Repo.Cache, in, func() []installation { return in.find(r.Decl.View.Repo) }) {
-		theirs, shared := folders(i.file), 0
-		for shared < min(len(own), len(theirs)) && own[shared] == theirs[shared] {
+		shared := 0
+		for shared < min(len(own), len(i.folders)) && own[shared] == i.folders[shared] {
 			shared++
 		}
 		switch {
@@ -74,15 +96,16 @@ func (in *Finder) Nearest(r *release.Release, guess model.HelmChoice) (choice mo
 		case i.gate:
 			gate = true
 		case shared > most:
-			choice, most, agreed = i.choice, shared, true
+			nearest, most = []installation{i}, shared
 		default:
-			agreed = agreed && i.choice.Version == choice.Version
+			nearest = append(nearest, i)
 		}
 	}
-	if !agreed {
-		return guess, gate
-	}
-	return choice.Over(guess), gate
+	return nearest, gate
+}
+
+func foldersOf(t *tree.Tree, name string) []string {
+	return strings.Split(t.Absolute(name), string(filepath.Separator))
 }
 
 func (in *Finder) find(r *release.Repository) (found []installation) {
@@ -91,9 +114,7 @@ func (in *Finder) find(r *release.Repository) (found []installation) {
 		data := r.Index.Texts()[file]
 		text, _ := model.DecodeText(data)
 		add := func(c helm.Controller, version string) {
-			choice, _ := c.At(version)
-			choice.Why += " (" + r.Tree.FromRoot(file) + ")"
-			found = append(found, installation{file: file, choice: choice})
+			found = append(found, installation{file: file, folders: foldersOf(r.Tree, file), release: version, controller: c})
 		}
 		for _, p := range in.Pins {
 			for _, version := range p.versions(text) {
@@ -101,7 +122,7 @@ func (in *Finder) find(r *release.Repository) (found []installation) {
 			}
 		}
 		if in.Gate.Word != "" && in.Gate.In(text) {
-			found = append(found, installation{file: file, gate: true})
+			found = append(found, installation{file: file, folders: foldersOf(r.Tree, file), gate: true})
 		}
 		if manifest.ContainsAny(text, in.Words) && namesInstaller.MatchString(text) {
 			objects, _ := r.Parser.Objects(file, data) // the check of that file reports its faults

@@ -19,6 +19,8 @@ type Origin struct {
 	GeneratedKeys map[string]GeneratedKey // by the key of a ConfigMap's or Secret's data
 	// CopiedFrom returns the places whose maps a template copied to a field.
 	CopiedFrom func(n Node) []PartValue
+	// TakenFrom returns the place from which a template took one value of those at a field.
+	TakenFrom func(n Node, key model.Path, value any) (Node, bool)
 	// SetByTemplate knows the fields that a last patch sets whose text is a template as a whole.
 	SetByTemplate func(model.Path) (Node, bool)
 	// Warnings, if set, says what is likely wrong with the variables that a text uses.

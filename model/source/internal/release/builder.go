@@ -20,6 +20,8 @@ type Builder struct {
 	Dry bool
 	// NeedsProgram says that a stand-in is for what the tool's own program would give.
 	NeedsProgram bool
+	// StrictVariables says that a variable which nothing defines is refused.
+	StrictVariables bool
 	// Err is the first layer's that cannot be read.
 	Err error
 

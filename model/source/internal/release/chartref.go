@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/Masterminds/semver/v3"
 )
 
 // A ChartRef says where a release's chart is. Charts are comparable.
@@ -15,6 +17,48 @@ type ChartRef struct {
 	Name, Repo, Version string
 	Archive             string // the contents of a .tgz
 	Unknown             string // why none of the above is known
+
+	// Git is the source of a chart in a git repository. Path is in the working tree, whatever this pins.
+	Git GitRef
+	// OCI has the rules by which the tool picks the chart of an oci:// Name.
+	OCI OCIRef
+	// PlainHTTP says that the registry is reached without TLS.
+	PlainHTTP bool
+}
+
+// AnyVersion is the range that Helm's --devel stands for.
+const AnyVersion = ">0.0.0-0"
+
+// A GitRef is a git repository, and what a source asks of it. With neither field, that is its default branch.
+type GitRef struct {
+	URL string // it may hold credentials
+	// Revision is a branch, a tag, a commit or a full name such as refs/heads/main.
+	Revision string
+	// Semver is a range, and stands for the highest tag in it.
+	Semver string
+}
+
+// An OCIRef picks an artifact otherwise than Helm does. The zero value leaves it to Helm.
+type OCIRef struct {
+	// Digest, or else Tag, names it exactly. A tag need not be a version, nor the chart's.
+	Digest, Tag string
+	// AnyTag says that a range takes in each tag that reads as a version, such as v1.2.0.
+	AnyTag bool
+	// SemverFilter is a regular expression for the tags that a range takes in.
+	SemverFilter string
+}
+
+// OCIChart names the artifact at an oci:// URL by its digest, or else its tag.
+func OCIChart(url, digest, tag string) ChartRef {
+	if digest != "" {
+		return ChartRef{Name: url + "@" + digest, OCI: OCIRef{Digest: digest}}
+	}
+	// A tag cannot hold the + of a version.
+	version := strings.ReplaceAll(tag, "_", "+")
+	if _, err := semver.NewVersion(version); err == nil {
+		return ChartRef{Name: url, Version: version, OCI: OCIRef{Tag: tag}}
+	}
+	return ChartRef{Name: url + ":" + tag, OCI: OCIRef{Tag: tag}}
 }
 
 // Label is the chart's name as far as the reference shows it.

@@ -33,6 +33,11 @@ func (b *Builder) addGenerated(n manifest.Node, asText bool) {
 	b.Err = cmp.Or(b.Err, err)
 	if err == nil && !b.Dry {
 		b.Reconcile(before, doc.Values(), n, n.Written(), func(key model.Path) (manifest.Node, bool) {
+			if n.Origin.TakenFrom != nil {
+				if at, ok := n.Origin.TakenFrom(n, key, manifest.ValueAt(doc.Values(), key)); ok {
+					return at, true
+				}
+			}
 			return n.Below(key).Written(), n.Values() != nil && n.Origin.CopiedFrom == nil
 		})
 	}
@@ -56,7 +61,11 @@ func (b *Builder) Reconcile(first int, want model.Values, field, around manifest
 		}
 		if text, isText := at.Value().(string); isText && field.Origin.Warnings != nil {
 			for _, message := range field.Origin.Warnings(text) {
-				b.Report(at, Fault{Grade: Suspect, Key: edit.Path, Message: message})
+				f := Fault{Grade: Suspect, Key: edit.Path, Message: message}
+				if b.StrictVariables {
+					f.Grade = Refused
+				}
+				b.Report(at, f)
 			}
 		}
 		b.AddComputed(edit, at, field.Origin.SuppliersOf(at, edit.Value))

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -76,8 +77,8 @@ func (d *Discovery) addUnclaimed() {
 			continue
 		}
 		objects, err := d.View.Repo.Parser.Objects(file, data)
-		if err != nil && IsStrayTemplate(d.View.Tree.FromRoot(file), data) {
-			skip := Skip{File: file, Line: 1, Reason: "it is a template, and no Chart.yaml stands beside its templates folder"}
+		if reason := WhyTemplate(d.View.Tree.FromRoot(file), data, err); reason != "" {
+			skip := Skip{File: file, Line: 1, Reason: reason}
 			d.Found.Skips = append(d.Found.Skips, skip.Reading(func(set *FileSet) { set.AddNamedInText("", string(data)) }))
 			continue
 		}
@@ -107,7 +108,18 @@ func (d *Discovery) noteMisspelt(objects []manifest.Node) {
 	}
 }
 
-// IsStrayTemplate reports whether a file that does not parse looks like a template of a chart.
-func IsStrayTemplate(file string, data []byte) bool {
-	return bytes.Contains(data, []byte("{{")) && slices.Contains(strings.Split(filepath.ToSlash(file), "/"), "templates")
+// templatedName matches an object's name or namespace that begins with a template's action, which is no YAML.
+var templatedName = regexp.MustCompile(`(?m)^metadata:\s*\n(?:[ \t].*\n)*?  (?:name|namespace): *\{\{`)
+
+// WhyTemplate says why a file is taken for a template rather than a faulty manifest,
+// given the error of parsing it. It returns "" for any other.
+func WhyTemplate(file string, data []byte, err error) string {
+	switch {
+	case err == nil || !bytes.Contains(data, []byte("{{")):
+	case slices.Contains(strings.Split(filepath.ToSlash(file), "/"), "templates"):
+		return "it is a template, and no Chart.yaml stands beside its templates folder"
+	case templatedName.Match(data):
+		return "it is a template, and what fills it in is not known"
+	}
+	return ""
 }

@@ -40,10 +40,19 @@ type Kind struct {
 	Read func(View, manifest.Node) *Result
 	// Inputs, if set, adds the files that an object names, without evaluating it.
 	Inputs func(*FileSet, manifest.Node)
+	// Overlays, if set, returns the kustomizations that an object has built.
+	Overlays func(View, manifest.Node) []Overlay
 	// AlwaysBuilt says that its tool builds every folder, with or without a kustomization.
 	AlwaysBuilt bool
 
 	tool Tool
+}
+
+// An Overlay is a folder that a tool builds with kustomize.
+type Overlay struct {
+	Dir string
+	// Edits, if set, holds the patches, components and so on that the tool first adds to the kustomization.
+	Edits manifest.Node
 }
 
 // A Role is how a kind of object leads to releases.

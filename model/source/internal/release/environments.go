@@ -3,6 +3,7 @@ package release
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -32,10 +33,14 @@ func nameEnvironments(releases []*Release) {
 	unnamed := slices.DeleteFunc(slices.Clone(releases), func(r *Release) bool { return r.Environment != "" })
 	for _, group := range GroupBy(unnamed, (*Release).app) {
 		for _, trait := range []func(*Release) string{
-			func(r *Release) string { return filepath.Dir(cmp.Or(append(slices.Clone(r.Decl.Via), r.File)...)) },
+			func(r *Release) string {
+				return path.Dir(r.Decl.View.Tree.FromRoot(cmp.Or(append(slices.Clone(r.Decl.Via), r.File)...)))
+			},
 			func(r *Release) string { return r.ID },
 			func(r *Release) string { return r.Namespace },
-			func(r *Release) string { return strings.TrimSuffix(r.File, filepath.Ext(r.File)) },
+			func(r *Release) string {
+				return strings.TrimSuffix(r.Decl.View.Tree.FromRoot(r.File), filepath.Ext(r.File))
+			},
 		} {
 			if len(group) > 1 && len(GroupBy(group, trait)) == len(group) {
 				nameBy(group, trait)

@@ -19,6 +19,7 @@ type FileSet struct {
 	files    map[string]bool // by their paths without links
 	patterns []*regexp.Regexp
 	charts   []*localChart
+	tests    []func(file string) bool
 	visited  map[string]bool
 }
 
@@ -40,6 +41,9 @@ func (s *FileSet) Add(file string) {
 		s.files[s.View.Tree.RealPath(file)] = true
 	}
 }
+
+// AddIf adds the files that pass a test, whether or not they exist.
+func (s *FileSet) AddIf(test func(file string) bool) { s.tests = append(s.tests, test) }
 
 var (
 	// placeholder matches a template's action, a variable, or a wildcard of a glob.
@@ -117,5 +121,6 @@ func (s *FileSet) AddChart(dir string) {
 // has reports whether the set holds a file, whose path without links is resolved.
 func (s *FileSet) has(file, resolved string) bool {
 	return s.files[resolved] || slices.ContainsFunc(s.charts, func(c *localChart) bool { return c.has(resolved) }) ||
+		slices.ContainsFunc(s.tests, func(test func(string) bool) bool { return test(file) }) ||
 		slices.ContainsFunc(s.patterns, func(p *regexp.Regexp) bool { return p.MatchString(resolved) }) && s.mayBeValues(file)
 }

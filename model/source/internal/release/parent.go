@@ -20,7 +20,7 @@ func (r *Release) RenderObjects(read tree.ReadFunc) (objects []manifest.Node, er
 	for _, m := range manifests {
 		file := r.Decl.View.Tree.Name(filepath.Join(r.Chart.Path, m.Template))
 		if doc, err := model.ParseDocument(file, []byte(m.Text)); err == nil { // else the check of the parent reports it
-			made := &manifest.Origin{Opaque: true, Parts: []manifest.Part{manifest.PartAt(manifest.Node{Doc: manifest.EmptyDocument(file), Home: file}, "")}, CopiedFrom: values.copiedFrom, Secrets: manifest.SecretsIn(values.Layers)}
+			made := &manifest.Origin{Opaque: true, Parts: []manifest.Part{manifest.PartAt(manifest.Node{Doc: manifest.EmptyDocument(file), Home: file}, "")}, CopiedFrom: values.copiedFrom, TakenFrom: values.takenFrom, Secrets: manifest.SecretsIn(values.Layers)}
 			objects = append(objects, manifest.Node{Doc: doc, Origin: made})
 		}
 	}
@@ -81,25 +81,60 @@ func (v *Values) copiedFrom(n manifest.Node) (partValues []manifest.PartValue) {
 	if err != nil || len(doc.Values()) == 0 {
 		return nil
 	}
+	key, found := v.keyOf(n, doc.Values(), func(model.Path) bool { return true })
+	if !found {
+		return nil
+	}
+	setter, _ := v.Layers.Setter(key.UpToList())
+	for i, l := range v.Layers {
+		// A list replaces those beneath it.
+		if l.Document != nil && !l.IsStandIn() && (!key.InList() || i == setter) {
+			at := manifest.Node{Doc: l.Document, Path: key, Home: v.places[i].Key()}
+			partValues = append(partValues, manifest.PartValue{Node: at, Label: key.String(), ReadOnly: l.ReadOnly, Sensitivity: l.Sensitivity})
+		}
+	}
+	return partValues
+}
+
+// takenFrom finds the one key of a parent's values that has the name and the value of a child's.
+func (v *Values) takenFrom(n manifest.Node, own model.Path, value any) (manifest.Node, bool) {
+	key, found := v.keyOf(n, value, func(key model.Path) bool { return key.Last() == own.Last() })
+	if !found || value == nil {
+		return manifest.Node{}, false
+	}
+	i, set := v.Layers.Setter(key)
+	if !set || v.Layers[i].Document == nil {
+		return manifest.Node{}, false
+	}
+	return manifest.Node{Doc: v.Layers[i].Document, Path: key, Home: v.places[i].Key()}, true
+}
+
+// keyOf returns the only key that has a value, or else the only one that goes with the name of a child.
+func (v *Values) keyOf(child manifest.Node, value any, fits func(model.Path) bool) (model.Path, bool) {
 	all, _ := v.Layers.Merge() // they have rendered
+	name := child.To(nil).Name()
 	var keys, named []model.Path
-	for key, value := range model.Walk(all) {
-		if key.InList() || !model.Equal(value, doc.Values()) {
+	for key, has := range model.Walk(all) {
+		if !fits(key) || !model.Equal(has, value) {
 			continue
 		}
 		keys = append(keys, key)
-		if slices.ContainsFunc(key, func(s model.Step) bool { return strings.Contains(n.To(nil).Name(), s.Key()) }) {
-			named = append(named, key)
+		for n, step := range key {
+			word := step.Key()
+			if step.IsIndex() {
+				word, _ = manifest.ValueAt(all, slices.Clip(key[:n+1]).Child("name")).(string)
+			}
+			if word != "" && strings.Contains(name, word) {
+				named = append(named, key)
+				break
+			}
 		}
 	}
 	if len(keys) > 1 {
 		keys = named
 	}
-	for i, l := range v.Layers {
-		if len(keys) == 1 && l.Document != nil && !l.IsStandIn() {
-			at := manifest.Node{Doc: l.Document, Path: keys[0], Home: v.places[i].Key()}
-			partValues = append(partValues, manifest.PartValue{Node: at, Label: keys[0].String(), ReadOnly: l.ReadOnly, Sensitivity: l.Sensitivity})
-		}
+	if len(keys) != 1 {
+		return nil, false
 	}
-	return partValues
+	return keys[0], true
 }

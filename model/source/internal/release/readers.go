@@ -4,6 +4,7 @@ import (
 	"errors"
 	"maps"
 	"path/filepath"
+	"reflect"
 	"slices"
 
 	"helm-tweak/model"
@@ -98,6 +99,9 @@ func (r *Release) addOwnInputs(set *FileSet) {
 	if !r.Decl.WholeScope {
 		files = append(files, r.evaluatedFrom()...)
 	}
+	for _, at := range r.Decl.Unmodelled {
+		files = append(append(files, at.File()), r.filesNamedBy(at)...)
+	}
 	for _, file := range files {
 		if set.Add(file); tree.IsGlob(file) {
 			set.AddValues(set.View.Tree.Root, set.View.Tree.FromRoot(file))
@@ -143,5 +147,6 @@ func MayDiffer(a, b *Release, changed map[string]bool) bool {
 		return reads || slices.ContainsFunc(r.Files(), isChanged) || slices.ContainsFunc(r.outline().lookups.asked, isChanged)
 	}
 	return reads(a) || reads(b) || !slices.Equal(a.Files(), b.Files()) ||
+		a.Chart != b.Chart || !reflect.DeepEqual(a.PostRender, b.PostRender) || len(UnmodelledChanges(a, b)) > 0 ||
 		!model.Equal(a.Decl.Object.Value(), b.Decl.Object.Value()) || !model.Equal(a.outline().lookups.found, b.outline().lookups.found)
 }

@@ -34,10 +34,12 @@ type Release struct {
 	KubeVersion                     string
 	APIVersions                     []string
 	SkipTests, SkipSchemaValidation bool
-	IncludeCRDs                     bool
+	IncludeCRDs, NoHooks            bool
 	// Build replaces what follows the "+" in the chart's version, unless it is empty.
 	Build      string
-	PostRender *PostRender // nil unless Flux installs it
+	PostRender *PostRender // nil if the tool leaves Helm's output as it is
+	// ValuesGit are the git sources, other than the chart's, that values files are read from.
+	ValuesGit []GitRef
 
 	// Decl is for the packages of the tools.
 	Decl Declaration `json:"-"`
@@ -63,6 +65,8 @@ type Declaration struct {
 	Via []string
 	// Inputs, if set, adds the files that it depends on and no evaluation reads.
 	Inputs func(*FileSet)
+	// Unmodelled are the fields that may change it, and are not applied.
+	Unmodelled []manifest.Node
 	// Parent is the release whose chart renders the object, if one does.
 	Parent *Release
 	// AppName, if set, takes the place of its name in finding its other environments.
@@ -71,12 +75,20 @@ type Declaration struct {
 	NamespaceLabels manifest.Node
 }
 
-// PostRender is what Flux does to the manifests after Helm.
+// PostRender is what a tool does to the manifests after Helm.
 type PostRender struct {
 	// Kustomizations hold the patches and images of each post-renderer.
 	Kustomizations      []model.Values
 	Labels, Annotations map[string]string
 	SkipHooks           bool
+}
+
+// AddPostRenderer adds the patches and images of one kustomization, unless there are none.
+func (r *Release) AddPostRenderer(kustomization model.Values) {
+	if len(kustomization) > 0 {
+		r.PostRender = cmp.Or(r.PostRender, &PostRender{Labels: map[string]string{}})
+		r.PostRender.Kustomizations = append(r.PostRender.Kustomizations, kustomization)
+	}
 }
 
 // Manifests lists the files that spell a part of the release's object.

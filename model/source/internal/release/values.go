@@ -63,6 +63,7 @@ func (b *Builder) NoteVariables(object manifest.Node) bool {
 // of them, or a file that cannot be read.
 func (r *Release) Values(chart ChartFiles) (*Values, error) {
 	b := r.build(chart, false)
+	b.reportUnmodelled(r)
 	b.targetOwn()
 	b.markDefaults()
 	b.Values.Layers = b.Values.Layers.Distinct()

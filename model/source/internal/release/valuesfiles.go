@@ -59,12 +59,12 @@ func (b *Builder) Matches(l Location) (found []Location) {
 	if !tree.IsGlob(l.Name) {
 		return []Location{l}
 	}
-	names := slices.Sorted(maps.Keys(b.Chart.Files))
+	names := tree.Matching(l.Name, slices.Sorted(maps.Keys(b.Chart.Files)))
 	if !l.Archived {
-		names = b.View.Tree.Listing().Files
+		names = b.View.Tree.Glob(l.Name)
 		b.DependOn(l.Name)
 	}
-	for _, name := range tree.Matching(l.Name, names) {
+	for _, name := range names {
 		found = append(found, Location{Name: name, Archived: l.Archived})
 	}
 	return found

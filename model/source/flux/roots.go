@@ -193,12 +193,11 @@ func (e *evaluation) beginAtInstance(s start) {
 
 // specAddedBy returns the fields of a spec that a merge patch has, or that a JSON patch gives whole.
 func specAddedBy(patch string) model.Values {
-	list, err := model.ParseList("", []byte(patch))
-	if err != nil {
-		merge, _ := parsedOrText(patch).(model.Values)
+	if merge, ok := parsedOrText(patch).(model.Values); ok {
 		spec, _ := merge["spec"].(model.Values)
 		return spec
 	}
+	list, _ := model.ParseList("", []byte(patch)) // one that is no list has no operations
 	spec := model.Values{}
 	for _, op := range (manifest.Node{Doc: list}).At(model.ListKey).Items() {
 		if field, ok := strings.CutPrefix(op.At("path").Text(), "/spec/"); ok && !strings.Contains(field, "/") && op.At("value").IsSet() {

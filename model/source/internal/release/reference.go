@@ -98,6 +98,9 @@ func (b *Builder) AddReference(r Reference) {
 	case d.Unknown != "":
 		b.AddStandIn(r.At, r.String(), d.Unknown, r.Grade())
 		return
+	case d.file != "" && !b.Dry && b.parsesOnlyFilled(d):
+		b.Add(manifest.Node{}, manifest.EmptyDocument(r.String()), nil, "")
+		b.Values.Layers[before].Name, b.Values.Layers[before].ReadOnly = d.file, true
 	case d.file != "":
 		b.AddFile(d.file, r.String())
 	case d.At.Origin != nil && !d.encoded:
@@ -123,6 +126,16 @@ func (b *Builder) AddReference(r Reference) {
 	if err == nil {
 		b.Reconcile(before, doc.Values(), d.Built, d.At.Written(), nil)
 	}
+}
+
+// parsesOnlyFilled reports whether a generator's file is YAML only once its variables are filled in, as is [${A}].
+func (b *Builder) parsesOnlyFilled(d Data) bool {
+	data, _ := b.View.Read(d.file) // AddFile reports that
+	if _, err := b.View.Repo.Parser.Parse(d.file, data).Values(); err == nil {
+		return false
+	}
+	_, err := model.ParseDocument(d.file, []byte(d.Text))
+	return err == nil
 }
 
 // Store returns the edit that gives the data new text, if it is in a manifest.

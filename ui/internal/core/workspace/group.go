@@ -155,7 +155,9 @@ func (s *Snapshot) RenamedAs(other *Snapshot) *Snapshot {
 		renamed := *own
 		renamed.Labels = maps.Clone(own.Labels)
 		for _, label := range source.OriginLabels {
-			renamed.Labels[label] = theirs.Labels[label]
+			if value, has := theirs.Labels[label]; has {
+				renamed.Labels[label] = value
+			}
 		}
 		like.Options.Kustomize = &renamed
 	}

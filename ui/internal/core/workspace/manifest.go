@@ -82,7 +82,7 @@ func (m Manifest) Release(f *files.State, chart *LoadedChart) (Release, error) {
 
 // OptionsOf completes the command line's options with a release's. namespace is for one that names none.
 func OptionsOf(r *source.Release, o render.Options, namespace string) render.Options {
-	o.IncludeCRDs = o.IncludeCRDs || r.IncludeCRDs
+	o.IncludeCRDs, o.NoHooks = o.IncludeCRDs || r.IncludeCRDs, o.NoHooks || r.NoHooks
 	o.ReleaseName, o.Namespace = r.Name, cmp.Or(o.Namespace, r.Namespace, namespace)
 	o.KubeVersion, o.APIVersions = cmp.Or(o.KubeVersion, r.KubeVersion), slices.Concat(o.APIVersions, r.APIVersions)
 	o.SkipTests, o.SkipSchemaValidation = o.SkipTests || r.SkipTests, o.SkipSchemaValidation || r.SkipSchemaValidation

@@ -81,3 +81,14 @@ func (ls Layers) Distinct() Layers {
 	}
 	return next
 }
+
+// File returns the file that the layer is written in, or "".
+func (l Layer) File() string {
+	switch {
+	case l.Entry != nil:
+		return l.Entry.Document.Name()
+	case l.Document != nil:
+		return l.Document.Name()
+	}
+	return ""
+}

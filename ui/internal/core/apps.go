@@ -9,6 +9,7 @@ import (
 	"helm-tweak/ui/internal/core/engine"
 	"helm-tweak/ui/internal/core/files"
 	"helm-tweak/ui/internal/core/workspace"
+	"helm-tweak/ui/internal/display"
 )
 
 // apps returns the releases that the target names, each with its other
@@ -82,10 +83,19 @@ func (q *request) openApp(ctx context.Context) (workspace.Group, error) {
 }
 
 func (q *request) noteGroup(g workspace.Group) {
+	var notes, chartless []string
 	for _, s := range g {
-		q.noteLimits(s)
+		notes = append(notes, limitsOf(s)...)
 		if !s.HasChart() {
-			q.notice(fmt.Sprintf("the chart of %s cannot be had here, so its defaults are left out", s.Declared.FullID))
+			chartless = append(chartless, s.Declared.FullID)
+		}
+	}
+	if len(chartless) > 0 {
+		notes = append(notes, fmt.Sprintf("the chart of %s cannot be had here, so its defaults are left out", display.Some(chartless)))
+	}
+	for i, note := range notes {
+		if !slices.Contains(notes[:i], note) {
+			q.notice(note)
 		}
 	}
 }

@@ -78,6 +78,7 @@ func (g *gate) judgeUnchanged(ctx context.Context, before, after *workspace.Snap
 	case errBefore != nil || errAfter != nil:
 		unknown(secret.Error(cmp.Or(errBefore, errAfter)))
 	case !before.HasChart() && before.Declared != nil && slices.ContainsFunc(through, before.Declared.InChart):
+		through = slices.DeleteFunc(slices.Clone(through), func(name string) bool { return !before.Declared.InChart(name) })
 		unknown("its chart takes that in, and cannot be loaded here")
 	case workspace.SameValues(before, after) && sameButDefaults(before.Chart, after.Chart):
 	case !before.HasChart():
@@ -89,9 +90,9 @@ func (g *gate) judgeUnchanged(ctx context.Context, before, after *workspace.Snap
 			unknown(secret.Error(err))
 		case !same:
 			g.object(Objection{Kind: ChangesOther, Subject: id, Files: through})
-		case before.CanAssume(): // what that layer holds may switch the difference on
+		case before.CanAssume() && !workspace.SameValues(before, after): // what that layer holds may switch the difference on
 			unknown("some of its values cannot be read here")
-		default:
+		case !workspace.SameValues(before, after):
 			g.review.Reaches = append(g.review.Reaches, id)
 		}
 	}

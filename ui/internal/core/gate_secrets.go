@@ -29,17 +29,6 @@ func (l leaf) isMovedFrom(other leaf) bool {
 		!slices.ContainsFunc(l.release.Layers, func(layer model.Layer) bool { return layer.ID() == other.layer.ID() && layer.Sets(other.key) })
 }
 
-// fileOf returns the file that a layer is written in, or "".
-func fileOf(l model.Layer) string {
-	switch {
-	case l.Entry != nil:
-		return l.Entry.Document.Name()
-	case l.Document != nil:
-		return l.Document.Name()
-	}
-	return ""
-}
-
 // protection tells how well the places of values are guarded.
 type protection struct {
 	ignored map[string]bool // by file
@@ -47,7 +36,7 @@ type protection struct {
 }
 
 func (p *protection) isIgnored(l model.Layer) bool {
-	name := fileOf(l)
+	name := l.File()
 	if _, known := p.ignored[name]; !known && name != files.Unnamed && p.err == nil {
 		p.ignored[name], p.err = git.Ignored(name)
 	}
@@ -61,7 +50,7 @@ func (p *protection) lost(from, to model.Layer) string {
 		return "is kept secret"
 	case from.IsStandIn():
 		return "cannot be read here"
-	case fileOf(from) != fileOf(to) && fileOf(to) != files.Unnamed && p.isIgnored(from) && !p.isIgnored(to):
+	case from.File() != to.File() && to.File() != files.Unnamed && p.isIgnored(from) && !p.isIgnored(to):
 		return "git ignores"
 	}
 	return ""
@@ -87,8 +76,8 @@ func (g *gate) judgeSecrets(ctx context.Context) error {
 		if why == "" {
 			continue
 		}
-		o := Objection{Kind: Exposes, Subject: idOf(to.release), Files: []string{fileOf(to.layer)}, Key: to.key}
-		o.Reason = fmt.Sprintf("%s comes from %s, which %s, and would stand in clear in %s", from.key, from.layer, why, fileOf(to.layer))
+		o := Objection{Kind: Exposes, Subject: idOf(to.release), Files: []string{to.layer.File()}, Key: to.key}
+		o.Reason = fmt.Sprintf("%s comes from %s, which %s, and would stand in clear in %s", from.key, from.layer, why, to.layer.File())
 		if isSecret, err := g.isSecret(ctx, from, to); err != nil {
 			return err
 		} else if isSecret {

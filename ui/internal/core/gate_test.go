@@ -288,3 +288,22 @@ func TestAnOverrideThatHasAnEffectIsNotDroppedUnasked(t *testing.T) {
 		}
 	}
 }
+
+func TestAChartWithoutItsDependenciesKeepsItsValuesFiles(t *testing.T) {
+	files := tree{"charts/web-1/Chart.yaml": "apiVersion: v2\nname: web\nversion: 1.0.0\ndependencies:\n  - {name: db, version: 1.0.0, repository: 'https://charts.example.com'}\n"}
+	for _, e := range []string{"dev", "prod"} {
+		files[e+".yaml"], files["charts/web-1/values-"+e+".yaml"] = application("web", e, "charts/web-1", "values.yaml", "values-"+e+".yaml"), "replicas: 1\ntag: b\n"
+	}
+	s := newScene(t, files)
+	_, err := s.Tidy(t.Context(), offline.WithInput("."), WriteOptions{})
+	if now := s.changed(err, "charts/web-1/values-dev.yaml", "charts/web-1/values-prod.yaml"); now["charts/web-1/values-dev.yaml"] != "tag: b\n" {
+		t.Errorf("dev has %q", now["charts/web-1/values-dev.yaml"])
+	}
+}
+
+func TestATemplateThatCannotBeEvaluatedReadsOnlyTheChartThatItNames(t *testing.T) {
+	stray := "{{ if .Values.on }}\n" + application("old", "prod", "charts/web-2", "'values-{{ .Values.env }}.yaml'") + "{{ end }}\n"
+	s := newScene(t, tree{"old/templates/app.yaml": stray, "app.yaml": application("web", "prod", "charts/web-1", "values-prod.yaml"), "charts/web-1/values-prod.yaml": "tag: b\n"})
+	_, err := s.set(picking("web-prod").WithFile("."), "tag", "c", WriteOptions{})
+	s.changed(err, "charts/web-1/values-prod.yaml")
+}

@@ -152,13 +152,13 @@ func (o Objection) is(other Objection) bool {
 type Refusal []Objection
 
 func (r Refusal) Error() string {
-	const most = 4
-	var reasons, changed, through []string
+	const most = 3
+	var reasons, changed, through, told []string
 	for _, o := range r {
 		if o.Kind == ChangesOther && o.Reason == "" {
 			changed, through = append(changed, o.Subject), append(through, o.Files...)
-		} else if !slices.Contains(reasons, o.Reason) {
-			reasons = append(reasons, o.Reason)
+		} else if about := fmt.Sprint(o.Kind, o.Subject, o.Key); !slices.Contains(told, about) && !slices.Contains(reasons, o.Reason) {
+			reasons, told = append(reasons, o.Reason), append(told, about)
 		}
 	}
 	if slices.Sort(through); len(changed) > 0 {

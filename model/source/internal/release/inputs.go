@@ -88,7 +88,9 @@ func (s *FileSet) AddNamedInText(dir, text string) (found []string) {
 		return anyText
 	})
 	text = comment.ReplaceAllString(text, "") + inActions.String()
+	var charts []string
 	for _, m := range chartWord.FindAllStringSubmatch(text, -1) {
+		charts = append(charts, m[1])
 		s.AddChart(JoinUnknown(cmp.Or(dir, s.View.Tree.Root), m[1]))
 	}
 	names := fileWord.FindAllString(text, -1)
@@ -105,8 +107,20 @@ func (s *FileSet) AddNamedInText(dir, text string) (found []string) {
 			found = append(found, s.AddValues(dir, name)...)
 			continue
 		}
-		name = leadingSteps.ReplaceAllString(name, "")
-		found = slices.Concat(found, s.AddValues(s.View.Tree.Root, name), s.AddValues(s.View.Tree.Root, anyText+"/"+name))
+		// Where the text says which folder it deploys, a plain name starts there.
+		starts := []string{""}
+		if len(charts) > 0 && !leadingSteps.MatchString(name) && !slices.ContainsFunc(charts, s.isNoFolder) {
+			starts = charts
+		}
+		for _, start := range starts {
+			name := filepath.Join(start, leadingSteps.ReplaceAllString(name, ""))
+			found = slices.Concat(found, s.AddValues(s.View.Tree.Root, name), s.AddValues(s.View.Tree.Root, anyText+"/"+name))
+		}
 	}
 	return found
+}
+
+// isNoFolder reports whether a path from the top of the repository is not known to be a folder.
+func (s *FileSet) isNoFolder(path string) bool {
+	return !s.View.Tree.IsFolder(filepath.Join(s.View.Tree.Root, path))
 }

@@ -1,11 +1,11 @@
 package release
 
 import (
-	"bytes"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,9 +16,12 @@ import (
 // A localChart knows which files go into a chart of the repository.
 type localChart struct {
 	mounts []mount
-	// readsFiles says that a template could read the chart's other files.
-	readsFiles bool
+	// reads holds how the names of the chart's other files begin, if a template could read them.
+	reads []string
 }
+
+// filesUse matches a use of .Files and, if a text names the file or pattern, how that begins.
+var filesUse = regexp.MustCompile(`\.Files\b(?:\.\w+ +(?:\(printf +)?"([^"*?\[{%\\]*))?|"Files"`)
 
 // A mount is a file or folder, by its path without links, and where Helm sees it in the chart.
 type mount struct{ resolved, inChart string }
@@ -75,9 +78,11 @@ func (c *localChart) mount(v View, name, at string, through []string) {
 					c.mount(v, v.Tree.Beside(file, dir), path.Join(path.Dir(inChart), "charts", "dependency"), through)
 				}
 			}
-		case !c.readsFiles && entry.Type().IsRegular() && (own == "values.yaml" || strings.HasPrefix(own, "templates/")):
+		case entry.Type().IsRegular() && (own == "values.yaml" || strings.HasPrefix(own, "templates/")):
 			data, _ := v.Read(v.Tree.Name(file))
-			c.readsFiles = bytes.Contains(data, []byte(".Files")) || bytes.Contains(data, []byte(`"Files"`))
+			for _, use := range filesUse.FindAllSubmatch(data, -1) {
+				c.reads = append(c.reads, string(use[1]))
+			}
 		}
 		return nil
 	})
@@ -104,7 +109,8 @@ func (c *localChart) has(resolved string) bool {
 		if !inside || rest != "" && rest[0] != filepath.Separator {
 			return false
 		}
-		first, _, _ := strings.Cut(inOwnChart(path.Join(m.inChart, filepath.ToSlash(rest))), "/")
-		return c.readsFiles || slices.Contains(chartParts, first)
+		name := inOwnChart(path.Join(m.inChart, filepath.ToSlash(rest)))
+		first, _, _ := strings.Cut(name, "/")
+		return slices.Contains(chartParts, first) || slices.ContainsFunc(c.reads, func(start string) bool { return strings.HasPrefix(name, start) })
 	})
 }

@@ -184,11 +184,27 @@ func (g Group) write(doc *model.Document, edit model.Edit) (Group, error) {
 	if err != nil {
 		return nil, err
 	}
-	next, err := g.On(f)
+	next := slices.Clone(g)
+	for i := 0; i < len(next) && err == nil; i++ {
+		if next[i] = g[i].carriedTo(f); g[i].isMadeOf(doc.Name()) {
+			next[i], err = g[i].On(f)
+		}
+	}
 	for i := 0; i < len(next) && err == nil; i++ {
 		if less := pruned(g[i], next[i]); less != f {
 			return g.On(less)
 		}
 	}
 	return next, err
+}
+
+// carriedTo returns a snapshot on other files, none of whose changes it is made of.
+func (s *Snapshot) carriedTo(f *files.State) *Snapshot {
+	next := *s
+	next.Files = f
+	return &next
+}
+
+func (r *Release) isMadeOf(file string) bool {
+	return r.Declared.Declares(file) || r.defaults != nil && r.defaults.Name() == file || slices.ContainsFunc(r.Layers, func(l model.Layer) bool { return l.File() == file })
 }

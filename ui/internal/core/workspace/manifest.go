@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 
 	"helm-tweak/model"
@@ -43,7 +44,11 @@ func (m Manifest) Release(f *files.State, chart *LoadedChart) (Release, error) {
 	if err != nil {
 		return Release{}, err
 	}
-	values, err := r.Values(chart.files())
+	chartFiles := chart.files()
+	if chart.Path() == "" { // a chart that lacks its dependencies still has values files in its folder
+		chartFiles.Dir = r.Chart.Path
+	}
+	values, err := r.Values(chartFiles)
 	if err != nil {
 		return Release{}, err
 	}
@@ -65,14 +70,16 @@ func (m Manifest) Release(f *files.State, chart *LoadedChart) (Release, error) {
 		},
 	}
 	// A layer may be the chart's own values.yaml, whose edits change the defaults too.
-	own := slices.IndexFunc(layers, func(l model.Layer) bool { return l.Document != nil && chart.isDefaultsFile(l.Document.Name()) })
-	switch {
-	case values.NoDefaults:
+	release.defaults = values.Base
+	for _, l := range layers {
+		if l.Document != nil && isDefaultsFile(l.Document.Name(), chartFiles.Dir) {
+			release.defaults = l.Document
+		}
+	}
+	if values.NoDefaults {
 		release.Chart, err = chart.withDefaults(nil)
-	case values.Base != nil && chart.Path() != "":
-		release.Chart, err = chart.withDefaults(values.Base.Bytes())
-	case own >= 0:
-		release.Chart, err = chart.withDefaults(layers[own].Document.Bytes())
+	} else if release.defaults != nil {
+		release.Chart, err = chart.withDefaults(release.defaults.Bytes())
 	}
 	if err == nil && r.Build != "" {
 		release.Chart = chart.withBuild(release.Chart, r.Build)
@@ -100,4 +107,9 @@ func OwnFaults(r *source.Release, config check.Config) ([]check.Finding, error) 
 		return f.NeedsChart || f.Grade != source.Refused && f.Grade != source.Suspect
 	})
 	return config.ForRelease(nil, nil, r, values.Layers, faults), nil
+}
+
+// isDefaultsFile reports whether a file is the values.yaml of the chart in a folder.
+func isDefaultsFile(name, dir string) bool {
+	return dir != "" && filepath.Base(name) == "values.yaml" && sameFile(name, filepath.Join(dir, "values.yaml"))
 }

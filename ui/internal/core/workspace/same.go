@@ -10,6 +10,9 @@ import (
 // same, whatever the layers that cannot be read here hold. It compares types
 // too: templates print a large number from a file otherwise than the same one from --set.
 func SameValues(a, b *Snapshot) bool {
+	if a.Number == b.Number {
+		return true
+	}
 	if !reflect.DeepEqual(a.Effective(), b.Effective()) || !reflect.DeepEqual(a.Options, b.Options) || !SameOverUnread(a.Layers, b.Layers) {
 		return false
 	}

@@ -5,7 +5,6 @@ package workspace
 import (
 	"bytes"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -51,6 +50,8 @@ type Release struct {
 	// intercept is model.Manifest's Intercept, or nil if the layers are whole files.
 	intercept func(model.Edit) (*model.Document, bool, error)
 
+	// defaults is the chart's own values.yaml, if the release has it open.
+	defaults *model.Document
 	// Declared and values are nil unless a manifest or an environment declares the release.
 	Declared *source.Release
 	values   *source.Values
@@ -59,8 +60,7 @@ type Release struct {
 // A LoadedChart is a chart as it was loaded, with what sources work out from it.
 type LoadedChart struct {
 	*render.Chart
-	files        func() source.ChartFiles
-	defaultsFile func() string // the real path of its values.yaml
+	files func() source.ChartFiles
 
 	mu       sync.Mutex
 	defaults []byte        // that were asked for last
@@ -70,7 +70,7 @@ type LoadedChart struct {
 
 // newLoadedChart wraps a chart whose files are read from path.
 func newLoadedChart(c *render.Chart, path string) *LoadedChart {
-	return &LoadedChart{Chart: c, defaultsFile: sync.OnceValue(func() string { return files.RealPath(filepath.Join(path, "values.yaml")) }), files: sync.OnceValue(func() source.ChartFiles {
+	return &LoadedChart{Chart: c, files: sync.OnceValue(func() source.ChartFiles {
 		if info, err := os.Stat(path); err == nil && info.IsDir() || err != nil && path != "" { // another revision's may be gone
 			return source.ChartFiles{Defaults: c.Defaults(), Dir: path}
 		}
@@ -80,11 +80,6 @@ func newLoadedChart(c *render.Chart, path string) *LoadedChart {
 		}
 		return source.ChartFiles{Defaults: c.Defaults(), Files: archived}
 	})}
-}
-
-// isDefaultsFile reports whether a file is the chart's own values.yaml.
-func (c *LoadedChart) isDefaultsFile(name string) bool {
-	return c.Path() != "" && filepath.Base(name) == "values.yaml" && files.RealPath(name) == c.defaultsFile()
 }
 
 // withDefaults returns the chart with data for its values.yaml. It is the same

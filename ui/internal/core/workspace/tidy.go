@@ -72,7 +72,7 @@ func (g Group) drop(member int, layer model.LayerID, key model.Path) (Group, boo
 	s := g[member]
 	i := slices.IndexFunc(s.Layers, func(l model.Layer) bool { return l.ID() == layer && l.Writable() && l.Sets(key) })
 	// The chart's own values.yaml is the defaults, even where a release lists it.
-	if i < 0 || !g.holdsAll(s.Reach(i)) || s.recipe.chart.isDefaultsFile(s.Layers[i].Document.Name()) {
+	if i < 0 || !g.holdsAll(s.Reach(i)) || s.defaults != nil && s.defaults.Name() == s.Layers[i].Document.Name() {
 		return g, false
 	}
 	doc := s.Layers[i].Document

@@ -127,6 +127,8 @@ type Layer struct {
 	// Encrypted marks a document that SOPS has sealed. The block in which SOPS
 	// keeps its keys is then no part of the values, as it is none once decrypted.
 	Encrypted bool
+	// Ignored marks a file that git keeps out of its repository, as people do with secrets.
+	Ignored bool
 	// Token is the text that stands for any value of a stand-in.
 	Token string
 
@@ -166,7 +168,7 @@ func (l Layer) IsDefaults() bool { return l.Kind == ChartDefaults }
 func (l Layer) IsStandIn() bool { return l.Kind == StandIn }
 
 // IsSecret reports whether the layer's values come from a secret place.
-func (l Layer) IsSecret() bool { return l.Sensitivity == Secret || l.Encrypted }
+func (l Layer) IsSecret() bool { return l.Sensitivity == Secret || l.Encrypted || l.Ignored }
 
 // An Entry is a field of a manifest.
 type Entry struct {

@@ -18,7 +18,7 @@ func link(t *testing.T, name, target string) {
 }
 
 func TestInChartIsWhatCanAffectTheRender(t *testing.T) {
-	for name, template := range map[string]string{"plain": "a: b", "reads files": `{{ .Files.Get "x" }}`} {
+	for name, template := range map[string]string{"plain": "a: b", "reads files": `{{ .Files.Get $name }}`, "reads one file": `{{ .Files.Get "data/x" }}`} {
 		t.Run(name, func(t *testing.T) {
 			checkout(t, files{"release.yaml": argo, "chart/Chart.yaml": "name: web\ndependencies: [{name: lib, repository: 'file://../lib'}]\n",
 				"lib/Chart.yaml": "name: lib\n", "lib/templates/_a.tpl": template, "shared.yaml": "", "chart/charts/sub/Chart.yaml": "name: sub\n"})
@@ -26,8 +26,8 @@ func TestInChartIsWhatCanAffectTheRender(t *testing.T) {
 			r := releaseIn(t, "release.yaml")
 			for file, want := range map[string]bool{
 				"chart/Chart.yaml": true, "chart/values.yaml": true, "shared.yaml": true, "chart/templates/new.yaml": true, "chart/crds/a.yaml": true,
-				"chart/charts/a.tgz": true, "chart/charts/sub/values.yaml": true, "lib/values.yaml": true, "release.yaml": false, "chart2/values.yaml": false,
-				"chart/values-prod.yaml": name != "plain", "chart/charts/sub/README.md": name != "plain", "lib/ci/values.yaml": name != "plain",
+				"chart/charts/a.tgz": true, "chart/charts/sub/values.yaml": true, "lib/values.yaml": true, "chart/data/x": name != "plain", "release.yaml": false, "chart2/values.yaml": false,
+				"chart/values-prod.yaml": name == "reads files", "chart/charts/sub/README.md": name == "reads files", "lib/ci/values.yaml": name == "reads files",
 			} {
 				if got := r.InChart(file); got != want {
 					t.Errorf("%s: got %v", file, got)
@@ -58,7 +58,7 @@ func TestASkipKnowsWhatItNames(t *testing.T) {
 		"a templated helmfile": {files{"h/helmfile.yaml.gotmpl": "releases:\n{{ range .Values.apps }}\n- chart: ../chart\n  values:\n  - envs/{{ .env }}.yaml\n  - more.yaml.gotmpl\n{{ end }}\n",
 			"h/more.yaml.gotmpl": `{{ readFile (printf "data-%s.yaml" .x) }}`}, "h/envs/prod.yaml h/data-a.yaml chart/values.yaml", "h/other.yaml envs/prod.yaml common.yaml"},
 		"an unreadable file": {files{"r.yaml": argo + "      valueFiles: [/common.yaml\n"}, "r.yaml common.yaml alias.yaml", "other.yaml"},
-		"a parent that is not rendered": {files{"r.yaml": argo, "chart/templates/app.yaml": argo + "      valueFiles:\n      - values-{{ .Values.env }}.yaml\n"},
+		"a parent that is not rendered": {files{"r.yaml": argo, "chart/templates/app.yaml": strings.Replace(argo, "path: chart", "path: 'apps/{{ .name }}'", 1) + "      valueFiles:\n      - values-{{ .Values.env }}.yaml\n"},
 			"apps/a/values-prod.yaml chart/values.yaml", "common.yaml"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -38,6 +38,7 @@ type search struct {
 // environments of its chart, as far as it picks them.
 func (q *request) find(ctx context.Context, whole bool) (Found, error) {
 	defer heap.RelaxGC()()
+	go q.ignoredIn(q.path()) // while the releases are found
 	s := &search{request: q, whole: whole, open: func(path string) (*source.Repository, source.ReadFunc, error) {
 		if _, err := os.Stat(path); err != nil && q.Kind == ManifestInput {
 			if _, err = q.files.Read(path); err != nil {

@@ -24,23 +24,34 @@ type gate struct {
 	touched []string
 	// goals holds each goal's release before and after.
 	goals  [][2]*workspace.Snapshot
+	// secretFiles holds the real paths of the files that some release takes as a Secret.
+	secretFiles map[string]bool
 	review Review
 }
 
 // judge returns the objections to a plan. Without others, it looks only at the releases of the goals.
 func (q *request) judge(ctx context.Context, p Plan, others bool) (Review, error) {
-	g := &gate{request: q, plan: p, touched: p.After.Differing(p.Before)}
+	g := &gate{request: q, plan: p, touched: p.After.Differing(p.Before), secretFiles: map[string]bool{}}
 	if len(g.touched) == 0 {
 		return Review{}, nil
 	}
 	err := q.session.engines.use(func(e *engine.Engine) error {
 		g.engine = e
 		g.judgeGoals(ctx)
-		if err := g.judgeSecrets(ctx); err != nil || !others {
-			return err
+		if others {
+			if err := g.judgeOthers(ctx); err != nil {
+				return err
+			}
 		}
-		return g.judgeOthers(ctx)
+		return g.judgeSecrets(ctx)
 	})
+	g.review.Named = len(p.Named) > 0
+	// Whoever names a shared file has no one release in mind.
+	for _, sides := range g.goals {
+		if r := sides[0].Declared; r != nil && g.review.Named && len(g.review.Reaches) > 0 && !workspace.SameValues(sides[0], sides[1]) {
+			g.review.Reaches = append(g.review.Reaches, r.FullID)
+		}
+	}
 	slices.Sort(g.review.Reaches)
 	g.review.Reaches = slices.Compact(g.review.Reaches)
 	return g.review, cmp.Or(ctx.Err(), err)

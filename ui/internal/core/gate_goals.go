@@ -25,6 +25,9 @@ func (g *gate) judgeGoals(ctx context.Context) {
 			continue
 		}
 		g.goals = append(g.goals, [2]*workspace.Snapshot{before, after})
+		if goal.Unasked {
+			g.object(Objection{Kind: ChangesOther, Subject: idOf(before), Files: []string{}, Reason: idOf(before) + " shares what changes, and would have to be upgraded too"})
+		}
 		switch goal.Expect {
 		case NoChange:
 			g.judgeUnchanged(ctx, before, after, g.touched)

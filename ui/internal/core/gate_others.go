@@ -148,9 +148,16 @@ func (g *gate) judgeReaders(ctx context.Context, a *audience) error {
 	}
 	for i, r := range readers {
 		before, after := gives[0][i], gives[1][i]
+		for _, l := range before.layers {
+			if l.Sensitivity == model.Secret && l.Document != nil {
+				g.secretFiles[files.RealPath(l.File())] = true
+			}
+		}
 		inChart := slices.ContainsFunc(through[r], func(name string) bool { return r.InChart(a.repository.Name(name)) })
 		switch {
 		case before.same(after) && !inChart, errors.Is(before.err, source.ErrGone) && errors.Is(after.err, source.ErrGone):
+		case before.err == nil && after.err != nil && !errors.Is(after.err, source.ErrGone):
+			g.object(Objection{Kind: ChangesOther, Subject: r.FullID, Files: through[r], Reason: fmt.Sprintf("%s could no longer be read: %s", r.FullID, secret.Error(after.err))})
 		case family[r.FullID] && (r.Parent() == "" || inChart):
 		case family[r.FullID] || a.areNamed(through[r]):
 			g.review.Reaches = append(g.review.Reaches, r.FullID)
@@ -216,7 +223,13 @@ func byAnyName(f *files.State) *files.State {
 func (g *gate) judgeSkips(a *audience) {
 	for _, name := range g.touched {
 		known := a.repository.Name(name)
-		for _, skip := range slices.Concat(a.catalog.SkipsReading(known), g.unusedEnvironments(a, known)) {
+		skips := slices.Concat(a.catalog.SkipsReading(known), g.unusedEnvironments(a, known))
+		for _, r := range a.catalog.UnseenReaders(known) {
+			if !a.intended[r.FullID] {
+				skips = append(skips, source.Skip{File: r.File, Line: r.Line, Reason: r.FullID + " has a values template that cannot be evaluated here"})
+			}
+		}
+		for _, skip := range skips {
 			switch {
 			case skip.File == known && (g.declaresGoal(skip) || !reachesLine(g.plan, name, skip.Line)):
 			case a.areNamed([]string{name}):

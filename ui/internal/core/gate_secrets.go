@@ -29,28 +29,19 @@ func (l leaf) isMovedFrom(other leaf) bool {
 		!slices.ContainsFunc(l.release.Layers, func(layer model.Layer) bool { return layer.ID() == other.layer.ID() && layer.Sets(other.key) })
 }
 
-// protection tells how well the places of values are guarded.
-type protection struct {
-	ignored map[string]bool // by file
-	err     error
-}
-
-func (p *protection) isIgnored(l model.Layer) bool {
-	name := l.File()
-	if _, known := p.ignored[name]; !known && name != files.Unnamed && p.err == nil {
-		p.ignored[name], p.err = git.Ignored(name)
-	}
-	return p.ignored[name]
+// isKept reports whether a layer is a Secret or its like, to this release or to another that has its file.
+func (g *gate) isKept(l model.Layer) bool {
+	return l.Sensitivity == model.Secret || l.Encrypted || l.Document != nil && l.Document.Outer() == nil && g.secretFiles[files.RealPath(l.File())]
 }
 
 // lost says what guards a value in one layer and would not in another, or returns "".
-func (p *protection) lost(from, to model.Layer) string {
+func (g *gate) lost(from, to model.Layer) string {
 	switch {
-	case from.IsSecret() && !to.IsSecret():
+	case g.isKept(from) && !g.isKept(to):
 		return "is kept secret"
 	case from.IsStandIn():
 		return "cannot be read here"
-	case from.File() != to.File() && to.File() != files.Unnamed && p.isIgnored(from) && !p.isIgnored(to):
+	case from.Ignored && !to.Ignored && to.File() != files.Unnamed:
 		return "git ignores"
 	}
 	return ""
@@ -67,11 +58,11 @@ func (g *gate) judgeSecrets(ctx context.Context) error {
 		return nil
 	}
 	sources = append(sources, g.plan.Sources...)
-	guard, origins := &protection{ignored: map[string]bool{}}, originsOf(arrivals, sources)
+	origins := originsOf(arrivals, sources)
 	for _, to := range arrivals {
-		from, why := originOf(to, origins[to.value], guard)
+		from, why := g.originOf(to, origins[to.value])
 		if why == "" {
-			from, why = g.displaced(to, guard)
+			from, why = g.displaced(to)
 		}
 		if why == "" {
 			continue
@@ -85,7 +76,7 @@ func (g *gate) judgeSecrets(ctx context.Context) error {
 		}
 		g.object(o)
 	}
-	return guard.err
+	return nil
 }
 
 // arrivalsIn returns the scalars that a release's layers gain.
@@ -153,7 +144,7 @@ func originsOf(arrivals []leaf, sources []*workspace.Snapshot) map[any][]leaf {
 
 // originOf returns the protected place that a value is taken from, and what
 // protects it. A value that stands in the open already reveals nothing.
-func originOf(to leaf, places []leaf, guard *protection) (from leaf, why string) {
+func (g *gate) originOf(to leaf, places []leaf) (from leaf, why string) {
 	const telling = 8
 	if same := slices.DeleteFunc(slices.Clone(places), func(l leaf) bool { return !to.hasKeyOf(l) }); len(same) > 0 {
 		places = same
@@ -161,7 +152,7 @@ func originOf(to leaf, places []leaf, guard *protection) (from leaf, why string)
 		return from, "" // under another key, an equal number or short word is chance
 	}
 	for _, from = range places {
-		if why = guard.lost(from.layer, to.layer); why == "" {
+		if why = g.lost(from.layer, to.layer); why == "" {
 			return from, ""
 		}
 	}
@@ -169,19 +160,22 @@ func originOf(to leaf, places []leaf, guard *protection) (from leaf, why string)
 }
 
 // displaced returns the protected value that a new one takes the place of. The new one is as secret as that was.
-func (g *gate) displaced(to leaf, guard *protection) (from leaf, why string) {
+func (g *gate) displaced(to leaf) (from leaf, why string) {
 	before := g.goals[slices.IndexFunc(g.goals, func(sides [2]*workspace.Snapshot) bool { return sides[1] == to.release })][0]
 	was, wasSet := before.Layers.Setter(to.key)
 	now, isSet := to.release.Layers.Setter(to.key)
 	if !wasSet || !isSet || to.release.Layers[now].ID() != to.layer.ID() || before.Layers[was].IsStandIn() || to.release.IsUnfilled(to.value) {
 		return from, ""
 	}
-	return leaf{before, before.Layers[was], to.key, nil}, guard.lost(before.Layers[was], to.layer)
+	return leaf{before, before.Layers[was], to.key, nil}, g.lost(before.Layers[was], to.layer)
 }
 
 // isSecret reports whether an arrival is a secret by its origin, destination, name or content.
 func (g *gate) isSecret(ctx context.Context, from, to leaf) (bool, error) {
-	if _, isText := from.value.(string); isText && (from.layer.IsSecret() || from.layer.IsStandIn()) && (to.hasKeyOf(from) || to.isMovedFrom(from)) {
+	// A switch or a small number tells nothing, wherever it comes from.
+	_, isText := from.value.(string)
+	const longNumber = 4
+	if isLong := model.TypeOf(from.value) == model.TypeNumber && len(model.FormatInline(from.value)) >= longNumber; (isText || isLong) && (to.hasKeyOf(from) || to.isMovedFrom(from)) {
 		return true, nil
 	}
 	manifests, err := g.engine.Manifests(ctx, to.release)

@@ -18,11 +18,11 @@ import (
 type scene struct {
 	*testing.T
 	*Session
-	before tree
+	before fileTree
 }
 
-func newScene(t *testing.T, trees ...tree) scene {
-	all := tree{}.addChart("charts/web-1", "web", "1.0.0", "replicas").addChart("charts/web-2", "web", "2.0.0", "size")
+func newScene(t *testing.T, trees ...fileTree) scene {
+	all := fileTree{}.addChart("charts/web-1", "web", "1.0.0", "replicas").addChart("charts/web-2", "web", "2.0.0", "size")
 	for _, files := range trees {
 		maps.Copy(all, files)
 	}
@@ -37,7 +37,7 @@ func picking(release string, environments ...string) Target {
 }
 
 // changed checks which files differ from the start, and returns all of them.
-func (s scene) changed(err error, want ...string) tree {
+func (s scene) changed(err error, want ...string) fileTree {
 	s.Helper()
 	must(s.T, err)
 	now := readTree(s.T, ".")
@@ -69,8 +69,8 @@ func (s scene) set(t Target, key, value string, w WriteOptions) (Outcome, error)
 
 var force = WriteOptions{Force: true}
 
-func overlays(base string, patches map[string]string) tree {
-	files := tree{"apps/base/kustomization.yaml": "resources: [web.yaml]\n", "apps/base/web.yaml": helmRelease(fluxChart + base)}
+func overlays(base string, patches map[string]string) fileTree {
+	files := fileTree{"apps/base/kustomization.yaml": "resources: [web.yaml]\n", "apps/base/web.yaml": helmRelease(fluxChart + base)}
 	for e, values := range patches {
 		files["apps/"+e+"/kustomization.yaml"] = "resources:\n  - ../base\npatches:\n  - path: web.yaml\n"
 		files["apps/"+e+"/web.yaml"], files["clusters/"+e+"/apps.yaml"] = helmRelease("  values:\n"+indented(values, 4)), fluxKustomization(e, "")
@@ -79,9 +79,9 @@ func overlays(base string, patches map[string]string) tree {
 }
 
 // services are two Applications that have only a shared file, and take their chart from one place.
-func services(valueFile string) tree {
+func services(valueFile string) fileTree {
 	set := strings.ReplaceAll(previews("list: {elements: [{number: cart}, {number: search}]}", "charts/web-1", valueFile), "name: previews", "name: services")
-	return tree{"set.yaml": strings.Replace(set, "'preview-{{number}}'", "'{{number}}'", 1)}
+	return fileTree{"set.yaml": strings.Replace(set, "'preview-{{number}}'", "'{{number}}'", 1)}
 }
 
 func TestAMoveInOneEnvironmentLeavesTheOthers(t *testing.T) {
@@ -94,7 +94,7 @@ func TestAMoveInOneEnvironmentLeavesTheOthers(t *testing.T) {
 }
 
 func TestAnUpgradeTakesNoOtherAppAlongUnlessForced(t *testing.T) {
-	s := newScene(t, services("'/values/{{number}}.yaml'"), tree{"values/cart.yaml": "replicas: 5\n", "values/search.yaml": "replicas: 7\n"})
+	s := newScene(t, services("'/values/{{number}}.yaml'"), fileTree{"values/cart.yaml": "replicas: 5\n", "values/search.yaml": "replicas: 7\n"})
 	_, err := s.Migrate(t.Context(), picking("cart").WithInput("."), "charts/web-2", WriteOptions{})
 	s.refused(err, ChangesOther)
 	_, err = s.Migrate(t.Context(), picking("cart").WithInput("."), "charts/web-2", force)
@@ -102,7 +102,7 @@ func TestAnUpgradeTakesNoOtherAppAlongUnlessForced(t *testing.T) {
 }
 
 func TestAFixForOneReleaseBreaksNoOther(t *testing.T) {
-	files := tree{
+	files := fileTree{
 		"common.yaml":   "config:\n  http: 80\n",
 		"helmfile.yaml": "releases:\n  - {name: a, chart: ./charts/web-1, values: [common.yaml]}\n  - {name: b, chart: ./b, values: [common.yaml]}\n",
 		"b/Chart.yaml":  "apiVersion: v2\nname: b\nversion: 1.0.0\n", "b/values.yaml": "config: {}\n",
@@ -127,7 +127,7 @@ func TestAMistakeThatAllReleasesHaveIsFixedWhereItIs(t *testing.T) {
 }
 
 func TestAFileThatASkipReadsIsChangedOnlyByName(t *testing.T) {
-	files := tree{"previews.yaml": previews(pullRequests, "charts/web-1", "/common.yaml"), "common.yaml": "tag: scratch\n"}
+	files := fileTree{"previews.yaml": previews(pullRequests, "charts/web-1", "/common.yaml"), "common.yaml": "tag: scratch\n"}
 	for _, e := range []string{"prod", "staging"} {
 		files[e+"-app.yaml"], files[e+".yaml"] = application("web", e, "charts/web-1", "/common.yaml", "/"+e+".yaml"), "tag: live\n"
 	}
@@ -137,27 +137,27 @@ func TestAFileThatASkipReadsIsChangedOnlyByName(t *testing.T) {
 	s.says(tidied.Outcome, "also read by previews.yaml:6")
 	o, err := s.set(offline.WithFile("common.yaml"), "replicas", "4", WriteOptions{})
 	s.changed(err, "common.yaml")
-	s.says(o, "this reaches prod/web-prod, staging/web-staging too\nthis may reach what was skipped at previews.yaml:6")
+	s.says(o, "this reaches prod/web-prod, staging/web-staging\nthis may reach what was skipped at previews.yaml:6")
 	_, err = s.Tidy(t.Context(), offline.WithInput("."), force)
 	s.changed(err, "common.yaml", "prod.yaml", "staging.yaml")
 }
 
 func TestAnEditGoesPastAFileThatASkipReads(t *testing.T) {
-	s := newScene(t, tree{"previews.yaml": previews(pullRequests, "charts/web-1", "/v.yaml"), "v.yaml": "tag: b\n", "app.yaml": application("web", "prod", "charts/web-1", "/v.yaml")})
+	s := newScene(t, fileTree{"previews.yaml": previews(pullRequests, "charts/web-1", "/v.yaml"), "v.yaml": "tag: b\n", "app.yaml": application("web", "prod", "charts/web-1", "/v.yaml")})
 	_, err := s.set(picking("web-prod").WithFile("."), "tag", "c", WriteOptions{})
 	s.changed(err, "app.yaml")
 }
 
 func TestASkipInTheSameFileStopsNoEditOfAnotherRelease(t *testing.T) {
 	app := strings.Replace(application("web", "prod", "charts/web-1"), "valueFiles: []", "valuesObject: {tag: b}", 1)
-	s := newScene(t, tree{"all.yaml": app + "---\n" + previews(pullRequests, "charts/web-1", "")})
+	s := newScene(t, fileTree{"all.yaml": app + "---\n" + previews(pullRequests, "charts/web-1", "")})
 	_, err := s.set(picking("web-prod").WithFile("."), "tag", "c", WriteOptions{})
 	s.changed(err, "all.yaml")
 }
 
 func TestTidyLeavesTheDefaultsOfAChartThatOthersUse(t *testing.T) {
-	environments := tree{"charts/web-1/values-dev.yaml": "replicas: 4\n", "charts/web-1/values-prod.yaml": "replicas: 4\n"}
-	umbrella := tree{
+	environments := fileTree{"charts/web-1/values-dev.yaml": "replicas: 4\n", "charts/web-1/values-prod.yaml": "replicas: 4\n"}
+	umbrella := fileTree{
 		"charts/all/Chart.yaml": "apiVersion: v2\nname: all\nversion: 1.0.0\ndependencies:\n  - {name: web, version: '*', repository: 'file://../web-1'}\n",
 		"all.yaml":              application("all", "tools", "charts/all"),
 	}
@@ -175,7 +175,7 @@ func TestTidyLeavesTheDefaultsOfAChartThatOthersUse(t *testing.T) {
 
 func TestTidyComparesNoFileWithItself(t *testing.T) {
 	for _, valueFiles := range [][]string{{"values.yaml", "/v.yaml"}, {"/v.yaml", "/v.yaml"}, {"/v.yaml", "values.yaml"}} {
-		s := newScene(t, tree{"app.yaml": application("web", "prod", "charts/web-1", valueFiles...), "v.yaml": "replicas: 3\n"})
+		s := newScene(t, fileTree{"app.yaml": application("web", "prod", "charts/web-1", valueFiles...), "v.yaml": "replicas: 3\n"})
 		_, err := s.Tidy(t.Context(), offline.WithInput("."), WriteOptions{})
 		s.changed(err)
 	}
@@ -203,7 +203,7 @@ func TestANamedFileGetsTheEditWithItsAliases(t *testing.T) {
 	}
 }
 
-func withSecretValues() tree {
+func withSecretValues() fileTree {
 	files := overlays("  valuesFrom: [{kind: Secret, name: values, optional: true}]\n", map[string]string{"prod": "tag: p\n", "staging": "tag: s\n"})
 	files["clusters/staging/secret.yaml"] = kubeSecret("shop", "values", "values.yaml: |\n  config:\n    upstream: hunter-two\n")
 	return files
@@ -235,7 +235,7 @@ func TestPromoteCarriesTheVariableOfASecret(t *testing.T) {
 }
 
 func TestNothingLeavesAnIgnoredFileUnasked(t *testing.T) {
-	s := newScene(t, tree{".gitignore": "local.yaml\n", "local.yaml": "replicas: 3\nauth:\n  password: hunter-two\n", "tracked.yaml": "tag: b\n"})
+	s := newScene(t, fileTree{".gitignore": "local.yaml\n", "local.yaml": "replicas: 3\nauth:\n  password: hunter-two\n", "tracked.yaml": "tag: b\n"})
 	_, err := s.Move(t.Context(), offline.WithFile("local.yaml"), "auth", "auth", "tracked.yaml", force)
 	s.refused(err, Leaks)
 	_, err = s.Move(t.Context(), offline.WithFile("local.yaml"), "replicas", "replicas", "tracked.yaml", WriteOptions{})
@@ -263,7 +263,7 @@ func TestReportsHideSecretsByOriginAndDestination(t *testing.T) {
 
 func TestAChartsLinkOutOfTheCheckoutIsNotRead(t *testing.T) {
 	s, outside := newScene(t, twoEnvironments()), t.TempDir()
-	tree{"private.txt": "private"}.writeTo(t, outside)
+	fileTree{"private.txt": "private"}.writeTo(t, outside)
 	must(t, os.Symlink(filepath.Join(outside, "private.txt"), "charts/web-1/x.txt"))
 	if _, err := s.Template(t.Context(), picking("", "prod").WithInput(".")); err == nil || !strings.Contains(err.Error(), "x.txt") {
 		t.Errorf("got %v", err)
@@ -272,7 +272,7 @@ func TestAChartsLinkOutOfTheCheckoutIsNotRead(t *testing.T) {
 
 // The search of migrate drops no such override itself, so the plan is made by hand.
 func TestAnOverrideThatHasAnEffectIsNotDroppedUnasked(t *testing.T) {
-	s := newScene(t, tree{"v.yaml": "replicas: 3\nunread: 1\ntag: a\n"})
+	s := newScene(t, fileTree{"v.yaml": "replicas: 3\nunread: 1\ntag: a\n"})
 	target := offline.WithInput("charts/web-1")
 	target.Values = []string{"v.yaml"}
 	editing, err := s.Edit(t.Context(), target)
@@ -290,12 +290,13 @@ func TestAnOverrideThatHasAnEffectIsNotDroppedUnasked(t *testing.T) {
 }
 
 func TestAChartWithoutItsDependenciesKeepsItsValuesFiles(t *testing.T) {
-	files := tree{"charts/web-1/Chart.yaml": "apiVersion: v2\nname: web\nversion: 1.0.0\ndependencies:\n  - {name: db, version: 1.0.0, repository: 'https://charts.example.com'}\n"}
+	files := fileTree{"charts/web-1/Chart.yaml": "apiVersion: v2\nname: web\nversion: 1.0.0\ndependencies:\n  - {name: db, version: 1.0.0, repository: 'https://charts.example.com'}\n"}
 	for _, e := range []string{"dev", "prod"} {
 		files[e+".yaml"], files["charts/web-1/values-"+e+".yaml"] = application("web", e, "charts/web-1", "values.yaml", "values-"+e+".yaml"), "replicas: 1\ntag: b\n"
 	}
 	s := newScene(t, files)
-	_, err := s.Tidy(t.Context(), offline.WithInput("."), WriteOptions{})
+	tidied, err := s.Tidy(t.Context(), offline.WithInput("."), WriteOptions{})
+	s.says(tidied.Outcome, "held back from charts/web-1/values.yaml")
 	if now := s.changed(err, "charts/web-1/values-dev.yaml", "charts/web-1/values-prod.yaml"); now["charts/web-1/values-dev.yaml"] != "tag: b\n" {
 		t.Errorf("dev has %q", now["charts/web-1/values-dev.yaml"])
 	}
@@ -303,7 +304,72 @@ func TestAChartWithoutItsDependenciesKeepsItsValuesFiles(t *testing.T) {
 
 func TestATemplateThatCannotBeEvaluatedReadsOnlyTheChartThatItNames(t *testing.T) {
 	stray := "{{ if .Values.on }}\n" + application("old", "prod", "charts/web-2", "'values-{{ .Values.env }}.yaml'") + "{{ end }}\n"
-	s := newScene(t, tree{"old/templates/app.yaml": stray, "app.yaml": application("web", "prod", "charts/web-1", "values-prod.yaml"), "charts/web-1/values-prod.yaml": "tag: b\n"})
+	s := newScene(t, fileTree{"old/templates/app.yaml": stray, "app.yaml": application("web", "prod", "charts/web-1", "values-prod.yaml"), "charts/web-1/values-prod.yaml": "tag: b\n"})
 	_, err := s.set(picking("web-prod").WithFile("."), "tag", "c", WriteOptions{})
 	s.changed(err, "charts/web-1/values-prod.yaml")
+}
+
+func TestAnUpgradeOfOneEnvironmentTakesNoOtherAlongUnasked(t *testing.T) {
+	s := newScene(t, twoEnvironments(), fileTree{"argo/dev.yaml": application("web", "dev", "charts/web-1", "/prod.yaml")})
+	_, err := s.Migrate(t.Context(), offline.WithInput("argo/dev.yaml"), "charts/web-2", WriteOptions{})
+	s.refused(err, ChangesOther)
+	_, err = s.Migrate(t.Context(), offline.WithInput("."), "charts/web-2", WriteOptions{})
+	s.changed(err, "argo/dev.yaml", "argo/prod.yaml", "prod.yaml")
+}
+
+func TestWhatGitIgnoresIsHiddenAndNeverForcedOut(t *testing.T) {
+	s := newScene(t, fileTree{
+		".gitignore": "local.yaml\n", "local.yaml": "config:\n  hook: plain-looking\n", "v.yaml": "tag: b\n",
+		"helmfile.yaml": "releases:\n  - name: web\n    chart: ./charts/web-1\n    values: [v.yaml, local.yaml]\n",
+	})
+	answer, err := s.ExplainKey(t.Context(), offline.WithInput("."), "config.hook")
+	if shown := fmt.Sprint(answer); err != nil || strings.Contains(shown, "plain-looking") {
+		t.Errorf("%v, %s", err, shown)
+	}
+	_, err = s.Move(t.Context(), offline.WithFile("local.yaml"), "config", "config", "v.yaml", force)
+	s.refused(err, Leaks)
+	_, err = s.set(offline.WithFile("."), "tag", "c", WriteOptions{})
+	s.changed(err, "v.yaml")
+}
+
+func TestTheFileOfASecretGeneratorIsASecretByAnyWayIn(t *testing.T) {
+	files := overlays("  valuesFrom: [{kind: Secret, name: values}]\n", map[string]string{"prod": "tag: p\n"})
+	files["apps/prod/kustomization.yaml"] += "generatorOptions: {disableNameSuffixHash: true}\nsecretGenerator: [{name: values, namespace: shop, files: [values.yaml=kept.yaml]}]\n"
+	s := newScene(t, files, fileTree{"apps/prod/kept.yaml": "config:\n  pin: 847362\n", "plain.yaml": "tag: b\n"})
+	_, err := s.Move(t.Context(), offline.WithFile("apps/prod/kept.yaml"), "config", "config", "plain.yaml", force)
+	s.refused(err, Leaks)
+}
+
+func TestSetWritesValuesAndNeverAToolsOwnFields(t *testing.T) {
+	s := newScene(t, withSecretValues(), fileTree{
+		"other/kustomization.yaml": "resources: []\n", "service.yaml": "apiVersion: v1\nkind: Service\nmetadata: {name: a}\n",
+		"helmfile.yaml": "releases:\n  - {name: a, chart: ./charts/web-1}\n  - {name: b, chart: ./charts/web-1}\n",
+	})
+	for _, file := range []string{"other/kustomization.yaml", "service.yaml", "helmfile.yaml"} {
+		if _, err := s.set(offline.WithFile(file), "tag", "c", WriteOptions{}); err == nil {
+			t.Errorf("%s took the key", file)
+		}
+	}
+	_, err := s.set(offline.WithFile("clusters/staging/secret.yaml"), "replicas", "4", WriteOptions{})
+	if now := s.changed(err, "clusters/staging/secret.yaml"); !strings.HasSuffix(now["clusters/staging/secret.yaml"], "hunter-two\n    replicas: 4\n") {
+		t.Errorf("the Secret is\n%s", now["clusters/staging/secret.yaml"])
+	}
+}
+
+func TestAValuesTemplateMayReadWhatItNames(t *testing.T) {
+	s := newScene(t, fileTree{
+		"a.yaml": "tag: b\n", "b.yaml.gotmpl": `{{ readFile "a.yaml" }}`,
+		"helmfile.yaml": "releases:\n  - name: a\n    chart: ./charts/web-1\n    values: [a.yaml]\n  - name: b\n    chart: ./charts/web-1\n    values: [b.yaml.gotmpl]\n",
+	})
+	_, err := s.set(picking("a").WithFile("."), "tag", "c", WriteOptions{})
+	s.changed(err, "helmfile.yaml")
+}
+
+func TestAnEditLeavesATemplateThatAnAliasSharesForALayerOfItsOwn(t *testing.T) {
+	const template = "templates:\n  default: &default\n    chart: ./charts/web-1\n    values:\n      - replicas: 2\n"
+	s := newScene(t, fileTree{"helmfile.yaml": template + "releases:\n  - name: a\n    <<: *default\n  - name: b\n    inherit: [{template: default}]\n"})
+	_, err := s.set(picking("b").WithFile("."), "tag", "c", WriteOptions{})
+	if now := s.changed(err, "helmfile.yaml"); !strings.HasPrefix(now["helmfile.yaml"], template+"releases") {
+		t.Errorf("the file holds\n%s", now["helmfile.yaml"])
+	}
 }

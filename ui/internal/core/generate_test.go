@@ -9,10 +9,10 @@ import (
 // A generated repository has more to it than can be read from the checkout.
 type generated struct {
 	*rand.Rand
-	files tree
+	files fileTree
 	// hidden are laid over the files by whoever has the cluster and the network:
 	// Secrets, and what a generator would give.
-	hidden tree
+	hidden fileTree
 	// protected are the files that may hold a secret.
 	protected map[string]bool
 	secrets   []string
@@ -44,7 +44,7 @@ func (g *generated) secret() string {
 }
 
 func generate(seed uint64) *generated {
-	g := &generated{Rand: rand.New(rand.NewPCG(seed, 18)), files: tree{}, hidden: tree{}, protected: map[string]bool{}}
+	g := &generated{Rand: rand.New(rand.NewPCG(seed, 18)), files: fileTree{}, hidden: fileTree{}, protected: map[string]bool{}}
 	g.files.addChart("charts/web-1", "web", "1.0.0", "replicas").addChart("charts/web-2", "web", "2.0.0", "size")
 	[]func(){g.flux, g.argo, g.helmfile, g.chartEnvironments}[seed%4]()
 	if g.maybe() || seed%4 == 3 {

@@ -42,10 +42,10 @@ func newSession(t *testing.T) *Session {
 // offline is the target that the tests start from.
 var offline = Target{Fetcher: remote.Fetcher{Offline: true}}
 
-// A tree is the text of each file, by its path from the top of a repository.
-type tree map[string]string
+// A fileTree is the text of each file, by its path from the top of a repository.
+type fileTree map[string]string
 
-func (files tree) writeTo(t *testing.T, dir string) {
+func (files fileTree) writeTo(t *testing.T, dir string) {
 	t.Helper()
 	for name, text := range files {
 		uitest.Write(t, filepath.Join(dir, name), text)
@@ -53,7 +53,7 @@ func (files tree) writeTo(t *testing.T, dir string) {
 }
 
 // checkout returns a new git checkout of the files.
-func (files tree) checkout(t *testing.T) string {
+func (files fileTree) checkout(t *testing.T) string {
 	t.Helper()
 	dir := t.TempDir()
 	files.writeTo(t, dir)
@@ -61,9 +61,9 @@ func (files tree) checkout(t *testing.T) string {
 	return dir
 }
 
-func readTree(t *testing.T, dir string) tree {
+func readTree(t *testing.T, dir string) fileTree {
 	t.Helper()
-	files := tree{}
+	files := fileTree{}
 	must(t, fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		if name == ".git" {
 			return fs.SkipDir
@@ -77,7 +77,7 @@ func readTree(t *testing.T, dir string) tree {
 }
 
 // addChart adds a chart that prints its replicas, and its config and auth as a ConfigMap and a Secret.
-func (files tree) addChart(dir, name, version, replicas string) tree {
+func (files fileTree) addChart(dir, name, version, replicas string) fileTree {
 	files[dir+"/Chart.yaml"] = "apiVersion: v2\nname: " + name + "\nversion: " + version + "\n"
 	files[dir+"/values.yaml"] = replicas + ": 1\ntag: a\nconfig: {}\nauth: {}\n"
 	files[dir+"/templates/all.yaml"] = strings.ReplaceAll(`apiVersion: v1

@@ -30,9 +30,7 @@ func (s *Session) Migrate(ctx context.Context, t Target, to string, w WriteOptio
 	defer q.progress("")
 	render.Warm()
 	if len(t.Paths) == 1 && t.ChartOverride != "" && !q.holdsReleases(t.path()) {
-		if info, err := os.Stat(t.path()); err != nil || !info.IsDir() {
-			q = q.with(t.withValuesFiles(t.path()))
-		}
+		q = q.with(t.withValuesFiles(t.path()))
 	}
 	g, err := q.openUpgraded(ctx)
 	if err != nil {
@@ -131,7 +129,7 @@ func UpgradePlan(u *workspace.Upgrade, taken func(step int) bool) (Plan, error) 
 	}
 	p := Plan{Before: u.Members[0].Before.Files, After: after.Files()}
 	for i, m := range u.Members {
-		goal := Goal{Release: m.Before, Upgraded: after[i], Expect: KeepOverrides}
+		goal := Goal{Release: m.Before, Upgraded: after[i], Expect: KeepOverrides, Unasked: i >= u.Wanted}
 		for n, step := range u.Steps {
 			// A step that was not proven is taken on the user's word.
 			if taken(n) && (step.To != nil || !step.Proven) {

@@ -69,6 +69,9 @@ func (q *request) openChart(ctx context.Context, o opening, e *engine.Engine) (*
 	if n := len(q.Values); n > 0 && q.Values[n-1] != "-" {
 		start = q.Values[n-1]
 	}
+	if len(q.Values) > 0 {
+		go q.ignoredIn(start) // while the chart loads
+	}
 	config, err := q.config(start)
 	if err != nil {
 		return nil, err
@@ -95,7 +98,7 @@ func (q *request) openChart(ctx context.Context, o opening, e *engine.Engine) (*
 
 func (q *request) openValues(o opening, chart func(afresh bool) (*render.Chart, error), options render.Options, config check.Config) (*workspace.Snapshot, error) {
 	return workspace.OpenArguments(workspace.Arguments{
-		Chart: chart, Options: options, Files: q.Values, Flags: q.Flags, Stdin: q.Stdin, Editing: o.editing, AsHelm: o.asHelm, Helm: config.Helm, Checks: &config,
+		Chart: chart, Options: options, Files: q.Values, Flags: q.Flags, Stdin: q.Stdin, Editing: o.editing, AsHelm: o.asHelm, Helm: config.Helm, Checks: &config, IsIgnored: q.isIgnored,
 	}, cmp.Or(o.files, q.files))
 }
 
@@ -164,7 +167,7 @@ func (q *request) loadRelease(ctx context.Context, r *source.Release, o opening)
 		}
 		return chart, err
 	}
-	manifest := workspace.Manifest{Declared: r, Chart: load, Options: q.Options, Namespace: os.Getenv(namespaceVariable), Helm: stronger, Checks: &config}
+	manifest := workspace.Manifest{Declared: r, Chart: load, Options: q.Options, Namespace: os.Getenv(namespaceVariable), Helm: stronger, Checks: &config, IsIgnored: q.isIgnored}
 	for _, f := range q.Flags {
 		flag, err := model.NewFlagWithHelm(config.Helm.Version, f.Kind, f.Arg, files.Read)
 		if err != nil {
@@ -178,6 +181,9 @@ func (q *request) loadRelease(ctx context.Context, r *source.Release, o opening)
 // aimedAt sends edits to the file that the user named, where that is a base or
 // one patch among several.
 func (q *request) aimedAt(s *workspace.Snapshot) (*workspace.Snapshot, error) {
+	if q.holder != "" {
+		return choosingIn(s, q.holder)
+	}
 	file := q.namedManifest(s.Declared)
 	if file == "" || !s.Declared.IsPatched() || s.Target >= 0 && s.File() == file {
 		return s, nil

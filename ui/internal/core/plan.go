@@ -38,6 +38,8 @@ type Goal struct {
 	Upgraded *workspace.Snapshot
 	Expect   Expectation
 	Keys     []model.Path
+	// Unasked says that the user did not ask for this release, which the others cannot change without.
+	Unasked bool
 }
 
 // An Expectation says how a release may change.
@@ -93,6 +95,8 @@ func (in Intent) Join(later Intent) Intent {
 type Review struct {
 	// Reaches lists the other releases whose values change with the user's leave, or without effect.
 	Reaches []string
+	// Named says that the user named a file, and then the goals are among the releases that it reaches.
+	Named bool
 	// Unchecked are the skips that read a file which the user named.
 	Unchecked  []source.Skip
 	Objections []Objection
@@ -100,7 +104,9 @@ type Review struct {
 
 // Notes says what the plan does beyond its goals.
 func (r Review) Notes() (notes []string) {
-	if len(r.Reaches) > 0 {
+	if len(r.Reaches) > 0 && r.Named {
+		notes = append(notes, "this reaches "+display.Some(r.Reaches))
+	} else if len(r.Reaches) > 0 {
 		notes = append(notes, "this reaches "+display.Some(r.Reaches)+" too")
 	}
 	if len(r.Unchecked) > 0 {

@@ -30,6 +30,9 @@ func (s *Session) Promote(ctx context.Context, t Target, keys []string, from, to
 		if _, exists := model.Lookup(known, paths[n]); !exists {
 			return Outcome{}, fmt.Errorf("neither %s nor %s has the key %s", from, to, paths[n])
 		}
+		for _, p := range g[i].References(paths[n]) {
+			q.notice(fmt.Sprintf("%s is a variable in %s, whose value is not copied; in %s it has the value that is defined there", p, from, to))
+		}
 		if !g[i].Knows(paths[n]) {
 			q.notice(fmt.Sprintf("in %s, values that cannot be read here may override %s; the value that can be read is taken", from, paths[n]))
 		}

@@ -35,6 +35,8 @@ type diskCaches struct {
 	configs      cache[string, check.Config] // by the path that the search starts at
 	repositories sync.Map                    // by repositoryKey
 	definitions  cache[*source.Release, render.File]
+	ignored cache[checkout, []string]
+	ignoredFiles cache[string, bool]
 	chartTexts   cache[string, []byte] // by a chart's folder
 }
 
@@ -53,6 +55,8 @@ type request struct {
 	files *files.State
 	// failures keeps one request from trying a dead repository for each of its charts.
 	failures *sync.Map
+	// holder is the ConfigMap or Secret that the user named, in place of the release that the target picks.
+	holder string
 	// chartRepositories are those that the target names. Credentials go to one only.
 	chartRepositories []string
 }
@@ -82,7 +86,7 @@ func (q *request) with(t Target) *request {
 // renewed returns a later request for the same target.
 func (q *request) renewed() *request {
 	next := q.session.request(q.Target)
-	next.chartRepositories = q.chartRepositories
+	next.chartRepositories, next.holder = q.chartRepositories, q.holder
 	return next
 }
 

@@ -18,8 +18,8 @@ import (
 	"helm-tweak/ui/internal/core/files"
 )
 
-func twoEnvironments() tree {
-	return tree{
+func twoEnvironments() fileTree {
+	return fileTree{
 		"argo/prod.yaml": application("web", "prod", "charts/web-1", "/prod.yaml"), "prod.yaml": "replicas: 3\n",
 		"argo/dev.yaml": application("web", "dev", "charts/web-1", "/dev.yaml"), "dev.yaml": "replicas: 2\n",
 	}.addChart("charts/web-1", "web", "1.0.0", "replicas").addChart("charts/web-2", "web", "2.0.0", "size")
@@ -83,12 +83,12 @@ func TestACancelledOperationEndsAndWritesNothing(t *testing.T) {
 // serveChart starts a chart repository. Each request goes to see first, which may refuse it.
 func serveChart(t *testing.T, see func(*http.Request) bool) string {
 	dir := t.TempDir()
-	tree{}.addChart("web", "web", "1.0.0", "replicas").writeTo(t, dir)
+	fileTree{}.addChart("web", "web", "1.0.0", "replicas").writeTo(t, dir)
 	chart, err := loader.Load(filepath.Join(dir, "web"))
 	must(t, err)
 	_, err = chartutil.Save(chart, dir)
 	must(t, err)
-	tree{"index.yaml": "apiVersion: v1\nentries:\n  web: [{apiVersion: v2, name: web, version: 1.0.0, urls: [web-1.0.0.tgz]}]\n"}.writeTo(t, dir)
+	fileTree{"index.yaml": "apiVersion: v1\nentries:\n  web: [{apiVersion: v2, name: web, version: 1.0.0, urls: [web-1.0.0.tgz]}]\n"}.writeTo(t, dir)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if see(r) {
 			http.FileServer(http.Dir(dir)).ServeHTTP(w, r)
@@ -100,13 +100,13 @@ func serveChart(t *testing.T, see func(*http.Request) bool) string {
 	return server.URL
 }
 
-func helmfileOf(urls ...string) tree {
+func helmfileOf(urls ...string) fileTree {
 	var repositories, releases []string
 	for i, url := range urls {
 		repositories = append(repositories, fmt.Sprintf("{name: r%d, url: %q}", i, url))
 		releases = append(releases, fmt.Sprintf("{name: web%d, chart: r%[1]d/web, version: 1.0.0}", i))
 	}
-	return tree{"helmfile.yaml": "repositories: [" + strings.Join(repositories, ", ") + "]\nreleases: [" + strings.Join(releases, ", ") + "]\n"}
+	return fileTree{"helmfile.yaml": "repositories: [" + strings.Join(repositories, ", ") + "]\nreleases: [" + strings.Join(releases, ", ") + "]\n"}
 }
 
 func TestAFailedFetchIsTriedAgainByTheNextRequest(t *testing.T) {

@@ -50,7 +50,7 @@ func (s *Session) Unset(ctx context.Context, t Target, key string, w WriteOption
 
 func (q *request) changeKey(ctx context.Context, key string, w WriteOptions, editOf func(*workspace.Snapshot, *engine.Engine, model.Path) model.Edit) (Outcome, error) {
 	file := q.path()
-	if info, err := os.Stat(file); file == "-" || err == nil && !info.Mode().IsRegular() && (!info.IsDir() || !q.picks()) {
+	if info, err := os.Stat(file); file == "-" || err == nil && !info.Mode().IsRegular() && (!info.IsDir() || !q.picks() && isChart(file)) {
 		return Outcome{}, fmt.Errorf("%s is not a file that can be saved", file)
 	}
 	var edit model.Edit

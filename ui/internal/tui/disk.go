@@ -41,8 +41,8 @@ func (d *disk) save(then mode.Then, overwrite ...string) mode.Effect {
 	if slices.Contains(s.ws.ToSave(), files.Unnamed) {
 		return d.askName(then)
 	}
-	if len(overwrite) == 0 {
-		_, _ = s.ws.Reload() // what cannot be taken in is asked about when it is written
+	if done, _ := s.ws.Reload(); len(done.Contested) > 0 { // what cannot be taken in is asked about when it is written
+		overwrite = nil // the user has yet to hear of these
 	}
 	again := func() mode.Effect { return d.save(then, overwrite...) }
 	plan := core.Plan{Before: s.Now().Files.Saved(), After: s.Now().Files, Intent: d.gate.intent}
@@ -111,20 +111,22 @@ func (d *disk) askAbout(changed *files.ChangedError, overwrite mode.Then) mode.E
 	if changed.Deleted {
 		return mode.Question("Gone from the disk", changed.Error()+".", mode.Choice{Key: "o", Label: "write it again, with my edits", Do: overwrite})
 	}
-	return mode.Question("Changed on disk", changed.Error()+".",
-		mode.Choice{Key: "m", Label: "merge: make my edits on the new file, and save", Do: func() mode.Effect {
-			if _, err := ws.Reload(); err != nil {
-				return mode.Complain("%s", secret.Error(err))
-			}
-			return overwrite()
-		}},
-		mode.Choice{Key: "o", Label: "overwrite it with my version", Do: overwrite},
+	text, keep := changed.Error()+", and your edits cannot be made on the new text.", []mode.Choice{{Key: "o", Label: "overwrite it with my version", Do: overwrite}}
+	if len(changed.Keys) > 0 { // all else has been merged
+		var keys []string
+		for _, key := range changed.Keys {
+			keys = append(keys, key.String())
+		}
+		text = fmt.Sprintf("You and another program both changed %s in %s. Its other changes are kept either way.", display.Some(keys), changed.File)
+		keep = []mode.Choice{{Key: "m", Label: "merge: keep my value there, and save", Do: overwrite}}
+	}
+	return mode.Question("Changed on disk", text, append(keep,
 		mode.Choice{Key: "r", Label: "reload it and drop my edits", Do: func() mode.Effect {
 			if err := ws.Discard(changed.File); err != nil {
 				return mode.All{mode.Changed{}, mode.Complain("%v", err)}
 			}
 			return mode.Changed{}
-		}})
+		}})...)
 }
 
 func (d *disk) quit() mode.Effect {

@@ -43,13 +43,13 @@ func TestAChangeOnDiskIsMergedWithUnsavedEdits(t *testing.T) {
 }
 
 func TestTwoEditorsOnOneKeyAsk(t *testing.T) {
-	for answer, want := range map[string]string{"o": "replicaCount: 2\n", "r": "replicaCount: 3\n"} {
+	for answer, want := range map[string]string{"m": "replicaCount: 2\n", "r": "replicaCount: 3\n"} {
 		first := start(t, "replicaCount: 1\n")
 		first.Set("replicaCount", "2")
 		second := open(t, uitest.Shop(), "-f", first.file)
 		second.file = first.file
 		second.Press("esc").Set("replicaCount", "3").Saves("replicaCount: 3\n")
-		first.Await("also changed on disk").Saves("replicaCount: 3\n").Shows("Changed on disk")
+		first.Await("also changed on disk").Saves("replicaCount: 3\n").Shows("both changed replicaCount")
 		first.Press(answer).FileIs(want).Shows("replicaCount  " + want[len(want)-2:len(want)-1])
 	}
 }

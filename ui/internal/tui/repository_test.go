@@ -96,7 +96,7 @@ func TestAnEnvironmentWithoutALayerGetsOne(t *testing.T) {
 func TestAnEditToASharedLayerNamesWhatItReaches(t *testing.T) {
 	const others = "dev/shop-dev/web, production/shop/web"
 	d := browse(t, uitest.ThreeEnvironments(t), "apps/staging/web.yaml").Press("L").Shows("shared with " + others)
-	d.Press("g", "enter").Select("logLevel").Press("e").Shows("this reaches "+others).Press("ctrl+u", "warn", "enter").Shows("this reaches dev/shop-dev/web too") // production overrides it
+	d.Press("g", "enter").Select("logLevel").Press("e").Shows("this reaches "+others).Press("ctrl+u", "warn", "enter").Shows("this reaches dev/shop-dev/web, staging/shop-staging/web") // production overrides it
 	d.Press("ctrl+s").Changes("+++ apps/base/releases.yaml\n-    logLevel: notice\n+    logLevel: warn\n")
 }
 

@@ -17,9 +17,9 @@ type Store struct {
 	// changes holds what other programs did to the files, oldest first. A step
 	// catches up with them when it is restored, so undo never reverts them.
 	changes []change
-	// contested holds the files in which another program and the user changed
-	// the same key. Saving one asks first.
-	contested []string
+	// contested holds, by file, the keys that another program and the user both
+	// changed. Saving such a file asks first.
+	contested map[string][]model.Path
 }
 
 // A step is a state to return to, and the key that leaving it changed. There

@@ -51,13 +51,16 @@ func (s Store) Reload(name string) (next Store, changed bool, contested []model.
 
 func (s Store) contest(name string, keys []model.Path) Store {
 	if len(keys) > 0 {
-		s.contested = append(slices.Clip(s.contested), name)
+		all := map[string][]model.Path{}
+		maps.Copy(all, s.contested)
+		all[name], s.contested = slices.Concat(all[name], keys), all
 	}
 	return s
 }
 
 func (s Store) uncontest(name string) Store {
-	s.contested = slices.DeleteFunc(slices.Clone(s.contested), func(other string) bool { return other == name })
+	s.contested = maps.Clone(s.contested)
+	delete(s.contested, name)
 	return s
 }
 
@@ -72,6 +75,8 @@ func (s Store) Discard(name string) Store {
 type ChangedError struct {
 	File    string
 	Deleted bool
+	// Keys are those that both sides changed, as far as that is known.
+	Keys []model.Path
 }
 
 func (e *ChangedError) Error() string {
@@ -88,8 +93,8 @@ func (s Store) check(name string) error {
 	if err != nil {
 		return err
 	}
-	if was := s.now.disk.known(name); slices.Contains(s.contested, name) || !onDisk.equal(was) {
-		return &ChangedError{File: name, Deleted: onDisk.missing && !was.missing}
+	if was := s.now.disk.known(name); len(s.contested[name]) > 0 || !onDisk.equal(was) {
+		return &ChangedError{File: name, Deleted: onDisk.missing && !was.missing, Keys: s.contested[name]}
 	}
 	return nil
 }

@@ -58,17 +58,13 @@ func saidNo(err error) bool {
 	return ok && exit.status == 1
 }
 
-// Ignored reports whether git keeps a file out of its repository.
-func Ignored(name string) (bool, error) {
-	root, ok := Root(name)
-	if !ok {
-		return false, nil
+// Ignored lists what git keeps out of the repository at root, by absolute path. A folder stands for all in it.
+func Ignored(root string) (paths []string, err error) {
+	out, err := run(root, nil, "ls-files", "--others", "--ignored", "--exclude-standard", "--directory", "-z")
+	for name := range strings.FieldsFuncSeq(string(out), func(c rune) bool { return c == 0 }) {
+		paths = append(paths, filepath.Join(root, name))
 	}
-	_, err := run(root, nil, "check-ignore", "-q", "--", resolve(name))
-	if saidNo(err) {
-		return false, nil
-	}
-	return err == nil, err
+	return paths, err
 }
 
 // Root returns the top folder of the repository that holds a file or folder.
@@ -140,8 +136,8 @@ func (r *Revision) Covers(name string) bool {
 	if _, isFile := r.entries[rel]; isFile || len(r.under(rel)) > 0 {
 		return true
 	}
-	ignored, _ := Ignored(name) // git has just listed the revision
-	return !ignored
+	_, err := run(r.root, nil, "check-ignore", "-q", "--", rel)
+	return err != nil
 }
 
 func (r *Revision) under(rel string) []string {

@@ -18,7 +18,7 @@ func (g Group) baseLayer(member int) int {
 		above := -1 // how many stand over its strongest own layer
 		for i, l := range slices.Backward(s.Layers) {
 			switch reach := s.Reach(i); {
-			case len(g) < 2 || !l.Writable() || l.IsSecret():
+			case len(g) < 2 || !l.Writable() || l.Sensitivity == model.Secret:
 			case len(reach) == len(g)-1 && g.holdsAll(reach):
 				shared[m] = append(shared[m], i)
 			case len(reach) == 0 && above < 0:

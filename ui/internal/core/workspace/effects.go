@@ -12,7 +12,7 @@ import (
 // SideEffects says what an edit did beyond the obvious, or returns "".
 func SideEffects(before, after *Snapshot, e model.Edit) string {
 	var notes []string
-	for _, effect := range []func(before, after *Snapshot, e model.Edit) string{hidden, inLayers, unflagged, overriddenGlobal} {
+	for _, effect := range []func(before, after *Snapshot, e model.Edit) string{hidden, inLayers, unflagged, overriddenGlobal, underUnread, inIgnored} {
 		if note := effect(before, after, e); note != "" {
 			notes = append(notes, note)
 		}
@@ -102,6 +102,27 @@ func overriddenGlobal(_, after *Snapshot, e model.Edit) string {
 	}
 	if got, _ := model.Lookup(after.Basis(), e.Path); !model.Equal(got, e.Value) {
 		return fmt.Sprintf("this has no effect: Helm gives the subchart %s instead", e.Path[at:])
+	}
+	return ""
+}
+
+func underUnread(_, after *Snapshot, e model.Edit) string {
+	if e.Op != model.OpSet || !slices.ContainsFunc(Units(e.Path, e.Value), func(p model.Path) bool { return !after.Knows(p) }) {
+		return ""
+	}
+	for _, l := range slices.Backward(after.Layers) {
+		if l.IsStandIn() && l.Document != nil {
+			return fmt.Sprintf("%s is stronger and cannot be read here, so it may override this", l.Part)
+		}
+	}
+	return ""
+}
+
+func inIgnored(before, after *Snapshot, _ model.Edit) string {
+	for _, l := range ChangedLayers(before, after) {
+		if l.Ignored && after.Declared != nil {
+			return "git ignores " + l.File()
+		}
 	}
 	return ""
 }

@@ -36,6 +36,8 @@ type Arguments struct {
 
 	// Checks is the Release's.
 	Checks *check.Config
+	// IsIgnored, if set, reports whether git ignores a file.
+	IsIgnored func(file string) bool
 	// Editing lets the last file be missing, and adds an unnamed file if there
 	// is none to write to.
 	Editing bool
@@ -139,6 +141,7 @@ func (c *commandLine) Release(f *files.State, chart *LoadedChart) (Release, erro
 		if err != nil {
 			return r, err
 		}
+		l.Ignored = !c.AsHelm && !l.ReadOnly && !l.IsDefaults() && c.IsIgnored != nil && c.IsIgnored(l.Name)
 		l.Encrypted = !c.AsHelm && l.Document.Encrypted()
 		if !l.Encrypted || !c.Editing {
 			r.Target = i

@@ -27,6 +27,8 @@ type Manifest struct {
 	Helm model.HelmChoice
 	// Checks is the Release's.
 	Checks *check.Config
+	// IsIgnored reports whether git ignores a file.
+	IsIgnored func(file string) bool
 }
 
 // LoadChart implements Source.
@@ -60,6 +62,7 @@ func (m Manifest) Release(f *files.State, chart *LoadedChart) (Release, error) {
 		if l.Document != nil {
 			layers[i].ReadOnly, layers[i].Encrypted = l.ReadOnly || !f.Holds(l.Document.Name()), l.Document.Encrypted()
 		}
+		layers[i].Ignored = l.Kind == model.Written && l.File() != "" && m.IsIgnored(l.File())
 	}
 	release := Release{
 		Chart: chart.Chart, Options: OptionsOf(r, m.Options, m.Namespace), Layers: layers, Target: values.Target,

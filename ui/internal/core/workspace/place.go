@@ -21,14 +21,15 @@ func (r *Release) Reach(i int) []string {
 // sharedChanges returns the layers that other releases have too, and that differ in after.
 func (s *Snapshot) sharedChanges(after model.Layers) (changed []int) {
 	for i, l := range s.Layers {
-		same := func(other model.Layer) bool {
-			return other.ID() == l.ID() && model.Equal(other.Values(), l.Values())
-		}
-		if len(s.Reach(i)) > 0 && (l.Flag == nil || l.Flag.Edit == nil) && !slices.ContainsFunc(after, same) {
+		if len(s.Reach(i)) > 0 && l.Kind != model.Computed && !s.isUntouched(i, after) {
 			changed = append(changed, i)
 		}
 	}
 	return changed
+}
+
+func (s *Snapshot) isUntouched(i int, after model.Layers) bool {
+	return slices.ContainsFunc(after, func(l model.Layer) bool { return l.ID() == s.Layers[i].ID() && model.Equal(l.Values(), s.Layers[i].Values()) })
 }
 
 // Avoiding returns the release with its edits kept out of some files, where they have another place.
@@ -64,7 +65,8 @@ func (s *Snapshot) place(r model.Routed) (model.Stack, error) {
 			return next, nil
 		}
 	}
-	if set && s.Layers[setter].IsSecret() && !r.IsFix {
+	// A value stays on its side of the line between secret and plain.
+	if set && s.Target >= 0 && (s.Layers[setter].IsSecret() || s.Layers[s.Target].Ignored) && !r.IsFix {
 		if next, ok := s.inLayer(setter, w); ok {
 			return next, nil
 		}
@@ -83,6 +85,12 @@ func (s *Snapshot) place(r model.Routed) (model.Stack, error) {
 	}
 	for _, edit := range w.spellings() {
 		if next, ok := w.first(s.values.Additions(edit)); ok {
+			return next, nil
+		}
+	}
+	// Another layer of an avoided file may reach less than the one that was refused.
+	for i := len(s.Layers) - 1; i >= 0 && r.Err == nil && w.isBarred(r.After); i-- {
+		if next, ok := s.inLayer(i, intent{Routed: r, unit: w.unit, was: w.was, want: w.want}); ok && !s.Layers[i].IsSecret() && s.isUntouched(i, r.After.Layers) {
 			return next, nil
 		}
 	}

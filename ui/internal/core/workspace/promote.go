@@ -11,7 +11,8 @@ import (
 // Where a variable stands for a secret, the variable is carried, and not its value.
 func (s *Snapshot) Promote(key model.Path, from *Snapshot) (*Snapshot, error) {
 	want, has := model.Lookup(from.Effective(), key)
-	written, references := from.withReferences(key, want)
+	references := from.References(key)
+	written := from.asWritten(key, references)
 	arrived := func(next *Snapshot) bool {
 		values := next.Effective()
 		for _, p := range references {
@@ -23,7 +24,7 @@ func (s *Snapshot) Promote(key model.Path, from *Snapshot) (*Snapshot, error) {
 	isSettled := func(next *Snapshot, err error) bool {
 		return err == nil && len(references) == 0 && arrived(next) && (!has || !slices.ContainsFunc(Units(key, want), func(p model.Path) bool { return !next.Knows(p) }))
 	}
-	if isSettled(s, nil) {
+	if own := s.asWritten(key, references); isSettled(s, nil) || len(references) > 0 && model.Equal(own, written) {
 		return s, nil
 	}
 	// To drop an override is better than to repeat what lies beneath it.
@@ -53,24 +54,28 @@ func (s *Snapshot) Promote(key model.Path, from *Snapshot) (*Snapshot, error) {
 	return next, nil
 }
 
-// withReferences returns the value of a key with the variables that stand for
-// secrets in place of their values, and the keys of those.
-func (s *Snapshot) withReferences(key model.Path, value any) (written any, references []model.Path) {
-	tree := model.With(nil, key, value)
-	for p, v := range model.Walk(tree) {
+// References returns the keys at and below one whose values come from a variable that is secret, or not known here.
+func (s *Snapshot) References(key model.Path) (references []model.Path) {
+	for p, v := range model.Walk(model.With(nil, key, valueOf(s.Effective(), key))) {
 		i, set := s.Layers.Setter(p)
-		if !set || !p.HasPrefix(key) || !model.IsLeaf(v) || s.Layers[i].IsStandIn() {
-			continue
-		}
-		if s.Layers[i].Kind == model.Computed && s.Layers[i].IsSecret() {
-			if j, spelt := s.Layers[:i].Setter(p); spelt {
-				tree, references = model.With(tree, p, valueOf(s.Layers[j].Values(), p)), append(references, slices.Clone(p))
-			}
-		} else if s.IsUnfilled(v) {
+		if set && p.HasPrefix(key) && model.IsLeaf(v) && (s.Layers[i].Kind == model.Computed && s.Layers[i].IsSecret() || s.IsUnfilled(v)) {
 			references = append(references, slices.Clone(p))
 		}
 	}
-	return valueOf(tree, key), references
+	return references
+}
+
+// asWritten returns the value of a key, with what is written at some keys in place of what is computed from that.
+func (s *Snapshot) asWritten(key model.Path, references []model.Path) any {
+	tree := s.Effective()
+	for _, p := range references {
+		if i, set := s.Layers.Setter(p); set && s.Layers[i].Kind == model.Computed {
+			if j, spelt := s.Layers[:i].Setter(p); spelt {
+				tree = model.With(tree, p, valueOf(s.Layers[j].Values(), p))
+			}
+		}
+	}
+	return valueOf(tree, key)
 }
 
 // IsUnfilled reports whether a value holds a variable that is filled in only at deploy time.

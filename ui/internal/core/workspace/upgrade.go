@@ -97,6 +97,8 @@ func ordinal(b bool) int {
 // An Upgrade takes releases that share files to one chart together.
 type Upgrade struct {
 	Members []Upgraded
+	// Wanted is how many of them were asked for. The rest share what changes.
+	Wanted int
 	// Steps are the members' changes, each once.
 	Steps []Step
 	// Notes say what the upgrade leaves to the user.
@@ -128,7 +130,7 @@ type stepPart struct {
 // PlanUpgrade plans for the first wanted members of a group, and for those of
 // the others that a changed layer or version reaches.
 func (g Group) PlanUpgrade(ctx context.Context, wanted int, to *render.Chart, progress func(string)) (*Upgrade, error) {
-	u, queue, rest := &Upgrade{start: g.Files()}, slices.Clone(g[:wanted]), slices.Clone(g[wanted:])
+	u, queue, rest := &Upgrade{Wanted: wanted, start: g.Files()}, slices.Clone(g[:wanted]), slices.Clone(g[wanted:])
 	for ; len(queue) > 0; queue = queue[1:] {
 		s := queue[0]
 		after, err := s.WithChart(to)
@@ -151,7 +153,6 @@ func (g Group) PlanUpgrade(ctx context.Context, wanted int, to *render.Chart, pr
 			joins := slices.Contains(reached, other.Declared.FullID) || other.namedVersion(u.start) != other.namedVersion(g.Files())
 			if joins {
 				queue = append(queue, other)
-				u.Notes = append(u.Notes, fmt.Sprintf("%s shares what changes with %s, so it is upgraded too", other.Declared.FullID, s.Declared.FullID))
 			}
 			return joins
 		})

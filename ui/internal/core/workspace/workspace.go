@@ -194,10 +194,8 @@ func (w *Workspace) Save(with files.Writer, overwrite ...string) (files.Saved, e
 		return files.Saved{}, err
 	}
 	defer unlock()
-	if len(overwrite) == 0 {
-		if done, _ := w.Reload(); len(done.Files) > 0 { // what cannot be taken in is a ChangedError
-			return files.Saved{}, ErrStale
-		}
+	if done, _ := w.Reload(); len(done.Files) > 0 { // what cannot be taken in is a ChangedError
+		return files.Saved{}, ErrStale
 	}
 	store, saved, err := w.store.Save(with, w.ToSave(), overwrite...)
 	if err != nil {

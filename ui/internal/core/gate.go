@@ -23,10 +23,10 @@ type gate struct {
 	engine  *engine.Engine
 	touched []string
 	// goals holds each goal's release before and after.
-	goals  [][2]*workspace.Snapshot
+	goals [][2]*workspace.Snapshot
 	// secretFiles holds the real paths of the files that some release takes as a Secret.
 	secretFiles map[string]bool
-	review Review
+	review      Review
 }
 
 // judge returns the objections to a plan. Without others, it looks only at the releases of the goals.

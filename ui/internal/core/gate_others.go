@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"helm-tweak/model"
 	"helm-tweak/model/source"
 	"helm-tweak/render/secret"
 	"helm-tweak/ui/internal/core/files"

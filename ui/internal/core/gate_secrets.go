@@ -9,7 +9,6 @@ import (
 	"helm-tweak/model"
 	"helm-tweak/render/secret"
 	"helm-tweak/ui/internal/core/files"
-	"helm-tweak/ui/internal/core/git"
 	"helm-tweak/ui/internal/core/workspace"
 )
 

@@ -1,15 +1,22 @@
 package core
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
+	"helm-tweak/model"
 	"helm-tweak/model/source"
 	"helm-tweak/model/source/tree"
 	"helm-tweak/render"
 	"helm-tweak/ui/internal/core/engine"
 	"helm-tweak/ui/internal/core/files"
 	"helm-tweak/ui/internal/core/workspace"
+	"helm-tweak/ui/internal/display"
 )
 
 // withFile opens a FileInput, with a chart if one is named or at hand, and runs

@@ -35,7 +35,7 @@ type diskCaches struct {
 	configs      cache[string, check.Config] // by the path that the search starts at
 	repositories sync.Map                    // by repositoryKey
 	definitions  cache[*source.Release, render.File]
-	ignored cache[checkout, []string]
+	ignored      cache[checkout, []string]
 	ignoredFiles cache[string, bool]
 	chartTexts   cache[string, []byte] // by a chart's folder
 }

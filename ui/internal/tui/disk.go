@@ -3,6 +3,7 @@ package tui
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,6 +17,7 @@ import (
 	"helm-tweak/ui/internal/core"
 	"helm-tweak/ui/internal/core/files"
 	"helm-tweak/ui/internal/core/workspace"
+	"helm-tweak/ui/internal/display"
 	"helm-tweak/ui/internal/tui/mode"
 )
 

@@ -11,7 +11,7 @@ import (
 // Stack returns the layers as model routes edits over them.
 func (s *Snapshot) Stack() model.Stack {
 	stack := model.Stack{Layers: s.Layers, Target: s.Target, Chosen: s.Chosen, Saved: s.savedLayers}
-	if s.HasChart() {
+	if s.HasChart() || s.defaults != nil {
 		stack.Chart = s.Chart
 	}
 	if s.intercept != nil {

@@ -29,7 +29,9 @@ func (s *Snapshot) sharedChanges(after model.Layers) (changed []int) {
 }
 
 func (s *Snapshot) isUntouched(i int, after model.Layers) bool {
-	return slices.ContainsFunc(after, func(l model.Layer) bool { return l.ID() == s.Layers[i].ID() && model.Equal(l.Values(), s.Layers[i].Values()) })
+	return slices.ContainsFunc(after, func(l model.Layer) bool {
+		return l.ID() == s.Layers[i].ID() && model.Equal(l.Values(), s.Layers[i].Values())
+	})
 }
 
 // Avoiding returns the release with its edits kept out of some files, where they have another place.

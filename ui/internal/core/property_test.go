@@ -300,7 +300,7 @@ func TestAnOperationChangesWhatItShouldOrNothing(t *testing.T) {
 
 func TestTheSameHoldsInTheSampleRepositories(t *testing.T) {
 	keys := map[string][]string{
-		"replicaCount": {"1", "3"}, "image.tag": {"1.10", "a b"}, "logLevel": {"warn", "a,b"}, "resources.limits.memory": {"1Gi"},
+		"replicaCount": {"1", "3"}, "image.tag": {"1.10.0", "a b"}, "logLevel": {"warn", "a,b"}, "resources.limits.memory": {"1Gi"},
 		`podAnnotations["example.com/a~b"]`: {"x"},
 	}
 	for _, name := range uitest.Repositories(t) {

@@ -89,11 +89,9 @@ func (c *changeset) edit(ctx context.Context, opened *workspace.Snapshot, change
 			return Plan{}, err
 		}
 		next, err := change(now)
-		// A file that the user named gets the edit, if new values belong in it.
+		// A file that the user named gets the edit, if new values belong in it and it takes effect there.
 		if err == nil && named != "" && !now.Chosen && now.File() == named && goesElsewhere(now, next, named) {
-			if now, err = choosingIn(now, named); err == nil {
-				next, err = change(now)
-			}
+			now, next = inFile(now, next, named, change)
 		}
 		if err != nil {
 			return Plan{}, err
@@ -106,6 +104,16 @@ func (c *changeset) edit(ctx context.Context, opened *workspace.Snapshot, change
 		return Plan{f, next.Files, in}, nil
 	})
 	return tried[c.files][0], tried[c.files][1], err
+}
+
+// inFile makes a change again in a file, and returns the release before and after. If that has another effect, it returns the two as they are.
+func inFile(before, after *workspace.Snapshot, file string, change func(*workspace.Snapshot) (*workspace.Snapshot, error)) (_, _ *workspace.Snapshot) {
+	if chosen, err := choosingIn(before, file); err == nil {
+		if next, err := change(chosen); err == nil && model.Equal(next.Effective(), after.Effective()) {
+			return chosen, next
+		}
+	}
+	return before, after
 }
 
 // goesElsewhere reports whether a change leaves a file alone, and gives another

@@ -155,6 +155,7 @@ func TestAFieldThatIsNotModelledIsSaid(t *testing.T) {
 		"jsonPatches":           {"helmfile.yaml": "releases: [{name: a, chart: ./chart, jsonPatches: [p.yaml.gotmpl]}]"},
 		"kustomize":             {"fleet.yaml": "helm: {chart: ./chart, atomic: true}\nkustomize: {dir: k}"},
 		"namePrefix":            {"kustomization.yaml": helmCharts + "namePrefix: a-\n"},
+		"flavour":               {"s.yaml": goSet("{matrix: {generators: [{list: {elements: [{id: a}]}}, {list: {elements: [{x: b}], flavour: x}}]}}", "{}", "")},
 		"novelty":               {"r.yaml": k3s + "  chart: web\n  timeout: 5m\n  novelty: 1\n"},
 	} {
 		t.Run(want, func(t *testing.T) {
@@ -227,6 +228,14 @@ func TestAReleasesOptions(t *testing.T) {
 	r = onlyRelease(t, files{"r.yaml": application + "  sources: [{ref: v, targetRevision: v2}, {path: chart, helm: {valueFiles: [$v/a.yaml, $v/b.yaml]}}]\n"})
 	if !slices.Equal(r.ValuesGit, []source.GitRef{{Revision: "v2"}}) {
 		t.Errorf("the values come from %v", r.ValuesGit)
+	}
+	for _, all := range []files{
+		{"s.yaml": goSet("{git: {repoURL: 'https://git.example.com/o/r', revision: v3, files: [{path: a.yaml}]}}", "{}", ""), "a.yaml": "id: a"},
+		{"c/k.yaml": fluxKustomization("k", "path: apps") + gitRepository("ref: {tag: v3}"), "apps/r.yaml": flux},
+	} {
+		if got := onlyRelease(t, all).ValuesGit; len(got) != 1 || got[0].Revision != "v3" {
+			t.Errorf("the values come from %v", got)
+		}
 	}
 	r = onlyRelease(t, files{"helmfile.yaml": "helmDefaults: {skipSchemaValidation: true}\nreleases: [{name: a, chart: ./chart}]"})
 	if !r.SkipSchemaValidation || !valuesOf(t, r).Tokens[0].MatchString("ref+vault://a/b") {

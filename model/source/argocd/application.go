@@ -127,6 +127,12 @@ var (
 		"valueFiles ignoreMissingValueFiles values valuesObject parameters fileParameters releaseName namespace kubeVersion apiVersions skipCrds skipTests skipSchemaValidation",
 		"version passCredentials"))
 	applicationSetFields = release.Known("generators template templatePatch goTemplate goTemplateOptions", "syncPolicy strategy preservedFields applyNestedSelectors ignoreApplicationDifferences")
+	generatorFields      = release.Known("selector").
+				With("list", release.Known("elements elementsYaml template")).
+				With("git", release.Known("repoURL revision directories files pathParamPrefix values template", "requeueAfterSeconds")).
+				With("clusters", release.Known("selector values flatList template")).
+				With("matrix", release.Known("generators template")).
+				With("merge", release.Known("generators mergeKeys template"))
 )
 
 func readApplication(v release.View, object manifest.Node) *release.Result {
@@ -203,9 +209,10 @@ func isRange(revision string) bool {
 	return notVersion != nil && notRange == nil
 }
 
+// gitRefOf reads a source or a git generator.
 func gitRefOf(source manifest.Node) release.GitRef {
 	git := release.GitRef{URL: source.At("repoURL").Text()}
-	if revision := source.At("targetRevision").Text(); isRange(revision) {
+	if revision := cmp.Or(source.At("targetRevision").Text(), source.At("revision").Text()); isRange(revision) {
 		git.Semver = revision
 	} else if revision != "HEAD" {
 		git.Revision = revision

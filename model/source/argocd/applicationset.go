@@ -23,6 +23,8 @@ type applicationSet struct {
 	templates  gotemplate.Engine
 	// wouldMatch tests files against its git generators, which a new one may join.
 	wouldMatch []func(file string) bool
+	// used holds the generators, nested ones too, that the current one has evaluated.
+	used []manifest.Node
 }
 
 // A paramSet is what a generator gives for one Application.
@@ -41,7 +43,15 @@ func readApplicationSet(v release.View, object manifest.Node) *release.Result {
 	s := &applicationSet{view: v, object: object, goTemplate: spec.At("goTemplate").IsTrue(), templates: gotemplate.Engine{Options: spec.At("goTemplateOptions").Texts()}}
 	seen := map[string]bool{}
 	for _, generator := range spec.At("generators").Items() {
+		s.used = nil
 		sets, err := s.generate(generator, 0)
+		unmodelled, sources := applicationSetFields.Others(spec), []release.GitRef(nil)
+		for _, g := range s.used {
+			unmodelled = append(unmodelled, generatorFields.Others(g)...)
+			if git := g.At("git"); git.IsSet() && !slices.Contains(sources, gitRefOf(git)) {
+				sources = append(sources, gitRefOf(git))
+			}
+		}
 		for _, set := range sets {
 			var application manifest.Node
 			application, err = s.application(generator, set)
@@ -56,7 +66,7 @@ func readApplicationSet(v release.View, object manifest.Node) *release.Result {
 			own := v.Evaluate(application)
 			for _, r := range own.Releases {
 				r.Line, r.Environment = object.At("kind").Original().Line(), cmp.Or(set.named(), set.environment, r.Environment)
-				r.Decl.Unmodelled = append(r.Decl.Unmodelled, applicationSetFields.Others(spec)...)
+				r.Decl.Unmodelled, r.ValuesGit = append(r.Decl.Unmodelled, unmodelled...), append(r.ValuesGit, sources...)
 				r.Decl.Inputs = s.addMatching
 				for _, from := range set.from {
 					r.Decl.Via = append(r.Decl.Via, from.File())

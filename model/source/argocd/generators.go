@@ -31,6 +31,9 @@ var errTooMany = fmt.Errorf("its generators give more than %d Applications, whic
 
 // generate returns a generator's parameters. A Skip is an error that Argo CD would not have.
 func (s *applicationSet) generate(generator manifest.Node, depth int) (sets []paramSet, err error) {
+	if !slices.ContainsFunc(s.used, func(other manifest.Node) bool { return other.Written().Key() == generator.Written().Key() }) {
+		s.used = append(s.used, generator)
+	}
 	name := ""
 	for _, key := range slices.Sorted(maps.Keys(generator.Values())) {
 		if key != "selector" {

@@ -429,6 +429,9 @@ func (e *evaluation) collect(s start) {
 				}
 				if m.by != nil {
 					r.Decl.Unmodelled = slices.Concat(r.Decl.Unmodelled, kustomizationFields.Others(m.by.spec()))
+					if source := e.sourceOf(m.by.object); source.Kind() == "GitRepository" {
+						r.ValuesGit = append(slices.Clip(r.ValuesGit), gitRefOf(source.At("spec")))
+					}
 				}
 				for k := m.by; k != nil; k = k.by {
 					r.Decl.Via = append(r.Decl.Via, k.object.At("kind").Original().Doc.Name())

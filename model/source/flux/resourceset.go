@@ -22,8 +22,10 @@ func resourcesOf(set manifest.Node) (objects []manifest.Node, _ *release.Skip) {
 	if !strings.Contains(text, "HelmRelease") && !strings.Contains(text, "Kustomization") {
 		return nil, nil
 	}
-	inputs := spec.At("inputs").Items()
+	inputs, others := spec.At("inputs").Items(), resourceSetFields.Others(spec)
 	switch {
+	case len(others) > 0:
+		return nil, new(release.SkipAt(others[0], "the ResourceSet %s has %s, which is not evaluated", set.Name(), others[0].Field()))
 	case spec.At("inputsFrom").IsSet():
 		return nil, new(release.SkipAt(spec.At("inputsFrom"), "the ResourceSet %s takes its inputs from a provider, which needs the cluster", set.Name()))
 	case spec.At("inputStrategy").IsSet() && spec.At("inputStrategy", "name").Text() != "Flatten":

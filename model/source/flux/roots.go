@@ -32,7 +32,10 @@ func (s *search) roots() {
 		if e := evaluate(v.Repo, from, v.Read); e.hasRoot {
 			s.clusters = append(s.clusters, e)
 		} else { // the Kustomizations in its folder are followed by themselves
-			s.discovery.Found.Skips = append(s.discovery.Found.Skips, e.found.Skips...)
+			for _, skip := range e.found.Skips {
+				skip.Broken = skip.Broken && len(v.Repo.Remotes()) > 0 // else the path may be another repository's
+				s.discovery.Found.Skips = append(s.discovery.Found.Skips, skip)
+			}
 		}
 	}
 	for _, file := range v.Repo.Index.FilesWith("sync", "") {

@@ -19,6 +19,7 @@ var (
 		"filepath renderedvalues", // of what `helmfile build` prints
 		"helmBinary kustomizeBinary kubeContext missingFileHandlerConfig llm").
 		With("helmDefaults", release.Known(optionFields, "diffArgs skipCRDs"))
+	environmentFields = release.Known("values secrets", "kubeContext missingFileHandler missingFileHandlerConfig")
 	subHelmfileFields = release.Known("path values selectors selectorsInherited")
 	releaseFields     = release.Known("name namespace chart version labels inherit installed installedTemplate condition conditionTemplate apiVersions kubeVersion",
 		"values valuesTemplate valuesPathPrefix secrets set setString setTemplate missingFileHandler strategicMergePatches jsonPatches", optionFields,
@@ -33,7 +34,7 @@ func (h *stateRelease) unmodelled() []manifest.Node {
 		others = append(others, releaseFields.Others(template)...)
 	}
 	for _, part := range h.state.parts {
-		others = append(others, stateFields.Others(part)...)
+		others = slices.Concat(others, stateFields.Others(part), environmentFields.Others(part.At("environments", h.state.environment)))
 	}
 	return others
 }

@@ -147,6 +147,6 @@ func MayDiffer(a, b *Release, changed map[string]bool) bool {
 		return reads || slices.ContainsFunc(r.Files(), isChanged) || slices.ContainsFunc(r.outline().lookups.asked, isChanged)
 	}
 	return reads(a) || reads(b) || !slices.Equal(a.Files(), b.Files()) ||
-		a.Chart != b.Chart || !reflect.DeepEqual(a.PostRender, b.PostRender) || len(UnmodelledChanges(a, b)) > 0 ||
+		a.Chart != b.Chart || !slices.Equal(a.ValuesGit, b.ValuesGit) || !reflect.DeepEqual(a.PostRender, b.PostRender) || len(UnmodelledChanges(a, b)) > 0 ||
 		!model.Equal(a.Decl.Object.Value(), b.Decl.Object.Value()) || !model.Equal(a.outline().lookups.found, b.outline().lookups.found)
 }

@@ -38,7 +38,8 @@ type Release struct {
 	// Build replaces what follows the "+" in the chart's version, unless it is empty.
 	Build      string
 	PostRender *PostRender // nil if the tool leaves Helm's output as it is
-	// ValuesGit are the git sources, other than the chart's, that values files are read from.
+	// ValuesGit are the git sources that its values come from: an Argo CD $ref or git
+	// generator, and that of its Flux Kustomization. They are read from the working tree.
 	ValuesGit []GitRef
 
 	// Decl is for the packages of the tools.

@@ -27,7 +27,7 @@ var Driver = release.Driver{
 	},
 	RefersTo: []string{"HelmChart", "HelmRepository", "OCIRepository", "GitRepository", "Bucket", "ArtifactGenerator"},
 	Indexes: func(text string) bool {
-		return installations.Mentions(text) || substituters.Mentions(text) || namesInstance.In(text)
+		return installations.Mentions(text) || kustomizeControllers.Mentions(text) || namesInstance.In(text)
 	},
 	Find: find,
 	Helm: helmOf,

@@ -34,15 +34,15 @@ func skipsHooks(r *release.Release) bool {
 	return oldDefaults || helmOf(r).Version.Is(helm.Three)
 }
 
-// substituters are the installations of kustomize-controller. Its gate keeps an undefined variable from failing.
-var substituters = &installed.Finder{
+// kustomizeControllers are the installations of kustomize-controller. Its gate keeps an undefined variable from failing.
+var kustomizeControllers = &installed.Finder{
 	Pins: []installed.Pin{installed.NewPin("fluxcd/kustomize-controller", `:`, helm.Controller{})},
 	Gate: manifest.Pattern{Word: "StrictPostBuildSubstitutions", Line: regexp.MustCompile(`^[^#]*StrictPostBuildSubstitutions=false`)},
 }
 
 // substitutesStrictly reports whether the repository shows that an undefined variable fails.
 func substitutesStrictly(r *release.Release) bool {
-	versions, lenient := substituters.NearestReleases(r)
+	versions, lenient := kustomizeControllers.NearestReleases(r)
 	return !lenient && len(versions) > 0 && !slices.ContainsFunc(versions, func(version string) bool {
 		v, err := semver.NewVersion(version)
 		return err != nil || v.LessThan(semver.New(1, 9, 0, "", ""))

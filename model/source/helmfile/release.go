@@ -186,10 +186,9 @@ func (h *stateRelease) isSelected() bool {
 	})
 }
 
-// addPatches adds those that helmfile applies to the chart's output, as far as they are no templates.
+// addPatches adds those that helmfile applies to the chart's output, in its order, as far as they are no templates.
 func (h *stateRelease) addPatches(r *release.Release) {
-	step := model.Values{}
-	for _, fields := range [][2]string{{"strategicMergePatches", "patchesStrategicMerge"}, {"jsonPatches", "patchesJson6902"}} {
+	for _, fields := range [][2]string{{"jsonPatches", "patchesJson6902"}, {"strategicMergePatches", "patchesStrategicMerge"}} {
 		var patches []any
 		for _, item := range h.list(fields[0]) {
 			written := []manifest.Node{item}
@@ -206,10 +205,9 @@ func (h *stateRelease) addPatches(r *release.Release) {
 			}
 		}
 		if patches != nil {
-			step[fields[1]] = patches
+			r.AddPostRenderer(model.Values{fields[1]: patches})
 		}
 	}
-	r.AddPostRenderer(step)
 }
 
 // lockedVersion returns the version that the state's lock file has for a chart of one of its repositories.

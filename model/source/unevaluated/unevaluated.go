@@ -121,8 +121,13 @@ func addNamed(set *release.FileSet, file, text string) {
 	for _, word := range pathWord.FindAllString(unknownPart.ReplaceAllString(text, "*"), -1) {
 		// An unknown start is most often one of those two folders.
 		if word = strings.TrimLeft(word, "*/"); strings.Trim(word, "*/-") != "" && (!tree.IsGlob(word) || strings.Contains(word, "/")) {
-			set.AddChart(release.JoinUnknown(set.View.Tree.Root, word))
-			set.AddChart(release.JoinUnknown(filepath.Dir(file), word))
+			for _, dir := range []string{set.View.Tree.Root, filepath.Dir(file)} {
+				if tree.IsManifestName(word) {
+					set.AddValues(dir, word)
+				} else {
+					set.AddChart(release.JoinUnknown(dir, word))
+				}
+			}
 		}
 	}
 }

@@ -34,6 +34,7 @@ type Document struct {
 	commented func() (*yamledit.Tree, error)
 	lines     func() []int
 	params    func() map[string]string
+	hasHash   func() bool
 	other     func() (*Document, error) // as the other Helm reads it
 }
 
@@ -96,9 +97,10 @@ func newDocument(name string, data []byte, enc encoding.Encoding, text string, v
 	}
 	d := &Document{
 		name: name, data: data, encoding: enc, text: text, values: values,
-		tree:   sync.OnceValues(func() (*yamledit.Tree, error) { return yamledit.Parse(text) }),
-		lines:  sync.OnceValue(func() []int { return lineStarts(text) }),
-		params: sync.OnceValue(func() map[string]string { return paramComments(text) }),
+		tree:    sync.OnceValues(func() (*yamledit.Tree, error) { return yamledit.Parse(text) }),
+		lines:   sync.OnceValue(func() []int { return lineStarts(text) }),
+		params:  sync.OnceValue(func() map[string]string { return paramComments(text) }),
+		hasHash: sync.OnceValue(func() bool { return strings.Contains(text, "#") }),
 	}
 	d.commented = sync.OnceValues(func() (*yamledit.Tree, error) {
 		tree, err := d.tree()

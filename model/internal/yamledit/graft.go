@@ -18,6 +18,7 @@ func (w Window) Tree() (*Tree, error) {
 func newTree(src string, root *Node) *Tree {
 	t := &Tree{src: src, root: root}
 	t.indents = sync.OnceValue(t.findIndents)
+	t.allComments = sync.OnceValue(t.comments)
 	return t
 }
 

@@ -12,7 +12,8 @@ type Tree struct {
 	src  string
 	root *Node
 
-	indents func() style // the file's habits, JSON's aside
+	indents     func() style // the file's habits, JSON's aside
+	allComments func() []comment
 }
 
 // Find returns the entry that Helm takes the value at path from, or nil.

@@ -3,15 +3,12 @@
 package remote
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
-	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
-	"io"
-	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -23,7 +20,6 @@ import (
 	"github.com/Masterminds/semver/v3"
 	"helm.sh/helm/v3/pkg/chart/loader"
 	"helm.sh/helm/v3/pkg/cli"
-	"helm.sh/helm/v3/pkg/downloader"
 	"helm.sh/helm/v3/pkg/getter"
 	"helm.sh/helm/v3/pkg/registry"
 	"helm.sh/helm/v3/pkg/repo"
@@ -33,7 +29,15 @@ import (
 const DefaultTimeout = 2 * time.Minute
 
 // A Ref names a chart as Helm's CHART, --repo and --version do.
-type Ref struct{ Name, Repo, Version string }
+type Ref struct {
+	Name, Repo, Version string
+	// Tag, if set, names the artifact in a registry, whatever its chart's version.
+	Tag string
+	// AnyTag has a range take in each tag that reads as a version, such as v1.2.0,
+	// and TagFilter is a regular expression that the tags must match.
+	AnyTag    bool
+	TagFilter string
+}
 
 // String leaves out credentials.
 func (r Ref) String() string {
@@ -71,6 +75,10 @@ type Fetcher struct {
 	Offline            bool // use the cache or fail
 	// Progress, if set, is told what is about to be fetched.
 	Progress func(what string)
+	// Notice, if set, is told when a cached chart stands in for one that cannot be fetched.
+	Notice func(text string)
+	// Run, if set, is shared with the other fetches of one piece of work.
+	Run *Run
 }
 
 // Is reports whether Helm would look for a chart anywhere but on disk.
@@ -109,42 +117,70 @@ func (r Ref) pinned() bool {
 }
 
 // Fetch returns the path of a chart's archive in the user's cache. A pinned
-// version is downloaded once.
+// version is downloaded once. Any other is looked up again, and stays as it was
+// cached if that cannot be done.
 func (f Fetcher) Fetch(ctx context.Context, r Ref) (string, error) {
-	dir, err := cacheDir()
+	cached, err := cacheFile(r)
 	if err != nil {
 		return "", err
 	}
+	_, absent := os.Stat(cached)
+	switch {
+	case absent == nil && (r.pinned() || f.Offline):
+		return cached, nil
+	case f.Offline:
+		return "", fmt.Errorf("%s has not been fetched yet", r)
+	}
+	_, err = within(ctx, f, r, r.String(), func(f Fetcher) (struct{}, error) {
+		archive, err := f.download(r)
+		if err == nil {
+			err = keep(cached, archive)
+		}
+		return struct{}{}, err
+	})
+	if err == nil {
+		return cached, nil
+	}
+	if _, withdrawn := errors.AsType[notFound](err); absent != nil || withdrawn || ctx.Err() != nil {
+		return "", fmt.Errorf("cannot fetch %s: %s", r, r.hiding(err))
+	}
+	if f.Notice != nil {
+		f.Notice(fmt.Sprintf("%s is as it was last fetched, and may be out of date: %s", r, r.hiding(err)))
+	}
+	return cached, nil
+}
+
+// notFound is the error of a repository that answers, and has no such chart.
+type notFound struct{ error }
+
+func cacheFile(r Ref) (string, error) {
+	dir, err := cacheDir()
 	identity := r.Repo + "\n" + r.Name + "\n" + r.Version
 	if entry := configured(r); entry != nil && r.Repo == "" {
 		identity += "\n" + entry.URL // the name of a repository can be given to another
 	}
+	if r.AnyTag {
+		identity += "\ntags " + r.TagFilter
+	}
 	sum := sha256.Sum256([]byte(identity))
-	cached := filepath.Join(dir, fmt.Sprintf("%x.tgz", sum[:16]))
-	if _, err := os.Stat(cached); err == nil && (r.pinned() || f.Offline) {
-		return cached, nil
-	} else if f.Offline {
-		return "", fmt.Errorf("%s has not been fetched yet", r)
+	return filepath.Join(dir, fmt.Sprintf("%x.tgz", sum[:16])), err
+}
+
+// keep writes an archive into the cache, where others may be reading the one before it.
+func keep(name string, archive []byte) error {
+	if _, err := loader.LoadArchive(bytes.NewReader(archive)); err != nil { // a login page must not be cached as a chart
+		return errors.New("the answer is not a chart archive")
 	}
-	err = f.within(ctx, r.String(), func() error {
-		temp, err := os.MkdirTemp(dir, "fetch-")
-		if err != nil {
-			return err
-		}
-		defer os.RemoveAll(temp)
-		archive, err := f.download(r, temp)
-		if err != nil {
-			return err
-		}
-		if _, err := loader.Load(archive); err != nil { // a login page must not be cached as a chart
-			return errors.New("the answer is not a chart archive")
-		}
-		return os.Rename(archive, cached)
-	})
+	temp, err := os.CreateTemp(filepath.Dir(name), "fetch-")
 	if err != nil {
-		return "", fmt.Errorf("cannot fetch %s: %s", r, r.hiding(err))
+		return err
 	}
-	return cached, nil
+	defer os.Remove(temp.Name())
+	_, err = temp.Write(archive)
+	if err := errors.Join(err, temp.Close()); err != nil {
+		return err
+	}
+	return os.Rename(temp.Name(), name)
 }
 
 // Store puts an archive that a manifest carries into the cache, and returns its path.
@@ -167,59 +203,34 @@ func cacheDir() (string, error) {
 	return dir, os.MkdirAll(dir, 0o700)
 }
 
-// within runs work under the time limit. Helm's downloads cannot be cancelled,
-// so one that is too slow is left to its own timeout.
-func (f Fetcher) within(ctx context.Context, what string, work func() error) error {
+func (f Fetcher) timeout() time.Duration { return cmp.Or(f.Timeout, DefaultTimeout) }
+
+// within runs work for a chart under the time limit. Helm's downloads cannot be
+// cancelled, so one that is too slow is left to its own timeout.
+func within[V any](ctx context.Context, f Fetcher, r Ref, what string, work func(Fetcher) (V, error)) (value V, err error) {
 	if f.Progress != nil {
 		f.Progress(what)
 	}
-	done := make(chan error, 1)
-	go func() { done <- work() }()
+	type outcome struct {
+		value V
+		err   error
+	}
+	f.Run = cmp.Or(f.Run, new(Run))
+	done := make(chan outcome, 1)
+	go func() {
+		value, err := work(f)
+		done <- outcome{value, err}
+	}()
 	select {
-	case err := <-done:
-		return err
+	case o := <-done:
+		return o.value, o.err
 	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(cmp.Or(f.Timeout, DefaultTimeout)):
-		return fmt.Errorf("no answer within %s; --fetch-timeout raises the limit", cmp.Or(f.Timeout, DefaultTimeout))
+		return value, ctx.Err()
+	case <-time.After(f.timeout()):
+		err = fmt.Errorf("no answer within %s; --fetch-timeout raises the limit", f.timeout())
+		f.Run.giveUp(hostOf(cmp.Or(f.access(r).URL, r.Name)), err)
+		return value, err
 	}
-}
-
-func (f Fetcher) registry(settings *cli.EnvSettings) (*registry.Client, error) {
-	options := []registry.ClientOption{
-		registry.ClientOptCredentialsFile(settings.RegistryConfig), registry.ClientOptWriter(io.Discard), registry.ClientOptBasicAuth(f.Username, f.Password),
-	}
-	if f.PlainHTTP {
-		options = append(options, registry.ClientOptPlainHTTP())
-	}
-	if f.Insecure || f.CAFile != "" || f.CertFile != "" {
-		transport, err := f.transport()
-		if err != nil {
-			return nil, err
-		}
-		options = append(options, registry.ClientOptHTTPClient(&http.Client{Transport: transport}))
-	}
-	return registry.NewClient(options...)
-}
-
-// transport is needed because Helm's own client with TLS options takes no password.
-func (f Fetcher) transport() (*http.Transport, error) {
-	config := &tls.Config{InsecureSkipVerify: f.Insecure}
-	if f.CAFile != "" {
-		data, err := os.ReadFile(f.CAFile)
-		config.RootCAs = x509.NewCertPool()
-		if err != nil || !config.RootCAs.AppendCertsFromPEM(data) {
-			return nil, fmt.Errorf("--ca-file %s is no file of PEM certificates", f.CAFile)
-		}
-	}
-	if f.CertFile != "" {
-		pair, err := tls.LoadX509KeyPair(f.CertFile, f.KeyFile)
-		if err != nil {
-			return nil, fmt.Errorf("--cert-file and --key-file: %w", err)
-		}
-		config.Certificates = []tls.Certificate{pair}
-	}
-	return &http.Transport{TLSClientConfig: config, Proxy: http.ProxyFromEnvironment}, nil
 }
 
 // access returns how to reach a chart's repository. A manifest names one by its
@@ -239,91 +250,87 @@ func (f Fetcher) access(r Ref) repo.Entry {
 	return access
 }
 
-func (f Fetcher) download(r Ref, dir string) (string, error) {
-	settings := cli.New()
-	client, err := f.registry(settings)
+func (f Fetcher) download(r Ref) ([]byte, error) {
+	access := f.access(r)
+	switch {
+	case registry.IsOCI(r.Name):
+		return f.pull(r)
+	case access.URL == "":
+		return f.get(f.accessToArchive(r.Name), r.Name)
+	}
+	entry, err := f.find(r)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	getters := getter.All(settings, getter.WithTimeout(cmp.Or(f.Timeout, DefaultTimeout)+time.Second))
-	access, name := f.access(Ref{}), r.Name // the downloader looks up a repository that is given by name
-	if r.Repo != "" {
-		access = f.access(r)
-		name, err = repo.FindChartInAuthAndTLSAndPassRepoURL(r.Repo, access.Username, access.Password, r.Name, r.Version,
-			access.CertFile, access.KeyFile, access.CAFile, access.InsecureSkipTLSverify, access.PassCredentialsAll, getters)
-		if err != nil {
-			return "", err
-		}
-		if !access.PassCredentialsAll && origin(name) != origin(r.Repo) {
-			access.Username, access.Password = "", ""
+	exact := r
+	if exact.Version = entry.Version; exact.pinned() {
+		// A range mostly stands for what it stood for the last time.
+		if cached, err := cacheFile(exact); err == nil {
+			if archive, err := os.ReadFile(cached); err == nil {
+				return archive, nil
+			}
 		}
 	}
-	d := downloader.ChartDownloader{
-		Out: io.Discard, Getters: getters, RegistryClient: client,
-		RepositoryConfig: settings.RepositoryConfig, RepositoryCache: settings.RepositoryCache,
-		Options: []getter.Option{
-			getter.WithRegistryClient(client), getter.WithPlainHTTP(f.PlainHTTP), getter.WithBasicAuth(access.Username, access.Password),
-			getter.WithTLSClientConfig(access.CertFile, access.KeyFile, access.CAFile), getter.WithInsecureSkipVerifyTLS(access.InsecureSkipTLSverify),
-			getter.WithPassCredentialsAll(access.PassCredentialsAll),
-		},
+	address, err := repo.ResolveReferenceURL(access.URL, entry.URLs[0])
+	if err != nil {
+		return nil, err
 	}
-	archive, _, err := d.DownloadTo(name, r.Version, dir)
+	var archive []byte
+	if registry.IsOCI(address) {
+		if !f.PassCredentials && hostOf(address) != hostOf(access.URL) {
+			f.Username, f.Password = "", ""
+		}
+		archive, err = f.pull(Ref{Name: address, Version: entry.Version})
+	} else {
+		archive, err = f.get(access, address)
+	}
+	if cached, noCache := cacheFile(exact); err == nil && noCache == nil && exact != r {
+		err = keep(cached, archive)
+	}
 	return archive, err
 }
 
-func origin(address string) string {
-	if u, err := url.Parse(address); err == nil {
-		return u.Scheme + "://" + u.Host
-	}
-	return address
-}
-
-// UpdateDependencies fills the charts folder of the chart in dir, as helm
-// dependency build does: from its Chart.lock if it has one, which then stays as it is.
-func (f Fetcher) UpdateDependencies(ctx context.Context, dir string) error {
-	if f.Offline {
-		return fmt.Errorf("the dependencies of %s cannot be fetched offline", dir)
-	}
-	err := f.within(ctx, "the dependencies of "+dir, func() error { return f.build(dir) })
-	if err != nil {
-		return fmt.Errorf("cannot fetch the dependencies of %s: %w", dir, err)
-	}
-	return nil
-}
-
-func (f Fetcher) build(dir string) error {
-	settings := cli.New()
-	client, err := f.registry(settings)
-	if err != nil {
-		return err
-	}
-	temp, err := os.MkdirTemp("", "helm-tweak-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(temp)
-	config := filepath.Join(temp, "repositories.yaml")
-	if err := withLocked(settings.RepositoryConfig, dir).WriteFile(config, 0o600); err != nil {
-		return err
-	}
-	return (&downloader.Manager{
-		Out: io.Discard, ChartPath: dir, Getters: getter.All(settings), RegistryClient: client,
-		RepositoryConfig: config, RepositoryCache: settings.RepositoryCache,
-	}).Build()
-}
-
-// withLocked returns Helm's repositories and those of a chart's lock, from which
-// Helm builds only if they have been added.
-func withLocked(config, dir string) *repo.File {
-	file, _ := repo.LoadFile(config) // without the file there are none
-	c, err := loader.LoadDir(dir)
-	if err != nil || c.Lock == nil { // building reports a fault
-		return file
-	}
-	for _, d := range c.Lock.Dependencies {
-		if strings.HasPrefix(d.Repository, "http") && configured(Ref{Repo: d.Repository}) == nil {
-			file.Update(&repo.Entry{Name: fmt.Sprintf("helm-tweak-%x", sha256.Sum256([]byte(d.Repository))), URL: strings.TrimSuffix(d.Repository, "/")})
+// accessToArchive is access for a URL, which may lie in one of Helm's repositories.
+func (f Fetcher) accessToArchive(address string) repo.Entry {
+	file, _ := repo.LoadFile(cli.New().RepositoryConfig) // without the file there are none
+	for _, entry := range file.Repositories {
+		if strings.HasPrefix(address, strings.TrimSuffix(entry.URL, "/")+"/") {
+			return f.access(Ref{Repo: entry.URL})
 		}
 	}
-	return file
+	access := f.access(Ref{})
+	access.URL = address
+	return access
+}
+
+// get downloads a file, with the credentials if it is on the repository's host.
+func (f Fetcher) get(access repo.Entry, address string) ([]byte, error) {
+	u, err := url.Parse(address)
+	if err != nil {
+		return nil, err
+	}
+	getters, err := f.getters(access)
+	if err != nil {
+		return nil, err
+	}
+	g, err := getters.ByScheme(u.Scheme)
+	if err != nil {
+		return nil, err
+	}
+	if !access.PassCredentialsAll && hostOf(address) != hostOf(access.URL) { // a plugin does not look at the host itself
+		access.Username, access.Password = "", ""
+	}
+	body, err := g.Get(address, getter.WithURL(access.URL), getter.WithBasicAuth(access.Username, access.Password),
+		getter.WithPassCredentialsAll(access.PassCredentialsAll), getter.WithTLSClientConfig(access.CertFile, access.KeyFile, access.CAFile))
+	if err != nil {
+		return nil, err
+	}
+	return body.Bytes(), nil
+}
+
+func hostOf(address string) string {
+	if u, err := url.Parse(address); err == nil {
+		return u.Host
+	}
+	return address
 }

@@ -15,6 +15,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -117,7 +119,12 @@ func TestAPinnedVersionOpensOffline(t *testing.T) {
 	server.Close()
 	fetches(t, f, pinned, "1.0.0")
 	fetches(t, f, url, "1.1.0")
-	refuses(t, f, floating, "cannot fetch")
+	refuses(t, f, remote.Ref{Name: "web", Repo: server.URL, Version: "~1.0"}, "cannot fetch")
+	var said string
+	f.Notice = func(text string) { said = text }
+	if fetches(t, f, floating, "1.1.0"); !strings.Contains(said, "may be out of date") {
+		t.Errorf("of a range that cannot be refreshed it says %q", said)
+	}
 }
 
 func TestHelmsRepositoriesAndCredentials(t *testing.T) {
@@ -258,4 +265,70 @@ func TestCredentialsGoToAnotherHostOnlyIfAsked(t *testing.T) {
 	refuses(t, f, ref, "401")
 	f.PassCredentials = true
 	fetches(t, f, ref, "1.1.0")
+}
+
+func TestARunFetchesAnIndexOnceAndRetriesABusyServer(t *testing.T) {
+	dir := isolate(t)
+	var asked atomic.Int32
+	server := serve(t, "", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/index.yaml" {
+			if n := asked.Add(1); n <= 2 {
+				w.WriteHeader([]int{http.StatusTooManyRequests, http.StatusBadGateway}[n-1])
+				return
+			}
+		}
+		http.FileServer(http.Dir(dir)).ServeHTTP(w, r)
+	}))
+	versions := []string{"1.0.0", "1.1.0", "1.2.0", "1.3.0"}
+	for _, version := range versions {
+		pack(dir, version)
+	}
+	must(0, must(repo.IndexDirectory(dir, "")).WriteFile(filepath.Join(dir, "index.yaml"), 0o600))
+	f := remote.Fetcher{Run: new(remote.Run)}
+	var group sync.WaitGroup
+	for _, version := range versions {
+		group.Go(func() {
+			if _, err := f.Fetch(t.Context(), remote.Ref{Name: "web", Repo: server.URL, Version: version}); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	if group.Wait(); asked.Load() != 3 {
+		t.Errorf("the index was asked for %d times; want two refusals and one answer", asked.Load())
+	}
+}
+
+func TestARunGivesUpOnASilentHostOnce(t *testing.T) {
+	isolate(t)
+	var asked atomic.Int32
+	release := make(chan struct{})
+	server := serve(t, "", http.HandlerFunc(func(http.ResponseWriter, *http.Request) { asked.Add(1); <-release }))
+	defer close(release)
+	f := remote.Fetcher{Timeout: 200 * time.Millisecond, Run: new(remote.Run)}
+	for _, r := range []remote.Ref{{Name: server.URL + "/a.tgz"}, {Name: server.URL + "/b.tgz"}, {Name: "web", Repo: server.URL}} {
+		refuses(t, f, r, "no answer within")
+	}
+	if asked.Load() > 1 {
+		t.Errorf("the host was asked %d times", asked.Load())
+	}
+}
+
+func TestTagsAreChosenAsFluxDoes(t *testing.T) {
+	home := isolate(t)
+	logrus.SetOutput(io.Discard)
+	server := serve(t, "", handlers.NewApp(context.Background(), &configuration.Configuration{Storage: configuration.Storage{"inmemory": nil}}))
+	name := strings.TrimPrefix(server.URL, "http://") + "/charts/web"
+	client := must(registry.NewClient(registry.ClientOptPlainHTTP()))
+	for tag, version := range map[string]string{"1.0.0": "1.0.0", "v1.2.0": "v1.2.0", "1.1.0_b5": "1.1.0+b5", "1.1.0-rc.1": "1.1.0-rc.1", "stable": "0.9.0"} {
+		must(client.Push(must(os.ReadFile(pack(home, version))), name+":"+tag, registry.PushOptStrictMode(false)))
+	}
+	name = "oci://" + name
+	for want, r := range map[string]remote.Ref{
+		"1.1.0+b5":   {Name: name, Version: "^1"}, // by Helm's rule
+		"v1.2.0":     {Name: name, Version: "1.x", AnyTag: true},
+		"1.1.0-rc.1": {Name: name, Version: ">=0.0.0-0", AnyTag: true, TagFilter: "-rc"},
+		"0.9.0":      {Name: name + ":stable", Tag: "stable"},
+	} {
+		fetches(t, remote.Fetcher{PlainHTTP: true}, r, want)
+	}
 }

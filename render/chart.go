@@ -46,6 +46,8 @@ type source struct {
 	placeholder Placeholder
 	schemas     func() *schema.Index
 	templates   func() *usage.Templates
+	askedAPIs   func() []string
+	staleness   func() []*ChartError
 	documents   sync.Map // by the name of a values.yaml, to its parsedFile
 
 	reachMu sync.Mutex

@@ -52,7 +52,7 @@ func TestFailures(t *testing.T) {
 func TestFailuresBeforeTemplates(t *testing.T) {
 	old := files{"Chart.yaml": "{apiVersion: v2, name: app, version: 1.0.0, kubeVersion: <1.20}"}
 	for want, result := range map[FailureKind]*Result{
-		FailureChart:   must(start(t, old.chart(), Options{}).Render(t.Context(), nil)),
+		FailureChart:   must(start(t, old.chart(), Options{KubeVersion: "1.30.0"}).Render(t.Context(), nil)),
 		FailureOptions: must(start(t, family.chart(), Options{ReleaseName: "Not_A_Name"}).Render(t.Context(), nil)),
 		FailureMerge:   must(start(t, family.chart(), Options{}).Render(t.Context(), values("db: secret"))),
 	} {

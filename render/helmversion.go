@@ -1,15 +1,18 @@
 package render
 
 import (
+	"bytes"
 	"slices"
+	"sync"
 
 	"helm-tweak/model"
 	"helm-tweak/model/helm"
 	"helm-tweak/render/internal/merge"
+	"helm-tweak/render/internal/spelling"
 )
 
 // MayDifferByHelm reports whether one version of Helm could render the chart with
-// these values and the other refuse it. It is a quick look at the known causes,
+// these values and the other refuse it, or take another branch. It is a quick look at the known causes,
 // which spares most releases a second render.
 func (c *Chart) MayDifferByHelm(user model.Values) bool {
 	return len(nulls(user)) > 0 || c.differsByHelm()
@@ -18,9 +21,10 @@ func (c *Chart) MayDifferByHelm(user model.Values) bool {
 func (c *Chart) findHelmDifference() bool {
 	members := c.members()
 	hasSchema := slices.ContainsFunc(members, func(m merge.Member) bool { return len(m.Chart.Schema) > 0 })
+	tested := sync.OnceValue(func() map[string]bool { return testedNames(members) })
 	return slices.ContainsFunc(members, func(m merge.Member) bool {
 		return !helm.TakenAlike(m.Chart) || slices.ContainsFunc(nulls(m.Chart.Values), func(p model.Path) bool {
-			return hasSchema || slices.ContainsFunc(members, func(sub merge.Member) bool {
+			return hasSchema || tested()[p.Last().Key()] || slices.ContainsFunc(members, func(sub merge.Member) bool {
 				key := m.Prefix.Join(p...)
 				if len(sub.Prefix) <= len(m.Prefix) || !key.HasPrefix(sub.Prefix) {
 					return false
@@ -31,6 +35,23 @@ func (c *Chart) findHelmDifference() bool {
 			})
 		})
 	})
+}
+
+var hasKeyCall = spelling.Pattern(`^[^"}]*"([^"]+)"`)
+
+// testedNames are the keys that templates give to hasKey, which tells a default of null from none.
+func testedNames(members []merge.Member) map[string]bool {
+	names := map[string]bool{}
+	for _, m := range members {
+		for _, f := range m.Chart.Templates {
+			for _, rest := range bytes.Split(f.Data, []byte("hasKey "))[1:] {
+				if call := hasKeyCall().FindSubmatch(rest); call != nil {
+					names[string(call[1])] = true
+				}
+			}
+		}
+	}
+	return names
 }
 
 // nulls lists the keys that are null, outside lists.

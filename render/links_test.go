@@ -38,7 +38,7 @@ func TestLinksStayWithinTheCheckout(t *testing.T) {
 				must(0, os.WriteFile(at(name), []byte(text), 0o600))
 			}
 			must(0, errors.Join(os.Symlink("../shared", at("repo/web/common")), os.Symlink(at(c.target), at(c.link))))
-			options := LoadOptions{Dependency: func(folder string) string { return folder }}
+			options := LoadOptions{}
 			if _, err := options.Load(at(c.open)); err != nil {
 				t.Fatalf("without Within: %v", err)
 			}

@@ -61,13 +61,20 @@ type LoadOptions struct {
 	IsPlaceholder func(version string) bool
 	// Helm is the version that loads, merges and renders the chart.
 	Helm model.Helm
-	// Dependency, if set, has the file:// dependencies that charts/ lacks loaded
-	// too. It is given the folder of each, and returns the one to read.
-	Dependency func(folder string) string
+	// Fetch, if set, returns the archive of a dependency that charts/ lacks.
+	// One at a file:// address is read from its folder in any case.
+	Fetch func(Dependency) (archive string, err error)
+	// IsLeftover, if set, is asked about each archive in charts/ that the chart
+	// does not ask for in that version. If it returns true, the archive is left out.
+	IsLeftover func(archive string) bool
+	// Folder, if set, returns a copy to read in place of a file:// dependency's folder.
+	Folder func(folder string) (string, error)
 	// From, if set, is a copy to read in place of the path.
 	From string
 	// Within, if set, is the checkout that the chart's symbolic links must stay in.
 	Within string
+
+	isFolder bool
 }
 
 // Load reads a chart from a folder or an archive. A fault in the chart's own
@@ -83,7 +90,7 @@ func (o LoadOptions) Load(path string) (*Chart, error) {
 	if err := checkLinks(o.Within, path, from); err != nil {
 		return nil, err
 	}
-	if info.IsDir() {
+	if o.isFolder = info.IsDir(); o.isFolder {
 		// Checked first because Helm reads the whole folder before it looks.
 		if _, err := os.Stat(filepath.Join(from, metadataName)); errors.Is(err, fs.ErrNotExist) {
 			return nil, fmt.Errorf("%s is not a chart: it has no Chart.yaml; give the folder that holds one", path)
@@ -142,8 +149,8 @@ func (o LoadOptions) finish(path string, c *chart.Chart, err error) (*Chart, err
 	if err != nil {
 		return nil, loadError(path, c, err)
 	}
-	if o.Dependency != nil {
-		c, err = o.withLocalDependencies(path, c, 0)
+	if o.isFolder {
+		c, err = o.withDependencies(path, c, 0)
 	}
 	if err != nil {
 		return nil, err
@@ -154,6 +161,8 @@ func (o LoadOptions) finish(path string, c *chart.Chart, err error) (*Chart, err
 	sortDependencies(c)
 	s.schemas = sync.OnceValue(func() *schema.Index { return schema.NewIndex(merge.Members(c), s.path) })
 	s.templates = sync.OnceValue(func() *usage.Templates { return usage.Parse(merge.Members(c)) })
+	s.askedAPIs = sync.OnceValue(func() []string { return findAskedAPIs(merge.Members(c)) })
+	s.staleness = sync.OnceValue(func() []*ChartError { return findStaleness(path, c) })
 	return newChart(s, c), nil
 }
 

@@ -22,10 +22,12 @@ const (
 // Options are the flags of helm template that shape its output, and the limits
 // of one render.
 type Options struct {
-	ReleaseName          string
-	Namespace            string
-	KubeVersion          string
+	ReleaseName string
+	Namespace   string
+	KubeVersion string
+	// APIVersions are added to those that APIs stands for.
 	APIVersions          []string
+	APIs                 APISet
 	IncludeCRDs          bool
 	ShowOnly             []string
 	SkipSchemaValidation bool
@@ -37,12 +39,16 @@ type Options struct {
 	// PostRenderer is the program and arguments of --post-renderer.
 	PostRenderer []string
 	Kustomize    *Kustomize
+
+	kubeVersionNote string
 }
 
-func (o Options) resolved() (Options, error) {
+func (o Options) resolved(c *Chart) (Options, error) {
 	o.ReleaseName = cmp.Or(o.ReleaseName, DefaultReleaseName)
 	o.Namespace = cmp.Or(o.Namespace, DefaultNamespace)
-	o.KubeVersion = cmp.Or(o.KubeVersion, DefaultKubeVersion)
+	if o.KubeVersion == "" {
+		o.KubeVersion, o.kubeVersionNote = c.KubeVersion()
+	}
 	o.Timeout = cmp.Or(o.Timeout, DefaultTimeout)
 	o.MemoryLimit = cmp.Or(o.MemoryLimit, DefaultMemoryLimit)
 	o.APIVersions, o.ShowOnly = slices.Clone(o.APIVersions), slices.Clone(o.ShowOnly)

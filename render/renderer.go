@@ -58,7 +58,7 @@ func NewRenderer(c *Chart, o Options) (*Renderer, error) {
 // Switch makes later renders use this chart and these options. It is cheap
 // when the chart is the present one or came from it by WithDefaults.
 func (r *Renderer) Switch(c *Chart, o Options) error {
-	o, err := o.resolved()
+	o, err := o.resolved(c)
 	if err != nil {
 		return err
 	}
@@ -122,6 +122,12 @@ func (q *workerQueue) render(ctx context.Context, in input, mode protocol.Mode) 
 		return nil, err
 	}
 	result := &Result{Manifests: a.manifests, Notes: a.Notes, NotesText: a.NotesText, input: in, all: a.manifests, unordered: a.Unordered, session: a.session}
+	for _, fault := range in.chart.Staleness() {
+		result.Notes = append(result.Notes, fault.Error())
+	}
+	if note := in.options.kubeVersionNote; note != "" {
+		result.Notes = append(result.Notes, note)
+	}
 	for _, schema := range a.Skipped {
 		result.Skipped = append(result.Skipped, SkippedSchema(schema))
 	}
@@ -147,7 +153,7 @@ func (q *workerQueue) render(ctx context.Context, in input, mode protocol.Mode) 
 func (a answer) failure(from protocol.Failure, in input) *Failure {
 	f := &Failure{
 		Kind: FailureKind(from.Kind), Message: from.Message, Detail: from.Detail,
-		Template: from.Template, Line: from.Line, ManifestLine: from.DocumentLine,
+		Template: from.Template, Line: from.Line, ManifestLine: from.DocumentLine, Lookup: from.Lookup,
 	}
 	if i := slices.Index(a.Order, from.Document); i >= 0 {
 		f.Manifest = a.manifests[i]

@@ -203,6 +203,8 @@ type Failure struct {
 	// line of its Text at which the parser stopped.
 	Manifest     *Manifest
 	ManifestLine int
+	// Lookup says that it follows from what lookup does not find without a cluster.
+	Lookup bool
 }
 
 // A Violation is one value that a schema refuses.

@@ -156,6 +156,7 @@ func (q *workerQueue) request(in input, mode protocol.Mode) *protocol.Request {
 		Options: protocol.Options{
 			ReleaseName: o.ReleaseName, Namespace: o.Namespace, KubeVersion: o.KubeVersion, APIVersions: o.APIVersions,
 			IncludeCRDs: o.IncludeCRDs, SkipSchemaValidation: o.SkipSchemaValidation, SkipTests: o.SkipTests, NoHooks: o.NoHooks,
+			ServedAPIs: o.APIs != HelmAPIs, NoHelmAPIs: o.APIs == ClusterAPIs,
 		},
 	}
 	if q.chart == nil {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 
 	"helm.sh/helm/v3/pkg/chart"
@@ -88,13 +87,15 @@ func (four) Coalesce(c *chart.Chart, user map[string]any) (map[string]any, error
 
 func (four) DropsNullDefaults() bool { return true }
 
+func (four) DefaultAPIs() []string { return common.DefaultCapabilities.APIVersions }
+
 func (four) Capabilities(kubeVersion string, apiVersions []string) (Capabilities, error) {
 	version, err := common.ParseKubeVersion(kubeVersion)
 	if err != nil {
 		return Capabilities{}, err
 	}
 	c := common.DefaultCapabilities.Copy()
-	c.KubeVersion, c.APIVersions = *version, slices.Concat(c.APIVersions, apiVersions)
+	c.KubeVersion, c.APIVersions = *version, apiVersions
 	return Capabilities{c, version.String()}, nil
 }
 

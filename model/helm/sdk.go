@@ -27,7 +27,9 @@ type SDK interface {
 	// null. It keeps those of a subchart once the user sets any key of that one.
 	DropsNullDefaults() bool
 
-	// Capabilities returns .Capabilities for helm template's flags.
+	// DefaultAPIs are those that helm template takes every cluster to have.
+	DefaultAPIs() []string
+	// Capabilities returns .Capabilities for a cluster with these APIs and no others.
 	Capabilities(kubeVersion string, apiVersions []string) (Capabilities, error)
 	// Release returns .Release for helm template.
 	Release(name, namespace string) map[string]any

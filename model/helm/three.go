@@ -1,8 +1,6 @@
 package helm
 
 import (
-	"slices"
-
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chart/loader"
 	"helm.sh/helm/v3/pkg/chartutil"
@@ -54,13 +52,15 @@ func (three) Coalesce(c *chart.Chart, user map[string]any) (map[string]any, erro
 
 func (three) DropsNullDefaults() bool { return false }
 
+func (three) DefaultAPIs() []string { return chartutil.DefaultCapabilities.APIVersions }
+
 func (three) Capabilities(kubeVersion string, apiVersions []string) (Capabilities, error) {
 	version, err := chartutil.ParseKubeVersion(kubeVersion)
 	if err != nil {
 		return Capabilities{}, err
 	}
 	c := chartutil.DefaultCapabilities.Copy()
-	c.KubeVersion, c.APIVersions = *version, slices.Concat(c.APIVersions, apiVersions)
+	c.KubeVersion, c.APIVersions = *version, apiVersions
 	return Capabilities{c, version.String()}, nil
 }
 

@@ -87,8 +87,9 @@ const (
 
 // The tools that callers tell from the others. Helm stands for a chart with a values file for each environment.
 const (
-	Flux = flux.Tool
-	Helm = release.Helm
+	ArgoCD = argocd.Tool
+	Flux   = flux.Tool
+	Helm   = release.Helm
 )
 
 // ErrGone is the error of Reread for a release that its files no longer hold.

@@ -39,7 +39,8 @@ type Checker struct {
 
 // New returns a Checker for the chart that the renderer renders.
 func New(chart *render.Chart, renderer Renderer, config Config) *Checker {
-	kubernetes, err := version.ParseGeneric(cmp.Or(config.KubeVersion, render.DefaultKubeVersion))
+	guess, _ := chart.KubeVersion()
+	kubernetes, err := version.ParseGeneric(cmp.Or(config.KubeVersion, guess))
 	if err != nil { // the renderer has refused it already
 		kubernetes = version.MustParseGeneric(render.DefaultKubeVersion)
 	}
@@ -82,7 +83,7 @@ func (c *Checker) Check(ctx context.Context, stack model.Stack, result *render.R
 	r := reporter{trials: trials, rules: c.rules, causes: c.causes, prover: c.causes.NewProver(trials), showSecrets: c.config.ShowSecrets, placeholders: c.config.Placeholders}
 	r.reportProblems()
 	c.rules.Run(trials, c.verdicts, &r.findings)
-	findings := r.publish(c.config.Ignores)
+	findings := append(r.publish(c.config.Ignores), c.chartFindings()...)
 	if err := trials.Err(); err != nil {
 		return nil, err
 	}
@@ -91,6 +92,17 @@ func (c *Checker) Check(ctx context.Context, stack model.Stack, result *render.R
 	c.verdicts.EndCheck()
 	sortByPlace(findings, stack.Layers)
 	return findings, nil
+}
+
+// chartFindings are those that need no render.
+func (c *Checker) chartFindings() (findings []Finding) {
+	for _, fault := range c.chart.Staleness() {
+		findings = append(findings, Finding{Rule: RuleChart, Severity: Warning, File: fault.File, Line: fault.Line, Message: fault.Message})
+	}
+	if _, note := c.chart.KubeVersion(); note != "" && c.config.KubeVersion == "" {
+		findings = append(findings, Finding{Rule: RuleChart, Severity: Info, File: c.chart.OnDisk(c.chart.Name() + "/Chart.yaml"), Message: note})
+	}
+	return slices.DeleteFunc(findings, c.config.Ignores)
 }
 
 func sortByPlace(findings []Finding, layers model.Layers) {

@@ -46,6 +46,26 @@ func JoinOutcomes(inUse model.Helm, ours, theirs Outcome) []Finding {
 	return all
 }
 
+// Unless returns the findings of a render that failed for want of something which is
+// not known here, given those of a render that had it. The errors that are
+// gone become warnings, and what the failure hid is added.
+func Unless(condition string, ours []Finding, theirs Outcome) []Finding {
+	var all []Finding
+	for _, f := range ours {
+		if f.Severity == Error && !theirs.Has(f) {
+			f.Severity, f.Fixes, f.Message = Warning, nil, fmt.Sprintf("unless %s: %s", condition, f.Message)
+		}
+		all = append(all, f)
+	}
+	for _, f := range theirs.Findings {
+		if f.Fixes, f.Targets = nil, nil; !(Outcome{Findings: ours}).Has(f) {
+			all = append(all, f)
+		}
+	}
+	slices.SortStableFunc(all, finding.Compare)
+	return all
+}
+
 func onlyWithHelm(v model.Helm, f Finding) Finding {
 	f.Severity, f.Message = Warning, fmt.Sprintf("only under %s: %s", v, f.Message)
 	return f

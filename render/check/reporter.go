@@ -158,6 +158,9 @@ func (r *reporter) grade(pr *probe.Problem, c blame.Cause) (*finding.Raw, blame.
 		f.Severity, c = Info, blame.Cause{}
 		f.Message += "; the chart asks the cluster which APIs it has, so pass --api-versions to see what it would install"
 	}
+	if pr.Failure != nil && pr.Failure.Lookup {
+		f.Severity, c = Warning, blame.Cause{}
+	}
 	f.Key = c.Key
 	return f, c
 }

@@ -75,6 +75,9 @@ func checkServed(p *place, gvk schema.GroupVersionKind, typed any) bool {
 			problem.Message += "; use " + old.successor
 			problem.Use = []any{old.successor}
 		}
+		if problem.Warning = p.v.Assumed && p.v.Minor < old.minor+supportedMinors; problem.Warning {
+			problem.Message += "; that version is a guess, and --kube-version names your cluster's"
+		}
 		p.at("apiVersion").report(problem)
 		return false
 	}

@@ -42,6 +42,8 @@ type Options struct {
 	ReleaseName, Namespace, KubeVersion                   string
 	APIVersions                                           []string
 	IncludeCRDs, SkipSchemaValidation, SkipTests, NoHooks bool
+	// ServedAPIs adds those of the Kubernetes version, and NoHelmAPIs leaves out those that helm template assumes.
+	ServedAPIs, NoHelmAPIs bool
 }
 
 // Limits bound one request.
@@ -113,6 +115,7 @@ type Failure struct {
 	Violations                      []Violation
 	Document                        uint64
 	DocumentLine                    int
+	Lookup                          bool
 }
 
 // A Violation is one value that a schema refuses.

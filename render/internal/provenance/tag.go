@@ -104,6 +104,21 @@ var Generated Tag = generated{}
 func (g generated) child(model.Step) Tag    { return g }
 func (generated) collect(s *set, rank Rank) { s.generated = s.generated || rank != Weak }
 
+type lookedUp struct{}
+
+// LookedUp tags a value that a cluster would give, and that is empty here.
+var LookedUp Tag = lookedUp{}
+
+func (l lookedUp) child(model.Step) Tag { return l }
+func (lookedUp) collect(s *set, _ Rank) { s.lookedUp = true }
+
+// IsLookedUp reports whether such a value has a part in the tagged one.
+func IsLookedUp(t Tag) bool {
+	var s set
+	s.add(t, Whole)
+	return s.lookedUp
+}
+
 // A mix is computed from all of its parts, so each segment of it is too.
 type mix struct {
 	parts []Tag
@@ -239,6 +254,7 @@ func (o *object) collect(s *set, rank Rank) {
 type set struct {
 	sources   []Source
 	generated bool
+	lookedUp  bool
 	index     map[*Key]int   // built once sources is too long to scan
 	visited   map[visit]bool // tags form a graph whose paths can be exponential
 }

@@ -44,7 +44,7 @@ func shorten(text string, length int) string {
 }
 
 func templateFailure(fault *tracer.Fault) protocol.Failure {
-	f := protocol.Failure{Kind: protocol.TemplateFailure, Message: fault.Message, Detail: fault.Detail, Template: fault.Template, Line: fault.Line}
+	f := protocol.Failure{Kind: protocol.TemplateFailure, Message: fault.Message, Detail: fault.Detail, Template: fault.Template, Line: fault.Line, Lookup: fault.Lookup}
 	if fault.Limit {
 		f.Kind = protocol.LimitFailure
 	}

@@ -5,13 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
+	"k8s.io/apimachinery/pkg/util/version"
 
 	"helm-tweak/model"
 	"helm-tweak/model/helm"
+	"helm-tweak/render/internal/kube"
 	"helm-tweak/render/internal/merge"
 	"helm-tweak/render/internal/protocol"
 	"helm-tweak/render/internal/tracer"
@@ -70,14 +71,25 @@ func (s *Session) update(req *protocol.Request) error {
 		s.schemas.compile(s.chart)
 	}
 	// The tracer compares capabilities by pointer.
-	if key := req.Options.KubeVersion + " " + strings.Join(req.Options.APIVersions, " "); key != s.capabilitiesKey {
-		capabilities, err := s.sdk.Capabilities(req.Options.KubeVersion, req.Options.APIVersions)
+	o := req.Options
+	if key := fmt.Sprint(o.KubeVersion, o.APIVersions, o.ServedAPIs, o.NoHelmAPIs); key != s.capabilitiesKey {
+		capabilities, err := s.sdk.Capabilities(o.KubeVersion, s.apiVersions(o))
 		if err != nil {
 			return err
 		}
 		s.capabilitiesKey, s.capabilities = key, capabilities
 	}
 	return nil
+}
+
+func (s *Session) apiVersions(o protocol.Options) (all []string) {
+	if !o.NoHelmAPIs {
+		all = s.sdk.DefaultAPIs()
+	}
+	if v, err := version.ParseGeneric(o.KubeVersion); o.ServedAPIs && err == nil {
+		all = slices.Concat(all, kube.ServedAPIs(int(v.Minor())))
+	}
+	return slices.Concat(all, o.APIVersions)
 }
 
 // A render is the work on one request.

@@ -20,6 +20,7 @@ type Fault struct {
 	Keys     []*provenance.Key // likeliest first
 	Syntax   bool              // the file does not parse
 	Limit    bool              // Helm would run out of memory instead
+	Lookup   bool              // it follows from what lookup does not find without a cluster
 }
 
 var parseError = regexp.MustCompile(`(?s)^template: .*?:(\d+): (.*)`)
@@ -80,6 +81,7 @@ func (e *evaluator) fault(at parse.Node, message string, suspects []value) *Faul
 	f.Detail = fmt.Sprintf("template: %s:%d: executing at <%s>: %s", f.Template, f.Line, source, message)
 	for i := len(suspects) - 1; i >= 0; i-- {
 		f.blame(suspects[i].tag)
+		f.Lookup = f.Lookup || provenance.IsLookedUp(suspects[i].tag)
 	}
 	for i := len(e.running) - 1; i >= 0; i-- {
 		f.blame(e.running[i])

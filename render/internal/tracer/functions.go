@@ -92,7 +92,7 @@ func addHelmFunctions(sdk helm.SDK, all map[string]any) {
 func traces() map[string]traceFunc {
 	return map[string]traceFunc{
 		"include": traceInclude, "tpl": traceTpl,
-		"required": traceRequired, "fail": traceFail,
+		"required": traceRequired, "fail": traceFail, "lookup": traceLookup,
 
 		"not":                                    traceNot,
 		"eq ne lt le gt ge":                      traceCompare,
@@ -142,6 +142,12 @@ func examine(d depth) traceFunc {
 		}
 		return value{v: apply(e, f, args), tag: provenance.Ranked(provenance.Name, tags(args)...)}
 	}
+}
+
+func traceLookup(e *evaluator, f *function, args []value) value {
+	found := traceOpaque(e, f, args)
+	found.tag = provenance.Mix(found.tag, provenance.LookedUp)
+	return found
 }
 
 func traceNot(e *evaluator, _ *function, args []value) value {

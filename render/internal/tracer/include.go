@@ -79,7 +79,7 @@ func traceFail(e *evaluator, _ *function, args []value) value {
 	f := refuse(e, args[0].v.(string))
 	if e.guard != nil {
 		// The nearest condition explains more than the words of the message.
-		f.Keys = nil
+		f.Keys, f.Lookup = nil, provenance.IsLookedUp(e.guard.Condition)
 		f.blame(e.guard.Condition)
 	}
 	f.blame(args[0].tag)

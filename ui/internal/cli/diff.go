@@ -21,7 +21,8 @@ func diffCommand(a *App) *cobra.Command {
 		Short: "Show what the working tree changes in the manifests, against a git revision",
 		Long: `Show, for each resource, what the chart and values in the working tree change
 against a git revision. Generated values and key order are not changes.
-Given a folder, show that for every release that the change reaches.
+Given a folder, show that for every release that the change reaches. One
+whose change cannot be rendered is listed as unknown, with the reason.
 With --against-helm, show what moving from Helm 3 to Helm 4 changes, and which
 values are behind that.
 Standard output is a unified diff; the summary and warnings go to standard error.`,
@@ -31,7 +32,7 @@ Standard output is a unified diff; the summary and warnings go to standard error
 	var againstHelm model.Helm
 	addVersionFlag(cmd, &againstHelm, "against-helm", "compare with this `version` of Helm, 3 or 4, instead")
 	cmd.MarkFlagsMutuallyExclusive("against", "against-helm")
-	exitCode := cmd.Flags().Bool("exit-code", false, "exit with 1 if there are changes")
+	exitCode := cmd.Flags().Bool("exit-code", false, "exit with 1 if there are changes, or may be")
 	output := outputFlag(cmd, "text", "json", "markdown")
 	a.secretsFlag(cmd)
 	in := a.input(cmd)
@@ -101,7 +102,7 @@ func (a *App) printChanges(d *core.Changes) error {
 		fmt.Fprintln(a.Stderr, display.Line(fmt.Sprintf("%s:%d: skipped: %s", s.File, s.Line, s.Reason)))
 	}
 	if d.Several {
-		summary = fmt.Sprintf("%s changed, skipped %d", display.Count(len(d.Releases), "release"), len(d.Skipped))
+		summary = fmt.Sprintf("%s, skipped %d", report.Changed(d), len(d.Skipped))
 	}
 	fmt.Fprintln(a.Stderr, display.Line("Against "+d.Against+": "+summary))
 	return nil

@@ -15,7 +15,11 @@ import (
 )
 
 // A pair is a release at a revision and now. One of the two may be nil.
-type pair struct{ Before, Now *source.Release }
+type pair struct {
+	Before, Now *source.Release
+	// doubts are the changes to it whose effect cannot be rendered.
+	doubts []string
+}
 
 // release returns the later of the two.
 func (p pair) release() *source.Release { return cmp.Or(p.Now, p.Before) }
@@ -27,6 +31,8 @@ type changes struct {
 	// and could be part of the change.
 	Found
 	Total int // releases, changed or not
+	// Unknown are what the change reaches, and of which not even the releases can be told.
+	Unknown []ReleaseChange
 
 	before opening
 }
@@ -44,16 +50,17 @@ func (q *request) changed(ctx context.Context, ref string) (*changes, error) {
 	if err != nil {
 		return nil, err
 	}
-	existed, err := rev.Changes()
+	moved, err := rev.Changes()
 	if err != nil {
 		return nil, err
 	}
+	existed := moved.Existed
 	for _, name := range q.files.Unsaved() {
 		if _, differs := existed[files.RealPath(name)]; !differs {
 			existed[files.RealPath(name)] = !q.files.Missing(name)
 		}
 	}
-	c := &changes{before: opening{at: &revision{rev, existed}, files: files.Open(rev.Reader(existed))}}
+	c := &changes{before: opening{at: &revision{Revision: rev, changed: slices.Sorted(maps.Keys(existed))}, comparing: true, files: files.Open(rev.Reader(existed))}}
 	then := repository.AtRevision(c.before.files.Read, existed)
 	then.Programs = q.with(q.around(repository.Root())).programs(c.before.at) // without helmfile, which would read today's files
 	now, old := &search{request: q, whole: true}, &search{request: q, whole: true}
@@ -78,34 +85,41 @@ func (q *request) changed(ctx context.Context, ref string) (*changes, error) {
 		_, err := now.picked()
 		return nil, err
 	}
-	changed := map[string]bool{}
-	for name := range existed {
-		changed[repository.Name(name)] = true
-	}
 	pairs := pairUp(q.pick(old.Releases), q.pick(now.Releases))
 	c.Total, c.Broken = len(pairs), now.Broken
 	for _, skip := range now.Skipped {
-		if len(changed) > 0 && (!skip.Broken || changed[skip.File] || !slices.Contains(old.Skipped, skip)) {
+		if _, changed := existed[files.RealPath(skip.File)]; len(existed) > 0 && (!skip.Broken || changed || !slices.Contains(old.Skipped, skip)) {
 			c.Skipped = append(c.Skipped, skip)
 		}
 	}
-	touched := touchedCharts(repository, changed)
-	for _, p := range pairs {
-		// One that can no longer be evaluated is not known to be gone.
-		if p.Now == nil && (len(now.Broken) > 0 || slices.ContainsFunc(now.Skipped, func(s source.Skip) bool { return s.Broken && !slices.Contains(old.Skipped, s) })) {
-			c.Skipped = append(c.Skipped, source.Skip{File: p.Before.File, Line: p.Before.Line, Broken: true, Reason: p.Before.FullID + " is gone, or among what cannot be read"})
-			continue
-		}
-		if p.differs(touched, changed) {
-			c.Pairs = append(c.Pairs, p)
-			if p.Now != nil {
+	reach := newReach(q, c.before.at, then, present)
+	if q.Kind == ManifestInput {
+		c.Unknown = reach.skips(old.Found, now.Found)
+	}
+	for _, dir := range moved.Unread {
+		name := repository.Name(dir)
+		c.Skipped = append(c.Skipped, source.Skip{File: name, Line: 1, Reason: unreadSubmodule})
+		c.Unknown = append(c.Unknown, unknown(name, unreadSubmodule))
+	}
+	newlyBroken := len(now.Broken) > 0 || slices.ContainsFunc(now.Skipped, func(s source.Skip) bool { return s.Broken && !slices.Contains(old.Skipped, s) })
+	differs := reach.compare(ctx, pairs)
+	for i, p := range pairs {
+		switch {
+		case p.Now == nil && newlyBroken: // one that can no longer be evaluated is not known to be gone
+			const reason = "is gone, or among what cannot be read"
+			c.Skipped = append(c.Skipped, source.Skip{File: p.Before.File, Line: p.Before.Line, Broken: true, Reason: p.Before.FullID + " " + reason})
+			c.Unknown = append(c.Unknown, unknown(p.Before.FullID, "it "+reason))
+		case differs[i]:
+			if c.Pairs = append(c.Pairs, p); p.Now != nil {
 				c.Releases = append(c.Releases, p.Now)
 			}
 		}
 	}
 	q.aimCredentials(c.Releases)
-	return c, nil
+	return c, ctx.Err()
 }
+
+const unreadSubmodule = "this submodule has moved, and is not checked out with both of its commits; run git submodule update --init"
 
 // pairUp matches releases by their ids, and then by where they are declared,
 // since a new release can give an old one's id an environment.
@@ -124,7 +138,7 @@ func pairUp(before, now []*source.Release) []pair {
 		taken := map[*source.Release]bool{}
 		for i, r := range now {
 			if pairs[i].Before == nil {
-				pairs[i] = pair{left[key(r)], r}
+				pairs[i] = pair{Before: left[key(r)], Now: r}
 				taken[pairs[i].Before] = true
 				delete(left, key(r))
 			}
@@ -135,25 +149,6 @@ func pairUp(before, now []*source.Release) []pair {
 		pairs = append(pairs, pair{Before: r})
 	}
 	return pairs
-}
-
-// touchedCharts returns a test of whether a change is to a release's local chart.
-func touchedCharts(repository *source.Repository, changed map[string]bool) func(*source.Release) bool {
-	// Other environments' values files often stand in the chart's folder.
-	files, known := slices.DeleteFunc(slices.Collect(maps.Keys(changed)), source.IsEnvironmentFile), map[string]bool{}
-	return func(r *source.Release) bool {
-		if _, ok := known[r.Chart.Path]; !ok {
-			known[r.Chart.Path] = slices.ContainsFunc(r.ChartFolders(), func(dir string) bool {
-				return slices.ContainsFunc(files, func(file string) bool { return repository.Holds(dir, file) })
-			})
-		}
-		return known[r.Chart.Path]
-	}
-}
-
-func (p pair) differs(touched func(*source.Release) bool, changed map[string]bool) bool {
-	a, b := p.Before, p.Now
-	return a == nil || b == nil || !sameSetup(a, b) || touched(b) || len(changed) > 0 && source.MayDiffer(a, b, changed) && !givenBy(a).same(givenBy(b))
 }
 
 // openPair reads the sides of a pair that exist.
@@ -167,6 +162,6 @@ func (q *request) openPair(ctx context.Context, c *changes, p pair, with *engine
 		}
 		return s
 	}
-	now, before = open(p.Now, opening{}), open(p.Before, c.before)
+	now, before = open(p.Now, opening{comparing: true}), open(p.Before, c.before)
 	return before, now, err
 }

@@ -1,7 +1,7 @@
 package core
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,7 +27,7 @@ type chartKey struct {
 	source.ChartRef
 	helm  model.Helm
 	guess bool
-	// deployed says that the chart is a controller's, which builds its dependencies itself.
+	// deployed says that the chart gets its dependencies from the cache, as a controller would build them.
 	deployed bool
 	// checkout, if set, is the folder that its links may not leave.
 	checkout string
@@ -50,7 +50,8 @@ func lacksDependencies(err error) bool {
 }
 
 func (q *request) chartKey(chart source.ChartRef, config check.Config) chartKey {
-	key := chartKey{ChartRef: chart, helm: config.Helm.Version, guess: config.Helm.Guess, deployed: q.Kind == ManifestInput || q.UpdateDependencies}
+	chart.Git = source.GitRef{} // the commit tells
+	key := chartKey{ChartRef: chart, helm: config.Helm.Version, guess: config.Helm.Guess, deployed: q.Kind == ManifestInput || q.comparing}
 	if q.Kind == ManifestInput && q.ChartOverride == "" && chart.Path != "" {
 		var inCheckout bool
 		// A chart that is itself a link to a folder elsewhere must keep to that folder.
@@ -74,49 +75,83 @@ func (q *request) loadChart(ctx context.Context, chart source.ChartRef, config c
 		q.caches.charts.entries.Delete(key)
 	}
 	return q.caches.charts.tryOnce(ctx, q, key, func(ctx context.Context) (*render.Chart, error) {
-		o := render.LoadOptions{IsPlaceholder: config.IsPlaceholder, Helm: key.helm, Within: key.checkout}
-		if key.deployed {
-			o.Dependency = func(folder string) string { return folder }
-		}
-		loaded, err := q.readChart(ctx, chart, o)
-		if o.Helm = key.helm.Other(); err != nil && key.guess && !isMissing(err) {
-			if other, err := q.readChart(ctx, chart, o); err == nil {
-				return other, nil
-			}
-		}
-		return loaded, err
+		return underEitherHelm(key, q.loadOptions(ctx, key, config), func(o render.LoadOptions) (*render.Chart, error) { return q.readChart(ctx, chart, o) })
 	})
 }
 
-// loadChartAt is loadChart for a revision.
-func (q *request) loadChartAt(ctx context.Context, at *revision, chart source.ChartRef, config check.Config) (*render.Chart, error) {
-	if at != nil && chart.Path != "" {
-		key := q.chartKey(chart, config)
-		key.commit = at.Commit
-		old, err := q.caches.charts.tryOnce(ctx, q, key, func(context.Context) (*render.Chart, error) { return at.changedChart(chart.Path) })
-		if old != nil || err != nil && !lacksDependencies(err) {
+// underEitherHelm lets a guess give way if only the other version can load a chart.
+func underEitherHelm(key chartKey, o render.LoadOptions, load func(render.LoadOptions) (*render.Chart, error)) (*render.Chart, error) {
+	loaded, err := load(o)
+	if o.Helm = key.helm.Other(); err != nil && key.guess && !isMissing(err) {
+		if other, err := load(o); err == nil {
+			return other, nil
+		}
+	}
+	return loaded, err
+}
+
+func (q *request) loadOptions(ctx context.Context, key chartKey, config check.Config) render.LoadOptions {
+	o := render.LoadOptions{IsPlaceholder: config.IsPlaceholder, Helm: key.helm, Within: key.checkout}
+	if key.deployed {
+		o.Fetch = func(d render.Dependency) (string, error) { return q.locate(ctx, chartOf(d)) }
+		o.IsLeftover = q.isIgnored
+	}
+	return o
+}
+
+// chartOf names a dependency as Helm reads its repository.
+func chartOf(d render.Dependency) source.ChartRef {
+	for _, prefix := range []string{"@", "alias:"} {
+		if nickname, is := strings.CutPrefix(d.Repository, prefix); is {
+			return source.ChartRef{Name: nickname + "/" + d.Name, Version: d.Version}
+		}
+	}
+	if strings.HasPrefix(d.Repository, "oci://") {
+		return source.ChartRef{Name: strings.TrimSuffix(d.Repository, "/") + "/" + d.Name, Version: d.Version}
+	}
+	return source.ChartRef{Name: d.Name, Repo: d.Repository, Version: d.Version}
+}
+
+// loadDeclared loads the chart that a release names: from the revision that its
+// source pins, or else as the revision at has it, or else from the working tree.
+func (q *request) loadDeclared(ctx context.Context, r *source.Release, at *revision, chart source.ChartRef, config check.Config, afresh bool) (*render.Chart, error) {
+	if chart.Path == "" {
+		return q.loadChart(ctx, chart, config, afresh)
+	}
+	if pin := q.pinOf(r, chart.Git); pin.Revision != nil {
+		if pinned, err := q.loadChartAt(ctx, pin.Revision, chart, config); pinned != nil || err != nil {
+			return pinned, err
+		}
+	}
+	if at != nil && (chart != r.Chart || at.changesChartOf(r)) {
+		if old, err := q.loadChartAt(ctx, at.Revision, chart, config); old != nil || err != nil {
 			return old, err
 		}
 	}
-	return q.loadChart(ctx, chart, config, false)
+	return q.loadChart(ctx, chart, config, afresh)
 }
 
-// A revision is a commit, with the files in which the working tree differs from it.
-type revision struct {
-	*workspace.Revision
-	changes map[string]bool
+// loadChartAt is loadChart for a revision. It returns nil if that has no say on the chart.
+func (q *request) loadChartAt(ctx context.Context, rev *workspace.Revision, chart source.ChartRef, config check.Config) (*render.Chart, error) {
+	key := q.chartKey(chart, config)
+	key.commit, key.deployed = rev.Commit, true
+	return q.caches.charts.tryOnce(ctx, q, key, func(ctx context.Context) (*render.Chart, error) {
+		return underEitherHelm(key, q.loadOptions(ctx, key, config), func(o render.LoadOptions) (*render.Chart, error) {
+			return missingUnlessFaulty(rev.LoadChart(chart.Path, o))
+		})
+	})
 }
 
-// changedChart returns a local chart as the revision has it, or nil if it is the same now.
-func (r *revision) changedChart(path string) (*render.Chart, error) {
-	metadata, _ := os.ReadFile(filepath.Join(path, "Chart.yaml"))
-	own := files.RealPath(path)
-	for name := range r.changes {
-		if isBelow(own, name) && !source.IsEnvironmentFile(name) || bytes.Contains(metadata, []byte("file://")) {
-			return r.LoadChart(path)
+// atRevision returns an open release as a git revision has it, or nil if it did not exist then.
+func (q *request) atRevision(ctx context.Context, s *workspace.Snapshot, ref string) (*workspace.Snapshot, error) {
+	return s.AtRevision(&q.session.revisions, ref, func(rev *workspace.Revision, declared *source.Release, now *render.Chart) (*render.Chart, error) {
+		if declared != nil && q.pinOf(declared, q.chartFor(declared.Chart).Git).Revision != nil {
+			return nil, nil
 		}
-	}
-	return nil, nil
+		config := *cmp.Or(s.Checks, &check.Config{})
+		config.Helm = s.Helm
+		return q.loadChartAt(ctx, rev, source.ChartRef{Path: now.Path()}, config)
+	})
 }
 
 func (q *request) readChart(ctx context.Context, chart source.ChartRef, o render.LoadOptions) (*render.Chart, error) {
@@ -125,20 +160,24 @@ func (q *request) readChart(ctx context.Context, chart source.ChartRef, o render
 		return nil, missingChart{err}
 	}
 	loaded, err := o.Load(path)
-	if info, _ := os.Stat(path); lacksDependencies(err) && q.UpdateDependencies && info.IsDir() {
+	if info, _ := os.Stat(path); lacksDependencies(err) && q.UpdateDependencies && o.Fetch == nil && info.IsDir() {
 		if err := q.fetcher(chart).UpdateDependencies(ctx, path); err != nil {
 			return nil, missingChart{err}
 		}
 		loaded, err = o.Load(path)
 	}
+	return missingUnlessFaulty(loaded, err)
+}
+
+func missingUnlessFaulty(chart *render.Chart, err error) (*render.Chart, error) {
 	if _, faulty := errors.AsType[*render.ChartError](err); err != nil && (!faulty || lacksDependencies(err)) {
 		err = missingChart{err}
 	}
-	return loaded, err
+	return chart, err
 }
 
 func (q *request) locate(ctx context.Context, chart source.ChartRef) (string, error) {
-	ref := remote.Ref{Name: chart.Name, Repo: chart.Repo, Version: chart.Version}
+	ref := remote.Ref{Name: chart.Name, Repo: chart.Repo, Version: chart.Version, Tag: chart.OCI.Tag, AnyTag: chart.OCI.AnyTag, TagFilter: chart.OCI.SemverFilter}
 	switch {
 	case chart.Path != "":
 		return chart.Path, nil
@@ -158,6 +197,7 @@ func (q *request) locate(ctx context.Context, chart source.ChartRef) (string, er
 func (q *request) fetcher(chart source.ChartRef) remote.Fetcher {
 	f := q.Fetcher
 	f.Progress = func(what string) { q.progress("fetching " + what) }
+	f.Notice, f.Run, f.PlainHTTP = q.notice, q.fetches, f.PlainHTTP || chart.PlainHTTP
 	if len(q.chartRepositories) != 1 || !slices.Equal(q.chartRepositories, repositoriesOf(chart)) {
 		f.Username, f.Password = "", ""
 	}

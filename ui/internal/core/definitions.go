@@ -101,9 +101,14 @@ var chartWords = map[string][]string{
 }
 
 // mayDefine reports whether a chart is worth loading for a group's definitions.
-// One in the checkout is searched. Of any other only the name is known before it
-// is fetched, which must then be a part of the group's, or speak of CRDs.
 func (s *surroundings) mayDefine(chart source.ChartRef, group string) bool {
+	return s.defines(chart, group) || productOf(chart) == "crds"
+}
+
+// defines reports whether a chart seems to have a group's definitions. One in the
+// checkout is searched. Of any other only the name is known before it is
+// fetched, which must then be a part of the group's.
+func (s *surroundings) defines(chart source.ChartRef, group string) bool {
 	if chart.Path != "" {
 		text, _ := s.request.caches.chartTexts.get(context.Background(), chart.Path, func(context.Context) ([]byte, error) { return definingTexts(chart.Path), nil })
 		if bytes.Contains(text, []byte(group)) {
@@ -114,10 +119,15 @@ func (s *surroundings) mayDefine(chart source.ChartRef, group string) bool {
 	if slices.ContainsFunc(chartWords[group], func(word string) bool { return strings.Contains(name, word) }) {
 		return true
 	}
+	return slices.Contains(parts[:len(parts)-1], productOf(chart))
+}
+
+func productOf(chart source.ChartRef) string {
+	name := chart.Label()
 	for _, suffix := range []string{"-crds", "-crd", "-operator", "-controller", "-base", "-api"} {
 		name = strings.TrimSuffix(name, suffix)
 	}
-	return name == "crds" || slices.Contains(parts[:len(parts)-1], name)
+	return name
 }
 
 // definingTexts joins the lines that name a group in those of a chart's files that hold a definition.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"helm-tweak/model"
 	"helm-tweak/model/source"
@@ -37,6 +38,8 @@ type ReleaseChange struct {
 	// Chart is nil unless its name or version changes.
 	Chart     *ChartChange     `json:"chart,omitempty"`
 	Resources []ResourceChange `json:"resources"`
+	// Reason says what keeps the change from being known, or known in full.
+	Reason string `json:"reason,omitempty"`
 	// Error says why its manifests cannot be compared.
 	Error string `json:"error,omitempty"`
 	// Note says what the comparison leaves out.
@@ -45,6 +48,23 @@ type ReleaseChange struct {
 	Refused []string `json:"refused,omitempty"`
 	// Stranded are the overrides that the chart's new version leaves without effect.
 	Stranded []check.Finding `json:"stranded,omitempty"`
+}
+
+// UnknownChange is the kind of change of a release whose inputs have changed, with an effect that cannot be rendered.
+const UnknownChange diff.Kind = "unknown"
+
+func unknown(id, reason string) ReleaseChange {
+	return ReleaseChange{ID: id, Kind: UnknownChange, Reason: reason}
+}
+
+// doubt notes why the manifests do not tell all. With none that differ, the change is unknown.
+func (c *ReleaseChange) doubt(reasons ...string) {
+	for _, reason := range reasons {
+		c.Reason = strings.TrimPrefix(c.Reason+"; "+reason, "; ")
+		if c.Kind == diff.Changed && len(c.Resources) == 0 {
+			c.Kind = UnknownChange
+		}
+	}
 }
 
 // A ChartChange is a chart before and after, each as its name and version.
@@ -78,6 +98,7 @@ func (c *Changes) add(r ReleaseChange) {
 func (q *request) addFailed(c *Changes, r ReleaseChange, err error) {
 	if _, failed := errors.AsType[*Failure](err); err != nil {
 		r.Error, c.Failed, c.Incomplete = q.errorText(err), c.Failed || failed, c.Incomplete || !failed
+		r.doubt(r.Error)
 	}
 	c.add(r)
 }
@@ -95,21 +116,23 @@ func (t Target) errorText(err error) string {
 
 // Diff compares the target's releases with those of a git revision.
 func (s *Session) Diff(ctx context.Context, t Target, against string) (*Changes, error) {
+	t.comparing = true
 	q, c := s.request(t), newChanges(against)
 	if t.hasReleases() {
 		render.Warm()
 		return c, s.engines.use(func(e *engine.Engine) error { return q.diffReleases(ctx, c, e) })
 	}
 	return c, q.withRelease(ctx, opening{}, func(now *workspace.Snapshot, e *engine.Engine) error {
-		before, err := now.AtRevision(&s.revisions, against)
-		if err != nil {
+		change := ReleaseChange{ID: cmp.Or(now.Options.ReleaseName, now.Chart.Name()), Kind: diff.Changed}
+		before, err := q.atRevision(ctx, now, against)
+		if isMissing(err) {
+			q.addFailed(c, change, err)
+			return nil
+		} else if err != nil {
 			return err
 		}
-		change := ReleaseChange{ID: cmp.Or(now.Options.ReleaseName, now.Chart.Name()), Kind: diff.Changed}
 		if before == nil {
 			change.Kind = diff.Created
-		} else if from, to := before.Chart.Version(), now.Chart.Version(); from != to {
-			change.Chart = &ChartChange{Name: now.Chart.Name(), From: from, To: to}
 		}
 		err = q.compare(ctx, &change, e, before, now)
 		c.add(change)
@@ -127,7 +150,7 @@ func (q *request) diffReleases(ctx context.Context, c *Changes, e *engine.Engine
 		return found.Broken[0]
 	}
 	c.skip(found.Skips(q.ShowSecrets))
-	c.Several = found.Total+len(c.Skipped) > 1
+	c.Several = found.Total+len(c.Skipped) > 1 || len(found.Unknown) > 0
 	for i, p := range found.Pairs {
 		q.progress(fmt.Sprintf("comparing %d of %d: %s", i+1, len(found.Pairs), p.release().FullID))
 		change := q.outline(p)
@@ -135,10 +158,14 @@ func (q *request) diffReleases(ctx context.Context, c *Changes, e *engine.Engine
 		if err == nil {
 			err = q.compare(ctx, &change, e, before, now)
 		}
-		if err != nil && !c.Several && change.Chart == nil || ctx.Err() != nil {
-			return cmp.Or(ctx.Err(), err)
+		if ctx.Err() != nil {
+			return ctx.Err()
 		}
+		change.doubt(p.doubts...)
 		q.addFailed(c, change, err)
+	}
+	for _, change := range found.Unknown {
+		c.add(change)
 	}
 	return nil
 }
@@ -169,6 +196,9 @@ func (q *request) outline(p pair) ReleaseChange {
 
 // compare fills in what happens to a release, of which either side may be nil. Its error is that of the manifests.
 func (q *request) compare(ctx context.Context, c *ReleaseChange, e *engine.Engine, before, now *workspace.Snapshot) (err error) {
+	if c.Chart == nil {
+		c.Chart = chartChange(before, now)
+	}
 	if c.Stranded, err = stranded(ctx, before, now, check.Config{}); err != nil {
 		return err
 	}
@@ -176,23 +206,61 @@ func (q *request) compare(ctx context.Context, c *ReleaseChange, e *engine.Engin
 		q.notice(fmt.Sprintf("%s: %s %s", c.ID, f.Key, f.Message))
 	}
 	options, result := diff.Options{ShowSecrets: q.ShowSecrets}, &render.Result{}
-	if before != nil {
-		_, err = e.Confirm(ctx, before)
+	for _, s := range []*workspace.Snapshot{before, now} {
+		if s == nil {
+			continue
+		}
+		rendered, err := e.Confirm(ctx, s)
+		if err != nil {
+			return &Failure{err}
+		}
+		if excuse, err := e.Excuse(ctx, s, rendered); err != nil {
+			return err
+		} else if excuse != "" {
+			c.doubt(excuse)
+			return nil
+		}
+		if s == now {
+			result = rendered
+		}
 	}
-	if now != nil && err == nil {
+	if now != nil {
 		q.noteLimits(now)
 		options.Values = []secret.Values{now.Secrets()}
-		result, err = e.Confirm(ctx, now)
-		err = q.failureOf(now, result, err)
-	}
-	if err != nil {
-		return err
+		if err := q.failureOf(now, result, nil); err != nil {
+			return err
+		}
 	}
 	changes, err := e.Changes(ctx, before, result, options)
 	if err != nil {
 		return q.failure(before, result, err)
 	}
 	c.Resources = resourceChanges(changes)
+	return nil
+}
+
+// chartChange returns the first of a chart and its dependencies that has another version than before, or nil.
+func chartChange(before, now *workspace.Snapshot) *ChartChange {
+	if before == nil || now == nil {
+		return nil
+	}
+	bare := func(s *workspace.Snapshot) string { // Flux adds the revision of the source
+		if version, _, _ := strings.Cut(s.Chart.Version(), "+"); s.Declared != nil && s.Declared.Build != "" {
+			return version
+		}
+		return s.Chart.Version()
+	}
+	if from, to := bare(before), bare(now); from != to {
+		return &ChartChange{Name: now.Chart.Name(), From: from, To: to}
+	}
+	old := before.Chart.Dependencies()
+	for _, d := range now.Chart.Dependencies() {
+		isOwn := func(other render.Dependency) bool { return other.Name == d.Name }
+		kept := slices.ContainsFunc(old, func(other render.Dependency) bool { return isOwn(other) && other.Version == d.Version })
+		if i := slices.IndexFunc(old, isOwn); i >= 0 && !kept {
+			return &ChartChange{Name: d.Name, From: old[i].Version, To: d.Version}
+		}
+	}
 	return nil
 }
 

@@ -76,7 +76,7 @@ func listedIfShared(r *source.Release) *source.Release {
 
 // AtRevision returns a release as a git revision has it, or nil if it did not exist then.
 func (e *Editing) AtRevision(s *workspace.Snapshot, ref string) (*workspace.Snapshot, error) {
-	return s.AtRevision(&e.opened.session.revisions, ref)
+	return e.opened.renewed().atRevision(context.Background(), s, ref)
 }
 
 // Judge puts a plan before the gate. Who reads a values file that was given with

@@ -3,6 +3,7 @@ package core
 import (
 	"errors"
 	"reflect"
+	"slices"
 
 	"helm-tweak/model"
 	"helm-tweak/model/source"
@@ -54,7 +55,7 @@ func (a given) same(b given) bool {
 // sameSetup reports whether two versions of a release agree in all but their values.
 func sameSetup(a, b *source.Release) bool {
 	x, y := a.Helm(), b.Helm()
-	return a.Chart == b.Chart && a.Build == b.Build && x.Version == y.Version && x.Apply == y.Apply &&
+	return a.Chart == b.Chart && slices.Equal(a.ValuesGit, b.ValuesGit) && a.Build == b.Build && x.Version == y.Version && x.Apply == y.Apply &&
 		reflect.DeepEqual(workspace.OptionsOf(a, render.Options{}, ""), workspace.OptionsOf(b, render.Options{}, ""))
 }
 

@@ -29,7 +29,12 @@ type opening struct {
 	// files are the request's unless they are set, and at is the revision of the chart, if it has one.
 	files *files.State
 	at    *revision
+	// comparing says that the release is one side of a diff.
+	comparing bool
 }
+
+// asDeployed reports whether the release is only rendered, so that its values files need not be those that the user can edit.
+func (o opening) asDeployed() bool { return o.asHelm || o.comparing }
 
 // withRelease opens the target's chart or its one release, and runs work on it.
 func (q *request) withRelease(ctx context.Context, o opening, work func(*workspace.Snapshot, *engine.Engine) error) error {
@@ -148,16 +153,13 @@ func (q *request) loadRelease(ctx context.Context, r *source.Release, o opening)
 	}
 	stronger := config.Helm
 	config.Helm = stronger.Over(r.Helm())
-	(&surroundings{q, r}).addTo(&config)
+	around := &surroundings{q, r}
+	around.addTo(&config)
 	caller := &caller{ctx: ctx, request: q}
 	defer caller.leave()
 	load := func(named source.ChartRef, afresh bool) (chart *render.Chart, err error) {
 		ctx, q := caller.now()
-		if o.at != nil {
-			chart, err = q.loadChartAt(ctx, o.at, q.chartFor(named), config)
-		} else {
-			chart, err = q.loadChart(ctx, q.chartFor(named), config, afresh)
-		}
+		chart, err = q.loadDeclared(ctx, r, o.at, q.chartFor(named), config, afresh)
 		switch {
 		case !isMissing(err) || q.ChartOverride != "":
 		case o.chartOptional:
@@ -168,12 +170,16 @@ func (q *request) loadRelease(ctx context.Context, r *source.Release, o opening)
 		return chart, err
 	}
 	manifest := workspace.Manifest{Declared: r, Chart: load, Options: q.Options, Namespace: os.Getenv(namespaceVariable), Helm: stronger, Checks: &config, IsIgnored: q.isIgnored}
+	manifest.Installed, manifest.Notes = around.installedAPIs(), q.pinNotes(r, o.asDeployed())
 	for _, f := range q.Flags {
 		flag, err := model.NewFlagWithHelm(config.Helm.Version, f.Kind, f.Arg, files.Read)
 		if err != nil {
 			return nil, err
 		}
 		manifest.Flags = append(manifest.Flags, model.Layer{Name: "--" + string(f.Kind), Flag: flag})
+	}
+	if o.asDeployed() {
+		return workspace.Open(manifest, q.withPinnedValues(r, cmp.Or(o.files, q.files)))
 	}
 	return workspace.Open(manifest, cmp.Or(o.files, q.files))
 }

@@ -47,7 +47,7 @@ func (q *request) programs(at *revision) source.Programs {
 		ctx, q := context.Background(), q.renewed()
 		config, _ := q.configOf(r) // opening the release reports that
 		config.Helm = config.Helm.Over(r.Helm())
-		chart, err := q.loadChartAt(ctx, at, r.Chart, config)
+		chart, err := q.loadDeclared(ctx, r, at, r.Chart, config, false)
 		if err != nil {
 			return nil, errors.New(secret.Error(err))
 		}

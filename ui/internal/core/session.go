@@ -10,6 +10,7 @@ import (
 	"helm-tweak/model/source"
 	"helm-tweak/render"
 	"helm-tweak/render/check"
+	"helm-tweak/render/remote"
 	"helm-tweak/ui/internal/core/files"
 	"helm-tweak/ui/internal/core/workspace"
 )
@@ -37,6 +38,7 @@ type diskCaches struct {
 	definitions  cache[*source.Release, render.File]
 	ignored      cache[checkout, []string]
 	ignoredFiles cache[string, bool]
+	pins         cache[pinKey, pin]
 	chartTexts   cache[string, []byte] // by a chart's folder
 }
 
@@ -53,8 +55,9 @@ type request struct {
 	caches *diskCaches
 	// files are the target's unsaved text, over the disk.
 	files *files.State
-	// failures keeps one request from trying a dead repository for each of its charts.
+	// failures keeps one request from trying a chart again for each of its releases.
 	failures *sync.Map
+	fetches  *remote.Run
 	// holder is the ConfigMap or Secret that the user named, in place of the release that the target picks.
 	holder string
 	// chartRepositories are those that the target names. Credentials go to one only.
@@ -66,7 +69,7 @@ func (s *Session) request(t Target) *request {
 	for ; caches == nil; caches = s.disk.Load() {
 		s.disk.CompareAndSwap(nil, new(diskCaches))
 	}
-	q := &request{session: s, Target: t, caches: caches, files: t.Unsaved, failures: new(sync.Map)}
+	q := &request{session: s, Target: t, caches: caches, files: t.Unsaved, failures: new(sync.Map), fetches: new(remote.Run)}
 	if q.files == nil {
 		q.files = files.Open(files.Read)
 	}

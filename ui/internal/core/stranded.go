@@ -14,7 +14,13 @@ import (
 // stranded returns a finding on each override that a change of the release's
 // chart has left without effect. Either side may be nil.
 func stranded(ctx context.Context, before, now *workspace.Snapshot, config check.Config) ([]check.Finding, error) {
-	if before == nil || now == nil || before.Chart.Version() == now.Chart.Version() && before.Chart.Name() == now.Chart.Name() {
+	since := ""
+	switch change := chartChange(before, now); {
+	case change != nil:
+		since = change.From
+	case before != nil && now != nil && before.Chart.Name() != now.Chart.Name():
+		since = before.Chart.Version()
+	default:
 		return nil, nil
 	}
 	plan, err := now.PlanFrom(ctx, before.Chart, nil)
@@ -23,7 +29,7 @@ func stranded(ctx context.Context, before, now *workspace.Snapshot, config check
 	}
 	var findings []check.Finding
 	for _, c := range plan.Changes {
-		if f := check.Stranded(c.Key, now.Layers, c.Since(before.Chart.Version())); c.Strands() && !config.Ignores(f) {
+		if f := check.Stranded(c.Key, now.Layers, c.Since(since)); c.Strands() && !config.Ignores(f) {
 			findings = append(findings, f)
 		}
 	}
@@ -33,7 +39,7 @@ func stranded(ctx context.Context, before, now *workspace.Snapshot, config check
 // withStranded adds those to the findings of a release whose chart has another version than it had.
 func (q *request) withStranded(ctx context.Context, c *changes, r *source.Release, findings []check.Finding) []check.Finding {
 	old := c.Pairs[slices.IndexFunc(c.Pairs, func(p pair) bool { return p.Now == r })].Before
-	if old == nil || fmt.Sprint(old.ChartName()) == fmt.Sprint(r.ChartName()) && old.Chart == r.Chart {
+	if old == nil || fmt.Sprint(old.ChartName()) == fmt.Sprint(r.ChartName()) && old.Chart == r.Chart && !c.before.at.changesChartOf(r) {
 		return findings
 	}
 	q.progress("looking for what the new chart of " + r.FullID + " strands")

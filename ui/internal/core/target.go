@@ -45,7 +45,7 @@ type Target struct {
 
 	// ChartOverride is the chart to use in place of a manifest's. Repo and Version are Helm's flags.
 	ChartOverride, Repo, Version string
-	// UpdateDependencies fetches the dependencies of a chart that lacks some.
+	// UpdateDependencies fills the charts folder of a chart that lacks some. One in a repository of releases has no need of that.
 	UpdateDependencies bool
 	Fetcher            remote.Fetcher
 
@@ -59,6 +59,8 @@ type Target struct {
 	RunHelmfile bool
 
 	chartOptional bool
+	// comparing says that the chart is compared with a revision, and so needs the dependencies that it asks for.
+	comparing bool
 }
 
 // WithInput returns the target for a command line's arguments, which are release
@@ -145,7 +147,7 @@ func (t Target) chartFor(chart source.ChartRef) source.ChartRef {
 	case t.ChartOverride != "":
 		return t.namedChart(t.ChartOverride)
 	case t.Version != "":
-		chart.Version = t.Version
+		chart.Version, chart.OCI.Tag = t.Version, ""
 	}
 	return chart
 }

@@ -14,7 +14,7 @@ import (
 // Summary says in one line what happens to a release.
 func Summary(c core.ReleaseChange) string {
 	var parts []string
-	if c.Kind != diff.Changed {
+	if c.Kind != diff.Changed && c.Kind != core.UnknownChange {
 		parts = append(parts, "release "+string(c.Kind))
 	}
 	if c.Chart != nil {
@@ -27,20 +27,40 @@ func Summary(c core.ReleaseChange) string {
 	for i, r := range c.Resources {
 		changes[i] = diff.Change(r)
 	}
-	if c.Error != "" {
-		return strings.Join(append(parts, "not compared: "+c.Error), "; ")
+	switch {
+	case c.Kind == core.UnknownChange:
+		return strings.Join(append(parts, "unknown, not compared: "+c.Reason), "; ")
+	case c.Reason != "" && len(changes) == 0:
+		return strings.Join(append(parts, "not compared: "+c.Reason), "; ")
 	}
-	parts = append(parts, diff.Summary(changes))
+	if parts = append(parts, diff.Summary(changes)); c.Reason != "" {
+		parts = append(parts, "not compared in full: "+c.Reason)
+	}
 	if len(c.Refused) > 0 {
 		parts = append(parts, display.Count(len(c.Refused), "new error"))
 	}
 	return strings.TrimSuffix(strings.Join(append(parts, c.Note), "; "), "; ")
 }
 
+// Changed counts the releases that change, and those of which that is not known.
+func Changed(c *core.Changes) string {
+	unknown := 0
+	for _, r := range c.Releases {
+		if r.Kind == core.UnknownChange {
+			unknown++
+		}
+	}
+	text := display.Count(len(c.Releases)-unknown, "release") + " changed"
+	if unknown > 0 {
+		text += fmt.Sprintf(", %d unknown", unknown)
+	}
+	return text
+}
+
 // Markdown writes the changes for a pull request's comment.
 func Markdown(c *core.Changes) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "### %s changed against %s\n", display.Count(len(c.Releases), "release"), code(c.Against))
+	fmt.Fprintf(&b, "### %s against %s\n", Changed(c), code(c.Against))
 	for _, r := range c.Releases {
 		fmt.Fprintf(&b, "\n#### %s\n\n%s\n", code(r.ID), plain(Summary(r)))
 		var text strings.Builder

@@ -32,7 +32,7 @@ func (r *Repository) Remotes() []string { return tree.Cached(r.Cache, remotesKey
 
 // findRemotes returns the checkout's remotes that its manifests name. A fork has none.
 func (r *Repository) findRemotes() (paths []string) {
-	config, _ := os.ReadFile(filepath.Join(r.Tree.Root, ".git", "config")) // a work tree has none, and so no remotes
+	config, _ := os.ReadFile(filepath.Join(gitFolder(r.Tree.Root), "config")) // without a checkout there are no remotes
 	for _, m := range remoteURL.FindAllStringSubmatch(string(config), -1) {
 		path := repositoryPath(m[1])
 		if path == "" {
@@ -47,6 +47,24 @@ func (r *Repository) findRemotes() (paths []string) {
 		}
 	}
 	return paths
+}
+
+// gitFolder returns where a checkout's settings are. In a linked worktree or a
+// submodule .git names another folder, and a worktree's names the shared one.
+func gitFolder(root string) string {
+	follow := func(dir, file, prefix, otherwise string) string {
+		data, err := os.ReadFile(filepath.Join(dir, file))
+		target := strings.TrimSpace(strings.TrimPrefix(string(data), prefix))
+		switch {
+		case err != nil:
+			return otherwise
+		case filepath.IsAbs(target):
+			return target
+		}
+		return filepath.Join(dir, target)
+	}
+	own := follow(root, ".git", "gitdir:", filepath.Join(root, ".git"))
+	return follow(own, "commondir", "", own)
 }
 
 // IsForeign reports whether a git URL is known to be another repository's. own,

@@ -29,6 +29,8 @@ func explainFailure(in *probe.Inputs, pr *probe.Problem, c blame.Cause) string {
 	fallback := in.Default(c.Key)
 	text, _ := c.Value.(string)
 	switch {
+	case pr.Failure != nil && pr.Failure.Lookup:
+		return "this template is not checked, because it needs what lookup would find in the cluster: " + pr.Message
 	case len(c.Key) == 0 || c.Indirect:
 		return pr.Message
 	case pr.RefusedArgument() == model.TypeOf(c.Value):

@@ -24,10 +24,11 @@ type Engine struct {
 	chart    *render.Chart
 	options  render.Options
 
-	checker *check.Checker
-	given   check.Config
-	config  check.Config // the given one, with what the snapshot adds
-	// other follows the other version of Helm, once a guess needs that.
+	checker   *check.Checker
+	given     check.Config
+	config    check.Config // the given one, with what the snapshot adds
+	kubeGuess string       // of the chart that the checker was made for
+	// other tries what else a guess could have been, once that is needed.
 	other atomic.Pointer[Engine]
 }
 
@@ -72,8 +73,8 @@ func (e *Engine) checkerOf(s *workspace.Snapshot) *check.Checker {
 	config := *cmp.Or(s.Checks, &e.given)
 	config.KubeVersion, config.Placeholders = s.Options.KubeVersion, slices.Concat(config.Placeholders, s.Tokens)
 	config.Helm = s.Helm
-	if e.checker == nil || !sameConfig(config, e.config) {
-		e.config, e.checker = config, check.New(s.Chart, e.renderer, config)
+	if guess, _ := s.Chart.KubeVersion(); e.checker == nil || !sameConfig(config, e.config) || guess != e.kubeGuess {
+		e.kubeGuess, e.config, e.checker = guess, config, check.New(s.Chart, e.renderer, config)
 	}
 	e.checker.Switch(s.Chart)
 	return e.checker
@@ -120,6 +121,9 @@ func (e *Engine) Check(ctx context.Context, s *workspace.Snapshot, result *rende
 	findings, err := e.checkerOf(s).Check(ctx, s.Stack().WithTarget(), result)
 	if err == nil && s.Helm.Guess {
 		findings, err = e.underBoth(ctx, s, result, findings)
+	}
+	if err == nil {
+		findings, err = e.underMoreAPIs(ctx, s, result, findings)
 	}
 	if err != nil {
 		return nil, err

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"helm-tweak/model"
@@ -25,15 +26,10 @@ func (e *Engine) underBoth(ctx context.Context, s *workspace.Snapshot, rendered 
 		return e.withUnreadable(ours, v, err), nil
 	}
 	theirs.Helm.Guess = true // so that server-side apply is judged alike on both sides
-	if e.other.Load() == nil {
-		other := New(e.given)
-		if err := other.follow(theirs); err != nil {
-			return nil, err
-		}
-		e.other.Store(other)
+	other, err := e.second(theirs)
+	if err != nil {
+		return nil, err
 	}
-	other := e.other.Load()
-	other.Configure(e.given)
 	if !ours.Failed && !s.Layers.MayDifferByHelm() && other.rendersAlike(ctx, theirs, rendered) {
 		return ours.Findings, nil
 	}
@@ -45,7 +41,32 @@ func (e *Engine) underBoth(ctx context.Context, s *workspace.Snapshot, rendered 
 		return ours.Findings, err
 	}
 	findings, err := other.checkerOf(theirs).Check(ctx, theirs.Stack().WithTarget(), result)
-	return check.JoinOutcomes(s.Helm.Version, ours, check.Outcome{Findings: findings, Failed: result.Failure != nil}), err
+	findings = check.JoinOutcomes(s.Helm.Version, ours, check.Outcome{Findings: findings, Failed: result.Failure != nil})
+	if !ours.Failed && result.Failure == nil && !trial.Same(rendered, result) {
+		f := check.Finding{Rule: check.RuleRelease, Severity: check.Info, File: s.Home, Message: fmt.Sprintf(
+			"%s renders this differently, and %s is a guess; --helm names the version, and diff --against-helm shows the difference", v, s.Helm.Version)}
+		if s.Declared != nil {
+			f.Line = s.Declared.Line
+		}
+		if !e.config.Ignores(f) {
+			findings = append(findings, f)
+		}
+	}
+	return findings, err
+}
+
+// second returns the engine for trying another guess, so that this one's renderer stays as it is.
+func (e *Engine) second(s *workspace.Snapshot) (*Engine, error) {
+	if e.other.Load() == nil {
+		other := New(e.given)
+		if err := other.follow(s); err != nil {
+			return nil, err
+		}
+		e.other.Store(other)
+	}
+	other := e.other.Load()
+	other.Configure(e.given)
+	return other, nil
 }
 
 // rendersAlike reports whether a snapshot gives the documents of a result, before

@@ -29,6 +29,10 @@ type Manifest struct {
 	Checks *check.Config
 	// IsIgnored reports whether git ignores a file.
 	IsIgnored func(file string) bool
+	// Installed, if set, returns those of the APIs that a chart asks about which something installs in the cluster.
+	Installed func(*render.Chart) []string
+	// Notes are findings about the release that its own files do not show.
+	Notes []check.Finding
 }
 
 // LoadChart implements Source.
@@ -69,8 +73,11 @@ func (m Manifest) Release(f *files.State, chart *LoadedChart) (Release, error) {
 		Home: r.File, ID: r.ID, Tokens: values.Tokens, intercept: values.Intercept, Declared: r, values: values, Helm: m.Helm.Over(r.Helm()),
 		Checks: m.Checks,
 		Review: func(config check.Config, findings []check.Finding, result *render.Result) []check.Finding {
-			return config.ForRelease(findings, result, r, layers, values.Faults)
+			return append(config.ForRelease(findings, result, r, layers, values.Faults), slices.DeleteFunc(slices.Clone(m.Notes), config.Ignores)...)
 		},
+	}
+	if m.Installed != nil && release.Options.APIs != render.HelmAPIs {
+		release.Options.APIVersions = slices.Concat(release.Options.APIVersions, m.Installed(chart.Chart))
 	}
 	// A layer may be the chart's own values.yaml, whose edits change the defaults too.
 	release.defaults = values.Base
@@ -97,6 +104,13 @@ func OptionsOf(r *source.Release, o render.Options, namespace string) render.Opt
 	o.KubeVersion, o.APIVersions = cmp.Or(o.KubeVersion, r.KubeVersion), slices.Concat(o.APIVersions, r.APIVersions)
 	o.SkipTests, o.SkipSchemaValidation = o.SkipTests || r.SkipTests, o.SkipSchemaValidation || r.SkipSchemaValidation
 	o.Kustomize = (*render.Kustomize)(r.PostRender)
+	switch {
+	case !source.SeesCluster(r):
+	case r.Tool == source.ArgoCD: // it runs helm template, which adds to its own list
+		o.APIs = render.HelmAndClusterAPIs
+	default:
+		o.APIs = render.ClusterAPIs
+	}
 	return o
 }
 

@@ -16,14 +16,18 @@ import (
 	"helm-tweak/ui/internal/core/git"
 )
 
+// A ChartAt loads a chart as a revision has it, given how it is declared then, if it is, and
+// what that names today. It returns nil if the revision has no say on the chart.
+type ChartAt func(rev *Revision, declared *source.Release, now *render.Chart) (*render.Chart, error)
+
 // AtRevision returns the release as a git revision has it, or nil if it or its chart
 // did not exist then. What the repository does not track stays as it is now.
-func (s *Snapshot) AtRevision(revisions *Revisions, ref string) (*Snapshot, error) {
+func (s *Snapshot) AtRevision(revisions *Revisions, ref string, load ChartAt) (*Snapshot, error) {
 	rev, err := revisions.Open(s.trackedPlace(), ref)
 	if err != nil {
 		return nil, err
 	}
-	old, err := s.recipe.at(rev)
+	old, err := s.at(rev, load)
 	switch {
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, source.ErrGone):
 		return nil, nil
@@ -33,15 +37,21 @@ func (s *Snapshot) AtRevision(revisions *Revisions, ref string) (*Snapshot, erro
 	return old, nil
 }
 
-func (r recipe) at(rev *Revision) (*Snapshot, error) {
-	state := files.Open(rev.file)
+func (s *Snapshot) at(rev *Revision, load ChartAt) (*Snapshot, error) {
+	r, state, declared := s.recipe, files.Open(rev.file), s.Declared
 	named, err := r.source.LoadChart(state, false)
+	if err == nil && declared != nil {
+		declared, err = declared.Reread(state.Read)
+	}
 	if err != nil {
 		return nil, err
 	}
-	chart, err := rev.chart(named)
+	chart, err := load(rev, declared, named)
 	if err != nil {
 		return nil, err
+	}
+	if chart == nil || SameChart(chart, named) { // so that a renderer need not switch
+		chart = named
 	}
 	if chart != r.chart.Chart {
 		r.chart = newLoadedChart(chart, chart.Path())
@@ -49,11 +59,10 @@ func (r recipe) at(rev *Revision) (*Snapshot, error) {
 	return r.derive(state)
 }
 
-// A Revision remembers its chart, since the editor compares on every keystroke.
+// A Revision remembers its files, since the editor compares on every keystroke.
 type Revision struct {
 	*git.Revision
-	charts sync.Map // by path, to a function that loads it once
-	files  sync.Map // by name, to a function that returns how to read it
+	files sync.Map // by name, to a function that returns how to read it
 }
 
 // file returns a file as the revision has it, or as it is now if that has no say on it.
@@ -114,32 +123,21 @@ func (all *Revisions) Open(place, ref string) (*Revision, error) {
 
 // Reader reads files as the revision has them, given its Changes.
 func (r *Revision) Reader(changes map[string]bool) source.ReadFunc {
-	names := map[string]bool{}
-	for name := range changes {
-		names[filepath.Base(name)] = true
-	}
 	return func(name string) ([]byte, error) {
-		if names[filepath.Base(name)] {
+		path, throughLink := r.Place(name)
+		switch existed, changed := changes[path]; {
+		case changed && !existed:
+			return nil, &fs.PathError{Op: "read", Path: name, Err: fs.ErrNotExist}
+		case changed || throughLink:
 			return r.file(name)
 		}
 		return files.Read(name)
 	}
 }
 
-// chart loads a chart as the revision has it, and returns now itself if that is
-// the same, so that a renderer need not switch. One that did not exist is
-// fs.ErrNotExist.
-func (r *Revision) chart(now *render.Chart) (*render.Chart, error) {
-	load, _ := r.charts.LoadOrStore(now.Path(), sync.OnceValues(func() (*render.Chart, error) { return r.LoadChart(now.Path()) }))
-	old, err := load.(func() (*render.Chart, error))()
-	if err == nil && (old == nil || SameChart(old, now)) {
-		return now, nil
-	}
-	return old, err
-}
-
-// LoadChart returns nil if the revision has no say on the chart.
-func (r *Revision) LoadChart(path string) (*render.Chart, error) {
+// LoadChart loads a chart and its file:// dependencies as the revision has them. It
+// returns nil if the revision has no say on the chart, and fs.ErrNotExist if it has none there.
+func (r *Revision) LoadChart(path string, o render.LoadOptions) (*render.Chart, error) {
 	if path == "" || !r.Covers(path) {
 		return nil, nil
 	}
@@ -149,30 +147,32 @@ func (r *Revision) LoadChart(path string) (*render.Chart, error) {
 		return nil, err
 	}
 	defer os.RemoveAll(dir)
-	copied, err := r.copyChart(path, dir)
-	if err != nil {
+	if o.From, err = r.copyChart(path, dir); err != nil {
 		return nil, err
 	}
-	// A token in place of the version was accepted for the present chart, or it would not be open.
-	return render.LoadOptions{From: copied, IsPlaceholder: func(string) bool { return true }, Dependency: func(folder string) string {
-		if copied, err := r.copyChart(folder, dir); err == nil {
-			return copied
+	o.Folder = func(folder string) (string, error) {
+		if !r.Covers(folder) {
+			return folder, nil
 		}
-		return folder
-	}}.Load(path)
+		return r.copyChart(folder, dir)
+	}
+	return o.Load(path)
 }
 
 // copyChart writes a chart into a new folder in dir.
 func (r *Revision) copyChart(path, dir string) (string, error) {
-	tree, err := r.ReadTree(path, nil)
+	tree, err := r.ReadTree(path)
 	if err != nil || len(tree) == 0 {
-		return "", cmp.Or(err, fs.ErrNotExist)
+		return "", cmp.Or(err, fmt.Errorf("%.8s has no chart at %s: %w", r.Commit, path, fs.ErrNotExist))
 	}
-	// Downloaded dependencies are seldom committed, so today's stand in.
-	deps, _ := filepath.Glob(filepath.Join(path, "charts", "*.tgz"))
-	for _, dep := range slices.DeleteFunc(deps, r.Covers) {
-		tree["charts/"+filepath.Base(dep)], err = os.ReadFile(dep)
-		if err != nil {
+	// Downloaded dependencies are seldom committed. The loader keeps those of today's that the chart asked for then.
+	entries, _ := os.ReadDir(filepath.Join(path, "charts")) // then there are none
+	for _, entry := range entries {
+		name := filepath.Join(path, "charts", entry.Name())
+		if !entry.Type().IsRegular() || filepath.Ext(name) != ".tgz" || !r.Holds(name) || r.Covers(name) {
+			continue
+		}
+		if tree["charts/"+entry.Name()], err = os.ReadFile(name); err != nil {
 			return "", err
 		}
 	}

@@ -1,0 +1,36 @@
+package release
+
+import (
+	"slices"
+
+	"helm-tweak/model"
+)
+
+// UnreadSince names the values of the release that cannot be read here, if they may
+// differ from those of an earlier version. changed are the changed files that either reads.
+func (r *Release) UnreadSince(before *Release, changed []string) (parts []string) {
+	var asked [2][]any
+	for i, each := range []*Release{before, r} {
+		values, _ := each.Values(ChartFiles{Dir: each.Chart.Path}) // rendering it reports a fault
+		for _, l := range values.Layers {
+			if l.IsStandIn() && l.Entry != nil {
+				field, _ := model.Lookup(l.Entry.Document.Values(), l.Entry.Path)
+				if asked[i] = append(asked[i], field); !slices.Contains(parts, l.Part) {
+					parts = append(parts, l.Part)
+				}
+			}
+		}
+	}
+	if parts == nil {
+		return nil
+	}
+	// In a whole scope the objects tell, and the files are all of the cluster's.
+	rendered := slices.Concat(before.Files(), r.Files())
+	isUnread := func(file string) bool {
+		return !r.Decl.WholeScope && !slices.Contains(rendered, file) && !r.InChart(file)
+	}
+	if model.Equal(asked[0], asked[1]) && model.Equal(before.outline().lookups.found, r.outline().lookups.found) && !slices.ContainsFunc(changed, isUnread) {
+		return nil
+	}
+	return parts
+}

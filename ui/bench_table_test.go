@@ -11,7 +11,7 @@ import (
 	"helm-tweak/testdata/testchart"
 )
 
-// BenchmarkTable prints the table of docs/performance.md.
+// BenchmarkTable prints the tables of speed and memory in docs/measurements.md.
 func BenchmarkTable(b *testing.B) {
 	var t table
 	run := func(name string, measure func(*testing.B)) {

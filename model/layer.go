@@ -149,6 +149,9 @@ const (
 	Computed
 	// StandIn takes the place of values that cannot be read here.
 	StandIn
+	// Wrapper is the values.yaml of a chart that is there to configure its
+	// dependencies. It is the first layer, and the chart has WrapperDefaults in its place.
+	Wrapper
 )
 
 // Sensitivity says whether a layer's values are secret by where they come from.
@@ -199,6 +202,8 @@ func (l Layer) Values() Values {
 	switch {
 	case l.Encrypted && l.Document.Outer() == nil:
 		return Without(l.Document.Values(), Keys(sopsKey))
+	case l.IsWrapper():
+		return withoutNulls(l.Document.Values())
 	case l.Document != nil:
 		return l.Document.Values()
 	}
@@ -239,6 +244,10 @@ type Layers []Layer
 
 // Merge returns the user's values as Helm merges -f files and --set flags.
 func (ls Layers) Merge() (Values, error) {
+	if len(ls) > 0 && ls[0].IsWrapper() { // flags do not see it
+		rest, err := ls[1:].Merge()
+		return Merge(ls[0].Values(), rest), err
+	}
 	merged := Values{}
 	owned := true // flags change the tree in place, which documents must not see
 	for _, l := range ls {

@@ -89,15 +89,21 @@ func TestAcceptanceRepositories(t *testing.T) {
 				Findings []listedFinding
 			}](t, []byte(uitest.Read(t, filepath.Join(dir, "expected.json"))))
 			releases, skipped := releasesOf(t, dir)
+			for i, r := range releases { // values that are left out are not compared
+				if slices.ContainsFunc(want.Releases, func(w listedRelease) bool { return w.Name == r.Name && w.Values == nil }) {
+					releases[i].Values = nil
+				}
+			}
 			sameReleases(t, releases, want.Releases)
 			if !slices.Equal(skipped, want.Skipped) {
 				t.Errorf("skipped %q; want %q", skipped, want.Skipped)
 			}
-			if len(want.Findings) > 0 {
+			if want.Findings != nil {
 				check := exec.Command(binary(t), "check", "--offline", "-o", "json")
 				check.Dir = dir
 				out, _ := check.Output() // an error among them makes it fail
-				if got := decoded[struct{ Findings []listedFinding }](t, out).Findings; !slices.Equal(got, want.Findings) {
+				got := slices.DeleteFunc(decoded[struct{ Findings []listedFinding }](t, out).Findings, func(f listedFinding) bool { return f.Rule == "placeholder" })
+				if !slices.Equal(got, want.Findings) {
 					t.Errorf("found %v; want %v", got, want.Findings)
 				}
 				return

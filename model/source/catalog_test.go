@@ -20,7 +20,9 @@ func summary(t *testing.T, c *source.Catalog) string {
 	t.Helper()
 	var all []string
 	for _, r := range c.Releases {
-		all = append(all, r.FullID+" "+merged(t, valuesOf(t, r)))
+		if r.File != "chart/Chart.yaml" { // every checkout has that chart
+			all = append(all, r.FullID+" "+merged(t, valuesOf(t, r)))
+		}
 	}
 	for _, skip := range c.Skipped {
 		all = append(all, map[bool]string{false: "skipped ", true: "broken "}[skip.Broken]+skip.File)

@@ -8,6 +8,7 @@ package source
 import (
 	"helm-tweak/model/source/argocd"
 	"helm-tweak/model/source/controllers"
+	"helm-tweak/model/source/declared"
 	"helm-tweak/model/source/envfiles"
 	"helm-tweak/model/source/flux"
 	"helm-tweak/model/source/helmfile"
@@ -27,6 +28,7 @@ var tools = release.NewRegistry(
 	controllers.OperatorDriver,
 	controllers.KubeappsDriver,
 	argocd.Driver,
+	declared.Driver,
 	unevaluated.Driver,
 	envfiles.Driver, // last, since it takes the charts that no other deploys
 )

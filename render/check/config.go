@@ -1,10 +1,9 @@
 package check
 
 import (
-	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -16,6 +15,7 @@ import (
 
 	"helm-tweak/model"
 	"helm-tweak/model/helm"
+	"helm-tweak/model/settings"
 	"helm-tweak/render"
 	"helm-tweak/render/check/internal/probe"
 	"helm-tweak/render/check/internal/rules"
@@ -24,7 +24,7 @@ import (
 )
 
 // ConfigName is the name of the file that FindConfig looks for.
-const ConfigName = ".helm-tweak.yaml"
+const ConfigName = settings.Name
 
 // Config adjusts what a Checker reports. The zero Config checks everything.
 type Config struct {
@@ -166,32 +166,14 @@ func FindConfig(start string) (Config, error) {
 	}
 }
 
-type configFile struct {
-	Placeholders []yaml.Node
-	Ignore       []yaml.Node
-	CRDs         []yaml.Node `yaml:"crds"`
-	Helm         yaml.Node
-}
-
 func readConfig(name string) (Config, error) {
 	data, err := model.ReadFile(name)
 	if err != nil {
 		return Config{}, err
 	}
-	var file configFile
-	decoder := yaml.NewDecoder(bytes.NewReader(data))
-	decoder.KnownFields(true)
-	if err := decoder.Decode(&file); err != nil && !errors.Is(err, io.EOF) {
-		if mistyped, ok := errors.AsType[*yaml.TypeError](err); ok {
-			line, _, _ := strings.Cut(strings.TrimPrefix(mistyped.Errors[0], "line "), ":")
-			return Config{}, fmt.Errorf("%s:%s: the file may hold only the lists placeholders, ignore and crds, and the version helm, once each", name, line)
-		}
-		// The values reader names the line and the cause of a syntax error. Only
-		// its text is kept: bad settings stop the command, and are no finding.
-		if _, explained := model.ParseDocument(name, data); explained != nil {
-			return Config{}, errors.New(explained.Error())
-		}
-		return Config{}, fmt.Errorf("%s: %w", name, err)
+	file, err := settings.Parse(name, data)
+	if err != nil {
+		return Config{}, err
 	}
 	var c Config
 	if !file.Helm.IsZero() {
@@ -201,35 +183,21 @@ func readConfig(name string) (Config, error) {
 		}
 		c.Helm = helm.Choice{Version: v, Why: "as " + ConfigName + " says"}
 	}
-	for _, list := range []struct {
-		items []yaml.Node
-		add   func(yaml.Node) error
-	}{
-		{file.Placeholders, func(n yaml.Node) error { return withText(n, c.AddPlaceholder) }},
-		{file.Ignore, c.addIgnoreNode},
-		{file.CRDs, func(n yaml.Node) error {
-			return withText(n, func(path string) error {
-				if !filepath.IsAbs(path) {
-					path = filepath.Join(filepath.Dir(name), path)
-				}
-				return c.AddCRDs(path)
-			})
-		}},
-	} {
-		for _, item := range list.items {
-			if err := list.add(item); err != nil {
-				return Config{}, fmt.Errorf("%s:%d: %w", name, item.Line, err)
-			}
+	addCRDs := func(path string) error {
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(filepath.Dir(name), path)
 		}
+		return c.AddCRDs(path)
+	}
+	err = cmp.Or(
+		file.Each(file.Placeholders, func(n yaml.Node) error { return settings.WithText(n, c.AddPlaceholder) }),
+		file.Each(file.Ignore, c.addIgnoreNode),
+		file.Each(file.CRDs, func(n yaml.Node) error { return settings.WithText(n, addCRDs) }),
+	)
+	if err != nil {
+		return Config{}, err
 	}
 	return c, nil
-}
-
-func withText(n yaml.Node, use func(string) error) error {
-	if n.Kind != yaml.ScalarNode {
-		return errors.New("this item must be a string; put it in single quotes")
-	}
-	return use(n.Value)
 }
 
 func (c *Config) addIgnoreNode(n yaml.Node) error {

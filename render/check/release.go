@@ -19,6 +19,12 @@ const (
 	RuleSyntax  = finding.RuleSyntax
 )
 
+// The rules of what cannot be checked before it is deployed, and of a template that fails.
+const (
+	RulePlaceholder = finding.RulePlaceholder
+	RuleTemplate    = finding.RuleTemplate
+)
+
 // ForRelease completes the findings of a result that was rendered from a
 // manifest's layers. It adds the manifest's own faults, points findings on its
 // parameters to their lines, and calls nothing an error that values which

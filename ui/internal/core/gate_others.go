@@ -53,6 +53,9 @@ func (g *gate) audiences(ctx context.Context) (all []*audience, err error) {
 	for _, goal := range g.plan.Goals {
 		if r := goal.Release.Declared; r != nil {
 			declared = append(declared, r)
+			if r.Undeployed && goal.Expect != NoChange { // an environment is its file, whatever pipeline deploys that
+				named = append(named, files.RealPath(r.File))
+			}
 		}
 	}
 	if q.Kind == ChartInput && len(declared) > 0 {

@@ -34,6 +34,8 @@ func givenBy(r *source.Release) given {
 	}
 	if values.Base != nil {
 		g.base = values.Base.Values()
+	} else if len(g.layers) > 0 && (g.layers[0].IsDefaults() || g.layers[0].IsWrapper()) {
+		g.base = g.layers[0].Document.Values()
 	}
 	return g
 }

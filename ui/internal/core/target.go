@@ -119,9 +119,14 @@ func (t Target) pick(all []*source.Release) []*source.Release {
 		all = all[i : i+1]
 	}
 	wanted := t.wantedEnvironments()
-	return slices.DeleteFunc(slices.Clone(all), func(r *source.Release) bool {
+	all = slices.DeleteFunc(slices.Clone(all), func(r *source.Release) bool {
 		return t.Release != "" && !r.Answers(t.Release) || len(wanted) > 0 && !slices.Contains(wanted, r.Environment)
 	})
+	// A name means the release that has it, rather than a chart that nothing deploys.
+	if t.Release != "" && slices.ContainsFunc(all, func(r *source.Release) bool { return !r.Undeployed }) {
+		all = slices.DeleteFunc(all, func(r *source.Release) bool { return r.Undeployed && r.Environment == "" })
+	}
+	return all
 }
 
 // around returns the target for the other releases of a repository. The chart,

@@ -50,6 +50,9 @@ func newCatalog(repository *Repository, e Result, unreadable map[string]error) *
 	}
 	nameEnvironments(c.Releases)
 	identify(c.Releases)
+	for _, r := range c.Releases {
+		r.takeEnvironment()
+	}
 	slices.SortStableFunc(c.Releases, func(a, b *Release) int { return strings.Compare(a.FullID, b.FullID) })
 	inputs := map[Skip][]func(*FileSet){}
 	for _, skip := range e.Skips {

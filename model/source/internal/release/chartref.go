@@ -112,18 +112,19 @@ func (r *Release) ChartName() (name, version string) {
 }
 
 // ChartFolders lists a local chart, and the file:// dependencies that go into it.
-func (r *Release) ChartFolders() (folders []string) {
-	if r.Chart.Path != "" {
-		folders = []string{r.Chart.Path}
+func (r *Release) ChartFolders() []string { return r.Decl.View.ChartFolders(r.Chart.Path) }
+
+// ChartFolders is Release.ChartFolders for the chart in a folder.
+func (v View) ChartFolders(chart string) (folders []string) {
+	if chart != "" {
+		folders = []string{chart}
 	}
 	for i := 0; i < len(folders); i++ {
 		file := filepath.Join(folders[i], "Chart.yaml")
-		for _, metadata := range r.Decl.View.ObjectsIn(file) {
-			for _, dependency := range metadata.At("dependencies").Items() {
-				path, isLocal := strings.CutPrefix(dependency.At("repository").Text(), "file://")
-				if dir := r.Decl.View.Tree.Beside(file, path); isLocal && !slices.Contains(folders, dir) {
-					folders = append(folders, dir)
-				}
+		for _, dependency := range v.dependencies(folders[i]) {
+			path, isLocal := strings.CutPrefix(dependency.At("repository").Text(), "file://")
+			if dir := v.Tree.Beside(file, path); isLocal && !slices.Contains(folders, dir) && len(folders) < MaxGenerated {
+				folders = append(folders, dir)
 			}
 		}
 	}

@@ -52,9 +52,11 @@ func (r *Repository) discover() *Catalog {
 	d.addUnclaimed()
 	for _, tool := range r.Tools.drivers {
 		if tool.FindLast != nil {
+			d.dropExcluded()
 			tool.FindLast(d)
 		}
 	}
+	d.dropExcluded()
 	return newCatalog(r, d.Found, d.Unreadable)
 }
 

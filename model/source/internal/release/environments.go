@@ -76,6 +76,12 @@ func identify(releases []*Release) {
 		r.FullID = strings.TrimPrefix(r.Environment+"/"+r.ID, "/")
 	}
 	for _, suffix := range []func(*Release, int) string{
+		func(r *Release, _ int) string { // a chart that comes to light must not take a release's id from it
+			if r.Undeployed {
+				return "@" + r.Decl.View.Tree.FromRoot(r.File)
+			}
+			return ""
+		},
 		func(r *Release, _ int) string { return "@" + r.Decl.View.Tree.FromRoot(r.File) },
 		func(_ *Release, i int) string { return fmt.Sprint("#", i+1) },
 	} {

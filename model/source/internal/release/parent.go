@@ -44,9 +44,12 @@ func (r *Release) render(read tree.ReadFunc) ([]Rendered, *Values, error) {
 	own := &Builder{View: now.Decl.View, Values: Values{places: map[int]manifest.Node{}}}
 	if own.AddFile(b.View.Tree.Name(filepath.Join(r.Chart.Path, "values.yaml")), "") && own.Err == nil {
 		values = model.Merge(b.View.Repo.unsavedDefaults(own.Values.Layers[0].Document), values)
-		own.Values.Layers[0].ReadOnly = true // the chart was loaded with it
-		b.insert(0, own.Values.Layers[0])
-		b.Values.places[0] = own.Values.places[0]
+		if len(b.Values.Layers) == 0 || b.Values.Layers[0].ID() != own.Values.Layers[0].ID() {
+			own.Values.Layers[0].ReadOnly = true // the chart was loaded with it
+			b.insert(0, own.Values.Layers[0])
+			b.Values.places[0] = own.Values.places[0]
+		}
+		b.Values.Layers[0].Kind = model.Written // so that what a child copies is found in it
 	}
 	manifests, err := r.Decl.View.Repo.Programs.Render(now, values)
 	if err != nil {

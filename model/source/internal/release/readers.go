@@ -102,6 +102,9 @@ func (r *Release) addOwnInputs(set *FileSet) {
 	for _, at := range r.Decl.Unmodelled {
 		files = append(append(files, at.File()), r.filesNamedBy(at)...)
 	}
+	if _, file := r.environmentSettings(); file != "" {
+		files = append(files, file)
+	}
 	for _, file := range files {
 		if set.Add(file); tree.IsGlob(file) {
 			set.AddValues(set.View.Tree.Root, set.View.Tree.FromRoot(file))

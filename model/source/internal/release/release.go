@@ -26,6 +26,8 @@ type Release struct {
 	FullID      string
 	Environment string // empty if nothing shows one
 	Tool        Tool
+	// Undeployed says that nothing here installs its chart, so a pipeline may give it more values.
+	Undeployed bool
 
 	Name      string
 	Namespace string // empty if no file says
@@ -112,6 +114,7 @@ func (r *Release) Reread(read tree.ReadFunc) (*Release, error) {
 			next := *other // evaluations are remembered, and so shared
 			next.Decl.View.Read, next.Decl.Reevaluate, next.Decl.Via, next.Decl.Parent = read, r.Decl.Reevaluate, r.Decl.Via, r.Decl.Parent
 			next.FullID, next.Environment, next.catalog, next.outlined = r.FullID, r.Environment, r.catalog, nil
+			next.takeEnvironment()
 			return &next, nil
 		}
 	}

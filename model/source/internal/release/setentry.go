@@ -169,7 +169,10 @@ func (v *Values) Intercept(edit model.Edit) (doc *model.Document, done bool, err
 		doc, err := e.Item.Doc.Apply(model.Delete(e.Item.Outermost()))
 		return doc, whole && edit.Op == model.OpDelete && !e.Key.Last().IsIndex(), err
 	}
-	return nil, false, nil
+	if v.take != nil {
+		doc, err = v.take(edit)
+	}
+	return doc, doc != nil, err
 }
 
 // EscapeCommas escapes each comma that no backslash stands before, as Argo CD

@@ -130,7 +130,7 @@ func (v *Values) Settles() bool {
 			return true
 		}
 	}
-	return v.unwritten || v.subject.Decl.Object.Origin != nil
+	return v.unwritten || v.pinned || v.subject.Decl.Object.Origin != nil
 }
 
 // Declares reports whether a file spells a part of the release's own manifest.

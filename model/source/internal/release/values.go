@@ -41,6 +41,11 @@ type Values struct {
 	// unwritten says that a layer has text which its file has not yet.
 	unwritten bool
 	fills     []func(text string) bool
+	// wrapper is the values.yaml of a wrapper chart, and imports says that the chart has import-values.
+	wrapper *model.Document
+	imports bool
+	pinned  bool
+	take    func(model.Edit) (*model.Document, error)
 }
 
 // Fills reports whether a text holds a ${VAR} that the release's own Flux
@@ -78,7 +83,7 @@ func (r *Release) Values(chart ChartFiles) (*Values, error) {
 // if it has a null, which deletes only as an override, if a flag builds on it,
 // or if it competes with imported values.
 func (b *Builder) markDefaults() {
-	if b.Err != nil || b.Values.NoDefaults || b.Chart.Dir == "" || len(b.Values.Layers) == 0 {
+	if b.Err != nil || b.Values.NoDefaults || b.Values.wrapper != nil || b.Chart.Dir == "" || len(b.Values.Layers) == 0 {
 		return
 	}
 	doc := b.Values.Layers[0].Document
@@ -111,5 +116,6 @@ func (r *Release) build(chart ChartFiles, dry bool) *Builder {
 	}
 	b.Values = Values{entries: map[int]SetEntry{}, places: map[int]manifest.Node{}, suppliers: map[int][]manifest.Node{}, subject: r}
 	r.Decl.Layers(b)
+	b.addWrapper()
 	return b
 }

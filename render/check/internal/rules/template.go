@@ -21,13 +21,11 @@ var templateRule = Rule{
 	Fix:     fixTemplate,
 }
 
-// nilPointer begins Go's message for a field of a map that is not there.
-const nilPointer = "nil pointer evaluating interface {}."
-
 // explainFailure words a failure from the side of the key that caused it.
 func explainFailure(in *probe.Inputs, pr *probe.Problem, c blame.Cause) string {
 	fallback := in.Default(c.Key)
 	text, _ := c.Value.(string)
+	field, isNil := pr.Failure.NilField()
 	switch {
 	case pr.Failure != nil && pr.Failure.Lookup:
 		return "this template is not checked, because it needs what lookup would find in the cluster: " + pr.Message
@@ -39,8 +37,8 @@ func explainFailure(in *probe.Inputs, pr *probe.Problem, c blame.Cause) string {
 		return fmt.Sprintf("this is a %s where the chart expects a %s, so %s fails: %s", model.TypeOf(c.Value), model.TypeOf(fallback), path.Base(pr.Failure.Template), pr.Message)
 	case fallback != nil && c.Value == nil:
 		return fmt.Sprintf("this null removes a %s that %s needs: %s", model.TypeOf(fallback), path.Base(pr.Failure.Template), pr.Message)
-	case c.Value == nil && strings.HasPrefix(pr.Message, nilPointer):
-		return fmt.Sprintf("%s is not set, but %s looks for %s in it", kube.FieldName(c.Key), path.Base(pr.Failure.Template), strings.TrimPrefix(pr.Message, nilPointer))
+	case c.Value == nil && isNil:
+		return fmt.Sprintf("%s is not set, but %s looks for %s in it", kube.FieldName(c.Key), path.Base(pr.Failure.Template), field)
 	case pr.Failure.Kind == render.FailureYAML:
 		return fmt.Sprintf("this value breaks %s: %s", path.Base(pr.Failure.Template), pr.Message)
 	case pr.Failure.Kind == render.FailureTemplate && strings.Contains(text, "{{"):

@@ -12,11 +12,11 @@ import (
 )
 
 // Assume returns the snapshot with a token for each key that the chart requires
-// and that a Secret or file which cannot be read here could supply, if that
+// and that a pipeline, or a Secret or file which cannot be read here, could supply, if that
 // makes it render.
 func (e *Engine) Assume(ctx context.Context, s *workspace.Snapshot) (*workspace.Snapshot, error) {
 	const most = 20
-	for n, guess := 0, s; s.CanAssume() && n < most; n++ {
+	for n, guess := 0, s; (s.CanAssume() || s.IsUndeployed()) && n < most; n++ {
 		result, err := e.Render(ctx, guess)
 		if err != nil || result.Failure == nil {
 			return guess, err
@@ -36,12 +36,15 @@ func (e *Engine) Assume(ctx context.Context, s *workspace.Snapshot) (*workspace.
 // lacking returns a key behind a failure that nothing has given a value.
 func lacking(s *workspace.Snapshot, f *render.Failure) (model.Path, bool) {
 	keys := slices.Clone(f.Keys)
+	if name, ok := f.NilField(); ok && len(keys) > 0 {
+		keys = []model.Path{keys[0].Child(name)}
+	}
 	for _, v := range f.Violations {
 		keys = append(keys, v.Key)
 	}
 	for _, key := range keys {
 		v, _ := model.Lookup(s.Effective(), key)
-		if _, set := s.Layers.Setter(key); len(key) > 0 && !set && (v == nil || v == "") && !key.InList() {
+		if s.Lacks(key) && (v == nil || v == "") {
 			return key, true
 		}
 	}

@@ -77,6 +77,9 @@ func (r recipe) derive(f *files.State) (*Snapshot, error) {
 			return nil, err
 		}
 	}
+	if s.IsUndeployed() {
+		s.leaveToPipeline(r.assumed)
+	}
 	return s.withLayers(s.Layers)
 }
 

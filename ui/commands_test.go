@@ -46,6 +46,7 @@ func scriptParams(t *testing.T, dir string) testscript.Params {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"serve": serveChart, "expand": expandFiles,
 			// "replace FILE OLD NEW" changes the one place that holds OLD.
 			"replace": func(ts *testscript.TestScript, _ bool, args []string) {
 				text := ts.ReadFile(args[0])

@@ -57,6 +57,10 @@ func fromFour(c *chart4.Chart) *chart.Chart {
 			Dependencies: each(m.Dependencies, func(from *chart4.Dependency) *chart.Dependency { return new(chart.Dependency(*from)) }),
 		}
 	}
+	if lock := c.Lock; lock != nil {
+		to.Lock = &chart.Lock{Generated: lock.Generated, Digest: lock.Digest,
+			Dependencies: each(lock.Dependencies, func(from *chart4.Dependency) *chart.Dependency { return new(chart.Dependency(*from)) })}
+	}
 	for _, d := range c.Dependencies() {
 		to.AddDependency(fromFour(d))
 	}

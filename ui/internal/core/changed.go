@@ -93,13 +93,15 @@ func (q *request) changed(ctx context.Context, ref string) (*changes, error) {
 		}
 	}
 	reach := newReach(q, c.before.at, then, present)
+	var unread []source.Skip
 	if q.Kind == ManifestInput {
-		c.Unknown = reach.skips(old.Found, now.Found)
+		c.Unknown, unread = reach.skips(old.Found, now.Found), reach.movedSources()
 	}
 	for _, dir := range moved.Unread {
-		name := repository.Name(dir)
-		c.Skipped = append(c.Skipped, source.Skip{File: name, Line: 1, Reason: unreadSubmodule})
-		c.Unknown = append(c.Unknown, unknown(name, unreadSubmodule))
+		unread = append(unread, source.Skip{File: repository.Name(dir), Line: 1, Reason: unreadSubmodule})
+	}
+	for _, skip := range unread {
+		c.Skipped, c.Unknown = append(c.Skipped, skip), append(c.Unknown, unknown(placeOf(skip), skip.Reason))
 	}
 	newlyBroken := len(now.Broken) > 0 || slices.ContainsFunc(now.Skipped, func(s source.Skip) bool { return s.Broken && !slices.Contains(old.Skipped, s) })
 	differs := reach.compare(ctx, pairs)

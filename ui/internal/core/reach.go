@@ -136,9 +136,22 @@ func (r *reach) skips(old, now Found) (changes []ReleaseChange) {
 			}
 		}
 		for _, skip := range skips {
-			changes = append(changes, unknown(fmt.Sprint(skip.File, ":", skip.Line), fmt.Sprintf("it reads %s, and is skipped: %s", display.Some(read[skip]), skip.Reason)))
+			changes = append(changes, unknown(placeOf(skip), fmt.Sprintf("it reads %s, and is skipped: %s", display.Some(read[skip]), skip.Reason)))
 		}
 		told = skips
 	}
 	return changes
+}
+
+// placeOf stands for the id of releases that are not known.
+func placeOf(skip source.Skip) string { return fmt.Sprint(skip.File, ":", skip.Line) }
+
+// movedSources returns the target's sources of manifests that ask for something else than before.
+func (r *reach) movedSources() (skips []source.Skip) {
+	for _, name := range r.names {
+		if slices.ContainsFunc(r.Paths, func(path string) bool { return r.present.Holds(path, name) }) {
+			skips = append(skips, source.MovedSources(r.then, r.present, name)...)
+		}
+	}
+	return skips
 }

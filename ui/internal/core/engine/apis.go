@@ -11,7 +11,7 @@ import (
 	"helm-tweak/ui/internal/core/workspace"
 )
 
-// A mended render is one that succeeds once the cluster is taken to have more APIs.
+// A mended render is one that gets past a failure once the cluster is taken to have more APIs.
 type mended struct {
 	apis     []string
 	snapshot *workspace.Snapshot
@@ -35,7 +35,7 @@ func (e *Engine) withMoreAPIs(ctx context.Context, s *workspace.Snapshot, failed
 			return nil, err
 		}
 		result, err := other.Render(ctx, &with)
-		if err != nil || result.Failure != nil {
+		if err != nil || slices.ContainsFunc(result.Failures(), func(f *render.Failure) bool { return f.Error() == failed.Failure.Error() }) {
 			return nil, err
 		}
 		return &mended{apis, &with, result}, nil
@@ -77,7 +77,7 @@ func (e *Engine) Excuse(ctx context.Context, s *workspace.Snapshot, result *rend
 		return result.Failure.Template + " needs what lookup would find in the cluster", nil
 	}
 	m, err := e.withMoreAPIs(ctx, s, result)
-	if m == nil {
+	if m == nil || m.result.Failure != nil {
 		return "", err
 	}
 	return "it renders only if " + m.condition(), nil

@@ -68,7 +68,7 @@ func (r *Revision) Changes() (Changes, error) {
 			_, c.Existed[r.onDisk(name)] = r.entries[name]
 		}
 	}
-	if c.Unread, err = r.notUpdated(changed); err != nil {
+	if c.Unread, err = r.notUpdated(); err != nil {
 		return c, err
 	}
 	for _, name := range slices.Sorted(maps.Keys(changed)) {
@@ -95,13 +95,16 @@ func (r *Revision) Changes() (Changes, error) {
 }
 
 // notUpdated lists the submodules that the index has moved, while their folders are still as the revision has them.
-func (r *Revision) notUpdated(changed map[string]bool) (folders []string, err error) {
+func (r *Revision) notUpdated() (folders []string, err error) {
 	if len(r.parts) == 1 {
 		return nil, nil
 	}
 	staged, err := r.diff(".", "--cached", r.Commit, "--")
 	for _, name := range staged {
-		if r.parts[name] != "" && !changed[name] {
+		if r.parts[name] == "" {
+			continue
+		}
+		if head, err := Commit(r.onDisk(name), "HEAD"); err != nil || head == r.parts[name] {
 			folders = append(folders, r.onDisk(name))
 		}
 	}

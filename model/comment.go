@@ -9,16 +9,18 @@ import (
 // Comment returns what the file's comments say about the key at p, as one
 // paragraph. It understands the markers of helm-docs ("# --"), of Bitnami's
 // generator ("## @param") and of helm-schema ("# @schema").
+// helm-docs also takes "# path.to.key --", which may stand anywhere.
 func (d *Document) Comment(p Path) string {
 	if text, ok := d.params()[p.String()]; ok {
 		return text
 	}
+	described := d.params()[p.String()+pathMarker]
 	tree, e := d.entry(p)
 	if e == nil {
-		return ""
+		return described
 	}
 	above, beside := tree.Comments(e)
-	var words []string
+	words := strings.Fields(described)
 	inSchema := false
 	for _, line := range slices.Concat(above, []string{beside}) {
 		line = strings.TrimSpace(strings.TrimLeft(line, "#"))
@@ -28,6 +30,8 @@ func (d *Document) Comment(p Path) string {
 		case inSchema || strings.HasPrefix(line, "@") || strings.Trim(line, "-=") == "":
 		case strings.HasPrefix(line, "-- "):
 			words = strings.Fields(line)[1:]
+		case strings.HasPrefix(line, p.String()+pathMarker):
+			words = strings.Fields(line[len(p.String()+pathMarker):])
 		default:
 			words = append(words, strings.Fields(line)...)
 		}
@@ -35,16 +39,36 @@ func (d *Document) Comment(p Path) string {
 	return strings.Join(words, " ")
 }
 
-var paramLine = regexp.MustCompile(`^#+ *@param +(\S+) +(?:\[[^\]]*\] +)?(.*)`)
+const pathMarker = " --"
 
+var (
+	paramLine = regexp.MustCompile(`^#+ *@param +(\S+) +(?:\[[^\]]*\] +)?(.*)`)
+	pathLine  = regexp.MustCompile(`^#+ *(\w\S* --) +(.*)`)
+	// continuation is a line of prose, and not a marker or a key that is commented out.
+	continuation = regexp.MustCompile(`^# +([^\s@#-][^\s:]*(?: .*)?)$`)
+)
+
+// paramComments returns the comments that name their key: Bitnami's by its path,
+// and those of helm-docs by its path and pathMarker.
 func paramComments(text string) map[string]string {
 	params := map[string]string{}
+	open := "" // the description that the next line may continue
 	for line := range strings.Lines(text) {
-		if !strings.Contains(line, "@param") {
-			continue
-		}
-		if m := paramLine.FindStringSubmatch(strings.TrimSpace(line)); m != nil {
-			params[m[1]] = m[2]
+		line = strings.TrimSpace(line)
+		last := open
+		open = ""
+		switch {
+		case strings.Contains(line, "@param"):
+			if m := paramLine.FindStringSubmatch(line); m != nil {
+				params[m[1]] = m[2]
+			}
+		case strings.Contains(line, pathMarker+" ") && pathLine.MatchString(line):
+			m := pathLine.FindStringSubmatch(line)
+			params[m[1]], open = m[2], m[1]
+		case last != "":
+			if m := continuation.FindStringSubmatch(line); m != nil {
+				params[last], open = params[last]+" "+m[1], last
+			}
 		}
 	}
 	return params

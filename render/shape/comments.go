@@ -84,7 +84,26 @@ func (s Shape) comment() string {
 			return text
 		}
 	}
+	// A key that is commented out has no place in the file, but a comment may name it.
+	for _, from := range s.index.sources {
+		if len(s.notes) == 0 && s.Key.HasPrefix(from.prefix) {
+			if text := from.doc.Comment(s.Key[len(from.prefix):]); text != "" {
+				return text
+			}
+		}
+	}
 	return ""
+}
+
+var onlyLinks = regexp.MustCompile(`^(?i:(refs?|see( also)?|docs?|more info):? *|https?://\S+ *)*$`)
+
+// Description chooses between the chart's comment on a key and its schema's
+// description. A comment that is only a link describes nothing.
+func Description(comment, described string) string {
+	if described != "" && onlyLinks.MatchString(comment) {
+		return strings.TrimSpace(described + " " + comment)
+	}
+	return comment
 }
 
 // wholeComment is the comment with its lines, and the parts that comment leaves out.
@@ -97,16 +116,16 @@ func (s Shape) wholeComment() string {
 		var lines []string
 		for _, line := range n.commentsAround(-1) {
 			if text := strings.TrimPrefix(uncomment(line), " "); !strings.HasPrefix(text, "@") {
-				lines = append(lines, strings.TrimPrefix(text, "-- "))
+				lines = append(lines, strings.TrimPrefix(strings.TrimPrefix(text, n.at.String()+" -- "), "-- "))
 			}
 		}
 		whole := strings.Trim(strings.Join(lines, "\n"), "\n")
-		if !strings.Contains(strings.Join(strings.Fields(whole), " "), short) {
-			whole = strings.TrimSpace(short + "\n" + whole)
+		if flat := strings.Join(strings.Fields(whole), " "); !strings.Contains(flat, short) {
+			whole = strings.TrimSpace(strings.TrimSuffix(short, " "+flat) + "\n" + whole)
 		}
 		return whole
 	}
-	return ""
+	return s.comment()
 }
 
 // commentsAround returns the comment lines that touch the key's line from above
@@ -193,14 +212,28 @@ func (n note) findExamples() []note {
 	return found
 }
 
+const exampleKey = "example"
+
+// parseExample returns a document with the text under exampleKey, or nil. Nobody
+// runs an example, so its end may be faulty, or be prose; that part is left out.
+func parseExample(text string) *model.Document {
+	const fewestKept, mostDropped = 2, 8
+	lines := strings.Split(strings.TrimRight(text, "\n"), "\n")
+	for n := len(lines); n == len(lines) || n >= max(fewestKept, len(lines)-mostDropped); n-- {
+		if doc, err := model.ParseDocument("", []byte(exampleKey+":\n  "+strings.Join(lines[:n], "\n  ")+"\n")); err == nil {
+			return doc
+		}
+	}
+	return nil
+}
+
 // read takes YAML for an example if it repeats the key, or is near it and of its type.
 func (n note) read(text string, near, below bool) (note, bool) {
-	const wrapper = "example"
-	doc, err := model.ParseDocument("", []byte(wrapper+":\n  "+strings.ReplaceAll(text, "\n", "\n  ")))
-	if err != nil {
+	doc := parseExample(text)
+	if doc == nil {
 		return note{}, false
 	}
-	example := note{source: source{doc: doc}, at: model.Keys(wrapper), example: true}
+	example := note{source: source{doc: doc}, at: model.Keys(exampleKey), example: true}
 	for i := range n.at {
 		if _, repeats := model.Lookup(example.value(), n.at[i:]); repeats {
 			example.at = example.at.Join(n.at[i:]...)

@@ -63,7 +63,9 @@ func textOf(s Shape) string {
 		texts = append(texts, doc.Text)
 	}
 	for _, l := range s.lands[:min(len(s.lands), mostLandings)] {
-		texts = append(texts, l.Kind, l.Field.String(), l.fieldType.Doc)
+		if texts = append(texts, l.Kind, l.Field.String()); s.isAbout(l) {
+			texts = append(texts, l.fieldType.Doc)
+		}
 	}
 	for _, l := range s.Record().typed() {
 		texts = append(texts, l.fieldType.Fields()...)

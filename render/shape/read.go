@@ -1,6 +1,7 @@
 package shape
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -44,7 +45,7 @@ func (s Shape) Read(text string) Reading {
 	}
 	for end := strings.LastIndexAny(text, ".["); end > 0; end = strings.LastIndexAny(text[:end], ".[") {
 		inner := s.Below(model.Key(text[:end]))
-		isEntry := s.Named() && !strings.Contains(text[:end], ".") && len(inner.Fields()) > 0
+		isEntry := s.Named() && s.isWholeName(text[:end]) && len(inner.Fields()) > 0
 		switch t := inner.Type(); {
 		case !inner.Set && !isEntry && !slices.Contains(fields, text[:end]):
 		case text[end] == '.' && t == "object":
@@ -56,6 +57,16 @@ func (s Shape) Read(text string) Reading {
 		}
 	}
 	return Reading{s, text}
+}
+
+// isWholeName reports whether text is all of the name of an entry. That has no
+// dot, unless the chart's examples are all named as files are.
+func (s Shape) isWholeName(text string) bool {
+	samples := s.exampleKeys()
+	if len(samples) == 0 || slices.ContainsFunc(samples, func(name string) bool { return path.Ext(name) == "" }) {
+		return !strings.Contains(text, ".")
+	}
+	return slices.ContainsFunc(samples, func(name string) bool { return path.Ext(name) == path.Ext(text) })
 }
 
 // Onward returns what to type after the key's name to go on inside it: a dot

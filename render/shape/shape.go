@@ -142,6 +142,11 @@ func (s Shape) Type() string {
 	if isBlank(s.initial) && (landed == "object" || landed == "array") { // charts write {} for an empty list
 		candidates[0] = landed
 	}
+	for _, n := range s.notes {
+		if landed == "string" && n.example && !isScalar(n.value()) { // the chart writes it out as a file's text
+			candidates[1] = jsonType(n.value())
+		}
+	}
 	if len(s.reads.Names()) > 0 || len(info.Keys) > 0 || s.schema.Named() {
 		candidates = append(candidates, "object")
 	}
@@ -259,18 +264,33 @@ type Text struct{ Source, Text string }
 func (s Shape) Docs() []Text {
 	texts := []Text{{"Comment", s.wholeComment()}, {"Schema", s.schema.Info().Description}}
 	for _, l := range s.typed() {
-		if !slices.ContainsFunc(texts, func(t Text) bool { return t.Text == l.fieldType.Doc }) {
+		if s.isAbout(l) && !slices.ContainsFunc(texts, func(t Text) bool { return t.Text == l.fieldType.Doc }) {
 			texts = append(texts, Text{l.Kind + " " + l.Field.String(), l.fieldType.Doc})
 		}
 	}
 	return slices.DeleteFunc(texts, func(t Text) bool { return t.Text == "" })
 }
 
+// isAbout reports whether the API's text on a field describes the key. A field
+// that carries any name or value says nothing of a key that merely lands in it,
+// unless the key is that very field of an object that the user writes.
+func (s Shape) isAbout(l Landing) bool {
+	switch field := l.Field.Last(); field.Key() {
+	case "value":
+		return s.Key.Last() == field && s.Key.InList()
+	case "name", "namespace", "key":
+		return s.Key.Last() == field
+	}
+	return true
+}
+
 // Doc returns the best of those as one paragraph.
 func (s Shape) Doc() string {
-	text := cmp.Or(s.comment(), s.schema.Info().Description)
+	text := Description(s.comment(), s.schema.Info().Description)
 	for _, l := range s.typed() {
-		text = cmp.Or(text, l.fieldType.Doc)
+		if s.isAbout(l) {
+			text = cmp.Or(text, l.fieldType.Doc)
+		}
 	}
 	return strings.Join(strings.Fields(text), " ")
 }

@@ -3,9 +3,11 @@ package workspace
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"helm-tweak/model"
 	"helm-tweak/render"
+	"helm-tweak/render/shape"
 )
 
 // Comment returns what the charts' values files say about a key.
@@ -20,10 +22,7 @@ func (s *Snapshot) Comment(p model.Path) string {
 
 // Doc returns the chart's comment on a key, or else its schema's description.
 func (s *Snapshot) Doc(p model.Path) string {
-	if text := s.Comment(p); text != "" {
-		return text
-	}
-	return s.Chart.Schema(p).Description
+	return shape.Description(s.Comment(p), strings.Join(strings.Fields(s.Chart.Schema(p).Description), " "))
 }
 
 // YAML returns the value that an edit of p starts from, as a document in the

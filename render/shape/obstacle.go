@@ -178,6 +178,14 @@ func (p *prober) switchesAbove(t *batchRender, goal *target) []Setting {
 	return nil
 }
 
+// Flipped returns the setting that takes a condition on the key the other way,
+// if there is one to offer.
+func (s Shape) Flipped() (Setting, bool) {
+	value, ok := opposite(s)
+	flipped := Setting{s.Key, value}
+	return flipped, ok && flipped.IsSwitch() && isScalar(value)
+}
+
 // opposite returns a value that takes a condition on the key the other way.
 func opposite(s Shape) (any, bool) {
 	t := s.Type()

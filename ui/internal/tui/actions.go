@@ -19,7 +19,7 @@ import (
 var needs = map[keymap.Action]live.Stage{
 	keymap.Fix: live.Checked, keymap.ChooseFix: live.Checked, keymap.Findings: live.Checked,
 	keymap.NextFinding: live.Checked, keymap.PreviousFinding: live.Checked,
-	keymap.Source: live.Traced, keymap.Template: live.Traced,
+	keymap.Source: live.Traced, keymap.Template: live.Traced, keymap.SwitchOn: live.Traced,
 }
 
 // route carries out a key when no field or dialog is open.
@@ -59,6 +59,8 @@ func (e *Editor) act(a keymap.Action) mode.Effect {
 		return mode.Say("%s shows the changes that can be reverted", s.keys.Key(keymap.FileChanges))
 	case s.inPreview:
 		return actInPreview(s, e.results, a)
+	case a == keymap.SwitchOn && len(s.tree.Path()) > 0:
+		return mode.SwitchOn(s, s.tree.Path(), e.results.good.Trace)
 	case a == keymap.NextUse:
 		return mode.All{e.showManifests(len(e.uses.spots) > 0), e.uses.step(1)}
 	case a == keymap.PreviousUse:
@@ -174,8 +176,6 @@ func actInTree(s *screen, register *mode.Register, a keymap.Action) mode.Effect 
 		return mode.EditOutside(s, path)
 	case a == keymap.Example:
 		return mode.InsertExample(s, path)
-	case a == keymap.SwitchOn:
-		return mode.SwitchOn(s, path)
 	case a == keymap.CopyTree:
 		return register.Copy(s, path)
 	case a == keymap.Cut:

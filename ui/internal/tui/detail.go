@@ -90,10 +90,10 @@ func (d detail) doc(key model.Path) string {
 func (d detail) whyUnused(key model.Path) string {
 	s, p := d.screen, d.uses.prospect
 	_, isSet := s.Now().Layers.Setter(key)
-	switch switches := mode.Switches(s, key); {
+	switch switches := mode.Switches(s, key, d.uses.use.Switch); {
 	case p != nil && len(switches) > 0 && isSet:
 		return s.theme.Warning.Apply(display.Line(fmt.Sprintf("no effect yet; %s sets %s", s.keys.Key(keymap.SwitchOn), mode.Spell(switches))))
-	case p != nil && len(switches) > 0 && len(d.uses.use.Switch) > 0:
+	case len(switches) > 0 && len(d.uses.use.Switch) > 0:
 		return s.theme.Info.Apply(display.Line(fmt.Sprintf("%s; %s switches it on", workspace.WhyUnused(d.uses.use), s.keys.Key(keymap.SwitchOn))))
 	case p != nil && !isSet:
 		return s.theme.Info.Apply(display.Line(p.String()))

@@ -1,0 +1,32 @@
+package tui
+
+import (
+	"path/filepath"
+	"testing"
+
+	"helm-tweak/ui/internal/tui/uitest"
+)
+
+func TestSwitchOnAMapSetsTheSwitchThatIsNamed(t *testing.T) {
+	for _, key := range []string{"web.limits", "web"} {
+		t.Run(key, func(t *testing.T) {
+			dir := t.TempDir()
+			uitest.Write(t, filepath.Join(dir, "Chart.yaml"), "apiVersion: v2\nname: app\nversion: 1.0.0\n")
+			uitest.Write(t, filepath.Join(dir, "values.yaml"), "web:\n  enabled: false\n  limits:\n    rate: 5\n")
+			uitest.Write(t, filepath.Join(dir, "templates", "a.yaml"), `{{ if .Values.web.enabled }}
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: a}
+data:
+  rate: {{ quote .Values.web.limits.rate }}
+{{ end }}`)
+			file := uitest.Write(t, filepath.Join(t.TempDir(), "prod.yaml"), "")
+			d := open(t, dir, "-f", file)
+			d.file = file
+			if d.Select(key); key != "web" {
+				d.Shows("web.enabled is off; O switches it on")
+			}
+			d.Press("O").Saves("web:\n  enabled: true\n")
+		})
+	}
+}

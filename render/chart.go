@@ -45,6 +45,7 @@ type source struct {
 	version     model.Helm
 	placeholder Placeholder
 	schemas     func() *schema.Index
+	schemaParts func() map[string][]byte
 	templates   func() *usage.Templates
 	askedAPIs   func() []string
 	staleness   func() []*ChartError

@@ -129,7 +129,7 @@ func (q *workerQueue) render(ctx context.Context, in input, mode protocol.Mode) 
 		result.Notes = append(result.Notes, note)
 	}
 	for _, schema := range a.Skipped {
-		result.Skipped = append(result.Skipped, SkippedSchema(schema))
+		result.Skipped = append(result.Skipped, SkippedSchema{schema.File, schema.Addresses, schema.Whole, in.violations(schema.Doubts)})
 	}
 	var failures []*Failure
 	for _, f := range a.Failures {
@@ -150,6 +150,14 @@ func (q *workerQueue) render(ctx context.Context, in input, mode protocol.Mode) 
 	return result, nil
 }
 
+func (in input) violations(from []protocol.Violation) (violations []Violation) {
+	effective := in.effective()
+	for _, v := range from {
+		violations = append(violations, Violation{in.chart.supplier(v.Key.Model(), effective), v.Message})
+	}
+	return violations
+}
+
 func (a answer) failure(from protocol.Failure, in input) *Failure {
 	f := &Failure{
 		Kind: FailureKind(from.Kind), Message: from.Message, Detail: from.Detail,
@@ -162,9 +170,7 @@ func (a answer) failure(from protocol.Failure, in input) *Failure {
 	for _, key := range from.Keys {
 		f.Keys = appendNew(f.Keys, in.chart.supplier(key.Model(), effective))
 	}
-	for _, v := range from.Violations {
-		f.Violations = append(f.Violations, Violation{in.chart.supplier(v.Key.Model(), effective), v.Message})
-	}
+	f.Violations = in.violations(from.Violations)
 	return f
 }
 

@@ -56,6 +56,9 @@ type SkippedSchema struct {
 	Addresses []string
 	// Whole is set if the rest of the schema could not be applied either.
 	Whole bool
+	// Doubts are what the schema refuses if a subchart's files stand in for those
+	// addresses that lead through its name. They may be of another version.
+	Doubts []Violation
 }
 
 // A Manifest is one YAML document. One that did not change between two renders

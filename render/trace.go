@@ -19,6 +19,7 @@ type Trace struct {
 	result    *Result
 	spans     []span // parallel to the result's manifests
 	runs      []*runTrace
+	notes     *runTrace // of NOTES.txt, or nil
 	disabled  []string
 	known     bool // the tracer ran and is trusted
 	effective func() model.Values
@@ -119,6 +120,9 @@ func (r *Renderer) Trace(ctx context.Context, result *Result) (*Trace, error) {
 	for _, id := range a.Runs {
 		t.runs = append(t.runs, a.traces[id])
 	}
+	if a.NotesText != "" {
+		t.notes = a.traces[a.NotesRun]
+	}
 	t.byHead = sync.OnceValue(func() map[[2]model.Step][]*runTrace { return byHead(t.runs) })
 	t.skips = sync.OnceValue(func() map[usage.Branch][]skip { return skipsOf(t.runs) })
 	// A result from Helm's engine has other generated values, so documents are
@@ -185,10 +189,23 @@ func (t *Trace) Origin(l Line) Origin {
 	if m.CRD {
 		o.Line = max(l.Line, 0)
 	}
-	if l.Line < 1 || l.Line > len(s.lines()) {
+	return t.originIn(s, l.Line, o)
+}
+
+// NotesOrigin returns where a line of the result's NotesText, counted from 1, came from.
+func (t *Trace) NotesOrigin(line int) Origin {
+	if t.notes == nil {
+		return Origin{}
+	}
+	return t.originIn(span{run: t.notes, own: t.notes.Lines}, line, Origin{})
+}
+
+// originIn adds to o what is known of a line of a span.
+func (t *Trace) originIn(s span, number int, o Origin) Origin {
+	if number < 1 || number > len(s.lines()) {
 		return o
 	}
-	line := s.lines()[l.Line-1]
+	line := s.lines()[number-1]
 	if file := s.run.Files[line.File]; file != "" {
 		o.Template, o.Line = file, int(line.Line)
 	}

@@ -163,7 +163,7 @@ func (q *workerQueue) request(in input, mode protocol.Mode) *protocol.Request {
 		q.session = sessions.Add(1)
 	}
 	if q.chart == nil || q.chart.source != in.chart.source {
-		req.Chart, req.Helm = protocol.Pack(in.chart.helm), in.chart.version
+		req.Chart, req.Helm, req.SchemaParts = protocol.Pack(in.chart.helm), in.chart.version, in.chart.schemaParts()
 	} else {
 		req.Defaults = protocol.Diff(q.chart.helm.Values, in.chart.helm.Values)
 	}

@@ -220,7 +220,9 @@ func reportSchemaError(p *place, err *field.Error, root *structuralschema.Struct
 		p.report(Problem{Fault: Duplicate, Message: p.name() + " repeats an earlier item"})
 	case s.XIntOrString && isText && strings.Contains(detail, "[KMGTPE]i"): // the pattern of a quantity
 		decodeQuantity(p, text)
-		fallthrough
+		p.invalid("is %s, and %s", Show(value), spelling.WrongForm(text, deref(s.ValueValidation).Pattern, []any{"1Gi"}, nil))
+	case isText && deref(s.ValueValidation).Pattern != "" && strings.Contains(detail, s.ValueValidation.Pattern):
+		p.invalid("is %s, and %s", Show(value), spelling.WrongForm(text, s.ValueValidation.Pattern, []any{s.Default.Object}, nil))
 	case inBody:
 		p.invalid("is %s, and %s", Show(value), detail)
 	default:

@@ -33,6 +33,8 @@ type Request struct {
 	Options  Options
 	Limits   Limits
 	Known    []uint64 // the runs whose traces the renderer holds
+	// SchemaParts come with Chart: the files that its schemas refer to and it lacks.
+	SchemaParts map[string][]byte
 	// LongLived says that the parent is long-lived, and the worker with it.
 	LongLived bool
 }
@@ -70,6 +72,7 @@ type Response struct {
 	// For Traced:
 	Places   []Place  // parallel to Order
 	Runs     []uint64 // every run of the render
+	NotesRun uint64   // the one that printed NotesText
 	Traces   []Trace  // of the runs that were not Known
 	Disabled []string // the folders of the subcharts that are switched off
 }
@@ -79,6 +82,7 @@ type Skipped struct {
 	File      string
 	Addresses []string
 	Whole     bool
+	Doubts    []Violation
 }
 
 // A Document is one manifest.

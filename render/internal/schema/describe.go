@@ -3,8 +3,10 @@ package schema
 
 import (
 	"maps"
+	"path"
 	"regexp"
 	"slices"
+	"strings"
 
 	"helm-tweak/model"
 	"helm-tweak/render/internal/merge"
@@ -23,6 +25,7 @@ type Node struct {
 	index *Index
 	key   model.Path // nil once no subchart lies below
 	parts []part
+	prose []part // from a schema that Helm does not apply, which only describes
 }
 
 // A part is one object of a schema, and the file that it stands in.
@@ -65,7 +68,11 @@ func (n Node) entered(value any) Node {
 		if len(r.prefix) == 0 {
 			from.hold = always
 		}
-		n.parts = expansion{n.index, value, map[string]bool{}}.add(n.parts, from, n.index.documents[r.file])
+		into := &n.parts
+		if path.Base(r.file) == sourceName {
+			into = &n.prose
+		}
+		*into = expansion{n.index, value, map[string]bool{}}.add(*into, from, n.index.documents[r.file])
 	}
 	if !within {
 		n.key = nil
@@ -76,7 +83,7 @@ func (n Node) entered(value any) Node {
 // Below returns the node one step down. The value there, which may be nil,
 // rules out the alternatives that it does not fit.
 func (n Node) Below(step model.Step, value any) Node {
-	if len(n.parts) == 0 && n.key == nil {
+	if len(n.parts)+len(n.prose) == 0 && n.key == nil {
 		return Node{}
 	}
 	next, e := Node{index: n.index}, expansion{n.index, value, map[string]bool{}}
@@ -85,6 +92,9 @@ func (n Node) Below(step model.Step, value any) Node {
 	}
 	for _, p := range n.parts {
 		next.parts = e.add(next.parts, p, below(p.object, step))
+	}
+	for _, p := range n.prose {
+		next.prose = e.add(next.prose, p, below(p.object, step))
 	}
 	return next.entered(value)
 }
@@ -183,6 +193,11 @@ func (n Node) Info() Info {
 	var info Info
 	for _, p := range n.parts {
 		info.add(p.object)
+	}
+	for _, p := range n.prose {
+		if text, ok := p.object["description"].(string); ok && info.Description == "" {
+			info.Description = strings.TrimSpace(text)
+		}
 	}
 	slices.Sort(info.Keys)
 	info.Keys = slices.Compact(info.Keys)

@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
-	"helm.sh/helm/v3/pkg/chart"
 
 	"helm-tweak/model"
 	"helm-tweak/render/internal/merge"
@@ -23,45 +23,64 @@ type Schema struct {
 	// fetch them; here they accept anything.
 	Skipped []string
 
+	compiler *jsonschema.Compiler
 	compiled *jsonschema.Schema
 	accepted model.Values // the last values that passed
+	// guessed has subcharts' files in place of the skipped ones that they seem to be.
+	guessed *Schema
 }
 
-// Compile compiles the chart's own schema with the library that Helm uses.
-func Compile(c *chart.Chart) (s *Schema, err error) {
+// Compile compiles the schema of the chart in a folder with the library that Helm uses.
+func Compile(files Files, folder string) (*Schema, error) {
+	loader := &chartLoader{files: files, folder: folder}
+	s, err := loader.compile()
+	if err == nil && loader.couldGuess {
+		s.guessed, _ = (&chartLoader{files: files, folder: folder, guess: true}).compile() // a guess that fails says nothing
+	}
+	return s, err
+}
+
+func (l *chartLoader) compile() (s *Schema, err error) {
 	defer func() {
 		if r := recover(); r != nil {
 			err = fmt.Errorf("%v", r)
 		}
 	}()
-	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(c.Schema))
+	const address = fileScheme + fileName
+	document, err := l.Load(address)
 	if err != nil {
 		return nil, err
 	}
-	loader := &chartLoader{chart: c, texts: [][]byte{c.Schema}}
 	compiler := jsonschema.NewCompiler()
-	compiler.UseLoader(loader)
-	const address = "file:///" + fileName
+	compiler.UseLoader(l)
 	if err := compiler.AddResource(address, document); err != nil {
 		return nil, err
 	}
 	compiled, err := compiler.Compile(address)
-	if err != nil && len(loader.skipped) == 0 {
-		return nil, err
+	if err != nil {
+		// If copies and stand-ins did not do, the schema cannot be judged offline at all.
+		if l.skipped = append(l.skipped, l.copied...); len(l.skipped) == 0 {
+			return nil, err
+		}
 	}
-	// If the stand-ins did not do, the schema cannot be judged offline at all.
-	slices.Sort(loader.skipped)
-	return &Schema{Skipped: loader.skipped, compiled: compiled}, nil
+	slices.Sort(l.skipped)
+	return &Schema{Skipped: l.skipped, compiler: compiler, compiled: compiled}, nil
 }
 
 // Applies reports whether the schema judges anything. Without what was
 // skipped, it may not compile.
 func (s *Schema) Applies() bool { return s.compiled != nil }
 
+const fileScheme = "file:///"
+
 type chartLoader struct {
-	chart   *chart.Chart
-	texts   [][]byte
-	skipped []string
+	files  Files
+	folder string
+	guess  bool // take a file that an address only seems to name
+
+	texts           [][]byte
+	skipped, copied []string // web addresses without a file, and with one
+	couldGuess      bool
 }
 
 var refPointer = regexp.MustCompile(`"\$ref"\s*:\s*"[^"#]+#/([^"]*)"`)
@@ -69,11 +88,17 @@ var refPointer = regexp.MustCompile(`"\$ref"\s*:\s*"[^"#]+#/([^"]*)"`)
 // Load gives a file of the chart, or else an empty schema with an empty schema
 // at every place that a reference points to.
 func (l *chartLoader) Load(address string) (any, error) {
-	for _, f := range l.chart.Files {
-		if address == "file:///"+f.Name {
-			l.texts = append(l.texts, f.Data)
-			return jsonschema.UnmarshalJSON(bytes.NewReader(f.Data))
+	relative, isFile := strings.CutPrefix(address, fileScheme)
+	name, guess := l.files.locate(path.Join(l.folder, fileName), relative)
+	switch data := l.files.read(name); {
+	case data == nil:
+	case guess && !l.guess:
+		l.couldGuess = true
+	default:
+		if l.texts = append(l.texts, data); !isFile {
+			l.copied = append(l.copied, address)
 		}
+		return jsonschema.UnmarshalJSON(bytes.NewReader(data))
 	}
 	l.skipped = append(l.skipped, address)
 	standIn := model.Values{}
@@ -92,9 +117,22 @@ func (l *chartLoader) Load(address string) (any, error) {
 	return standIn, nil
 }
 
-// Validate returns what the schema refuses, and the library's own report.
+// Doubts returns what the schema would also refuse if the skipped files are the
+// same as the subcharts' files that they seem to be.
+func (s *Schema) Doubts(values, defaults model.Values, certain []Violation) []Violation {
+	if s.guessed == nil {
+		return nil
+	}
+	violations, _ := s.guessed.Validate(values, defaults)
+	return slices.DeleteFunc(violations, func(v Violation) bool {
+		return slices.ContainsFunc(certain, func(other Violation) bool { return other.Key.Equal(v.Key) })
+	})
+}
+
+// Validate returns what the schema refuses, and the library's own report. The
+// chart's defaults serve as examples.
 // Subtrees shared with values that passed before are not looked at again.
-func (s *Schema) Validate(values model.Values) (violations []Violation, report string) {
+func (s *Schema) Validate(values, defaults model.Values) (violations []Violation, report string) {
 	if s.compiled == nil {
 		return nil, ""
 	}
@@ -103,7 +141,7 @@ func (s *Schema) Validate(values model.Values) (violations []Violation, report s
 		s.accepted = values
 		return nil, ""
 	}
-	violations = flatten(refused, values, len(s.Skipped) > 0)
+	violations = refusal{s, values, defaults}.flatten(refused, nil)
 	slices.SortStableFunc(violations, func(a, b Violation) int {
 		return strings.Compare(a.Key.String()+"\x00"+a.Message, b.Key.String()+"\x00"+b.Message)
 	})

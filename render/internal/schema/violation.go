@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/message"
 
 	"helm-tweak/model"
+	"helm-tweak/render/internal/spelling"
 )
 
 // A Violation is one value that a schema refuses.
@@ -19,11 +20,20 @@ type Violation struct {
 	Message string
 }
 
+var yamlTypes = strings.NewReplacer("object", "map", "array", "list")
+
+// A refusal is a schema and the values that it refused.
+type refusal struct {
+	*Schema
+	values, defaults model.Values
+}
+
 // flatten turns the library's tree of errors into one violation per mistake.
-// With partial set, some references accept anything, so a complaint about
-// matching too much may be false.
-func flatten(e *jsonschema.ValidationError, values model.Values, partial bool) []Violation {
-	at := locate(e.InstanceLocation, values)
+// around holds the errors that e is a cause of.
+func (r refusal) flatten(e *jsonschema.ValidationError, around []*jsonschema.ValidationError) []Violation {
+	at, around := locate(e.InstanceLocation, r.values), append(slices.Clip(around), e)
+	// Where some references accept anything, a complaint about matching too much may be false.
+	partial := len(r.Skipped) > 0
 	each := func(names []string, text string) (violations []Violation) {
 		for _, name := range names {
 			violations = append(violations, Violation{at.Child(name), text})
@@ -37,36 +47,61 @@ func flatten(e *jsonschema.ValidationError, values model.Values, partial bool) [
 		return each(k.Properties, "not a key that the schema allows")
 	case *kind.PropertyNames:
 		return each([]string{k.Property}, "not a name that the schema allows")
+	case *kind.Type:
+		return []Violation{{at, yamlTypes.Replace("got " + k.Got + ", want " + strings.Join(k.Want, " or "))}}
+	case *kind.Pattern:
+		return []Violation{{at, r.wrongForm(k, at, around)}}
 	case *kind.Not:
 		if partial {
 			return nil
 		}
 	case *kind.OneOf:
 		if len(e.Causes) > 0 {
-			return nearestAlternative(e, at, values, partial)
+			return r.nearestAlternative(e, at, around)
 		} else if partial {
 			return nil
 		}
 	case *kind.AnyOf:
-		return nearestAlternative(e, at, values, partial)
+		return r.nearestAlternative(e, at, around)
 	}
 	if len(e.Causes) == 0 {
 		return []Violation{{at, e.ErrorKind.LocalizedString(message.NewPrinter(language.English))}}
 	}
 	var violations []Violation
 	for _, cause := range e.Causes {
-		violations = append(violations, flatten(cause, values, partial)...)
+		violations = append(violations, r.flatten(cause, around)...)
 	}
 	return violations
 }
 
+// wrongForm takes its example from the schemas that led to the pattern, or from the defaults.
+func (r refusal) wrongForm(k *kind.Pattern, at model.Path, around []*jsonschema.ValidationError) string {
+	var samples []any
+	var accepts func(string) bool
+	for _, e := range around {
+		if len(e.InstanceLocation) < len(at) {
+			continue
+		}
+		s, err := r.compiler.Compile(e.SchemaURL) // it is compiled already
+		if err != nil {
+			continue
+		}
+		if samples = append(samples, s.Examples...); s.Default != nil {
+			samples = append(samples, *s.Default)
+		}
+		accepts = func(text string) bool { return s.Validate(text) == nil }
+	}
+	initial, _ := model.Lookup(r.defaults, at)
+	return "it " + spelling.WrongForm(k.Got, k.Want, append(samples, initial), accepts)
+}
+
 // nearestAlternative reports the alternative that got deepest into the value,
 // or, if none got into it, what each of them wanted.
-func nearestAlternative(e *jsonschema.ValidationError, at model.Path, values model.Values, partial bool) []Violation {
+func (r refusal) nearestAlternative(e *jsonschema.ValidationError, at model.Path, around []*jsonschema.ValidationError) []Violation {
 	var nearest []Violation
 	var messages []string
 	for _, cause := range e.Causes {
-		violations := flatten(cause, values, partial)
+		violations := r.flatten(cause, around)
 		if len(violations) == 0 {
 			return nil
 		}

@@ -8,6 +8,7 @@ import (
 	"helm.sh/helm/v3/pkg/chart"
 
 	"helm-tweak/model"
+	"helm-tweak/render/internal/merge"
 	"helm-tweak/render/internal/protocol"
 	"helm-tweak/render/internal/schema"
 )
@@ -22,20 +23,21 @@ func schemaID(c *chart.Chart) *byte {
 	return &c.Schema[0] // copies of a chart share the bytes
 }
 
-// compile starts to compile the top chart's schema in the background, and
+// compileSchemas starts to compile the top chart's schema in the background, and
 // prepares the subcharts' for when they are switched on.
-func (s schemas) compile(c *chart.Chart) {
-	if c.Schema != nil && s[schemaID(c)] == nil {
-		own := &chart.Chart{Schema: c.Schema, Files: c.Files}
-		compiled := sync.OnceValues(func() (*schema.Schema, error) { return schema.Compile(own) })
-		s[schemaID(c)] = compiled
-		if c.IsRoot() {
+func compileSchemas(c *chart.Chart, ignored map[string][]byte) schemas {
+	s, members := schemas{}, merge.Members(merge.Copy(c))
+	for _, m := range members {
+		if m.Chart.Schema == nil || s[schemaID(m.Chart)] != nil {
+			continue
+		}
+		compiled := sync.OnceValues(func() (*schema.Schema, error) { return schema.Compile(schema.FilesWith(members, ignored), m.Folder) })
+		s[schemaID(m.Chart)] = compiled
+		if len(m.Prefix) == 0 {
 			go func() { _, _ = compiled() }()
 		}
 	}
-	for _, d := range c.Dependencies() {
-		s.compile(d)
-	}
+	return s
 }
 
 func (r *render) validate() {
@@ -55,6 +57,13 @@ func (r *render) validate() {
 	r.fail(f)
 }
 
+func violationsUnder(prefix model.Path, violations []schema.Violation) (under []protocol.Violation) {
+	for _, v := range violations {
+		under = append(under, protocol.Violation{Key: protocol.PathOf(prefix.Join(v.Key...)), Message: v.Message})
+	}
+	return under
+}
+
 func (r *render) validateChart(f *protocol.Failure, c *chart.Chart, prefix model.Path, values model.Values) {
 	if c.Schema != nil {
 		file := c.ChartFullPath() + "/values.schema.json"
@@ -62,15 +71,14 @@ func (r *render) validateChart(f *protocol.Failure, c *chart.Chart, prefix model
 		if err != nil {
 			r.fail(protocol.Failure{Kind: protocol.ChartFailure, Template: file, Message: "not a usable JSON schema: " + err.Error(), Detail: err.Error()})
 		} else {
+			violations, report := s.Validate(values, c.Values)
+			f.Violations = append(f.Violations, violationsUnder(prefix, violations)...)
 			if len(s.Skipped) > 0 {
-				r.response.Skipped = append(r.response.Skipped, protocol.Skipped{File: file, Addresses: s.Skipped, Whole: !s.Applies()})
+				doubts := violationsUnder(prefix, s.Doubts(values, c.Values, violations))
+				r.response.Skipped = append(r.response.Skipped, protocol.Skipped{File: file, Addresses: s.Skipped, Whole: !s.Applies(), Doubts: doubts})
 			}
 			for _, address := range s.Skipped {
 				r.response.Notes = append(r.response.Notes, fmt.Sprintf("%s refers to %s, which is outside the chart and was skipped", file, address))
-			}
-			violations, report := s.Validate(values)
-			for _, v := range violations {
-				f.Violations = append(f.Violations, protocol.Violation{Key: protocol.PathOf(prefix.Join(v.Key...)), Message: v.Message})
 			}
 			if len(violations) > 0 {
 				f.Detail += "\n" + c.Name() + ":\n" + report

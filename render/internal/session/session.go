@@ -29,7 +29,8 @@ type Session struct {
 	user          model.Values
 	merger        *merge.Merger
 	tracer        *tracer.Tracer
-	schemas       schemas
+	schemas       schemas // nil until they are needed
+	schemaParts   map[string][]byte
 	documentCache documentCache
 
 	capabilitiesKey string
@@ -60,15 +61,15 @@ func (s *Session) update(req *protocol.Request) error {
 		if sdk := helm.For(req.Helm); sdk != s.sdk {
 			s.sdk, s.capabilitiesKey = sdk, ""
 		}
-		s.chart, s.merger, s.schemas = c, merge.New(s.sdk, c), schemas{}
+		s.chart, s.merger, s.schemas, s.schemaParts = c, merge.New(s.sdk, c), nil, req.SchemaParts
 		s.tracer = s.tracer.Successor(req.Helm, s.Progress)
 	}
 	if len(req.Defaults) > 0 {
 		s.chart.Values = req.Defaults.Apply(s.chart.Values)
 		s.merger = merge.New(s.sdk, s.chart)
 	}
-	if !req.Options.SkipSchemaValidation {
-		s.schemas.compile(s.chart)
+	if !req.Options.SkipSchemaValidation && s.schemas == nil {
+		s.schemas = compileSchemas(s.chart, s.schemaParts)
 	}
 	// The tracer compares capabilities by pointer.
 	o := req.Options
@@ -141,6 +142,9 @@ func (r *render) run() {
 	r.assemble(outputs)
 	if i := slices.IndexFunc(outputs, func(o *output) bool { return o.template == r.chart.Name()+"/templates/NOTES.txt" }); i >= 0 {
 		r.response.NotesText = outputs[i].text
+		if r.request.Mode == protocol.Traced {
+			r.response.NotesRun = outputs[i].run.ID
+		}
 	}
 	if r.request.Mode == protocol.Traced {
 		r.addTraces(outputs)

@@ -54,17 +54,19 @@ func (q query) wrongTypeAbove(c Cause) Cause {
 }
 
 // wholeArgument moves the blame from an entry up to the map or list that a function refused.
+// Text in its place may only lead on to the failure of another key.
 func (q query) wholeArgument(c Cause) Cause {
 	refused := q.s.RefusedArgument()
 	if refused != model.TypeMap && refused != model.TypeList {
 		return c
 	}
-	key := c.Key
-	for len(key) > 0 && model.TypeOf(probe.ValueAt(q.s.In.User, key)) != refused {
-		key = key.Parent()
-	}
-	if resolution := model.Set(key, trial.Word); len(key) > 0 && !key.Equal(c.Key) && q.resolves(resolution) {
-		return resolvedBy(resolution)
+	for key := c.Key; len(key) > 0; key = key.Parent() {
+		if resolution := model.Set(key, trial.Word); model.TypeOf(probe.ValueAt(q.s.In.User, key)) == refused && q.outcome(resolution) != probe.Persists {
+			if key.Equal(c.Key) {
+				return c
+			}
+			return resolvedBy(resolution)
+		}
 	}
 	return c
 }

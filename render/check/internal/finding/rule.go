@@ -15,6 +15,7 @@ const (
 	RuleLabel        = kube.RuleLabel
 	RuleName         = kube.RuleName
 	RuleNoEffect     = "no-effect"
+	RuleNotes        = "notes"
 	RulePlaceholder  = "placeholder"
 	RulePodSecurity  = "pod-security"
 	RuleQuantity     = kube.RuleQuantity

@@ -17,6 +17,7 @@ type Cache struct {
 	inert      probe.Memo[bool]          // whether a key makes no difference
 	switches   probe.Memo[model.Path]    // the switch that keeps a key from being read
 	zeros      probe.Memo[[]finding.Raw] // those that a condition drops
+	alerts     probe.Memo[bool]          // whether the defaults print a line of the notes
 	vocabulary vocabulary                // by the last reach analysis
 	reused     bool                      // a check has ended
 }
@@ -28,6 +29,7 @@ func (m *Cache) EndCheck() {
 	m.inert.EndCheck()
 	m.switches.EndCheck()
 	m.zeros.EndCheck()
+	m.alerts.EndCheck()
 }
 
 // A Pass is one rule's turn in one check.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"helm-tweak/model"
 	"helm-tweak/render"
 	"helm-tweak/render/check/internal/blame"
 	"helm-tweak/render/check/internal/finding"
@@ -22,6 +23,11 @@ var schemaRule = Rule{
 	Try: func(p *Pass) {
 		for _, schema := range p.Base.Result.Skipped {
 			p.report(skippedSchema(p.Chart, schema))
+			for _, v := range schema.Doubts {
+				if len(v.Key) > 0 && !model.IsEncrypted(p.Value(v.Key)) {
+					p.report(warning(v.Key, fmt.Sprintf("going by a subchart's copy of the schema that the chart refers to, it refuses %s: %s", kube.FieldName(v.Key), v.Message)))
+				}
+			}
 		}
 	},
 }

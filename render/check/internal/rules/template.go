@@ -15,11 +15,16 @@ import (
 )
 
 var templateRule = Rule{
-	ID:      finding.RuleTemplate,
-	Doc:     "A template fails, or its output is not YAML.",
-	Explain: explainFailure,
-	Fix:     fixTemplate,
+	ID:  finding.RuleTemplate,
+	Doc: "A template fails, or its output is not YAML.",
+	Explain: func(in *probe.Inputs, pr *probe.Problem, c blame.Cause) string {
+		return goTypes.Replace(explainFailure(in, pr, c))
+	},
+	Fix: fixTemplate,
 }
+
+// goTypes turns the names that Go's messages have for values into YAML's.
+var goTypes = strings.NewReplacer("map[string]interface {}", "map", "[]interface {}", "list", "float64", "number")
 
 // explainFailure words a failure from the side of the key that caused it.
 func explainFailure(in *probe.Inputs, pr *probe.Problem, c blame.Cause) string {

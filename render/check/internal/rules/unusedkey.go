@@ -159,11 +159,13 @@ func emptyMaps(p *Pass) {
 	}
 }
 
-// switchedOff notes the changed values that a switch keeps from being read.
+// switchedOff notes the changed values that a switch keeps from being read, once for each switch.
 func switchedOff(p *Pass) {
 	if p.Base.Result.Failure != nil {
 		return
 	}
+	var switches []model.Path
+	idle := map[string][]model.Path{} // by switch
 	for _, n := range p.Nodes() {
 		if !n.IsUnit() || model.Equal(n.Value, p.Default(n.Key)) {
 			continue
@@ -175,15 +177,48 @@ func switchedOff(p *Pass) {
 			}
 			return trace.Use(n.Key).Switch
 		})
-		if len(off) == 0 || off.Equal(n.Key) || model.IsEncrypted(p.Value(off)) {
+		if len(off) == 0 || off.Equal(n.Key) || model.IsEncrypted(p.Value(off)) || p.findings.Covers(n.Key, finding.Info) {
 			continue
 		}
-		f := note(n.Key, fmt.Sprintf("%s has no effect while %s %s", n.Key.Last(), off, stateOf(p.Value(off))))
+		if idle[off.String()] == nil {
+			switches = append(switches, off)
+		}
+		idle[off.String()] = append(idle[off.String()], n.Key)
+	}
+	var found []*finding.Raw
+	for _, off := range switches {
+		f := idleNote(p, off, idle[off.String()])
 		if p.Value(off) == false {
 			f.Proposals = []finding.Proposal{needsNoRender(finding.Propose(fmt.Sprintf("Set %s to true", off), false, model.Set(off, true)))}
 		}
-		p.report(f)
+		found = append(found, f)
 	}
+	// A note on a section silences those inside it, so the deepest go first.
+	slices.SortStableFunc(found, func(a, b *finding.Raw) int { return len(b.Key) - len(a.Key) })
+	p.report(found...)
+}
+
+// idleNote stands on the only key, or else on the switch if the user set it, or
+// else on the section that holds the keys.
+func idleNote(p *Pass, off model.Path, keys []model.Path) *finding.Raw {
+	why := fmt.Sprintf("no effect while %s %s", off, stateOf(p.Value(off)))
+	if len(keys) == 1 {
+		return note(keys[0], fmt.Sprintf("%s has %s", keys[0].Last(), why))
+	}
+	section := keys[0]
+	for _, key := range keys {
+		for !key.HasPrefix(section) {
+			section = section.Parent()
+		}
+	}
+	f := note(section, fmt.Sprintf("%d values under %s have %s", len(keys), section, why))
+	if len(section) == 0 {
+		f = note(keys[0], fmt.Sprintf("%d values, such as %s, have %s", len(keys), keys[0], why))
+	}
+	if p.Sets(off) {
+		f.Key = off
+	}
+	return f
 }
 
 // stateOf describes a switch without spelling a value that may be a secret.

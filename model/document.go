@@ -141,6 +141,9 @@ func (d *Document) apply(edit Edit) (*Document, error) {
 	if d.part != nil && d.part.kind == partMap {
 		return applyInside(d, edit)
 	}
+	if d.isHosted() {
+		return applyInHost(d, edit)
+	}
 	if d.sections != nil {
 		return applyAcross(d, edit)
 	}

@@ -50,7 +50,7 @@ func (ls Layers) MayDifferByHelm() bool {
 
 // isInline reports whether the document is a map in a manifest, and not a text of its own.
 func isInline(d *Document) bool {
-	return d.part != nil && (d.part.kind == partMap || d.part.kind == partSpan || d.part.kind == partList)
+	return d.part != nil && (d.part.kind == partMap || d.part.kind == partSpan || d.part.kind == partList || d.isHosted())
 }
 
 // WithHelm returns the document as a version of Helm reads it when given it as a

@@ -186,6 +186,10 @@ func (e Entry) Position() Position {
 			return at
 		}
 	}
+	if e.Document.isHosted() {
+		at, _ := e.Document.Locate(nil)
+		return at
+	}
 	return Position{}
 }
 

@@ -17,6 +17,7 @@ type part struct {
 	at    Path // of the map or string
 	span  span // of one document among several
 	index int  // of that document, among those that are maps
+	host  *Host
 }
 
 type partKind int
@@ -27,6 +28,7 @@ const (
 	partText                   // YAML inside a string
 	partBase64                 // YAML inside a string, in base64
 	partList                   // a list, with a key put before it at span
+	partHosted                 // what a file in another language gives
 )
 
 // ParseDocuments reads each YAML document of a file, as kubectl splits them.
@@ -192,6 +194,9 @@ func (d *Document) spelt(p Path) (*Document, Path) {
 // inFile turns an offset in the document's text into one in its file's.
 func (d *Document) inFile(offset int) (*Document, int) {
 	for d.part != nil {
+		if d.isHosted() {
+			return d.part.outer, d.part.host.inFile(offset)
+		}
 		if key := d.part.span; d.part.kind == partList {
 			d, offset = d.part.outer, max(offset-(key.end-key.start), key.start)
 			continue

@@ -66,6 +66,9 @@ func (d *Document) node(p Path) *yamledit.Node {
 // comes through an alias, that is inside the anchor.
 func (d *Document) Locate(p Path) (Position, bool) {
 	d, p = d.spelt(p)
+	if d.isHosted() {
+		return d.locateInHost(p)
+	}
 	_, e := d.entry(p)
 	if e == nil {
 		return Position{}, false
@@ -81,7 +84,7 @@ func (d *Document) IsShared(p Path) bool {
 	if tree, err := d.tree(); err == nil && tree.Shared(p.raw()) {
 		return true
 	}
-	return d.part != nil && d.part.kind != partSpan && d.part.outer.IsShared(d.part.at)
+	return d.part != nil && d.part.kind != partSpan && !d.isHosted() && d.part.outer.IsShared(d.part.at)
 }
 
 // A Scalar is a value as the file spells it.

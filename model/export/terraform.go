@@ -1,7 +1,6 @@
 package export
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -14,6 +13,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"helm-tweak/model"
+	"helm-tweak/model/internal/hcltext"
 )
 
 // writeTerraform uses the argument values, which versions 2 and 3 of the Helm
@@ -31,7 +31,7 @@ func writeTerraform(values model.Values, o Options) (Output, error) {
 // for the line that opens a map or list.
 func writeHCL(b *strings.Builder, v any, layout model.Layout, beside []string) {
 	if s, ok := v.(string); ok {
-		b.WriteString(quoteHCL(s))
+		b.WriteString(hcltext.Quote(s))
 		return
 	}
 	if model.IsLeaf(v) {
@@ -49,10 +49,8 @@ func writeHCL(b *strings.Builder, v any, layout model.Layout, beside []string) {
 		for _, line := range comments.Above {
 			b.WriteString(line + "\n")
 		}
-		if key := s.Key(); bareInHCL.MatchString(key) && key != "for" {
-			b.WriteString(key + " = ")
-		} else if !s.IsIndex() {
-			b.WriteString(quoteHCL(key) + " = ")
+		if !s.IsIndex() {
+			b.WriteString(hcltext.Key(s.Key()) + " = ")
 		}
 		child, _ := model.Lookup(v, model.Path{s})
 		writeHCL(b, child, inner, comments.Beside)
@@ -70,14 +68,6 @@ func writeHCL(b *strings.Builder, v any, layout model.Layout, beside []string) {
 func endLine(b *strings.Builder, text string, comments []string) {
 	b.WriteString(strings.Join(append([]string{text}, comments...), " ") + "\n")
 }
-
-var (
-	bareInHCL = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
-	// Doubling the sign escapes ${ and %{, but not if the same sign stands before it.
-	hclEscapes = strings.NewReplacer("$${", `$\u0024{`, "%%{", `%\u0025{`, "${", "$${", "%{", "%%{")
-)
-
-func quoteHCL(s string) string { return hclEscapes.Replace(model.FormatJSON(s, "")) }
 
 // readTerraform evaluates the text with Terraform's own parser and yamlencode.
 func readTerraform(text string, _ Options) (model.Values, error) {

@@ -14,6 +14,7 @@ import (
 	"helm-tweak/model/source/helmfile"
 	"helm-tweak/model/source/internal/release"
 	"helm-tweak/model/source/kustomize"
+	"helm-tweak/model/source/terraform"
 	"helm-tweak/model/source/tree"
 	"helm-tweak/model/source/unevaluated"
 )
@@ -28,6 +29,7 @@ var tools = release.NewRegistry(
 	controllers.OperatorDriver,
 	controllers.KubeappsDriver,
 	argocd.Driver,
+	terraform.Driver,
 	declared.Driver,
 	unevaluated.Driver,
 	envfiles.Driver, // last, since it takes the charts that no other deploys
@@ -102,6 +104,9 @@ var OriginLabels = flux.OriginLabels
 
 // IsManifestName reports whether a file's name is that of YAML or JSON.
 func IsManifestName(name string) bool { return tree.IsManifestName(name) }
+
+// IsHCL reports whether a file's name is that of one of Terraform's, which is no YAML.
+func IsHCL(name string) bool { return terraform.IsFile(name) }
 
 // IsTemplate reports whether a file, given by its absolute path, is one of a chart's templates.
 func IsTemplate(file string) bool { return tree.IsTemplate(file) }

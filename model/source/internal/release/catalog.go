@@ -8,6 +8,7 @@ import (
 
 	"helm-tweak/model"
 	"helm-tweak/model/source/internal/parallel"
+	"helm-tweak/model/source/tree"
 )
 
 // Programs are what a repository cannot do by itself. What needs one that is
@@ -36,13 +37,14 @@ type Catalog struct {
 	repository *Repository
 	inputs     func() [][]*FileSet // of each release
 	skipInputs func() []*FileSet   // of each skip
+	digests    map[Skip][]func(tree.ReadFunc) string
 }
 
 // Catalog finds the repository's releases, as their tools would.
 func (r *Repository) Catalog() *Catalog { return r.catalog() }
 
 func newCatalog(repository *Repository, e Result, unreadable map[string]error) *Catalog {
-	c, listed := &Catalog{Unreadable: unreadable, repository: repository}, map[*Release]*Release{}
+	c, listed := &Catalog{Unreadable: unreadable, repository: repository, digests: map[Skip][]func(tree.ReadFunc) string{}}, map[*Release]*Release{}
 	for _, r := range e.Releases {
 		own := *r
 		own.catalog, own.Decl.Parent, listed[r], c.Releases = c, listed[r.Decl.Parent], &own, append(c.Releases, &own)
@@ -56,9 +58,12 @@ func newCatalog(repository *Repository, e Result, unreadable map[string]error) *
 	slices.SortStableFunc(c.Releases, func(a, b *Release) int { return strings.Compare(a.FullID, b.FullID) })
 	inputs := map[Skip][]func(*FileSet){}
 	for _, skip := range e.Skips {
-		add := skip.inputs
-		if skip.inputs, skip.mayPass = nil, false; add != nil {
+		add, digest := skip.inputs, skip.digest
+		if skip.inputs, skip.digest, skip.mayPass = nil, nil, false; add != nil {
 			inputs[skip] = append(inputs[skip], *add)
+		}
+		if digest != nil {
+			c.digests[skip] = append(c.digests[skip], *digest)
 		}
 		c.Skipped = append(c.Skipped, skip)
 	}

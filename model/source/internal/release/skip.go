@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"helm-tweak/model/source/internal/manifest"
+	"helm-tweak/model/source/tree"
 )
 
 // A Skip is something that declares releases, or may, and cannot be evaluated.
@@ -15,8 +16,9 @@ type Skip struct {
 	// Broken says that its own tool would fail too.
 	Broken bool `json:"-"`
 
-	// inputs is nil in the skips that a Catalog gives out, so that they compare by what they say.
+	// inputs and digest are nil in the skips that a Catalog gives out, so that they compare by what they say.
 	inputs  *func(*FileSet)
+	digest  *func(tree.ReadFunc) string
 	mayPass bool
 }
 
@@ -43,6 +45,19 @@ func (s Skip) Reading(add func(*FileSet)) Skip {
 		add(set)
 	})
 	return s
+}
+
+// Digested returns the skip with a way to tell whether a change to some files concerns it: then the digest changes too.
+func (s Skip) Digested(digest func(tree.ReadFunc) string) Skip {
+	s.digest = &digest
+	return s
+}
+
+// MayChange reports whether what a skip declares may differ between two versions of the files that it reads.
+func (c *Catalog) MayChange(skip Skip, before, after tree.ReadFunc) bool {
+	return len(c.digests[skip]) == 0 || slices.ContainsFunc(c.digests[skip], func(digest func(tree.ReadFunc) string) bool {
+		return digest(before) != digest(after)
+	})
 }
 
 // About is reading for what an object names.

@@ -6,11 +6,15 @@ import (
 	"fmt"
 
 	"helm-tweak/model"
+	"helm-tweak/model/source"
 )
 
 // replayFile makes the edits that led from base to mine on theirs, which are
 // three versions of a file. It returns the keys that both sides changed.
 func replayFile(name string, base, mine, theirs []byte) ([]byte, []model.Path, error) {
+	if source.IsHCL(name) {
+		return nil, nil, errors.New("changes to Terraform's files are not merged")
+	}
 	bases, errBase := model.ParseDocuments(name, base)
 	mines, errMine := model.ParseDocuments(name, mine)
 	if len(bases) < 2 && len(mines) < 2 && identity(mines, 0) == "" {

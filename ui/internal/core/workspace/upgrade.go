@@ -74,11 +74,10 @@ func (r *Release) withVersion(f *files.State, version string) (*files.State, err
 		data, _ := f.Read(name) // one that cannot be read spells nothing
 		for _, at := range pattern.FindAllSubmatchIndex(data, -1) {
 			for _, text := range []string{version, strconv.Quote(version)} {
-				docs, err := model.ParseDocuments(name, slices.Concat(data[:at[2]], []byte(text), data[at[3]:]))
-				if tries++; err != nil || len(docs) == 0 || tries > mostTries {
+				if tries++; tries > mostTries {
 					continue
 				}
-				if next, err := f.With(docs[:1], nil); err == nil && r.namedVersion(next) == version {
+				if next, err := f.WithText(name, slices.Concat(data[:at[2]], []byte(text), data[at[3]:])); err == nil && r.namedVersion(next) == version {
 					return next, nil
 				}
 			}

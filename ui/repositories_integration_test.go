@@ -4,7 +4,9 @@ package ui
 
 import (
 	"errors"
+	"math/rand/v2"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -50,7 +52,23 @@ func sameManifests(t *testing.T, dir string, want []byte, flags ...string) {
 // asItIsAndChanged compares a repository with its tool, and again after random edits.
 func asItIsAndChanged(t *testing.T, dir string, compare func()) {
 	compare()
-	newWalk(t, dir, 1).run(24)
+	edits := [][2]string{
+		{"replicaCount", "3"}, {"image.tag", "1.10"}, {"logLevel", "a,b"}, {"debug", "true"}, {"resources.limits.memory", "1Gi"},
+		{"podAnnotations.example.com/a~b", "x: y"}, {"env", `[{name: MODE, value: "on"}]`},
+	}
+	random, made := rand.New(rand.NewPCG(1, 11)), 0
+	releases, _ := releasesOf(t, dir)
+	for range 16 {
+		r, edit := releases[random.IntN(len(releases))], edits[random.IntN(len(edits))]
+		args := []string{"set", ".", "--release", r.ID, edit[0], edit[1]}
+		set := exec.Command(binary(t), args...)
+		if set.Dir = dir; set.Run() == nil { // the gate may refuse one
+			made++
+		}
+	}
+	if made < 8 {
+		t.Fatalf("only %d of the edits were made", made)
+	}
 	compare()
 }
 

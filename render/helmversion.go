@@ -3,6 +3,7 @@ package render
 import (
 	"bytes"
 	"slices"
+	"strings"
 	"sync"
 
 	"helm-tweak/model"
@@ -21,10 +22,10 @@ func (c *Chart) MayDifferByHelm(user model.Values) bool {
 func (c *Chart) findHelmDifference() bool {
 	members := c.members()
 	hasSchema := slices.ContainsFunc(members, func(m merge.Member) bool { return len(m.Chart.Schema) > 0 })
-	tested := sync.OnceValue(func() map[string]bool { return testedNames(members) })
+	tested := sync.OnceValue(func() map[string]bool { return testedKeys(members) })
 	return slices.ContainsFunc(members, func(m merge.Member) bool {
 		return !helm.TakenAlike(m.Chart) || slices.ContainsFunc(nulls(m.Chart.Values), func(p model.Path) bool {
-			return hasSchema || tested()[p.Last().Key()] || slices.ContainsFunc(members, func(sub merge.Member) bool {
+			return hasSchema || tested()[m.Prefix.Join(p...).String()] || slices.ContainsFunc(members, func(sub merge.Member) bool {
 				key := m.Prefix.Join(p...)
 				if len(sub.Prefix) <= len(m.Prefix) || !key.HasPrefix(sub.Prefix) {
 					return false
@@ -37,21 +38,22 @@ func (c *Chart) findHelmDifference() bool {
 	})
 }
 
-var hasKeyCall = spelling.Pattern(`^[^"}]*"([^"]+)"`)
+var hasKeyCall = spelling.Pattern(`^\$?\.Values((?:\.\w+)*) +"([^"]+)"`)
 
-// testedNames are the keys that templates give to hasKey, which tells a default of null from none.
-func testedNames(members []merge.Member) map[string]bool {
-	names := map[string]bool{}
+// testedKeys are the paths of the values that templates name to hasKey, which tells a default of null from none.
+func testedKeys(members []merge.Member) map[string]bool {
+	keys := map[string]bool{}
 	for _, m := range members {
 		for _, f := range m.Chart.Templates {
 			for _, rest := range bytes.Split(f.Data, []byte("hasKey "))[1:] {
 				if call := hasKeyCall().FindSubmatch(rest); call != nil {
-					names[string(call[1])] = true
+					steps := append(strings.Split(string(call[1]), ".")[1:], string(call[2]))
+					keys[m.Prefix.Join(model.Keys(steps...)...).String()] = true
 				}
 			}
 		}
 	}
-	return names
+	return keys
 }
 
 // nulls lists the keys that are null, outside lists.

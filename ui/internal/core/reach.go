@@ -69,11 +69,17 @@ func (r *reach) compare(ctx context.Context, pairs []pair) []bool {
 		if differs[i] = a == nil || b == nil; differs[i] || len(r.names) == 0 {
 			continue
 		}
-		read, mayDiffer := slices.Concat(r.readBy(a), r.readBy(b)), source.MayDiffer(a, b, r.changed)
+		// MayDiffer goes by the names of the files that are read here, and costs far less than to find all readers.
+		var read []string
+		if r.at.HasLinks() || b.NamesUnreadFiles() {
+			read = r.readBy(b)
+		}
+		mayDiffer := source.MayDiffer(a, b, r.changed)
 		if len(read) > 0 || mayDiffer {
 			pairs[i].doubts = r.doubts(a, b, read)
 		}
-		differs[i] = len(pairs[i].doubts) > 0 || !sameSetup(a, b) || r.at.changesChartOf(a) || r.at.changesChartOf(b) ||
+		// A file leaves a chart only through a change to what is still in it.
+		differs[i] = len(pairs[i].doubts) > 0 || !sameSetup(a, b) || r.at.changesChartOf(b) ||
 			(len(read) > 0 || mayDiffer) && !givenBy(a).same(givenBy(b))
 	}
 	if apis := r.changedAPIs(); len(apis) > 0 {

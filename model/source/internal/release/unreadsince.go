@@ -6,8 +6,13 @@ import (
 	"helm-tweak/model"
 )
 
+// NamesUnreadFiles reports whether the release has values in files that cannot be read here.
+func (r *Release) NamesUnreadFiles() bool {
+	return !r.Decl.WholeScope && slices.ContainsFunc(r.outline().Values.Layers, model.Layer.IsStandIn)
+}
+
 // UnreadSince names the values of the release that cannot be read here, if they may
-// differ from those of an earlier version. changed are the changed files that either reads.
+// differ from those of an earlier version. changed are the changed files that it may read.
 func (r *Release) UnreadSince(before *Release, changed []string) (parts []string) {
 	var asked [2][]any
 	for i, each := range []*Release{before, r} {

@@ -21,7 +21,8 @@ type Revision struct {
 	// parts holds the commit of the repository, at ".", and of each submodule whose files are among the entries.
 	parts      map[string]string
 	submodules map[string]bool // at hand or not
-	targets    sync.Map        // by link
+	hasLinks   bool
+	targets    sync.Map // by link
 }
 
 type entry struct {
@@ -48,6 +49,7 @@ func (r *Revision) add(part, commit string) error {
 		case len(f) != 3:
 		case f[1] == "blob":
 			r.entries[name] = entry{id: f[2], part: part, link: f[0] == "120000"}
+			r.hasLinks = r.hasLinks || r.entries[name].link
 		default:
 			if r.submodules[name] = true; r.isCheckedOut(name) {
 				_ = r.add(name, f[2]) // Changes tells of one that lacks the commit
@@ -138,6 +140,9 @@ func (r *Revision) has(rel string) bool {
 	_, isFile := r.entries[rel]
 	return isFile || len(r.under(rel)) > 0
 }
+
+// HasLinks reports whether the revision has any symbolic link.
+func (r *Revision) HasLinks() bool { return r.hasLinks }
 
 // Place returns the name that Changes has for a file, and whether the revision has a link on the way to it.
 func (r *Revision) Place(name string) (absolute string, throughLink bool) {

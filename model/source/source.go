@@ -111,9 +111,6 @@ func IsHCL(name string) bool { return terraform.IsFile(name) }
 // IsTemplate reports whether a file, given by its absolute path, is one of a chart's templates.
 func IsTemplate(file string) bool { return tree.IsTemplate(file) }
 
-// IsEnvironmentFile reports whether a file beside a Chart.yaml is a part of some releases rather than of the chart.
-func IsEnvironmentFile(file string) bool { return envfiles.IsEnvironmentFile(file) }
-
 // MayDiffer reports whether two versions of a release could have other values,
 // given the files that differ between them, named as the repository names them.
 func MayDiffer(a, b *Release, changed map[string]bool) bool { return release.MayDiffer(a, b, changed) }

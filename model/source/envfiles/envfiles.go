@@ -3,7 +3,6 @@
 package envfiles
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -130,14 +129,4 @@ func dropDeployedRoots(d *release.Discovery, first int) {
 
 func isSubchart(d *release.Discovery, dir string) bool {
 	return filepath.Base(filepath.Dir(dir)) == "charts" && d.View.Tree.Exists(filepath.Join(dir, "..", "..", "Chart.yaml"))
-}
-
-// IsEnvironmentFile reports whether a file beside a Chart.yaml is a values-ENV.yaml
-// or one of Argo CD's overrides, and so a part of some releases rather than of the chart.
-func IsEnvironmentFile(file string) bool {
-	if _, ok := release.EnvironmentOf(file); !ok && !strings.HasPrefix(filepath.Base(file), argocd.OverridePrefix) {
-		return false
-	}
-	_, err := os.Stat(filepath.Join(filepath.Dir(file), "Chart.yaml"))
-	return err == nil
 }

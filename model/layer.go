@@ -129,6 +129,8 @@ type Layer struct {
 	Encrypted bool
 	// Ignored marks a file that git keeps out of its repository, as people do with secrets.
 	Ignored bool
+	// Feeds marks a definition, such as a variable, that spells some values of the layer beneath it. That one spells their keys.
+	Feeds bool
 	// Token is the text that stands for any value of a stand-in.
 	Token string
 

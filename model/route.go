@@ -143,6 +143,8 @@ func (r route) destination() int {
 func (r route) attracts(j int) bool {
 	l, takesAway := r.Layers[j], r.edit.Op == OpDelete || r.edit.Op == OpRename
 	switch {
+	case l.Feeds && takesAway && !r.edit.Path.InList():
+		return false
 	case l.ReadOnly, l.IsDefaults(): // the target can override a value there, but not take it away
 		return r.isFix && takesAway
 	case j > r.Target, r.isFix:

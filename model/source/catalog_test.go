@@ -282,3 +282,26 @@ func TestAChildsValueStandsInItsParentsValues(t *testing.T) {
 		t.Errorf("it stands at %v", at)
 	}
 }
+
+func TestChartsThatNothingDeploys(t *testing.T) {
+	const other = "name: other\n"
+	checkCatalogs(t, map[string]catalogCase{
+		"files in and beside it": {files{"d/c/Chart.yaml": other, "d/c/values.yaml": "a: 0\n", "d/c/values.qa.yaml": "a: 1\n", "d/values-dev.yaml": "b: 2\n", "d/config/prod.yaml": "a: 3\n",
+			"d/config/lint.yaml": "a: 1\nrules: 2\n", "d/c/ci/a-values.yaml": "a: 4\n"}, "dev/other {b: 2}; prod/other {a: 3}; qa/other {a: 1}"},
+		"a file between two charts": {files{"d/a/Chart.yaml": "name: a\n", "d/a/values.yaml": "x: 0\n", "d/b/Chart.yaml": "name: b\n", "d/values-dev.yaml": "x: 1\n"}, "b {}; dev/a {x: 1}"},
+		"a library":                 {files{"lib/Chart.yaml": other + "type: library\n"}, "skipped lib/Chart.yaml"},
+		"a subchart":                {files{"chart/charts/sub/Chart.yaml": other}, ""},
+		"a spare copy":              {files{"release.yaml": argo, "next/Chart.yaml": "name: web\n"}, "web {}; skipped next/Chart.yaml"},
+		"a deployed wrapper": {files{"release.yaml": argo + "      valuesObject: {other: {b: 2}}\n", "other/Chart.yaml": other, "chart/values.yaml": "other: {a: 1, b: 1}\n",
+			"chart/Chart.yaml": "name: web\ndependencies: [{name: other, repository: 'file://../other'}]\n"}, "web {other: {a: 1, b: 2}}"},
+		"an excluded one": {files{"a/b/Chart.yaml": other, "a/.helm-tweak.yaml": "exclude: [b]\n"}, ""},
+	})
+}
+
+func TestTheSettingsOrderTheEnvironments(t *testing.T) {
+	checkout(t, files{".helm-tweak.yaml": "environments: [{name: staging}, {name: prod, kube-version: 1.30}]\n", "chart/values-prod.yaml": ""})
+	c := source.Open(".").Catalog()
+	if got := c.EnvironmentOrder(); !slices.Equal(got, []string{"staging", "prod"}) || c.Releases[0].KubeVersion != "1.30" {
+		t.Errorf("got %q, and Kubernetes %q", got, c.Releases[0].KubeVersion)
+	}
+}

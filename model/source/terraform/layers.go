@@ -178,19 +178,22 @@ func (l *layering) addItem(it *item) {
 }
 
 func (l *layering) addUnknown(what string, t term) {
-	l.AddStandIn(t.anchor(), what, t.whyUnknown(), release.Unchecked)
-	l.Values.Layers[len(l.Values.Layers)-1].Token = origin{term: t}.token()
+	// With the token as its value, the field that asks for the layer differs where the layer may.
+	token := origin{term: t}.token()
+	l.AddStandIn(fieldAt(t.scope.file, t.start(), "at", []any{token}).Items()[0], what, t.whyUnknown(), release.Unchecked)
+	l.Values.Layers[len(l.Values.Layers)-1].Token = token
 }
 
 func (l *layering) noteUnknowns(it *item) {
 	for key, v := range model.Walk(it.doc.Values()) {
 		if text, _ := v.(string); hasToken(text) {
-			l.noteUnknown(slices.Clone(key), anchorAt(it.scope.file, it.locate(key, it.scope)), it.form.origin(key))
+			l.noteUnknown(slices.Clone(key), text, anchorAt(it.scope.file, it.locate(key, it.scope)), it.form.origin(key))
 		}
 	}
 }
 
-func (l *layering) noteUnknown(key model.Path, at manifest.Node, from origin) {
+func (l *layering) noteUnknown(key model.Path, text string, at manifest.Node, from origin) {
+	l.NoteUnknown(key, strings.Join(tokenPattern().FindAllString(text, -1), ""))
 	why := "is known only when Terraform runs"
 	if from.expr != nil {
 		why = from.whyUnknown()
@@ -286,6 +289,7 @@ func (l *layering) addPart(it *item, p part) {
 		home += "#" + it.label
 	}
 	l.Add(manifest.Node{Doc: doc, Home: home}, doc, nil, p.label)
+	l.Values.Layers[first].Feeds = p.keys != nil && !p.isSecret
 	if p.isSecret {
 		l.MarkSecret(first)
 	}

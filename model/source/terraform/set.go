@@ -224,7 +224,7 @@ func (l *layering) addEntry(e setEntry) {
 	}
 	l.AddSetEntry(entry)
 	if key, named := release.KeyOf(e.key()); named && hasToken(entry.Flag(value.Doc).Arg) {
-		l.noteUnknown(key, value, it.form.origin(entryValue()))
+		l.noteUnknown(key, entry.Flag(value.Doc).Arg, value, it.form.origin(entryValue()))
 	}
 }
 

@@ -104,6 +104,7 @@ func (q *request) openChart(ctx context.Context, o opening, e *engine.Engine) (*
 func (q *request) openValues(o opening, chart func(afresh bool) (*render.Chart, error), options render.Options, config check.Config) (*workspace.Snapshot, error) {
 	return workspace.OpenArguments(workspace.Arguments{
 		Chart: chart, Options: options, Files: q.Values, Flags: q.Flags, Stdin: q.Stdin, Editing: o.editing, AsHelm: o.asHelm, Helm: config.Helm, Checks: &config, IsIgnored: q.isIgnored,
+		Repository: q.repository(q.Chart),
 	}, cmp.Or(o.files, q.files))
 }
 

@@ -24,6 +24,11 @@ func (q *request) published(s *workspace.Snapshot) (remote.Ref, error) {
 	if s.Declared != nil {
 		chart = s.Declared.Chart
 	}
+	if wrapped := s.Wrapped(); len(wrapped) > 1 {
+		return remote.Ref{}, fmt.Errorf("the chart has several dependencies, so name one, as in %s@%s", wrapped[0].Name, wrapped[0].Version)
+	} else if len(wrapped) == 1 {
+		chart = chartOf(wrapped[0])
+	}
 	ref := remote.Ref{Name: chart.Name, Repo: chart.Repo}.Unversioned()
 	if chart.Name == "" || !remote.Is(ref) {
 		return ref, errors.New("the chart comes from no repository")
@@ -71,11 +76,17 @@ func beside(chart *render.Chart) map[string]string {
 	return paths
 }
 
-// chartCalled loads a chart by its folder, archive or address, or by a version of the release's own.
+// chartCalled loads a chart by its folder, archive or address, or by a version of the
+// release's own. For a wrapper, it returns that with the chart as its dependency.
 func (q *request) chartCalled(ctx context.Context, s *workspace.Snapshot, name string) (*render.Chart, error) {
 	chart := source.ChartRef{Path: name}
+	prefix, version, _ := strings.Cut(name, "@")
+	named := slices.IndexFunc(s.Wrapped(), func(d render.Dependency) bool { return d.Name == prefix })
 	switch _, missing := os.Stat(name); {
 	case missing == nil:
+	case named >= 0 && version != "":
+		chart = chartOf(s.Wrapped()[named])
+		chart.Version = version
 	case strings.TrimPrefix(name, "v") == strings.TrimPrefix(s.Chart.Version(), "v"):
 		return s.Chart, nil
 	case remote.Is(remote.Ref{Name: name}):
@@ -99,5 +110,11 @@ func (q *request) chartCalled(ctx context.Context, s *workspace.Snapshot, name s
 		q = q.with(q.Target)
 		q.chartRepositories = repositoriesOf(chart)
 	}
-	return q.loadChart(ctx, chart, config, true)
+	loaded, err := q.loadChart(ctx, chart, config, true)
+	isWrapped := func(d render.Dependency) bool { return d.Name == loaded.Name() }
+	// A wrapper often has its dependency's name, but then depends on that name itself.
+	if err == nil && slices.ContainsFunc(s.Wrapped(), isWrapped) && !slices.ContainsFunc(loaded.Dependencies(), isWrapped) {
+		return s.Chart.WithDependency(loaded)
+	}
+	return loaded, err
 }

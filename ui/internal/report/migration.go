@@ -26,8 +26,9 @@ type Migration struct {
 
 // MigrationOf joins what the members' plans say. Where there are several, it names the release.
 func MigrationOf(u *workspace.Upgrade) Migration {
+	from, to := u.Versions()
 	r := Migration{
-		From: u.Members[0].Before.Chart.Version(), To: u.Version(), Changes: append([]workspace.Step{}, u.Steps...),
+		From: from, To: to, Changes: append([]workspace.Step{}, u.Steps...),
 		Refusals: []string{}, Hazards: []migrate.Hazard{}, Notes: []migrate.Note{}, releases: len(u.Members),
 	}
 	for _, m := range u.Members {

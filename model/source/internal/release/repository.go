@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"helm-tweak/model"
+	"helm-tweak/model/settings"
 	"helm-tweak/model/source/internal/manifest"
 	"helm-tweak/model/source/internal/parallel"
 	"helm-tweak/model/source/tree"
@@ -81,7 +82,7 @@ func (r *Repository) Leaves(file string) bool { return r.Tree.IsOutside(file) }
 func (r *Repository) indexable(names []string) map[string][]byte {
 	texts := make([][]byte, len(names))
 	parallel.For(len(names), func(i int) {
-		if dir := filepath.Dir(names[i]); !tree.IsManifestName(names[i]) || filepath.Base(dir) == "crds" && r.Tree.Exists(filepath.Join(dir, "..", "Chart.yaml")) {
+		if dir := filepath.Dir(names[i]); !tree.IsManifestName(names[i]) || filepath.Base(names[i]) == settings.Name || filepath.Base(dir) == "crds" && r.Tree.Exists(filepath.Join(dir, "..", "Chart.yaml")) {
 			return
 		}
 		data, _ := r.Tree.Read(names[i]) // what cannot be read is absent, and reported so where it is needed

@@ -41,10 +41,10 @@ type Values struct {
 	// unwritten says that a layer has text which its file has not yet.
 	unwritten bool
 	fills     []func(text string) bool
-	// wrapper is the values.yaml of a wrapper chart, and imports says that the chart has import-values.
+	// wrapper is the values.yaml of a wrapper chart.
 	wrapper *model.Document
-	imports bool
 	pinned  bool
+	unknown map[string]string // by key
 	take    func(model.Edit) (*model.Document, error)
 }
 

@@ -71,7 +71,6 @@ func (b *Builder) addWrapper() {
 	}
 	layer := own.Values.Layers[0]
 	b.Values.Base, b.Values.wrapper = nil, layer.Document
-	b.Values.imports = slices.ContainsFunc(b.View.dependencies(dir), func(d manifest.Node) bool { return d.At("import-values").IsSet() })
 	if slices.ContainsFunc(b.Values.Layers, func(l model.Layer) bool { return l.ID() == layer.ID() }) {
 		return
 	}
@@ -84,15 +83,20 @@ func (b *Builder) addWrapper() {
 	}
 }
 
-// WrapperDefaults returns the values.yaml that a wrapper chart is to be rendered
-// with, since its own is among the layers. It is nil for any other chart.
+// WrapperDefaults is the repository's for a release of a wrapper chart, and nil for any other.
 func (v *Values) WrapperDefaults(layers model.Layers) []byte {
-	switch {
-	case v.wrapper == nil:
+	if v.wrapper == nil {
 		return nil
-	case v.imports: // Helm imports from the defaults alone
-		return append([]byte{}, v.wrapper.Bytes()...)
+	}
+	return v.subject.Repository().WrapperDefaults(v.wrapper, layers)
+}
+
+// WrapperDefaults returns the values.yaml that a wrapper chart is to be rendered with, since its own is among the layers.
+func (r *Repository) WrapperDefaults(own *model.Document, layers model.Layers) []byte {
+	imports := func(dependency manifest.Node) bool { return dependency.At("import-values").IsSet() }
+	if slices.ContainsFunc(r.View(r.Tree.Read, "").dependencies(filepath.Dir(own.Name())), imports) { // Helm imports from the defaults alone
+		return append([]byte{}, own.Bytes()...)
 	}
 	user, _ := layers.Merge() // the caller merges them too, and reports
-	return []byte(model.FormatJSON(model.WrapperDefaults(v.wrapper.Values(), user), ""))
+	return []byte(model.FormatJSON(model.WrapperDefaults(own.Values(), user), ""))
 }

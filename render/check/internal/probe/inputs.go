@@ -90,6 +90,11 @@ func (in *Inputs) Locate(f *finding.Finding) {
 	}
 	for key := f.Key; len(key) > 0; key = key.Parent() {
 		switch layer, set := in.Setter(key); {
+		case set && layer.Feeds && f.Rule == finding.RuleUnusedKey:
+			speller := slices.DeleteFunc(slices.Clone(in.Layers), func(l model.Layer) bool { return l.Feeds })
+			i, _ := speller.Setter(key)
+			at(speller[i].Document, key)
+			return
 		case set && layer.Document != nil:
 			at(layer.Document, key)
 			return

@@ -12,6 +12,7 @@ import (
 
 	"helm-tweak/model"
 	"helm-tweak/model/helm"
+	"helm-tweak/model/source"
 	"helm-tweak/render"
 	"helm-tweak/render/check"
 	"helm-tweak/ui/internal/core/files"
@@ -38,6 +39,8 @@ type Arguments struct {
 	Checks *check.Config
 	// IsIgnored, if set, reports whether git ignores a file.
 	IsIgnored func(file string) bool
+	// Repository, if set, is the one around the chart, and knows whether that is a wrapper.
+	Repository *source.Repository
 	// Editing lets the last file be missing, and adds an unnamed file if there
 	// is none to write to.
 	Editing bool
@@ -60,13 +63,21 @@ func OpenArguments(args Arguments, state *files.State) (*Snapshot, error) {
 		return nil, err
 	}
 	c := &commandLine{Arguments: args}
+	own := filepath.Join(chart.Path(), "values.yaml")
+	isWrapper := !args.AsHelm && args.Repository != nil && chart.Path() != "" && args.Repository.IsWrapper(chart.Path())
+	if _, err := os.Stat(own); err == nil && isWrapper && len(args.Files) == 0 {
+		args.Files = []string{own}
+	}
 	for i, name := range args.Files {
 		layer, err := c.openFile(state, name, args.Editing && i == len(args.Files)-1)
 		if err != nil {
 			return nil, err
 		}
-		if !args.AsHelm && i == 0 && chart.Path() != "" && sameFile(name, filepath.Join(chart.Path(), "values.yaml")) {
+		if !args.AsHelm && i == 0 && chart.Path() != "" && sameFile(name, own) {
 			layer.Kind = model.ChartDefaults
+			if isWrapper {
+				layer.Kind = model.Wrapper
+			}
 		}
 		c.layers = append(c.layers, layer)
 	}
@@ -141,7 +152,7 @@ func (c *commandLine) Release(f *files.State, chart *LoadedChart) (Release, erro
 		if err != nil {
 			return r, err
 		}
-		l.Ignored = !c.AsHelm && !l.ReadOnly && !l.IsDefaults() && c.IsIgnored != nil && c.IsIgnored(l.Name)
+		l.Ignored = !c.AsHelm && !l.ReadOnly && l.Kind == model.Written && c.IsIgnored != nil && c.IsIgnored(l.Name)
 		l.Encrypted = !c.AsHelm && l.Document.Encrypted()
 		if !l.Encrypted || !c.Editing {
 			r.Target = i
@@ -151,13 +162,19 @@ func (c *commandLine) Release(f *files.State, chart *LoadedChart) (Release, erro
 		if err := r.addNewFile(f); err != nil {
 			return r, err
 		}
-		r.Home = cmp.Or(r.Layers[r.Target].Document.Name(), r.Home)
+		if len(c.Files) > 0 || !r.Layers[0].IsWrapper() {
+			r.Home = cmp.Or(r.Layers[r.Target].Document.Name(), r.Home)
+		}
 	}
 	r.Layers = r.Layers.Distinct()
 	for _, key := range f.Released() {
 		r.Layers, _ = r.Layers.Release(key)
 	}
-	return r, nil
+	var err error
+	if r.isWrapper = len(r.Layers) > 0 && r.Layers[0].IsWrapper(); r.isWrapper {
+		r.Chart, err = chart.withDefaults(c.Repository.WrapperDefaults(r.Layers[0].Document, r.Layers))
+	}
+	return r, err
 }
 
 // addNewFile gives the release a target that can be saved, if it has none.

@@ -89,6 +89,7 @@ func (m Manifest) Release(f *files.State, chart *LoadedChart) (Release, error) {
 	if values.NoDefaults {
 		release.Chart, err = chart.withDefaults(nil)
 	} else if wrapper := values.WrapperDefaults(layers); wrapper != nil {
+		release.isWrapper = true
 		release.Chart, err = chart.withDefaults(wrapper)
 	} else if release.defaults != nil {
 		release.Chart, err = chart.withDefaults(release.defaults.Bytes())

@@ -55,6 +55,8 @@ type Release struct {
 	// Declared and values are nil unless a manifest or an environment declares the release.
 	Declared *source.Release
 	values   *source.Values
+	// isWrapper says that the chart is there to configure its dependencies.
+	isWrapper bool
 }
 
 // A LoadedChart is a chart as it was loaded, with what sources work out from it.

@@ -149,7 +149,8 @@ func (g Group) PlanUpgrade(ctx context.Context, wanted int, to *render.Chart, pr
 			}
 		}
 		rest = slices.DeleteFunc(rest, func(other *Snapshot) bool {
-			joins := slices.Contains(reached, other.Declared.FullID) || other.namedVersion(u.start) != other.namedVersion(g.Files())
+			joins := slices.Contains(reached, other.Declared.FullID) || other.namedVersion(u.start) != other.namedVersion(g.Files()) ||
+				slices.ContainsFunc(u.start.Differing(g.Files()), other.Declared.InChart)
 			if joins {
 				queue = append(queue, other)
 			}
@@ -161,6 +162,10 @@ func (g Group) PlanUpgrade(ctx context.Context, wanted int, to *render.Chart, pr
 }
 
 func (u *Upgrade) setVersion(s *Snapshot, to *render.Chart) {
+	if _, dependency, found := s.bumped(to); found {
+		u.setDependency(s, dependency)
+		return
+	}
 	version, named := to.Version(), s.Declared != nil && to.Name() == s.Chart.Name()
 	if named && s.Declared.Chart.Path != "" {
 		from, next := files.RealPath(s.Declared.Chart.Path), files.RealPath(to.Path())
@@ -252,6 +257,3 @@ func (u *Upgrade) After(taken func(step int) bool) (Group, error) {
 	}
 	return g.On(f)
 }
-
-// Version returns that of the new chart.
-func (u *Upgrade) Version() string { return u.Members[0].after.Chart.Version() }

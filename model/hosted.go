@@ -1,6 +1,11 @@
 package model
 
-import "golang.org/x/text/encoding"
+import (
+	"path/filepath"
+	"slices"
+
+	"golang.org/x/text/encoding"
+)
 
 // A Host is a file in another language than YAML, which spells or computes a document.
 type Host struct {
@@ -52,4 +57,9 @@ func applyInHost(d *Document, edit Edit) (_ *Document, err error) {
 		d, err = d.part.host.Apply(parts[i])
 	}
 	return d, err
+}
+
+// IsHCL reports whether a file's name is that of a configuration or of variables of Terraform's, which is no YAML.
+func IsHCL(name string) bool {
+	return slices.Contains([]string{".tf", ".tofu", ".tfvars"}, filepath.Ext(name))
 }

@@ -289,6 +289,7 @@ func TestChartsThatNothingDeploys(t *testing.T) {
 		"files in and beside it": {files{"d/c/Chart.yaml": other, "d/c/values.yaml": "a: 0\n", "d/c/values.qa.yaml": "a: 1\n", "d/values-dev.yaml": "b: 2\n", "d/config/prod.yaml": "a: 3\n",
 			"d/config/lint.yaml": "a: 1\nrules: 2\n", "d/c/ci/a-values.yaml": "a: 4\n"}, "dev/other {b: 2}; prod/other {a: 3}; qa/other {a: 1}"},
 		"a file between two charts": {files{"d/a/Chart.yaml": "name: a\n", "d/a/values.yaml": "x: 0\n", "d/b/Chart.yaml": "name: b\n", "d/values-dev.yaml": "x: 1\n"}, "b {}; dev/a {x: 1}"},
+		"in a hidden folder":        {files{".helm/Chart.yaml": other, ".helm/values-qa.yaml": "a: 1\n"}, "qa/other {a: 1}"},
 		"a library":                 {files{"lib/Chart.yaml": other + "type: library\n"}, "skipped lib/Chart.yaml"},
 		"a subchart":                {files{"chart/charts/sub/Chart.yaml": other}, ""},
 		"a spare copy":              {files{"release.yaml": argo, "next/Chart.yaml": "name: web\n"}, "web {}; skipped next/Chart.yaml"},

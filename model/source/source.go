@@ -105,9 +105,6 @@ var OriginLabels = flux.OriginLabels
 // IsManifestName reports whether a file's name is that of YAML or JSON.
 func IsManifestName(name string) bool { return tree.IsManifestName(name) }
 
-// IsHCL reports whether a file's name is that of one of Terraform's, which is no YAML.
-func IsHCL(name string) bool { return terraform.IsFile(name) }
-
 // IsTemplate reports whether a file, given by its absolute path, is one of a chart's templates.
 func IsTemplate(file string) bool { return tree.IsTemplate(file) }
 

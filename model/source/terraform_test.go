@@ -25,7 +25,7 @@ func TestTerraformsReleases(t *testing.T) {
 			`web {a: 1, b: <arn>, c: "https://<dns>/p", d: [<value>, 2]}`},
 		"a text with an unknown part decides nothing": {files{"main.tf": encoding(`{a = "x${data.x.y.z}" == "x" ? 1 : 2, b = length("x${data.x.y.z}")}`)}, "web {a: <z>, b: <z>}"},
 		"a variable without a value":                  {files{"main.tf": "variable \"v\" {}\n" + resourceWith("values = [\"a: ${var.v}\\nb: 1\"]")}, "web {a: <v>, b: 1}"},
-		"unknown lines": {files{"main.tf": resourceWith("values = [<<E\na: 1\n%{ if data.x.y.z ~}\nb: 1\n%{ endif ~}\nc: 1\nE\n]")}, "web {a: 1, c: 1}"},
+		"unknown lines":                               {files{"main.tf": resourceWith("values = [<<E\na: 1\n%{ if data.x.y.z ~}\nb: 1\n%{ endif ~}\nc: 1\nE\n]")}, "web {a: 1, c: 1}"},
 		"written arguments": {files{"main.tf": "resource \"kubernetes_namespace\" \"n\" {\n metadata {\n name = \"shop\"\n }\n}\nresource \"x_y\" \"z\" {\n size = 3\n}\n" +
 			resourceWith("namespace = kubernetes_namespace.n.id\nvalues = [yamlencode({a = x_y.z.size, b = try(x_y.z.arn, 1)})]")}, "shop/web {a: 3, b: <arn>}"},
 		"an output": {files{"m/main.tf": module, "main.tf": "module \"m\" {\n source = \"./m\"\n n = 4\n}\n" + encoding(`{a = module.m.twice}`)}, "web {a: 8}"},
@@ -95,7 +95,7 @@ func TestAnEditToTerraformLeavesOtherBytesAlone(t *testing.T) {
 		"a number":                {inObject, model.Set(key("a"), 2.5), "a = 1 #", "a = 2.5 #"},
 		"text stays text":         {inObject, model.Set(key("m.x"), `"${a}" %{b} $${c}`+"\n"), `"y"`, `"\"$${a}\" %%{b} $\u0024{c}\n"`},
 		"a local":                 {inObject, model.Set(key("m.z"), "near"), `"far"`, `"near"`},
-		"a new key":              {inObject, model.Set(key("w"), 1.0), "var.v * 2\n", "var.v * 2\n    w = 1\n"},
+		"a new key":               {inObject, model.Set(key("w"), 1.0), "var.v * 2\n", "var.v * 2\n    w = 1\n"},
 		"a key on one line":       {inObject, model.Set(model.Keys("m", "a.b/c"), true), "local.l }", `local.l, "a.b/c" = true }`},
 		"a new map":               {inObject, model.Set(key("n.for"), nil), "* 2\n", "* 2\n    n = {\n      \"for\" = null\n    }\n"},
 		"a last item":             {inObject, model.Insert(key("l").Item(2), "r"), "\"q\"\n", "\"q\",\n      \"r\"\n"},

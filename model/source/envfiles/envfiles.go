@@ -19,7 +19,11 @@ var Driver = release.Driver{Tool: release.Helm, FindLast: addCharts, PassesFiles
 func addCharts(d *release.Discovery) {
 	var parents, others []string
 	depended := map[string]bool{}
-	for _, file := range d.View.Tree.FilesCalled("Chart.yaml") {
+	all := slices.Concat(d.View.Tree.Listing().Files, d.View.Tree.HiddenFiles()) // as in .helm
+	for _, file := range all {
+		if filepath.Base(file) != "Chart.yaml" {
+			continue
+		}
 		dir := filepath.Dir(file)
 		for _, dependency := range d.View.ChartFolders(dir)[1:] {
 			depended[d.View.Tree.RealPath(dependency)] = true
@@ -32,7 +36,7 @@ func addCharts(d *release.Discovery) {
 			others = append(others, dir)
 		}
 	}
-	files, first := newValuesFiles(d), len(d.Found.Releases)
+	files, first := newValuesFiles(d, all), len(d.Found.Releases)
 	for _, dir := range undeployed(d, parents) {
 		addChart(d, dir, files.environmentsOf(dir), depended)
 	}

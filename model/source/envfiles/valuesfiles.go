@@ -21,9 +21,9 @@ type valuesFiles struct {
 	used func() map[string]bool
 }
 
-func newValuesFiles(d *release.Discovery) *valuesFiles {
+func newValuesFiles(d *release.Discovery, all []string) *valuesFiles {
 	f := &valuesFiles{view: d.View, inFolder: map[string][]string{}, charts: map[string]int{}}
-	for _, file := range d.View.Tree.Listing().Files {
+	for _, file := range all {
 		dir := filepath.Dir(file)
 		if ext := filepath.Ext(file); ext == ".yaml" || ext == ".yml" {
 			f.inFolder[dir] = append(f.inFolder[dir], file)

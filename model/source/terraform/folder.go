@@ -53,8 +53,8 @@ type filesKey struct{}
 func filesByFolder(r *release.Repository) map[string][]string {
 	return tree.Cached(r.Cache, filesKey{}, func() map[string][]string {
 		files := map[string][]string{}
-		for _, name := range r.Tree.Listing().Files {
-			if IsFile(strings.TrimSuffix(name, ".json")) && !strings.HasPrefix(filepath.Base(name), ".") {
+		for _, name := range slices.Concat(r.Tree.Listing().Files, r.Tree.HiddenFiles()) {
+			if model.IsHCL(strings.TrimSuffix(name, ".json")) && !strings.HasPrefix(filepath.Base(name), ".") {
 				files[filepath.Dir(name)] = append(files[filepath.Dir(name)], name)
 			}
 		}
@@ -62,11 +62,8 @@ func filesByFolder(r *release.Repository) map[string][]string {
 	})
 }
 
-// IsFile reports whether a file's name is that of a configuration or of variables in HCL.
-func IsFile(name string) bool { return isConfiguration(name) || filepath.Ext(name) == ".tfvars" }
-
 func isConfiguration(name string) bool {
-	return filepath.Ext(name) == ".tf" || filepath.Ext(name) == ".tofu"
+	return model.IsHCL(name) && filepath.Ext(name) != ".tfvars"
 }
 
 func stem(name string) string { return strings.TrimSuffix(name, filepath.Ext(name)) }

@@ -19,10 +19,9 @@ import (
 	"helm-tweak/model/source/tree"
 )
 
-const (
-	tool     release.Tool = "terraform"
-	resource              = "helm_release"
-)
+const tool release.Tool = "terraform"
+
+const resource = "helm_release"
 
 // Driver finds the releases of every root module.
 var Driver = release.Driver{Tool: tool, Find: find, Helm: func(*release.Release) model.HelmChoice {
@@ -112,7 +111,7 @@ func skipTerragrunt(d *release.Discovery) {
 	for _, name := range d.View.Tree.FilesCalled("terragrunt.hcl") {
 		skip := skipAt(name, 1, "Terragrunt is not evaluated, so the releases of its module are shown without its inputs")
 		d.Found.Skips = append(d.Found.Skips, skip.Reading(func(set *release.FileSet) {
-			set.AddIf(IsFile)
+			set.AddIf(model.IsHCL)
 			data, _ := set.View.Read(name) // a missing one names nothing
 			set.AddNamedInText("", string(data))
 		}))

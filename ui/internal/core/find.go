@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"helm-tweak/model"
 	"helm-tweak/model/source"
 	"helm-tweak/render/check"
 	"helm-tweak/render/heap"
@@ -219,7 +220,7 @@ func noReleases(paths []string) error {
 	if info, err := os.Stat(paths[0]); err == nil && info.IsDir() {
 		return fmt.Errorf("%s is not a chart: it has no Chart.yaml, and no release manifest below it; give the folder that holds one", paths[0])
 	}
-	if source.IsHCL(paths[0]) {
+	if model.IsHCL(paths[0]) {
 		return fmt.Errorf("%s declares no helm_release; give the folder and pick a release with --release", paths[0])
 	}
 	return fmt.Errorf("%s holds no Argo CD, Flux, Kubeapps or k3s release; for a values file, give the chart and -f %[1]s", paths[0])

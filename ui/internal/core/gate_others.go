@@ -236,7 +236,7 @@ func (g *gate) judgeSkips(a *audience) {
 		for _, skip := range skips {
 			switch {
 			case skip.File == known && (g.declaresGoal(skip) || !reachesLine(g.plan, name, skip.Line)):
-			case source.IsHCL(name) && !a.catalog.MayChange(skip, byAnyName(g.plan.Before).Read, byAnyName(g.plan.After).Read):
+			case model.IsHCL(name) && !a.catalog.MayChange(skip, byAnyName(g.plan.Before).Read, byAnyName(g.plan.After).Read):
 			case a.areNamed([]string{name}):
 				g.review.Unchecked = append(g.review.Unchecked, skip)
 			default:

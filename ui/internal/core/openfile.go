@@ -54,7 +54,7 @@ func (q *request) withFile(ctx context.Context, work func(*workspace.Snapshot, *
 
 // holdsReleases reports whether a path is a folder, a manifest or a tool's own file, as opposed to a values file.
 func (q *request) holdsReleases(path string) bool {
-	if info, err := os.Stat(path); err == nil && info.IsDir() || source.IsHCL(path) || q.picks() && q.WithInput(path).hasReleases() {
+	if info, err := os.Stat(path); err == nil && info.IsDir() || model.IsHCL(path) || q.picks() && q.WithInput(path).hasReleases() {
 		return true
 	}
 	repository := q.repository(path)

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"helm-tweak/model"
 	"helm-tweak/model/source"
 	"helm-tweak/ui/internal/core/workspace"
 	"helm-tweak/ui/internal/display"
@@ -134,7 +135,7 @@ func (r *reach) skips(old, now Found) (changes []ReleaseChange) {
 					catalog.Unreadable[skip.File] != nil && slices.ContainsFunc(r.Paths, func(path string) bool { return side.Holds(path, skip.File) })
 				// Lines move, so the earlier side adds only what is no longer skipped for that reason.
 				isTold := slices.ContainsFunc(told, func(other source.Skip) bool { return other.File == skip.File && other.Reason == skip.Reason })
-				if isTargets && !isTold && (!source.IsHCL(name) || catalog.MayChange(skip, r.then.Tree.Read, r.present.Tree.Read)) {
+				if isTargets && !isTold && (!model.IsHCL(name) || catalog.MayChange(skip, r.then.Tree.Read, r.present.Tree.Read)) {
 					if read[skip] = append(read[skip], name); len(read[skip]) == 1 {
 						skips = append(skips, skip)
 					}

@@ -89,7 +89,7 @@ func (t Target) withChart(chart string) Target {
 func isChart(path string) bool {
 	info, err := os.Stat(path)
 	if err != nil || !info.IsDir() {
-		return !source.IsManifestName(strings.TrimSuffix(path, ".gotmpl")) && !source.IsHCL(path)
+		return !source.IsManifestName(strings.TrimSuffix(path, ".gotmpl")) && !model.IsHCL(path)
 	}
 	_, err = os.Stat(filepath.Join(path, "Chart.yaml"))
 	return err == nil

@@ -6,13 +6,12 @@ import (
 	"fmt"
 
 	"helm-tweak/model"
-	"helm-tweak/model/source"
 )
 
 // replayFile makes the edits that led from base to mine on theirs, which are
 // three versions of a file. It returns the keys that both sides changed.
 func replayFile(name string, base, mine, theirs []byte) ([]byte, []model.Path, error) {
-	if source.IsHCL(name) {
+	if model.IsHCL(name) {
 		return nil, nil, errors.New("changes to Terraform's files are not merged")
 	}
 	bases, errBase := model.ParseDocuments(name, base)

@@ -13,6 +13,8 @@ type Host struct {
 	Locate func(Path) int
 	// InFile, if set, turns an offset in the document's YAML into one in the file.
 	InFile func(offset int) int
+	// IsComputed, if set, is Document.IsComputed.
+	IsComputed func(Path) bool
 	// Apply returns the document as the file gives it after an edit. A map or
 	// list that is set comes as edits of what differs in it.
 	Apply func(Edit) (*Document, error)
@@ -33,6 +35,12 @@ func DocumentOf(values Values) *Document {
 }
 
 func (d *Document) isHosted() bool { return d.part != nil && d.part.kind == partHosted }
+
+// IsComputed reports whether a variable or an expression gives the value at p, or
+// one below it. To drop that value, or to write it elsewhere, would cut that tie.
+func (d *Document) IsComputed(p Path) bool {
+	return d.isHosted() && d.part.host.IsComputed != nil && d.part.host.IsComputed(p)
+}
 
 func (d *Document) locateInHost(p Path) (Position, bool) {
 	if _, ok := Lookup(d.values, p); !ok {

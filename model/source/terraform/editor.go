@@ -44,8 +44,12 @@ func (e editor) document(it *item, p part) *model.Document {
 		doc = model.DocumentOf(values)
 	}
 	offsets := map[string]int{}
-	for key := range model.Walk(doc.Values()) {
+	var computed []model.Path
+	for key, v := range model.Walk(doc.Values()) {
 		offsets[key.String()] = it.locate(key, p.scope)
+		if model.IsLeaf(v) && (p.keys != nil || !it.spells(key)) {
+			computed = append(computed, slices.Clone(key))
+		}
 	}
 	offsets[model.Path{}.String()] = it.locate(nil, p.scope)
 	for _, key := range slices.Backward(p.keys) { // the maps around a key may be written elsewhere
@@ -58,8 +62,9 @@ func (e editor) document(it *item, p part) *model.Document {
 	}
 	f, label := p.scope.file, p.scope.owner+" "+p.label
 	host := model.Host{
-		Locate: func(key model.Path) int { return offsets[key.String()] },
-		Apply:  func(edit model.Edit) (*model.Document, error) { return e.apply(f, edit) },
+		Locate:     func(key model.Path) int { return offsets[key.String()] },
+		IsComputed: func(key model.Path) bool { return slices.ContainsFunc(computed, key.Overlaps) },
+		Apply:      func(edit model.Edit) (*model.Document, error) { return e.apply(f, edit) },
 	}
 	if t, isText := it.form.(*text); isText && p.keys == nil {
 		host.InFile = t.inFile
@@ -117,6 +122,11 @@ func (e editor) apply(f *file, edit model.Edit) (*model.Document, error) {
 	if model.Equal(want, it.doc.Values()) {
 		return e.document(it, p), nil
 	}
+	// Whatever else uses a variable counts on its being a scalar.
+	old := manifest.ValueAt(it.doc.Values(), edit.Path)
+	if edit.Op == model.OpSet && isScalar(old) && old != nil && !isScalar(edit.Value) && !it.spells(edit.Path) {
+		return nil, errComputed(edit.Path, it.scope.file.place(it.locate(edit.Path, it.scope)))
+	}
 	changes, err := it.form.changes(edit, want)
 	if err != nil {
 		return nil, err
@@ -138,4 +148,8 @@ func (e editor) apply(f *file, edit model.Edit) (*model.Document, error) {
 		}
 	}
 	return nil, fmt.Errorf("%s cannot get this value from here: what spells it has another type, or feeds other values too; open %s", edit.Path, f.place(first.start))
+}
+
+func isScalar(v any) bool {
+	return model.TypeOf(v) != model.TypeMap && model.TypeOf(v) != model.TypeList
 }

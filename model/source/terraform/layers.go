@@ -67,6 +67,8 @@ type item struct {
 	err  error
 	// isPartial says that some of its lines are not known.
 	isPartial bool
+	// isFed says that it is the value of an entry which takes that from another definition.
+	isFed bool
 }
 
 // A form is the way in which an item is written.
@@ -235,6 +237,16 @@ func (it *item) parts() []part {
 		parts[n].keys = append(parts[n].keys, key)
 	}
 	return parts
+}
+
+// spells reports whether a value is written out in the item itself.
+func (it *item) spells(key model.Path) bool {
+	o := it.form.origin(key)
+	if t, isText := it.form.(*text); isText {
+		spelt, _ := t.doc.Scalar(key)
+		return o.expr == nil && (!strings.Contains(spelt.Text, "\n") || !slices.ContainsFunc(t.segments, func(s segment) bool { return s.offsets == nil }))
+	}
+	return o.isLiteral() && sameDefinition(o.scope, it.scope) && !it.isFed
 }
 
 func isWrittenList(o origin) bool {

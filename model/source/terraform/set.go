@@ -160,7 +160,7 @@ func newEntry(list string, at term, field func(name string) binding) setEntry {
 		given = texts
 	}
 	it := &item{term: at, doc: model.DocumentOf(model.Values{"value": []any{given}}), form: &object{top: value.from, below: value.path, isEntry: true}}
-	if o.isLiteral() || isWrittenList(o) || sameDefinition(o.scope, at.scope) {
+	if it.isFed = !sameDefinition(o.scope, at.scope); o.isLiteral() || isWrittenList(o) || !it.isFed {
 		it.term = o.term
 	}
 	return setEntry{list: list, name: name, kind: kind, item: it}

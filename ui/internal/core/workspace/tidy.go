@@ -81,7 +81,7 @@ func (g Group) drop(member int, layer model.LayerID, key model.Path) (Group, boo
 	written := func(l model.Layer) bool {
 		return l.Document != nil && l.Document != doc && model.Equal(valueOf(l.Values(), key), valueOf(doc.Values(), key))
 	}
-	if !has || !model.Equal(beneath, valueOf(doc.Values(), key)) && !slices.ContainsFunc(s.Layers[:i], written) || doc.IsShared(key) {
+	if !has || !model.Equal(beneath, valueOf(doc.Values(), key)) && !slices.ContainsFunc(s.Layers[:i], written) || doc.IsShared(key) || doc.IsComputed(key) {
 		return g, false
 	}
 	// A map that is left empty goes too.

@@ -230,7 +230,17 @@ func (u *Upgrade) collect() {
 }
 
 func (s *Snapshot) withChange(c migrate.Change) (*Snapshot, error) {
-	return s.After(c.Apply(s.Stack()))
+	next, err := s.After(c.Apply(s.Stack()))
+	if err == nil && s.computes(c.Key) && (c.Kind == migrate.Redundant || c.To != nil && !next.computes(c.To)) {
+		return nil, fmt.Errorf("a variable or an expression gives %s, and would be lost; change that by hand", c.Key)
+	}
+	return next, err
+}
+
+func (r *Release) computes(key model.Path) bool {
+	return slices.ContainsFunc(r.Layers, func(l model.Layer) bool {
+		return l.Document != nil && l.Document.IsComputed(key) || l.Entry != nil && l.Sets(key) && l.Entry.Document.IsComputed(l.Entry.Path)
+	})
 }
 
 // After returns the members with the new chart and its version, and the steps that are taken.

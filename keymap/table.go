@@ -21,6 +21,10 @@ const (
 	Docs            Action = "docs"
 	Readme          Action = "readme"
 	FileChanges     Action = "file-changes"
+	FileText        Action = "file-text"
+	EditFile        Action = "edit-file"
+	Review          Action = "review"
+	Palette         Action = "palette"
 	Releases        Action = "releases"
 	Compare         Action = "compare"
 	Upgrade         Action = "upgrade"
@@ -59,6 +63,7 @@ const (
 	Cut         Action = "cut"
 	Put         Action = "put"
 	MoveToLayer Action = "move-to-layer"
+	Comment     Action = "comment"
 	Rename      Action = "rename"
 	Drop        Action = "drop"
 	Remove      Action = "remove"
@@ -99,7 +104,7 @@ const (
 )
 
 var defaults = []Binding{
-	{Search, Anywhere, []string{"/"}, "search", "Search the focused pane: paths, values and comments, or the manifests"},
+	{Search, Anywhere, []string{"/"}, "search", "Search the focused pane: paths, values, comments and documentation, or the manifests"},
 	{NextMatch, Anywhere, []string{"n"}, "next", "Go to the next match"},
 	{PreviousMatch, Anywhere, []string{"N"}, "previous", "Go to the previous match"},
 	{Fix, Anywhere, []string{"f"}, "fix", "Apply the fix offered for the finding at the cursor"},
@@ -118,6 +123,9 @@ var defaults = []Binding{
 	{Docs, Anywhere, []string{"i"}, "docs", "Show the documentation, examples and fields of the key at the cursor, or the manifests again"},
 	{Readme, Anywhere, []string{"R"}, "README", "Show the chart's README"},
 	{FileChanges, Anywhere, []string{"V"}, "file diff", "Show the unsaved changes to the values files"},
+	{FileText, Anywhere, []string{"T"}, "file", "Show the file that sets the key at the cursor, as text with its findings"},
+	{EditFile, Anywhere, []string{"ctrl+e"}, "file in $EDITOR", "Open that whole file in $VISUAL or $EDITOR, at the key's line"},
+	{Review, Anywhere, []string{"W"}, "review", "Review what a save would change: the files, each release's manifests, and the findings"},
 	{Releases, Anywhere, []string{"b"}, "releases", "List the repository's releases and open another; unsaved edits are kept"},
 	{Compare, Anywhere, []string{"C"}, "compare", "Compare the release's environments, or show its values again"},
 	{Upgrade, Anywhere, []string{"U"}, "upgrade", "Carry the values to another version of the chart"},
@@ -126,6 +134,7 @@ var defaults = []Binding{
 	{Zoom, Anywhere, []string{"z"}, "zoom", "Show only the focused pane, or both again"},
 	{Mouse, Anywhere, []string{"M"}, "mouse", "Turn the mouse on or off; while it is on, the terminal cannot select text"},
 	{Back, Anywhere, []string{"esc"}, "back", "Close a dialog, or clear the search, filter or zoom"},
+	{Palette, Anywhere, []string{":"}, "actions", "Find an action by its name or description, and run it"},
 	{Help, Anywhere, []string{"?"}, "help", "Show these keys"},
 	{Suspend, Anywhere, []string{"ctrl+z"}, "suspend", "Suspend to the shell"},
 	{Quit, Anywhere, []string{"q", "ctrl+c"}, "quit", "Quit, asking if edits are unsaved"},
@@ -143,7 +152,7 @@ var defaults = []Binding{
 	{NextSibling, Moving, []string{"J"}, "next sibling", "Go to the next sibling, or the next resource"},
 	{PreviousSibling, Moving, []string{"K"}, "previous sibling", "Go to the previous sibling, or the previous resource"},
 
-	{Edit, Tree, []string{"e"}, "edit", "Edit the value; a map or list is edited as YAML"},
+	{Edit, Tree, []string{"e"}, "edit", "Edit the value; a map or list is edited as your own YAML, beside its defaults"},
 	{Open, Tree, []string{"enter"}, "open", "Fold or unfold a map or list; edit any other value"},
 	{Toggle, Tree, []string{"space"}, "toggle", "Flip a boolean, step through an enum, or fold"},
 	{External, Tree, []string{"E"}, "$EDITOR", "Edit the value in $VISUAL or $EDITOR"},
@@ -156,6 +165,7 @@ var defaults = []Binding{
 	{Cut, Tree, []string{"X"}, "cut", "Cut the key with all below it"},
 	{Put, Tree, []string{"P"}, "put", "Put the copied or cut key at the cursor"},
 	{MoveToLayer, Tree, []string{"m"}, "move", "Move the key to another layer"},
+	{Comment, Tree, []string{"#"}, "comment", "Add or change your comment beside the key"},
 	{Rename, Tree, []string{"r"}, "rename", "Rename the key, or move it to a path"},
 	{Drop, Tree, []string{"d"}, "reset", "Drop the override, or remove the list item"},
 	{Remove, Tree, []string{"D"}, "remove", "Remove the chart's default by writing null"},
@@ -184,7 +194,7 @@ var defaults = []Binding{
 	{Finish, Field, []string{"ctrl+d"}, "done", "Confirm text of several lines"},
 	{Cancel, Field, []string{"esc", "ctrl+c"}, "cancel", "Cancel"},
 	{Clear, Field, []string{"ctrl+u"}, "clear", "Clear the field"},
-	{Complete, Field, []string{"tab"}, "complete", "Take a suggestion, and go on inside it if it holds keys"},
+	{Complete, Field, []string{"tab"}, "complete", "Take a suggestion, and go on to its value or inside it"},
 	{NextChoice, Field, []string{"down", "ctrl+n"}, "next", "Go to the next suggestion or match"},
 	{PreviousChoice, Field, []string{"up", "ctrl+p"}, "previous", "Go to the previous suggestion or match"},
 	{CycleType, Field, []string{"ctrl+t"}, "type", "Switch how the text is read: a value as a string or as YAML, a name as one key or as a path"},

@@ -67,7 +67,7 @@ func visibleEdits(b *testing.B, s *workspace.Snapshot, count int) []model.Edit {
 // follow submits edits as the editor does, and returns the milliseconds to each stage.
 func follow(b *testing.B, background *live.Live, s *workspace.Snapshot, edits ...model.Edit) map[live.Stage]float64 {
 	took, started := map[live.Stage]float64{}, time.Now()
-	number := background.Submit(live.Request{Snapshot: s, Edits: edits})
+	number := background.Submit(live.Request{Snapshot: s, Change: workspace.Change{Edits: edits}})
 	for took[live.Traced] == 0 {
 		u, _ := background.Next()
 		if u.Err != nil || u.Number != number {

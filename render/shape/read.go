@@ -97,3 +97,14 @@ func (s Shape) Summary() string {
 	}
 	return strings.Join(words, " | ")
 }
+
+// HoldsOnlyKeys reports whether the key is a map, or a list of maps, and can be no scalar.
+func (s Shape) HoldsOnlyKeys() bool { return s.Onward() != "" && !s.TakesScalar() }
+
+// TakesScalar reports whether the key is known to take a text, a number or a
+// boolean. A schema may allow one as well as a map.
+func (s Shape) TakesScalar() bool {
+	return slices.ContainsFunc(append(s.schema.Info().Types, s.Type()), func(t string) bool {
+		return slices.Contains([]string{"string", "number", "integer", "boolean"}, t)
+	})
+}

@@ -2,14 +2,14 @@ package core
 
 import (
 	"context"
-	"maps"
-	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"helm-tweak/model/source"
 	"helm-tweak/render"
 	"helm-tweak/render/check"
+	"helm-tweak/render/secret"
 	"helm-tweak/ui/internal/core/engine"
 	"helm-tweak/ui/internal/core/files"
 	"helm-tweak/ui/internal/core/workspace"
@@ -26,6 +26,8 @@ type Editing struct {
 	Repository *Repository
 
 	opened *request
+	// missing holds, by subject, why a release was opened without its chart.
+	missing sync.Map
 }
 
 // Edit opens a target for an editor.
@@ -42,7 +44,12 @@ func (s *Session) Edit(ctx context.Context, t Target) (*Editing, error) {
 func (e *Editing) open(ctx context.Context) (err error) {
 	q := e.opened
 	if !q.hasReleases() {
-		e.Snapshot, err = q.openChart(ctx, opening{editing: true}, e.Engine)
+		open := func(o opening) (*workspace.Snapshot, error) { return q.openChart(ctx, o, e.Engine) }
+		if q.namedChart(q.Chart).Path != "" || len(q.Values) == 0 { // a mistyped folder, or nothing to edit
+			e.Snapshot, err = open(opening{editing: true})
+		} else {
+			e.Snapshot, err = e.evenWithoutChart(opening{editing: true}, open)
+		}
 		return err
 	}
 	f, err := q.find(ctx, false)
@@ -53,17 +60,38 @@ func (e *Editing) open(ctx context.Context) (err error) {
 		_, err = f.one()
 		return err
 	case len(f.Releases) > 1:
-		e.Repository = &Repository{Root: f.Releases[0].Root(), List: func() Found { return f }, opened: q}
+		e.Repository = &Repository{Root: f.Releases[0].Root(), editing: e}
+		e.Repository.listed.Store(&f)
+		e.Repository.find = func(ctx context.Context) (Found, error) { return q.renewed().find(ctx, false) }
 		e.Snapshot, err = workspace.Blank(q.files)
 		return err
 	}
 	r := listedIfShared(f.Releases[0])
-	e.Repository = &Repository{Root: r.Root(), List: sync.OnceValue(func() Found { return releasesAround(r) }), opened: q}
-	e.Snapshot, err = q.openRelease(ctx, r, opening{}, e.Engine)
+	e.Repository = &Repository{Root: r.Root(), editing: e}
+	e.Repository.find = func(ctx context.Context) (Found, error) { return q.renewed().releasesAround(ctx, r) }
+	e.Snapshot, err = e.evenWithoutChart(opening{}, func(o opening) (*workspace.Snapshot, error) { return q.openRelease(ctx, r, o, e.Engine) })
 	if err == nil {
 		e.Snapshot, err = q.aimedAt(e.Snapshot)
 	}
 	return err
+}
+
+// evenWithoutChart opens a release, and its values alone if its chart cannot be had.
+func (e *Editing) evenWithoutChart(o opening, open func(opening) (*workspace.Snapshot, error)) (*workspace.Snapshot, error) {
+	var missing atomic.Pointer[error] // the snapshot may load its chart again later
+	o.chartOptional, o.onMissing = true, func(err error) { missing.Store(&err) }
+	s, err := open(o)
+	if why := missing.Load(); err == nil && why != nil {
+		e.missing.Store(s.Subject(), secret.Error(*why))
+	}
+	return s, err
+}
+
+// WhyNoChart says why a release was opened without its chart, or is empty.
+func (e *Editing) WhyNoChart(s *workspace.Snapshot) string {
+	why, _ := e.missing.Load(s.Subject())
+	text, _ := why.(string)
+	return text
 }
 
 // listedIfShared returns a release as its catalog has it, if other releases may have its values files too.
@@ -112,55 +140,4 @@ func (e *Editing) Prepare(ctx context.Context) {
 func (e *Editing) Save(w *workspace.Workspace, overwrite ...string) (files.Saved, error) {
 	defer e.opened.renewed().caches.charts.entries.Clear() // one of the files may be a chart's
 	return w.Save(e.opened.session.Writer, overwrite...)
-}
-
-// A Repository is the releases among which an editor moves. It is safe for concurrent use.
-type Repository struct {
-	// Root is its top folder.
-	Root string
-	// List returns its releases, which the first call may have to find.
-	List   func() Found
-	opened *request
-}
-
-// releasesAround lists the repository of a release that was opened by itself.
-func releasesAround(r *source.Release) Found {
-	c := r.Catalog()
-	f := Found{Releases: c.Releases, Skipped: c.Skipped}
-	for _, file := range slices.Sorted(maps.Keys(c.Unreadable)) {
-		f.unreadable(c.Unreadable[file])
-	}
-	if !slices.ContainsFunc(f.Releases, func(other *source.Release) bool { return other.FullID == r.Listed().FullID }) {
-		f.Releases = append(slices.Clip(f.Releases), r)
-	}
-	return f
-}
-
-// Name returns the name by which releases know a file that is given by its real
-// path, and false for one outside the repository.
-func (r *Repository) Name(path string) (string, bool) {
-	rel, err := filepath.Rel(files.RealPath(r.Root), path)
-	return r.opened.repository(r.Root).Name(filepath.Join(r.Root, rel)), err == nil && filepath.IsLocal(rel)
-}
-
-// Open reads a release from some files.
-func (r *Repository) Open(ctx context.Context, release *source.Release, f *files.State) (*workspace.Snapshot, error) {
-	return r.opened.renewed().loadRelease(ctx, release, opening{files: f})
-}
-
-// Environments opens a release in each of its environments, and says which of them is its own.
-func (r *Repository) Environments(ctx context.Context, release *source.Release, f *files.State) (g workspace.Group, own int, err error) {
-	release = release.Listed()
-	siblings := release.Siblings()
-	g, err = r.opened.renewed().openGroup(ctx, siblings, f)
-	return g, slices.IndexFunc(siblings, func(other *source.Release) bool { return other.FullID == release.FullID }), err
-}
-
-// Check checks releases one after another, until the context ends.
-func (r *Repository) Check(ctx context.Context, releases []*source.Release, f *files.State, done func(i int, v Verdict)) {
-	r.opened.renewed().checkEach(ctx, releases, f, 1, func(i int, v Verdict, _ error) {
-		if ctx.Err() == nil {
-			done(i, v)
-		}
-	})
 }

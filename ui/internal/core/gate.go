@@ -31,7 +31,7 @@ type gate struct {
 
 // judge returns the objections to a plan. Without others, it looks only at the releases of the goals.
 func (q *request) judge(ctx context.Context, p Plan, others bool) (Review, error) {
-	g := &gate{request: q, plan: p, touched: p.After.Differing(p.Before), secretFiles: map[string]bool{}}
+	g := &gate{request: q, plan: p, touched: p.After.Differing(p.Before), secretFiles: map[string]bool{}, review: Review{sides: map[string]loadSides{}}}
 	if len(g.touched) == 0 {
 		return Review{}, nil
 	}
@@ -54,6 +54,7 @@ func (q *request) judge(ctx context.Context, p Plan, others bool) (Review, error
 	}
 	slices.Sort(g.review.Reaches)
 	g.review.Reaches = slices.Compact(g.review.Reaches)
+	g.listChanged()
 	return g.review, cmp.Or(ctx.Err(), err)
 }
 

@@ -12,6 +12,7 @@ import (
 	"helm-tweak/render/secret"
 	"helm-tweak/ui/internal/core/files"
 	"helm-tweak/ui/internal/core/git"
+	"helm-tweak/ui/internal/core/workspace"
 	"helm-tweak/ui/internal/display"
 )
 
@@ -157,6 +158,12 @@ func (g *gate) judgeReaders(ctx context.Context, a *audience) error {
 				g.secretFiles[files.RealPath(l.File())] = true
 			}
 		}
+		g.review.sides[r.FullID] = func(ctx context.Context) (before, after *workspace.Snapshot, err error) {
+			if before, err = g.openReader(ctx, a, r, states[0]); err == nil {
+				after, err = g.openReader(ctx, a, r, states[1])
+			}
+			return before, after, err
+		}
 		inChart := slices.ContainsFunc(through[r], func(name string) bool { return r.InChart(a.repository.Name(name)) })
 		switch {
 		case before.same(after) && !inChart, errors.Is(before.err, source.ErrGone) && errors.Is(after.err, source.ErrGone):
@@ -177,7 +184,7 @@ func (g *gate) judgeReaders(ctx context.Context, a *audience) error {
 	return nil
 }
 
-func (g *gate) judgeReader(ctx context.Context, a *audience, r *source.Release, states [2]*files.State, through []string) {
+func (g *gate) openReader(ctx context.Context, a *audience, r *source.Release, f *files.State) (*workspace.Snapshot, error) {
 	q := a.request
 	// A copy that the user has pointed to serves every release of that chart.
 	if own := g.request; own.ChartOverride != "" && slices.ContainsFunc(g.plan.Goals, func(goal Goal) bool {
@@ -186,7 +193,11 @@ func (g *gate) judgeReader(ctx context.Context, a *audience, r *source.Release, 
 		q = q.with(q.Target)
 		q.ChartOverride, q.Repo, q.Version = own.ChartOverride, own.Repo, own.Version
 	}
-	before, err := q.loadRelease(ctx, r, opening{files: states[0], chartOptional: true})
+	return q.loadRelease(ctx, r, opening{files: f, chartOptional: true})
+}
+
+func (g *gate) judgeReader(ctx context.Context, a *audience, r *source.Release, states [2]*files.State, through []string) {
+	before, err := g.openReader(ctx, a, r, states[0])
 	after := before
 	if err == nil {
 		after, err = before.On(states[1])

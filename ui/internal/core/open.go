@@ -26,6 +26,8 @@ type opening struct {
 	editing, asHelm bool
 	// chartOptional takes a chart that cannot be had to be empty.
 	chartOptional bool
+	// onMissing, if set, is told why.
+	onMissing func(error)
 	// files are the request's unless they are set, and at is the revision of the chart, if it has one.
 	files *files.State
 	at    *revision
@@ -35,6 +37,13 @@ type opening struct {
 
 // asDeployed reports whether the release is only rendered, so that its values files need not be those that the user can edit.
 func (o opening) asDeployed() bool { return o.asHelm || o.comparing }
+
+func (o opening) noChart(why error) (*render.Chart, error) {
+	if o.onMissing != nil {
+		o.onMissing(why)
+	}
+	return workspace.NoChart()
+}
 
 // withRelease opens the target's chart or its one release, and runs work on it.
 func (q *request) withRelease(ctx context.Context, o opening, work func(*workspace.Snapshot, *engine.Engine) error) error {
@@ -86,8 +95,8 @@ func (q *request) openChart(ctx context.Context, o opening, e *engine.Engine) (*
 	load := func(afresh bool) (*render.Chart, error) {
 		ctx, q := caller.now()
 		chart, err := q.loadChart(ctx, q.namedChart(q.Chart), config, afresh)
-		if err != nil && o.chartOptional {
-			return workspace.NoChart()
+		if err != nil && o.chartOptional && (o.onMissing == nil || isMissing(err)) {
+			return o.noChart(err)
 		}
 		return chart, err
 	}
@@ -164,7 +173,7 @@ func (q *request) loadRelease(ctx context.Context, r *source.Release, o opening)
 		switch {
 		case !isMissing(err) || q.ChartOverride != "":
 		case o.chartOptional:
-			return workspace.NoChart()
+			return o.noChart(err)
 		case !lacksDependencies(err):
 			err = fmt.Errorf("%w; --chart says where a copy is", err)
 		}

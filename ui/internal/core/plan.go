@@ -2,6 +2,7 @@ package core
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -100,7 +101,14 @@ type Review struct {
 	// Unchecked are the skips that read a file which the user named.
 	Unchecked  []source.Skip
 	Objections []Objection
+	// Changed lists every release whose values or chart change, those of the goals first.
+	Changed []string
+
+	sides map[string]loadSides // by the release's id
 }
+
+// loadSides returns a release before and after a plan.
+type loadSides func(context.Context) (before, after *workspace.Snapshot, err error)
 
 // Notes says what the plan does beyond its goals.
 func (r Review) Notes() (notes []string) {

@@ -81,7 +81,7 @@ func (t *tidying) tidy(ctx context.Context, app []*source.Release) error {
 	t.opened++
 	q.noteGroup(g)
 	steps := map[*files.State][]workspace.TidyStep{}
-	err = t.add(ctx, func(f *files.State, refused Refusal) (Plan, error) {
+	err = t.add(ctx, func(_ *files.State, refused Refusal) (Plan, error) {
 		// Force does not make tidy change a release, which is the one thing that it must not do.
 		left := slices.DeleteFunc(slices.Clone(refused), func(o Objection) bool { return t.force && (o.Kind == Unknown || o.Kind == Exposes) })
 		next, done := g.Tidy(func(key model.Path, written []string) bool {

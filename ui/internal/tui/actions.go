@@ -37,16 +37,18 @@ func (e *Editor) route(msg tea.KeyMsg) mode.Effect {
 		return mode.Say("%s (%s) works in the other pane; %s goes there", msg, keys.Binding(elsewhere).Label, keys.Key(keymap.Focus))
 	case a == "":
 		return nil
-	case e.results.done < needs[a]:
-		return mode.Hold{Key: msg, Ready: e.results.reached(needs[a])}
 	}
 	return e.act(a)
 }
 
 func (e *Editor) act(a keymap.Action) mode.Effect {
 	switch s := e.screen; {
+	case e.results.done < needs[a]:
+		return e.results.after(needs[a], mode.Just(mode.Act{Action: a}))
+	case e.side.file != nil && a == keymap.Source:
+		return mode.Select{Key: e.side.keyOnLine()}
 	case needs[a] == live.Checked:
-		return mode.All{e.showManifests(a != keymap.Fix && a != keymap.ChooseFix), e.tour.act(a)}
+		return mode.All{e.showManifests(a != keymap.Fix && a != keymap.ChooseFix && e.side.view != fileText), e.tour.act(a)}
 	case s.keys.Binding(a).Scope == keymap.Anywhere:
 		return e.actAnywhere(a)
 	case s.keys.Binding(a).Scope == keymap.Compared, s.table != nil && !s.inPreview && e.comparer.takes(a):
@@ -111,12 +113,19 @@ func (e *Editor) actAnywhere(a keymap.Action) mode.Effect {
 		return listResources(s)
 	case keymap.View:
 		return mode.All{e.side.set(e.side.view.next()), e.uses.follow(!e.side.active())}
-	case keymap.Docs, keymap.Readme, keymap.FileChanges:
-		shown := map[keymap.Action]view{keymap.Docs: docs, keymap.Readme: readme, keymap.FileChanges: changedLines}[a]
+	case keymap.EditFile:
+		return e.side.editFile()
+	case keymap.Review:
+		return e.disk.review()
+	case keymap.Palette:
+		return showPalette(s)
+	case keymap.Docs, keymap.Readme, keymap.FileChanges, keymap.FileText:
+		shown := map[keymap.Action]view{keymap.Docs: docs, keymap.Readme: readme, keymap.FileChanges: changedLines, keymap.FileText: fileText}[a]
 		return mode.All{e.side.toggle(shown), e.uses.follow(!e.side.active())}
 	case keymap.Mask:
 		s.masked = !s.masked
 		refreshRedactor(s, e.results)
+		s.tree.SetSnapshot(s.Now()) // its search has the comments on secrets
 		return e.side.refresh()
 	case keymap.Focus:
 		s.inPreview = !s.inPreview
@@ -139,7 +148,7 @@ func (e *Editor) actAnywhere(a keymap.Action) mode.Effect {
 func (e *Editor) stepBack() mode.Effect {
 	switch s := e.screen; {
 	case e.side.view > docs && e.search.Note(true) == "":
-		return e.side.toggle(manifests)
+		return mode.All{e.side.toggle(manifests), e.uses.follow(false)}
 	case e.search.Active():
 		e.search.End()
 	case s.zoomed:
@@ -160,7 +169,10 @@ func actInTree(s *screen, register *mode.Register, a keymap.Action) mode.Effect 
 	path, isLeaf := s.tree.Path(), model.IsLeaf(s.tree.Value())
 	switch {
 	case a == keymap.Add || a == keymap.AddBeside:
-		return mode.Add(s, path, a == keymap.AddBeside)
+		return mode.Add(s, path, a == keymap.AddBeside && !s.tree.Folded())
+	case s.tree.Folded() && a != keymap.Changed && a != keymap.FoldAll && s.keys.Binding(a).Scope != keymap.Moving:
+		s.tree.Reveal()
+		return nil
 	case a == keymap.Paste:
 		return mode.TypeSnippet(s, path)
 	case a == keymap.Put:
@@ -182,6 +194,8 @@ func actInTree(s *screen, register *mode.Register, a keymap.Action) mode.Effect 
 		return register.Cut(s, path)
 	case a == keymap.MoveToLayer:
 		return mode.MoveToLayer(s, path)
+	case a == keymap.Comment:
+		return mode.EditComment(s, path)
 	case a == keymap.Rename:
 		return mode.Rename(s, path)
 	case a == keymap.Drop:
@@ -222,7 +236,11 @@ func copyAtCursor(s *screen) mode.Effect {
 		return nil
 	}
 	section := s.preview.Sections()[i]
-	return mode.Copy(s, section.Title, strings.Join(section.Lines, "\n")+"\n")
+	text := strings.Join(section.Lines, "\n")
+	if section.Manifest != nil { // a Secret's lines are decoded
+		text = section.Manifest.Text
+	}
+	return mode.Copy(s, section.Title, text+"\n")
 }
 
 // point handles the mouse. The wheel scrolls what is beneath it; a click moves

@@ -29,7 +29,14 @@ func header(s *screen, r *results) string {
 	} else if environment != "" {
 		about += th.Accent.Apply(display.Line(environment)) + dot
 	}
-	about += th.Strong.Apply(display.Line(now.Chart.Name())) + " " + display.Line(now.Chart.Version()) + dot + display.Line(release)
+	name, version := now.Chart.Name(), now.Chart.Version()
+	if !now.HasChart() {
+		name, version = "no chart", ""
+		if now.Declared != nil {
+			name, version = now.Declared.ChartName()
+		}
+	}
+	about += strings.TrimSpace(th.Strong.Apply(display.Line(name))+" "+display.Line(version)) + dot + display.Line(release)
 	file, state := dot+fileNames(s), status(s, r)
 	// The file matters more than the chart's name, so that gives way first.
 	about = ansi.Truncate(about, max(s.width-ansi.StringWidth(file+state)-1, 8), "…")
@@ -71,7 +78,14 @@ func status(s *screen, r *results) string {
 	for _, f := range r.findings {
 		counts[f.Severity]++
 	}
-	text := s.theme.Dim.Apply(s.Now().Helm.String()) + "  "
+	helm := s.Now().Helm
+	helm.Guess = false
+	text := s.theme.Dim.Apply(helm.String()) + "  "
+	if !s.Now().HasChart() {
+		text = s.theme.Warning.Apply("nothing is checked") + "  "
+	} else if s.Now().Helm.Guess {
+		text = s.theme.Dim.Apply(helm.String()+" assumed") + "  "
+	}
 	if s.masked {
 		text += s.theme.Dim.Apply("secrets hidden") + "  "
 	}
@@ -82,7 +96,7 @@ func status(s *screen, r *results) string {
 	}
 	if r.latest.Stage == live.Rendered && (r.latest.Awaited || !r.checked) {
 		text += s.theme.Dim.Apply("checking…") + "  "
-	} else if len(r.findings) == 0 && s.failure == nil && r.checked {
+	} else if len(r.findings) == 0 && s.failure == nil && r.checked && s.Now().HasChart() {
 		text += s.theme.Added.Apply("✓") + "  "
 	}
 	return text
@@ -90,7 +104,7 @@ func status(s *screen, r *results) string {
 
 var (
 	treeActions = []keymap.Action{
-		keymap.Edit, keymap.Add, keymap.Drop, keymap.Fix, keymap.Docs, keymap.Search, keymap.Save, keymap.Export,
+		keymap.Edit, keymap.Add, keymap.Search, keymap.Save, keymap.Drop, keymap.Docs, keymap.FileText, keymap.Comment, keymap.Export,
 		keymap.Undo, keymap.NextFinding, keymap.Changed, keymap.View, keymap.Resources, keymap.Focus, keymap.Quit,
 	}
 	tableActions = []keymap.Action{
@@ -123,11 +137,20 @@ func footer(s *screen, shown view) string {
 	case shown == docs:
 		actions = slices.Concat([]keymap.Action{keymap.Example, keymap.Readme}, actions)
 	}
+	if shown == fileText {
+		actions = []keymap.Action{keymap.EditFile, keymap.Edit, keymap.Comment, keymap.Focus, keymap.Save, keymap.Back}
+		if s.inPreview {
+			actions = []keymap.Action{keymap.EditFile, keymap.Source, keymap.Search, keymap.Focus, keymap.Back}
+		}
+	}
+	if f := s.tree.Finding(); f != nil && len(f.Fixes) > 0 && !s.inPreview {
+		actions = slices.Concat([]keymap.Action{keymap.Fix}, actions)
+	}
 	var hints []mode.Hint
 	for _, a := range actions {
 		hints = append(hints, mode.Hint{Action: a})
 	}
-	return drawHints(s, hints, drawHint(s, mode.Hint{Action: keymap.Help}))
+	return drawHints(s, hints, drawHint(s, mode.Hint{Action: keymap.Palette})+drawHint(s, mode.Hint{Action: keymap.Help}))
 }
 
 // drawHints draws as many as fit before last, or those of the mode if there is one.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -31,6 +30,11 @@ type browser struct {
 	shown bool
 	blank bool // no release has been opened yet
 
+	watcher    *files.Watcher // of the repository, from when the list first shows
+	changed    []string       // the paths that have changed since it was made
+	searchedOn *files.State
+	searching  bool // the releases' values are being read for the filter
+
 	cancel    context.CancelFunc
 	checkedOn map[*releases.Entry]*files.State
 }
@@ -41,22 +45,36 @@ func (b *browser) open() mode.Effect {
 		return mode.Say("this is a chart with its values; open a folder, or give --env, to list releases")
 	}
 	return patiently("finding the releases…", func(done finisher) mode.Then {
-		found := repository.List()
-		return done(func() mode.Effect { return b.show(found) })
+		found, err := repository.List(b.disk.gate.ctx)
+		return done(func() mode.Effect {
+			if err != nil {
+				return mode.Complain("%s", secret.Error(err))
+			}
+			return b.show(found)
+		})
 	})
 }
 
 func (b *browser) show(found core.Found) mode.Effect {
+	var watch mode.Effect
 	if b.list == nil {
-		b.list, b.checkedOn = releases.New(found.Releases, found.Skips(false)), map[*releases.Entry]*files.State{}
+		b.list, b.checkedOn, watch = releases.New(), map[*releases.Entry]*files.State{}, b.watch()
 	}
 	b.shown = true
 	b.list.Filter.SetText("")
+	b.take(found)
 	b.list.Narrow()
 	if r := b.screen.Now().Declared; r != nil {
 		b.list.Select(r.Listed().FullID)
 	}
-	return b.check()
+	return mode.All{b.check(), watch}
+}
+
+func (b *browser) close() {
+	b.stop()
+	if b.watcher != nil {
+		b.watcher.Close()
+	}
 }
 
 func (b *browser) hide() {
@@ -71,6 +89,8 @@ func (b *browser) key(msg tea.KeyMsg) mode.Effect {
 		other = s.keys.Lookup(msg.String(), keymap.Anywhere, keymap.Moving)
 	}
 	switch {
+	case a == keymap.Confirm && b.searching && b.list.Selected() == nil:
+		return mode.Hold{Key: msg, Ready: func() bool { return !b.searching }}
 	case a == keymap.Confirm:
 		return b.choose(b.list.Selected())
 	case other == keymap.Quit, a == keymap.Cancel && b.blank && filter.Text() == "":
@@ -85,6 +105,7 @@ func (b *browser) key(msg tea.KeyMsg) mode.Effect {
 	case filter.Text() == "" && s.keys.Lookup(msg.String(), keymap.Anywhere) == keymap.Search: // the filter is always open
 	case a == keymap.Cancel && filter.Key(keymap.Clear, msg), filter.Key(a, msg):
 		b.list.Narrow()
+		return b.searchValues()
 	}
 	return nil
 }
@@ -100,7 +121,7 @@ func (b *browser) choose(e *releases.Entry) mode.Effect {
 		return mode.Complain("there is no release here to open")
 	}
 	b.stop()
-	repository, state := b.screen.repository, b.screen.Now().Files
+	repository, state, key := b.screen.repository, b.screen.Now().Files, e.Match.Key
 	failed := func(err error) mode.Then {
 		return func() mode.Effect {
 			return mode.All{mode.Complain("cannot open %s: %s", e.Release.FullID, secret.Error(err)), b.check()}
@@ -118,7 +139,7 @@ func (b *browser) choose(e *releases.Entry) mode.Effect {
 			}
 			return done(func() mode.Effect {
 				b.hide()
-				return mode.Switch{To: s}
+				return mode.All{mode.Switch{To: s}, mode.Select{Key: key}}
 			})
 		}))
 	})
@@ -129,7 +150,9 @@ func (b *browser) draw(l layout) (top string, body, under []string, bottom strin
 	top = pane.Spread(" "+th.Strong.Apply(display.Line(filepath.Base(files.RealPath(s.repository.Root)))), unsavedNames(s, s.Now().Files.Unsaved(), s.width*3/5)+" ", s.width)
 
 	frame := paneFrame(s, l, "Releases", true)
-	frame.Note = th.Dim.Apply(b.list.Tally())
+	if frame.Note = th.Dim.Apply(b.list.Tally()); b.searching {
+		frame.Note = th.Dim.Apply("reading the values…")
+	}
 	width, height := frame.Inner(l.body.width, l.body.height)
 	body = frame.Draw(th, b.list.View(th, width, height), l.body.width, l.body.height)
 
@@ -147,7 +170,7 @@ func (b *browser) draw(l layout) (top string, body, under []string, bottom strin
 	if len(s.Now().Files.Unsaved()) > 0 {
 		hints = append(hints, mode.Hint{Action: keymap.Save})
 	}
-	return top, body, below(s, under, l.detail), drawHints(s, hints, th.Dim.Apply(" · type to filter"))
+	return top, body, below(s, under, l.detail), drawHints(s, hints, th.Dim.Apply(" · type a name, key or value"))
 }
 
 // describeEntry says where an entry is declared, and why it was skipped or what is most wrong with it.
@@ -163,7 +186,7 @@ func describeEntry(s *screen, e *releases.Entry, height int) []string {
 	worst := check.Worst(e.Findings)
 	if i := slices.IndexFunc(e.Findings, func(f check.Finding) bool { return f.Severity == worst }); i >= 0 {
 		glyph, paint := pane.Severity(th, worst)
-		lines = append(lines, pane.Wrap(glyph+" "+strings.TrimPrefix(e.Findings[i].Key.String()+": ", ": ")+e.Findings[i].Message, paint, width, height)...)
+		lines = append(lines, pane.Wrap(glyph+" "+describeFinding(e.Findings[i]), paint, width, height)...)
 	}
 	return lines
 }

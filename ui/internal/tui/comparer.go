@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -121,9 +120,6 @@ func (c *comparer) goTo(column int) mode.Effect {
 	switch {
 	case column == table.Base && err != nil:
 		return mode.Say("%v", err)
-	case column != table.Base && !g[column].HasChart():
-		next := column + cmp.Compare(column, t.Column)
-		return mode.All{mode.Complain("%s", noChart(g[column])), c.goTo(next)}
 	case column != table.Base:
 		if other := c.side.other; other != nil && other.Subject() == g[column].Subject() {
 			c.side.other = g[c.member]
@@ -240,7 +236,7 @@ func (c *comparer) promote(key model.Path) mode.Effect {
 // commit takes a plan as one step of undo, and goes to the column that has changed.
 func (c *comparer) commit(plan core.Plan, key model.Path, column int, done string) mode.Effect {
 	s := c.screen
-	return c.gate.pass(lookingFurther, plan, s.editing.Judge, tryAgain, func(notes []string) mode.Effect {
+	return c.gate.pass(lookingFurther, plan, s.editing.Judge, tryAgain, func(review core.Review) mode.Effect {
 		next, err := s.Now().On(plan.After)
 		if err != nil || s.table == nil {
 			return tryAgain()
@@ -250,7 +246,7 @@ func (c *comparer) commit(plan core.Plan, key model.Path, column int, done strin
 		}
 		return mode.All{
 			mode.Commit{Next: next, Key: key, Judged: true}, mode.Then(c.follow), mode.Then(func() mode.Effect { return c.goTo(column) }),
-			mode.Notice{Text: strings.Join(append([]string{done}, notes...), "; ")},
+			mode.Notice{Text: strings.Join(append([]string{done}, review.Notes()...), "; ")},
 		}
 	})
 }
@@ -261,8 +257,10 @@ func (c *comparer) compareManifests() mode.Effect {
 	}
 	g := c.screen.table.Group()
 	return c.pickOther("Compare the manifests of "+g[c.member].Environment()+" with", false, func(members ...int) mode.Effect {
-		if other := g[members[0]]; !other.HasChart() {
-			return mode.Complain("%s", noChart(other))
+		for _, side := range []*workspace.Snapshot{g[c.member], g[members[0]]} {
+			if !side.HasChart() {
+				return mode.Complain("%s", noChart(side))
+			}
 		}
 		c.side.other = g[members[0]]
 		return c.side.set(acrossEnvironments)

@@ -62,9 +62,7 @@ func (d detail) describeKey(key model.Path, width, height int) (string, []string
 	}
 	th, path := d.screen.theme, pane.Steps(key)
 	layers := ansi.Truncate(d.describeLayers(key), max(width-ansi.StringWidth(path)-2, width/3), "…")
-	if over := ansi.StringWidth(path+layers) + 2 - width; over > 0 {
-		path = ansi.TruncateLeft(path, over+1, "…")
-	}
+	path = pane.Shorten(path, width-ansi.StringWidth(layers)-2)
 	var about []string
 	if u := d.uses; u.known && u.key.Equal(key) && len(u.spots) == 0 && d.screen.failure == nil {
 		if _, exists := model.Lookup(d.screen.Now().Shown(), key); exists || u.prospect != nil {
@@ -130,9 +128,5 @@ func (d detail) describeLine(width, height int) (string, []string) {
 	if len(origin.Keys) == 0 {
 		return where, nil
 	}
-	keys := make([]string, len(origin.Keys))
-	for i, key := range origin.Keys {
-		keys[i] = key.String()
-	}
-	return where, pane.Wrap("from "+strings.Join(keys, ", "), th.Dim, width, height)
+	return where, pane.Wrap("from "+strings.Join(keyNames(origin.Keys), ", "), th.Dim, width, height)
 }

@@ -18,16 +18,19 @@ import (
 	"helm-tweak/ui/internal/core/files"
 	"helm-tweak/ui/internal/core/workspace"
 	"helm-tweak/ui/internal/display"
+	"helm-tweak/ui/internal/tui/live"
 	"helm-tweak/ui/internal/tui/mode"
 )
 
 // disk saves the files, and takes in what other programs do to them.
 type disk struct {
-	screen  *screen
-	gate    *gate
-	drafts  *drafts
-	watcher *files.Watcher
-	chart   string // the path that is watched, or soon will be
+	screen   *screen
+	gate     *gate
+	results  *results
+	drafts   *drafts
+	watcher  *files.Watcher
+	reviewed *files.State // that the user has read the review of
+	chart    string       // the path that is watched, or soon will be
 }
 
 func (d *disk) close() {
@@ -43,13 +46,29 @@ func (d *disk) save(then mode.Then, overwrite ...string) mode.Effect {
 	if slices.Contains(s.ws.ToSave(), files.Unnamed) {
 		return d.askName(then)
 	}
-	if done, _ := s.ws.Reload(); len(done.Contested) > 0 { // what cannot be taken in is asked about when it is written
+	var refresh mode.Effect
+	done, _ := s.ws.Reload() // what cannot be taken in is asked about when it is written
+	if len(done.Contested) > 0 {
 		overwrite = nil // the user has yet to hear of these
 	}
-	again := func() mode.Effect { return d.save(then, overwrite...) }
-	plan := core.Plan{Before: s.Now().Files.Saved(), After: s.Now().Files, Intent: d.gate.intent}
-	return mode.All{mode.Changed{}, d.gate.pass("saving…", plan, s.editing.JudgeSave, again, func(notes []string) mode.Effect {
-		return d.write(plan, notes, then, overwrite)
+	if d.results.submitted != s.Now() {
+		refresh = mode.Changed{}
+	}
+	return mode.All{refresh, mode.Notice{Text: "saving…"}, d.results.after(live.Checked, func() mode.Effect {
+		again := func() mode.Effect { return d.save(then, overwrite...) }
+		plan := d.gate.unsaved()
+		return d.gate.pass("saving…", plan, s.editing.JudgeSave, again, func(review core.Review) mode.Effect {
+			write := func() mode.Effect {
+				if s.Now().Files != plan.After {
+					return again()
+				}
+				return d.write(plan, review.Notes(), then, overwrite)
+			}
+			if len(overwrite) > 0 { // it has been seen, before the question about the disk
+				return write()
+			}
+			return d.reviewFirst(review, write)
+		})
 	})}
 }
 
@@ -115,11 +134,7 @@ func (d *disk) askAbout(changed *files.ChangedError, overwrite mode.Then) mode.E
 	}
 	text, keep := changed.Error()+", and your edits cannot be made on the new text.", []mode.Choice{{Key: "o", Label: "overwrite it with my version", Do: overwrite}}
 	if len(changed.Keys) > 0 { // all else has been merged
-		var keys []string
-		for _, key := range changed.Keys {
-			keys = append(keys, key.String())
-		}
-		text = fmt.Sprintf("You and another program both changed %s in %s. Its other changes are kept either way.", display.Some(keys), changed.File)
+		text = fmt.Sprintf("You and another program both changed %s in %s. Its other changes are kept either way.", display.Some(keyNames(changed.Keys)), changed.File)
 		keep = []mode.Choice{{Key: "m", Label: "merge: keep my value there, and save", Do: overwrite}}
 	}
 	return mode.Question("Changed on disk", text, append(keep,
@@ -181,11 +196,11 @@ func (d *disk) follow() mode.Effect {
 func (d *disk) awaitChange() mode.Effect {
 	watcher := d.watcher
 	return mode.Await(func() mode.Then {
-		chartChanged, ok := watcher.Wait()
+		inChart, ok := watcher.Wait()
 		if !ok {
 			return nil
 		}
-		return func() mode.Effect { return d.load(watcher, chartChanged) }
+		return func() mode.Effect { return d.load(watcher, len(inChart) > 0) }
 	})
 }
 
@@ -221,7 +236,9 @@ func (d *disk) reload(chart *render.Chart, loadErr error) mode.Effect {
 	}
 	var effects mode.All
 	if len(done.Files) > 0 {
-		d.watcher.Add(s.Now().Files) // a manifest may name other files now
+		if d.watcher != nil { // a manifest may name other files now
+			d.watcher.Add(s.Now().Files)
+		}
 		kept := ""
 		if len(s.Now().Files.Unsaved()) > 0 {
 			kept = "; your edits are kept"

@@ -130,7 +130,7 @@ func (d *drafts) keep(typed bool) bool {
 	}
 	s := d.screen.Now()
 	if typist, ok := d.screen.mode.(mode.Typist); ok && typed {
-		if next, err := s.Apply(typist.Pending(d.screen)...); err == nil {
+		if next, err := s.With(typist.Pending(d.screen)); err == nil {
 			s = next
 		}
 	}

@@ -182,10 +182,19 @@ func (d *driver) At(path string) *driver {
 	return d
 }
 
-// Saves presses ctrl+s and checks the file.
+// Save presses ctrl+s, and goes on if the review opens.
+func (d *driver) Save() *driver {
+	d.Helper()
+	if strings.Contains(d.Press("ctrl+s").Screen(), "keep editing") {
+		d.Press("enter")
+	}
+	return d
+}
+
+// Saves saves and checks the file.
 func (d *driver) Saves(want string) *driver {
 	d.Helper()
-	return d.Press("ctrl+s").FileIs(want)
+	return d.Save().FileIs(want)
 }
 
 func (d *driver) FileIs(want string) *driver {

@@ -101,7 +101,7 @@ func TestListsAreCopiedWhole(t *testing.T) {
 	d := open(t, uitest.Demo(), "-f", filepath.Join(dir, "new.yaml")).Shows("new file")
 	d.file = filepath.Join(dir, "new.yaml")
 	d.Set("env[1].value", "1").Shows("copied the whole list")
-	d.Select("env").Press("a", "X", "enter", "h", "<", "<").At("env[0]")
+	d.Select("env").Press("a", "X", "enter", "enter", "h", "<", "<").At("env[0]")
 	d.Select("env[1]").Press("d")
 	d.Saves("env:\n  - name: X\n  - name: CURRENCY\n    value: \"1\"\n")
 	if info, _ := os.Stat(d.file); info.Mode().Perm() != 0o600 {
@@ -127,10 +127,7 @@ resources:
   limits:
     cpu: 2
 livenessProbe:
-  tcpSocket:
-    port: http
-  httpGet: null
-  periodSeconds: null
+  tcpSocket: {port: http}
 `)
 }
 
@@ -226,7 +223,7 @@ func TestChangeViews(t *testing.T) {
 
 func TestSwitchToHelm4NamesTheValues(t *testing.T) {
 	file := uitest.Write(t, filepath.Join(t.TempDir(), "v.yaml"), "replicaCount: 2\n---\nreplicaCount: 7\n")
-	open(t, uitest.ShopCopy(t), "-f", file).Shows("Helm 3?").Press("vvvv").Shows("! from replicaCount", "-  replicas: 2", "+  replicas: 7")
+	open(t, uitest.ShopCopy(t), "-f", file).Shows("Helm 3 assumed").Press("vvvv").Shows("! from replicaCount", "-  replicas: 2", "+  replicas: 7")
 	d := open(t, uitest.ShopCopy(t), "-f", file, "--helm", "4")
 	d.file = file
 	d.Shows("Helm 4 ").Set("replicaCount", "8").Saves("replicaCount: 2\n---\nreplicaCount: 8\n")
@@ -254,8 +251,8 @@ func TestExportDialog(t *testing.T) {
 func TestSecretsCanBeHidden(t *testing.T) {
 	file := uitest.Write(t, filepath.Join(t.TempDir(), "v.yaml"), "adminPassword: hunter22\nenv: [{name: API_TOKEN, value: t0k}]\n")
 	d := open(t, uitest.Demo(), "-f", file).Resize(160, 120)
-	secrets := []string{"hunter22", "aHVudGVyMjI", "t0k"}
-	d.Select("env").Press("+").Shows(secrets...).Press("S").Hides(secrets...).Shows("ADMIN_PASSWORD: ***")
+	secrets := []string{"hunter22", "ADMIN_PASSWORD: hunter22", "t0k"}
+	d.Select("env").Press("+").Shows(secrets...).Press("S").Hides(append(secrets, "aHVudGVyMjI")...).Shows("ADMIN_PASSWORD: ***")
 	d.Select("adminPassword").Press("e").Hides(secrets...).Press("esc", "vvv").Hides(secrets...)
 	d.Press("x").Hides(secrets...).Press("esc", "v").Hides(secrets...).Press("v", "S").Shows(secrets...)
 }
@@ -272,7 +269,7 @@ func TestControlCharactersAreSymbols(t *testing.T) {
 
 // Whatever is pressed, at whatever size, the frame fills the screen exactly.
 func TestRandomKeysKeepTheFrame(t *testing.T) {
-	keys := strings.Fields("j j j k h l J K g G e e a A p r d D < > c . , + - enter enter enter esc esc tab z ? ! o L v S x f F ] [ u ctrl+r n / ctrl+t ctrl+u ctrl+d down 日本語😀 0 {}")
+	keys := strings.Fields("j j j k h l J K g G e e a A p r d D < > c . , + - enter enter enter esc esc tab z ? ! o L v S x f F ] [ u ctrl+r n / ctrl+t ctrl+u ctrl+d T W # : backspace a a down 日本語😀 0 {}")
 	d := start(t, "podLabels: {日本語: 😀😀😀}\nextraEnv: [{name: A, value: 1}]\n")
 	r := rand.New(rand.NewPCG(1, 1))
 	for i := range 1200 {
@@ -281,8 +278,8 @@ func TestRandomKeysKeepTheFrame(t *testing.T) {
 			d.Resize(size[0], size[1])
 		}
 		key := keys[r.IntN(len(keys))]
-		if key == "enter" && strings.Contains(d.Screen(), " Export ") {
-			continue // it would reach the clipboard of whoever runs the test
+		if key == "enter" && (strings.Contains(d.Screen(), " Export ") || strings.Contains(d.Screen(), " Actions ")) {
+			continue // it could reach the clipboard or the editor of whoever runs the test
 		}
 		lines := strings.Split(d.Press(key).View(), "\n")
 		for _, line := range lines {
@@ -296,7 +293,7 @@ func TestRandomKeysKeepTheFrame(t *testing.T) {
 func TestReadingALineDecodesSecretData(t *testing.T) {
 	config := base64.StdEncoding.EncodeToString([]byte("route:\n  receiver: pager\n"))
 	d := start(t, "extraObjects:\n- {apiVersion: v1, kind: Secret, metadata: {name: abcd}, data: {config: "+config+"}}\n")
-	d.Press("esc", "tab", "/", config, "enter", "r").Shows("config, decoded", "  receiver: pager")
+	d.Press("esc", "tab", "/", "receiver: pager", "enter").Shows("config: |  (decoded)").Hides(config).Press("r").Shows("config, decoded", "  receiver: pager")
 	d.Press("esc", "S", "r").Hides("pager", config)
 	d.Press("esc", "/", "name: abcd", "enter", "r").Shows("abcd").Hides("decoded")
 }

@@ -40,6 +40,7 @@ type Editor struct {
 	// A key whose meaning depends on work in the background waits for it, and
 	// so do the keys behind it.
 	held    []tea.KeyMsg
+	next    mode.All // comes before them
 	ready   func() bool
 	abandon func() // if set, cancelling calls it and drops them
 
@@ -55,7 +56,7 @@ func New(editing *core.Editing, prefs settings.Settings, scratch bool) *Editor {
 	if blank {
 		r.done = live.Traced
 	} else {
-		r.submit(editing.Snapshot, nil)
+		r.submit(editing.Snapshot, workspace.Change{})
 	}
 	s := newScreen(workspace.New(editing.Snapshot), prefs)
 	s.editing, s.repository = editing, editing.Repository
@@ -69,7 +70,7 @@ func New(editing *core.Editing, prefs settings.Settings, scratch bool) *Editor {
 		gate:   newGate(s),
 	}
 	e.drafts = &drafts{screen: s, gate: e.gate, off: scratch}
-	e.disk = &disk{screen: s, gate: e.gate, drafts: e.drafts}
+	e.disk = &disk{screen: s, gate: e.gate, results: r, drafts: e.drafts}
 	e.browser, e.comparer, e.trees = &browser{screen: s, disk: e.disk, blank: blank}, &comparer{screen: s, gate: e.gate, side: e.side}, map[string]tree.Pane{}
 	e.upgrader = &upgrader{screen: s, side: e.side, gate: e.gate}
 	if scratch {
@@ -83,7 +84,7 @@ func New(editing *core.Editing, prefs settings.Settings, scratch bool) *Editor {
 func (e *Editor) Close() {
 	e.results.live.Close()
 	e.gate.stop()
-	e.browser.stop()
+	e.browser.close()
 	e.upgrader.close()
 	e.disk.close()
 	e.shapes.close()
@@ -102,7 +103,8 @@ func (e *Editor) KeepDraft() bool { return e.drafts.keep(e.crash == nil) }
 // Init implements tea.Model.
 func (e *Editor) Init() tea.Cmd {
 	if e.browser.blank {
-		e.do(e.browser.show(e.screen.repository.List()))
+		found, _ := e.screen.repository.List(e.gate.ctx) // it was found when the editor opened
+		e.do(e.browser.show(found))
 	}
 	e.do(mode.All{e.awaitUpdate(), e.disk.watch(), e.drafts.offer(), e.screen.resumed()})
 	return e.jobs.flush()
@@ -132,8 +134,9 @@ func (e *Editor) Update(msg tea.Msg) (_ tea.Model, cmd tea.Cmd) {
 		e.input(msg)
 	}
 	for e.ready != nil && e.ready() {
-		held := e.held
-		e.held, e.ready = nil, nil
+		held, next := e.held, e.next
+		e.held, e.next, e.ready = nil, nil, nil
+		e.input(mode.Just(next))
 		for _, key := range held {
 			e.press(key)
 		}
@@ -157,7 +160,7 @@ func (e *Editor) press(msg tea.KeyMsg) {
 		msg.Alt = false
 	}
 	s := e.screen
-	if e.ready != nil && len(e.held) == 0 && e.ready() {
+	if e.ready != nil && len(e.held)+len(e.next) == 0 && e.ready() {
 		e.ready = nil
 	}
 	if e.ready != nil {

@@ -37,7 +37,7 @@ func (e *Editor) do(effect mode.Effect) {
 	case mode.Notice:
 		s.notice = f
 	case mode.Preview:
-		e.results.submit(s.Now(), f.Edits)
+		e.results.submit(s.Now(), f.Change)
 	case mode.Commit:
 		e.commit(f)
 	case mode.Changed:
@@ -47,6 +47,10 @@ func (e *Editor) do(effect mode.Effect) {
 	case mode.Select:
 		s.inPreview = false
 		s.tree.Select(f.Key)
+	case mode.Type:
+		if s.mode != nil && f.Text != "" {
+			e.do(s.mode.Key(s, tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune(f.Text), Paste: true}))
+		}
 	case mode.Unfold:
 		s.tree.Unfold()
 	case mode.Act:
@@ -58,11 +62,14 @@ func (e *Editor) do(effect mode.Effect) {
 			e.ready = f.Ready
 		}
 		e.abandon = f.Abandon
+		if f.Then != nil {
+			e.next, e.abandon = append(e.next, f.Then), func() { e.next = nil }
+		}
 		if f.Key.Type != tea.KeyNull {
 			e.held, e.abandon = []tea.KeyMsg{f.Key}, func() {}
 		}
 	case mode.DropKeys:
-		e.held = nil
+		e.held, e.next = nil, nil
 	case mode.Learn:
 		e.do(e.shapes.learn(f))
 	case mode.Then:
@@ -167,7 +174,7 @@ func elsewhere(before, after *workspace.Snapshot) string {
 func (e *Editor) changed(key model.Path) {
 	s := e.screen
 	if !e.browser.blank {
-		e.results.submit(s.Now(), nil)
+		e.results.submit(s.Now(), workspace.Change{})
 	}
 	refreshRedactor(s, e.results)
 	s.tree.SetSnapshot(s.Now())

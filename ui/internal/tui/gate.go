@@ -45,19 +45,26 @@ func (g *gate) prepare() mode.Effect {
 }
 
 // planOf returns the plan of an edit that the user has made in a release.
-func planOf(before, after *workspace.Snapshot) core.Plan {
-	p := core.Plan{Before: before.Files, After: after.Files, Intent: core.IntentOf(before)}
+func planOf(before *workspace.Snapshot, c mode.Commit) core.Plan {
+	p := core.Plan{Before: before.Files, After: c.Next.Files, Intent: core.IntentOf(before)}
+	p.Named = append(p.Named, c.Named...)
 	if saved, err := before.Saved(); err == nil { // a value may have been cut from there
 		p.Sources = append(p.Sources, saved)
 	}
 	return p
 }
 
+// unsaved returns the plan of a save.
+func (g *gate) unsaved() core.Plan {
+	now := g.screen.Now().Files
+	return core.Plan{Before: now.Saved(), After: now, Intent: g.intent}
+}
+
 // review judges an edit that is on the screen already. If the gate objects, the
 // edit is taken back, and the user is asked.
 func (g *gate) review(before *workspace.Snapshot, c mode.Commit) mode.Effect {
 	s, earlier := g.screen, g.intent
-	g.intent = g.intent.Join(core.IntentOf(before))
+	g.intent = g.intent.Join(planOf(before, c).Intent)
 	var over, late bool
 	giveUp := mode.Await(func() mode.Then {
 		select {
@@ -70,7 +77,7 @@ func (g *gate) review(before *workspace.Snapshot, c mode.Commit) mode.Effect {
 		}
 	})
 	return mode.All{mode.Hold{Ready: func() bool { return over || late }}, giveUp, mode.Work(func() mode.Then {
-		plan := planOf(before, c.Next)
+		plan := planOf(before, c)
 		if c.Undoes {
 			plan.Intent = earlier.Join(plan.Intent)
 		}
@@ -118,7 +125,7 @@ func (g *gate) otherPlace(before *workspace.Snapshot, c mode.Commit, refused cor
 	if err != nil || len(next.Files.Differing(before.Files)) == 0 {
 		return nil
 	}
-	if review, err := g.screen.editing.Judge(g.ctx, planOf(before, next)); err != nil || len(review.Objections) > 0 {
+	if review, err := g.screen.editing.Judge(g.ctx, planOf(before, mode.Commit{Next: next})); err != nil || len(review.Objections) > 0 {
 		return nil
 	}
 	return next
@@ -143,7 +150,7 @@ func (g *gate) askAbout(before *workspace.Snapshot, c mode.Commit, refusal core.
 	}
 	return g.question(refusal, unlessMoved(func() mode.Effect {
 		g.intent.Accepted = append(g.intent.Accepted, refusal...)
-		g.intent = g.intent.Join(core.IntentOf(before))
+		g.intent = g.intent.Join(planOf(before, c).Intent)
 		c.Judged = true
 		return c
 	}), choices...)
@@ -166,7 +173,7 @@ type judge func(context.Context, core.Plan) (core.Review, error)
 
 // pass carries out a plan once the gate or the user has passed it. Keys wait
 // meanwhile. If the files change before then, it does again instead.
-func (g *gate) pass(what string, p core.Plan, judge judge, again mode.Then, carryOut func(notes []string) mode.Effect) mode.Effect {
+func (g *gate) pass(what string, p core.Plan, judge judge, again mode.Then, carryOut func(core.Review) mode.Effect) mode.Effect {
 	s, was := g.screen, g.screen.Now().Files
 	goOn := func(review core.Review) mode.Effect {
 		if s.Now().Files != was {
@@ -174,7 +181,7 @@ func (g *gate) pass(what string, p core.Plan, judge judge, again mode.Then, carr
 		}
 		p.Accepted = append(slices.Clip(p.Accepted), review.Objections...)
 		g.intent = g.intent.Join(p.Intent)
-		return carryOut(review.Notes())
+		return carryOut(review)
 	}
 	return patiently(what, func(done finisher) mode.Then {
 		review, err := judge(g.ctx, p)

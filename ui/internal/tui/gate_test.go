@@ -33,7 +33,7 @@ func TestARefusalIsAQuestion(t *testing.T) {
 			if got := strings.Join(d.screen.Now().Files.Unsaved(), " "); got != changed {
 				t.Fatalf("unsaved: %q\n%s", got, d.Screen())
 			}
-			d.Press("ctrl+s").Shows(map[bool]string{true: "nothing to save", false: "saved " + changed}[changed == ""])
+			d.Save().Shows(map[bool]string{true: "nothing to save", false: "saved " + changed}[changed == ""])
 		})
 	}
 }
@@ -43,7 +43,7 @@ func TestASaveAsksAboutAReleaseThatAPullHasAdded(t *testing.T) {
 	d.file = "common.yaml"
 	d.Set("replicaCount", "3")
 	uitest.Write(t, "other/helmfile.yaml", "releases:\n  - {name: c, chart: ../chart, values: [../common.yaml]}\n")
-	d.Saves("replicaCount: 2\n").Shows("would change", "too, through common.yaml").Press("y").FileIs("replicaCount: 3\n")
+	d.Saves("replicaCount: 2\n").Shows("would change", "too, through common.yaml").Press("y").Shows("changing 2 releases").Press("enter").FileIs("replicaCount: 3\n")
 }
 
 func TestASaveKeepsTheReleaseThatAPullAddedToTheSameList(t *testing.T) {

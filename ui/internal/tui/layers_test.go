@@ -34,7 +34,7 @@ func TestAChosenLayerGetsTheEditThatAStrongerOneHides(t *testing.T) {
 	const prod = "replicaCount: 5\nlogLevel: warn\n"
 	d := startLayers(t, "replicaCount: 2\nlogLevel: debug\n", prod)
 	d.Press("L", "k", "enter").Shows("· base.yaml").Select("replicaCount").Press("e")
-	d.Shows("replicaCount  2", "→ base.yaml", "prod.yaml is stronger").Press("ctrl+u", "3", "enter")
+	d.Shows("replicaCount: 2", "→ base.yaml", "prod.yaml is stronger").Press("ctrl+u", "3", "enter")
 	d.Shows("changed in base.yaml, but prod.yaml is stronger and hides replicaCount", "replicas: 5", "base.yaml ●")
 	d.Select("logLevel").Press("d").Saves(prod).BaseIs("replicaCount: 3\n")
 	d.Press("L", "G").Shows("automatic").Press("enter").Set("replicaCount", "6")
@@ -44,7 +44,7 @@ func TestAChosenLayerGetsTheEditThatAStrongerOneHides(t *testing.T) {
 func TestTheFieldNamesItsFile(t *testing.T) {
 	d := startLayers(t, "replicaCount: 2\n", "").Resize(80, 24)
 	d.Select("replicaCount").Press("e").Shows("number → prod.yaml").Press("esc")
-	d.Select("resources").Press("e").Shows("map → prod.yaml").Press("esc")
+	d.Select("resources").Press("e").Shows("your values → prod.yaml").Press("esc")
 	d.Select("replicaCount").Press("d").Shows("is set in base.yaml; L switches")
 }
 
@@ -114,7 +114,7 @@ func TestEachFileHoldsTheEditsThatTheScreenGaveIt(t *testing.T) {
 			if step%4 != 3 {
 				continue
 			}
-			d.Press("ctrl+s")
+			d.Save()
 			onDisk := state{}
 			for _, file := range []string{"base.yaml", "prod.yaml"} {
 				doc, err := model.ParseDocument(file, []byte(uitest.Read(t, file)))
@@ -148,8 +148,8 @@ func TestSubtreesMoveWithTheirCommentsAndAnchors(t *testing.T) {
 	d := startLayers(t, "settings:\n  debug: false\n", "settings:\n"+pool+"  other: {a: 1}\n")
 	d.Select("settings.pool").Press("m").Shows("Move settings.pool from prod.yaml to").Press("enter").Shows("moved settings.pool to base.yaml")
 	d.Saves("settings:\n  other: {a: 1}\n").BaseIs("settings:\n  debug: false\n" + pool)
-	d.Press("u").Select("settings.pool").Press("X").Select("files").Press("P").At("files.pool")
-	d.Select("settings.other").Press("Y").Select("store").Press("P")
+	d.Press("u").Select("settings.pool").Press("X").Select("files").Press("P").Shows("replace the value of files").Press("n").At("files.pool")
+	d.Select("settings.other").Press("Y").Select("store").Press("P", "n")
 	d.Saves("settings:\n  other: {a: 1}\nfiles:\n" + pool + "store:\n  other:\n    a: 1\n").BaseIs("settings:\n  debug: false\n")
 }
 

@@ -17,10 +17,13 @@ type layout struct {
 // Below this size nothing useful fits.
 const minWidth, minHeight = 30, 8
 
+// From this height on there is room for more than the essentials.
+const roomy = 32
+
 // arrange puts the panes side by side where each gets a readable width, and
 // otherwise, or if the upper one is wide, above each other.
 func arrange(width, height int, inPreview, zoomed, wide bool) layout {
-	const sideBySide, roomy, cramped = 110, 32, 16
+	const sideBySide, cramped = 110, 16
 	l := layout{detail: 2, stacked: wide || width < sideBySide}
 	if height >= roomy {
 		l.detail = 3

@@ -80,7 +80,7 @@ func readLine(s *screen) mode.Effect {
 		outline := fields.Parse(spot.Manifest.Text)
 		on := outline.On(spot.Line)
 		// A scalar of several lines may have a secret on another one.
-		hidden := outline.Line(spot.Line) != s.preview.Line() || s.masked && len(on) > 0 && strings.Contains(on[0].Text, "\n")
+		hidden := s.masked && (outline.Line(spot.Line) != s.preview.Line() || len(on) > 0 && strings.Contains(on[0].Text, "\n"))
 		if len(on) == 1 && on[0].Text != "" && !hidden {
 			title, text = valueOf(spot.Manifest, on[0])
 		}

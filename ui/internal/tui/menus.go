@@ -3,7 +3,6 @@ package tui
 import (
 	"strings"
 
-	"helm-tweak/keymap"
 	"helm-tweak/model"
 	"helm-tweak/ui/internal/core/workspace"
 	"helm-tweak/ui/internal/display"
@@ -11,24 +10,6 @@ import (
 	"helm-tweak/ui/internal/tui/pane"
 	"helm-tweak/ui/internal/tui/pane/dialog"
 )
-
-func showHelp(s *screen) mode.Effect {
-	const keysWidth = 16
-	var lines []string
-	var scope keymap.Scope
-	for _, b := range s.keys.Bindings() {
-		if b.Scope != scope {
-			scope = b.Scope
-			lines = append(lines, "", " "+s.theme.Strong.Apply(string(scope)))
-		}
-		keys := strings.Join(b.Keys, " ")
-		for _, text := range pane.Wrap(b.Help, s.theme.Plain, s.width-keysWidth-8, 3) {
-			lines = append(lines, "  "+pane.Fit(s.theme.Accent.Apply(keys), keysWidth)+text)
-			keys = ""
-		}
-	}
-	return mode.Page("Keys", lines[1:], 0)
-}
 
 func listResources(s *screen) mode.Effect {
 	sections, th := s.preview.Sections(), s.theme

@@ -62,7 +62,7 @@ func TestEditsAreKeptBetweenReleases(t *testing.T) {
 	d.Open("web staging").Set("image.tag", "2.2.0").Open("web production").Shows("storefront:2.0.0").Set("replicaCount", "7")
 	d.Open("web staging").At("image.tag").Shows("storefront:2.2.0")
 	d.Press("u").Shows("undid a change to replicaCount in apps/production/pin.yaml").Press("ctrl+r", "q").Shows("Save before quitting?")
-	d.Press("y").Changes("+++ apps/production/pin.yaml\n-    replicaCount: 6\n+    replicaCount: 7\n+++ apps/staging/web.yaml\n-      tag: 2.1.0-rc.1\n+      tag: 2.2.0\n")
+	d.Press("y").Shows("Save 2 files, changing 2 releases?", "+  replicas: 7").Press("enter").Changes("+++ apps/production/pin.yaml\n-    replicaCount: 6\n+    replicaCount: 7\n+++ apps/staging/web.yaml\n-      tag: 2.1.0-rc.1\n+      tag: 2.2.0\n")
 }
 
 func TestADraftHoldsTheEditsToSeveralReleases(t *testing.T) {
@@ -97,7 +97,7 @@ func TestAnEditToASharedLayerNamesWhatItReaches(t *testing.T) {
 	const others = "dev/shop-dev/web, production/shop/web"
 	d := browse(t, uitest.ThreeEnvironments(t), "apps/staging/web.yaml").Press("L").Shows("shared with " + others)
 	d.Press("g", "enter").Select("logLevel").Press("e").Shows("this reaches "+others).Press("ctrl+u", "warn", "enter").Shows("this reaches dev/shop-dev/web, staging/shop-staging/web") // production overrides it
-	d.Press("ctrl+s").Changes("+++ apps/base/releases.yaml\n-    logLevel: notice\n+    logLevel: warn\n")
+	d.Save().Changes("+++ apps/base/releases.yaml\n-    logLevel: notice\n+    logLevel: warn\n")
 }
 
 func TestAValueThatAPatchRemovesPointsAtThePatch(t *testing.T) {
@@ -119,7 +119,7 @@ func TestWorkingAcrossThreeEnvironments(t *testing.T) {
 	d.Press("p", "G", "enter").Row("= › resources.requests.memory unset [256Mi] ● 256Mi ● 256Mi ●")
 	d.Press("B").Row("resources.requests.memory [256Mi] · · ·").Shows("moved resources.requests.memory into apps/base/releases.yaml")
 	d.Press("u").Row("256Mi ● 256Mi ● 256Mi ●").Press("ctrl+r", "V").Shows("apps/base/releases.yaml:", "apps/production/pin.yaml:")
-	d.Press("ctrl+s").Changes(`+++ apps/base/releases.yaml
+	d.Save().Changes(`+++ apps/base/releases.yaml
 +    resources:
 +      requests:
 +        memory: 256Mi
@@ -138,7 +138,7 @@ func TestWorkingAcrossThreeEnvironments(t *testing.T) {
 func TestTheBaseOfAChartIsItsValuesFile(t *testing.T) {
 	d := browse(t, uitest.Repository(t, "chart-per-environment")).Open("staging").Select("port").Press("C", "h", "h", "h")
 	d.Shows("base · ").Press("e", "ctrl+u", "81", "enter").Row("port [81] · ·").Press("l").Shows("containerPort: 81")
-	d.Press("ctrl+s").Changes("+++ chart/values.yaml\n-port: 8080\n+port: 81\n")
+	d.Save().Changes("+++ chart/values.yaml\n-port: 8080\n+port: 81\n")
 }
 
 func TestTheTableHidesSecretsAndFitsASmallScreen(t *testing.T) {

@@ -5,29 +5,31 @@ import (
 	"slices"
 	"strings"
 
-	"helm-tweak/model"
 	"helm-tweak/render"
 	"helm-tweak/render/check"
 	"helm-tweak/ui/internal/core/workspace"
 	"helm-tweak/ui/internal/tui/live"
+	"helm-tweak/ui/internal/tui/mode"
 	"helm-tweak/ui/internal/tui/pane/preview"
 )
 
 // results holds what has come back from the background.
 type results struct {
-	live     *live.Live
-	request  int64       // the newest request
-	left     int64       // the last one about another release
-	done     live.Stage  // how far that has come
-	latest   live.Update // the newest update with a result
-	good     live.Update // the newest one that rendered
-	findings []check.Finding
-	checked  bool // findings have come, for some state of this release
+	live      *live.Live
+	request   int64       // the newest request
+	left      int64       // the last one about another release
+	done      live.Stage  // how far that has come
+	latest    live.Update // the newest update with a result
+	good      live.Update // the newest one that rendered
+	findings  []check.Finding
+	submitted *workspace.Snapshot // that the newest request is about
+	checked   bool                // findings have come, for some state of this release
 }
 
 // submit asks for the preview of a snapshot, with edits still being typed.
-func (r *results) submit(s *workspace.Snapshot, edits []model.Edit) {
-	r.request, r.done = r.live.Submit(live.Request{Snapshot: s, Edits: edits}), 0
+func (r *results) submit(s *workspace.Snapshot, typed workspace.Change) {
+	r.submitted = s
+	r.request, r.done = r.live.Submit(live.Request{Snapshot: s, Change: typed}), 0
 }
 
 func (r *results) take(u live.Update) {
@@ -49,6 +51,11 @@ func (r *results) take(u live.Update) {
 // reached returns a test of whether the newest request has come to a stage.
 func (r *results) reached(stage live.Stage) func() bool {
 	return func() bool { return r.done >= stage }
+}
+
+// after holds the keys back until then, and goes on.
+func (r *results) after(stage live.Stage, then mode.Then) mode.Effect {
+	return mode.Hold{Ready: r.reached(stage), Then: then}
 }
 
 // sections returns the manifests to show. After a failure they are the last

@@ -9,6 +9,7 @@ import (
 	"helm-tweak/keymap"
 	"helm-tweak/model"
 	"helm-tweak/render"
+	"helm-tweak/render/secret"
 	"helm-tweak/render/shape"
 	"helm-tweak/ui/internal/core"
 	"helm-tweak/ui/internal/core/workspace"
@@ -44,6 +45,7 @@ type screen struct {
 	zoomed        bool
 	mouse         bool
 	masked        bool
+	redactor      func() *secret.Redactor // set while masked
 }
 
 func newScreen(ws *workspace.Workspace, prefs settings.Settings) *screen {
@@ -107,7 +109,7 @@ func (s *screen) resize() {
 	l := s.layout()
 	frame := pane.Frame{Open: l.stacked}
 	if _, h := frame.Inner(l.tree.width, l.tree.height); h > 0 {
-		s.tree.Resize(h)
+		s.tree.Resize(h, s.height < roomy)
 	}
 	if l.preview.height == 0 {
 		l.preview = l.body // what it gets when it is shown

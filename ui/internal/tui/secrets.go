@@ -11,8 +11,9 @@ import (
 // refreshRedactor has the panes look for secrets again, once they draw something
 // that needs them.
 func refreshRedactor(s *screen, r *results) {
-	s.tree.Hides, s.preview.Hide = nil, nil
 	if !s.masked {
+		s.tree.Hides = nil
+		s.preview.SetHide(nil)
 		return
 	}
 	now := s.Now()
@@ -24,11 +25,12 @@ func refreshRedactor(s *screen, r *results) {
 		manifests = r.good.Result.Manifests
 	}
 	redactor := sync.OnceValue(func() *secret.Redactor { return secret.NewRedactor(manifests, now.Secrets()) })
+	s.redactor = redactor
 	s.tree.Hides = func(key model.Path) bool { return redactor().Hides(key) }
-	s.preview.Hide = func(m *render.Manifest, lines []string, n int) string {
+	s.preview.SetHide(func(m *render.Manifest, lines []string, n int) string {
 		if m == nil { // a diff hides its own, once it is made again
 			return redactor().Text(lines[n-1])
 		}
 		return redactor().Line(m, n)
-	}
+	})
 }

@@ -33,7 +33,7 @@ func TestSuggestionsFitThePlace(t *testing.T) {
 
 func TestAPathCompletesInOneFieldAndRequiredFieldsFollow(t *testing.T) {
 	d := startKiosk(t, "").Select("preferences").Press("a", "tab", "req", "tab", "tab", "tab")
-	d.Shows("nodeSelectorTerms › [0] › matchExpressions › [0]").Press("enter").Shows("then operator", "kubernetes.io/os")
+	d.Shows("nodeSelectorTerms › [0] › matchExpressions › [0]", "operator: … ", "kubernetes.io/os")
 	d.Press("tab", "enter").Shows("DoesNotExist").Press("Exists", "enter")
 	d.Saves(`preferences:
   nodeAffinity:

@@ -9,6 +9,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"helm-tweak/keymap"
 	"helm-tweak/model"
 	"helm-tweak/render/diff"
 	"helm-tweak/ui/internal/core"
@@ -33,12 +34,13 @@ const (
 	docs
 	readme
 	changedLines
+	fileText
 )
 
 func (v view) String() string {
 	return [...]string{
 		"", "Changes since the last save", "Changes since HEAD", "Changes against the defaults", "Changes from Helm 3 to Helm 4",
-		"Changes from", "Changes from", "Documentation", "README", "Unsaved changes to the files",
+		"Changes from", "Changes from", "Documentation", "README", "Unsaved changes to the files", "File",
 	}[v]
 }
 
@@ -78,6 +80,7 @@ type side struct {
 	aimed   string              // the resource to show, as Kind/name
 	summary string
 	left    preview.Place // in the manifests
+	file    *shownFile    // in the view of a file's text
 	page    page          // that is on show
 	// One comparison runs at a time; again says that its answer is out of date.
 	running, again bool
@@ -96,6 +99,9 @@ func (c *side) active() bool { return c.view != manifests }
 func (c *side) title() string {
 	if c.view == acrossEnvironments {
 		return fmt.Sprintf("%s %s to %s, under one name", c.view, c.other.Environment(), cmp.Or(c.screen.Now().Environment(), "the base"))
+	}
+	if c.view == fileText && c.file != nil {
+		return cmp.Or(c.file.name, "new file")
 	}
 	if c.view == sinceUpgrade {
 		return fmt.Sprintf("%s %s to %s", c.view, c.other.Chart.Version(), c.screen.Now().Chart.Version())
@@ -125,12 +131,14 @@ func (c *side) set(v view) mode.Effect {
 	if !c.active() {
 		c.left = p.Place()
 	}
+	c.file = nil
 	c.view, c.summary, c.page, c.screen.reading = v, "Comparing…", page{}, v >= docs
 	if c.active() {
 		p.SetSections(nil)
 		return c.refresh()
 	}
 	p.SetSections(c.results.sections())
+	p.SetFindings(c.results.findings)
 	p.Return(c.left)
 	return nil
 }
@@ -138,6 +146,10 @@ func (c *side) set(v view) mode.Effect {
 // turnPage fills a view that needs no render again, if it is out of date.
 func (c *side) turnPage() mode.Effect {
 	if c.view < docs {
+		return nil
+	}
+	if c.view == fileText {
+		c.showFile()
 		return nil
 	}
 	s, key := c.screen, c.screen.subject()
@@ -171,6 +183,10 @@ func (c *side) turnPage() mode.Effect {
 
 func (c *side) refresh() mode.Effect {
 	now, against, other := c.results.good, c.view, c.other
+	if c.view < docs && !c.screen.Now().HasChart() {
+		c.summary = "Unknown without the chart."
+		return nil
+	}
 	if !c.active() || c.view >= docs || now.Result == nil {
 		return nil
 	}
@@ -215,6 +231,9 @@ func (c *side) show(changes []diff.Change, err error, refused []string) {
 	if err != nil {
 		c.summary = err.Error()
 	}
+	if c.view == sinceSave && c.screen.repository != nil {
+		c.summary += fmt.Sprintf(" in this release · %s: all", c.screen.keys.Key(keymap.Review))
+	}
 	var sections []preview.Section
 	width := max(c.screen.layout().preview.width-4, minWidth)
 	if len(refused) > 0 {
@@ -222,20 +241,23 @@ func (c *side) show(changes []diff.Change, err error, refused []string) {
 		sections = append(sections, textSection("Would be refused", "", strings.Join(refused, "\n"), width))
 	}
 	for _, change := range changes {
-		var lines []string
-		if cause := change.Cause(); cause != "" {
-			for line := range strings.SplitSeq(ansi.Wrap(cause, width-2, ""), "\n") {
-				lines = append(lines, "! "+line)
-			}
-		}
-		for _, warning := range change.Refused {
-			lines = append(lines, "! "+warning)
-		}
-		lines = append(lines, strings.Split(strings.TrimSuffix(change.Hunks, "\n"), "\n")...)
-		sections = append(sections, preview.Section{Title: change.Resource, Note: string(change.Kind), Lines: lines})
+		sections = append(sections, preview.Section{Title: change.Resource, Note: string(change.Kind), Lines: changeLines(change, width)})
 	}
 	c.screen.preview.SetSections(sections)
 	if c.view == sinceUpgrade {
 		c.aim(c.aimed)
 	}
+}
+
+// changeLines returns a resource's diff, below what is to be said of it.
+func changeLines(change diff.Change, width int) (lines []string) {
+	if cause := change.Cause(); cause != "" {
+		for line := range strings.SplitSeq(ansi.Wrap(cause, width-2, ""), "\n") {
+			lines = append(lines, "! "+line)
+		}
+	}
+	for _, warning := range change.Refused {
+		lines = append(lines, "! "+warning)
+	}
+	return append(lines, strings.Split(strings.TrimSuffix(change.Hunks, "\n"), "\n")...)
 }

@@ -90,7 +90,7 @@ func (u *upgradeSteps) take(verdicts []verdict, commit func(*workspace.Snapshot)
 		return mode.Complain("%s", secret.Error(err))
 	}
 	plan.Accepted = u.gate.intent.Accepted
-	return u.gate.pass(lookingFurther, plan, u.screen.editing.Judge, tryAgain, func([]string) mode.Effect {
+	return u.gate.pass(lookingFurther, plan, u.screen.editing.Judge, tryAgain, func(core.Review) mode.Effect {
 		u.verdicts = verdicts
 		return commit(plan.Goals[0].Upgraded)
 	})

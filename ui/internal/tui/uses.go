@@ -69,7 +69,7 @@ func (u *uses) foresee(jump bool) mode.Effect {
 			return nil
 		}
 		u.prospect = prospectOf(s, u.key)
-		if u.prospect == nil || u.prospect.manifest == nil {
+		if u.prospect == nil || u.prospect.manifest == nil || s.reading {
 			return nil
 		}
 		spot := u.prospect.spot()
@@ -83,7 +83,9 @@ func (u *uses) foresee(jump bool) mode.Effect {
 
 func (u *uses) mark(use render.Use, fed, switched []preview.Spot) {
 	p := u.screen.preview
-	p.MarkUses(fed, switched)
+	if !u.screen.reading {
+		p.MarkUses(fed, switched)
+	}
 	if len(fed) == 0 {
 		fed = starts(switched)
 	} else if v, _ := model.Lookup(u.screen.Now().Effective(), u.key); !model.IsLeaf(v) {

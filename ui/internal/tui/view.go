@@ -109,9 +109,12 @@ func (e *Editor) drawPreview(l layout) []string {
 	}
 	s, r := e.screen, e.results
 	th, sections := s.theme, s.preview.Sections()
-	title := "Preview"
-	if i := s.preview.Section(); i >= 0 {
-		title = sections[i].Title
+	title, section := "Preview", s.preview.Section()
+	if !s.inPreview {
+		section = s.preview.Marked()
+	}
+	if section >= 0 {
+		title = sections[section].Title
 	}
 	if e.side.active() {
 		title = e.side.title()
@@ -127,6 +130,8 @@ func (e *Editor) drawPreview(l layout) []string {
 	switch n := len(e.uses.spots); {
 	case e.side.view >= docs:
 		frame.Note, empty = e.search.Note(true), e.side.summary
+	case !s.Now().HasChart():
+		empty = fmt.Sprintf("Without the chart, nothing is checked or rendered; you can still edit and save the release's own values. %s", s.editing.WhyNoChart(s.Now()))
 	case r.latest.Result == nil:
 		empty = "Rendering…"
 	case s.failure != nil && r.good.Result != nil:
@@ -140,10 +145,10 @@ func (e *Editor) drawPreview(l layout) []string {
 	case !s.inPreview && n > 1 && e.uses.spots[e.uses.at] == s.preview.Spot():
 		frame.Note = th.Dim.Apply(fmt.Sprintf("use %d of %d · %s next", e.uses.at+1, n, s.keys.Key(keymap.NextUse)))
 	case len(sections) > 0:
-		frame.Note = th.Dim.Apply(fmt.Sprintf("resource %d of %d", s.preview.Section()+1, len(sections)))
+		frame.Note = th.Dim.Apply(fmt.Sprintf("resource %d of %d", section+1, len(sections)))
 	}
 	if len(sections) == 0 {
-		lines = append(lines, pane.Indented(pane.Wrap(empty, th.Dim, width-2, 4))...)
+		lines = append(lines, pane.Indented(pane.Wrap(empty, th.Dim, width-2, 6))...)
 	}
 	return frame.Draw(th, lines, l.preview.width, l.preview.height)
 }

@@ -33,6 +33,7 @@ type Catalog struct {
 
 	users func() map[string][]string   // the releases that claim each key
 	apps  func() map[string][]*Release // those that have an environment
+	order func() []string              // of the environments that the settings list
 
 	repository *Repository
 	inputs     func() [][]*FileSet // of each release
@@ -71,6 +72,7 @@ func newCatalog(repository *Repository, e Result, unreadable map[string]error) *
 	c.Skipped = slices.Compact(slices.SortedFunc(slices.Values(c.Skipped), func(a, b Skip) int {
 		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, strings.Compare(a.Reason, b.Reason))
 	}))
+	c.order = sync.OnceValue(c.environmentOrder)
 	c.apps = sync.OnceValue(func() map[string][]*Release {
 		return GroupBy(slices.DeleteFunc(slices.Clone(c.Releases), func(r *Release) bool { return r.Environment == "" }), (*Release).app)
 	})

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // GroupBy returns the releases that have each key.
@@ -93,7 +94,7 @@ func identify(releases []*Release) {
 	}
 }
 
-// Siblings returns the release in each of its environments, itself included, by their names.
+// Siblings returns the release in each of its environments, itself included, in the order of promotion.
 func (r *Release) Siblings() []*Release {
 	if r.catalog == nil || r.Environment == "" {
 		return []*Release{r}
@@ -109,6 +110,36 @@ func (r *Release) Siblings() []*Release {
 			group = GroupBy(group, trait)[trait(r)]
 		}
 	}
-	slices.SortFunc(group, func(a, b *Release) int { return strings.Compare(a.Environment, b.Environment) })
+	slices.SortFunc(group, byPromotion(r.catalog.order()))
 	return group
+}
+
+// stages are the usual names of environments, in the order of promotion.
+var stages = [][]string{
+	{"local", "minikube", "kind", "sandbox", "sbox"}, {"dev", "devel", "develop", "development"}, {"int", "integration", "test", "testing", "qa"},
+	{"uat", "acc", "acceptance", "demo", "perf"}, {"stg", "stage", "staging"}, {"preprod", "canary"}, {"prd", "prod", "production", "live"},
+}
+
+// stageOf returns an environment's place among the stages. One of another name comes just before production.
+func stageOf(environment string) int {
+	words := strings.FieldsFunc(strings.ToLower(environment), func(r rune) bool { return !unicode.IsLetter(r) })
+	for i, names := range stages {
+		if slices.ContainsFunc(words, func(word string) bool { return slices.Contains(names, word) }) && !slices.Contains(words, "pre") && !slices.Contains(words, "non") {
+			return i
+		}
+	}
+	return len(stages) - 2
+}
+
+// byPromotion orders releases by their environments: those that the settings list, and then the rest from development to production.
+func byPromotion(listed []string) func(a, b *Release) int {
+	place := func(r *Release) int {
+		if i := slices.Index(listed, r.Environment); i >= 0 {
+			return i
+		}
+		return len(listed) + stageOf(r.Environment)
+	}
+	return func(a, b *Release) int {
+		return cmp.Or(place(a)-place(b), strings.Compare(a.Environment, b.Environment))
+	}
 }

@@ -78,9 +78,9 @@ func (r *Release) takeEnvironment() {
 	}
 }
 
-// EnvironmentOrder returns the environments that the settings list, in the order
+// environmentOrder returns the environments that the settings list, in the order
 // of promotion. The catalog may have others, and need not have these.
-func (c *Catalog) EnvironmentOrder() (names []string) {
+func (c *Catalog) environmentOrder() (names []string) {
 	folders := []string{c.repository.Root()}
 	for _, r := range c.Releases {
 		folders = append(folders, filepath.Dir(r.File))

@@ -118,6 +118,12 @@ func (e *Engine) Confirm(ctx context.Context, s *workspace.Snapshot) (*render.Re
 
 // Check returns the findings of the snapshot that was rendered last.
 func (e *Engine) Check(ctx context.Context, s *workspace.Snapshot, result *render.Result) ([]check.Finding, error) {
+	if !s.HasChart() { // every key would be unknown
+		if s.Declared == nil {
+			return nil, nil
+		}
+		return workspace.OwnFaults(s.Declared, *cmp.Or(s.Checks, &e.config))
+	}
 	findings, err := e.checkerOf(s).Check(ctx, s.Stack().WithTarget(), result)
 	if err == nil && s.Helm.Guess {
 		findings, err = e.underBoth(ctx, s, result, findings)

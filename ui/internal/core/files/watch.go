@@ -3,6 +3,7 @@ package files
 import (
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -12,20 +13,20 @@ import (
 // A Watcher notices changes to a chart and to the open files.
 type Watcher struct {
 	events *fsnotify.Watcher
-	chart  string
+	tree   string
 }
 
-// Watch starts watching the chart at a path, which may be empty. Folders are
+// Watch starts watching a chart or a repository, at a path that may be empty. Folders are
 // watched rather than files, because editors save by replacing a file.
-func Watch(chart string) (*Watcher, error) {
+func Watch(path string) (*Watcher, error) {
 	events, err := fsnotify.NewWatcher()
 	if err != nil {
 		return nil, err
 	}
 	w := &Watcher{events: events}
-	if chart != "" {
-		w.chart = RealPath(chart)
-		w.addTree(w.chart)
+	if path != "" {
+		w.tree = RealPath(path)
+		w.addTree(w.tree)
 	}
 	return w, nil
 }
@@ -39,7 +40,7 @@ func (w *Watcher) addTree(root string) {
 			return filepath.SkipDir
 		case d.IsDir():
 			_ = w.events.Add(path)
-		case path == w.chart:
+		case path == w.tree:
 			_ = w.events.Add(filepath.Dir(path))
 		}
 		return nil
@@ -57,22 +58,23 @@ func (w *Watcher) Add(s *State) {
 }
 
 // Wait blocks until something has changed and then been still for a moment. It
-// reports whether the chart was among it, and false for ok after Close.
-func (w *Watcher) Wait() (chart, ok bool) {
+// returns the paths that changed in the tree, and false for ok after Close.
+func (w *Watcher) Wait() (inTree []string, ok bool) {
 	const stillness, patience = 60 * time.Millisecond, time.Second
 	var settled, overdue <-chan time.Time
 	for {
 		select {
 		case e, open := <-w.events.Events:
 			if !open {
-				return false, false
+				return nil, false
 			}
 			if e.Op == fsnotify.Chmod {
 				continue
 			}
-			inChart := w.chart != "" && (e.Name == w.chart || strings.HasPrefix(e.Name, w.chart+string(filepath.Separator)))
-			if inChart && !strings.HasPrefix(filepath.Base(e.Name), ".") {
-				chart = true
+			isInTree := w.tree != "" && (e.Name == w.tree || strings.HasPrefix(e.Name, w.tree+string(filepath.Separator)))
+			// Editors keep their own files beside ours, under hidden names.
+			if name := filepath.Base(e.Name); isInTree && (name[0] != '.' || filepath.Ext(name) == ".yaml") {
+				inTree = append(inTree, e.Name)
 				if e.Has(fsnotify.Create) {
 					w.addTree(e.Name)
 				}
@@ -82,11 +84,11 @@ func (w *Watcher) Wait() (chart, ok bool) {
 				overdue = time.After(patience)
 			}
 		case _, open := <-w.events.Errors: // events were lost, so anything may have changed
-			return w.chart != "", open
+			return slices.DeleteFunc([]string{w.tree}, func(path string) bool { return path == "" }), open
 		case <-settled:
-			return chart, true
+			return inTree, true
 		case <-overdue:
-			return chart, true
+			return inTree, true
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -23,6 +24,53 @@ func (s *Snapshot) Comment(p model.Path) string {
 // Doc returns the chart's comment on a key, or else its schema's description.
 func (s *Snapshot) Doc(p model.Path) string {
 	return shape.Description(s.Comment(p), strings.Join(strings.Fields(s.Chart.Schema(p).Description), " "))
+}
+
+// Remark returns the user's comments on a key, from the strongest layer that
+// has some, and that layer. Without any it returns the strongest that spells the
+// key, and nil if there is none.
+func (s *Snapshot) Remark(p model.Path) (remark model.Remark, in *model.Document) {
+	for _, l := range slices.Backward(s.Layers) {
+		if l.Document == nil || l.Entry != nil || !l.Sets(p) {
+			continue
+		}
+		if remark = l.Document.Remark(p); remark != (model.Remark{}) {
+			return remark, l.Document
+		}
+		in = cmp.Or(in, l.Document)
+		if p.InList() { // the items of a weaker list are others
+			break
+		}
+	}
+	return remark, in
+}
+
+// Beneath returns the YAML that a layer's value for a key lies over, and the names of its sources.
+func (s *Snapshot) Beneath(layer int, p model.Path) (text string, from []string) {
+	weaker, err := s.Without(func(l model.Layer) bool {
+		return slices.IndexFunc(s.Layers, func(other model.Layer) bool { return other.ID() == l.ID() }) >= layer
+	})
+	if err != nil {
+		return "", nil
+	}
+	for _, setting := range weaker.Settings(p) {
+		from = append(from, setting.Layer)
+	}
+	if _, set := weaker.Layers.Setter(p); !set {
+		var texts []string
+		for doc, rest := range s.Chart.Documents(p) {
+			if own := doc.OwnText(rest); own != "" {
+				texts = append(texts, own)
+			}
+		}
+		if len(texts) == 1 { // with the chart's comments
+			return texts[0], from
+		}
+	}
+	if len(from) == 0 {
+		return "", nil
+	}
+	return weaker.YAML(p), from
 }
 
 // YAML returns the value that an edit of p starts from, as a document in the

@@ -52,6 +52,23 @@ func (s *Snapshot) Apply(edits ...model.Edit) (*Snapshot, error) {
 	return s.After(s.Stack().Apply(edits...))
 }
 
+// A Change is edits to the effective values, or else a new text for one layer.
+type Change struct {
+	Edits    []model.Edit
+	Document *model.Document
+}
+
+// IsZero reports whether the change does nothing.
+func (c Change) IsZero() bool { return len(c.Edits) == 0 && c.Document == nil }
+
+// With returns the snapshot after a change.
+func (s *Snapshot) With(c Change) (*Snapshot, error) {
+	if c.Document != nil {
+		return s.After(s.Stack().Write(c.Document))
+	}
+	return s.Apply(c.Edits...)
+}
+
 // ApplyFix is Apply for a fix.
 func (s *Snapshot) ApplyFix(fix check.Fix) (*Snapshot, error) { return s.After(fix.Apply(s.Stack())) }
 
@@ -93,3 +110,12 @@ func pruned(before, after *Snapshot) *files.State {
 
 // WithFiles returns the release as other files give it, with the same layer chosen.
 func (s *Snapshot) WithFiles(f *files.State) (*Snapshot, error) { return s.recipe.derive(f) }
+
+// WithText returns the release with another text in one of its files.
+func (s *Snapshot) WithText(name string, text []byte) (*Snapshot, error) {
+	f, err := s.Files.WithText(name, text)
+	if err != nil {
+		return nil, err
+	}
+	return s.WithFiles(f)
+}

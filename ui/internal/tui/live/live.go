@@ -8,7 +8,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"helm-tweak/model"
 	"helm-tweak/render"
 	"helm-tweak/render/check"
 	"helm-tweak/render/diff"
@@ -20,7 +19,7 @@ import (
 // A Request asks for a snapshot's preview, or for that of edits still being typed.
 type Request struct {
 	Snapshot *workspace.Snapshot
-	Edits    []model.Edit
+	workspace.Change
 }
 
 // A Stage says how far the work on a request has come.

@@ -32,7 +32,7 @@ func start(t *testing.T) (*Live, *workspace.Snapshot) {
 }
 
 func tagged(s *workspace.Snapshot, tag string) Request {
-	return Request{Snapshot: s, Edits: []model.Edit{model.Set(model.Keys("image", "tag"), tag)}}
+	return Request{Snapshot: s, Change: workspace.Change{Edits: []model.Edit{model.Set(model.Keys("image", "tag"), tag)}}}
 }
 
 func TestUpdatesNeverGoBack(t *testing.T) {

@@ -37,7 +37,7 @@ func (l *Live) serve(t *turn, r Request, before <-chan struct{}) {
 		defer close(t.analysed)
 		<-before
 		last := time.Duration(l.checkTime.Load())
-		if len(r.Edits) > 0 {
+		if !r.IsZero() {
 			// The dearer a check, the longer the keys must rest, or it would slow the next.
 			select {
 			case <-time.After(min(last, idleTime)):
@@ -58,7 +58,7 @@ func (l *Live) serve(t *turn, r Request, before <-chan struct{}) {
 // render returns the update that it has sent, or nil if there is no result.
 func (l *Live) render(t *turn, r Request) *Update {
 	u := Update{Number: t.number}
-	s, err := r.Snapshot.Apply(r.Edits...)
+	s, err := r.Snapshot.With(r.Change)
 	if err == nil {
 		err = l.marks.follow(t.rendering, l.engine, s)
 	}

@@ -7,6 +7,7 @@ import (
 	"helm-tweak/model"
 	"helm-tweak/render/shape"
 	"helm-tweak/ui/internal/tui/pane/field"
+	"helm-tweak/ui/internal/tui/pane/tree"
 )
 
 // This file leads from a key that is new to the field in which something can be typed.
@@ -18,6 +19,11 @@ type place struct {
 	item model.Path
 	// floor is the length of the highest key whose required fields are asked for afterwards.
 	floor int
+	// isBlank says that the editor has chosen the key, and skipped holds the blanks that the user has passed over.
+	isBlank bool
+	skipped []model.Path
+	// back, if set, opens the field that led here again.
+	back Then
 }
 
 // shape returns a key's shape as it is once the place's item has been inserted.
@@ -33,7 +39,7 @@ func (p place) at(key model.Path) place {
 	if !key.HasPrefix(p.item) {
 		p.item = nil
 	}
-	p.path, p.floor = key, min(p.floor, len(key))
+	p.path, p.floor, p.isBlank = key, min(p.floor, len(key)), false
 	return p
 }
 
@@ -72,7 +78,9 @@ func holding(l Learn) Effect {
 	return All{Hold{Ready: func() bool { return known }}, l}
 }
 
-func addItem(e Editor, item model.Path) Effect { return enter(e, place{item, item, len(item)}) }
+func addItem(e Editor, item model.Path) Effect {
+	return enter(e, place{path: item, item: item, floor: len(item)})
+}
 
 // Create starts the value of a key that has none.
 func Create(e Editor, key model.Path) Effect {
@@ -88,62 +96,112 @@ func Create(e Editor, key model.Path) Effect {
 func enter(e Editor, at place) Effect {
 	return learned(at.path, func() Effect {
 		s := at.shape(e, at.path)
-		switch missing := s.Missing(); {
+		list, _ := s.Value.([]any)
+		switch missing := at.blanks(s); {
+		case s.Type() == "array" && !s.TakesScalar(), len(list) > 0:
+			inside := at.at(at.path.Item(len(list)))
+			if len(list) > 0 {
+				inside.item, inside.floor = inside.path, len(inside.path)
+			}
+			return enter(e, inside)
 		case !model.IsLeaf(s.Value):
-			return All{Close{}, Select{at.path}, Unfold{}, Say("%s exists; %s adds inside it", at.path, e.Keys().Key(keymap.Add))}
-		case s.Type() == "array":
-			return enter(e, at.at(at.path.Item(0)))
-		case s.Type() != "object":
+		case !s.HoldsOnlyKeys():
 			return askValue(e, at)
 		case len(missing) > 0:
-			return enter(e, at.at(at.path.Child(missing[0])))
+			return enter(e, at.blank(missing[0]))
 		}
 		return askKey(e, at)
 	})
 }
 
-// onward asks for the next required field around a value that was just given.
+func (p place) goBack() Effect {
+	if p.back == nil {
+		return nil
+	}
+	return p.back
+}
+
+func (p place) blank(key model.Path) place {
+	p = p.at(key)
+	p.isBlank = true
+	return p
+}
+
+// blanks lists the keys that a new map is asked for: those that it requires,
+// and the value of a list item that is a name and a value.
+func (p place) blanks(s shape.Shape) (keys []model.Path) {
+	names := s.Missing()
+	entries, _ := s.Value.(model.Values)
+	_, named := entries["name"]
+	if s.Key.Last().IsIndex() && (slices.Equal(names, []string{"name"}) || named && len(entries) == 1 && len(names) == 0) && slices.Contains(s.Fields(), "value") {
+		names = append(names, "value")
+	}
+	for _, name := range names {
+		if key := s.Key.Child(name); !slices.ContainsFunc(p.skipped, key.Equal) {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+// onward asks for the next blank around a place that was just filled or passed over.
 func onward(e Editor, done place) Effect {
 	for n := len(done.path) - 1; n >= max(done.floor, 1); n-- {
-		if missing := (place{}).shape(e, done.path[:n]).Missing(); len(missing) > 0 {
-			return enter(e, place{path: done.path[:n].Child(missing[0]), floor: done.floor})
+		if missing := done.blanks(done.shape(e, done.path[:n])); len(missing) > 0 {
+			done.back = nil
+			return enter(e, done.blank(missing[0]))
 		}
 	}
 	return nil
 }
 
-// skeleton lists the required fields that will be asked for after a place's own.
-func skeleton(e Editor, at place) []string {
-	var names []string
-	for n := len(at.path) - 1; n >= max(at.floor, 1); n-- {
-		names = append(names, slices.DeleteFunc(at.shape(e, at.path[:n]).Missing(), func(name string) bool { return name == at.path[n].Key() })...)
+// skeleton lists every blank that will be asked for after a place's own, each after the maps around it.
+func skeleton(e Editor, at place) (rows []tree.Blank) {
+	const deepest = 8 // a schema may require itself
+	var add func(key model.Path)
+	add = func(key model.Path) {
+		s := at.shape(e, key)
+		if s.Type() == "array" && s.HoldsOnlyKeys() {
+			s = at.shape(e, key.Item(0))
+		}
+		rows = append(rows, tree.Blank{Key: key, Takes: s.Summary()})
+		for _, inner := range at.blanks(s) {
+			if len(inner) < len(at.path)+deepest && s.HoldsOnlyKeys() {
+				add(inner)
+			}
+		}
 	}
-	return names
+	for n := len(at.path) - 1; n >= max(at.floor, 1); n-- {
+		for _, key := range at.blanks(at.shape(e, at.path[:n])) {
+			if !at.path.HasPrefix(key) {
+				add(key)
+			}
+		}
+	}
+	return rows
 }
 
-// askValue opens an empty field. What is typed for a key that exists replaces its value.
+// askValue opens an empty field. A scalar or a list that is typed for a key that exists replaces its value.
 func askValue(e Editor, at place) Effect {
 	f := newValueField(e, at.path)
-	f.place, f.isNew, f.initial, f.reading, f.next = at, true, "", asTyped, skeleton(e, at)
-	if at.item != nil {
-		return f.open(e, "")
-	}
-	return All{Select{at.path}, f.open(e, "")}
+	f.place, f.isNew, f.initial, f.reading, f.own, f.next = at, true, "", asTyped, nil, skeleton(e, at)
+	return All{at.show(), f.open(e, "")}
 }
 
-func askKey(e Editor, in place) Effect {
-	return newKeyField(e, in, "", func(key model.Path) Effect {
-		switch {
-		case len(key) == 0:
-			return Say("type a key first")
-		case key.Equal(in.path) && model.IsLeaf(in.shape(e, key).Value): // it is to be typed whole
-			return askValue(e, in)
-		case key.Equal(in.path):
-			return Say("type a key first")
-		}
-		return enter(e, in.at(key))
-	})
+// show puts the cursor on the place, or on the nearest row above it.
+func (p place) show() Effect {
+	if p.item != nil {
+		return Select{p.item.Parent()}
+	}
+	return Select{p.path}
 }
+
+// valueAt opens the field for a key that the user has ended with a colon, and types the rest there.
+func valueAt(e Editor, at place, rest string) Effect {
+	return learned(at.path, func() Effect { return All{askValue(e, at), Type{rest}} })
+}
+
+func askKey(e Editor, in place) Effect { return (&keyField{parent: in}).open(e, "") }
 
 // Rename asks for a key's new name, which may be a path.
 func Rename(e Editor, path model.Path) Effect {
@@ -154,7 +212,8 @@ func Rename(e Editor, path model.Path) Effect {
 	if !field.FitsLine(old) {
 		old = ""
 	}
-	return newKeyField(e, place{path: path.Parent()}, old, func(to model.Path) Effect {
+	f := &keyField{parent: place{path: path.Parent()}}
+	f.rename = func(to model.Path) Effect {
 		if to.Equal(path.Parent()) {
 			return Say("type a key first")
 		}
@@ -167,5 +226,6 @@ func Rename(e Editor, path model.Path) Effect {
 			return refusal(e, err)
 		}
 		return All{Close{}, c}
-	})
+	}
+	return f.open(e, old)
 }

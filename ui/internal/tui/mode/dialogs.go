@@ -152,6 +152,8 @@ type Finder struct {
 	Names  []string // what the typed text is looked for in
 	Row    func(i int) string
 	Choose func(i int) Effect
+	// Describe, if set, returns the whole of a row that may be cut short.
+	Describe func(i int) string
 	// Empty, if set, is said when no name holds the text, in place of looser matches.
 	Empty string
 
@@ -168,16 +170,22 @@ func (f *Finder) Open(at int) Effect {
 	return Open{f}
 }
 
+// narrow lists the rows that fit, the best first.
 func (f *Finder) narrow() {
-	fitting := map[string]bool{}
-	for _, name := range field.Filter(f.Names, f.line.Text()) {
-		fitting[name] = f.Empty == "" || pane.Index(name, f.line.Text()) >= 0
+	rank := map[string]int{}
+	for i, name := range field.Filter(f.Names, f.line.Text()) {
+		if f.Empty == "" || pane.HoldsWords(name, f.line.Text()) {
+			rank[name] = i + 1
+		}
 	}
 	f.shown = nil
 	for i, name := range f.Names {
-		if fitting[name] {
+		if rank[name] > 0 {
 			f.shown = append(f.shown, i)
 		}
+	}
+	if f.line.Text() != "" {
+		slices.SortStableFunc(f.shown, func(a, b int) int { return rank[f.Names[a]] - rank[f.Names[b]] })
 	}
 	f.list.Len = len(f.shown)
 	f.list.Select(0)
@@ -203,14 +211,24 @@ func (f *Finder) Key(e Editor, msg tea.KeyMsg) Effect {
 func (f *Finder) Draw(e Editor, width, height int) (pane.Frame, []string) {
 	th := e.Theme()
 	width = min(width, 100)
-	rows := max(min(len(f.Names), height-1), 1)
+	var below []string
+	if f.Describe != nil && height > 6 {
+		below = make([]string, 2)
+		if len(f.shown) > 0 {
+			copy(below, pane.Indented(pane.Wrap(f.Describe(f.shown[f.list.Cursor()]), th.Plain, width-2, 2)))
+		}
+	}
+	rows := max(min(len(f.Names), height-1-len(below)), 1)
 	lines := append([]string{pane.Fit(" "+th.Dim.Apply("filter ")+f.line.View(th, width-9), width)}, f.list.View(th, rows)...)
 	if len(f.shown) == 0 {
 		lines = append(lines, "   "+th.Dim.Apply(f.Empty))
 	}
 	border := frame(e, f.Title)
 	border.Note = th.Dim.Apply(fmt.Sprintf("%d of %d", len(f.shown), len(f.Names)))
-	return border, append(lines, make([]string, rows+1-len(lines))...)
+	for i := range lines {
+		lines[i] = pane.Fit(lines[i], width)
+	}
+	return border, slices.Concat(lines, make([]string, rows+1-len(lines)), below)
 }
 
 // Hints implements Mode.
@@ -223,6 +241,7 @@ type reader struct {
 	pager  dialog.Pager
 	widest int
 	back   Mode
+	save   Then // if set, confirming does that
 }
 
 // Page shows styled lines, with the one at an index near the top.
@@ -230,7 +249,16 @@ func Page(title string, lines []string, at int) Effect { return PageOver(nil, ti
 
 // PageOver is Page for a mode, which gets the keyboard back afterwards.
 func PageOver(back Mode, title string, lines []string, at int) Effect {
-	r := &reader{title: title, pager: dialog.Pager{Lines: lines}, back: back}
+	return (&reader{title: title, back: back}).open(lines, at)
+}
+
+// Review is Page for what a save would do. Confirming goes on with it.
+func Review(title string, lines []string, save Then) Effect {
+	return (&reader{title: title, save: save}).open(lines, 0)
+}
+
+func (r *reader) open(lines []string, at int) Effect {
+	r.pager.Lines = lines
 	for _, line := range lines {
 		r.widest = max(r.widest, ansi.StringWidth(line)+1)
 	}
@@ -239,12 +267,17 @@ func PageOver(back Mode, title string, lines []string, at int) Effect {
 }
 
 func (r *reader) Key(e Editor, msg tea.KeyMsg) Effect {
-	a := dialogAction(e, msg)
-	if a == keymap.Cancel || a == keymap.Confirm || a == keymap.Help {
+	switch a := dialogAction(e, msg); {
+	case r.save != nil && (a == keymap.Confirm || a == keymap.Save):
+		return All{Close{}, r.save}
+	case a == keymap.Cancel || a == keymap.Confirm || a == keymap.Help:
 		return Open{r.back}
+	case a == keymap.Palette && r.back == nil && r.save == nil:
+		return All{Close{}, Act{a}}
+	default:
+		r.pager.Do(a)
+		return nil
 	}
-	r.pager.Do(a)
-	return nil
 }
 
 func (r *reader) Draw(e Editor, width, height int) (pane.Frame, []string) {
@@ -262,5 +295,8 @@ func (r *reader) Draw(e Editor, width, height int) (pane.Frame, []string) {
 }
 
 func (r *reader) Hints() []Hint {
+	if r.save != nil {
+		return []Hint{{keymap.Confirm, "save"}, {keymap.Cancel, "keep editing"}, {keymap.Down, ""}, {keymap.Up, ""}, {keymap.PageDown, ""}}
+	}
 	return []Hint{{keymap.Down, ""}, {keymap.Up, ""}, {keymap.Cancel, "close"}}
 }

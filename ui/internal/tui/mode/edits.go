@@ -25,6 +25,12 @@ func change(e Editor, key model.Path, edits ...model.Edit) (Commit, error) {
 	return c, err
 }
 
+// rewrite returns the step that gives a layer a new text and puts the cursor on key.
+func rewrite(e Editor, key model.Path, doc *model.Document) (Commit, error) {
+	next, err := e.Now().With(workspace.Change{Document: doc})
+	return Commit{Next: next, Key: key}, err
+}
+
 // refusal tells why an edit was not made.
 func refusal(e Editor, err error) Effect {
 	if _, other := errors.AsType[*model.OtherLayerError](err); other {

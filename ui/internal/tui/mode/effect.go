@@ -39,7 +39,7 @@ type (
 		Bad  bool
 	}
 	// Preview renders the values with edits that are still being typed, or with none.
-	Preview struct{ Edits []model.Edit }
+	Preview struct{ Change workspace.Change }
 	// Commit makes a snapshot the present one, as one step of undo.
 	Commit struct {
 		Next *workspace.Snapshot
@@ -50,6 +50,8 @@ type (
 		Done, Same string
 		// Again, if set, makes the same change to another snapshot, should the gate refuse this one.
 		Again func(*workspace.Snapshot) (*workspace.Snapshot, error)
+		// Named is a file that the user has pointed at, whatever else reads it.
+		Named []string
 		// Undoes says that it takes back an earlier change, and Judged that the gate has had its say.
 		Undoes, Judged bool
 	}
@@ -65,14 +67,17 @@ type (
 	}
 	// Select puts the cursor on a key, or on its nearest parent.
 	Select struct{ Key model.Path }
+	// Type puts text into the open field, as a paste does.
+	Type struct{ Text string }
 	// Unfold opens the map or list at the cursor.
 	Unfold struct{}
 	// Act does what a key does outside any mode.
 	Act struct{ Action keymap.Action }
-	// Hold makes later keys wait until Ready is true, and then presses Key, if
-	// there is one, again before them.
+	// Hold makes later keys wait until Ready is true. Before them it does Then,
+	// and presses Key again, if there are such.
 	Hold struct {
 		Key   tea.KeyMsg
+		Then  Then
 		Ready func() bool
 		// Abandon, if set, lets cancelling end the wait, and is called then.
 		Abandon func()
@@ -110,6 +115,7 @@ func (DropKeys) effect() {}
 func (Changed) effect()  {}
 func (Switch) effect()   {}
 func (Select) effect()   {}
+func (Type) effect()     {}
 func (Unfold) effect()   {}
 func (Act) effect()      {}
 func (Hold) effect()     {}

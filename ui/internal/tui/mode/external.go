@@ -1,6 +1,7 @@
 package mode
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -13,7 +14,9 @@ import (
 
 	"mvdan.cc/sh/v3/shell"
 
+	"helm-tweak/keymap"
 	"helm-tweak/model"
+	"helm-tweak/render/secret"
 	"helm-tweak/ui/internal/tui/pane/field"
 )
 
@@ -58,26 +61,32 @@ func (f *valueField) offerExternal(e Editor) Effect {
 	return Question("Edit it outside?", why, Choice{"e", "open it in " + userEditor(), func() Effect { return f.external(e) }})
 }
 
-// external continues the text in the user's editor, in a folder that only the
-// user can enter.
+// external continues the text in the user's editor.
 func (f *valueField) external(e Editor) Effect {
 	text, line, name := f.text(), 1, "value.yaml"
 	if f.area != nil {
 		line = f.area.Line()
 	}
-	if edit, _ := f.read(f.reading); model.TypeOf(edit.Value) == model.TypeString && text != "" {
+	if edit, _ := f.read(f.reading); model.TypeOf(edit.Value) == model.TypeString && text != "" && f.own == nil {
 		name = "value.txt"
 		if key := f.path.Last().Key(); filepath.Ext(key) != "" && !strings.ContainsAny(key, `/\:`) {
 			name = "value" + filepath.Ext(key) // for the editor's highlighting
 		}
 	}
+	return outside(name, []byte(text), line, func(edited []byte) Effect {
+		return f.takeBack(e, text, string(edited))
+	})
+}
+
+// outside gives the user's editor a copy of a text, in a folder that only the user can enter.
+func outside(name string, text []byte, line int, back func(edited []byte) Effect) Effect {
 	dir, err := os.MkdirTemp("", "helm-tweak-")
 	if err != nil {
 		return Complain("%v", err)
 	}
 	file := filepath.Join(dir, name)
 	cmd, err := editorCommand(file, line)
-	err = errors.Join(err, os.WriteFile(file, []byte(text), 0o600))
+	err = errors.Join(err, os.WriteFile(file, text, 0o600))
 	if err != nil {
 		return Complain("%v", errors.Join(err, os.RemoveAll(dir)))
 	}
@@ -87,7 +96,7 @@ func (f *valueField) external(e Editor) Effect {
 		if err != nil || readErr != nil {
 			return Just(Complain("%s: %v; nothing was changed", cmd.Args[0], cmp.Or(err, readErr)))
 		}
-		return func() Effect { return f.takeBack(e, text, string(data)) }
+		return func() Effect { return back(data) }
 	}}
 }
 
@@ -116,4 +125,37 @@ func (f *valueField) confirmOutside(e Editor) Effect {
 	return Question("The text cannot be used", err.Error(),
 		Choice{"e", "edit it again", func() Effect { return f.external(e) }},
 		Choice{"d", "discard it", Just(Preview{})})
+}
+
+// EditFile opens a whole file in the user's editor, with its unsaved edits. What comes back is one more edit.
+func EditFile(e Editor, doc *model.Document, line int) Effect {
+	name := doc.Name()
+	if doc.Encrypted() {
+		return Complain("%v", &model.EncryptedError{File: name})
+	}
+	was, _ := e.Now().Files.Read(name) // a new file is empty
+	var open func(text []byte, line int) Effect
+	var take func(edited []byte) Effect
+	open = func(text []byte, line int) Effect {
+		return outside(filepath.Base(cmp.Or(name, "values.yaml")), text, line, take)
+	}
+	take = func(edited []byte) Effect {
+		if bytes.Equal(edited, was) {
+			return Say("nothing was changed")
+		}
+		discard := Choice{"d", "discard my text", Just(nil)}
+		if now, _ := e.Now().Files.Read(name); !bytes.Equal(now, was) {
+			was = now
+			return Question("Changed on disk", name+" has changed meanwhile.", Choice{"o", "take my text in its place", func() Effect { return take(edited) }}, discard)
+		}
+		next, err := e.Now().WithText(name, edited)
+		if err != nil {
+			if syntax, ok := errors.AsType[*model.SyntaxError](err); ok {
+				line = max(syntax.Line, 1)
+			}
+			return Question("The text cannot be used", secret.Error(err), Choice{"e", "edit it again", func() Effect { return open(edited, line) }}, discard)
+		}
+		return Commit{Next: next, Named: []string{name}, Done: fmt.Sprintf("took in %s; %s saves it", cmp.Or(name, "the text"), e.Keys().Key(keymap.Save))}
+	}
+	return open(was, line)
 }

@@ -20,7 +20,10 @@ import (
 type keyField struct {
 	parent place
 	line   *field.Line
-	accept func(key model.Path) Effect
+	// rename, if set, takes the key. Otherwise it is a new one, and its value follows.
+	rename func(to model.Path) Effect
+	// literal says that a colon is part of the key.
+	literal bool
 
 	level    shape.Reading // the likeliest
 	readings []model.Path  // of the text, the likeliest first
@@ -29,14 +32,27 @@ type keyField struct {
 	learned  map[string]bool
 }
 
-func newKeyField(e Editor, in place, text string, accept func(model.Path) Effect) Effect {
-	f := &keyField{parent: in, line: field.NewLine(text), accept: accept, learned: map[string]bool{}}
+func (f *keyField) open(e Editor, text string) Effect {
+	f.line, f.learned = field.NewLine(text), map[string]bool{}
 	return All{Open{f}, f.read(e)}
+}
+
+// typed returns the text of the key. The first ": " ends it, and so does a colon at the end.
+func (f *keyField) typed() (key, value string, ended bool) {
+	if f.rename != nil || f.literal || f.line.Choosing() {
+		return f.line.Text(), "", false
+	}
+	key, value, ended = strings.Cut(f.line.Text(), ": ")
+	if !ended {
+		key = strings.TrimSuffix(key, ":")
+	}
+	return key, value, ended
 }
 
 // read works out what the text means, and asks for what is not known of that place.
 func (f *keyField) read(e Editor) Effect {
-	text, parent := f.line.Text(), f.parent.path
+	text, _, _ := f.typed()
+	parent := f.parent.path
 	here, top := f.parent.shape(e, parent), f.parent.shape(e, nil).Read(text)
 	f.level = here.Read(text)
 	f.readings, f.reading = []model.Path{f.level.Key()}, 0
@@ -46,12 +62,13 @@ func (f *keyField) read(e Editor) Effect {
 			f.readings = append(f.readings, parent.Join(model.Keys(words...)...))
 		}
 	}
-	// A path from the top is meant where it leads here, or where the chart has
-	// that key and leaves no room here for names of the user's own.
+	// A path from the top is meant where it leads here and on to a key that the chart
+	// has, or where the chart has that key and leaves no room here for names of the user's own.
+	begins := slices.ContainsFunc(top.Parent.Fields(), func(name string) bool { return strings.HasPrefix(name, top.Rest) })
 	isKnown := slices.Contains(top.Parent.Fields(), top.Rest) || top.Rest == ""
 	switch {
 	case len(top.Parent.Key) == 0 || len(f.level.Parent.Key) > len(parent) || slices.Contains(here.Fields(), text):
-	case top.Parent.Key.HasPrefix(parent), isKnown && here.HasFixedFields():
+	case top.Parent.Key.HasPrefix(parent) && (begins || isKnown || len(top.Parent.Key) > len(parent) || len(parent) > 1), isKnown && here.HasFixedFields():
 		f.level, f.readings = top, slices.Insert(f.readings, 0, top.Key())
 	default:
 		f.readings = append(f.readings, top.Key())
@@ -67,7 +84,7 @@ func (f *keyField) read(e Editor) Effect {
 	f.learning++
 	return Learn{Key: at, Then: func() Effect {
 		f.learning--
-		if f.line.Choosing() {
+		if f.line.Choosing() || f.reading > 0 {
 			return nil
 		}
 		return f.read(e)
@@ -96,7 +113,11 @@ func (f *keyField) suggest() {
 			absent = append(absent, name)
 		}
 	}
-	f.line.Suggest(strings.TrimSuffix(f.line.Text(), f.level.Rest), append(absent, present...), func(name string) (string, string) {
+	text, _, _ := f.typed()
+	if text != f.line.Text() { // the key is finished
+		absent, present = nil, nil
+	}
+	f.line.Suggest(strings.TrimSuffix(text, f.level.Rest), append(absent, present...), func(name string) (string, string) {
 		s := level.Below(model.Key(name))
 		return s.Summary(), s.Doc()
 	})
@@ -107,27 +128,66 @@ func (f *keyField) Key(e Editor, msg tea.KeyMsg) Effect {
 	switch {
 	case a == keymap.Cancel:
 		return All{Close{}, Preview{}}
+	case isSave(e, msg) && f.line.Text() == "":
+		return All{Close{}, Preview{}, Act{keymap.Save}}
 	case f.learning > 0 && (a == keymap.Confirm || a == keymap.Complete || a == keymap.CycleType):
 		return Hold{Key: msg, Ready: func() bool { return f.learning == 0 }}
 	case a == keymap.Confirm:
-		return f.accept(f.readings[f.reading])
+		return f.confirm(e)
+	case a == keymap.CycleType && f.rename == nil && strings.HasSuffix(f.line.Text(), ":"):
+		f.literal = !f.literal
+		return f.read(e)
 	case a == keymap.CycleType:
 		f.reading = (f.reading + 1) % len(f.readings)
 		return nil
 	case a == keymap.Complete:
 		return f.complete(e, msg)
+	case msg.Type == tea.KeyBackspace && f.line.Text() == "":
+		return f.parent.goBack()
 	case msg.Paste && !field.FitsLine(Pasted(msg)):
 		return Paste(e, f.parent.path, Pasted(msg))
 	}
-	changed := f.line.Key(a, msg)
-	switch {
+	was, _, _ := f.typed()
+	chosen := f.key()
+	switch changed := f.line.Key(a, msg); {
 	case !changed:
 		return nil
 	case f.line.Choosing():
 		f.takeChoice()
 		return nil
 	}
-	return f.read(e)
+	reread := f.read(e)
+	text, value, ended := f.typed()
+	if text == was { // a colon changes nothing about how the key is read
+		f.reading = max(slices.IndexFunc(f.readings, chosen.Equal), 0)
+	}
+	if !ended || text == "" {
+		return reread
+	}
+	return All{reread, Hold{Ready: func() bool { return f.learning == 0 }, Then: func() Effect { return valueAt(e, f.next(e, f.key()), value) }}}
+}
+
+// key returns the key that the text is read as.
+func (f *keyField) key() model.Path { return f.readings[f.reading] }
+
+// next returns the place of a key, from which Backspace leads back here.
+func (f *keyField) next(e Editor, key model.Path) place {
+	at := f.parent.at(key)
+	text, _, _ := f.typed()
+	at.back = func() Effect { return All{Preview{}, f.parent.show(), f.open(e, text)} }
+	return at
+}
+
+func (f *keyField) confirm(e Editor) Effect {
+	switch key := f.key(); {
+	case f.rename != nil:
+		return f.rename(key)
+	case !key.Equal(f.parent.path):
+		return enter(e, f.next(e, key))
+	case len(key) > 0 && model.IsLeaf(f.parent.shape(e, key).Value): // it is to be typed whole
+		return askValue(e, f.parent)
+	}
+	return Say("type a key first")
 }
 
 // takeChoice reads the text as the suggestion that it has become, and leaves the list as it is.
@@ -136,57 +196,84 @@ func (f *keyField) takeChoice() {
 	f.readings, f.reading = []model.Path{f.level.Key()}, 0
 }
 
-// complete takes a suggestion and, if that holds keys, goes on inside it.
+// complete takes a suggestion or the user's own name, and goes on: to the value
+// of a key that takes a scalar, and inside any other.
 func (f *keyField) complete(e Editor, msg tea.KeyMsg) Effect {
-	onward := func() string { return f.level.Parent.Below(model.Key(f.level.Rest)).Onward() }
-	isOwnName := f.level.Rest != "" && f.level.Parent.Named() && !f.line.Completes() && onward() != ""
-	if !isOwnName && (!f.line.Choosing() || onward() == "") {
+	// Where the user names the keys, a suggestion must begin with the text, or else contain it and take a scalar.
+	starts, contains := f.line.Completes()
+	fits := starts || contains && f.level.Parent.Below(model.Key(f.level.Rest)).Onward() == ""
+	isOwnName := f.level.Rest != "" && (!f.line.Offers() || !fits && (f.level.Parent.Named() || !f.level.Parent.HasFixedFields()))
+	if f.rename != nil || !isOwnName && !f.line.Choosing() {
 		f.line.Key(keymap.Complete, msg)
 	}
 	if f.line.Choosing() {
 		f.takeChoice()
-	} else if !isOwnName {
+	}
+	if f.rename != nil || !isOwnName && !f.line.Choosing() {
 		return nil
 	}
-	key, text := f.level.Key(), f.line.Text()
+	key := f.key()
 	return learned(key, func() Effect {
-		more := f.parent.shape(e, key).Onward()
-		if more == "" {
-			return nil
+		at := f.next(e, key)
+		switch s := at.shape(e, key); {
+		case s.TakesScalar() && model.IsLeaf(s.Value), s.Type() == "" && !isOwnName:
+			return askValue(e, at)
+		case s.Type() == "":
+			return All{at.show(), askKey(e, at)}
 		}
-		f.line.SetText(text + more)
-		return f.read(e)
+		return enter(e, at)
 	})
 }
 
-// label says how the text is read.
-func (f *keyField) label() string {
-	switch key, parent := f.readings[f.reading], f.parent.path; {
-	case f.level.Rest == "" && f.level.Parent.Named():
-		return "a name of your own"
-	case len(f.readings) == 1:
-		return "key"
-	case !key.HasPrefix(parent):
-		return "path from the top"
-	case key.Last().Key() == f.line.Text():
-		return "one key"
-	default:
-		return fmt.Sprint("path of ", display.Count(len(key)-len(parent), "step"))
+// outcome says what confirming does.
+func (f *keyField) outcome(e Editor) string {
+	if f.rename != nil || f.key().Equal(f.parent.path) {
+		return ""
 	}
+	if s := f.parent.shape(e, f.key()); s.HoldsOnlyKeys() || !model.IsLeaf(s.Value) || s.Type() == "array" && !s.TakesScalar() {
+		return "go inside"
+	}
+	return "its value"
+}
+
+// label says how the text is read, and what comes next.
+func (f *keyField) label(e Editor) string {
+	text, _, _ := f.typed()
+	var reading string
+	switch key, parent := f.key(), f.parent.path; {
+	case f.level.Rest == "" && f.level.Parent.Named():
+		reading = "a name of your own"
+	case text == "" && f.rename == nil:
+		reading = "key: value"
+	case len(f.readings) == 1:
+		reading = "key"
+	case !key.HasPrefix(parent):
+		reading = "path from the top"
+	case key.Last().Key() == text:
+		reading = "one key"
+	default:
+		reading = fmt.Sprint("path of ", display.Count(len(key)-len(parent), "step"))
+	}
+	if next := f.outcome(e); next != "" {
+		return fmt.Sprintf("%s · %s: %s", reading, e.Keys().Key(keymap.Confirm), next)
+	}
+	return reading
 }
 
 func (f *keyField) Inset(e Editor, _, _ int) TreeView {
 	return TreeView{Input: &tree.Input{Path: f.parent.path, NewKey: true, Draw: func(width int) (string, []string) {
-		return drawLine(e, f.line, f.label(), width)
-	}, Suggest: func(width int) []string { return f.line.Suggestions(e.Theme(), width, suggestions) }}}
+		return drawLine(e, f.line, f.label(e), width)
+	}, Suggest: func(width, height int) []string { return f.line.Suggestions(e.Theme(), width, height) }}}
 }
 
-func (f *keyField) Subject(Editor) (model.Path, string) { return f.readings[f.reading], "" }
+func (f *keyField) Subject(Editor) (model.Path, string) { return f.key(), "" }
 
 func (f *keyField) Hints() []Hint {
 	hints := []Hint{{keymap.Confirm, ""}, {keymap.Cancel, ""}, {keymap.Complete, ""}}
 	if len(f.readings) > 1 {
 		hints = append(hints, Hint{keymap.CycleType, "key or path"})
+	} else if f.rename == nil && strings.HasSuffix(f.line.Text(), ":") {
+		hints = append(hints, Hint{keymap.CycleType, "colon in the key"})
 	}
 	return append(hints, Hint{keymap.NextChoice, ""}, Hint{keymap.Clear, ""})
 }

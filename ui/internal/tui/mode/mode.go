@@ -67,9 +67,9 @@ type TreeView struct {
 // A Typist is a mode whose text the preview follows.
 type Typist interface {
 	Inset
-	// Pending returns the edits that confirming would make.
-	Pending(e Editor) []model.Edit
-	// Retype sends them to the preview.
+	// Pending returns the change that confirming would make.
+	Pending(e Editor) workspace.Change
+	// Retype sends it to the preview.
 	Retype(e Editor) Effect
 }
 
@@ -79,6 +79,11 @@ func FieldAction(e Editor, msg tea.KeyMsg) keymap.Action {
 		return ""
 	}
 	return e.Keys().Lookup(msg.String(), keymap.Field)
+}
+
+// isSave reports whether a key in a text field asks for a save.
+func isSave(e Editor, msg tea.KeyMsg) bool {
+	return !msg.Paste && msg.Type != tea.KeyRunes && e.Keys().Lookup(msg.String(), keymap.Anywhere) == keymap.Save
 }
 
 // dialogAction returns what a key means in a window without a text field.

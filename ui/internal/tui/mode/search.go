@@ -78,7 +78,8 @@ type SearchField struct {
 	list   dialog.List
 	from   model.Path
 	fresh  model.Path // the key that the query would add, if it names one that is missing
-	stale  bool       // the query has changed since the matches were found
+	width  int
+	stale  bool // the query has changed since the matches were found
 }
 
 // Key implements Mode.
@@ -175,7 +176,8 @@ func (f *SearchField) row(e Editor, i int) string {
 		paint = th.Strong
 	}
 	words := strings.Fields(f.search.query)
-	text := pane.Mark(display.Line(pane.Clip(m.Path.String())), words[len(words)-1], paint, th.Accent)
+	const forValue = 16
+	text := pane.Mark(pane.Shorten(display.Line(pane.Clip(m.Path.String())), f.width-forValue), words[len(words)-1], paint, th.Accent)
 	value := th.Dim.Apply("unset")
 	if !m.Unset {
 		value = f.search.Tree.Summary(m.Path, m.Value, th)
@@ -184,7 +186,8 @@ func (f *SearchField) row(e Editor, i int) string {
 }
 
 // Inset implements Inset.
-func (f *SearchField) Inset(e Editor, _, height int) TreeView {
+func (f *SearchField) Inset(e Editor, width, height int) TreeView {
+	f.width = width
 	if f.search.inPreview || f.search.query == "" {
 		return TreeView{}
 	}

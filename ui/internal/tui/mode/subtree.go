@@ -2,6 +2,7 @@ package mode
 
 import (
 	"fmt"
+	"slices"
 
 	"helm-tweak/keymap"
 	"helm-tweak/model"
@@ -40,7 +41,8 @@ func (r *Register) Cut(e Editor, path model.Path) Effect {
 }
 
 // Put adds what the register holds at path: in place of a key of the same name,
-// as an item of a list, or under its own name in a map.
+// as an item of a list, or under its own name in a map. Where it could as well
+// replace the value at path, the user is asked.
 func (r *Register) Put(e Editor, path model.Path) Effect {
 	if !r.full {
 		return Say("nothing is held; %s copies a key and %s cuts it", e.Keys().Key(keymap.CopyTree), e.Keys().Key(keymap.Cut))
@@ -58,14 +60,33 @@ func (r *Register) Put(e Editor, path model.Path) Effect {
 		edit.Op, edit.Path = model.OpInsert, path.Parent().Item(path.Last().Index()+1)
 	case name.IsIndex():
 		return Say("a list item is held; put it on a list")
-	case model.TypeOf(value) == model.TypeMap || value == nil:
-		edit.Path = path.Join(name)
 	default:
-		edit.Path = path.Parent().Join(name)
+		return r.putKey(e, path, value)
 	}
+	return put(e, edit, e.Now().Stack().Merging)
+}
+
+func (r *Register) putKey(e Editor, path model.Path, value any) Effect {
+	name, own, other := r.held.Path.Last(), r.held, r.held
+	own.Path, other.Path = path.Parent().Join(name), path
+	isMap, where := model.TypeOf(value) == model.TypeMap, "beside it"
+	if isMap || value == nil {
+		own.Path, where = path.Join(name), "inside it"
+	}
+	underOwnName := func() Effect { return put(e, own, e.Now().Stack().Merging) }
+	if value != nil && isMap != (model.TypeOf(r.held.Value) == model.TypeMap) || slices.Contains(place{}.shape(e, path).Fields(), name.Key()) {
+		return underOwnName()
+	}
+	return Question("Put "+name.String(), "",
+		Choice{"r", fmt.Sprintf("replace the value of %s", path.Last()), func() Effect { return put(e, other, e.Now().Stack().Become) }},
+		Choice{"n", fmt.Sprintf("add it %s, as %s", where, own.Path), underOwnName})
+}
+
+// put commits an edit. One that sets a key is split up first.
+func put(e Editor, edit model.Edit, split func(model.Edit) []model.Edit) Effect {
 	edits := []model.Edit{edit}
 	if edit.Op == model.OpSet {
-		edits = e.Now().Stack().Merging(edit)
+		edits = split(edit)
 	}
 	c, err := change(e, edit.Path, edits...)
 	if err != nil {

@@ -1,21 +1,16 @@
 package mode
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
-	"github.com/charmbracelet/x/ansi"
 
 	"helm-tweak/keymap"
 	"helm-tweak/model"
 	"helm-tweak/ui/internal/core/engine"
 	"helm-tweak/ui/internal/core/workspace"
-	"helm-tweak/ui/internal/display"
-	"helm-tweak/ui/internal/tui/pane"
 	"helm-tweak/ui/internal/tui/pane/field"
 	"helm-tweak/ui/internal/tui/pane/tree"
 )
@@ -40,9 +35,11 @@ type valueField struct {
 	reading reading
 
 	initial     string
-	writes      string   // names the file, for the label
-	next        []string // the required fields that are asked for after it
+	writes      string       // names the file, for the label
+	next        []tree.Blank // that are asked for after it
+	own         *ownText     // set while a map or list is edited as the user spelt it
 	isNew       bool
+	mayHoldKeys bool
 	wantsString bool
 	settled     bool // wantsString is final
 	probing     bool
@@ -60,7 +57,9 @@ func newValueField(e Editor, path model.Path) *valueField {
 	case !exists, model.IsEncrypted(value):
 		f.isNew = true
 	case !model.IsLeaf(value):
-		f.initial, f.reading = s.YAML(path), asYAML
+		f.own, f.initial = newOwnText(s, path)
+		f.reading = asYAML
+	case value == nil, value == "", model.TypeOf(value) == model.TypeMap, model.TypeOf(value) == model.TypeList: // nothing to keep
 	case isString && !field.FitsLine(text):
 		f.initial, f.reading = text, asString
 	default:
@@ -82,9 +81,6 @@ func (f *valueField) spell(s *workspace.Snapshot, v any) string {
 		if spelt, _ := l.Document.Scalar(f.path); spelt.Plain && model.Equal(model.SetTyped(f.path, spelt.Text, false).Value, v) {
 			return spelt.Text
 		}
-	}
-	if v == nil && f.wantsString {
-		return ""
 	}
 	return model.FormatInline(v)
 }
@@ -112,7 +108,7 @@ func (f *valueField) open(e Editor, text string) Effect {
 	f.line, f.area, f.outside, f.writes = nil, nil, text, writes(s, f.path)
 	var learn Effect
 	switch {
-	case field.FitsLine(text) && f.reading != asSnippet:
+	case field.FitsLine(text) && f.reading != asSnippet && f.own == nil:
 		f.line = field.NewLine(text)
 		learn = f.offer(e)
 		f.line.Hidden = e.HoldsSecret(f.path)
@@ -134,7 +130,9 @@ func (f *valueField) offer(e Editor) Effect {
 	line := f.line
 	list := func() Effect {
 		var choices []string
-		for _, v := range f.shape(e, f.path).Choices() {
+		s := f.shape(e, f.path)
+		f.mayHoldKeys = f.initial == "" && (!s.TakesScalar() || s.Onward() != "" || len(s.Fields()) > 0)
+		for _, v := range s.Choices() {
 			choices = append(choices, f.spell(e.Now(), v))
 		}
 		if line.Text() == f.initial {
@@ -169,22 +167,28 @@ func (f *valueField) read(r reading) (model.Edit, error) {
 	return model.SetYAML(f.path, text)
 }
 
-// edits returns what confirming does, which is nothing for an untouched value.
-func (f *valueField) edits(s *workspace.Snapshot) ([]model.Edit, error) {
-	if f.untouched(s) {
-		return nil, nil
-	}
-	if f.reading == asSnippet {
-		return s.Stack().Paste(f.path, f.text())
+// change returns what confirming does, which is nothing for an untouched value.
+func (f *valueField) change(s *workspace.Snapshot) (c workspace.Change, err error) {
+	switch {
+	case f.untouched(s):
+		return c, nil
+	case f.own != nil:
+		return f.own.change(s, f.path, f.text())
+	case f.reading == asSnippet:
+		c.Edits, err = s.Stack().Paste(f.path, f.text())
+		return c, err
 	}
 	edit, err := f.read(f.reading)
 	switch {
 	case err != nil:
-		return nil, err
-	case f.item == nil:
-		return s.Stack().Become(edit), nil
+	case f.item != nil:
+		c.Edits = []model.Edit{model.Insert(f.item, nil), edit}
+	case f.isNew: // as in a file, a map lies over the keys that are there
+		c.Edits = s.Stack().Merging(edit)
+	default:
+		c.Edits = s.Stack().Become(edit)
 	}
-	return []model.Edit{model.Insert(f.item, nil), edit}, nil
+	return c, err
 }
 
 func (f *valueField) untouched(s *workspace.Snapshot) bool {
@@ -193,7 +197,7 @@ func (f *valueField) untouched(s *workspace.Snapshot) bool {
 	}
 	old, _ := model.Lookup(s.Basis(), f.path)
 	edit, _ := f.read(f.reading)
-	return f.reading == asTyped || f.reading == asSnippet || model.Equal(edit.Value, old)
+	return f.reading == asTyped || f.reading == asSnippet || f.own != nil || model.Equal(edit.Value, old)
 }
 
 // unsure reports whether the text's value depends on a probe of the chart.
@@ -201,12 +205,11 @@ func (f *valueField) unsure() bool {
 	return !f.settled && f.reading == asTyped && model.TypeOf(model.SetTyped(f.path, f.text(), false).Value) != model.TypeString
 }
 
-func (f *valueField) Pending(e Editor) []model.Edit {
-	if f.text() == f.initial {
-		return nil
+func (f *valueField) Pending(e Editor) (c workspace.Change) {
+	if f.text() != f.initial {
+		c, _ = f.change(e.Now()) // text that does not parse is no change yet
 	}
-	edits, _ := f.edits(e.Now()) // text that does not parse is no edit yet
-	return edits
+	return c
 }
 
 func (f *valueField) Retype(e Editor) Effect {
@@ -222,23 +225,27 @@ func (f *valueField) Retype(e Editor) Effect {
 			}
 		}))
 	}
-	var edits []model.Edit
-	edits, f.problem = f.edits(s)
+	var c workspace.Change
+	c, f.problem = f.change(s)
 	if f.problem == nil {
-		effects = append(effects, Preview{edits})
+		effects = append(effects, Preview{c})
 	}
 	return effects
 }
 
 func (f *valueField) Key(e Editor, msg tea.KeyMsg) Effect {
 	a := FieldAction(e, msg)
-	saving := !msg.Paste && msg.Type != tea.KeyRunes && e.Keys().Lookup(msg.String(), keymap.Anywhere) == keymap.Save
+	saving := isSave(e, msg)
 	switch {
 	case a == keymap.Cancel:
 		return All{Close{}, Preview{}}
 	case a == keymap.Confirm && f.line != nil, a == keymap.Finish && f.area != nil, saving:
 		return f.finish(e, msg, saving)
-	case a == keymap.CycleType && f.reading != asSnippet:
+	case msg.Type == tea.KeyBackspace && f.line != nil && f.text() == "":
+		return f.goBack()
+	case f.own != nil && f.own.scroll(e, msg):
+		return nil
+	case a == keymap.CycleType && f.reading != asSnippet && f.own == nil:
 		return f.cycleType(e)
 	case a == keymap.Expand && f.line != nil:
 		f.line, f.area = nil, field.NewArea(f.line.Text())
@@ -246,7 +253,7 @@ func (f *valueField) Key(e Editor, msg tea.KeyMsg) Effect {
 	case a == keymap.Expand:
 		return f.external(e)
 	case a == keymap.Complete && f.canNest():
-		return askKey(e, f.place)
+		return f.goInside(e)
 	case msg.Paste:
 		return f.insert(e, Pasted(msg))
 	}
@@ -254,12 +261,42 @@ func (f *valueField) Key(e Editor, msg tea.KeyMsg) Effect {
 	if !changed {
 		return nil
 	}
-	return f.Retype(e)
+	return f.typed(e)
 }
 
-// canNest reports whether the new key may become a map instead of getting a value.
+// typed follows a change to the text. Text that begins with a key and a colon
+// is for that key, where the field is a blank beside it or can only hold keys.
+func (f *valueField) typed(e Editor) Effect {
+	name, rest, ended := strings.Cut(f.text(), ": ")
+	if !ended || f.line == nil || f.reading != asTyped || f.initial != "" || name == "" || strings.ContainsAny(name[:1], `{["'-`) {
+		return f.Retype(e)
+	}
+	at := f.place
+	at.back = func() Effect { return All{f.show(), f.open(e, name)} }
+	switch s := f.shape(e, f.path); {
+	case f.isBlank && slices.Contains(f.shape(e, f.path.Parent()).Fields(), name):
+		return valueAt(e, at.at(f.path.Parent().Child(name)), rest)
+	case !s.HoldsOnlyKeys() || !model.IsLeaf(s.Value) && s.Type() == "array":
+		return f.Retype(e)
+	case s.Type() == "array":
+		return valueAt(e, at.at(f.path.Item(0).Child(name)), rest)
+	}
+	return valueAt(e, at.at(f.path.Child(name)), rest)
+}
+
+// goInside makes a map or a list of the key, in place of giving it a value.
+func (f *valueField) goInside(e Editor) Effect {
+	at := f.place
+	at.back = func() Effect { return All{f.show(), f.open(e, "")} }
+	if s := f.shape(e, f.path); s.HoldsOnlyKeys() || s.Type() == "array" {
+		return All{Preview{}, enter(e, at)}
+	}
+	return All{Preview{}, askKey(e, at)}
+}
+
+// canNest reports whether the key may become a map instead of getting a value.
 func (f *valueField) canNest() bool {
-	return f.isNew && f.line != nil && f.line.Text() == "" && !f.line.Offers()
+	return f.mayHoldKeys && f.line != nil && f.line.Text() == "" && !f.line.Offers()
 }
 
 // insert takes in pasted text, moving to a larger widget if it needs one.
@@ -275,7 +312,7 @@ func (f *valueField) insert(e Editor, text string) Effect {
 		f.line, f.area, f.outside = nil, nil, f.text()+text
 		return f.confirmOutside(e)
 	}
-	return f.Retype(e)
+	return f.typed(e)
 }
 
 // cycleType moves to the next reading that gives the text another value.
@@ -295,12 +332,20 @@ func (f *valueField) finish(e Editor, msg tea.KeyMsg, andSave bool) Effect {
 	if f.unsure() && f.probing {
 		return Hold{Key: msg, Ready: func() bool { return f.settled }}
 	}
+	if f.isNew && !f.isBlank && f.text() == "" {
+		if andSave {
+			return All{Close{}, Preview{}, Act{keymap.Save}}
+		}
+		return Say(`type a value; "" is an empty text, and null is null`)
+	}
+	if andSave {
+		f.floor = len(f.path) // no more is asked for
+	}
 	done, err := f.confirm(e)
 	switch {
 	case err != nil:
 		return refusal(e, err)
 	case andSave:
-		f.floor = len(f.path) // no more is asked for
 		return All{done, Act{keymap.Save}}
 	}
 	return done
@@ -308,92 +353,29 @@ func (f *valueField) finish(e Editor, msg tea.KeyMsg, andSave bool) Effect {
 
 // confirm returns what commits the text and closes the field.
 func (f *valueField) confirm(e Editor) (Effect, error) {
-	edits, err := f.edits(e.Now())
+	if f.isBlank && f.text() == "" {
+		f.skipped = append(slices.Clip(f.skipped), f.path)
+		return All{Close{}, Preview{}, onward(e, f.place)}, nil
+	}
+	typed, err := f.change(e.Now())
 	if err != nil {
 		return nil, err
 	}
-	if len(edits) == 0 {
+	if typed.IsZero() {
 		return All{Close{}, Preview{}}, nil
 	}
 	key := f.path
 	if f.reading == asSnippet {
-		key = edits[0].Path
+		key = typed.Edits[0].Path
 	}
-	c, err := change(e, key, edits...)
+	c, err := change(e, key, typed.Edits...)
+	if typed.Document != nil {
+		c, err = rewrite(e, key, typed.Document)
+	}
 	if !f.isNew {
 		return All{Close{}, c, Unfold{}}, err
 	}
-	return All{Close{}, c, Unfold{}, Then(func() Effect { return onward(e, f.place) })}, err
-}
-
-// label names the type that the text has now, and the file that gets it.
-func (f *valueField) label() string {
-	if f.problem != nil {
-		return "not YAML"
-	}
-	edit, _ := f.read(f.reading)
-	t := model.TypeOf(edit.Value)
-	if read := model.FormatInline(edit.Value); (t == model.TypeNumber || t == model.TypeBoolean) && read != strings.TrimSpace(f.text()) {
-		return fmt.Sprintf("%s %s%s", t, read, f.writes)
-	}
-	return string(t) + f.writes
-}
-
-func (f *valueField) Inset(e Editor, width, height int) TreeView {
-	if f.area == nil {
-		return TreeView{Input: &tree.Input{Path: f.path, Draw: func(width int) (string, []string) {
-			line, below := drawLine(e, f.line, f.label(), width)
-			if len(f.next) > 0 {
-				below = append(below, e.Theme().Dim.Apply(display.Line("then "+strings.Join(f.next, ", "))))
-			}
-			return line, below
-		}, Suggest: func(width int) []string { return f.line.Suggestions(e.Theme(), width, suggestions) }}}
-	}
-	title := f.path.String()
-	if f.reading == asSnippet {
-		title = "Paste YAML or JSON at " + cmp.Or(title, "the top")
-	}
-	f.area.Resize(width-2, height)
-	return TreeView{Title: title, Note: f.label(), Lines: pane.Indented(f.area.View())}
-}
-
-// suggestions is how many a field shows at once.
-const suggestions = 7
-
-// drawLine draws a field with its label beside it, or below it where room is short.
-func drawLine(e Editor, line *field.Line, label string, width int) (string, []string) {
-	const narrowest = 20
-	th := e.Theme()
-	room := width - ansi.StringWidth(label) - 2
-	if room < narrowest && ansi.StringWidth(line.Text()) >= room {
-		return line.View(th, width), []string{th.Dim.Apply(label)}
-	}
-	return line.View(th, room) + th.Dim.Apply("  "+label), nil
-}
-
-func (f *valueField) Subject(e Editor) (model.Path, string) {
-	if f.problem != nil {
-		return f.path, f.problem.Error()
-	}
-	s := e.Now()
-	if hider := s.Hider(f.path); hider != "" && f.reading == asTyped {
-		return f.path, fmt.Sprintf("this goes to %s, but %s is stronger and hides it", s.Layers[s.Target], hider)
-	}
-	if ids := s.Reach(s.Target); s.Chosen && len(ids) > 0 {
-		return f.path, "this reaches " + display.Some(ids) + " too"
-	}
-	return f.path, ""
-}
-
-func (f *valueField) Hints() []Hint {
-	if f.area != nil {
-		return []Hint{{keymap.Finish, ""}, {keymap.Cancel, ""}, {keymap.CycleType, ""}, {keymap.Expand, "$EDITOR"}, {keymap.Clear, ""}}
-	}
-	hints := []Hint{{keymap.Confirm, ""}, {keymap.Cancel, ""}}
-	if f.canNest() {
-		hints = append(hints, Hint{keymap.Complete, "key inside"})
-	} else if f.line.Offers() {
-		hints = append(hints, Hint{keymap.Complete, "choose"})
-	}
-	return append(hints, Hint{keymap.CycleType, ""}, Hint{keymap.Clear, ""}, Hint{keymap.Expand, ""})
+	filled := f.place
+	filled.item = nil
+	return All{Close{}, c, Unfold{}, Then(func() Effect { return onward(e, filled) })}, err
 }

@@ -139,3 +139,23 @@ func Index(text, query string) int {
 	}
 	return strings.Index(text, query)
 }
+
+// HoldsWords reports whether text has every word of a query, in any order.
+func HoldsWords(text, query string) bool {
+	for word := range strings.FieldsSeq(query) {
+		if Index(text, word) < 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// Shorten cuts the middle out of a path that is wider than width. More of its end is kept than of its start.
+func Shorten(path string, width int) string {
+	over := ansi.StringWidth(path) - max(width, 1)
+	if over <= 0 {
+		return path
+	}
+	head := max(width, 1) / 3
+	return ansi.Truncate(path, head, "") + "…" + ansi.TruncateLeft(path, head+over+1, "")
+}

@@ -73,8 +73,14 @@ func (l *Line) Choosing() bool { return l.chosen >= 0 }
 // Choice returns the text after the prefix.
 func (l *Line) Choice() string { return strings.TrimPrefix(l.Text(), l.prefix) }
 
-// Completes reports whether a suggestion begins with what was typed.
-func (l *Line) Completes() bool { return l.Offers() && strings.HasPrefix(l.offered[0], l.Choice()) }
+// Completes reports whether the best suggestion begins with what was typed, and whether it contains that.
+func (l *Line) Completes() (starts, contains bool) {
+	if !l.Offers() {
+		return false, false
+	}
+	at := pane.Index(l.offered[0], l.Choice())
+	return at == 0, at >= 0
+}
 
 // Offers reports whether there are suggestions to take.
 func (l *Line) Offers() bool { return len(l.offered) > 0 }
@@ -111,7 +117,7 @@ func (l *Line) filter() {
 }
 
 // Filter returns the choices that fit a query: those that contain it, else
-// those that have its letters in order.
+// those that contain each of its words, else those that have its letters in order.
 func Filter(choices []string, query string) []string {
 	var starting, containing []string
 	for _, c := range choices {
@@ -124,6 +130,9 @@ func Filter(choices []string, query string) []string {
 		}
 	}
 	found := slices.Concat(starting, containing)
+	if len(found) == 0 {
+		found = slices.DeleteFunc(slices.Clone(choices), func(c string) bool { return !pane.HoldsWords(c, query) })
+	}
 	if len(found) == 0 {
 		for _, m := range fuzzy.Find(query, choices) {
 			found = append(found, m.Str)
@@ -148,6 +157,10 @@ func (l *Line) View(th *theme.Theme, width int) string {
 
 // Suggestions draws at most height of them, each with its summary and documentation.
 func (l *Line) Suggestions(th *theme.Theme, width, height int) []string {
+	const most = 7
+	if len(l.offered) > min(height, most) {
+		height = max(min(height-1, most), 1) // and a line that counts the rest
+	}
 	top := max(l.chosen-height+1, 0)
 	shown, widest := l.offered[top:min(top+height, len(l.offered))], 0
 	for _, choice := range shown {

@@ -10,6 +10,7 @@ import (
 	"helm-tweak/render"
 	"helm-tweak/render/check"
 	"helm-tweak/render/diff"
+	"helm-tweak/render/secret"
 	"helm-tweak/ui/internal/tui/pane"
 )
 
@@ -20,10 +21,12 @@ type Section struct {
 	Manifest *render.Manifest // nil in a diff
 	Lines    []string         // of a diff; a manifest brings its own
 	Plain    bool             // the lines are text, and no diff
+	IsFile   bool             // the manifest is a values file, whose secrets are hidden already
 	First    int              // the number of its first line
 	Changes  diff.Marks
 
-	start int // the row of its heading
+	start   int      // the row of its heading
+	decoded *decoded // if Lines are a Secret's, with its data decoded
 }
 
 // A Spot is one line of a manifest, counted from 1.
@@ -45,14 +48,26 @@ type Pane struct {
 	fed      map[Spot]bool // true for a line that the value feeds, false for one it switches on
 	findings map[Spot]*check.Finding
 
-	// Hide, if set, returns a line without its secrets.
-	Hide func(m *render.Manifest, lines []string, n int) string
+	secrets map[*render.Manifest]*decoded
+	hide    Hider
+}
+
+// A Hider returns a line without its secrets.
+type Hider func(m *render.Manifest, lines []string, n int) string
+
+// SetHide hides secrets, or with nil shows them, and a Secret's data decoded.
+func (p *Pane) SetHide(hide Hider) {
+	was := p.hide
+	if p.hide = hide; (was == nil) != (hide == nil) {
+		p.SetSections(slices.Clone(p.sections))
+	}
 }
 
 // SetSections shows other content, at the same place in the same resource.
 func (p *Pane) SetSections(sections []Section) {
 	defer p.Return(p.Place())
-	known := p.lines
+	known, secrets := p.lines, p.secrets
+	p.secrets = map[*render.Manifest]*decoded{}
 	p.lines, p.rows = make(map[*render.Manifest][]string, len(sections)), 0
 	for i := range sections {
 		s := &sections[i]
@@ -60,7 +75,10 @@ func (p *Pane) SetSections(sections []Section) {
 			if s.Lines = known[s.Manifest]; s.Lines == nil {
 				s.Lines = strings.Split(s.Manifest.Text, "\n")
 			}
-			p.lines[s.Manifest] = s.Lines
+			p.lines[s.Manifest], s.decoded = s.Lines, nil
+			if p.hide == nil && secret.IsManifest(s.Manifest) {
+				p.decode(s, secrets[s.Manifest])
+			}
 		}
 		s.start, p.rows = p.rows, p.rows+1+len(s.Lines)
 	}
@@ -112,10 +130,25 @@ func (p *Pane) sectionIndex(row int) int {
 // Section returns the index of the section at the cursor, or -1.
 func (p *Pane) Section() int { return p.sectionIndex(p.scroll.Cursor) }
 
+// Marked returns the index of the section of a marked line on screen, preferring the cursor's, or else Section.
+func (p *Pane) Marked() int {
+	found := -1
+	for row := p.scroll.Top; row < min(p.scroll.Top+p.scroll.Height, p.rows); row++ {
+		s, n := p.at(row)
+		if _, marked := p.fed[s.spot(n)]; marked && (found < 0 || p.sectionIndex(row) == p.Section()) {
+			found = p.sectionIndex(row)
+		}
+	}
+	if found < 0 {
+		return p.Section()
+	}
+	return found
+}
+
 // Spot returns the line at the cursor. Its manifest is nil if there is none.
 func (p *Pane) Spot() Spot {
 	if s, line := p.at(p.scroll.Cursor); s != nil {
-		return Spot{s.Manifest, line}
+		return s.spot(line)
 	}
 	return Spot{}
 }
@@ -134,7 +167,7 @@ func (p *Pane) row(s Spot) int {
 	if i < 0 || s.Manifest == nil {
 		return -1
 	}
-	return p.sections[i].start + min(max(s.Line, 0), len(p.sections[i].Lines))
+	return p.sections[i].start + min(max(p.sections[i].rowOf(s.Line), 0), len(p.sections[i].Lines))
 }
 
 // Show moves the cursor to one of the spots and returns its index: one on
@@ -270,8 +303,8 @@ func (p *Pane) Search(query string, step int) (nth, total int) {
 
 // text returns line n of a section as it may be shown.
 func (p *Pane) text(s *Section, n int) string {
-	if p.Hide != nil {
-		return p.Hide(s.Manifest, s.Lines, n)
+	if p.hide != nil && !s.IsFile {
+		return p.hide(s.Manifest, s.Lines, n)
 	}
 	return s.Lines[n-1]
 }

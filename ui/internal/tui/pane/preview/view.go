@@ -33,7 +33,11 @@ func (p *Pane) View(th *theme.Theme, width int, focused bool) []string {
 		case s.Manifest == nil:
 			lines = append(lines, pointer+ansi.TruncateLeft(p.diffLine(th, p.text(s, n)), p.left, ""))
 		default:
-			gutter := pointer + number.Apply(fmt.Sprintf("%*d", digits, s.First+n-1)) + p.marks(th, s, n)
+			numeral := fmt.Sprint(s.First + s.spot(n).Line - 1)
+			if s.decoded != nil && s.decoded.rows[n-1].inside {
+				numeral = "·"
+			}
+			gutter := pointer + number.Apply(fmt.Sprintf("%*s", digits, numeral)) + p.marks(th, s, n)
 			lines = append(lines, gutter+ansi.TruncateLeft(p.styled(th, s, n), p.shift(width-digits-4), ""))
 		}
 	}
@@ -58,20 +62,21 @@ func (p *Pane) shift(width int) int {
 }
 
 func (p *Pane) marks(th *theme.Theme, s *Section, n int) string {
-	spot := Spot{s.Manifest, n}
+	spot, inside := s.spot(n), s.decoded != nil && s.decoded.rows[n-1].inside
 	use, change := " ", " "
 	if fed, ok := p.fed[spot]; fed {
 		use = th.Accent.Apply("▌")
 	} else if ok {
 		use = th.Key.Apply("╎")
 	}
-	switch s.Changes[n] {
-	case diff.Added:
+	switch mark := s.Changes[spot.Line]; {
+	case inside && s.decoded.saved[s.Lines[n-1]]:
+	case mark == diff.Added:
 		change = th.Added.Apply("+")
-	case diff.RemovedAbove:
+	case mark == diff.RemovedAbove && !inside:
 		change = th.Removed.Apply("-")
 	}
-	if f := p.findings[spot]; f != nil {
+	if f := p.findings[spot]; f != nil && !inside {
 		glyph, paint := pane.Severity(th, f.Severity)
 		change = paint.Apply(glyph)
 	}
@@ -83,7 +88,9 @@ func (p *Pane) styled(th *theme.Theme, s *Section, n int) string {
 	switch {
 	case p.query != "" && pane.Index(text, p.query) >= 0:
 		return pane.Mark(text, p.query, th.Plain, th.Match)
-	case s.Manifest.Generated(n):
+	case s.decoded != nil && s.decoded.rows[n-1].opens:
+		return p.highlight(th, text) + th.Dim.Apply("  (decoded)")
+	case s.Manifest.Generated(s.spot(n).Line):
 		body := strings.TrimLeft(text, " ")
 		return text[:len(text)-len(body)] + th.Dim.Apply(ansi.Truncate(body, 48, "…")+"  (generated)")
 	case insideBlock(s.Lines, n-1):

@@ -2,6 +2,7 @@
 package releases
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"helm-tweak/keymap"
+	"helm-tweak/model"
 	"helm-tweak/model/source"
 	"helm-tweak/render/check"
 	"helm-tweak/ui/internal/display"
@@ -25,9 +27,18 @@ type Entry struct {
 	Findings []check.Finding
 	Skipped  string
 	Unsaved  bool
+	// Settings are its values, which are nil until they are read, and Match the one that the filter found it by.
+	Settings []Setting
+	Match    Setting
 
 	cells [len(headings)]string
 	words string // what the filter looks in
+}
+
+// A Setting is a key, and the text of that key with its value.
+type Setting struct {
+	Key  model.Path
+	Text string
 }
 
 var headings = [...]string{"RELEASE", "ENVIRONMENT", "CHART", "VERSION", "NAMESPACE", "FILE"}
@@ -46,24 +57,48 @@ type Pane struct {
 	scroll pane.Scroll
 }
 
-// New returns the pane of some releases and skips.
-func New(releases []*source.Release, skips []source.Skip) *Pane {
-	p := &Pane{Filter: field.NewLine("")}
+// New returns an empty pane.
+func New() *Pane { return &Pane{Filter: field.NewLine("")} }
+
+// Set lists some releases and skips. A release that was listed before keeps its entry.
+func (p *Pane) Set(releases []*source.Release, skips []source.Skip) {
+	known := map[string]*Entry{}
+	for _, e := range p.Entries {
+		if e.Release != nil {
+			known[e.Release.File+"\n"+e.Release.FullID] = e
+		}
+	}
+	p.Entries = nil
 	for _, r := range releases {
-		chart, version := r.ChartName()
-		p.add(&Entry{Release: r}, r.Name, r.Environment, chart, version, r.Namespace, fmt.Sprint(r.File, ":", r.Line))
+		e := cmp.Or(known[r.File+"\n"+r.FullID], &Entry{})
+		if e.Release != r {
+			chart, version := r.ChartName()
+			e.Release = r
+			p.fill(e, []string{r.Name, r.Environment, chart, version, r.Namespace, fmt.Sprint(r.File, ":", r.Line)})
+		}
+		p.Entries = append(p.Entries, e)
 	}
 	slices.SortStableFunc(p.Entries, func(a, b *Entry) int { return slices.Compare(a.cells[:2], b.cells[:2]) })
 	for _, s := range skips {
-		p.add(&Entry{Skipped: s.Reason}, "", "", "", "", "", fmt.Sprint(s.File, ":", s.Line))
+		e := &Entry{Skipped: s.Reason}
+		p.fill(e, []string{"", "", "", "", "", fmt.Sprint(s.File, ":", s.Line)})
+		p.Entries = append(p.Entries, e)
 	}
-	p.Narrow()
-	return p
+	p.Refilter()
 }
 
-func (p *Pane) add(e *Entry, cells ...string) {
-	p.fill(e, cells)
-	p.Entries = append(p.Entries, e)
+// HasSettings reports whether every release's values have been read.
+func (p *Pane) HasSettings() bool {
+	return !slices.ContainsFunc(p.Entries, func(e *Entry) bool { return e.Release != nil && e.Settings == nil })
+}
+
+// Refilter is Narrow with the cursor staying on its release.
+func (p *Pane) Refilter() {
+	was := p.Selected()
+	p.Narrow()
+	if i := slices.Index(p.shown, was); i >= 0 {
+		p.scroll.Jump(i, len(p.shown))
+	}
 }
 
 // SetChart shows the chart that an entry's files now name.
@@ -84,21 +119,22 @@ func (p *Pane) fill(e *Entry, cells []string) {
 }
 
 // Narrow shows the entries that hold every word of the filter. Those that hold
-// them in their names and environments come first.
+// them in their names and environments come first, and last those that need one of their values for it.
 func (p *Pane) Narrow() {
-	query := strings.Fields(p.Filter.Text())
-	holds := func(text string) bool {
-		return !slices.ContainsFunc(query, func(word string) bool { return pane.Index(text, word) < 0 })
-	}
-	var named, others []*Entry
+	query := p.Filter.Text()
+	holds := func(text string) bool { return pane.HoldsWords(text, query) }
+	var named, others, byValue []*Entry
 	for _, e := range p.Entries {
+		e.Match = Setting{}
 		if holds(e.cells[0] + " " + e.cells[1]) {
 			named = append(named, e)
 		} else if holds(e.words) || e.Skipped != "" && holds(e.words+" skipped") {
 			others = append(others, e)
+		} else if i := slices.IndexFunc(e.Settings, func(s Setting) bool { return holds(e.cells[0] + " " + e.cells[1] + " " + s.Text) }); i >= 0 {
+			e.Match, byValue = e.Settings[i], append(byValue, e)
 		}
 	}
-	p.shown = append(named, others...)
+	p.shown = slices.Concat(named, others, byValue)
 	p.scroll.To(0, len(p.shown))
 }
 
@@ -196,7 +232,10 @@ func (p *Pane) View(th *theme.Theme, width, height int) []string {
 			mark = th.Warning.Apply("● ")
 		}
 		text := paint.Apply(row(e.cells)) + th.Dim.Apply(file(e.cells))
-		if e.Release == nil {
+		if e.Match.Text != "" {
+			names := pane.Fit(e.cells[0], widths[0]+2) + pane.Fit(e.cells[1], widths[1]+2)
+			text = paint.Apply(names) + th.String.Apply(pane.Shorten(display.Line(pane.Clip(e.Match.Text)), width-gutter-ansi.StringWidth(names)))
+		} else if e.Release == nil {
 			text = paint.Apply(e.Place()) + "  " + th.Dim.Apply(display.Line(pane.Clip(e.Skipped)))
 		}
 		lines = append(lines, pane.Fit(pointer+mark+e.status(th), gutter)+text)

@@ -48,15 +48,29 @@ func (p *Pane) View(look Look) []string {
 		return start
 	}
 	more := ""
-	if before, after := p.left, len(p.group)+1-p.left-fit; before+after > 0 {
-		more = fmt.Sprintf("‹ %d more %d ›", before, after)
+	switch before, after := p.left, len(p.group)+1-p.left-fit; {
+	case before > 0 && after > 0:
+		more = fmt.Sprintf("‹ %d more, %d ›", before, after)
+	case before > 0:
+		more = fmt.Sprintf("‹ %d more", before)
+	case after > 0:
+		more = fmt.Sprintf("%d more ›", after)
 	}
 	lines := []string{line(th.Dim.Apply(pane.Fit("    "+more, gutter+keys)), func(column int) string { return p.heading(th, column) })}
 	if len(p.rows) == 0 {
 		return append(lines, th.Dim.Apply("    The environments have the same values."))
 	}
 	block := p.block(look, cell-1)
-	block = block[:min(len(block), max(look.Height-2, 0))]
+	if look.Input == nil {
+		for _, item := range p.items(p.rows[p.scroll.Cursor], look.Masked) {
+			block = append(block, line(pane.Fit("      "+th.Dim.Apply(pane.Shorten(display.Line(pane.Clip(item.name)), keys-4)), gutter+keys), func(column int) string {
+				return " " + display.Line(pane.Clip(item.cells[column-Base]))
+			}))
+		}
+	}
+	if room := max(look.Height-2, 0); len(block) > room {
+		block = append(block[:max(room-1, 0)], th.Dim.Apply(fmt.Sprintf("      and %d more", len(block)-room+1)))[:room]
+	}
 	p.scroll.Resize(max(look.Height-1-len(block), 1), len(p.rows))
 	for i := p.scroll.Top; i < min(p.scroll.Top+p.scroll.Height, len(p.rows)); i++ {
 		row, mark, pointer := p.rows[i], " ", "   "
@@ -66,10 +80,7 @@ func (p *Pane) View(look Look) []string {
 		if i == p.scroll.Cursor {
 			pointer = th.Accent.Apply(" › ")
 		}
-		key := keyText(row.Key)
-		if over := ansi.StringWidth(key) + 2 - keys; over > 0 {
-			key = ansi.TruncateLeft(key, over+1, "…")
-		}
+		key := pane.Shorten(keyText(row.Key), keys-2)
 		lines = append(lines, line(mark+pointer+pane.Fit(th.Key.Apply(key), keys), func(column int) string {
 			return p.cell(look, row, column, cell-1, i == p.scroll.Cursor && column == p.Column)
 		}))
@@ -155,10 +166,13 @@ func (p *Pane) block(look Look, cell int) (lines []string) {
 		label := margin + look.Theme.Accent.Apply(ansi.Truncate(display.Line(p.Name(p.Column)), look.Width/3, "…")) + "  "
 		line, below := in.Draw(min(look.Width, 120) - ansi.StringWidth(label))
 		lines = append(lines, label+line)
-		for _, text := range append(below, in.Suggest(look.Width-len(margin))...) {
+		if in.Suggest != nil {
+			below = append(below, in.Suggest(look.Width-len(margin), look.Height/2)...)
+		}
+		for _, text := range below {
 			lines = append(lines, margin+text)
 		}
-	} else if text, _, _ := p.value(p.rows[p.scroll.Cursor], p.Column, look.Masked); ansi.StringWidth(text) > cell-trimmings {
+	} else if text, _, _ := p.value(p.rows[p.scroll.Cursor], p.Column, look.Masked); ansi.StringWidth(text) > cell-trimmings && len(p.items(p.rows[p.scroll.Cursor], look.Masked)) == 0 {
 		for _, text := range pane.Wrap(text, look.Theme.Dim, look.Width-len(margin), 2) {
 			lines = append(lines, margin+text)
 		}

@@ -22,11 +22,13 @@ type index struct {
 }
 
 type entry struct {
-	path  model.Path
-	value any
-	text  string
-	about shape.Entry
-	unset bool
+	path    model.Path
+	value   any
+	text    string
+	about   shape.Entry
+	unset   bool
+	own     bool
+	comment string // the user's
 }
 
 func (p *Pane) searchIndex() *index {
@@ -45,6 +47,10 @@ func (p *Pane) searchIndex() *index {
 			if _, ok := e.value.(float64); ok {
 				e.text = model.FormatInline(e.value)
 			}
+			if e.own = p.isOwn(e.path); e.own {
+				remark := p.remark(e.path, e.value)
+				e.comment = strings.TrimSpace(strings.ReplaceAll(remark.Above+" "+remark.Beside, "\n", " "))
+			}
 			dotted := prefix + "." + step.String()
 			if step.IsIndex() || len(parent) == 0 {
 				dotted = prefix + step.String()
@@ -55,6 +61,13 @@ func (p *Pane) searchIndex() *index {
 	}
 	add(nil, "", p.shown)
 	p.index.addAbout(p.about, p.shown)
+	for _, r := range p.rows { // the chart's index leaves some unset keys out, and may be yet to come
+		for _, key := range r.unsetKeys() {
+			if p.about == nil || !p.about.has(key) {
+				p.index.addUnset(shape.Entry{Key: key})
+			}
+		}
+	}
 	return p.index
 }
 
@@ -68,25 +81,38 @@ func (ix *index) addAbout(about *About, values model.Values) {
 		}
 	}
 	for _, a := range about.entries {
-		if _, set := model.Lookup(values, a.Key); set {
-			continue
+		if _, set := model.Lookup(values, a.Key); !set {
+			ix.addUnset(a)
 		}
-		names := make([]string, len(a.Key))
-		for i, step := range a.Key {
-			names[i] = step.String()
-		}
-		ix.entries, ix.dotted = append(ix.entries, entry{path: a.Key, about: a, unset: true}), append(ix.dotted, strings.Join(names, "."))
 	}
+}
+
+func (ix *index) addUnset(a shape.Entry) {
+	names := make([]string, len(a.Key))
+	for i, step := range a.Key {
+		names[i] = step.String()
+	}
+	ix.entries, ix.dotted = append(ix.entries, entry{path: a.Key, about: a, unset: true}), append(ix.dotted, strings.Join(names, "."))
+}
+
+// obscurity orders keys that match equally well: the user's, then documented ones, then the rest.
+func (e *entry) obscurity() (n int) {
+	for _, lacks := range []bool{!e.own, e.unset, !e.own && e.about.Doc == ""} {
+		if lacks {
+			n++
+		}
+	}
+	return n
 }
 
 // A Match is a key that a search found.
 type Match struct {
-	Path  model.Path
-	Value any
-	Unset bool
-	Doc   string // if that, an example or a landing is what matched
-	rank  rank
-	score int
+	Path             model.Path
+	Value            any
+	Unset            bool
+	Doc              string // if that, an example or a landing is what matched
+	rank             rank
+	score, obscurity int
 }
 
 // A rank is the kind of a match, best first.
@@ -98,8 +124,8 @@ const (
 	inLastKey
 	wholeParent // the query is keys on the way
 	inPath
-	inValue
-	inDocs // as a word
+	inValue // or in the user's comment
+	inDocs  // as a word
 	closeFuzzy
 	inComment
 	farFuzzy
@@ -140,19 +166,27 @@ func (p *Pane) Search(query string) []Match {
 	var found []Match
 	for i, m := range matches {
 		e := &ix.entries[i]
-		if len(exact) > 0 && e.path.Equal(exact) {
+		switch {
+		case len(exact) > 0 && e.path.Equal(exact):
 			m.rank = exactPath
+		case m.rank > inPath:
+		case e.unset && e.about.Doc == "":
+			m.rank = inPath
+		case len(words) > 1 && p.rank(e, ix.dotted[i], strings.Join(words, "."), 0) == wholeKey:
+			m.rank = wholeKey
 		}
 		if m.rank == inComment || m.rank == inDocs {
 			m.Doc = e.about.Doc
+		} else if m.rank == inValue && e.comment != "" {
+			m.Doc = "# " + e.comment
 		}
-		m.Path, m.Value, m.Unset = e.path, e.value, e.unset
+		m.Path, m.Value, m.Unset, m.obscurity = e.path, e.value, e.unset, e.obscurity()
 		if m.rank != noMatch {
 			found = append(found, m)
 		}
 	}
 	slices.SortStableFunc(found, func(a, b Match) int {
-		return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.score, b.score), cmp.Compare(unsetLast(a), unsetLast(b)), cmp.Compare(len(a.Path), len(b.Path)))
+		return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.score, b.score), cmp.Compare(a.obscurity, b.obscurity), cmp.Compare(len(a.Path), len(b.Path)))
 	})
 	// Scattered letters match almost any long path, so they are a last resort.
 	if far := slices.IndexFunc(found, func(m Match) bool { return m.rank == farFuzzy }); far > 0 {
@@ -173,7 +207,7 @@ func (p *Pane) rank(e *entry, dotted, word string, runs int) rank {
 		return wholeParent
 	case pane.Index(dotted, word) >= 0:
 		return inPath
-	case !p.hides(e.path, e.value) && pane.Index(e.text, word) >= 0:
+	case !p.hides(e.path, e.value) && pane.Index(e.text, word) >= 0, pane.Index(e.comment, word) >= 0:
 		return inValue
 	case isWord(e.about.Text, strings.ToLower(word)):
 		return inDocs
@@ -200,11 +234,4 @@ func isWord(text, word string) bool {
 			return true
 		}
 	}
-}
-
-func unsetLast(m Match) int {
-	if m.Unset {
-		return 1
-	}
-	return 0
 }

@@ -22,6 +22,9 @@ type Pane struct {
 	scroll   pane.Scroll
 	open     map[string]bool
 	onlyOwn  bool
+	// On a small screen a map's unset keys share one row, until the map is among the revealed.
+	compact  bool
+	revealed map[string]bool
 	findings []anchored
 	unset    unset
 	about    *About
@@ -36,6 +39,8 @@ type row struct {
 	value any
 	open  bool
 	unset bool // the chart knows the key, and nothing sets it
+	// folded names the unset keys that the row stands for. Its path is that of the first.
+	folded []string
 }
 
 // An anchored finding has the row that stands for its key, which may not exist.
@@ -47,7 +52,7 @@ type anchored struct {
 // New returns a pane with the user's keys unfolded, and everything if that fits
 // on about a screen.
 func New(s *workspace.Snapshot) *Pane {
-	p := &Pane{open: map[string]bool{}}
+	p := &Pane{open: map[string]bool{}, revealed: map[string]bool{}}
 	const screenful = 60
 	n := 0
 	for range model.Walk(s.Shown()) {
@@ -93,10 +98,13 @@ func (p *Pane) SetShapes(keyIndex *shape.KeyIndex, about *About) {
 }
 
 func (p *Pane) rebuild() {
-	was := p.Path()
-	p.rows = nil
+	var was model.Path
+	if p.scroll.Cursor < len(p.rows) {
+		was = p.rows[p.scroll.Cursor].path
+	}
+	p.rows, p.index = nil, nil
 	p.addRows(nil, p.shown)
-	if i := p.find(was); i >= 0 {
+	if i := slices.IndexFunc(p.rows, func(r row) bool { return r.path.Equal(was) || slices.ContainsFunc(r.unsetKeys(), was.Equal) }); i >= 0 {
 		p.scroll.Top += i - p.scroll.Cursor
 		p.scroll.To(i, len(p.rows))
 		return
@@ -129,14 +137,22 @@ func steps(s *workspace.Snapshot, path model.Path, v any) []model.Step {
 }
 
 func (p *Pane) addRows(parent model.Path, v any) {
-	for _, step := range append(steps(p.snapshot, parent, v), model.Keys(p.unset.names(parent, v)...)...) {
+	const fewest = 3
+	set, unset := steps(p.snapshot, parent, v), p.unset.names(parent, v)
+	if p.compact && !p.onlyOwn && len(set) > 0 && len(unset) >= fewest && !p.revealed[parent.String()] {
+		defer func(names []string) {
+			p.rows = append(p.rows, row{path: parent.Child(names[0]), unset: true, folded: names})
+		}(unset)
+		unset = nil
+	}
+	for _, step := range append(set, model.Keys(unset...)...) {
 		r := row{path: parent.Join(step)}
 		if p.onlyOwn && !p.isOwn(r.path) {
 			continue
 		}
-		var set bool
-		r.value, set = model.Lookup(v, model.Path{step})
-		r.unset, r.open = !set, p.open[r.path.String()] && r.folds(&p.unset)
+		var isSet bool
+		r.value, isSet = model.Lookup(v, model.Path{step})
+		r.unset, r.open = !isSet, p.open[r.path.String()] && r.folds(&p.unset)
 		p.rows = append(p.rows, r)
 		if r.open {
 			p.addRows(r.path, r.value)
@@ -153,7 +169,7 @@ func (p *Pane) isOwn(path model.Path) bool {
 }
 
 func (p *Pane) find(path model.Path) int {
-	return slices.IndexFunc(p.rows, func(r row) bool { return r.path.Equal(path) })
+	return slices.IndexFunc(p.rows, func(r row) bool { return r.path.Equal(path) && r.folded == nil })
 }
 
 // lastUnder returns the last row at or below row i.
@@ -165,10 +181,13 @@ func lastUnder(rows []row, i int) int {
 	return last
 }
 
-// Path returns the key at the cursor, or the root if there are no rows.
+// Path returns the key at the cursor, or the root if there are no rows. On folded unset keys it is their map.
 func (p *Pane) Path() model.Path {
 	if p.scroll.Cursor >= len(p.rows) {
 		return nil
+	}
+	if p.Folded() {
+		return p.rows[p.scroll.Cursor].path.Parent()
 	}
 	return p.rows[p.scroll.Cursor].path
 }
@@ -197,6 +216,11 @@ func (p *Pane) Select(path model.Path) {
 		for n := 1; n < len(path); n++ {
 			p.open[path[:n].String()] = true
 		}
+		for key := path; len(key) > 0; key = key.Parent() {
+			if _, set := model.Lookup(p.shown, key); !set {
+				p.revealed[key.Parent().String()] = true
+			}
+		}
 		p.onlyOwn = p.onlyOwn && p.isOwn(path)
 		p.rebuild()
 	}
@@ -223,8 +247,17 @@ func (p *Pane) unfold(at model.Path, v any) {
 // Filtered reports whether only the user's keys are shown.
 func (p *Pane) Filtered() bool { return p.onlyOwn }
 
-// Resize sets the number of rows on screen.
-func (p *Pane) Resize(height int) { p.scroll.Resize(height, len(p.rows)) }
+// Resize sets the number of rows on screen, and whether the screen is a small one.
+func (p *Pane) Resize(height int, compact bool) {
+	if compact != p.compact {
+		p.compact = compact
+		if !p.Folded() && len(p.rows) > 0 && p.rows[p.scroll.Cursor].unset {
+			p.revealed[p.Path().Parent().String()] = true
+		}
+		p.rebuild()
+	}
+	p.scroll.Resize(height, len(p.rows))
+}
 
 // Wheel scrolls by some rows.
 func (p *Pane) Wheel(rows int) { p.scroll.By(rows, len(p.rows)) }
@@ -238,6 +271,10 @@ func (p *Pane) Do(a keymap.Action) bool {
 	var here row
 	if len(p.rows) > 0 {
 		here = p.rows[p.scroll.Cursor]
+	}
+	if p.Folded() && slices.Contains([]keymap.Action{keymap.Right, keymap.Open, keymap.Toggle, keymap.UnfoldAll}, a) {
+		p.Reveal()
+		return true
 	}
 	switch a {
 	case keymap.Left:
@@ -262,6 +299,7 @@ func (p *Pane) Do(a keymap.Action) bool {
 	case keymap.FoldAll:
 		p.Select(here.path[:min(1, len(here.path))])
 		clear(p.open)
+		clear(p.revealed)
 	case keymap.Changed:
 		p.onlyOwn = !p.onlyOwn
 		if p.onlyOwn {
@@ -276,7 +314,7 @@ func (p *Pane) Do(a keymap.Action) bool {
 
 func (p *Pane) sibling(direction int) {
 	for i := p.scroll.Cursor + direction; i >= 0 && i < len(p.rows); i += direction {
-		if len(p.rows[i].path) <= len(p.Path()) {
+		if len(p.rows[i].path) <= len(p.rows[p.scroll.Cursor].path) {
 			p.scroll.To(i, len(p.rows))
 			return
 		}
@@ -305,7 +343,7 @@ func (p *Pane) Finding() *check.Finding {
 func (p *Pane) findingOn(r row) *check.Finding {
 	var worst *check.Finding
 	for _, f := range p.findings {
-		on := f.at.Equal(r.path) || !r.open && f.at.HasPrefix(r.path)
+		on := f.at.Equal(r.path) || !r.open && f.at.HasPrefix(r.path) || r.folded != nil && slices.ContainsFunc(r.unsetKeys(), f.at.HasPrefix)
 		if on && (worst == nil || f.Severity.Above(worst.Severity)) {
 			worst = f.Finding
 		}

@@ -61,3 +61,28 @@ func NewAbout(entries []shape.Entry) *About {
 	}
 	return a
 }
+
+func (a *About) has(key model.Path) bool {
+	_, ok := a.byKey[key.String()]
+	return ok
+}
+
+// unsetKeys lists the unset keys that a row is, or stands for.
+func (r row) unsetKeys() (keys []model.Path) {
+	if len(r.folded) == 0 && r.unset {
+		return []model.Path{r.path}
+	}
+	for _, name := range r.folded {
+		keys = append(keys, r.path.Parent().Child(name))
+	}
+	return keys
+}
+
+// Folded reports whether the row at the cursor stands for several unset keys.
+func (p *Pane) Folded() bool { return len(p.rows) > 0 && len(p.rows[p.scroll.Cursor].folded) > 0 }
+
+// Reveal gives each of those keys a row.
+func (p *Pane) Reveal() {
+	p.revealed[p.Path().String()] = true
+	p.rebuild()
+}

@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -23,17 +24,6 @@ type Look struct {
 	Input   *Input // the field being typed in, if any
 }
 
-// An Input is a field drawn in the tree: in place of the row at the cursor if
-// that is its key, else as a new row.
-type Input struct {
-	Path   model.Path // the key, or its parent while the key itself is typed
-	NewKey bool
-	// Draw returns the field's line, at most width wide, and any lines below it.
-	Draw func(width int) (line string, below []string)
-	// Suggest returns the lines of the suggestions.
-	Suggest func(width int) []string
-}
-
 // gutter is the width of the mark and the pointer before each row.
 const gutter = 4
 
@@ -54,7 +44,11 @@ func (p *Pane) View(look Look) []string {
 	block := p.cursorBlock(look)
 	block = block[:min(len(block), p.scroll.Height)]
 	lines = append(lines, block...)
-	lines = lines[max(len(lines)-p.scroll.Height, 0):]
+	over := max(len(lines)-p.scroll.Height, 0)
+	lines = lines[over:]
+	if look.Input != nil && len(lines) > len(block) {
+		p.pinParents(lines, top+over, look)
+	}
 	for i := cursor + 1; i < len(p.rows) && len(lines) < p.scroll.Height; i++ {
 		lines = append(lines, p.draw(p.rows[i], look, false))
 	}
@@ -74,48 +68,20 @@ func (p *Pane) Click(y int, look Look) bool {
 	return again
 }
 
-// cursorBlock draws the row at the cursor, the field, and the finding's message.
+// cursorBlock draws the row at the cursor or the field, with its comment and its finding's message.
 func (p *Pane) cursorBlock(look Look) []string {
-	th, in := look.Theme, look.Input
-	if in == nil {
-		if len(p.rows) == 0 {
-			return []string{""}
-		}
-		r := p.rows[p.scroll.Cursor]
-		return append([]string{p.draw(r, look, true)}, explain(p.findingOn(r), len(r.path), look, true)...)
+	switch {
+	case look.Input != nil:
+		return p.drawInput(look)
+	case len(p.rows) == 0:
+		return []string{""}
 	}
-	var lines, below []string
-	depth, label := len(in.Path), th.Key.Apply(keyText(in.Path.Last()))+"  "
-	if in.NewKey {
-		depth, label = depth+1, ""
+	r := p.rows[p.scroll.Cursor]
+	lines := []string{p.draw(r, look, true)}
+	if remark := p.remarkOn(r); remark.Above != "" || ansi.StringWidth(lines[0]) > look.Width {
+		lines = append(lines, commentBelow(remark, len(r.path), look)...)
 	}
-	if len(p.rows) > 0 && (in.NewKey || !p.Path().Equal(in.Path)) {
-		lines = append(lines, p.draw(p.rows[p.scroll.Cursor], look, false))
-	}
-	var finding *check.Finding
-	for _, f := range p.findings {
-		if !in.NewKey && f.Key.HasPrefix(in.Path) && (finding == nil || f.Severity.Above(finding.Severity)) {
-			finding = f.Finding
-		}
-	}
-	mark := th.Added.Apply("●")
-	if finding != nil {
-		glyph, paint := pane.Severity(th, finding.Severity)
-		mark = paint.Apply(glyph)
-	}
-	indent := indentOf(depth, look.Width) + "  "
-	prefix := mark + th.Accent.Apply(" › ") + indent + ansi.Truncate(label, look.Width/2, "… ")
-	line, below := in.Draw(look.Width - ansi.StringWidth(prefix))
-	lines = append(lines, prefix+line)
-	lines = append(lines, explain(finding, depth, look, false)...)
-	for _, text := range below {
-		lines = append(lines, strings.Repeat(" ", ansi.StringWidth(prefix))+text)
-	}
-	margin := min(ansi.StringWidth(prefix)-2, look.Width/4)
-	for _, text := range in.Suggest(look.Width - margin) {
-		lines = append(lines, strings.Repeat(" ", margin)+text)
-	}
-	return lines
+	return append(lines, explain(p.findingOn(r), len(r.path), look, true)...)
 }
 
 func explain(f *check.Finding, depth int, look Look, canFix bool) []string {
@@ -176,13 +142,20 @@ func (p *Pane) draw(r row, look Look, atCursor bool) string {
 	} else if r.folds(&p.unset) {
 		fold = th.Dim.Apply("▸ ")
 	}
-	line := mark + pointer + indentOf(len(r.path), look.Width) + fold + keyPaint.Apply(keyText(r.path.Last()))
+	line := mark + pointer + indentOf(len(r.path), look.Width)
+	if r.folded != nil {
+		return line + th.Dim.Apply("▸ ") + keyPaint.Apply(display.Count(len(r.folded), "unset key")) + "  " + th.Dim.Apply(display.Line(pane.Clip(strings.Join(r.folded, ", "))))
+	}
+	line += fold + keyPaint.Apply(keyText(r.path.Last()))
 	if !r.open {
 		line += "  " + p.summary(r, th)
 	}
 	if finding != nil && !atCursor && model.IsLeaf(r.value) {
 		_, paint := pane.Severity(th, finding.Severity)
 		line += "  " + paint.Apply(display.Line(pane.Clip(finding.Message)))
+	}
+	if remark := p.remarkOn(r); remark.Beside != "" || remark.Above != "" && !atCursor {
+		line += "  " + th.Dim.Apply(display.Line(pane.Clip("# "+cmp.Or(remark.Beside, strings.ReplaceAll(remark.Above, "\n", " ")))))
 	}
 	if layer := setBy(p.snapshot.Layers, r); layer != "" && ansi.StringWidth(line+layer)+3 <= look.Width {
 		return pane.Spread(line, th.Dim.Apply(layer+" "), look.Width)

@@ -40,7 +40,7 @@ func header(s *screen, r *results) string {
 	file, state := dot+fileNames(s), status(s, r)
 	// The file matters more than the chart's name, so that gives way first.
 	about = ansi.Truncate(about, max(s.width-ansi.StringWidth(file+state)-1, 8), "…")
-	return pane.Spread(about+file, strings.TrimSuffix(state, " "), s.width)
+	return pane.Spread(about+file, " "+strings.TrimSuffix(state, " "), s.width)
 }
 
 // fileNames names the layer that edits go to, and every other file that a save would write.

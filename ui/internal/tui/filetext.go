@@ -2,6 +2,7 @@ package tui
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -40,6 +41,9 @@ func fileOf(s *workspace.Snapshot, key model.Path) (doc *model.Document, line in
 	return s.Layers[s.Target].Document, 0
 }
 
+// comments matches what may be one. It may hold an older secret, which nothing shows to be one.
+var comments = regexp.MustCompile(`(?m)(^|[ \t])#.*`)
+
 // showFile keeps the text, its findings and its cursor up with the tree.
 func (c *side) showFile() {
 	s, now, key := c.screen, c.screen.Now(), c.screen.subject()
@@ -59,7 +63,7 @@ func (c *side) showFile() {
 		data, _ := now.Files.Read(file.name) // a new file is empty
 		text, _ := model.DecodeText(data)    // the layer was read from it
 		if s.masked {
-			text = s.redactor().File(text)
+			text = comments.ReplaceAllString(s.redactor().File(text), "$1# …")
 		}
 		file.text = &render.Manifest{Text: strings.TrimSuffix(strings.ReplaceAll(text, "\r\n", "\n"), "\n")}
 		s.preview.SetSections([]preview.Section{{Title: cmp.Or(file.name, "new file"), Manifest: file.text, First: 1, IsFile: true}})

@@ -53,6 +53,7 @@ func showHelp(s *screen) mode.Effect {
 	heading("Adding, after " + s.keys.Key(keymap.Add))
 	entry("key: value", "Write that. Dots and slashes in the key need no escaping")
 	entry("key "+s.keys.Key(keymap.Confirm), "Ask for its value, or go inside it if it can only hold keys")
+	entry("- item", "Begin a list under a key that the chart says nothing about")
 	entry("backspace", "In an empty field, go back to the one before")
 	heading("On the screen")
 	entry("●", "You have set the key; beside a file, it has unsaved edits")

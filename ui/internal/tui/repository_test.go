@@ -107,13 +107,13 @@ func TestAValueThatAPatchRemovesPointsAtThePatch(t *testing.T) {
 
 func TestWorkingAcrossThreeEnvironments(t *testing.T) {
 	d := browse(t, uitest.ThreeEnvironments(t)).Open("web staging").Press("C")
-	d.Row("base dev production staging").Row("image.tag 2.0.0 · · 2.1.0-rc.1 ●").Row("logLevel notice · error ● ·")
+	d.Row("base dev staging production").Row("image.tag 2.0.0 · 2.1.0-rc.1 ● ·").Row("logLevel notice · · error ●")
 
 	d.Select("image.tag").Press("e", "ctrl+u", "2.2.0").Shows("storefront:2.2.0").Press("enter", "p", "j", "enter")
-	d.Row("image.tag 2.0.0 · [2.2.0] ● 2.2.0 ●").Shows("promoted image.tag to production, in apps/production/pin.yaml", "production · web")
+	d.Row("image.tag 2.0.0 · 2.2.0 ● [2.2.0] ●").Shows("promoted image.tag to production, in apps/production/pin.yaml", "production · web")
 
 	d.Press("m", "j", "enter").Shows("Changes from staging to production", "-  replicas: 1", "+  replicas: 6").Hides("namespace: shop-staging")
-	d.Press("l").Shows("Changes from production to staging", "+  replicas: 1").Press("m", "h")
+	d.Press("h").Shows("Changes from production to staging", "+  replicas: 1").Press("m", "l")
 
 	d.Select("requests.memory").Press("B").Shows("promote it first")
 	d.Press("p", "G", "enter").Row("= › resources.requests.memory unset [256Mi] ● 256Mi ● 256Mi ●")
@@ -143,6 +143,6 @@ func TestTheBaseOfAChartIsItsValuesFile(t *testing.T) {
 
 func TestTheTableHidesSecretsAndFitsASmallScreen(t *testing.T) {
 	d := browse(t, uitest.ThreeEnvironments(t)).Open("web staging").Press("p").Paste("password: hunter2-hunter2").Press("ctrl+d", "C")
-	d.Shows("hunter2").Press("S").Hides("hunter2").Resize(80, 24).Row("base dev production staging").Resize(40, 10).Shows("staging").Resize(30, 8)
+	d.Shows("hunter2").Press("S").Hides("hunter2").Resize(80, 24).Row("base dev staging production").Resize(40, 10).Shows("staging").Resize(30, 8)
 	d.Press("b").Shows("filter")
 }

@@ -80,7 +80,7 @@ func showReview(s *screen, review core.Review, impacts []core.Impact, save mode.
 		}
 	}
 	for _, o := range impacts {
-		summary := diff.Summary(o.Changes)
+		summary := "resources: " + diff.Summary(o.Changes)
 		if o.Unknown != "" {
 			summary = "unknown: " + o.Unknown
 		}
@@ -115,7 +115,11 @@ func showReview(s *screen, review core.Review, impacts []core.Impact, save mode.
 	}
 	for _, o := range impacts {
 		for _, change := range o.Changes {
-			addDiff(fmt.Sprintf("%s: %s %s", o.Release, change.Resource, change.Kind), changeLines(change, width))
+			title := fmt.Sprint(change.Resource, " ", change.Kind)
+			if len(impacts) > 1 {
+				title = o.Release + ": " + title
+			}
+			addDiff(title, changeLines(change, width))
 		}
 	}
 	title := fmt.Sprintf("Save %s, changing %s?", display.Count(len(unsaved), "file"), display.Count(len(impacts), "release"))

@@ -40,7 +40,7 @@ func TestAPathCompletesInOneFieldAndRequiredFieldsFollow(t *testing.T) {
     requiredDuringSchedulingIgnoredDuringExecution:
       nodeSelectorTerms:
         - matchExpressions:
-            - key: kubernetes.io/os
+            - key: kubernetes.io/arch
               operator: Exists
 `)
 }

@@ -22,6 +22,8 @@ type place struct {
 	// isBlank says that the editor has chosen the key, and skipped holds the blanks that the user has passed over.
 	isBlank bool
 	skipped []model.Path
+	// afterColon says that the key was typed on the same line, so that a further colon is text.
+	afterColon bool
 	// back, if set, opens the field that led here again.
 	back Then
 }
@@ -39,7 +41,7 @@ func (p place) at(key model.Path) place {
 	if !key.HasPrefix(p.item) {
 		p.item = nil
 	}
-	p.path, p.floor, p.isBlank = key, min(p.floor, len(key)), false
+	p.path, p.floor, p.isBlank, p.afterColon = key, min(p.floor, len(key)), false, false
 	return p
 }
 
@@ -50,8 +52,9 @@ func Add(e Editor, path model.Path, beside bool) Effect {
 		list, _ := s.Value.([]any)
 		// A null may stand for an empty map, unless something says otherwise.
 		isMap := s.Type() == "object" || model.TypeOf(s.Value) == model.TypeMap || s.Value == nil && s.Type() == ""
-		switch {
-		case s.Type() == "array" && !beside:
+		isScalar := s.Value != nil && s.Value != "" && model.TypeOf(s.Value) != model.TypeMap && model.TypeOf(s.Value) != model.TypeList
+		switch beside := beside || isScalar; {
+		case (s.Type() == "array" && model.IsLeaf(s.Value) || len(list) > 0) && !beside:
 			return addItem(e, path.Item(len(list)))
 		case isMap && !beside:
 			return askKey(e, place{path: path, floor: len(path)})
@@ -99,11 +102,7 @@ func enter(e Editor, at place) Effect {
 		list, _ := s.Value.([]any)
 		switch missing := at.blanks(s); {
 		case s.Type() == "array" && !s.TakesScalar(), len(list) > 0:
-			inside := at.at(at.path.Item(len(list)))
-			if len(list) > 0 {
-				inside.item, inside.floor = inside.path, len(inside.path)
-			}
-			return enter(e, inside)
+			return enter(e, at.nextItem(s))
 		case !model.IsLeaf(s.Value):
 		case !s.HoldsOnlyKeys():
 			return askValue(e, at)
@@ -112,6 +111,16 @@ func enter(e Editor, at place) Effect {
 		}
 		return askKey(e, at)
 	})
+}
+
+// nextItem returns the place of a new last item in the list that has shape s.
+func (p place) nextItem(s shape.Shape) place {
+	list, _ := s.Value.([]any)
+	p = p.at(p.path.Item(len(list)))
+	if len(list) > 0 {
+		p.item, p.floor = p.path, len(p.path)
+	}
+	return p
 }
 
 func (p place) goBack() Effect {
@@ -198,6 +207,7 @@ func (p place) show() Effect {
 
 // valueAt opens the field for a key that the user has ended with a colon, and types the rest there.
 func valueAt(e Editor, at place, rest string) Effect {
+	at.afterColon = !at.path.Last().IsIndex()
 	return learned(at.path, func() Effect { return All{askValue(e, at), Type{rest}} })
 }
 

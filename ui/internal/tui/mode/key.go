@@ -156,6 +156,15 @@ func (f *keyField) Key(e Editor, msg tea.KeyMsg) Effect {
 		f.takeChoice()
 		return nil
 	}
+	if item, isItem := strings.CutPrefix(f.line.Text(), "- "); isItem && f.rename == nil && len(f.parent.path) > 0 {
+		at, s := f.parent, f.parent.shape(e, f.parent.path)
+		at.back = func() Effect { return All{Preview{}, f.parent.show(), f.open(e, "")} }
+		if at.path.Last().IsIndex() && !s.Set || at.path.Equal(at.item) { // the item has begun already
+			return All{at.back, Type{item}}
+		} else if model.IsLeaf(s.Value) && (s.Type() != "object" || !s.HasFixedFields()) {
+			return valueAt(e, at.nextItem(s), item)
+		}
+	}
 	reread := f.read(e)
 	text, value, ended := f.typed()
 	if text == was { // a colon changes nothing about how the key is read

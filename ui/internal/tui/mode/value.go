@@ -162,7 +162,11 @@ func (f *valueField) read(r reading) (model.Edit, error) {
 	case r == asString, r == asTyped && f.line == nil && f.wantsString:
 		return model.Set(f.path, text), nil
 	case r == asTyped:
-		return model.SetTyped(f.path, text, f.wantsString), nil
+		edit := model.SetTyped(f.path, text, f.wantsString)
+		if f.afterColon && f.line != nil && model.TypeOf(edit.Value) == model.TypeMap && !strings.HasPrefix(strings.TrimSpace(text), "{") {
+			edit = model.Set(f.path, text)
+		}
+		return edit, nil
 	}
 	return model.SetYAML(f.path, text)
 }
@@ -264,24 +268,30 @@ func (f *valueField) Key(e Editor, msg tea.KeyMsg) Effect {
 	return f.typed(e)
 }
 
-// typed follows a change to the text. Text that begins with a key and a colon
-// is for that key, where the field is a blank beside it or can only hold keys.
+// typed follows a change to the text. Text that begins with a key and a colon is
+// for that key, where the field is a blank beside it or can hold keys. A dash begins a list likewise.
 func (f *valueField) typed(e Editor) Effect {
-	name, rest, ended := strings.Cut(f.text(), ": ")
-	if !ended || f.line == nil || f.reading != asTyped || f.initial != "" || name == "" || strings.ContainsAny(name[:1], `{["'-`) {
+	if f.line == nil || f.reading != asTyped || f.initial != "" {
 		return f.Retype(e)
 	}
-	at := f.place
-	at.back = func() Effect { return All{f.show(), f.open(e, name)} }
-	switch s := f.shape(e, f.path); {
+	at, s := f.place, f.shape(e, f.path)
+	name, rest, ended := strings.Cut(f.text(), ": ")
+	at.back = func() Effect { return All{Preview{}, f.show(), f.open(e, strings.TrimSpace(name))} }
+	isOpen := s.Type() == "" && !f.wantsString && model.IsLeaf(s.Value)
+	if item, isItem := strings.CutPrefix(f.text(), "- "); isItem && (isOpen || s.Type() == "array") {
+		return valueAt(e, at.nextItem(s), item)
+	}
+	switch {
+	case !ended || name == "" || strings.ContainsAny(name[:1], `{["'-`):
 	case f.isBlank && slices.Contains(f.shape(e, f.path.Parent()).Fields(), name):
 		return valueAt(e, at.at(f.path.Parent().Child(name)), rest)
-	case !s.HoldsOnlyKeys() || !model.IsLeaf(s.Value) && s.Type() == "array":
-		return f.Retype(e)
-	case s.Type() == "array":
-		return valueAt(e, at.at(f.path.Item(0).Child(name)), rest)
+	case s.HoldsOnlyKeys() && s.Type() == "array":
+		at = at.nextItem(s)
+		return valueAt(e, at.at(at.path.Child(name)), rest)
+	case s.HoldsOnlyKeys(), isOpen && !f.afterColon && !strings.Contains(name, " "):
+		return valueAt(e, at.at(f.path.Child(name)), rest)
 	}
-	return valueAt(e, at.at(f.path.Child(name)), rest)
+	return f.Retype(e)
 }
 
 // goInside makes a map or a list of the key, in place of giving it a value.

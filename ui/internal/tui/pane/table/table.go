@@ -46,6 +46,10 @@ func (p *Pane) SetGroup(g workspace.Group) {
 	p.group, p.rows, p.base, p.hasBase, p.hidden = g, g.Rows(), g.BaseValues(), g.Base() != nil, sync.OnceValue(g.Redactors)
 	for _, row := range p.rows {
 		p.keys = max(p.keys, ansi.StringWidth(keyText(row.Key)))
+		if slices.ContainsFunc(row.Cells, func(c workspace.Cell) bool { return model.TypeOf(c.Value) == model.TypeList }) {
+			const forItems = 24
+			p.keys = max(p.keys, forItems)
+		}
 	}
 	for _, pinned := range p.pinned {
 		p.add(pinned)

@@ -30,6 +30,11 @@ type Blank struct {
 	Takes string
 }
 
+// isBeside reports whether a field is for a key outside the row at the cursor, which is then drawn folded.
+func (p *Pane) isBeside(in *Input) bool {
+	return in != nil && len(p.rows) > 0 && !in.Path.HasPrefix(p.Path())
+}
+
 func (p *Pane) drawInput(look Look) []string {
 	th, in := look.Theme, look.Input
 	depth, label, parent := len(in.Path), th.Key.Apply(keyText(in.Path.Last())+": "), in.Path.Parent()
@@ -42,7 +47,9 @@ func (p *Pane) drawInput(look Look) []string {
 	var lines []string
 	inPlace := !in.NewKey && !in.IsNewItem && !p.Folded() && p.Path().Equal(in.Path)
 	if len(p.rows) > 0 && !inPlace {
-		lines = append(lines, p.draw(p.rows[p.scroll.Cursor], look, false))
+		r := p.rows[p.scroll.Cursor]
+		r.open = r.open && !p.isBeside(in)
+		lines = append(lines, p.draw(r, look, false))
 	}
 	lines = append(lines, p.drawParents(parent, look)...)
 	var finding *check.Finding

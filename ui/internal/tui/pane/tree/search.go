@@ -157,6 +157,9 @@ func (p *Pane) Search(query string) []Match {
 				r := p.rank(&ix.entries[i], ix.dotted[i], word, runs[i])
 				matches[i].rank = max(matches[i].rank, r)
 				matches[i].score += int(r)
+				if r <= inPath && pane.Index("."+ix.dotted[i], "."+word) < 0 { // it begins no key
+					matches[i].score++
+				}
 				if r == closeFuzzy || r == farFuzzy {
 					matches[i].score += runs[i]
 				}

@@ -22,7 +22,7 @@ type Pane struct {
 	scroll   pane.Scroll
 	open     map[string]bool
 	onlyOwn  bool
-	// On a small screen a map's unset keys share one row, until the map is among the revealed.
+	// On a small screen a map's unset keys share one row, apart from those that were asked for.
 	compact  bool
 	revealed map[string]bool
 	findings []anchored
@@ -35,10 +35,11 @@ type Pane struct {
 }
 
 type row struct {
-	path  model.Path
-	value any
-	open  bool
-	unset bool // the chart knows the key, and nothing sets it
+	path   model.Path
+	value  any
+	open   bool
+	unset  bool // the chart knows the key, and nothing sets it
+	isBare bool // its comment is drawn elsewhere
 	// folded names the unset keys that the row stands for. Its path is that of the first.
 	folded []string
 }
@@ -93,8 +94,12 @@ func (p *Pane) SetSnapshot(s *workspace.Snapshot) {
 
 // SetShapes adds the keys that nothing sets, and what a search may find them by.
 func (p *Pane) SetShapes(keyIndex *shape.KeyIndex, about *About) {
-	p.unset, p.about, p.index = unset{keyIndex, p.shown, map[string][]string{}}, about, nil
+	atStart := p.unset.keyIndex == nil && keyIndex != nil && len(p.rows) == 1
+	p.unset, p.about = unset{keyIndex, p.shown, map[string][]string{}}, about
 	p.rebuild()
+	if atStart { // the only row may have been a library's, which is now the last
+		p.scroll.To(0, len(p.rows))
+	}
 }
 
 func (p *Pane) rebuild() {
@@ -137,27 +142,41 @@ func steps(s *workspace.Snapshot, path model.Path, v any) []model.Step {
 }
 
 func (p *Pane) addRows(parent model.Path, v any) {
-	const fewest = 3
+	add := func(steps []model.Step) {
+		for _, step := range steps {
+			r := row{path: parent.Join(step)}
+			if p.onlyOwn && !p.isOwn(r.path) {
+				continue
+			}
+			var isSet bool
+			r.value, isSet = model.Lookup(v, model.Path{step})
+			r.unset, r.open = !isSet, p.open[r.path.String()] && r.folds(&p.unset)
+			p.rows = append(p.rows, r)
+			if r.open {
+				p.addRows(r.path, r.value)
+			}
+		}
+	}
 	set, unset := steps(p.snapshot, parent, v), p.unset.names(parent, v)
-	if p.compact && !p.onlyOwn && len(set) > 0 && len(unset) >= fewest && !p.revealed[parent.String()] {
-		defer func(names []string) {
-			p.rows = append(p.rows, row{path: parent.Child(names[0]), unset: true, folded: names})
-		}(unset)
-		unset = nil
-	}
-	for _, step := range append(set, model.Keys(unset...)...) {
-		r := row{path: parent.Join(step)}
-		if p.onlyOwn && !p.isOwn(r.path) {
-			continue
-		}
-		var isSet bool
-		r.value, isSet = model.Lookup(v, model.Path{step})
-		r.unset, r.open = !isSet, p.open[r.path.String()] && r.folds(&p.unset)
-		p.rows = append(p.rows, r)
-		if r.open {
-			p.addRows(r.path, r.value)
+	var libraries []model.Step // their values are defaults for the keys of the chart that uses them
+	if len(parent) == 0 {
+		for _, sub := range p.snapshot.Chart.Subcharts() {
+			if i := slices.Index(set, sub.Prefix.Last()); i >= 0 && sub.Library && len(sub.Prefix) == 1 {
+				libraries, set = append(libraries, set[i]), slices.Delete(set, i, i+1)
+			}
 		}
 	}
+	add(set)
+	const fewest = 3
+	folded := slices.DeleteFunc(slices.Clone(unset), func(name string) bool { return p.revealed[parent.Child(name).String()] })
+	if !p.compact || p.onlyOwn || len(set) == 0 || len(folded) < fewest {
+		folded = nil
+	}
+	add(model.Keys(slices.DeleteFunc(slices.Clone(unset), func(name string) bool { return slices.Contains(folded, name) })...))
+	if folded != nil {
+		p.rows = append(p.rows, row{path: parent.Child(folded[0]), unset: true, folded: folded})
+	}
+	add(libraries)
 }
 
 // folds reports whether there are rows below a row.
@@ -218,7 +237,7 @@ func (p *Pane) Select(path model.Path) {
 		}
 		for key := path; len(key) > 0; key = key.Parent() {
 			if _, set := model.Lookup(p.shown, key); !set {
-				p.revealed[key.Parent().String()] = true
+				p.revealed[key.String()] = true
 			}
 		}
 		p.onlyOwn = p.onlyOwn && p.isOwn(path)
@@ -252,7 +271,7 @@ func (p *Pane) Resize(height int, compact bool) {
 	if compact != p.compact {
 		p.compact = compact
 		if !p.Folded() && len(p.rows) > 0 && p.rows[p.scroll.Cursor].unset {
-			p.revealed[p.Path().Parent().String()] = true
+			p.revealed[p.Path().String()] = true
 		}
 		p.rebuild()
 	}

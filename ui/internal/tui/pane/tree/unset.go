@@ -83,6 +83,8 @@ func (p *Pane) Folded() bool { return len(p.rows) > 0 && len(p.rows[p.scroll.Cur
 
 // Reveal gives each of those keys a row.
 func (p *Pane) Reveal() {
-	p.revealed[p.Path().String()] = true
+	for _, key := range p.rows[p.scroll.Cursor].unsetKeys() {
+		p.revealed[key.String()] = true
+	}
 	p.rebuild()
 }

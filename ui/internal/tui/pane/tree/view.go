@@ -49,6 +49,9 @@ func (p *Pane) View(look Look) []string {
 	if look.Input != nil && len(lines) > len(block) {
 		p.pinParents(lines, top+over, look)
 	}
+	if p.isBeside(look.Input) {
+		cursor = lastUnder(p.rows, cursor)
+	}
 	for i := cursor + 1; i < len(p.rows) && len(lines) < p.scroll.Height; i++ {
 		lines = append(lines, p.draw(p.rows[i], look, false))
 	}
@@ -79,7 +82,8 @@ func (p *Pane) cursorBlock(look Look) []string {
 	r := p.rows[p.scroll.Cursor]
 	lines := []string{p.draw(r, look, true)}
 	if remark := p.remarkOn(r); remark.Above != "" || ansi.StringWidth(lines[0]) > look.Width {
-		lines = append(lines, commentBelow(remark, len(r.path), look)...)
+		r.isBare = true
+		lines = append([]string{p.draw(r, look, true)}, commentBelow(remark, len(r.path), look)...)
 	}
 	return append(lines, explain(p.findingOn(r), len(r.path), look, true)...)
 }
@@ -154,7 +158,7 @@ func (p *Pane) draw(r row, look Look, atCursor bool) string {
 		_, paint := pane.Severity(th, finding.Severity)
 		line += "  " + paint.Apply(display.Line(pane.Clip(finding.Message)))
 	}
-	if remark := p.remarkOn(r); remark.Beside != "" || remark.Above != "" && !atCursor {
+	if remark := p.remarkOn(r); remark != (model.Remark{}) && !r.isBare {
 		line += "  " + th.Dim.Apply(display.Line(pane.Clip("# "+cmp.Or(remark.Beside, strings.ReplaceAll(remark.Above, "\n", " ")))))
 	}
 	if layer := setBy(p.snapshot.Layers, r); layer != "" && ansi.StringWidth(line+layer)+3 <= look.Width {

@@ -73,7 +73,7 @@ func TestTheDemoShowsCompletionEnvironmentsAndAnUpgrade(t *testing.T) {
 	term.Type(strings.Repeat("]f", 4)).Await("✓")
 	term.Type("/resources" + enter + "a").Await("claims").Type("\x1b").Await("C compare")
 	term.Type("C").Await("[250m] ●").Type("B").Await("moved resources.requests.cpu into base.yaml")
-	term.Type("U").Await("1.2.0  now").Type(enter).Await("✔ moved     replicaCount → replicas")
+	term.Type("U").Await("1.2.0  now").Type(enter).Await("upgraded too").Type("y").Await("✔ moved     replicaCount → replicas")
 	term.Type("\x1b").Await("C compare").Type("b").Await("staging      bookshop  2.0.0")
 }
 
@@ -93,6 +93,27 @@ func TestExternalEditor(t *testing.T) {
 	term.Type("]" + ctrlS).Await("saved")
 	if got, want := uitest.Read(t, file), "report:\n  script: |\n    shop report --since 24h\n    \tdone\nsettings:\n  broken: []\n"; got != want {
 		t.Errorf("the file holds %q; want %q", got, want)
+	}
+}
+
+func TestTheWholeFileOpensInTheUsersEditor(t *testing.T) {
+	script := uitest.Write(t, filepath.Join(t.TempDir(), "nano"), "#!/bin/sh\necho \"$1\" >\"$0.line\"; cp \"$0.text\" \"$2\"\n")
+	if err := os.Chmod(script, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	const before, after = "# Ours.\nlogLevel: warn\nreplicaCount: 2\n", "# Still ours.\r\nreplicaCount:   77\r\n"
+	term, file := editing(t, before, "EDITOR="+script)
+	uitest.Write(t, script+".text", "replicaCount: [\n")
+	term.Type("/replicaCount" + enter + "\x05").Await("edit it again")
+	if line := uitest.Read(t, script+".line"); line != "+3\n" {
+		t.Errorf("the editor was opened at %q", line)
+	}
+	uitest.Write(t, script+".text", after)
+	if term.Type("e").Await("replicas: 77"); uitest.Read(t, file) != before {
+		t.Error("the file was written before the save")
+	}
+	if term.Type(ctrlS).Await("saved "); uitest.Read(t, file) != after {
+		t.Errorf("the file holds %q", uitest.Read(t, file))
 	}
 }
 

@@ -164,8 +164,7 @@ func (g *gate) question(refusal core.Refusal, anyway mode.Then, choices ...mode.
 	if len(choices) == 0 {
 		return mode.Complain("%v", refusal)
 	}
-	text := refusal.Error()
-	return mode.Question("This goes further", strings.ToUpper(text[:1])+text[1:]+".", choices...)
+	return mode.Question("This goes further", refusal.Error(), choices...)
 }
 
 // A judge is one of the core's ways to judge a plan.

@@ -299,10 +299,18 @@ func TestChartsThatNothingDeploys(t *testing.T) {
 	})
 }
 
-func TestTheSettingsOrderTheEnvironments(t *testing.T) {
-	checkout(t, files{".helm-tweak.yaml": "environments: [{name: staging}, {name: prod, kube-version: 1.30}]\n", "chart/values-prod.yaml": ""})
-	c := source.Open(".").Catalog()
-	if got := c.EnvironmentOrder(); !slices.Equal(got, []string{"staging", "prod"}) || c.Releases[0].KubeVersion != "1.30" {
-		t.Errorf("got %q, and Kubernetes %q", got, c.Releases[0].KubeVersion)
+func TestEnvironmentsAreInTheOrderOfPromotion(t *testing.T) {
+	all := files{".helm-tweak.yaml": "environments: [{name: staging}, {name: prod, kube-version: 1.30}]\n"}
+	for _, name := range []string{"prod", "staging", "eu-production", "qa2", "blue", "dev"} {
+		all["chart/values-"+name+".yaml"] = ""
+	}
+	checkout(t, all)
+	var got []string
+	siblings := source.Open(".").Catalog().Releases[0].Siblings()
+	for _, r := range siblings {
+		got = append(got, r.Environment)
+	}
+	if !slices.Equal(got, []string{"staging", "prod", "dev", "qa2", "blue", "eu-production"}) || siblings[1].KubeVersion != "1.30" {
+		t.Errorf("got %q, and Kubernetes %q", got, siblings[1].KubeVersion)
 	}
 }

@@ -50,6 +50,9 @@ func TestTheDraftsOfEveryReleaseOpenWhole(t *testing.T) {
 				e := p.edit(c.args)
 				e.answer("Unsaved edits found", "y")
 				e.answer("●", "\x13")
+				if len(draft.Files) > 1 {
+					e.answer("keep editing", "\r")
+				}
 				for _, f := range draft.Files {
 					e.until(f.Path+" to be saved as the draft has it", func() bool {
 						saved, _ := os.ReadFile(f.Path) // a save renames, so it is there at the next look

@@ -88,7 +88,9 @@ func (d *drafts) restore(left *files.Draft) mode.Effect {
 	if err := s.ws.Restore(left); err != nil {
 		return mode.Complain("cannot restore the draft: %v", err)
 	}
-	d.gate.intent = d.gate.intent.Join(core.IntentOf(s.Now())) // the save asks about whatever else it changes
+	restored := core.IntentOf(s.Now())
+	restored.Named = s.Now().Files.Unsaved() // the review shows what they reach
+	d.gate.intent = d.gate.intent.Join(restored)
 	s.tree.SetSnapshot(s.Now())
 	s.tree.ShowOwn()
 	// The old draft goes only once this editor's own holds the edits.

@@ -49,7 +49,7 @@ func (d *disk) review() mode.Effect {
 // reviewFirst shows it before a save of several files or releases, or of a new error.
 func (d *disk) reviewFirst(review core.Review, write mode.Then) mode.Effect {
 	s := d.screen
-	several := len(s.Now().Files.Unsaved()) > 1 || len(review.Changed) > 1
+	several := len(s.Now().Files.Unsaved()) > 1 || len(review.Changed) > 1 || len(review.Unchecked) > 0
 	isOnScreen := s.repository == nil || s.Now().Declared != nil && slices.Contains(review.Changed, s.Now().Declared.Listed().FullID)
 	mayBringError := len(review.Changed) > 0 && (!isOnScreen || check.Worst(d.results.findings) == check.Error)
 	if d.reviewed == s.Now().Files || !several && !mayBringError {

@@ -75,13 +75,14 @@ type side struct {
 	screen  *screen
 	results *results
 
-	view    view
-	other   *workspace.Snapshot // the environment or the version that is compared with
-	aimed   string              // the resource to show, as Kind/name
-	summary string
-	left    preview.Place // in the manifests
-	file    *shownFile    // in the view of a file's text
-	page    page          // that is on show
+	view     view
+	other    *workspace.Snapshot // the environment or the version that is compared with
+	versions [2]string           // of an upgrade
+	aimed    string              // the resource to show, as Kind/name
+	summary  string
+	left     preview.Place // in the manifests
+	file     *shownFile    // in the view of a file's text
+	page     page          // that is on show
 	// One comparison runs at a time; again says that its answer is out of date.
 	running, again bool
 }
@@ -104,7 +105,7 @@ func (c *side) title() string {
 		return cmp.Or(c.file.name, "new file")
 	}
 	if c.view == sinceUpgrade {
-		return fmt.Sprintf("%s %s to %s", c.view, c.other.Chart.Version(), c.screen.Now().Chart.Version())
+		return fmt.Sprintf("%s %s to %s", c.view, c.versions[0], c.versions[1])
 	}
 	return c.view.String()
 }

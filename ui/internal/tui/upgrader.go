@@ -55,9 +55,12 @@ func (u *upgrader) start() mode.Effect {
 }
 
 func (u *upgrader) offer(versions []string) mode.Effect {
-	s, present := u.screen, u.screen.Now().Chart.Version()
+	s, name, present := u.screen, u.screen.Now().Chart.Name(), u.screen.Now().Chart.Version()
+	if wrapped := s.Now().Wrapped(); len(wrapped) == 1 {
+		name, present = wrapped[0].Name, wrapped[0].Version
+	}
 	names := append([]string{"a folder or an archive…"}, versions...)
-	finder := &mode.Finder{Title: "Upgrade " + s.Now().Chart.Name() + " to", Names: names, Empty: "no such version"}
+	finder := &mode.Finder{Title: "Upgrade " + name + " to", Names: names, Empty: "no such version"}
 	finder.Row = func(i int) string {
 		if names[i] == present {
 			return display.Line(names[i]) + s.theme.Dim.Apply("  now")

@@ -39,6 +39,7 @@ type upgradeSteps struct {
 	verdicts []verdict
 	remarks  []remark // the rows after the steps
 	list     dialog.List
+	from, to string              // the versions
 	made     *workspace.Snapshot // by the verdicts so far
 }
 
@@ -50,6 +51,7 @@ type remark struct {
 
 func newUpgradeSteps(s *screen, side *side, gate *gate, upgrade *workspace.Upgrade) *upgradeSteps {
 	u := &upgradeSteps{screen: s, side: side, gate: gate, upgrade: upgrade, verdicts: provenOf(upgrade)}
+	u.from, u.to = upgrade.Versions()
 	all := report.MigrationOf(upgrade)
 	for _, reason := range all.Refusals {
 		u.remarks = append(u.remarks, remark{"refused", reason, "With the proven changes alone, the new version refuses the values: " + reason, "", true})
@@ -76,7 +78,7 @@ func (u *upgradeSteps) begin() mode.Effect {
 		u.screen.ws.CommitChart(next)
 		u.made = u.screen.Now()
 		if u.list.Len == 0 {
-			return mode.All{mode.Changed{}, mode.Say("%s %s takes the values as they are", u.made.Chart.Name(), u.made.Chart.Version())}
+			return mode.All{mode.Changed{}, mode.Say("%s %s takes the values as they are", u.made.Chart.Name(), u.to)}
 		}
 		u.list.Select(max(slices.IndexFunc(u.upgrade.Steps, workspace.Step.NeedsDecision), 0))
 		return mode.All{mode.Changed{}, u.open()}
@@ -98,6 +100,7 @@ func (u *upgradeSteps) take(verdicts []verdict, commit func(*workspace.Snapshot)
 
 func (u *upgradeSteps) open() mode.Effect {
 	u.screen.inPreview, u.screen.table, u.side.other = false, nil, u.upgrade.Members[0].Before
+	u.side.versions = [2]string{u.from, u.to}
 	return mode.All{mode.Open{Mode: u}, u.side.set(sinceUpgrade), mode.Then(u.follow)}
 }
 
@@ -164,7 +167,7 @@ func (u *upgradeSteps) finish() mode.Effect {
 			left++
 		}
 	}
-	text := fmt.Sprintf("now on %s; %s shows the steps again", u.made.Chart.Version(), u.screen.keys.Key(keymap.Upgrade))
+	text := fmt.Sprintf("now on %s; %s shows the steps again", u.to, u.screen.keys.Key(keymap.Upgrade))
 	if left > 0 {
 		text = display.Count(left, "key") + " left that the new version does not take; " + text
 	}
@@ -217,7 +220,7 @@ func (u *upgradeSteps) Inset(e mode.Editor, width, height int) mode.TreeView {
 		}
 	}
 	return mode.TreeView{
-		Lines: append(lines, about...), Title: fmt.Sprintf("Upgrade from %s", u.upgrade.Members[0].Before.Chart.Version()),
+		Lines: append(lines, about...), Title: fmt.Sprintf("Upgrade from %s", u.from),
 		Note: e.Theme().Dim.Apply(fmt.Sprintf("%d to decide · %d of %d", count, u.list.Cursor()+1, u.list.Len)),
 	}
 }

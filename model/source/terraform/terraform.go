@@ -72,6 +72,7 @@ func find(d *release.Discovery) {
 	}
 	if len(roots) > 0 {
 		skipTerragrunt(d)
+		skipStrayVariables(d, roots)
 	}
 }
 
@@ -118,6 +119,46 @@ func skipTerragrunt(d *release.Discovery) {
 	}
 }
 
+// skipStrayVariables lists the tfvars files that lie below no configuration, and
+// set a variable of a root. Only a pipeline knows which roots they are given to.
+func skipStrayVariables(d *release.Discovery, roots []root) {
+	files := filesByFolder(d.View.Repo)
+	for _, dir := range slices.Sorted(maps.Keys(files)) {
+		owner := dir
+		for !slices.ContainsFunc(files[owner], isConfiguration) && owner != filepath.Dir(owner) && d.View.Tree.Holds(d.View.Tree.Root, filepath.Dir(owner)) {
+			owner = filepath.Dir(owner)
+		}
+		for _, name := range files[dir] {
+			if slices.ContainsFunc(files[owner], isConfiguration) || !isVariables(name) || d.View.Repo.Excludes(name) {
+				continue
+			}
+			if slices.ContainsFunc(roots, func(r root) bool { return mayFeed(d.View, name, r.dir) }) {
+				skip := skipAt(name, 1, "these variables are in no root's folder, so the releases are shown without them")
+				d.Found.Skips = append(d.Found.Skips, skip.Reading(func(set *release.FileSet) { set.Add(name) }))
+			}
+		}
+	}
+}
+
+// mayFeed reports whether a tfvars file sets a variable that a folder declares, or cannot be read.
+func mayFeed(v release.View, variables, dir string) bool {
+	e, err := evaluate(v, root{dir, variables})
+	if err != nil {
+		return true
+	}
+	for name, given := range e.top.inputs {
+		if given.scope.file.name == variables && e.top.blocks["var."+name] != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// isVariables reports whether a file can be given to -var-file.
+func isVariables(name string) bool {
+	return filepath.Ext(strings.TrimSuffix(name, ".json")) == ".tfvars" && !isForBackend(name)
+}
+
 // rootsIn returns a folder once for each tfvars file that is not loaded by itself, or else once.
 func rootsIn(r *release.Repository, dir string) (roots []root) {
 	files := filesByFolder(r)
@@ -127,7 +168,7 @@ func rootsIn(r *release.Repository, dir string) (roots []root) {
 			owner = filepath.Dir(owner)
 		}
 		for _, name := range files[inner] {
-			if owner == dir && filepath.Ext(strings.TrimSuffix(name, ".json")) == ".tfvars" && (inner != dir || !isAutomatic(name)) && !r.Excludes(name) && !isForBackend(name) {
+			if owner == dir && isVariables(name) && (inner != dir || !isAutomatic(name)) && !r.Excludes(name) {
 				roots = append(roots, root{dir, name})
 			}
 		}

@@ -86,7 +86,7 @@ func (t *Trace) Use(p model.Path) Use {
 		}
 	}
 	use.Read = use.Read || len(use.Lines)+len(use.Blocks)+len(switched) > 0
-	if !use.Read {
+	if !use.Read && !t.awaitsEntries(p.Parent()) {
 		use.Switch = nearest(t.obstacles(p, 1), p)
 	}
 	return use
@@ -186,6 +186,20 @@ func (t *Trace) obstacles(p model.Path, most int) []model.Path {
 		}
 	}
 	return keys.paths
+}
+
+// awaitsEntries reports whether a map's being empty was all that had some branch
+// passed over. No switch is then in the way of a key inside it.
+func (t *Trace) awaitsEntries(key model.Path) bool {
+	if value, _ := model.Lookup(t.effective(), key); !model.Equal(value, model.Values{}) {
+		return false
+	}
+	for _, skips := range t.skips() {
+		if slices.ContainsFunc(skips, func(s skip) bool { return len(s.keys) == 1 && t.supplier(s.run, s.keys[0]).Equal(key) }) {
+			return true
+		}
+	}
+	return false
 }
 
 // A skip is a branch that one run passed over, by the keys of its condition.

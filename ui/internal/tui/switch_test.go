@@ -30,3 +30,20 @@ data:
 		})
 	}
 }
+
+func TestNoSwitchIsNamedForAKeyThatOnlyNeedsSetting(t *testing.T) {
+	dir := t.TempDir()
+	uitest.Write(t, filepath.Join(dir, "Chart.yaml"), "apiVersion: v2\nname: app\nversion: 1.0.0\n")
+	uitest.Write(t, filepath.Join(dir, "values.yaml"), "disk: {enabled: false}\nsources: {}\n")
+	uitest.Write(t, filepath.Join(dir, "templates", "a.yaml"), `apiVersion: v1
+kind: ConfigMap
+metadata: {name: a}
+data:
+  {{- if .Values.disk.enabled }}
+  copy: {{ quote .Values.sources.main }}
+  {{- end }}
+  {{- with .Values.sources }}
+  main: {{ quote .main }}
+  {{- end }}`)
+	open(t, dir, "-f", filepath.Join(t.TempDir(), "v.yaml")).Select("sources.main").Hides("is off").Press("O").Shows("no switch is known")
+}

@@ -75,10 +75,10 @@ func (v View) EnvironmentReleases(name string, chart ChartRef, shared []string, 
 	return releases
 }
 
-// addDefaults adds a chart's own values.yaml, for edits to go to. That of a wrapper is added to every release.
+// addDefaults adds a chart's own values.yaml, for edits to go to. That of a wrapper is added to every release that has the chart's folder.
 func (b *Builder) addDefaults(chart string) {
 	file := b.View.Tree.Name(filepath.Join(chart, "values.yaml"))
-	if b.View.Repo.IsWrapper(b.View.Tree.Name(chart)) {
+	if b.Chart.Dir != "" && b.View.Repo.IsWrapper(b.View.Tree.Name(chart)) {
 		return
 	}
 	if !b.AddFile(file, "") {

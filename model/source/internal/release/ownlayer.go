@@ -15,7 +15,7 @@ func (b *Builder) targetOwn() {
 		l := b.Values.Layers[i]
 		return l.Writable() && !l.Document.Encrypted() && b.Values.places[i].Doc != nil && !l.IsSecret() && len(b.Values.Reach(i)) == 0
 	}
-	if b.Err != nil || b.Values.Target < 0 || b.Values.pinned || isOwn(b.Values.Target) || b.Values.subject.catalog == nil {
+	if b.Err != nil || b.Values.Target < 0 || len(b.Values.Layers) == 0 || b.Values.pinned || isOwn(b.Values.Target) || b.Values.subject.catalog == nil {
 		return
 	}
 	for i := range slices.Backward(b.Values.Layers) {

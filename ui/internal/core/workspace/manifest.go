@@ -119,7 +119,7 @@ func OptionsOf(r *source.Release, o render.Options, namespace string) render.Opt
 
 // OwnFaults returns the mistakes in a manifest that are mistakes with any chart.
 func OwnFaults(r *source.Release, config check.Config) ([]check.Finding, error) {
-	values, err := r.Values(source.ChartFiles{})
+	values, err := r.Values(source.ChartFiles{Dir: r.Chart.Path})
 	if err != nil {
 		return nil, err
 	}

@@ -87,7 +87,7 @@ func (s *search) writtenRoots() {
 		return slices.ContainsFunc(roots, func(e *evaluation) bool { return e != but && e.used[file] })
 	}
 	for _, dir := range slices.SortedStableFunc(slices.Values(slices.Sorted(maps.Keys(byFolder))), func(a, b string) int { return rank(a) - rank(b) }) {
-		files := slices.DeleteFunc(byFolder[dir], func(file string) bool { return taken(file, nil) })
+		files := slices.DeleteFunc(byFolder[dir], func(file string) bool { return taken(file, nil) || s.skipSuperseded(file) })
 		if len(files) == 0 || slices.ContainsFunc(roots, func(e *evaluation) bool { return s.inAny(e.folders, dir) }) && rank(dir) > 0 {
 			continue
 		}
@@ -108,6 +108,21 @@ func (s *search) writtenRoots() {
 			s.discovery.Claimed[file] = s.discovery.Claimed[file] || !slices.ContainsFunc(s.discovery.View.ObjectsIn(file), s.discovery.View.Repo.Tools.Declares)
 		}
 	}
+}
+
+// skipSuperseded skips a file whose Kustomizations only apply what a FluxInstance does, as bootstrap's do once the operator has taken over.
+func (s *search) skipSuperseded(file string) (skipped bool) {
+	v := s.discovery.View
+	skipped = !slices.ContainsFunc(v.ObjectsIn(file), func(k manifest.Node) bool {
+		return v.Repo.Tools.Declares(k) || k.Is(kustomizeGroup, "Kustomization") && !slices.ContainsFunc(s.clusters, func(e *evaluation) bool {
+			return e.start.by != "" && isAt(v.Tree, e.start.dir, k.At("spec", "path").Text())
+		})
+	})
+	if skipped {
+		s.discovery.Claimed[file] = true
+		s.discovery.Found.Skips = append(s.discovery.Found.Skips, release.Skip{File: file, Line: 1, Reason: "nothing applies this file, and a FluxInstance syncs the same path"})
+	}
+	return skipped
 }
 
 // inAny reports whether a file is one of some folders, or lies below one.

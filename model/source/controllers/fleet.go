@@ -21,7 +21,7 @@ import (
 const Fleet release.Tool = "fleet"
 
 // FleetDriver reads fleet.yaml files.
-var FleetDriver = release.Driver{Tool: Fleet, Find: findBundles, Helm: fleetHelm}
+var FleetDriver = release.Driver{Tool: Fleet, RefersTo: []string{"GitRepo"}, Find: findBundles, Helm: fleetHelm}
 
 func fleetHelm(r *release.Release) model.HelmChoice {
 	choice := helm.Fleet.Current()
@@ -69,6 +69,15 @@ func readBundle(r *release.Repository, file string, read tree.ReadFunc) (release
 	}
 	add := func(name string, specs ...manifest.Node) {
 		if own := fleetRelease(v, specs); own != nil && !specs[len(specs)-1].At("doNotDeploy").IsTrue() {
+			// The clusters that match no customization are told by all of them.
+			selecting := specs[1:]
+			if len(specs) == 1 {
+				selecting = targets
+			}
+			for _, target := range selecting {
+				own.Decl.Placement = append(own.Decl.Placement, fieldsOf(target, "clusterName", "clusterSelector", "clusterGroup", "clusterGroupSelector")...)
+			}
+			own.Decl.Placement = append(own.Decl.Placement, fieldsOf(top, "overrideTargets", "targetRestrictions")...)
 			own.Environment, own.Decl.Variant = name, name
 			own.Decl.Reevaluate = func(read tree.ReadFunc) ([]*release.Release, error) { return readBundle(r, file, read) }
 			releases = append(releases, own)
@@ -108,7 +117,9 @@ func fleetRelease(v release.View, specs []manifest.Node) *release.Release {
 	name := gotemplate.Normalize(strings.ReplaceAll(strings.Trim(v.Tree.FromRoot(dir), "."), ".", "-"))
 	name = cmp.Or(specs[0].At("name").Text(), name)
 	name = strings.Trim(name[max(len(name)-53, 0):], "-")
-	r := v.NewEntryRelease(specs[len(specs)-1], Fleet, cmp.Or(field("helm", "releaseName"), name, "bundle"), cmp.Or(field("namespace"), field("defaultNamespace")))
+	repos := gitReposOf(v)
+	r := v.NewEntryRelease(specs[len(specs)-1], Fleet, cmp.Or(field("helm", "releaseName"), name, "bundle"), cmp.Or(targetNamespaceOf(repos), field("namespace"), field("defaultNamespace")))
+	addGitRepos(r, repos)
 	r.SkipSchemaValidation = field("helm", "skipSchemaValidation") == "true"
 	for _, spec := range specs {
 		r.Decl.Unmodelled = append(r.Decl.Unmodelled, fleetFields.Others(spec)...)
@@ -127,6 +138,16 @@ func fleetRelease(v release.View, specs []manifest.Node) *release.Release {
 		}
 	}
 	r.Decl.Layers = func(b *release.Builder) { fleetValues(b, specs) }
+	// Each cluster has its own objects, so any of that name may be the one.
+	r.Decl.Inputs = func(set *release.FileSet) {
+		for _, spec := range specs {
+			for _, item := range spec.At("helm", "valuesFrom").Items() {
+				for _, ref := range fieldsOf(item, "configMapKeyRef", "secretKeyRef") {
+					set.AddData(ref.At("name").Text())
+				}
+			}
+		}
+	}
 	return r
 }
 

@@ -38,6 +38,7 @@ func (b *Build) HelmChartReleases(v release.View, edits manifest.Node) (releases
 			}
 			r.Namespace, r.Decl.Via = cmp.Or(r.Namespace, namespace), slices.Insert(r.Decl.Via, 0, outer.Doc.Name())
 			addPostRenderer(r, outer, outer.Doc.Name(), kustomizationFields)
+			r.Decl.Unmodelled = append(r.Decl.Unmodelled, b.generatorsOverCharts(outer)...)
 		}
 		addPostRenderer(r, edits, chart.chain[0].Doc.Name(), editFields)
 		r.ID = strings.TrimPrefix(r.Namespace+"/"+cmp.Or(item.At("releaseName").Text(), item.At("name").Text()), "/")
@@ -49,6 +50,24 @@ func (b *Build) HelmChartReleases(v release.View, edits manifest.Node) (releases
 		releases = append(releases, r)
 	}
 	return releases
+}
+
+// generatorsOverCharts returns a kustomization's lists of generators in which one changes an object that may be a chart's.
+func (b *Build) generatorsOverCharts(k manifest.Node) (lists []manifest.Node) {
+	changes := func(generator manifest.Node) bool {
+		return slices.Contains([]string{"merge", "replace"}, generator.At("behavior").Text())
+	}
+	for _, list := range []manifest.Node{k.At("configMapGenerator"), k.At("secretGenerator")} {
+		if slices.ContainsFunc(list.Items(), func(item manifest.Node) bool {
+			return changes(item) && !slices.ContainsFunc(b.Summary.Generators, func(g manifest.GeneratedKey) bool {
+				maker := g.At.Parent().Parent()
+				return g.Name == item.At("name").Text() && maker.Parent().Field() == list.Field() && !changes(maker)
+			})
+		}) {
+			lists = append(lists, list)
+		}
+	}
+	return lists
 }
 
 func chartOf(v release.View, item manifest.Node, home string) release.ChartRef {

@@ -84,7 +84,7 @@ type Registry struct {
 
 // NewRegistry takes the drivers in the order in which they are to find releases.
 func NewRegistry(drivers ...Driver) *Registry {
-	r := &Registry{drivers: drivers, Followed: []string{"ConfigMap", "Secret", "SealedSecret", "Namespace"}}
+	r := &Registry{drivers: drivers, Followed: []string{"ConfigMap", "Secret", "SealedSecret", "ExternalSecret", "Namespace"}}
 	var releases, all []string
 	for _, d := range drivers {
 		r.Followed = append(r.Followed, d.RefersTo...)

@@ -76,6 +76,13 @@ func identify(releases []*Release) {
 	for _, r := range releases {
 		r.FullID = strings.TrimPrefix(r.Environment+"/"+r.ID, "/")
 	}
+	for _, same := range GroupBy(releases, func(r *Release) string { return r.FullID + "\x00" + r.File }) {
+		if len(same) > 1 && len(GroupBy(same, func(r *Release) string { return r.Decl.Label })) == len(same) {
+			for _, r := range same {
+				r.FullID = strings.TrimSuffix(r.FullID+"#"+r.Decl.Label, "#")
+			}
+		}
+	}
 	for _, suffix := range []func(*Release, int) string{
 		func(r *Release, _ int) string { // a chart that comes to light must not take a release's id from it
 			if r.Undeployed {

@@ -58,6 +58,13 @@ func JoinUnknown(dir, name string) string {
 	return filepath.Clean(upFromUnknown.ReplaceAllString(joined, anyText))
 }
 
+// PatternOf returns the expression for the paths that JoinUnknown's result stands for.
+func PatternOf(dir, name string) *regexp.Regexp { return patternOf(JoinUnknown(dir, name)) }
+
+func patternOf(name string) *regexp.Regexp {
+	return regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(name, anyText)), anyText, ".*") + "$")
+}
+
 // matcher returns the expression for the paths, without links, that one with unknown parts stands for.
 func (s *FileSet) matcher(name string) *regexp.Regexp {
 	fixed, rest, _ := strings.Cut(name, anyText)
@@ -65,8 +72,7 @@ func (s *FileSet) matcher(name string) *regexp.Regexp {
 	if fixed != "" {
 		dir = strings.TrimSuffix(s.View.Tree.RealPath(dir), string(filepath.Separator)) + string(filepath.Separator)
 	}
-	quoted := regexp.QuoteMeta(strings.ToValidUTF8(dir+start+anyText+rest, anyText))
-	return regexp.MustCompile("^" + strings.ReplaceAll(quoted, anyText, ".*") + "$")
+	return patternOf(dir + start + anyText + rest)
 }
 
 // AddValues adds the values file at a path from a folder. Either may have unknown parts.

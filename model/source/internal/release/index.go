@@ -35,6 +35,24 @@ func (x *Index) FilesOf(kind, name string) []string {
 	})[name]
 }
 
+type externalSecretsKey struct{}
+
+// externalSecretsOf returns the objects that made a Secret of a name.
+func (x *Index) externalSecretsOf(name string) []manifest.Node {
+	return tree.Cached(&x.answers, externalSecretsKey{}, func() map[string][]manifest.Node {
+		bySecret := map[string][]manifest.Node{}
+		for _, file := range x.FilesWith("ExternalSecret", externalSecrets) {
+			objects, _ := x.parser.Objects(file, x.Texts()[file]) // the check of that file reports its faults
+			for _, object := range objects {
+				if object.Is(externalSecrets, "ExternalSecret") {
+					bySecret[secretOf(object)] = append(bySecret[secretOf(object)], object)
+				}
+			}
+		}
+		return bySecret
+	})[name]
+}
+
 // FilesWith returns the files that held both words, sorted.
 func (x *Index) FilesWith(kind, name string) []string {
 	return tree.Cached(&x.answers, [2]string{kind, name}, func() (files []string) {

@@ -56,6 +56,9 @@ func (s *FileSet) AddData(name string) {
 	for _, file := range slices.Concat(s.View.Repo.Index.FilesOf("ConfigMap", name), s.View.Repo.Index.FilesOf("Secret", name)) {
 		s.Add(file)
 	}
+	for _, object := range s.View.Repo.Index.externalSecretsOf(name) {
+		s.Add(object.File())
+	}
 }
 
 // AddGitChart adds the chart that a file names from the top of the git repository, and returns its folder.

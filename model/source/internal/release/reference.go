@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/base64"
 	"fmt"
+	"slices"
 	"strings"
 
 	"helm-tweak/model"
@@ -50,6 +51,9 @@ func (b *Builder) Data(r Reference) Data {
 		if sealed, ok := b.View.Find("bitnami.com", "Sealed"+r.Kind, r.Namespace, r.Name); ok {
 			return Data{Unknown: "is encrypted in " + sealed.File()}
 		}
+		if external, ok := b.externalSecretOf(r); ok {
+			return Data{Unknown: "is made by the ExternalSecret in " + external.File()}
+		}
 		return Data{Unknown: "is not in this repository"}
 	}
 	d := Data{At: object.At("stringData", r.Key)}
@@ -83,6 +87,37 @@ func (b *Builder) Data(r Reference) Data {
 		}
 	}
 	return d
+}
+
+const externalSecrets = "external-secrets.io"
+
+// externalSecretOf finds what makes a Secret. It looks up that one's templates too, so that a change to them is seen.
+func (b *Builder) externalSecretOf(r Reference) (manifest.Node, bool) {
+	if r.Kind != "Secret" {
+		return manifest.Node{}, false
+	}
+	names := []string{r.Name}
+	for _, object := range b.View.Repo.Index.externalSecretsOf(r.Name) {
+		names = append(names, object.Name())
+	}
+	for _, name := range slices.Compact(names) {
+		if object, ok := b.View.Find(externalSecrets, "ExternalSecret", r.Namespace, name); ok && secretOf(object) == r.Name {
+			for _, from := range object.At("spec", "target", "template", "templateFrom").Items() {
+				for _, source := range [][2]string{{"configMap", "ConfigMap"}, {"secret", "Secret"}} {
+					if at := from.At(source[0], "name"); at.IsSet() {
+						b.View.Find("v1", source[1], r.Namespace, at.Text())
+					}
+				}
+			}
+			return object, true
+		}
+	}
+	return manifest.Node{}, false
+}
+
+// secretOf returns the name of the Secret that an ExternalSecret makes.
+func secretOf(external manifest.Node) string {
+	return cmp.Or(external.At("spec", "target", "name").Text(), external.Name())
 }
 
 // IsEncrypted recognises what SOPS leaves of a value.

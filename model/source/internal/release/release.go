@@ -70,6 +70,10 @@ type Declaration struct {
 	Inputs func(*FileSet)
 	// Unmodelled are the fields that may change it, and are not applied.
 	Unmodelled []manifest.Node
+	// Placement are the fields that say which clusters get it. They get no note, but a change to one is not known.
+	Placement []manifest.Node
+	// Label, if set, tells people which it is of those that one file declares under one ID.
+	Label string
 	// Parent is the release whose chart renders the object, if one does.
 	Parent *Release
 	// AppName, if set, takes the place of its name in finding its other environments.

@@ -21,6 +21,8 @@ type SetEntry struct {
 	// Spell proposes edits to that document for a flag with this text after its
 	// "=". It is nil if the value cannot be changed here.
 	Spell func(text string, v any) [][]model.Edit
+	// WhyNot, if set, says what keeps the entry from giving a value that Spell cannot.
+	WhyNot func(v any) string
 	// Movable says that the key may as well be set by the inline values.
 	Movable bool
 	Secret  bool
@@ -164,6 +166,9 @@ func (v *Values) Intercept(edit model.Edit) (doc *model.Document, done bool, err
 			}
 		}
 		if !e.Movable && edit.Op != model.OpDelete {
+			if e.WhyNot != nil && whole && edit.Op == model.OpSet {
+				return nil, false, fmt.Errorf("%s comes from %s, and %s", e.Key, e.Part, e.WhyNot(edit.Value))
+			}
 			return nil, false, fmt.Errorf("%s comes from %s, which cannot be changed this way here", e.Key, e.Part)
 		}
 		doc, err := e.Item.Doc.Apply(model.Delete(e.Item.Outermost()))

@@ -82,11 +82,19 @@ func unmodelledAt(at manifest.Node) Unmodelled {
 // release has, or that differ in their value or in a file which they name. With
 // any, the two may differ even if they render the same.
 func UnmodelledChanges(before, after *Release) (changes []Unmodelled) {
-	left := slices.Clone(before.Decl.Unmodelled)
-	for _, now := range after.Decl.Unmodelled {
+	return slices.Concat(
+		changedFields(before.Decl.Unmodelled, after.Decl.Unmodelled, func(old, now manifest.Node) bool {
+			return slices.EqualFunc(before.contentsNamedBy(old), after.contentsNamedBy(now), bytes.Equal)
+		}),
+		changedFields(before.Decl.Placement, after.Decl.Placement, func(_, _ manifest.Node) bool { return true }))
+}
+
+// changedFields returns those that the other side has no equal of. alike is a further test of that.
+func changedFields(before, after []manifest.Node, alike func(old, now manifest.Node) bool) (changes []Unmodelled) {
+	left := slices.Clone(before)
+	for _, now := range after {
 		i := slices.IndexFunc(left, func(old manifest.Node) bool {
-			return old.Field() == now.Field() && model.Equal(old.Value(), now.Value()) &&
-				slices.EqualFunc(before.contentsNamedBy(old), after.contentsNamedBy(now), bytes.Equal)
+			return old.Field() == now.Field() && model.Equal(old.Value(), now.Value()) && alike(old, now)
 		})
 		if i >= 0 {
 			left = slices.Delete(left, i, i+1)
@@ -117,6 +125,9 @@ func (r *Release) filesNamedBy(at manifest.Node) (files []string) {
 		name, _ := v.(string)
 		if name == "" || strings.Contains(name, "\n") {
 			continue
+		}
+		if _, path, named := strings.Cut(name, "="); named && path != "" && !t.Exists(t.Beside(at.File(), name)) { // as in a generator's key=file
+			name = path
 		}
 		switch file := t.Beside(at.File(), name); {
 		case !t.Exists(file) || t.LeadsOut(file):

@@ -48,6 +48,8 @@ func (s Stack) Relocate(from, to Path) ([]Edit, error) {
 		return nil, fmt.Errorf("you have not set %s, so there is nothing to move", from)
 	case s.Layers[i].Sets(to):
 		return nil, fmt.Errorf("%s is set already", to)
+	case s.Layers[i].Computes(from):
+		return nil, errWouldBeLost(s.Layers[i], from)
 	}
 	// Deleting first frees the names of its anchors. It must not shift the items
 	// on the new path, or take a map on it away with its comments.
@@ -59,6 +61,15 @@ func (s Stack) Relocate(from, to Path) ([]Edit, error) {
 	return edits, nil
 }
 
+// Computes reports whether a variable or an expression gives the layer's value at p, or a part of it.
+func (l Layer) Computes(p Path) bool {
+	return l.Document != nil && l.Document.IsComputed(p) || l.Entry != nil && l.Sets(p) && l.Entry.Document.IsComputed(l.Entry.Path)
+}
+
+func errWouldBeLost(l Layer, p Path) error {
+	return fmt.Errorf("a variable or an expression gives %s, and would be lost; move it by hand, starting from %s", p, l)
+}
+
 // Transfer returns the stack with the value that one layer has at from moved to
 // another layer, where a map is merged into what is there.
 func (s Stack) Transfer(from, to Path, source, destination int) (Stack, error) {
@@ -67,6 +78,8 @@ func (s Stack) Transfer(from, to Path, source, destination int) (Stack, error) {
 		return s, fmt.Errorf("%s does not set %s", s.Layers[source], from)
 	case !s.Layers[source].Writable():
 		return s, fmt.Errorf("%s cannot be changed, so nothing can move out of it", s.Layers[source])
+	case s.Layers[source].Computes(from):
+		return s, errWouldBeLost(s.Layers[source], from)
 	}
 	target, chosen, arrival := s.Target, s.Chosen, s.Layers[source].asWritten(from, to)
 	only := Stack{Layers: s.Layers[destination : destination+1]}

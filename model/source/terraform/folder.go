@@ -21,6 +21,7 @@ type folder struct {
 	blocks map[string]*block
 	locals map[string]argument
 	names  map[string]bool // as of a file
+	files  []*file
 }
 
 // A block has the arguments of the override files in place of its own.
@@ -97,6 +98,7 @@ func (f *folder) add(from *file, overrides bool) error {
 		return &model.SyntaxError{File: from.name, Line: at.Start.Line, Column: at.Start.Column, Message: what + " is defined twice, which Terraform refuses"}
 	}
 	maps.Copy(f.names, from.names)
+	f.files = append(f.files, from)
 	for _, b := range from.body.Blocks {
 		address := strings.Join(b.Labels, ".")
 		switch b.Type {

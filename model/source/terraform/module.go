@@ -25,6 +25,8 @@ type evaluation struct {
 	top       *module
 	folders   map[string]*folder
 	functions map[string]function.Function
+	// on has the blocks that a walk has found to have instances, or that may.
+	on map[place]bool
 	// secrets are the texts of the sensitive variables that have been read.
 	secrets []string
 	// templates counts those that are being filled in, and made the instances.
@@ -46,7 +48,7 @@ type module struct {
 }
 
 func evaluate(v release.View, r root) (*evaluation, error) {
-	e := &evaluation{root: r, view: v, folders: map[string]*folder{}}
+	e := &evaluation{root: r, view: v, folders: map[string]*folder{}, on: map[place]bool{}}
 	e.functions = e.newFunctions()
 	top, err := e.newModule(r.dir)
 	if err != nil {

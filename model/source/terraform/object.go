@@ -100,7 +100,7 @@ func (o origin) replacements(key model.Path, value any, asText bool) (changes []
 		spellings = slices.Insert(spellings, 0, hcltext.Quote(model.FormatInline(value)))
 	case !wasString && isString && isBare(text):
 		spellings = slices.Insert(spellings, 0, text)
-	case isString: // in YAML it may need quotes of its own
+	case isString && !o.hasOtherUses(): // in YAML it may need quotes of its own
 		spellings = append(spellings, hcltext.Quote(model.FormatJSON(text, "")))
 	}
 	for _, text := range spellings {

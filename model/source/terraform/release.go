@@ -65,13 +65,14 @@ func newRelease(i instance) (*release.Release, release.Skip) {
 	}
 	r.Decl = release.Declaration{
 		View: v, Variant: strings.Join([]string{at.dir, at.variables, at.path}, "\x00"), Via: m.via,
+		Label:      strings.TrimSuffix(strings.ReplaceAll("."+m.address, ".module.", ".")[1:], "."),
 		Layers:     func(b *release.Builder) { addLayers(b, at) },
 		Reevaluate: func(read tree.ReadFunc) ([]*release.Release, error) { return at.reevaluate(v, read) },
 		Inputs:     inputsOf(at.dir, append(slices.Clone(m.via), v.File)...),
 	}
 	for _, name := range slices.Sorted(maps.Keys(i.arguments)) {
 		if t, _ := i.argument(name); !isAccountedFor(name) && !t.value().IsNull() && !t.value().RawEquals(cty.False) {
-			r.Decl.Unmodelled = append(r.Decl.Unmodelled, fieldAt(t.scope.file, t.start(), name, t.fingerprint()))
+			r.Decl.Unmodelled = append(r.Decl.Unmodelled, fieldAt(t.scope.file, t.start(), name, t.fingerprintAs(name)))
 		}
 	}
 	for _, b := range i.Body.Blocks {

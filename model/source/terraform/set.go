@@ -18,6 +18,7 @@ import (
 // A setEntry is one of set, set_list, set_sensitive or set_wo.
 type setEntry struct {
 	list, name, kind string
+	at               term
 	// item has the value as its only one, at entryValue. It has no document if the entry is not known.
 	item *item
 	// removal takes the entry out of its file. It is nil if no text spells this entry alone.
@@ -163,7 +164,7 @@ func newEntry(list string, at term, field func(name string) binding) setEntry {
 	if it.isFed = !sameDefinition(o.scope, at.scope); o.isLiteral() || isWrittenList(o) || !it.isFed {
 		it.term = o.term
 	}
-	return setEntry{list: list, name: name, kind: kind, item: it}
+	return setEntry{list: list, name: name, kind: kind, at: at, item: it}
 }
 
 // flag returns what the provider gives to Helm for a value. It escapes nothing.
@@ -209,6 +210,9 @@ func (l *layering) addEntry(e setEntry) {
 		Secret: e.list == "set_sensitive" || e.list == "set_wo" || it.scope.module.evaluation.holdsSecret(value.Value()),
 		Flag:   func(doc *model.Document) *model.Flag { return e.flag(value.In(doc).Value()) },
 		Spell: func(text string, v any) [][]model.Edit {
+			if given, isString := v.(string); isString && given != text && it.form.origin(entryValue()).hasOtherUses() {
+				return nil
+			}
 			items, isList := v.([]any)
 			if e.list != "set_list" || !isList {
 				return [][]model.Edit{{model.Set(value.Path, text)}}
@@ -222,10 +226,29 @@ func (l *layering) addEntry(e setEntry) {
 			return [][]model.Edit{{model.Set(value.Path, texts)}}
 		},
 	}
+	entry.WhyNot = e.whyNot
 	l.AddSetEntry(entry)
 	if key, named := release.KeyOf(e.key()); named && hasToken(entry.Flag(value.Doc).Arg) {
 		l.noteUnknown(key, entry.Flag(value.Doc).Arg, value, it.form.origin(entryValue()))
 	}
+}
+
+// whyNot says what keeps the entry from giving a value, and where to change that.
+func (e setEntry) whyNot(v any) string {
+	o, at := e.item.form.origin(entryValue()), e.at.place()
+	text, isString := v.(string)
+	escaped := release.ValueEscapes.Replace(text)
+	key, _ := release.KeyOf(e.key())
+	read, err := model.Layers{{Flag: e.flag(escaped)}}.Merge()
+	switch {
+	case isString && err == nil && e.kind != "literal" && model.TypeOf(manifest.ValueAt(read, key)) != model.TypeOf(v):
+		return fmt.Sprintf(`Helm would not read this value as a string; open %s and add type = "string"`, at)
+	case !o.isLiteral():
+		return "Terraform computes its value; open " + o.place()
+	case escaped != text && o.hasOtherUses():
+		return "this value needs escapes there, which the other uses of its variable would get too; open " + at
+	}
+	return "that cannot be changed this way from here; open " + at
 }
 
 // removable returns a node whose deletion takes the entry out of its file.

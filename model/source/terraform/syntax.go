@@ -22,7 +22,9 @@ type file struct {
 	expr hclsyntax.Expression
 	// calls has the functions that it calls, and names the attributes that it asks of anything.
 	calls, names map[string]bool
-	err          *model.SyntaxError
+	// references are its paths into variables, locals and the like, each from its first name.
+	references []model.Path
+	err        *model.SyntaxError
 }
 
 type syntax int
@@ -83,6 +85,7 @@ func (f *file) note(n hclsyntax.Node) {
 		f.calls[n.Name] = true
 	case *hclsyntax.ScopeTraversalExpr:
 		steps = n.Traversal
+		f.references = append(f.references, model.Keys(steps.RootName()).Join(pathOf(steps)...))
 	case *hclsyntax.RelativeTraversalExpr:
 		steps = n.Traversal
 	}

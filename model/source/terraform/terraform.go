@@ -14,6 +14,7 @@ import (
 
 	"helm-tweak/model"
 	"helm-tweak/model/helm"
+	"helm-tweak/model/source/internal/manifest"
 	"helm-tweak/model/source/internal/parallel"
 	"helm-tweak/model/source/internal/release"
 	"helm-tweak/model/source/tree"
@@ -63,14 +64,20 @@ func find(d *release.Discovery) {
 			roots = append(roots, rootsIn(d.View.Repo, dir)...)
 		}
 	}
-	results := make([]*release.Result, len(roots))
+	results := make([]*outcome, len(roots))
 	parallel.For(len(roots), func(i int) {
 		results[i] = releasesOf(d.View, roots[i], func(_, dir string) bool { return dir == "" || declares[dir] })
 	})
 	for _, result := range results {
-		d.Found.Add(result)
+		// What another root or environment switches on is accounted for there.
+		for _, skip := range result.off {
+			if !slices.ContainsFunc(results, func(other *outcome) bool { return other.on[place{skip.File, skip.Line}] }) {
+				result.Skips = append(result.Skips, skip)
+			}
+		}
+		d.Found.Add(&result.Result)
 	}
-	if len(roots) > 0 {
+	if slices.ContainsFunc(results, func(o *outcome) bool { return len(o.Releases)+len(o.Skips) > 0 }) {
 		skipTerragrunt(d)
 		skipStrayVariables(d, roots)
 	}
@@ -83,9 +90,9 @@ func scan(d *release.Discovery, name string, declares map[string]bool, calls map
 	}
 	data, _ := d.View.Read(name) // what cannot be read declares nothing
 	text, _ := model.DecodeText(data)
-	dir, mentions := filepath.Dir(name), strings.Contains(text, resource)
+	dir, mentions := filepath.Dir(name), manifest.ContainsAny(text, releaseResources)
 	if !isConfiguration(name) {
-		if mentions {
+		if strings.Contains(text, resource) {
 			d.Found.Skips = append(d.Found.Skips, skipAt(name, 1, "Terraform's JSON syntax is not read; declare its releases under `releases:` in .helm-tweak.yaml").Reading(inputsOf(dir, name)))
 		}
 		return
@@ -100,7 +107,7 @@ func scan(d *release.Discovery, name string, declares map[string]bool, calls map
 	}
 	for _, b := range f.body.Blocks {
 		switch source, module := sourceOf(d.View.Tree, newBlock(b, f, "")); {
-		case b.Type == "resource" && slices.Index(b.Labels, resource) == 0, b.Type == "module" && module == "" && helmModule().MatchString(source):
+		case b.Type == "resource" && len(b.Labels) > 0 && slices.Contains(releaseResources, b.Labels[0]), b.Type == "module" && module == "" && helmModule().MatchString(source):
 			declares[dir] = true
 		case b.Type == "module" && module != "":
 			calls[dir] = append(calls[dir], module)
@@ -217,18 +224,38 @@ func inputsOf(dir string, names ...string) func(*release.FileSet) {
 // A filter says whether the block at an address is of interest. dir is the folder of a local module, and else empty.
 type filter func(address, dir string) bool
 
+// An outcome is what a root declares.
+type outcome struct {
+	release.Result
+	// off has a skip for each block without instances, and on the places of those that may have some.
+	off []release.Skip
+	on  map[place]bool
+}
+
+type place struct {
+	file string
+	line int
+}
+
 // releasesOf evaluates those of a root's resources that pass a filter.
-func releasesOf(v release.View, r root, wanted filter) *release.Result {
-	found := &release.Result{}
+func releasesOf(v release.View, r root, wanted filter) *outcome {
+	found := &outcome{}
 	e, err := evaluate(v, r)
 	if err == nil {
+		found.on = e.on
 		err = e.top.walk(wanted, func(i instance) {
 			if declared, skip := newRelease(i); declared != nil {
 				found.Releases = append(found.Releases, declared)
 			} else {
 				found.Skips = append(found.Skips, skip)
 			}
-		}, func(_ instance, skip release.Skip) { found.Skips = append(found.Skips, skip) })
+		}, func(i instance, skip release.Skip) {
+			if all, known := i.scope.module.instancesOf(i.block); known && len(all) == 0 {
+				found.off = append(found.off, skip)
+			} else {
+				found.Skips = append(found.Skips, skip)
+			}
+		})
 	}
 	if err != nil {
 		skip := skipAt(filesByFolder(v.Repo)[r.dir][0], 1, "%v", err)
@@ -244,7 +271,11 @@ func releasesOf(v release.View, r root, wanted filter) *release.Result {
 
 // walk visits the instances of helm_release in a module and in those that it calls.
 func (m *module) walk(wanted filter, visit func(instance), skip func(instance, release.Skip)) error {
-	for _, b := range slices.Concat(m.called(resource), m.called("module")) {
+	var blocks []*block
+	for _, kind := range releaseResources {
+		blocks = append(blocks, m.called(kind)...)
+	}
+	for _, b := range append(blocks, m.called("module")...) {
 		source, dir := "", ""
 		if b.Type == "module" {
 			source, dir = sourceOf(m.evaluation.view.Tree, b)
@@ -252,9 +283,20 @@ func (m *module) walk(wanted filter, visit func(instance), skip func(instance, r
 		if !wanted(m.address+b.address, dir) || b.Type == "module" && dir == "" && !helmModule().MatchString(source) {
 			continue
 		}
-		all, known := m.instancesOf(b)
 		bare := instance{block: b, scope: m.scopeOf(b.file, b.address)}
+		if b.Type != "module" && b.Labels[0] != resource {
+			if bare.appliesReleases() {
+				skip(bare, bare.skip("%s applies an object that may install charts, which is not evaluated; declare them under `releases:` in .helm-tweak.yaml", b.address))
+			}
+			continue
+		}
+		all, known := m.instancesOf(b)
+		if !known || len(all) > 0 {
+			m.evaluation.on[place{b.file.name, b.TypeRange.Start.Line}] = true
+		}
 		switch {
+		case known && len(all) == 0:
+			skip(bare, bare.skip("%s is switched off: with the variables that are known here, it has no instance", b.address))
 		case !known:
 			t, counted := bare.argument("count")
 			if !counted {
@@ -262,7 +304,7 @@ func (m *module) walk(wanted filter, visit func(instance), skip func(instance, r
 			}
 			skip(bare, bare.skip("the number of instances of %s %s", b.address, t.whyUnknown()))
 			continue
-		case b.Type == "module" && dir == "" && len(all) > 0:
+		case b.Type == "module" && dir == "":
 			skip(bare, bare.skip("%s may install charts, and its source is not in this repository; declare them under `releases:` in .helm-tweak.yaml", b.address))
 			continue
 		}
@@ -323,14 +365,7 @@ func (i instance) addInputs(set *release.FileSet) {
 	if _, dir := sourceOf(set.View.Tree, i.block); dir != "" {
 		set.AddIf(func(file string) bool { return set.View.Tree.Holds(dir, file) })
 	}
-	for _, quoted := range quotedPath().FindAllStringSubmatch(i.file.source(i.Range()), -1) {
-		set.AddValues(m.evaluation.dir, quoted[1])
-		set.AddValues(m.dir, quoted[1])
-	}
 }
-
-// quotedPath matches the first argument of a function that reads a file.
-var quotedPath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`file\w*\(\s*"(?:\$\{path\.\w+\}/)?([^"]+)"`) })
 
 // An address tells an instance from all others of its repository.
 type address struct {

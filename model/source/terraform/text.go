@@ -1,6 +1,7 @@
 package terraform
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -173,6 +174,10 @@ func (t *text) offset(key model.Path, in *scope) (int, bool) {
 
 func (t *text) changes(edit model.Edit, _ model.Values) ([]change, error) {
 	if o := t.origin(edit.Path); edit.Op == model.OpSet && o.expr != nil && len(o.rest) == 0 {
+		if spelt, _ := t.doc.Scalar(edit.Path); spelt.Plain && needsQuotes(edit.Value) && o.hasOtherUses() {
+			at, _ := t.offset(edit.Path, t.scope)
+			return nil, fmt.Errorf("this value of %s needs quotes in YAML, and the other uses of its variable would get them too; open %s and put them around the ${…}", edit.Path, t.scope.file.place(at))
+		}
 		return o.replacements(edit.Path, edit.Value, true)
 	}
 	doc, err := t.doc.Apply(edit)
@@ -211,6 +216,13 @@ func (t *text) changes(edit model.Edit, _ model.Values) ([]change, error) {
 	}
 	spelt := t.spell(after[start:len(after)-tail], strings.HasPrefix(strings.TrimLeft(before[end:], "\r"), "\n"))
 	return []change{{t.scope.file, from.offsets[start-from.start], to.offsets[end-to.start], spelt}}, nil
+}
+
+// needsQuotes reports whether a value is a text that YAML would read as something else.
+func needsQuotes(value any) bool {
+	text, isString := value.(string)
+	doc, err := model.ParseDocument("", []byte("key: "+text))
+	return isString && (err != nil || doc.Values()["key"] != text)
 }
 
 // spell returns some YAML as the template must have it. endsLine says that nothing follows it on its last line.

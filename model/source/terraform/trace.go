@@ -17,6 +17,8 @@ type origin struct {
 	rest model.Path
 	// holder spells the value's own key, or its place in a list. It has no term if nothing does.
 	holder entry
+	// references are those that the trace has followed.
+	references []origin
 }
 
 // An entry is one of those that an object or a tuple is written with.
@@ -56,9 +58,32 @@ func (t term) trace(path model.Path) origin {
 		if found || len(next.rest) > 0 {
 			next.holder = o.holder
 		}
+		next.references = o.references
+		if _, isReference := o.expr.(*hclsyntax.ScopeTraversalExpr); isReference {
+			next.references = append(next.references, o)
+		}
 		o, found = next, found || len(next.rest) == 0
 	}
 	return o
+}
+
+// hasOtherUses reports whether anything else refers to a variable or a local that the value passes through.
+func (o origin) hasOtherUses() bool {
+	return slices.ContainsFunc(o.references, func(from origin) bool {
+		steps := from.expr.(*hclsyntax.ScopeTraversalExpr).Traversal
+		path, files, uses := slices.Concat(model.Keys(steps.RootName()), pathOf(steps), from.rest), from.scope.module.files, 0
+		if _, isBound := from.scope.bound[steps.RootName()]; isBound {
+			files = []*file{from.scope.file}
+		}
+		for _, f := range files {
+			for _, other := range f.references {
+				if other.Overlaps(path) {
+					uses++
+				}
+			}
+		}
+		return uses > 1
+	})
 }
 
 func (o origin) to(expr hclsyntax.Expression, before ...model.Step) (origin, bool) {
@@ -86,12 +111,12 @@ func (o origin) hop() (origin, bool) {
 	case *hclsyntax.ObjectConsExpr:
 		for i, item := range slices.Backward(expr.Items) {
 			if key, ok := textOf(o.at(item.KeyExpr).value()); ok && len(o.rest) > 0 && o.rest[0] == model.Key(key) {
-				return origin{o.at(item.ValueExpr), o.rest[1:], entry{o.term, i}}, true
+				return origin{term: o.at(item.ValueExpr), rest: o.rest[1:], holder: entry{o.term, i}}, true
 			}
 		}
 	case *hclsyntax.TupleConsExpr:
 		if len(o.rest) > 0 && o.rest[0].IsIndex() && o.rest[0].Index() < len(expr.Exprs) {
-			return origin{o.at(expr.Exprs[o.rest[0].Index()]), o.rest[1:], entry{o.term, o.rest[0].Index()}}, true
+			return origin{term: o.at(expr.Exprs[o.rest[0].Index()]), rest: o.rest[1:], holder: entry{o.term, o.rest[0].Index()}}, true
 		}
 	case *hclsyntax.ScopeTraversalExpr:
 		return o.intoReference(expr.Traversal)

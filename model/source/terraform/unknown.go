@@ -148,24 +148,38 @@ func digest(texts ...string) string {
 	return fmt.Sprintf("%.3x", sha256.Sum256([]byte(strings.Join(strings.Fields(strings.Join(texts, " ")), " "))))
 }
 
-// fingerprint digests the term's text, and the definitions of all that it refers to.
+// fingerprint digests the term's text, the files that it may read, and the definitions of all that it refers to.
 func (t term) fingerprint() string {
-	texts := []string{t.scope.file.source(t.expr.Range())}
+	texts := append(t.scope.module.evaluation.digestsOf(t.filesOfCalls()), t.scope.file.source(t.expr.Range()))
 	for _, reference := range t.expr.Variables() {
 		b, isBound := t.scope.bound[reference.RootName()]
-		path := pathOf(reference)
 		switch {
 		case isBound && b.from.expr != nil && !b.value.IsWhollyKnown():
 			texts = append(texts, b.from.fingerprint(), b.path.String())
 		case isBound:
 			texts = append(texts, b.value.GoString())
-		case len(path) > 1 && reference.RootName() == "data":
-			texts = append(texts, t.scope.module.fingerprintOf("data."+path[0].Key()+"."+path[1].Key()))
-		case len(path) > 0:
-			texts = append(texts, t.scope.module.fingerprintOf(reference.RootName()+"."+path[0].Key()))
+		default:
+			texts = append(texts, t.scope.module.fingerprintOf(addressOf(reference)))
 		}
 	}
 	return digest(texts...)
+}
+
+// fingerprintAs is fingerprint for a provider's argument, which may name files.
+func (t term) fingerprintAs(name string) string {
+	return digest(append(t.scope.module.evaluation.digestsOf(t.filesOfArgument(name)), t.fingerprint())...)
+}
+
+// addressOf returns that of the definition or block which a reference leads into.
+func addressOf(reference hcl.Traversal) string {
+	address, path, steps := reference.RootName(), pathOf(reference), 1
+	if address == "data" || address == "ephemeral" {
+		steps = 2
+	}
+	for _, step := range path[:min(steps, len(path))] {
+		address += "." + step.Key()
+	}
+	return address
 }
 
 func (m *module) fingerprintOf(address string) string {
@@ -207,7 +221,7 @@ func (e *evaluation) textsCalledBy(call *block, seen map[string]bool) (texts []s
 func fingerprintsIn(body *hclsyntax.Body, s *scope) (texts []string) {
 	for _, name := range slices.Sorted(maps.Keys(body.Attributes)) {
 		if name != "depends_on" {
-			texts = append(texts, name, term{body.Attributes[name].Expr, s}.fingerprint())
+			texts = append(texts, name, term{body.Attributes[name].Expr, s}.fingerprintAs(name))
 		}
 	}
 	for _, inner := range body.Blocks {

@@ -111,9 +111,13 @@ func (q *request) openChart(ctx context.Context, o opening, e *engine.Engine) (*
 }
 
 func (q *request) openValues(o opening, chart func(afresh bool) (*render.Chart, error), options render.Options, config check.Config) (*workspace.Snapshot, error) {
+	dir := ""
+	if o.editing {
+		dir = q.namedChart(q.Chart).Path
+	}
 	return workspace.OpenArguments(workspace.Arguments{
 		Chart: chart, Options: options, Files: q.Values, Flags: q.Flags, Stdin: q.Stdin, Editing: o.editing, AsHelm: o.asHelm, Helm: config.Helm, Checks: &config, IsIgnored: q.isIgnored,
-		Repository: q.repository(q.Chart),
+		Repository: q.repository(q.Chart), Dir: dir,
 	}, cmp.Or(o.files, q.files))
 }
 

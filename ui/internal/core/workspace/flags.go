@@ -27,7 +27,9 @@ type FlagArg struct {
 // Arguments name a chart and its values, as those of helm template do.
 type Arguments struct {
 	// Chart loads the chart; with afresh, from the disk again.
-	Chart   func(afresh bool) (*render.Chart, error)
+	Chart func(afresh bool) (*render.Chart, error)
+	// Dir is the chart's folder, if it is named by one. It serves where the chart itself cannot be had.
+	Dir     string
 	Options render.Options
 	Files   []string
 	Flags   []FlagArg // in the order that Helm applies them
@@ -63,8 +65,9 @@ func OpenArguments(args Arguments, state *files.State) (*Snapshot, error) {
 		return nil, err
 	}
 	c := &commandLine{Arguments: args}
-	own := filepath.Join(chart.Path(), "values.yaml")
-	isWrapper := !args.AsHelm && args.Repository != nil && chart.Path() != "" && args.Repository.IsWrapper(chart.Path())
+	dir := cmp.Or(chart.Path(), args.Dir)
+	own := filepath.Join(dir, "values.yaml")
+	isWrapper := !args.AsHelm && args.Repository != nil && dir != "" && args.Repository.IsWrapper(dir)
 	if _, err := os.Stat(own); err == nil && isWrapper && len(args.Files) == 0 {
 		args.Files = []string{own}
 	}
@@ -73,7 +76,7 @@ func OpenArguments(args Arguments, state *files.State) (*Snapshot, error) {
 		if err != nil {
 			return nil, err
 		}
-		if !args.AsHelm && i == 0 && chart.Path() != "" && sameFile(name, own) {
+		if !args.AsHelm && i == 0 && dir != "" && sameFile(name, own) {
 			layer.Kind = model.ChartDefaults
 			if isWrapper {
 				layer.Kind = model.Wrapper

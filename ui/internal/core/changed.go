@@ -78,6 +78,7 @@ func (q *request) changed(ctx context.Context, ref string) (*changes, error) {
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
+	q.addReaders(c.before.at.changed, then, present, old, now)
 	if len(now.Releases)+len(old.Releases)+len(now.Skipped)+len(now.Broken) == 0 {
 		return nil, noReleases(q.Paths)
 	}

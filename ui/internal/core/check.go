@@ -41,7 +41,12 @@ type CheckOptions struct {
 // Check checks a chart with its values, or every release in some manifests and folders.
 func (s *Session) Check(ctx context.Context, t Target, o CheckOptions) (v Verdict, err error) {
 	q := s.request(t)
-	if t.hasReleases() {
+	if o.Against != "" {
+		if q, err = q.withDeployments(ctx); err != nil {
+			return v, err
+		}
+	}
+	if q.hasReleases() {
 		return q.checkReleases(ctx, o)
 	}
 	if o.Against != "" {

@@ -117,8 +117,12 @@ func (t Target) errorText(err error) string {
 // Diff compares the target's releases with those of a git revision.
 func (s *Session) Diff(ctx context.Context, t Target, against string) (*Changes, error) {
 	t.comparing = true
-	q, c := s.request(t), newChanges(against)
-	if t.hasReleases() {
+	c := newChanges(against)
+	q, err := s.request(t).withDeployments(ctx)
+	if err != nil {
+		return c, err
+	}
+	if q.hasReleases() {
 		render.Warm()
 		return c, s.engines.use(func(e *engine.Engine) error { return q.diffReleases(ctx, c, e) })
 	}

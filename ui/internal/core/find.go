@@ -117,8 +117,9 @@ func (s *search) search(ctx context.Context, repository *source.Repository, read
 	if err != nil {
 		return err
 	}
+	isChartFolder := isFolder && isChart(path)
 	found := slices.DeleteFunc(slices.Clone(catalog.Releases), func(r *source.Release) bool {
-		return !r.IsAt(path, isFolder) || !isFolder && r.Tool == source.Helm // a values file is opened with -f
+		return !r.IsAt(path, isFolder) && !(isChartFolder && r.HasChart(path)) || !isFolder && r.Tool == source.Helm // a values file is opened with -f
 	})
 	if len(found) == 0 && len(own) > 0 {
 		s.add(own)
@@ -126,9 +127,12 @@ func (s *search) search(ctx context.Context, repository *source.Repository, read
 	}
 	s.add(found)
 	for _, skip := range catalog.Skipped {
-		if repository.Holds(path, skip.File) && !slices.Contains(s.Skipped, skip) {
-			s.Skipped = append(s.Skipped, skip)
+		if repository.Holds(path, skip.File) {
+			s.skip(skip)
 		}
+	}
+	if isChartFolder {
+		s.skip(catalog.SkipsReading(filepath.Join(path, "Chart.yaml"))...)
 	}
 	for _, file := range slices.Sorted(maps.Keys(catalog.Unreadable)) {
 		if repository.Holds(path, file) {
@@ -145,6 +149,14 @@ func (s *search) add(releases []*source.Release) {
 			return other.File == r.File && other.ID == r.ID && other.Line == r.Line && (other.FullID == r.FullID || other.FullID == other.ID || r.FullID == r.ID)
 		}) {
 			s.Releases = append(s.Releases, r)
+		}
+	}
+}
+
+func (s *search) skip(skips ...source.Skip) {
+	for _, skip := range skips {
+		if !slices.Contains(s.Skipped, skip) {
+			s.Skipped = append(s.Skipped, skip)
 		}
 	}
 }

@@ -21,7 +21,10 @@ type ListedRelease struct {
 
 // List finds the target's releases. It fetches no chart.
 func (s *Session) List(ctx context.Context, t Target) (Listing, error) {
-	q := s.request(t)
+	q, err := s.request(t).withDeployments(ctx)
+	if err != nil {
+		return Listing{}, err
+	}
 	found, err := q.find(ctx, true)
 	if err != nil {
 		return Listing{}, err

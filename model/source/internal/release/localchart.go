@@ -32,6 +32,11 @@ func (r *Release) InChart(file string) bool {
 	return r.Chart.Path != "" && r.Decl.View.Repo.localChart(r.Chart.Path).has(r.Decl.View.Tree.RealPath(file))
 }
 
+// HasChart reports whether the release's own chart is the one in a folder.
+func (r *Release) HasChart(dir string) bool {
+	return r.Chart.Path != "" && r.Decl.View.Tree.RealPath(r.Chart.Path) == r.Decl.View.Tree.RealPath(dir)
+}
+
 type localChartKey string
 
 func (r *Repository) localChart(dir string) *localChart {

@@ -60,6 +60,7 @@ func addCharts(d *release.Discovery) {
 		}
 		d.Found.Skips = append(d.Found.Skips, skip.Reading(chartInputs(dir, environments)))
 	}
+	files.skipStrays(d)
 }
 
 // nameOf returns "" unless a folder holds a chart with a name.

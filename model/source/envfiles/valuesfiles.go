@@ -10,7 +10,7 @@ import (
 )
 
 // valuesFolders hold ENV.yaml files, among other YAML.
-var valuesFolders = []string{"config", "values", "environments"}
+var valuesFolders = []string{"config", "values", "environments", "envs", "env"}
 
 // valuesFiles finds the values files in and beside charts.
 type valuesFiles struct {
@@ -32,17 +32,22 @@ func newValuesFiles(d *release.Discovery, all []string) *valuesFiles {
 			f.charts[filepath.Join(dir, "..")]++
 		}
 	}
-	deployed := slices.Clone(d.Found.Releases)
-	f.used = sync.OnceValue(func() map[string]bool {
+	f.used = usedBy(d.Found.Releases)
+	return f
+}
+
+// usedBy returns a way to get the values files of some releases, which takes time.
+func usedBy(releases []*release.Release) func() map[string]bool {
+	releases = slices.Clone(releases)
+	return sync.OnceValue(func() map[string]bool {
 		used := map[string]bool{}
-		for _, r := range deployed {
+		for _, r := range releases {
 			for _, file := range r.ValuesFiles() {
 				used[file] = true
 			}
 		}
 		return used
 	})
-	return f
 }
 
 // environmentsOf returns the files of a chart's environments: those in its folder and in the one above.
@@ -74,15 +79,21 @@ func (f *valuesFiles) environmentsOf(chart string) (found []release.Environment)
 
 // fits reports whether a file is no manifest, and most of its top-level keys are a chart's.
 func (f *valuesFiles) fits(file, chart string) bool {
+	known, all := f.countKeys(file, chart)
+	return 2*known > all
+}
+
+// countKeys returns how many of a file's top-level keys are a chart's, and how many it has. A manifest has none.
+func (f *valuesFiles) countKeys(file, chart string) (known, all int) {
 	values := f.view.ValuesIn(file)
 	if values["apiVersion"] != nil && values["kind"] != nil {
-		return false
+		return 0, 0
 	}
-	defaults, dependencies, known := f.view.ValuesIn(filepath.Join(chart, "values.yaml")), f.view.DependencyKeys(chart), 0
+	defaults, dependencies := f.view.ValuesIn(filepath.Join(chart, "values.yaml")), f.view.DependencyKeys(chart)
 	for key := range values {
 		if _, declared := defaults[key]; declared || slices.Contains(dependencies, key) || key == "global" && len(dependencies) > 0 {
 			known++
 		}
 	}
-	return 2*known > len(values)
+	return known, len(values)
 }

@@ -44,6 +44,9 @@ func (q *request) checkReleases(ctx context.Context, o CheckOptions) (Verdict, e
 	for _, skip := range f.Skipped {
 		all.add(skipped(skip, config))
 	}
+	if changed == nil {
+		all.add(q.unusedEnvironments(config))
+	}
 	verdicts, errs := make([]Verdict, len(f.Releases)), make([]error, len(f.Releases))
 	q.checkEach(ctx, f.Releases, q.files, mostWorkers, func(i int, v Verdict, err error) { verdicts[i], errs[i] = v, err })
 	if len(verdicts) == 1 && len(f.Broken)+len(f.Skipped) == 0 && verdicts[0].Incomplete && len(verdicts[0].Findings) == 1 && changed == nil {
@@ -82,6 +85,24 @@ func (m *merger) add(more Verdict) {
 		}
 		m.known[findingID(f)], m.Findings = len(m.Findings), append(m.Findings, f)
 	}
+}
+
+// unusedEnvironments is the verdict on the environments that the settings in the target's folders list.
+func (q *request) unusedEnvironments(config check.Config) (v Verdict) {
+	for _, path := range q.Paths {
+		repository, _ := q.underUnsaved(q.repository(path))
+		if q.picks() || !repository.Tree.IsFolder(path) {
+			continue
+		}
+		for _, e := range repository.Catalog().UnusedEnvironments() {
+			f := check.Finding{Rule: check.RuleRelease, Severity: check.Warning, File: e.File, Line: e.Line,
+				Message: fmt.Sprintf("no release is in the environment %s, so this entry has no effect; 'helm-tweak list' shows the environments", e.Name)}
+			if repository.Holds(path, e.File) && !config.Ignores(f) {
+				v.Findings = append(v.Findings, f)
+			}
+		}
+	}
+	return v
 }
 
 // skipped is the verdict on what cannot be evaluated. It is a finding too if its own tool would fail.

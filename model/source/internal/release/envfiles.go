@@ -17,7 +17,7 @@ import (
 // An Environment is a name for a values file.
 type Environment struct{ Name, File string }
 
-var environmentValues = regexp.MustCompile(`^values[-.](.+)\.ya?ml$`)
+var environmentValues = regexp.MustCompile(`^(?:values[-._](.+)|([^.].*)[-._]values)\.ya?ml$`)
 
 // EnvironmentsIn lists the values-ENV.yaml files in a chart's folder.
 func (r *Repository) EnvironmentsIn(dir string) (found []Environment) {
@@ -92,11 +92,11 @@ func (b *Builder) addDefaults(chart string) {
 // Helm is the Tool of a chart with a values file for each environment.
 const Helm Tool = "chart"
 
-// EnvironmentOf returns the environment that a file is for, if it is called values-ENV.yaml or values.ENV.yaml.
+// EnvironmentOf returns the environment that a file is for, if it is called values-ENV.yaml or ENV-values.yaml, with any of "-._".
 func EnvironmentOf(file string) (Environment, bool) {
 	m := environmentValues.FindStringSubmatch(filepath.Base(file))
 	if m == nil || m[1] == "schema" {
 		return Environment{}, false
 	}
-	return Environment{m[1], file}, true
+	return Environment{m[1] + m[2], file}, true
 }

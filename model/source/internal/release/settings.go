@@ -96,3 +96,26 @@ func (c *Catalog) environmentOrder() (names []string) {
 	}
 	return names
 }
+
+// An UnusedEnvironment is an entry of the settings that applies to no release.
+type UnusedEnvironment struct {
+	Name string
+	Place
+}
+
+// UnusedEnvironments returns the entries of environments that no release beneath their file is in.
+func (c *Catalog) UnusedEnvironments() (unused []UnusedEnvironment) {
+	r := c.repository
+	for _, file := range r.Tree.FilesCalled(settings.Name) {
+		for _, top := range r.View(r.Tree.Read, "").ObjectsIn(file) {
+			for _, entry := range top.At("environments").Items() {
+				name := cmp.Or(entry.At("name").Text(), entry.Text())
+				isIn := func(each *Release) bool { return each.Environment == name && r.Holds(filepath.Dir(file), each.File) }
+				if name != "" && !r.Excludes(file) && !slices.ContainsFunc(c.Releases, isIn) {
+					unused = append(unused, UnusedEnvironment{name, Place{file, entry.Line()}})
+				}
+			}
+		}
+	}
+	return unused
+}

@@ -16,17 +16,17 @@ func addHelmfile(s *release.FileSet, file string) {
 	}
 	data, _ := s.View.Read(file) // a missing one names nothing
 	for _, named := range s.AddNamedInText(filepath.Dir(file), string(data)) {
-		if isHelmfileName(named) || strings.HasSuffix(named, templateSuffix) && s.View.Tree.Exists(named) || manifest.Mentions(namesState, contentsOf(s, named)) {
+		if isHelmfileName(named) || strings.HasSuffix(named, templateSuffix) && s.View.Tree.Exists(named) || manifest.Mentions(namesState, contentsOf(s.View, named)) {
 			addHelmfile(s, named)
 		}
 	}
 }
 
-func contentsOf(s *release.FileSet, file string) []byte {
-	if !s.View.Tree.Exists(file) || s.View.Tree.LeadsOut(file) {
+func contentsOf(v release.View, file string) []byte {
+	if !v.Tree.Exists(file) || v.Tree.LeadsOut(file) {
 		return nil
 	}
-	data, _ := s.View.Read(file) // one that cannot be read names nothing
+	data, _ := v.Read(file) // one that cannot be read names nothing
 	return data
 }
 

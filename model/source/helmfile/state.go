@@ -45,6 +45,7 @@ func find(d *release.Discovery) {
 			roots = append(roots, file)
 		}
 	}
+	roots = append(roots, templatedStates(d.View, roots)...)
 	taken := map[string]bool{}
 	for _, file := range roots {
 		for _, part := range d.View.ObjectsIn(file) {
@@ -119,7 +120,8 @@ func evaluateFile(r *release.Repository, file string, read tree.ReadFunc) *relea
 			if len(names) == 1 && name == defaultEnvironment {
 				label = ""
 				if !isHelmfileName(file) { // one file for each cluster
-					label = strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))
+					name := strings.TrimSuffix(filepath.Base(file), templateSuffix)
+					label = strings.TrimSuffix(name, filepath.Ext(name))
 				}
 			}
 			for _, each := range e.Releases[first:] {

@@ -66,3 +66,21 @@ func helmCommand(text string) int {
 	}
 	return -1
 }
+
+var (
+	usesHelm = regexp.MustCompile(`(?im)^[ \t-]*uses: *["']?[\w.-]+/([\w./-]*helm[\w./-]*)@`)
+	// otherJob matches the names of the actions that do something else with Helm than deploy.
+	otherJob = regexp.MustCompile(`(?i)setup|install-helm|installer|tool|lint|test|check|valid|docs|schema|releaser|push|publish|package|pages|oci|bump|update|diff|helmfile|helm-tweak|\.github/`)
+)
+
+// helmAction returns where a workflow first uses an action that deploys with Helm, or -1.
+func helmAction(text string) int {
+	if strings.Contains(text, "uses:") {
+		for _, at := range usesHelm.FindAllStringSubmatchIndex(text, -1) {
+			if !otherJob.MatchString(text[at[2]:at[3]]) {
+				return at[0]
+			}
+		}
+	}
+	return -1
+}

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"helm-tweak/model"
 	"helm-tweak/model/source/internal/parallel"
 	"helm-tweak/model/source/internal/release"
 	"helm-tweak/model/source/tree"
@@ -26,6 +25,8 @@ type sign struct {
 	line *regexp.Regexp
 }
 
+const releaseKinds = `(Application|ApplicationSet|HelmRelease|HelmChart)\b`
+
 var (
 	manifestSigns = []sign{
 		{"Ansible", "chart_ref", regexp.MustCompile(`(?m)^[^#\n]*\bchart_ref[:=]`)},
@@ -34,11 +35,20 @@ var (
 		{"Fleet", "fleet.cattle.io/", regexp.MustCompile(`(?m)^kind: *Helm(Op|App)\b`)},
 		{"Crossplane", "helm.crossplane.io/", regexp.MustCompile(`(?m)^[ \t-]*kind: *Release\b`)},
 		{"Cluster API", "addons.cluster.x-k8s.io/", regexp.MustCompile(`(?m)^kind: *HelmChartProxy\b`)},
+		{"Ansible", ".k8s:", regexp.MustCompile(`(?m)^[ \t-]+kind: *` + releaseKinds)},
+		{"a step of the pipeline", "HelmDeploy@", regexp.MustCompile(`(?m)^[ \t-]*command: *["']?(install|upgrade)\b`)},
+		{"a step of the pipeline", "-helm-chart", regexp.MustCompile(`(?m)^[ \t-]*helm/(install|upgrade)-helm-chart\b`)},
+		{"a step of the pipeline", "drone-helm", regexp.MustCompile(`(?m)^[ \t-]*image:.*/drone-helm`)},
+		{"a step of the pipeline", "k8s-bake", regexp.MustCompile(`(?m)^[ \t]*helmChart:`)},
 	}
-	tanka  = sign{"Tanka", "helm", regexp.MustCompile(`\bhelm\.template\(`)}
-	pulumi = sign{"Pulumi", "ulumi", regexp.MustCompile(`(?i)\bhelm[./]?v[34](\.(New)?(Release|Chart)\b| import\b|["';])`)}
+	// template is a manifest in a file that something else fills in, or in a script's text.
+	template = sign{"a template", "apiVersion", regexp.MustCompile(`(?m)^kind: *["']?` + releaseKinds)}
+	jsonnet  = sign{"Jsonnet", "apiVersion", regexp.MustCompile(`\bkind["']?: *["']` + releaseKinds)}
+	tanka    = sign{"Tanka", "helm", regexp.MustCompile(`\bhelm\.template\(`)}
+	pulumi   = sign{"Pulumi", "ulumi", regexp.MustCompile(`(?i)\bhelm[./]?v[34](\.(New)?(Release|Chart)\b| import\b|["';])`)}
 
 	pulumiLanguages = []string{".ts", ".js", ".py", ".go", ".cs", ".fs", ".java"}
+	templateEndings = []string{".j2", ".jinja", ".jinja2", ".tpl", ".tmpl", ".gotmpl", ".template", ".envsubst", ".erb", ".mustache", ".hbs", ".in"}
 )
 
 // offset returns where a text has the sign, or -1.
@@ -52,7 +62,7 @@ func (s sign) offset(text string) int {
 }
 
 func mayInstall(text string) bool {
-	return slices.ContainsFunc(manifestSigns, func(s sign) bool { return s.offset(text) >= 0 }) || helmCommand(text) >= 0
+	return slices.ContainsFunc(manifestSigns, func(s sign) bool { return s.offset(text) >= 0 }) || helmCommand(text) >= 0 || helmAction(text) >= 0
 }
 
 func find(d *release.Discovery) {
@@ -70,9 +80,13 @@ func find(d *release.Discovery) {
 			}
 			signs = manifestSigns
 		case ext == ".jsonnet" || ext == ".libsonnet":
-			signs = []sign{tanka}
+			signs = []sign{tanka, jsonnet}
+		case slices.Contains(templateEndings, ext) && !tree.IsTemplate(t.Absolute(file)):
+			signs = append([]sign{template}, manifestSigns...)
 		case slices.Contains(pulumiLanguages, ext) && slices.ContainsFunc(projects, func(p string) bool { return t.Holds(filepath.Dir(p), file) }):
 			signs = []sign{pulumi}
+		case hasScriptName(file):
+			signs = []sign{template}
 		case !mayBeScript(file):
 			return
 		}
@@ -89,8 +103,7 @@ func find(d *release.Discovery) {
 
 // skipOf looks for some signs in a file, and then for a helm command.
 func skipOf(v release.View, file string, signs []sign) *release.Skip {
-	data, _ := v.Read(file) // what cannot be read shows nothing
-	text, _ := model.DecodeText(data)
+	text := textOf(v, file)
 	who, at := "", -1
 	for _, s := range signs {
 		if at < 0 {
@@ -99,35 +112,20 @@ func skipOf(v release.View, file string, signs []sign) *release.Skip {
 	}
 	if at < 0 && runsCommands(file, text) {
 		who, at = "a helm command", helmCommand(text)
+		if at < 0 {
+			who, at = "a Helm action", helmAction(text)
+		}
 	}
 	if at < 0 {
 		return nil
 	}
 	skip := release.Skip{File: file, Line: 1 + strings.Count(text[:at], "\n"),
 		Reason: fmt.Sprintf("%s installs a chart here, and is not evaluated; declare the release under `releases:` in .helm-tweak.yaml", who)}
-	return new(skip.Reading(func(set *release.FileSet) { addNamed(set, file, text) }))
-}
-
-var (
-	shellVariable = regexp.MustCompile(`\$\{\{.*?\}\}|\$\(?[A-Za-z_]\w*\)?`)
-	unknownPart   = regexp.MustCompile(`\{\{.*?\}\}|\$\{.*?\}`)
-	pathWord      = regexp.MustCompile(`[\w./*-]+`)
-)
-
-// addNamed adds the values files and charts that a text could name, from the top or from its own folder.
-func addNamed(set *release.FileSet, file, text string) {
-	text = shellVariable.ReplaceAllLiteralString(text, "${x}")
-	set.AddNamedInText("", text)
-	for _, word := range pathWord.FindAllString(unknownPart.ReplaceAllString(text, "*"), -1) {
-		// An unknown start is most often one of those two folders.
-		if word = strings.TrimLeft(word, "*/"); strings.Trim(word, "*/-") != "" && (!tree.IsGlob(word) || strings.Contains(word, "/")) {
-			for _, dir := range []string{set.View.Tree.Root, filepath.Dir(file)} {
-				if tree.IsManifestName(word) {
-					set.AddValues(dir, word)
-				} else {
-					set.AddChart(release.JoinUnknown(dir, word))
-				}
-			}
+	return new(skip.Reading(func(set *release.FileSet) {
+		addScript(set, file)
+		addIncluders(set, file)
+		if who == "Ansible" || filepath.Ext(file) == ".j2" || isAnsible.MatchString(text) {
+			addAnsibleVariables(set)
 		}
-	}
+	}))
 }

@@ -69,7 +69,12 @@ func (s *FileSet) AddGitChart(file, name string) string {
 }
 
 var (
-	action       = regexp.MustCompile(`(?s)\{\{.*?\}\}|<<[^:].*?>>|\$\{.*?\}`)
+	action = regexp.MustCompile(`(?s)\{\{.*?\}\}|<<[^:].*?>>|\$\{.*?\}`)
+	// escaped is an action that only prints a text, which is often an action for a later pass.
+	escaped = regexp.MustCompile("\\{\\{-?\\s*(?:`([^`]*)`|\"([^\"\n]*)\")\\s*-?\\}\\}")
+	// readsFiles matches the functions of helmfile's templates that take a path.
+	readsFiles   = regexp.MustCompile(`\b(?:readFile|readDir|readDirEntries|isFile|isDir)\b`)
+	runsProgram  = regexp.MustCompile(`\b(?:exec|envExec)\b`)
 	quotedInside = regexp.MustCompile("\"[^\"\n]*\"|`[^`\n]*`")
 	formatVerb   = regexp.MustCompile(`%[svd]`)
 	fileWord     = regexp.MustCompile("[^\\s\"'`,=:\\[\\]{}()]*\\.(?:ya?ml|json|gotmpl)\\b")
@@ -84,7 +89,10 @@ var (
 // It returns the files of the repository that were meant.
 func (s *FileSet) AddNamedInText(dir, text string) (found []string) {
 	var inActions strings.Builder
-	text = action.ReplaceAllStringFunc(text, func(action string) string {
+	text = action.ReplaceAllStringFunc(escaped.ReplaceAllString(text, "$1$2"), func(action string) string {
+		if dir != "" {
+			found = append(found, s.addReadBy(dir, action)...)
+		}
 		for _, quoted := range quotedInside.FindAllString(action, -1) {
 			inActions.WriteString("\n" + formatVerb.ReplaceAllString(quoted, anyText))
 		}
@@ -119,6 +127,28 @@ func (s *FileSet) AddNamedInText(dir, text string) (found []string) {
 			name := filepath.Join(start, leadingSteps.ReplaceAllString(name, ""))
 			found = slices.Concat(found, s.AddValues(s.View.Tree.Root, name), s.AddValues(s.View.Tree.Root, anyText+"/"+name))
 		}
+	}
+	return found
+}
+
+// addReadBy adds the files, of any name, that an action of a template in a folder may read or run.
+func (s *FileSet) addReadBy(dir, action string) (found []string) {
+	reads := readsFiles.MatchString(action)
+	if !reads && !runsProgram.MatchString(action) {
+		return nil
+	}
+	isNamed := false
+	for _, quoted := range quotedInside.FindAllString(action, -1) {
+		name := formatVerb.ReplaceAllString(quoted[1:len(quoted)-1], anyText)
+		if strings.Trim(name, "./ ") == "" || !strings.ContainsAny(name, "./") && !s.View.Tree.Exists(filepath.Join(dir, name)) && !s.View.Tree.IsFolder(filepath.Join(dir, name)) {
+			continue
+		}
+		// The path may be put together from this and more, and may start at the state that takes the template in.
+		isNamed, found = true, append(found, s.AddValues(dir, name)...)
+		s.AddValues(s.View.Tree.Root, anyText+leadingSteps.ReplaceAllString(name, "")+anyText)
+	}
+	if reads && !isNamed {
+		s.AddValues(dir, anyText)
 	}
 	return found
 }

@@ -119,7 +119,7 @@ func (s *search) search(ctx context.Context, repository *source.Repository, read
 	}
 	isChartFolder := isFolder && isChart(path)
 	found := slices.DeleteFunc(slices.Clone(catalog.Releases), func(r *source.Release) bool {
-		return !r.IsAt(path, isFolder) && !(isChartFolder && r.HasChart(path)) || !isFolder && r.Tool == source.Helm // a values file is opened with -f
+		return !r.IsAt(path, isFolder) && (!isChartFolder || !r.HasChart(path)) || !isFolder && r.Tool == source.Helm // a values file is opened with -f
 	})
 	if len(found) == 0 && len(own) > 0 {
 		s.add(own)

@@ -86,7 +86,13 @@ func ParseDocument(name string, data []byte) (*Document, error) {
 			body := strings.TrimPrefix(text[spans[0].start:], "---")
 			line += strings.Count(text[:len(text)-len(body)+content.FindStringIndex(body)[1]], "\n")
 		}
-		return nil, &SyntaxError{File: name, Line: line, Column: 1, Message: errNotAMap(value)}
+		message := errNotAMap(value)
+		for _, stray := range strays { // the parser takes such a line for text
+			if stray.line.MatchString(text[lineStarts(text)[line-1]:]) {
+				message = stray.cause
+			}
+		}
+		return nil, &SyntaxError{File: name, Line: line, Column: 1, Message: message}
 	}
 	return newDocument(name, data, enc, text, values), nil
 }

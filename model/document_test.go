@@ -151,6 +151,7 @@ func TestSyntaxErrorsNameCauseAndLine(t *testing.T) {
 		{"a: 1\n```\n", 2, "code fence"},
 		{"// prod\n{\n  \"a\": 1\n}\n", 1, "// comments"},
 		{"# prod\na:\u00a01\nb: 2\n", 2, "no-break space"},
+		{"# prod\na:\u00a01 # one\n", 2, "no-break space"},
 		{"a: 1\nb:\u00a02\nc: 3\n", 2, "no-break space"},
 		{"a: x\u00a0y\n  b: 2\n", 2, "indentation"},
 		{"# list\n- a\n", 2, "is a list"},

@@ -87,7 +87,7 @@ func (t *Trace) Use(p model.Path) Use {
 	}
 	use.Read = use.Read || len(use.Lines)+len(use.Blocks)+len(switched) > 0
 	if !use.Read && !t.awaitsEntries(p.Parent()) {
-		use.Switch = nearest(t.obstacles(p, 1), p)
+		use.Switch = t.switchFor(p)
 	}
 	return use
 }
@@ -186,6 +186,20 @@ func (t *Trace) obstacles(p model.Path, most int) []model.Path {
 		}
 	}
 	return keys.paths
+}
+
+// switchFor returns the key that keeps p from being read. A chart may compute a
+// mode from its switches, and the trace then sees only the last that it tested.
+// So an `enabled: false` around p, which the templates have read, comes first.
+func (t *Trace) switchFor(p model.Path) model.Path {
+	traced := nearest(t.obstacles(p, 1), p)
+	for n := 1; n < len(p) && traced != nil; n++ {
+		key := p[:n].Child("enabled")
+		if value, _ := model.Lookup(t.effective(), key); value == false && !key.Equal(p) && t.Reads(key) {
+			return key
+		}
+	}
+	return traced
 }
 
 // awaitsEntries reports whether a map's being empty was all that had some branch

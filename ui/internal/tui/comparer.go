@@ -74,7 +74,7 @@ func (c *comparer) start(g workspace.Group, own int, redactors workspace.Redacto
 		effects = append(effects, mode.Switch{To: g[own], Alike: true})
 	}
 	if i := slices.IndexFunc(g, func(s *workspace.Snapshot) bool { return !s.HasChart() }); i >= 0 {
-		effects = append(effects, mode.Complain("%s", noChart(g[i])))
+		effects = append(effects, mode.Say("%s", noChart(g[i])))
 	}
 	return effects
 }
@@ -179,7 +179,8 @@ func (c *comparer) act(a keymap.Action) mode.Effect {
 	}
 }
 
-// pickOther asks for another member, unless there is only one. With all, a last row stands for each of them.
+// pickOther asks for another member, unless there is only one. With all it is for a promotion:
+// the next environment is proposed, an earlier one is always asked about, and a last row stands for each of them.
 func (c *comparer) pickOther(title string, all bool, then func(members ...int) mode.Effect) mode.Effect {
 	g := c.screen.table.Group()
 	var others []int
@@ -188,12 +189,14 @@ func (c *comparer) pickOther(title string, all bool, then func(members ...int) m
 			others = append(others, i)
 		}
 	}
-	if len(others) == 1 {
+	later := slices.IndexFunc(others, func(i int) bool { return i > c.member })
+	if len(others) == 1 && (!all || later == 0) {
 		return then(others[0])
 	}
 	p := &mode.Picker{Title: title, List: dialog.List{Len: len(others)}}
-	if all {
+	if all && len(others) > 1 {
 		p.List.Len++
+		p.List.Select(max(later, 0))
 	}
 	p.List.Row = func(i int) string {
 		if i == len(others) {
@@ -229,11 +232,11 @@ func (c *comparer) promote(key model.Path) mode.Effect {
 		if len(changed) == 0 {
 			return mode.Say("%s is the same in %s already", key, names)
 		}
-		return c.commit(plan, key, members[0], fmt.Sprintf("promoted %s to %s, in %s", key, names, display.Some(changed)))
+		return c.commit(plan, key, t.Column, fmt.Sprintf("promoted %s to %s, in %s", key, names, display.Some(changed)))
 	})
 }
 
-// commit takes a plan as one step of undo, and goes to the column that has changed.
+// commit takes a plan as one step of undo, and goes to a column.
 func (c *comparer) commit(plan core.Plan, key model.Path, column int, done string) mode.Effect {
 	s := c.screen
 	return c.gate.pass(lookingFurther, plan, s.editing.Judge, tryAgain, func(review core.Review) mode.Effect {
@@ -241,7 +244,7 @@ func (c *comparer) commit(plan core.Plan, key model.Path, column int, done strin
 		if err != nil || s.table == nil {
 			return tryAgain()
 		}
-		if s.table.Column == column { // On has let go of the base
+		if s.table.Column == table.Base { // On has let go of the base
 			s.table.Column = c.member
 		}
 		return mode.All{

@@ -64,7 +64,7 @@ func (d detail) describeKey(key model.Path, width, height int) (string, []string
 	layers := ansi.Truncate(d.describeLayers(key), max(width-ansi.StringWidth(path)-2, width/3), "…")
 	path = pane.Shorten(path, width-ansi.StringWidth(layers)-2)
 	var about []string
-	if u := d.uses; u.known && u.key.Equal(key) && len(u.spots) == 0 && d.screen.failure == nil {
+	if u := d.uses; u.known && u.key.Equal(key) && len(u.spots) == 0 && d.screen.failure == nil && d.screen.Now().HasChart() {
 		if _, exists := model.Lookup(d.screen.Now().Shown(), key); exists || u.prospect != nil {
 			about = []string{d.whyUnused(key)}
 		}

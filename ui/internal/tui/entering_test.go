@@ -99,3 +99,23 @@ func TestACommentOnAHiddenSecretIsHidden(t *testing.T) {
 	d := start(t, "settings:\n  password: hunter-two # was hunter-one\n").Shows("hunter-one").Press("S").Hides("hunter-")
 	d.Select("settings.password").Press("e").Hides("hunter-").Press("esc", "#").Hides("hunter-").Press("esc", "T").Hides("hunter-")
 }
+
+func TestANewItemMayBeTypedWithItsDash(t *testing.T) {
+	d := start(t, "").Select("extraArgs").Press("a", "- --log=a: b", "enter")
+	d.Select("extraEnv").Press("a", "- name: TZ", "enter", "value: UTC", "enter")
+	d.Saves("extraArgs:\n  - \"--log=a: b\"\nextraEnv:\n  - name: TZ\n    value: UTC\n")
+}
+
+func TestQuotesAroundAKeyAreYAMLs(t *testing.T) {
+	d := start(t, "").Select("settings").Press("a", `"a.io/b": "true"`, "enter", "a", `'it''s: x': 1`, "enter")
+	d.Saves("settings:\n  a.io/b: \"true\"\n  \"it's: x\": 1\n")
+}
+
+func TestTextOfSeveralLinesIsNotDiscardedUnasked(t *testing.T) {
+	d := start(t, "settings:\n  a: 1\n").Select("settings").Press("e", "b: 2", "esc").Shows("Discard what you typed?")
+	d.Press("esc").Shows("b: 2").Press("esc", "d").Hides("b: 2").Saves("settings:\n  a: 1\n")
+}
+
+func TestAHiddenSecretStaysInItsField(t *testing.T) {
+	start(t, "settings: {password: hunter-two}\n").Press("S").Select("settings.password").Press("e", "ctrl+o").Hides("hunter")
+}

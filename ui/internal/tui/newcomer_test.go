@@ -150,7 +150,7 @@ func TestSweepDatadogGetsASecretLogsAndAPM(t *testing.T) {
 // The YAML is the lines that lead to the tag in each of the two files.
 func TestATagIsRaisedAndPromoted(t *testing.T) {
 	d := browse(t, uitest.ThreeEnvironments(t))
-	d.Resize(80, 24).Tell("web␣st enter / tag enter e ctrl+u 2.2.0 enter C p j enter", strings.Repeat("  values:\n    image:\n      tag: 2.2.0\n", 2))
+	d.Resize(80, 24).Tell("web␣st enter / tag enter e ctrl+u 2.2.0 enter C p enter", strings.Repeat("  values:\n    image:\n      tag: 2.2.0\n", 2))
 	d.Shows("Save 2 files, changing 2 releases?").Press("enter").Shows("saved apps/production/", "apps/staging/web.yaml")
 }
 

@@ -97,3 +97,11 @@ func TestTheComparisonRunsFromDevToProductionAndOpensLists(t *testing.T) {
 	uitest.Write(t, filepath.Join(dir, ".helm-tweak.yaml"), "environments: [staging, prod, dev]\n")
 	columns(`staging +prod +dev`)
 }
+
+func TestPromotingBackwardsIsAskedAbout(t *testing.T) {
+	dir := uitest.ShopCopy(t)
+	uitest.Write(t, filepath.Join(dir, "values-dev.yaml"), "logLevel: debug\nreplicaCount: 2\n")
+	uitest.Write(t, filepath.Join(dir, "values-prod.yaml"), "logLevel: warn\nreplicaCount: 9\n")
+	d := open(t, dir, "--env", "dev").Select("logLevel").Press("C", "p").Shows("promoted logLevel to prod")
+	d.Press("j", "l", "p").Shows("Promote replicaCount from prod to").Press("esc", "h", "p").Shows("promoted replicaCount to prod")
+}

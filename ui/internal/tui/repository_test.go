@@ -109,14 +109,14 @@ func TestWorkingAcrossThreeEnvironments(t *testing.T) {
 	d := browse(t, uitest.ThreeEnvironments(t)).Open("web staging").Press("C")
 	d.Row("base dev staging production").Row("image.tag 2.0.0 · 2.1.0-rc.1 ● ·").Row("logLevel notice · · error ●")
 
-	d.Select("image.tag").Press("e", "ctrl+u", "2.2.0").Shows("storefront:2.2.0").Press("enter", "p", "j", "enter")
-	d.Row("image.tag 2.0.0 · 2.2.0 ● [2.2.0] ●").Shows("promoted image.tag to production, in apps/production/pin.yaml", "production · web")
+	d.Select("image.tag").Press("e", "ctrl+u", "2.2.0").Shows("storefront:2.2.0").Press("enter", "p", "enter")
+	d.Row("image.tag 2.0.0 · [2.2.0] ● 2.2.0 ●").Shows("promoted image.tag to production, in apps/production/pin.yaml", "staging · web").Press("l")
 
 	d.Press("m", "j", "enter").Shows("Changes from staging to production", "-  replicas: 1", "+  replicas: 6").Hides("namespace: shop-staging")
 	d.Press("h").Shows("Changes from production to staging", "+  replicas: 1").Press("m", "l")
 
 	d.Select("requests.memory").Press("B").Shows("promote it first")
-	d.Press("p", "G", "enter").Row("= › resources.requests.memory unset [256Mi] ● 256Mi ● 256Mi ●")
+	d.Press("p", "G", "enter").Row("= › resources.requests.memory unset 256Mi ● 256Mi ● [256Mi] ●")
 	d.Press("B").Row("resources.requests.memory [256Mi] · · ·").Shows("moved resources.requests.memory into apps/base/releases.yaml")
 	d.Press("u").Row("256Mi ● 256Mi ● 256Mi ●").Press("ctrl+r", "V").Shows("apps/base/releases.yaml:", "apps/production/pin.yaml:")
 	d.Save().Changes(`+++ apps/base/releases.yaml

@@ -116,6 +116,9 @@ func showReview(s *screen, review core.Review, impacts []core.Impact, save mode.
 	for _, o := range impacts {
 		for _, change := range o.Changes {
 			title := fmt.Sprint(change.Resource, " ", change.Kind)
+			if strings.HasPrefix(change.Resource, "Secret/") && !s.masked {
+				title += " (decoded)"
+			}
 			if len(impacts) > 1 {
 				title = o.Release + ": " + title
 			}

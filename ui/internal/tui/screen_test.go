@@ -33,7 +33,7 @@ func TestAFieldOfSeveralLinesIsNotCutShort(t *testing.T) {
 				t.Fatalf("a line ends in an ellipsis:\n%s", d.Screen())
 			}
 		}
-		d.Press("esc")
+		d.Press("esc", "d")
 	}
 }
 

@@ -47,3 +47,22 @@ data:
   {{- end }}`)
 	open(t, dir, "-f", filepath.Join(t.TempDir(), "v.yaml")).Select("sources.main").Hides("is off").Press("O").Shows("no switch is known")
 }
+
+func TestTheSwitchBesideAKeyIsFoundBehindAComputedMode(t *testing.T) {
+	dir := t.TempDir()
+	uitest.Write(t, filepath.Join(dir, "Chart.yaml"), "apiVersion: v2\nname: app\nversion: 1.0.0\n")
+	uitest.Write(t, filepath.Join(dir, "values.yaml"), "single: {enabled: true}\nha: {enabled: false, size: 3}\nlog: {enabled: false}\n")
+	uitest.Write(t, filepath.Join(dir, "templates", "a.yaml"), `apiVersion: v1
+kind: ConfigMap
+metadata: {name: a}
+data:
+  log: {{ quote .Values.log.enabled }}
+  {{- if .Values.ha.enabled }}{{ $_ := set . "mode" "ha" }}{{ else }}{{ $_ := set . "mode" (toString .Values.single.enabled) }}{{ end }}
+  {{- if eq .mode "ha" }}
+  size: {{ quote .Values.ha.size }}
+  {{- end }}`)
+	file := uitest.Write(t, filepath.Join(t.TempDir(), "prod.yaml"), "")
+	d := open(t, dir, "-f", file)
+	d.file = file
+	d.Select("ha.size").Shows("ha.enabled is off").Press("O").Select("log").Press("O").Saves("ha:\n  enabled: true\nlog:\n  enabled: true\n")
+}

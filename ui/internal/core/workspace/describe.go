@@ -138,7 +138,7 @@ func WhyUnused(use render.Use) string {
 	case len(use.Switch) > 0:
 		return fmt.Sprintf("not read while %s is off", use.Switch)
 	case use.Read:
-		return "read, but makes no line now"
+		return "read, but no line is traced to it"
 	}
 	return "nothing reads it now"
 }

@@ -54,13 +54,17 @@ func (f *commentField) confirm(e Editor, then Effect) Effect {
 	if doc == nil {
 		return Complain("%s has gone from the file meanwhile", f.path)
 	}
-	doc, err := doc.WithRemark(f.path, strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(f.line.Text()), "#")))
+	text := strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(f.line.Text()), "#"))
+	doc, err := doc.WithRemark(f.path, text)
 	if err != nil {
 		return Complain("%v", err)
 	}
 	c, err := rewrite(e, f.path, doc)
 	if err != nil {
 		return refusal(e, err)
+	}
+	if text != "" && doc.Remark(f.path).Beside != text {
+		c.Done = "the key has no line of its own, so the comment stands as near as it can"
 	}
 	return All{Close{}, c, then}
 }

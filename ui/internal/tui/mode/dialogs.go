@@ -28,11 +28,17 @@ type Choice struct {
 type question struct {
 	title, text string
 	choices     []Choice
+	cancel      Then // nil if the question just closes
 }
 
 // Question opens a question whose answers are single keys. Cancelling answers none.
 func Question(title, text string, choices ...Choice) Effect {
-	return Open{&question{title, text, choices}}
+	return Open{&question{title: title, text: text, choices: choices}}
+}
+
+// insist is Question where typed text is at stake, so that cancelling must do something that keeps it.
+func insist(title, text string, cancel Then, choices ...Choice) Effect {
+	return Open{&question{title, text, choices, cancel}}
 }
 
 func (q *question) Key(e Editor, msg tea.KeyMsg) Effect {
@@ -40,6 +46,8 @@ func (q *question) Key(e Editor, msg tea.KeyMsg) Effect {
 	switch {
 	case i >= 0:
 		return All{Close{}, q.choices[i].Do()}
+	case FieldAction(e, msg) == keymap.Cancel && q.cancel != nil:
+		return q.cancel
 	case FieldAction(e, msg) == keymap.Cancel:
 		return Close{}
 	}

@@ -122,10 +122,12 @@ func (f *valueField) confirmOutside(e Editor) Effect {
 	case field.FitsArea(f.text()):
 		return All{Close{}, f.open(e, f.text()), refusal(e, err)}
 	}
-	return Question("The text cannot be used", err.Error(),
+	return insist("The text cannot be used", err.Error(), chooseFirst,
 		Choice{"e", "edit it again", func() Effect { return f.external(e) }},
 		Choice{"d", "discard it", Just(Preview{})})
 }
+
+func chooseFirst() Effect { return Say("your text would be lost; d discards it") }
 
 // EditFile opens a whole file in the user's editor, with its unsaved edits. What comes back is one more edit.
 func EditFile(e Editor, doc *model.Document, line int) Effect {
@@ -146,14 +148,14 @@ func EditFile(e Editor, doc *model.Document, line int) Effect {
 		discard := Choice{"d", "discard my text", Just(nil)}
 		if now, _ := e.Now().Files.Read(name); !bytes.Equal(now, was) {
 			was = now
-			return Question("Changed on disk", name+" has changed meanwhile.", Choice{"o", "take my text in its place", func() Effect { return take(edited) }}, discard)
+			return insist("Changed on disk", name+" has changed meanwhile.", chooseFirst, Choice{"o", "take my text in its place", func() Effect { return take(edited) }}, discard)
 		}
 		next, err := e.Now().WithText(name, edited)
 		if err != nil {
 			if syntax, ok := errors.AsType[*model.SyntaxError](err); ok {
 				line = max(syntax.Line, 1)
 			}
-			return Question("The text cannot be used", secret.Error(err), Choice{"e", "edit it again", func() Effect { return open(edited, line) }}, discard)
+			return insist("The text cannot be used", secret.Error(err), chooseFirst, Choice{"e", "edit it again", func() Effect { return open(edited, line) }}, discard)
 		}
 		return Commit{Next: next, Named: []string{name}, Done: fmt.Sprintf("took in %s; %s saves it", cmp.Or(name, "the text"), e.Keys().Key(keymap.Save))}
 	}

@@ -91,7 +91,12 @@ func SwitchOn(e Editor, key model.Path, trace *render.Trace) Effect {
 		switches := Switches(e, key, off)
 		if len(switches) == 0 && len(off) > 0 {
 			return All{Select{off}, Say("%s decides whether %s is read; change its value", off, key)}
-		} else if len(switches) == 0 {
+		}
+		// A feature may make lines while it is off, and then no trace finds its switch in the way.
+		if own := key.Child("enabled"); len(switches) == 0 && (place{}).shape(e, own).Value == false {
+			switches = []shape.Setting{{Key: own, Value: true}}
+		}
+		if len(switches) == 0 {
 			return Say("no switch is known to be in the way of %s", key)
 		}
 		edits := make([]model.Edit, len(switches))

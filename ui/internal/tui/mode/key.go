@@ -37,21 +37,17 @@ func (f *keyField) open(e Editor, text string) Effect {
 	return All{Open{f}, f.read(e)}
 }
 
-// typed returns the text of the key. The first ": " ends it, and so does a colon at the end.
-func (f *keyField) typed() (key, value string, ended bool) {
+// typed returns the text as a key and its value. A suggestion and a new name are a key as they stand.
+func (f *keyField) typed() entry {
 	if f.rename != nil || f.literal || f.line.Choosing() {
-		return f.line.Text(), "", false
+		return entry{key: f.line.Text()}
 	}
-	key, value, ended = strings.Cut(f.line.Text(), ": ")
-	if !ended {
-		key = strings.TrimSuffix(key, ":")
-	}
-	return key, value, ended
+	return readEntry(f.line.Text())
 }
 
 // read works out what the text means, and asks for what is not known of that place.
 func (f *keyField) read(e Editor) Effect {
-	text, _, _ := f.typed()
+	text := f.typed().key
 	parent := f.parent.path
 	here, top := f.parent.shape(e, parent), f.parent.shape(e, nil).Read(text)
 	f.level = here.Read(text)
@@ -72,6 +68,9 @@ func (f *keyField) read(e Editor) Effect {
 		f.level, f.readings = top, slices.Insert(f.readings, 0, top.Key())
 	default:
 		f.readings = append(f.readings, top.Key())
+	}
+	if f.typed().quoted {
+		f.level, f.readings = shape.Reading{Parent: here, Rest: text}, []model.Path{parent.Child(text), parent.Child(strings.TrimSuffix(strings.TrimSuffix(f.line.Text(), " "), ":"))}
 	}
 	f.readings = distinctPaths(f.readings)
 	f.suggest()
@@ -113,7 +112,7 @@ func (f *keyField) suggest() {
 			absent = append(absent, name)
 		}
 	}
-	text, _, _ := f.typed()
+	text := f.typed().key
 	if text != f.line.Text() { // the key is finished
 		absent, present = nil, nil
 	}
@@ -147,7 +146,7 @@ func (f *keyField) Key(e Editor, msg tea.KeyMsg) Effect {
 	case msg.Paste && !field.FitsLine(Pasted(msg)):
 		return Paste(e, f.parent.path, Pasted(msg))
 	}
-	was, _, _ := f.typed()
+	was := f.typed().key
 	chosen := f.key()
 	switch changed := f.line.Key(a, msg); {
 	case !changed:
@@ -166,14 +165,14 @@ func (f *keyField) Key(e Editor, msg tea.KeyMsg) Effect {
 		}
 	}
 	reread := f.read(e)
-	text, value, ended := f.typed()
-	if text == was { // a colon changes nothing about how the key is read
+	typed := f.typed()
+	if typed.key == was { // a colon changes nothing about how the key is read
 		f.reading = max(slices.IndexFunc(f.readings, chosen.Equal), 0)
 	}
-	if !ended || text == "" {
+	if !typed.ended || typed.key == "" {
 		return reread
 	}
-	return All{reread, Hold{Ready: func() bool { return f.learning == 0 }, Then: func() Effect { return valueAt(e, f.next(e, f.key()), value) }}}
+	return All{reread, Hold{Ready: func() bool { return f.learning == 0 }, Then: func() Effect { return valueAt(e, f.next(e, f.key()), typed.value) }}}
 }
 
 // key returns the key that the text is read as.
@@ -182,7 +181,7 @@ func (f *keyField) key() model.Path { return f.readings[f.reading] }
 // next returns the place of a key, from which Backspace leads back here.
 func (f *keyField) next(e Editor, key model.Path) place {
 	at := f.parent.at(key)
-	text, _, _ := f.typed()
+	text := f.typed().key
 	at.back = func() Effect { return All{Preview{}, f.parent.show(), f.open(e, text)} }
 	return at
 }
@@ -247,7 +246,7 @@ func (f *keyField) outcome(e Editor) string {
 
 // label says how the text is read, and what comes next.
 func (f *keyField) label(e Editor) string {
-	text, _, _ := f.typed()
+	text := f.typed().key
 	var reading string
 	switch key, parent := f.key(), f.parent.path; {
 	case f.level.Rest == "" && f.level.Parent.Named():

@@ -40,6 +40,7 @@ type valueField struct {
 	own         *ownText     // set while a map or list is edited as the user spelt it
 	isNew       bool
 	mayHoldKeys bool
+	hasDash     bool // the user has typed the dash of a new item
 	wantsString bool
 	settled     bool // wantsString is final
 	probing     bool
@@ -163,7 +164,8 @@ func (f *valueField) read(r reading) (model.Edit, error) {
 		return model.Set(f.path, text), nil
 	case r == asTyped:
 		edit := model.SetTyped(f.path, text, f.wantsString)
-		if f.afterColon && f.line != nil && model.TypeOf(edit.Value) == model.TypeMap && !strings.HasPrefix(strings.TrimSpace(text), "{") {
+		// On one line, a colon that has not led to a key is text.
+		if f.line != nil && model.TypeOf(edit.Value) == model.TypeMap && !strings.HasPrefix(strings.TrimSpace(text), "{") {
 			edit = model.Set(f.path, text)
 		}
 		return edit, nil
@@ -241,8 +243,13 @@ func (f *valueField) Key(e Editor, msg tea.KeyMsg) Effect {
 	a := FieldAction(e, msg)
 	saving := isSave(e, msg)
 	switch {
+	case a == keymap.Cancel && f.area != nil && f.text() != f.initial:
+		return insist("Discard what you typed?", "", Just(Open{f}),
+			Choice{"d", "discard it", Just(Preview{})}, Choice{"e", "go on editing", Just(Open{f})})
 	case a == keymap.Cancel:
 		return All{Close{}, Preview{}}
+	case a == keymap.Expand && f.line != nil && f.line.Hidden:
+		return Say("that would show the secret; %s shows secrets again", e.Keys().Key(keymap.Mask))
 	case a == keymap.Confirm && f.line != nil, a == keymap.Finish && f.area != nil, saving:
 		return f.finish(e, msg, saving)
 	case msg.Type == tea.KeyBackspace && f.line != nil && f.text() == "":
@@ -268,47 +275,6 @@ func (f *valueField) Key(e Editor, msg tea.KeyMsg) Effect {
 	return f.typed(e)
 }
 
-// typed follows a change to the text. Text that begins with a key and a colon is
-// for that key, where the field is a blank beside it or can hold keys. A dash begins a list likewise.
-func (f *valueField) typed(e Editor) Effect {
-	if f.line == nil || f.reading != asTyped || f.initial != "" {
-		return f.Retype(e)
-	}
-	at, s := f.place, f.shape(e, f.path)
-	name, rest, ended := strings.Cut(f.text(), ": ")
-	at.back = func() Effect { return All{Preview{}, f.show(), f.open(e, strings.TrimSpace(name))} }
-	isOpen := s.Type() == "" && !f.wantsString && model.IsLeaf(s.Value)
-	if item, isItem := strings.CutPrefix(f.text(), "- "); isItem && (isOpen || s.Type() == "array") {
-		return valueAt(e, at.nextItem(s), item)
-	}
-	switch {
-	case !ended || name == "" || strings.ContainsAny(name[:1], `{["'-`):
-	case f.isBlank && slices.Contains(f.shape(e, f.path.Parent()).Fields(), name):
-		return valueAt(e, at.at(f.path.Parent().Child(name)), rest)
-	case s.HoldsOnlyKeys() && s.Type() == "array":
-		at = at.nextItem(s)
-		return valueAt(e, at.at(at.path.Child(name)), rest)
-	case s.HoldsOnlyKeys(), isOpen && !f.afterColon && !strings.Contains(name, " "):
-		return valueAt(e, at.at(f.path.Child(name)), rest)
-	}
-	return f.Retype(e)
-}
-
-// goInside makes a map or a list of the key, in place of giving it a value.
-func (f *valueField) goInside(e Editor) Effect {
-	at := f.place
-	at.back = func() Effect { return All{f.show(), f.open(e, "")} }
-	if s := f.shape(e, f.path); s.HoldsOnlyKeys() || s.Type() == "array" {
-		return All{Preview{}, enter(e, at)}
-	}
-	return All{Preview{}, askKey(e, at)}
-}
-
-// canNest reports whether the key may become a map instead of getting a value.
-func (f *valueField) canNest() bool {
-	return f.mayHoldKeys && f.line != nil && f.line.Text() == "" && !f.line.Offers()
-}
-
 // insert takes in pasted text, moving to a larger widget if it needs one.
 func (f *valueField) insert(e Editor, text string) Effect {
 	switch one := strings.TrimSuffix(text, "\n"); {
@@ -316,7 +282,7 @@ func (f *valueField) insert(e Editor, text string) Effect {
 		f.line.Key("", tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune(one)})
 	case f.area != nil && field.FitsArea(f.text()+text):
 		f.area.Key("", tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune(text), Paste: true})
-	case field.FitsArea(f.text() + text):
+	case field.FitsArea(f.text()+text) && (f.line == nil || !f.line.Hidden):
 		return f.open(e, f.text()+text)
 	default: // no widget could show it without changing it, so it goes in as it is
 		f.line, f.area, f.outside = nil, nil, f.text()+text

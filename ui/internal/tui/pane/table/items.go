@@ -13,9 +13,23 @@ type item struct {
 	cells []string // from Base on
 }
 
-// items returns what differs between the lists of a row. Items are matched by their names, and scalars by themselves.
+// items returns what differs between the lists of a row. A secret that differs keeps its row while it is hidden.
 func (p *Pane) items(row workspace.Row, masked bool) (differing []item) {
-	var all []item
+	shown, plain := p.allItems(row, masked), p.allItems(row, false)
+	for _, it := range shown {
+		environments := it.cells[1:]
+		if i := slices.IndexFunc(plain, func(other item) bool { return masked && other.name == it.name }); i >= 0 {
+			environments = plain[i].cells[1:]
+		}
+		if slices.ContainsFunc(environments, func(text string) bool { return text != environments[0] }) {
+			differing = append(differing, it)
+		}
+	}
+	return differing
+}
+
+// allItems matches items by their names, and scalars by themselves.
+func (p *Pane) allItems(row workspace.Row, masked bool) (all []item) {
 	index := map[string]int{}
 	for column := Base; column < len(p.group); column++ {
 		put := func(name, text string) {
@@ -45,12 +59,7 @@ func (p *Pane) items(row workspace.Row, masked bool) (differing []item) {
 			}
 		}
 	}
-	for _, it := range all {
-		if environments := it.cells[1:]; slices.ContainsFunc(environments, func(text string) bool { return text != environments[0] }) {
-			differing = append(differing, it)
-		}
-	}
-	return differing
+	return all
 }
 
 // nameOf returns what people know an item by, and the key that holds it.

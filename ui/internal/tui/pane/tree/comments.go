@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"regexp"
 	"strings"
 
 	"helm-tweak/model"
@@ -8,10 +9,20 @@ import (
 	"helm-tweak/ui/internal/tui/theme"
 )
 
-// remark returns the user's comments on a key. Those on a hidden secret may hold an older one.
-func (p *Pane) remark(path model.Path, value any) (remark model.Remark) {
-	if p.isOwn(path) && !p.hides(path, value) {
-		remark, _ = p.snapshot.Remark(path)
+// commentedOut matches lines of YAML that are switched off, and say nothing of the key below them.
+var commentedOut = regexp.MustCompile(`(?m)^\s*[\w."/-]+:\s*\n\s*(-|\s+\S)`)
+
+// remark returns the user's comments on a key, apart from a copy of the chart's. Those on a hidden secret may hold an older one.
+func (p *Pane) remark(path model.Path, value any) model.Remark {
+	if !p.isOwn(path) || p.hides(path, value) {
+		return model.Remark{}
+	}
+	remark, doc := p.snapshot.Remark(path)
+	if remark.Above == "" {
+		return remark
+	}
+	if charts := p.snapshot.Comment(path); charts != "" && doc.Comment(path) == charts || commentedOut.MatchString(remark.Above) {
+		remark.Above = ""
 	}
 	return remark
 }
@@ -27,7 +38,7 @@ func (p *Pane) remarkOn(r row) model.Remark {
 
 // Comment draws a key's comments in at most two lines.
 func Comment(remark model.Remark, th *theme.Theme, width int) []string {
-	text := strings.Join(strings.Fields(remark.Above+" "+remark.Beside), " ")
+	text := strings.Trim(strings.Join(strings.Fields(remark.Above+" · "+remark.Beside), " "), " ·")
 	if text == "" {
 		return nil
 	}

@@ -77,6 +77,8 @@ type (
 	Place = release.Place
 	// A Fault is a way in which a manifest fails to pass its values to Helm.
 	Fault = release.Fault
+	// An EntryRefusal says why a --set entry cannot give a value.
+	EntryRefusal = release.EntryRefusal
 	// A Grade says what a fault leads to.
 	Grade = release.Grade
 )

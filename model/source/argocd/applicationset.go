@@ -42,6 +42,7 @@ func readApplicationSet(v release.View, object manifest.Node) *release.Result {
 	spec, e := object.At("spec"), &release.Result{}
 	s := &applicationSet{view: v, object: object, goTemplate: spec.At("goTemplate").IsTrue(), templates: gotemplate.Engine{Options: spec.At("goTemplateOptions").Texts()}}
 	seen := map[string]bool{}
+	var generated []release.Skip // each reads what its own Application does, and not what the template might
 	for _, generator := range spec.At("generators").Items() {
 		s.used = nil
 		sets, err := s.generate(generator, 0)
@@ -72,7 +73,14 @@ func readApplicationSet(v release.View, object manifest.Node) *release.Result {
 					r.Decl.Via = append(r.Decl.Via, from.File())
 				}
 			}
-			e.Add(own)
+			e.Releases = append(e.Releases, own.Releases...)
+			for _, skip := range own.Skips {
+				generated = append(generated, skip.About(application).Reading(func(files *release.FileSet) {
+					for _, from := range set.from {
+						files.Add(from.File())
+					}
+				}))
+			}
 		}
 		if skip, ok := errors.AsType[release.Skip](err); ok {
 			e.Skips = append(e.Skips, skip)
@@ -83,6 +91,7 @@ func readApplicationSet(v release.View, object manifest.Node) *release.Result {
 	for i, skip := range e.Skips {
 		e.Skips[i] = skip.About(object)
 	}
+	e.Skips = append(e.Skips, generated...)
 	return e
 }
 

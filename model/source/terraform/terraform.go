@@ -68,10 +68,10 @@ func find(d *release.Discovery) {
 	parallel.For(len(roots), func(i int) {
 		results[i] = releasesOf(d.View, roots[i], func(_, dir string) bool { return dir == "" || declares[dir] })
 	})
-	for _, result := range results {
+	for i, result := range results {
 		// What another root or environment switches on is accounted for there.
 		for _, skip := range result.off {
-			if !slices.ContainsFunc(results, func(other *outcome) bool { return other.on[place{skip.File, skip.Line}] }) {
+			if hasUnseenVariables(d.View.Tree, roots[i].dir) && !slices.ContainsFunc(results, func(other *outcome) bool { return other.on[place{skip.File, skip.Line}] }) {
 				result.Skips = append(result.Skips, skip)
 			}
 		}
@@ -81,6 +81,13 @@ func find(d *release.Discovery) {
 		skipTerragrunt(d)
 		skipStrayVariables(d, roots)
 	}
+}
+
+// hasUnseenVariables reports whether a root has a sample such as prod.tfvars.example, whose real file is kept out of the repository.
+func hasUnseenVariables(t *tree.Tree, dir string) bool {
+	return slices.ContainsFunc(t.Listing().Files, func(name string) bool {
+		return strings.Contains(filepath.Base(name), ".tfvars.") && filepath.Ext(name) != ".json" && t.Holds(dir, name)
+	})
 }
 
 // scan notes whether a file may declare releases, and the local modules that it calls.

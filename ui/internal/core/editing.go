@@ -45,7 +45,8 @@ func (e *Editing) open(ctx context.Context) (err error) {
 	q := e.opened
 	if !q.hasReleases() {
 		open := func(o opening) (*workspace.Snapshot, error) { return q.openChart(ctx, o, e.Engine) }
-		if q.namedChart(q.Chart).Path != "" || len(q.Values) == 0 { // a mistyped folder, or nothing to edit
+		dir := q.namedChart(q.Chart).Path
+		if isWrapper := dir != "" && q.repository(dir).IsWrapper(dir); !isWrapper && (dir != "" || len(q.Values) == 0) { // a mistyped folder, or nothing to edit
 			e.Snapshot, err = open(opening{editing: true})
 		} else {
 			e.Snapshot, err = e.evenWithoutChart(opening{editing: true}, open)

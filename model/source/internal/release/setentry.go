@@ -31,6 +31,11 @@ type SetEntry struct {
 	Key model.Path
 }
 
+// An EntryRefusal is an entry's own account of why it cannot give a value.
+type EntryRefusal string
+
+func (e EntryRefusal) Error() string { return string(e) }
+
 // KeyOf returns the one key that a --set name sets, by asking Helm's parser.
 func KeyOf(name string) (model.Path, bool) {
 	const marker = "\x00"
@@ -167,7 +172,7 @@ func (v *Values) Intercept(edit model.Edit) (doc *model.Document, done bool, err
 		}
 		if !e.Movable && edit.Op != model.OpDelete {
 			if e.WhyNot != nil && whole && edit.Op == model.OpSet {
-				return nil, false, fmt.Errorf("%s comes from %s, and %s", e.Key, e.Part, e.WhyNot(edit.Value))
+				return nil, false, EntryRefusal(fmt.Sprintf("%s comes from %s, and %s", e.Key, e.Part, e.WhyNot(edit.Value)))
 			}
 			return nil, false, fmt.Errorf("%s comes from %s, which cannot be changed this way here", e.Key, e.Part)
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"helm-tweak/model"
+	"helm-tweak/model/source"
 )
 
 // Reach returns the ids of the other releases that a change to layer i reaches.
@@ -99,6 +100,8 @@ func (s *Snapshot) place(r model.Routed) (model.Stack, error) {
 	switch {
 	case len(shared) > 0 && !w.isBarred(r.After) && (w.isExpression() || w.metBy(r.After)):
 		return r.After, nil
+	case errors.As(r.Err, new(source.EntryRefusal)):
+		return r.Before, r.Err
 	case set && s.Layers[setter].Entry != nil:
 		at := s.Layers[setter].Entry
 		return r.Before, fmt.Errorf("%s is computed by a template, a variable or a patch that cannot be changed from here; open %s:%d", r.Edit.Path, at.Document.Name(), max(at.Position().Line, 1))

@@ -238,9 +238,7 @@ func (s *Snapshot) withChange(c migrate.Change) (*Snapshot, error) {
 }
 
 func (r *Release) computes(key model.Path) bool {
-	return slices.ContainsFunc(r.Layers, func(l model.Layer) bool {
-		return l.Document != nil && l.Document.IsComputed(key) || l.Entry != nil && l.Sets(key) && l.Entry.Document.IsComputed(l.Entry.Path)
-	})
+	return slices.ContainsFunc(r.Layers, func(l model.Layer) bool { return l.Computes(key) })
 }
 
 // After returns the members with the new chart and its version, and the steps that are taken.

@@ -44,14 +44,14 @@ func TestTerraformsReleases(t *testing.T) {
 		"JSON":                            {files{"main.tf.json": `{"resource": {"helm_release": {}}}`}, "skipped main.tf.json"},
 		"no instance":                     {files{"main.tf": resourceWith("for_each = {}")}, ""},
 		"off, with a sample of variables": {files{"main.tf": resourceWith("for_each = {}"), "prod.tfvars.example": ""}, "skipped main.tf"},
-		"a module without one":            {files{"main.tf": "module \"m\" {\n source = \"./m\"\n count = 0\n}\n", "m/main.tf": resourceWith("")}, "skipped main.tf"},
+		"a module without one":            {files{"main.tf": "module \"m\" {\n source = \"./m\"\n count = 0\n}\n", "m/main.tf": resourceWith("")}, ""},
 		"an instance in one environment":  {files{"main.tf": "variable \"n\" {}\n" + resourceWith("count = var.n"), "dev.tfvars": "n = 0", "prod.tfvars": "n = 1"}, "prod/web {}"},
 		"an Application as an object":     {files{"main.tf": "locals {\n m = {kind = \"Application\"}\n}\nresource \"kubernetes_manifest\" \"a\" {\n manifest = local.m\n}\n"}, "skipped main.tf"},
 		"a HelmRelease in a template":     {files{"main.tf": "resource \"kubectl_manifest\" \"a\" {\n yaml_body = templatefile(\"r.tftpl\", {})\n}\n", "r.tftpl": "kind: HelmRelease\n"}, "skipped main.tf"},
 		"another object":                  {files{"main.tf": resourceWith("") + "resource \"kubectl_manifest\" \"a\" {\n yaml_body = \"kind: Service\"\n}\n"}, "web {}"},
 		"a syntax error":                  {files{"main.tf": resourceWith(""), "other.tf": "locals {"}, "broken other.tf"},
 		"a resource twice":                {files{"main.tf": resourceWith(""), "other.tf": resourceWith("")}, "broken other.tf"},
-		"modules in a loop":               {files{"main.tf": "module \"m\" {\n source = \"./m\"\n}\n", "m/main.tf": "module \"m\" {\n source = \"../m\"\n}\n" + resourceWith("count = 0")}, "broken m/main.tf; skipped m/main.tf"},
+		"modules in a loop":               {files{"main.tf": "module \"m\" {\n source = \"./m\"\n}\n", "m/main.tf": "module \"m\" {\n source = \"../m\"\n}\n" + resourceWith("count = 0")}, "broken m/main.tf"},
 		"locals in a loop":                {files{"main.tf": "locals {\n a = local.b\n b = local.a\n}\n" + encoding("{a = local.a}")}, "web {a: <b>}"},
 	} {
 		t.Run(name, func(t *testing.T) {

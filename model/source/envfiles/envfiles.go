@@ -42,7 +42,13 @@ func addCharts(d *release.Discovery) {
 	}
 	argocd.AddChildren(d, first)
 	dropDeployedRoots(d, first)
-	deployed := release.GroupBy(d.Found.Releases, func(r *release.Release) string { return nameOf(d, r.Chart.Path) })
+	names := map[string]string{} // by folder, which many releases share
+	deployed := release.GroupBy(d.Found.Releases, func(r *release.Release) string {
+		if _, known := names[r.Chart.Path]; !known {
+			names[r.Chart.Path] = nameOf(d, r.Chart.Path)
+		}
+		return names[r.Chart.Path]
+	})
 	for _, dir := range undeployed(d, others) {
 		environments, name := files.environmentsOf(dir), nameOf(d, dir)
 		skip := release.Skip{File: filepath.Join(dir, "Chart.yaml"), Line: 1}

@@ -13,6 +13,8 @@ var (
 	scriptName    = regexp.MustCompile(`(?i)^\.?((gnu)?makefile|justfile|jenkinsfile|earthfile)\b`)
 	// stepKey is a key under which CI systems, task runners and Ansible have their commands.
 	stepKey = regexp.MustCompile(`(?m)^[ \t-]*(run|script|inlineScript|bash|shell|cmds?|commands?|steps|ansible\.builtin\.\w+):`)
+	// stepWords has a part of each of those keys. Most files hold none, and are spared the pattern.
+	stepWords = []string{"run:", "cript:", "bash:", "shell:", "cmd", "command", "steps:", "ansible."}
 
 	// installs matches helm install or upgrade where a command begins, and so not in a message or a comment.
 	installs = regexp.MustCompile(`^(?:[^#]*?(?:[;&|(]|\b(?:then|do|else|if|sh|run|script|bash|shell|cmd|command):? ))?[\s@+!|>"'-]*` +
@@ -40,7 +42,8 @@ func mayBeScript(file string) bool {
 
 func runsCommands(file, text string) bool {
 	if ext := filepath.Ext(file); ext == ".yaml" || ext == ".yml" {
-		return !strings.HasPrefix(filepath.Base(file), "values") && stepKey.MatchString(text)
+		mayHaveSteps := slices.ContainsFunc(stepWords, func(word string) bool { return strings.Contains(text, word) })
+		return !strings.HasPrefix(filepath.Base(file), "values") && mayHaveSteps && stepKey.MatchString(text)
 	}
 	return hasScriptName(file) || strings.HasPrefix(text, "#!")
 }

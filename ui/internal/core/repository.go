@@ -62,22 +62,17 @@ func (q *request) releasesAround(ctx context.Context, r *source.Release) (f Foun
 	return f, nil
 }
 
-// A Setting is one of a release's own values. Its text is "key: value", with a secret hidden.
-type Setting struct {
-	Key  model.Path
-	Text string
-}
-
 // Settings lists a release's own values, for a search.
-func (r *Repository) Settings(release *source.Release, f *files.State) (settings []Setting) {
+func (r *Repository) Settings(release *source.Release, f *files.State) []workspace.OwnValue {
+	settings := []workspace.OwnValue{} // nil would say that they have not been read
 	g := givenIn(f, release)
 	redactor := secret.NewRedactor(nil, secret.Values{Merged: g.user, Layers: g.layers})
 	for key, v := range model.Walk(g.user) {
 		if len(key) > 0 && model.IsLeaf(v) {
-			settings = append(settings, Setting{slices.Clone(key), key.String() + ": " + model.FormatInline(redactor.Value(key, v))})
+			settings = append(settings, workspace.OwnValue{Key: slices.Clone(key), Text: key.String() + ": " + model.FormatInline(redactor.Value(key, v))})
 		}
 	}
-	slices.SortFunc(settings, func(a, b Setting) int { return strings.Compare(a.Text, b.Text) })
+	slices.SortFunc(settings, func(a, b workspace.OwnValue) int { return strings.Compare(a.Text, b.Text) })
 	return settings
 }
 

@@ -88,10 +88,10 @@ func (c *side) showFile() {
 func (c *side) keyOnLine() (found model.Path) {
 	best, cursor := 0, c.screen.preview.Spot().Line
 	for _, l := range c.screen.Now().Layers {
+		if l.Document == nil || l.Document.Name() != c.file.name {
+			continue
+		}
 		for key := range model.Walk(l.Values()) {
-			if l.Document == nil || l.Document.Name() != c.file.name {
-				break
-			}
 			if at, ok := l.Document.Locate(key); ok && at.Line <= cursor && (at.Line > best || at.Line == best && len(key) > len(found)) {
 				best, found = at.Line, slices.Clone(key)
 			}

@@ -7,6 +7,7 @@ import (
 	"helm-tweak/render/secret"
 	"helm-tweak/ui/internal/core"
 	"helm-tweak/ui/internal/core/files"
+	"helm-tweak/ui/internal/core/workspace"
 	"helm-tweak/ui/internal/tui/mode"
 	"helm-tweak/ui/internal/tui/pane/releases"
 )
@@ -93,7 +94,7 @@ func (b *browser) searchValues() mode.Effect {
 		}
 	}
 	return mode.Work(func() mode.Then {
-		settings := map[*releases.Entry][]core.Setting{}
+		settings := map[*releases.Entry][]workspace.OwnValue{}
 		for e, release := range list {
 			if b.disk.gate.ctx.Err() == nil {
 				settings[e] = repository.Settings(release, now)
@@ -102,10 +103,7 @@ func (b *browser) searchValues() mode.Effect {
 		return func() mode.Effect {
 			b.searching = false
 			for e, all := range settings {
-				e.Settings = []releases.Setting{}
-				for _, s := range all {
-					e.Settings = append(e.Settings, releases.Setting(s))
-				}
+				e.Settings = all
 			}
 			b.list.Refilter()
 			return b.searchValues()

@@ -142,3 +142,9 @@ func WhyUnused(use render.Use) string {
 	}
 	return "nothing reads it now"
 }
+
+// An OwnValue is one of a release's own values. Its text is "key: value", with a secret hidden.
+type OwnValue struct {
+	Key  model.Path
+	Text string
+}

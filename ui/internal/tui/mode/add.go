@@ -101,16 +101,20 @@ func enter(e Editor, at place) Effect {
 		s := at.shape(e, at.path)
 		list, _ := s.Value.([]any)
 		switch missing := at.blanks(s); {
+		case !leadsInside(s):
+			return askValue(e, at)
 		case s.Type() == "array" && !s.TakesScalar(), len(list) > 0:
 			return enter(e, at.nextItem(s))
-		case !model.IsLeaf(s.Value):
-		case !s.HoldsOnlyKeys():
-			return askValue(e, at)
-		case len(missing) > 0:
+		case model.IsLeaf(s.Value) && len(missing) > 0:
 			return enter(e, at.blank(missing[0]))
 		}
 		return askKey(e, at)
 	})
+}
+
+// leadsInside reports whether entering a key goes to its keys or items, and not to a field for its value.
+func leadsInside(s shape.Shape) bool {
+	return s.HoldsOnlyKeys() || !model.IsLeaf(s.Value) || s.Type() == "array" && !s.TakesScalar()
 }
 
 // nextItem returns the place of a new last item in the list that has shape s.

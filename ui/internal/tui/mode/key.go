@@ -238,7 +238,7 @@ func (f *keyField) outcome(e Editor) string {
 	if f.rename != nil || f.key().Equal(f.parent.path) {
 		return ""
 	}
-	if s := f.parent.shape(e, f.key()); s.HoldsOnlyKeys() || !model.IsLeaf(s.Value) || s.Type() == "array" && !s.TakesScalar() {
+	if leadsInside(f.parent.shape(e, f.key())) {
 		return "go inside"
 	}
 	return "its value"

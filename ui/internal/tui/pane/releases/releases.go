@@ -10,9 +10,9 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"helm-tweak/keymap"
-	"helm-tweak/model"
 	"helm-tweak/model/source"
 	"helm-tweak/render/check"
+	"helm-tweak/ui/internal/core/workspace"
 	"helm-tweak/ui/internal/display"
 	"helm-tweak/ui/internal/tui/pane"
 	"helm-tweak/ui/internal/tui/pane/field"
@@ -28,17 +28,11 @@ type Entry struct {
 	Skipped  string
 	Unsaved  bool
 	// Settings are its values, which are nil until they are read, and Match the one that the filter found it by.
-	Settings []Setting
-	Match    Setting
+	Settings []workspace.OwnValue
+	Match    workspace.OwnValue
 
 	cells [len(headings)]string
 	words string // what the filter looks in
-}
-
-// A Setting is a key, and the text of that key with its value.
-type Setting struct {
-	Key  model.Path
-	Text string
 }
 
 var headings = [...]string{"RELEASE", "ENVIRONMENT", "CHART", "VERSION", "NAMESPACE", "FILE"}
@@ -125,12 +119,12 @@ func (p *Pane) Narrow() {
 	holds := func(text string) bool { return pane.HoldsWords(text, query) }
 	var named, others, byValue []*Entry
 	for _, e := range p.Entries {
-		e.Match = Setting{}
+		e.Match = workspace.OwnValue{}
 		if holds(e.cells[0] + " " + e.cells[1]) {
 			named = append(named, e)
 		} else if holds(e.words) || e.Skipped != "" && holds(e.words+" skipped") {
 			others = append(others, e)
-		} else if i := slices.IndexFunc(e.Settings, func(s Setting) bool { return holds(e.cells[0] + " " + e.cells[1] + " " + s.Text) }); i >= 0 {
+		} else if i := slices.IndexFunc(e.Settings, func(s workspace.OwnValue) bool { return holds(e.cells[0] + " " + e.cells[1] + " " + s.Text) }); i >= 0 {
 			e.Match, byValue = e.Settings[i], append(byValue, e)
 		}
 	}

@@ -15,11 +15,16 @@ type item struct {
 
 // items returns what differs between the lists of a row. A secret that differs keeps its row while it is hidden.
 func (p *Pane) items(row workspace.Row, masked bool) (differing []item) {
-	shown, plain := p.allItems(row, masked), p.allItems(row, false)
-	for _, it := range shown {
+	plain := map[string][]string{}
+	if masked {
+		for _, it := range p.allItems(row, false) {
+			plain[it.name] = it.cells
+		}
+	}
+	for _, it := range p.allItems(row, masked) {
 		environments := it.cells[1:]
-		if i := slices.IndexFunc(plain, func(other item) bool { return masked && other.name == it.name }); i >= 0 {
-			environments = plain[i].cells[1:]
+		if cells, known := plain[it.name]; known {
+			environments = cells[1:]
 		}
 		if slices.ContainsFunc(environments, func(text string) bool { return text != environments[0] }) {
 			differing = append(differing, it)

@@ -60,13 +60,15 @@ func (p *Pane) View(look Look) []string {
 	if len(p.rows) == 0 {
 		return append(lines, th.Dim.Apply("    The environments have the same values."))
 	}
-	block := p.block(look, cell-1)
+	var items []item
 	if look.Input == nil {
-		for _, item := range p.items(p.rows[p.scroll.Cursor], look.Masked) {
-			block = append(block, line(pane.Fit("      "+th.Dim.Apply(pane.Shorten(display.Line(pane.Clip(item.name)), keys-4)), gutter+keys), func(column int) string {
-				return " " + display.Line(pane.Clip(item.cells[column-Base]))
-			}))
-		}
+		items = p.items(p.rows[p.scroll.Cursor], look.Masked)
+	}
+	block := p.block(look, cell-1, len(items) > 0)
+	for _, item := range items {
+		block = append(block, line(pane.Fit("      "+th.Dim.Apply(pane.Shorten(display.Line(pane.Clip(item.name)), keys-4)), gutter+keys), func(column int) string {
+			return " " + display.Line(pane.Clip(item.cells[column-Base]))
+		}))
 	}
 	if room := max(look.Height-2, 0); len(block) > room {
 		block = append(block[:max(room-1, 0)], th.Dim.Apply(fmt.Sprintf("      and %d more", len(block)-room+1)))[:room]
@@ -160,7 +162,7 @@ func (p *Pane) cell(look Look, row workspace.Row, column, width int, atCursor bo
 
 // block draws what stands below the row at the cursor: the field or a value
 // that its cell cuts short, and the finding's message.
-func (p *Pane) block(look Look, cell int) (lines []string) {
+func (p *Pane) block(look Look, cell int, hasItems bool) (lines []string) {
 	const margin = "      "
 	if in := look.Input; in != nil {
 		label := margin + look.Theme.Accent.Apply(ansi.Truncate(display.Line(p.Name(p.Column)), look.Width/3, "…")) + "  "
@@ -172,7 +174,7 @@ func (p *Pane) block(look Look, cell int) (lines []string) {
 		for _, text := range below {
 			lines = append(lines, margin+text)
 		}
-	} else if text, _, _ := p.value(p.rows[p.scroll.Cursor], p.Column, look.Masked); ansi.StringWidth(text) > cell-trimmings && len(p.items(p.rows[p.scroll.Cursor], look.Masked)) == 0 {
+	} else if text, _, _ := p.value(p.rows[p.scroll.Cursor], p.Column, look.Masked); ansi.StringWidth(text) > cell-trimmings && !hasItems {
 		for _, text := range pane.Wrap(text, look.Theme.Dim, look.Width-len(margin), 2) {
 			lines = append(lines, margin+text)
 		}

@@ -92,6 +92,15 @@ func (m *Manifest) Generated(line int) bool {
 	return found
 }
 
+// Sent returns the manifest as Helm sends it. The line break that follows all
+// but a hook becomes part of a block of text at its end.
+func (m *Manifest) Sent() string {
+	if m.Hook {
+		return m.Text
+	}
+	return m.Text + "\n"
+}
+
 // HasGenerated reports whether any line is Generated.
 func (m *Manifest) HasGenerated() bool { return len(m.generated) > 0 }
 

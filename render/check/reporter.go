@@ -222,13 +222,18 @@ func (r *reporter) publish(ignores func(Finding) bool) []Finding {
 			continue
 		}
 		f.Proposals = r.prover.Harmless(f)
-		if !r.showSecrets {
-			maskAround(f, redactor(), r.trials.Inputs, r.placeholders)
-		}
-		for _, proposal := range f.Proposals {
-			f.Fixes = append(f.Fixes, proposal.Fix)
-		}
-		findings = append(findings, f.Finding)
+		findings = append(findings, published(f, redactor, r.trials.Inputs, Config{ShowSecrets: r.showSecrets, Placeholders: r.placeholders}))
 	}
 	return findings
+}
+
+// published returns a finding with its proposals as fixes, and without its secrets.
+func published(f *finding.Raw, redactor func() *secret.Redactor, in *probe.Inputs, c Config) Finding {
+	if !c.ShowSecrets {
+		maskAround(f, redactor(), in, c.Placeholders)
+	}
+	for _, proposal := range f.Proposals {
+		f.Fixes = append(f.Fixes, proposal.Fix)
+	}
+	return f.Finding
 }

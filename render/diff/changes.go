@@ -16,6 +16,7 @@ import (
 	"helm-tweak/render/internal/manifest"
 	"helm-tweak/render/secret"
 	"helm-tweak/render/trial"
+	"helm-tweak/render/upgrade"
 )
 
 // A Kind says what happens to a resource.
@@ -34,6 +35,7 @@ type Change struct {
 	Kind     Kind
 	Hunks    string   // of a unified diff, without the file names
 	Refused  []string // why an upgrade would fail
+	Lost     []string // the data that it would destroy
 	// Keys are the values behind the change. Only Versions gives them.
 	Keys []model.Path
 }
@@ -48,6 +50,8 @@ type Options struct {
 	Values []secret.Values
 	// Namespace is the release's, which objects without one go to.
 	Namespace string
+	// Hazards, if set, are those of the upgrade. Otherwise they are worked out for helm upgrade.
+	Hazards []upgrade.Hazard
 }
 
 // An object is one parsed document of a render.
@@ -76,10 +80,14 @@ func resources(before, after []*render.Manifest, o Options, behind func(old, now
 	if !o.ShowSecrets && len(news)+len(olds) > 0 {
 		redactor = secret.NewRedactor(slices.Concat(before, after), o.Values...)
 	}
+	if o.Hazards == nil {
+		o.Hazards = upgrade.Compare(upgrade.Side{Manifests: gone, Namespace: o.Namespace}, upgrade.Side{Manifests: come, Namespace: o.Namespace}, upgrade.Method{})
+	}
 	var changes []Change
 	add := func(old, now *object) {
 		if c := compare(old, now, redactor, o.Decode); c.Hunks != "" {
 			c.Keys = behind(old, now)
+			c.take(o.Hazards, cmp.Or(now, old), redactor)
 			changes = append(changes, c)
 		}
 	}
@@ -98,6 +106,25 @@ func resources(before, after []*render.Manifest, o Options, behind func(old, now
 		}
 	}
 	return changes
+}
+
+// take adds the grave hazards of the change's object.
+func (c *Change) take(hazards []upgrade.Hazard, o *object, redactor *secret.Redactor) {
+	for _, h := range hazards {
+		if h.Grade == upgrade.Notable || h.Object.Kind != upgrade.Text(o.doc.Values(), "kind") || h.Object.Name != upgrade.Text(o.doc.Values(), "metadata", "name") {
+			continue
+		}
+		list := &c.Refused
+		if h.Rule == upgrade.RuleDataLoss {
+			list = &c.Lost
+		}
+		if redactor != nil {
+			h.Message = redactor.Message(h.Message)
+		}
+		if !slices.Contains(*list, h.Message) {
+			*list = append(*list, h.Message)
+		}
+	}
 }
 
 func objectsOf(m *render.Manifest, o Options) []object {
@@ -132,9 +159,6 @@ func compare(old, now *object, redactor *secret.Redactor, decode bool) Change {
 		c.Kind, before = Deleted, old.doc.Values()
 	default:
 		before, after = old.doc.Values(), now.doc.Values()
-		if !now.manifest.Hook { // hooks are made anew, not upgraded
-			c.Refused = refusals(before, after)
-		}
 	}
 	if redactor != nil {
 		a, b := hide(redactor, before), hide(redactor, after)
@@ -177,11 +201,14 @@ func decoded(object model.Values) model.Values {
 // Summary counts the changes in one line.
 func Summary(changes []Change) string {
 	counts := map[Kind]int{}
-	refused := 0
+	refused, lost := 0, 0
 	for _, c := range changes {
 		counts[c.Kind]++
 		if len(c.Refused) > 0 {
 			refused++
+		}
+		if len(c.Lost) > 0 {
+			lost++
 		}
 	}
 	var parts []string
@@ -196,6 +223,9 @@ func Summary(changes []Change) string {
 	summary := strings.Join(parts, ", ")
 	if refused > 0 {
 		summary += fmt.Sprintf("; an upgrade would refuse %d", refused)
+	}
+	if lost > 0 {
+		summary += fmt.Sprintf("; data would be lost in %d", lost)
 	}
 	return summary
 }

@@ -21,5 +21,6 @@ var Driver = release.Driver{
 	Indexes:     installations.Mentions,
 	FindLast:    func(d *release.Discovery) { AddChildren(d, 0) },
 	Helm:        helmOf,
+	Upgrade:     upgradeOf,
 	PassesFiles: true,
 }

@@ -30,5 +30,5 @@ var Driver = release.Driver{
 		return installations.Mentions(text) || kustomizeControllers.Mentions(text) || namesInstance.In(text)
 	},
 	Find: find,
-	Helm: helmOf,
+	Helm: helmOf, Upgrade: upgradeOf,
 }

@@ -12,7 +12,9 @@ import (
 const Tool release.Tool = "kustomize"
 
 // Driver has no Find: package flux chooses the folders to build, since any may hold Flux Kustomizations.
-var Driver = release.Driver{Tool: Tool, Helm: kustomizeHelm, PassesFiles: true}
+var Driver = release.Driver{Tool: Tool, Helm: kustomizeHelm, PassesFiles: true, Upgrade: func(*release.Release) helm.Upgrade {
+	return helm.Upgrade{Install: true, CreateNamespace: true, TakeOwnership: true, Reconciles: true, Values: helm.ResetValues, Manager: "kubectl", Sync: &helm.Sync{}}
+}}
 
 func kustomizeHelm(*release.Release) model.HelmChoice {
 	choice := helm.Default()

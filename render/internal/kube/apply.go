@@ -51,7 +51,8 @@ func (p *place) gradeUnknownNull(problem *Problem) {
 	}
 }
 
-func (a Apply) isServerSide(tree map[string]any) bool {
+// IsServerSide reports whether an object is sent by server-side apply.
+func (a Apply) IsServerSide(tree map[string]any) bool {
 	annotation, _ := model.Lookup(tree, model.Keys("metadata", "annotations", "argocd.argoproj.io/sync-options"))
 	text, _ := annotation.(string)
 	options := strings.Split(strings.ReplaceAll(text, " ", ""), ",")

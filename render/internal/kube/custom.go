@@ -136,7 +136,7 @@ func compile(version extensionsv1.CustomResourceDefinitionVersion) *versionSchem
 // Validate returns the problems of a custom resource outside its metadata.
 func (d *Definition) Validate(o *Object) []Problem {
 	scratch := &Object{Kind: o.Kind, Tree: o.Tree}
-	root := &place{v: &run{object: scratch, Cluster: Cluster{Apply: o.apply}, serverSide: o.apply.isServerSide(o.Tree)}}
+	root := &place{v: &run{object: scratch, Cluster: Cluster{Apply: o.apply}, serverSide: o.apply.IsServerSide(o.Tree)}}
 	_, name, _ := strings.Cut(o.APIVersion, "/")
 	var served []string
 	for _, version := range d.crd.Spec.Versions {

@@ -90,7 +90,7 @@ func validate(tree any, root model.Path, cluster Cluster) []*Object {
 		p.report(Problem{Rule: RuleDocument, Fault: WrongType, Message: "a rendered document must be a Kubernetes object, not " + Describe(tree)})
 		return []*Object{o}
 	}
-	p.v.serverSide = cluster.Apply.isServerSide(o.Tree)
+	p.v.serverSide = cluster.Apply.IsServerSide(o.Tree)
 	text := func(keys ...string) string {
 		value, _ := model.Lookup(o.Tree, model.Keys(keys...))
 		if s, ok := value.(string); ok || value == nil {

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -80,7 +81,7 @@ func (a *App) printChanges(d *core.Changes) error {
 			if err := a.printChange(c); err != nil {
 				return err
 			}
-			for _, reason := range c.Refused {
+			for _, reason := range slices.Concat(c.Refused, c.Lost) {
 				a.say("%s: %s", c.Resource, reason)
 			}
 			if cause := diff.Change(c).Cause(); cause != "" {

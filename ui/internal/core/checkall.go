@@ -58,6 +58,14 @@ func (q *request) checkReleases(ctx context.Context, o CheckOptions) (Verdict, e
 		}
 		q.files = all.Fixed.Files
 	}
+	if changed != nil {
+		inParallel(ctx, len(verdicts), mostWorkers, func(i int) {
+			if !verdicts[i].Incomplete {
+				verdicts[i].Findings = q.withHazards(ctx, changed, f.Releases[i], verdicts[i].Findings)
+			}
+		})
+		all.add(q.removals(ctx, changed))
+	}
 	for i, v := range verdicts {
 		if changed != nil && !v.Incomplete {
 			v.Findings = q.withStranded(ctx, changed, f.Releases[i], v.Findings)

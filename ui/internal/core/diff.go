@@ -80,6 +80,7 @@ type ResourceChange struct {
 	Kind     diff.Kind    `json:"change"`
 	Hunks    string       `json:"diff"`
 	Refused  []string     `json:"refused,omitempty"`
+	Lost     []string     `json:"lost,omitempty"`
 	Keys     []model.Path `json:"keys,omitempty"`
 }
 
@@ -235,7 +236,7 @@ func (q *request) compare(ctx context.Context, c *ReleaseChange, e *engine.Engin
 			return err
 		}
 	}
-	changes, err := e.Changes(ctx, before, result, options)
+	changes, err := e.Changes(ctx, before, now, result, options)
 	if err != nil {
 		return q.failure(before, result, err)
 	}

@@ -108,7 +108,7 @@ func (o *Impact) compare(ctx context.Context, with *engine.Engine, before, after
 	if result.Failure != nil {
 		return errors.New("it does not render after the edits")
 	}
-	o.Changes, err = with.Changes(ctx, sides[0], result, diff.Options{ShowSecrets: showSecrets, Decode: true, Values: []secret.Values{sides[1].Secrets()}})
+	o.Changes, err = with.Changes(ctx, sides[0], sides[1], result, diff.Options{ShowSecrets: showSecrets, Decode: true, Values: []secret.Values{sides[1].Secrets()}})
 	return err
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"helm-tweak/render/diff"
@@ -74,7 +75,7 @@ func Markdown(c *core.Changes) string {
 			if cause := diff.Change(resource).Cause(); cause != "" {
 				fmt.Fprintf(&b, "\n- %s: %s\n", code(resource.Resource), plain(cause))
 			}
-			for _, reason := range resource.Refused {
+			for _, reason := range slices.Concat(resource.Refused, resource.Lost) {
 				fmt.Fprintf(&b, "\n> **Warning:** %s: %s\n", code(resource.Resource), plain(reason))
 			}
 			fmt.Fprintf(&text, "--- %s\n+++ %[1]s\n%s", display.Line(resource.Resource), display.Text(resource.Hunks))

@@ -12,6 +12,7 @@ import (
 	"helm-tweak/keymap"
 	"helm-tweak/model"
 	"helm-tweak/render/diff"
+	"helm-tweak/render/upgrade"
 	"helm-tweak/ui/internal/core"
 	"helm-tweak/ui/internal/core/engine"
 	"helm-tweak/ui/internal/core/workspace"
@@ -197,6 +198,9 @@ func (c *side) refresh() mode.Effect {
 	}
 	c.running = true
 	options := diff.Options{ShowSecrets: !c.screen.masked, Decode: true}
+	if against == acrossEnvironments || against == againstDefaults { // neither is what is installed
+		options.Hazards = []upgrade.Hazard{}
+	}
 	if against == acrossHelms {
 		return mode.Ask(func(ctx context.Context, with *engine.Engine) mode.Then {
 			found, err := with.Switch(ctx, now.Snapshot, options)
@@ -210,7 +214,7 @@ func (c *side) refresh() mode.Effect {
 		}
 		options.Values = append(options.Values, now.Snapshot.Secrets())
 		return mode.Just(mode.Ask(func(ctx context.Context, with *engine.Engine) mode.Then {
-			changes, err := with.Changes(ctx, before, now.Result, options)
+			changes, err := with.Changes(ctx, before, now.Snapshot, now.Result, options)
 			return func() mode.Effect { return c.finish(against, changes, err) }
 		}))
 	})
@@ -257,7 +261,7 @@ func changeLines(change diff.Change, width int) (lines []string) {
 			lines = append(lines, "! "+line)
 		}
 	}
-	for _, warning := range change.Refused {
+	for _, warning := range slices.Concat(change.Refused, change.Lost) {
 		lines = append(lines, "! "+warning)
 	}
 	return append(lines, strings.Split(strings.TrimSuffix(change.Hunks, "\n"), "\n")...)

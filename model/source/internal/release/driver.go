@@ -28,6 +28,8 @@ type Driver struct {
 	FindLast func(*Discovery)
 	// Helm returns the version of Helm that installs a release, and how.
 	Helm func(*Release) model.HelmChoice
+	// Upgrade returns how it takes a release to the cluster, if that is not by helm upgrade --install.
+	Upgrade func(*Release) helm.Upgrade
 	// PassesFiles says that it gives Helm its values as files and flags.
 	PassesFiles bool
 }
@@ -145,4 +147,12 @@ func (r *Release) Helm() model.HelmChoice {
 		return choose(r)
 	}
 	return helm.Default()
+}
+
+// Upgrade returns how the release's tool takes it to the cluster.
+func (r *Release) Upgrade() helm.Upgrade {
+	if of := r.driver().Upgrade; of != nil {
+		return of(r)
+	}
+	return helm.Upgrade{Install: true, CreateNamespace: true, Values: helm.ResetValues}
 }

@@ -101,21 +101,12 @@ func (tr *Trials) objectsOf(result *render.Result) (objects []Rendered) {
 		if m.CRD || tr.Stopped() || cutShort(result, m) {
 			continue
 		}
-		d := tr.observer.documents.Once(tr, m.Text, func() *document { return tr.observer.parse(installed(m)) })
+		d := tr.observer.documents.Once(tr, m.Text, func() *document { return tr.observer.parse(m.Sent()) })
 		for _, part := range d.parts {
 			objects = append(objects, Rendered{part.object, m, i, cmp.Or(part.object.Namespace, result.Namespace()), part, d})
 		}
 	}
 	return objects
-}
-
-// installed returns a manifest as Helm sends it. The line break that follows all
-// but a hook becomes part of a block of text at its end.
-func installed(m *render.Manifest) string {
-	if m.Hook {
-		return m.Text
-	}
-	return m.Text + "\n"
 }
 
 // customProblems validates a custom resource, preferring a definition that the

@@ -18,13 +18,15 @@ import (
 
 var conflictRule = Rule{
 	ID:      finding.RuleConflict,
-	Doc:     "The server accepts two fields that cannot work together.",
+	Doc:     "Two fields that are sound by themselves cannot work together.",
 	Inspect: timeoutInFile,
 	Examine: func(o probe.Rendered) []*probe.ObjectProblem {
 		return append(rootAgainstNonRoot(o), timeoutsAboveInterval(o)...)
 	},
-	Relate: blockingBudgets,
-	Fix:    fixConflict,
+	Relate: func(objects []probe.Rendered) []*probe.Problem {
+		return append(blockingBudgets(objects), sharedNodePorts(objects)...)
+	},
+	Fix: fixConflict,
 }
 
 // conflicting starts the warning about two fields of one object.

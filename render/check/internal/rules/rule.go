@@ -69,7 +69,7 @@ func All(s Settings) Set {
 		embeddedRule, typeRule, fieldRule, referenceRule, conflictRule, noEffectRule, secretRule, imageRule,
 		podSecurityRule(s.PodSecurity), unusedKeyRule, duplicateKeyRule,
 		syntaxRule(s.Helm), schemaRule, templateRule, chartRule, documentRule(s.Helm), placeholderRule(s.Placeholders), releaseRule,
-		strandedRule, notesRule,
+		strandedRule, upgradeRule, admissionRule, dataLossRule, driftRule, notesRule,
 	}
 }
 

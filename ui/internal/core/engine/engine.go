@@ -13,6 +13,7 @@ import (
 	"helm-tweak/render"
 	"helm-tweak/render/check"
 	"helm-tweak/render/diff"
+	"helm-tweak/render/upgrade"
 	"helm-tweak/ui/internal/core/workspace"
 )
 
@@ -160,9 +161,9 @@ func (e *Engine) verdict(ctx context.Context, s *workspace.Snapshot) (*render.Re
 	return result, err
 }
 
-// Changes compares an earlier snapshot, which may be nil, with a result of this
-// engine. Using one engine for both keeps generated values the same.
-func (e *Engine) Changes(ctx context.Context, before *workspace.Snapshot, now *render.Result, o diff.Options) ([]diff.Change, error) {
+// Changes compares an earlier snapshot with a later one's result from this engine.
+// Either snapshot may be nil. Using one engine for both keeps generated values the same.
+func (e *Engine) Changes(ctx context.Context, before, after *workspace.Snapshot, now *render.Result, o diff.Options) ([]diff.Change, error) {
 	o.Namespace = e.options.Namespace
 	if before == nil {
 		return diff.Resources(nil, now.Manifests, o), nil
@@ -174,6 +175,13 @@ func (e *Engine) Changes(ctx context.Context, before *workspace.Snapshot, now *r
 	if old.Failure != nil {
 		return nil, fmt.Errorf("the earlier values do not render: %w", old.Failure)
 	}
+	var next upgrade.Side
+	if after != nil {
+		next = after.Side(now)
+	}
 	o.Values = append(o.Values, before.Secrets())
+	if o.Hazards == nil {
+		o.Hazards = append([]upgrade.Hazard{}, upgrade.Compare(before.Side(old), next, cmp.Or(after, before).Method())...)
+	}
 	return diff.Resources(old.Manifests, now.Manifests, o), nil
 }

@@ -10,6 +10,9 @@ import (
 	"strings"
 )
 
+// ErrNoRevision is Commit's error for a name that the repository does not know.
+var ErrNoRevision = errors.New("no revision")
+
 // ErrNoRepository is Open's error for a folder that git does not track.
 var ErrNoRepository = errors.New("not in a git repository")
 
@@ -86,7 +89,7 @@ func Commit(root, ref string) (string, error) {
 	case errors.Is(err, exec.ErrNotFound):
 		return "", errors.New("comparing with a revision needs git, which is not on the PATH")
 	case saidNo(err):
-		return "", fmt.Errorf("the repository at %s has no revision %q", root, ref)
+		return "", fmt.Errorf("the repository at %s has %w %q", root, ErrNoRevision, ref)
 	}
 	return strings.TrimSpace(string(out)), err
 }

@@ -1,0 +1,95 @@
+package core
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"helm-tweak/model/source"
+	"helm-tweak/render"
+	"helm-tweak/render/check"
+	"helm-tweak/render/secret"
+	"helm-tweak/render/upgrade"
+	"helm-tweak/ui/internal/core/engine"
+	"helm-tweak/ui/internal/core/git"
+	"helm-tweak/ui/internal/core/workspace"
+)
+
+// This file has what an upgrade from a git revision would be refused for, or destroy.
+
+// withHazards adds that to the findings of a release that differs from the revision.
+func (q *request) withHazards(ctx context.Context, c *changes, r *source.Release, findings []check.Finding) []check.Finding {
+	p := c.Pairs[slices.IndexFunc(c.Pairs, func(p pair) bool { return p.Now == r })]
+	if p.Before == nil {
+		return findings
+	}
+	var outlook check.Outlook
+	err := q.session.engines.use(func(e *engine.Engine) error {
+		before, now, err := q.openPair(ctx, c, p, e)
+		if err == nil {
+			outlook, err = e.Foresee(ctx, before, now)
+		}
+		return err
+	})
+	if err != nil {
+		outlook.Findings = q.notForeseen(r, err)
+	}
+	inRelease(outlook.Findings, r)
+	return outlook.Over(findings, nil)
+}
+
+func (q *request) notForeseen(r *source.Release, err error) []check.Finding {
+	config, _ := q.configOf(r) // the check has read it
+	return config.NotForeseen(r, check.Info, secret.Error(err)).Findings
+}
+
+// removals is the verdict on the releases that the revision has and the working tree lacks.
+func (q *request) removals(ctx context.Context, c *changes) (v Verdict) {
+	for _, p := range c.Pairs {
+		if p.Now != nil || p.Before.Undeployed {
+			continue
+		}
+		var findings []check.Finding
+		err := q.session.engines.use(func(e *engine.Engine) error {
+			before, _, err := q.openPair(ctx, c, p, e)
+			var result *render.Result
+			if err == nil {
+				result, err = e.Render(ctx, before)
+			}
+			if err != nil {
+				return err
+			}
+			for _, h := range upgrade.Compare(before.Side(result), upgrade.Side{}, before.Method()) {
+				findings = append(findings, check.Finding{Rule: h.Rule, Severity: check.Warning, File: p.Before.File, Message: h.Message})
+			}
+			findings = slices.DeleteFunc(findings, before.Checks.Ignores)
+			return nil
+		})
+		if err != nil {
+			findings = q.notForeseen(p.Before, err)
+		}
+		v.Findings = append(v.Findings, inRelease(findings, p.Before)...)
+	}
+	return v
+}
+
+// Foresee returns what an upgrade from HEAD to a snapshot would be refused for, or destroy.
+func (e *Editing) Foresee(ctx context.Context, s *workspace.Snapshot) (outlook check.Outlook, err error) {
+	if !s.HasChart() {
+		return outlook, nil
+	}
+	before, err := e.AtRevision(s, "HEAD")
+	switch {
+	case errors.Is(err, git.ErrNoRepository), errors.Is(err, git.ErrNoRevision), before == nil && err == nil: // nothing shows that it is installed
+		return outlook, nil
+	case err != nil:
+		return s.NotForeseen(check.Info, secret.Error(err)), nil
+	case before.RendersAs(s):
+		return outlook, nil
+	}
+	err = e.opened.session.engines.use(func(with *engine.Engine) (err error) {
+		outlook, err = with.Foresee(ctx, before, s)
+		return err
+	})
+	return outlook, err
+}

@@ -1,0 +1,36 @@
+package workspace
+
+import (
+	"cmp"
+	"reflect"
+
+	"helm-tweak/model"
+	"helm-tweak/model/helm"
+	"helm-tweak/render"
+	"helm-tweak/render/check"
+	"helm-tweak/render/upgrade"
+)
+
+// Method returns how the release's tool takes it to a cluster.
+func (r *Release) Method() upgrade.Method {
+	var how helm.Upgrade
+	if r.Declared != nil {
+		how = r.Declared.Upgrade()
+	}
+	return upgrade.MethodOf(how, r.Helm)
+}
+
+// Side returns a result of the release as one side of an upgrade.
+func (r *Release) Side(result *render.Result) upgrade.Side {
+	return upgrade.Side{Manifests: result.Manifests, Name: r.Options.ReleaseName, Namespace: cmp.Or(r.Options.Namespace, render.DefaultNamespace)}
+}
+
+// RendersAs reports whether two snapshots give Helm the same.
+func (s *Snapshot) RendersAs(other *Snapshot) bool {
+	return model.Equal(s.User, other.User) && reflect.DeepEqual(s.Options, other.Options) && (s.Chart == other.Chart || SameChart(s.Chart, other.Chart))
+}
+
+// NotForeseen returns the outlook that says why there is none.
+func (r *Release) NotForeseen(severity check.Severity, reason string) check.Outlook {
+	return cmp.Or(r.Checks, &check.Config{}).NotForeseen(r.Declared, severity, reason)
+}

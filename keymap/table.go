@@ -7,6 +7,7 @@ const (
 	PreviousMatch   Action = "previous-match"
 	Fix             Action = "fix"
 	ChooseFix       Action = "choose-fix"
+	Ignore          Action = "ignore"
 	NextFinding     Action = "next-finding"
 	PreviousFinding Action = "previous-finding"
 	Findings        Action = "findings"
@@ -109,6 +110,7 @@ var defaults = []Binding{
 	{PreviousMatch, Anywhere, []string{"N"}, "previous", "Go to the previous match"},
 	{Fix, Anywhere, []string{"f"}, "fix", "Apply the fix offered for the finding at the cursor"},
 	{ChooseFix, Anywhere, []string{"F"}, "fixes", "Choose among the fixes for that finding"},
+	{Ignore, Anywhere, []string{"H"}, "ignore", "Ignore that finding, with a comment on its line"},
 	{NextFinding, Anywhere, []string{"]"}, "next finding", "Go to the next finding"},
 	{PreviousFinding, Anywhere, []string{"["}, "previous finding", "Go to the previous finding"},
 	{Findings, Anywhere, []string{"!"}, "findings", "List the findings"},

@@ -6,6 +6,7 @@
 package render
 
 import (
+	"compress/gzip"
 	"path"
 	"slices"
 	"strings"
@@ -37,6 +38,7 @@ type Chart struct {
 	nullDefaults   func() []model.Path
 	differsByHelm  func() bool
 	withOtherHelm  func() (*Chart, error)
+	packedSize     func() int // in a stored release
 }
 
 // source is what charts that differ only in their defaults have in common.
@@ -73,6 +75,7 @@ func newChart(s *source, c *chart.Chart) *Chart {
 	})
 	loaded.nullDefaults = sync.OnceValue(loaded.findNullDefaults)
 	loaded.differsByHelm = sync.OnceValue(loaded.findHelmDifference)
+	loaded.packedSize = sync.OnceValue(func() int { return packedSize(c, gzip.BestSpeed) })
 	loaded.withOtherHelm = sync.OnceValues(loaded.reloadWithOtherHelm)
 	return loaded
 }

@@ -27,6 +27,8 @@ type File struct {
 	// These are for checks.
 	Placeholders, Ignore, CRDs []yaml.Node
 	Helm                       yaml.Node
+	Severity                   yaml.Node // a map, or zero
+	Baseline                   string
 
 	// Exclude has patterns for paths from the file's folder.
 	Exclude      []string
@@ -57,14 +59,15 @@ func Parse(name string, data []byte) (*File, error) {
 	var top struct {
 		Placeholders, Ignore, Exclude, Releases, Environments []yaml.Node
 		CRDs                                                  []yaml.Node `yaml:"crds"`
-		Helm                                                  yaml.Node
+		Helm, Severity                                        yaml.Node
+		Baseline                                              string
 	}
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	decoder.KnownFields(true)
 	if err := decoder.Decode(&top); err != nil && !errors.Is(err, io.EOF) {
 		if mistyped, ok := errors.AsType[*yaml.TypeError](err); ok {
 			line, _, _ := strings.Cut(strings.TrimPrefix(mistyped.Errors[0], "line "), ":")
-			return nil, fmt.Errorf("%s:%s: the file may hold only the lists placeholders, ignore, crds, exclude, releases and environments, and the version helm, once each", name, line)
+			return nil, fmt.Errorf("%s:%s: the file may hold only the lists placeholders, ignore, crds, exclude, releases and environments, the map severity, the version helm and the path baseline, once each", name, line)
 		}
 		// The values reader names the line and the cause of a syntax error.
 		if _, explained := model.ParseDocument(name, data); explained != nil {
@@ -72,7 +75,10 @@ func Parse(name string, data []byte) (*File, error) {
 		}
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	f := &File{Name: name, Placeholders: top.Placeholders, Ignore: top.Ignore, CRDs: top.CRDs, Helm: top.Helm}
+	f := &File{Name: name, Placeholders: top.Placeholders, Ignore: top.Ignore, CRDs: top.CRDs, Helm: top.Helm, Severity: top.Severity, Baseline: top.Baseline}
+	if n := top.Severity; !n.IsZero() && n.Kind != yaml.MappingNode && n.Tag != "!!null" {
+		return nil, fmt.Errorf("%s:%d: severity is a map of rules, such as {unused-key: error}", name, n.Line)
+	}
 	return f, errors.Join(f.Each(top.Exclude, f.addExclude), f.Each(top.Releases, f.addRelease), f.Each(top.Environments, f.addEnvironment))
 }
 
@@ -99,21 +105,25 @@ func (f *File) addExclude(n yaml.Node) error {
 		if !doublestar.ValidatePattern(pattern) {
 			return fmt.Errorf("%q is not a pattern such as scaffold/**", pattern)
 		}
-		f.Exclude = append(f.Exclude, strings.Trim(strings.TrimPrefix(pattern, "./"), "/"))
+		f.Exclude = append(f.Exclude, pattern)
 		return nil
 	})
 }
 
 // Excludes reports whether a path from the file's folder, or a folder that it lies in, is excluded.
 func (f *File) Excludes(path string) bool {
-	return slices.ContainsFunc(f.Exclude, func(pattern string) bool {
-		return doublestar.MatchUnvalidated(pattern, path) || doublestar.MatchUnvalidated(pattern+"/**", path)
-	})
+	return slices.ContainsFunc(f.Exclude, func(pattern string) bool { return Matches(pattern, path) })
+}
+
+// Matches reports whether a pattern of the settings matches a path from their folder, or a folder that it lies in.
+func Matches(pattern, path string) bool {
+	pattern = strings.Trim(strings.TrimPrefix(pattern, "./"), "/")
+	return doublestar.MatchUnvalidated(pattern, path) || doublestar.MatchUnvalidated(pattern+"/**", path)
 }
 
 func (f *File) addRelease(n yaml.Node) error {
 	var r Release
-	if err := decode(n, &r, "a release", "name", "namespace", "environment", "chart", "repo", "version", "values", "set"); err != nil {
+	if err := Decode(n, &r, "a release", "name", "namespace", "environment", "chart", "repo", "version", "values", "set"); err != nil {
 		return err
 	}
 	switch {
@@ -131,7 +141,7 @@ func (f *File) addRelease(n yaml.Node) error {
 func (f *File) addEnvironment(n yaml.Node) error {
 	e := Environment{Name: n.Value}
 	if n.Kind != yaml.ScalarNode {
-		if err := decode(n, &e, "an environment", "name", "kube-version", "api-versions", "context"); err != nil {
+		if err := Decode(n, &e, "an environment", "name", "kube-version", "api-versions", "context"); err != nil {
 			return err
 		}
 	}
@@ -148,8 +158,8 @@ func (f *File) addEnvironment(n yaml.Node) error {
 	return nil
 }
 
-// decode reads a map that may have only some fields.
-func decode(n yaml.Node, into any, what string, known ...string) error {
+// Decode reads a map that may have only some fields.
+func Decode(n yaml.Node, into any, what string, known ...string) error {
 	var fields map[string]yaml.Node
 	if n.Decode(&fields) != nil {
 		return fmt.Errorf("%s is a map of %s, once each", what, strings.Join(known, ", "))
@@ -160,6 +170,9 @@ func decode(n yaml.Node, into any, what string, known ...string) error {
 		}
 	}
 	if n.Decode(into) != nil {
+		if !slices.Contains(known, "values") && !slices.Contains(known, "api-versions") {
+			return fmt.Errorf("each field of %s is one string", what)
+		}
 		return fmt.Errorf("a field of %s has the wrong form: values and api-versions are lists, set is a map, and the others are strings", what)
 	}
 	return nil

@@ -30,6 +30,7 @@ type session struct {
 	chart    *render.Chart
 	renderer *render.Renderer
 	checker  *check.Checker
+	policy   check.Policy
 }
 
 func open(t testing.TB, dir string, config check.Config) *session {
@@ -43,7 +44,7 @@ func open(t testing.TB, dir string, config check.Config) *session {
 		t.Fatal(err)
 	}
 	t.Cleanup(renderer.Close)
-	return &session{t, chart, renderer, check.New(chart, renderer, config)}
+	return &session{t, chart, renderer, check.New(chart, renderer, config), config.Policy}
 }
 
 func (s *session) render(layers model.Layers) *render.Result {
@@ -65,6 +66,7 @@ func (s *session) check(layers model.Layers) []check.Finding {
 	if err != nil {
 		s.Fatal(err)
 	}
+	findings, _ = s.policy.Sift(findings, check.Subject{Layers: layers})
 	return findings
 }
 
@@ -144,7 +146,9 @@ func TestCases(t *testing.T) {
 		t.Fatal("no cases")
 	}
 	for _, name := range names {
-		t.Run(filepath.Base(filepath.Dir(name)), func(t *testing.T) { runCase(t, filepath.Dir(name)) })
+		if !strings.Contains(readFile(t, name), `"--chart"`) { // package ui runs those, which are repositories
+			t.Run(filepath.Base(filepath.Dir(name)), func(t *testing.T) { runCase(t, filepath.Dir(name)) })
+		}
 	}
 }
 

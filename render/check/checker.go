@@ -48,9 +48,9 @@ func New(chart *render.Chart, renderer Renderer, config Config) *Checker {
 	c := &Checker{
 		renderer: renderer, config: config,
 		cluster: kube.Cluster{Minor: int(kubernetes.Minor()), Assumed: config.KubeVersion == "", Apply: kube.ApplyOf(config.Helm)},
-		rules:   rules.All(rules.Settings{Placeholders: config.Placeholders, Helm: config.Helm, PodSecurity: config.podSecurityOn(int(kubernetes.Minor()))}),
+		rules:   rules.All(rules.Settings{Placeholders: config.Placeholders, Helm: config.Helm, Sync: config.Sync, PodSecurity: config.podSecurityOn(int(kubernetes.Minor()))}),
 	}
-	c.observer = &probe.Observer{Cluster: c.cluster, CRDs: config.CRDs, Definitions: config.Definitions, Detectors: c.rules.Detectors()}
+	c.observer = &probe.Observer{Cluster: c.cluster, CRDs: config.CRDs, Definitions: config.Definitions, Owners: config.Owners, Detectors: c.rules.Detectors()}
 	c.Switch(chart)
 	return c
 }

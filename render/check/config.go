@@ -2,14 +2,12 @@ package check
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 
 	yaml "go.yaml.in/yaml/v3"
 
@@ -20,7 +18,6 @@ import (
 	"helm-tweak/render/check/internal/probe"
 	"helm-tweak/render/check/internal/rules"
 	"helm-tweak/render/internal/kube"
-	"helm-tweak/render/internal/spelling"
 )
 
 // ConfigName is the name of the file that FindConfig looks for.
@@ -30,7 +27,7 @@ const ConfigName = settings.Name
 type Config struct {
 	// Placeholders match the tokens that a pipeline fills in at deploy time.
 	Placeholders []*regexp.Regexp
-	Ignore       []Ignore
+	Policy
 	// CRDs are files of CustomResourceDefinitions, besides the chart's own.
 	CRDs []render.File
 	// KubeVersion is the cluster's version; empty is render.DefaultKubeVersion.
@@ -43,17 +40,15 @@ type Config struct {
 	// Definitions, if set, is asked for the CRDs that neither CRDs nor the chart has.
 	Definitions Definitions
 
+	// Owners, if set, is asked whether another release has an object too.
+	Owners Owners
+	// Sync is set if a tool applies what helm template prints.
+	Sync        *helm.Sync
 	podSecurity rules.PodSecurity
 }
 
 // Definitions finds the CustomResourceDefinitions that something else installs in a release's cluster.
 type Definitions = probe.Definitions
-
-// An Ignore silences a rule, everywhere or at and below one key.
-type Ignore struct {
-	Rule string
-	Key  string // as a path is typed on the command line; empty for everywhere
-}
 
 // AddPlaceholder declares the tokens that a regular expression matches.
 func (c *Config) AddPlaceholder(pattern string) error {
@@ -65,25 +60,6 @@ func (c *Config) AddPlaceholder(pattern string) error {
 		return fmt.Errorf("placeholder %q matches the empty text, so it would not pick out a token", pattern)
 	}
 	c.Placeholders = append(slices.Clip(c.Placeholders), token)
-	return nil
-}
-
-// AddIgnore silences a rule, on the key or, if that is empty, everywhere.
-func (c *Config) AddIgnore(rule, key string) error {
-	var ids []string
-	for _, r := range Rules() {
-		ids = append(ids, r.ID)
-	}
-	if !slices.Contains(ids, rule) {
-		if near, ok := spelling.Closest(rule, ids); ok {
-			return fmt.Errorf("there is no rule %q; did you mean %s?", rule, near)
-		}
-		return fmt.Errorf("there is no rule %q; the rules are %s", rule, strings.Join(ids, ", "))
-	}
-	if _, err := ignoredPaths(nil, key); err != nil {
-		return err
-	}
-	c.Ignore = append(slices.Clip(c.Ignore), Ignore{rule, key})
 	return nil
 }
 
@@ -125,28 +101,10 @@ func (c Config) IsPlaceholder(text string) bool {
 	return slices.ContainsFunc(c.Placeholders, func(token *regexp.Regexp) bool { return token.MatchString(text) })
 }
 
-// Ignores reports whether the finding is silenced. Check applies it already;
-// it is for findings made elsewhere.
+// Ignores reports whether the settings or a flag silence a finding, whatever its release.
 func (c Config) Ignores(f Finding) bool {
-	return slices.ContainsFunc(c.Ignore, func(ignore Ignore) bool {
-		if ignore.Rule != f.Rule {
-			return false
-		}
-		paths, _ := ignoredPaths(f.Key, ignore.Key)
-		return slices.ContainsFunc(paths, f.Key.HasPrefix)
-	})
-}
-
-// ignoredPaths returns the readings of a typed key, given that the path exists.
-func ignoredPaths(exists model.Path, key string) ([]model.Path, error) {
-	if key == "" {
-		return []model.Path{nil}, nil
-	}
-	path, err := model.Resolver{Values: model.With(nil, exists, true)}.Resolve(key)
-	if ambiguous, ok := errors.AsType[*model.AmbiguousError](err); ok {
-		return ambiguous.Readings, nil
-	}
-	return []model.Path{path}, err
+	kept, _ := c.Sift([]Finding{f}, Subject{})
+	return len(kept) == 0
 }
 
 // FindConfig reads the nearest .helm-tweak.yaml in or above start, which is a
@@ -175,7 +133,7 @@ func readConfig(name string) (Config, error) {
 	if err != nil {
 		return Config{}, err
 	}
-	var c Config
+	c := Config{Policy: Policy{Settings: name}}
 	if !file.Helm.IsZero() {
 		v, err := helm.Parse(file.Helm.Value)
 		if err != nil {
@@ -183,15 +141,18 @@ func readConfig(name string) (Config, error) {
 		}
 		c.Helm = helm.Choice{Version: v, Why: "as " + ConfigName + " says"}
 	}
-	addCRDs := func(path string) error {
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(filepath.Dir(name), path)
+	beside := func(path string) string {
+		if path == "" || filepath.IsAbs(path) {
+			return path
 		}
-		return c.AddCRDs(path)
+		return filepath.Join(filepath.Dir(name), path)
 	}
+	c.Baseline = beside(file.Baseline)
+	addCRDs := func(path string) error { return c.AddCRDs(beside(path)) }
 	err = cmp.Or(
 		file.Each(file.Placeholders, func(n yaml.Node) error { return settings.WithText(n, c.AddPlaceholder) }),
 		file.Each(file.Ignore, c.addIgnoreNode),
+		c.readSeverities(file),
 		file.Each(file.CRDs, func(n yaml.Node) error { return settings.WithText(n, addCRDs) }),
 	)
 	if err != nil {
@@ -201,12 +162,29 @@ func readConfig(name string) (Config, error) {
 }
 
 func (c *Config) addIgnoreNode(n yaml.Node) error {
+	var entry struct{ Rule, Key, File, Release string }
 	if n.Kind == yaml.ScalarNode {
-		return c.AddIgnore(n.Value, "")
+		entry.Rule = n.Value
+	} else if err := settings.Decode(n, &entry, "an ignore item", "rule", "key", "file", "release"); err != nil {
+		return err
 	}
-	var fields map[string]string
-	if err := n.Decode(&fields); err != nil || len(fields) > 2 || len(fields) == 2 && fields["key"] == "" {
-		return errors.New("an ignore item is a rule's name, or a map of rule and key")
+	return c.AddIgnore(Ignore{Rule: entry.Rule, Key: entry.Key, File: entry.File, Release: entry.Release, At: Place{File: c.Settings, Line: n.Line}})
+}
+
+func (c *Config) readSeverities(file *settings.File) error {
+	for pair := range slices.Chunk(file.Severity.Content, 2) {
+		rule, severity := pair[0].Value, Severity(pair[1].Value)
+		err := knownRule(rule)
+		if err == nil && severity != Error && severity != Warning && severity != Info {
+			err = fmt.Errorf("the severity of %s must be error, warning or info; to switch the rule off, list it under ignore", rule)
+		}
+		if err != nil {
+			return fmt.Errorf("%s:%d: %w", file.Name, pair[0].Line, err)
+		}
+		if c.Severity == nil {
+			c.Severity = map[string]Severity{}
+		}
+		c.Severity[rule] = severity
 	}
-	return c.AddIgnore(fields["rule"], fields["key"])
+	return nil
 }

@@ -43,7 +43,13 @@ ignore:
 func TestBadConfigNamesThePlace(t *testing.T) {
 	for text, want := range map[string]string{
 		"ignore:\n  - quoting\n  - unused-keys": `:3: there is no rule "unused-keys"; did you mean unused-key?`,
-		"ignore:\n  - {rule: type, path: a}":    ":2: an ignore item is",
+		"ignore:\n  - {rule: type, path: a}":    `:2: an ignore item has no field "path"`,
+		"ignore: [{}]":                          `:1: there is no rule ""`,
+		"ignore: [{file: [a]}]":                 ":1: each field of an ignore item is one string",
+		"ignore: [{file: 'a['}]":                "is not a pattern",
+		"severity:\n  type: off":                ":2: the severity of type must be",
+		"severity: {typ: error}":                "did you mean type?",
+		"severity: [type]":                      ":1: severity is a map",
 		"\nplaceholder: [a]":                    ":2: the file may hold only",
 		"placeholders: a":                       ":1: the file may hold only",
 		"placeholders: ['(']":                   ":1: placeholder \"(\": error parsing",

@@ -17,6 +17,8 @@ type (
 	Target = finding.Target
 	// A Fix removes its finding. Its Apply method writes it to a model.Stack.
 	Fix = finding.Fix
+	// A Place is a line of a file.
+	Place = finding.Place
 	// Severity says how sure and how grave a finding is.
 	Severity = finding.Severity
 )
@@ -30,6 +32,9 @@ const (
 
 // Worst returns the gravest severity among the findings, or "" for none.
 func Worst(findings []Finding) Severity { return finding.Worst(findings) }
+
+// Compare orders findings by severity, gravest first.
+func Compare(a, b Finding) int { return finding.Compare(a, b) }
 
 // RuleInfo describes one rule.
 type RuleInfo struct {

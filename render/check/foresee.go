@@ -54,9 +54,7 @@ func (c *Checker) Foresee(ctx context.Context, stack model.Stack, result *render
 	})
 	var findings []Finding
 	for _, raw := range list.All() {
-		if !c.config.Ignores(raw.Finding) {
-			findings = append(findings, published(raw, redactor, in, c.config))
-		}
+		findings = append(findings, published(raw, redactor, in, c.config))
 	}
 	sortByPlace(findings, stack.Layers)
 	return findings, f.change.Err()
@@ -139,6 +137,7 @@ func (f forecast) propose(raw *finding.Raw, verb string, edit model.Edit) {
 // An Outlook is what an upgrade adds to the findings of a release.
 type Outlook struct {
 	Findings []Finding
+	Silenced []Silenced
 	// Accepted are the objects that a cluster is known to take, with their pods.
 	Accepted []upgrade.ID
 }
@@ -149,7 +148,9 @@ func (c Config) NotForeseen(r *source.Release, severity Severity, reason string)
 	if r != nil {
 		f.File, f.Line = r.File, r.Line
 	}
-	return Outlook{Findings: slices.DeleteFunc([]Finding{f}, c.Ignores)}
+	var o Outlook
+	o.Findings, o.Silenced = c.Sift([]Finding{f}, Subject{Release: r, Read: model.ReadFile})
+	return o
 }
 
 // serverRules are those that say what a server would refuse in one object.

@@ -43,7 +43,7 @@ func (c Checks) over(start string) (check.Config, error) {
 		err = cmp.Or(err, config.AddPlaceholder(pattern))
 	}
 	for _, rule := range c.Ignored {
-		err = cmp.Or(err, config.AddIgnore(rule, ""))
+		err = cmp.Or(err, config.AddIgnore(check.Ignore{Rule: rule}))
 	}
 	if c.PodSecurity != "" {
 		err = cmp.Or(err, config.SetPodSecurity(c.PodSecurity))

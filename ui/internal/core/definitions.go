@@ -29,7 +29,7 @@ func (s *surroundings) addTo(config *check.Config) {
 	if labels, _, declared := r.NamespaceLabels(); declared && (o.Options.Namespace == "" || o.Options.Namespace == r.Namespace) {
 		config.InNamespace(r.Namespace, labels)
 	}
-	config.Definitions = s
+	config.Definitions, config.Owners = s, o.ownersFor(r)
 }
 
 // surroundings are the other releases and the manifests of a release's

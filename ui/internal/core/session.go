@@ -36,6 +36,7 @@ type diskCaches struct {
 	configs      cache[string, check.Config] // by the path that the search starts at
 	repositories sync.Map                    // by repositoryKey
 	definitions  cache[*source.Release, render.File]
+	objects      cache[*source.Release, objectSet]
 	ignored      cache[checkout, []string]
 	ignoredFiles cache[string, bool]
 	pins         cache[pinKey, pin]
@@ -62,6 +63,8 @@ type request struct {
 	holder string
 	// chartRepositories are those that the target names. Credentials go to one only.
 	chartRepositories []string
+	// claims, unless it is nil, has all the objects that each release shares with another.
+	claims map[*source.Release]claims
 }
 
 func (s *Session) request(t Target) *request {

@@ -17,7 +17,7 @@ import (
 
 // needs says how far the work on the present values must have come for an action.
 var needs = map[keymap.Action]live.Stage{
-	keymap.Fix: live.Checked, keymap.ChooseFix: live.Checked, keymap.Findings: live.Checked,
+	keymap.Fix: live.Checked, keymap.ChooseFix: live.Checked, keymap.Findings: live.Checked, keymap.Ignore: live.Checked,
 	keymap.NextFinding: live.Checked, keymap.PreviousFinding: live.Checked,
 	keymap.Source: live.Traced, keymap.Template: live.Traced, keymap.SwitchOn: live.Traced,
 }
@@ -48,7 +48,7 @@ func (e *Editor) act(a keymap.Action) mode.Effect {
 	case e.side.file != nil && a == keymap.Source:
 		return mode.Select{Key: e.side.keyOnLine()}
 	case needs[a] == live.Checked:
-		return mode.All{e.showManifests(a != keymap.Fix && a != keymap.ChooseFix && e.side.view != fileText), e.tour.act(a)}
+		return mode.All{e.showManifests(a != keymap.Fix && a != keymap.ChooseFix && a != keymap.Ignore && e.side.view != fileText), e.tour.act(a)}
 	case s.keys.Binding(a).Scope == keymap.Anywhere:
 		return e.actAnywhere(a)
 	case s.keys.Binding(a).Scope == keymap.Compared, s.table != nil && !s.inPreview && e.comparer.takes(a):

@@ -37,8 +37,10 @@ func (t *tour) act(a keymap.Action) mode.Effect {
 		return t.list()
 	case f == nil:
 		return mode.Say("no finding here; %s goes to the next one", keys.Key(keymap.NextFinding))
+	case a == keymap.Ignore:
+		return t.ignore(*f)
 	case len(f.Fixes) == 0:
-		return mode.Say("this finding has no fix; %s edits the value", keys.Key(keymap.Edit))
+		return mode.Say("this finding has no fix; %s edits the value, and %s ignores the finding", keys.Key(keymap.Edit), keys.Key(keymap.Ignore))
 	case a == keymap.Fix:
 		return t.fix(f, 0)
 	}
@@ -91,6 +93,20 @@ func (t *tour) fix(f *check.Finding, i int) mode.Effect {
 		}
 	}
 	return c
+}
+
+func (t *tour) ignore(f check.Finding) mode.Effect {
+	comment, next, err := t.screen.Now().Ignore(f)
+	if err != nil {
+		return mode.Complain("%v", err)
+	}
+	t.visited = -1
+	where := "this line"
+	if comment.WholeRelease {
+		where = "the whole release"
+	}
+	done := fmt.Sprintf("ignored %s for %s, with a comment at %s:%d", f.Rule, where, pane.ShortName(comment.File), comment.Line)
+	return mode.Commit{Next: next, Key: t.screen.tree.Path(), Done: done, Named: []string{comment.File}}
 }
 
 func (t *tour) step(by int) mode.Effect {

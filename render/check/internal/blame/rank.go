@@ -53,6 +53,8 @@ func (c *candidate) compareWithField(pr *probe.Problem) {
 	shared := probe.SharedSuffix(c.Key, pr.Field)
 	rendered, isText := pr.Value.(string)
 	switch {
+	case pr.Likely != nil && pr.Likely(c.Node):
+		c.score, c.exact = 200, true
 	case pr.Fault == kube.Unknown || pr.Fault == kube.BadKey:
 		// The key is what is wrong, whatever value it has.
 		c.exact = shared > 0

@@ -42,6 +42,25 @@ type Finding struct {
 	Releases []string `json:"releases,omitempty"`
 	// Source is the text of that line, or the flag that sets Key.
 	Source string `json:"-"`
+	// Unchecked marks one that tells of something which could not be checked.
+	Unchecked bool `json:"-"`
+
+	// These are set when a policy is applied.
+
+	// ID tells it from the other findings of its file and release, nearly always. It holds no value,
+	// and stays the same when lines move.
+	ID string `json:"-"`
+	// Home is where its release is declared, and Own says that File is one of that release's values files or manifests.
+	Home Place `json:"-"`
+	Own  bool  `json:"-"`
+	// Usual is its severity without the settings.
+	Usual Severity `json:"-"`
+}
+
+// A Place is a line of a file, or with line 0 the whole file.
+type Place struct {
+	File string
+	Line int
 }
 
 // A Target is a place in the rendered output that a finding reaches.

@@ -11,6 +11,7 @@ const (
 	RuleDuplicateKey = "duplicate-key"
 	RuleEmbedded     = "embedded"
 	RuleField        = kube.RuleField
+	RuleIgnore       = "ignore"
 	RuleImage        = "image"
 	RuleLabel        = kube.RuleLabel
 	RuleName         = kube.RuleName

@@ -71,6 +71,10 @@ type ObjectProblem struct {
 	OnSwitch bool
 	// Paired marks a name that two keys must agree on, so that either without the other brings a like problem.
 	Paired bool
+	// OfRelease marks a problem of all objects together, which is the same whichever of them it is put on.
+	OfRelease bool
+	// Likely, if set, picks the values that may be the faulty piece of a longer text.
+	Likely func(Node) bool
 	// Secret marks a field that holds a secret, though neither its name nor its object says so.
 	Secret bool
 	// Subjects are the names in a longer text that the message is about.

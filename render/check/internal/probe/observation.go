@@ -18,6 +18,7 @@ type Detector struct {
 	Inspect func(*kube.Object, Text) *ObjectProblem
 	Examine func(Rendered) []*ObjectProblem
 	Relate  func([]Rendered) []*Problem
+	Survey  func(*Trials, *Observation) []*Problem
 }
 
 // An Observer finds what is wrong in renders. It remembers documents by their
@@ -26,6 +27,7 @@ type Observer struct {
 	Cluster     kube.Cluster
 	CRDs        []render.File // besides the chart's own
 	Definitions Definitions   // may be nil
+	Owners      Owners        // may be nil
 	Detectors   []Detector
 
 	foreign   map[string]foreignDefinition // by API version and kind
@@ -78,10 +80,15 @@ func (tr *Trials) observe(user model.Values, result *render.Result) *Observation
 	// What a failed template would have made cannot be missed.
 	whole := !slices.ContainsFunc(result.Failures(), func(f *render.Failure) bool { return f.Kind != render.FailureSchema })
 	for _, d := range tr.observer.Detectors {
+		var found []*Problem
 		if d.Relate != nil && whole {
-			for _, pr := range d.Relate(o.Objects) {
-				pr.Rule, problems = d.Rule, append(problems, pr)
-			}
+			found = d.Relate(o.Objects)
+		}
+		if d.Survey != nil && whole {
+			found = append(found, d.Survey(tr, o)...)
+		}
+		for _, pr := range found {
+			pr.Rule, problems = d.Rule, append(problems, pr)
 		}
 	}
 	for _, pr := range problems {

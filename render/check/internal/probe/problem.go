@@ -36,7 +36,9 @@ func (pr *Problem) identify() {
 			id.WriteString(name + ".")
 		}
 	}
-	pr.kind = kind.String()
+	if pr.kind = kind.String(); pr.OfRelease {
+		pr.kind = pr.Rule
+	}
 	evidence := pr.Evidence
 	if evidence == "" {
 		evidence = fmt.Sprintf("%s\x00%v", pr.Message, pr.Value)

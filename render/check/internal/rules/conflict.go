@@ -24,8 +24,9 @@ var conflictRule = Rule{
 		return append(rootAgainstNonRoot(o), timeoutsAboveInterval(o)...)
 	},
 	Relate: func(objects []probe.Rendered) []*probe.Problem {
-		return append(blockingBudgets(objects), sharedNodePorts(objects)...)
+		return slices.Concat(blockingBudgets(objects), sharedNodePorts(objects), autoscalersWithoutRequests(objects), hostNetworkDNS(objects), twoDefaultDatasources(objects))
 	},
+	Try: sharedClaims,
 	Fix: fixConflict,
 }
 
@@ -38,6 +39,9 @@ func conflicting(o probe.Rendered, field, other model.Path, format string, args 
 
 // fixConflict gives the other field a value that fits, through the key beside the user's that holds it.
 func fixConflict(in *probe.Inputs, pr *probe.Problem, c blame.Cause) (fixes []finding.Proposal) {
+	if pr.Likely != nil && pr.Likely(probe.Node{Key: c.Key, Value: c.Value}) {
+		return []finding.Proposal{use(c.Key, false, false)}
+	}
 	if len(pr.Use) == 0 || c.Indirect {
 		return nil
 	}

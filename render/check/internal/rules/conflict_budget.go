@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"cmp"
 	"fmt"
 
 	policyv1 "k8s.io/api/policy/v1"
@@ -52,27 +51,27 @@ func blockingBudgets(objects []probe.Rendered) (problems []*probe.Problem) {
 	return problems
 }
 
-// A podCount is the field that decides how few pods a workload has.
-type podCount struct {
+// A fieldOf is one field of one object.
+type fieldOf struct {
 	probe.Rendered
 	field model.Path
 }
 
-// podsUnder returns the fewest pods that a selector covers, or 0 if that is not known.
-func podsUnder(budget probe.Rendered, selector labels.Selector, objects []probe.Rendered) (pods int, last podCount) {
+// podsUnder returns the fewest pods that a selector covers, or 0 if that is not known, and the field that decides it.
+func podsUnder(budget probe.Rendered, selector labels.Selector, objects []probe.Rendered) (pods int, last fieldOf) {
 	for _, w := range objects {
 		if w.Pod == nil || w.Kind == "Job" || w.Kind == "CronJob" || w.Kind == "Pod" || !w.Beside(budget.Object) || !selector.Matches(labels.Set(w.Pod.Labels)) {
 			continue
 		}
-		last = podCount{w, model.Keys("spec", "replicas")}
+		last = fieldOf{w, model.Keys("spec", "replicas")}
 		for _, scaler := range objects {
-			if textAt(scaler.Tree, "spec", "scaleTargetRef", "name") != w.Name || cmp.Or(textAt(scaler.Tree, "spec", "scaleTargetRef", "kind"), w.Kind) != w.Kind {
+			if !scales(scaler, w) {
 				continue
 			}
 			if scaler.Kind != "HorizontalPodAutoscaler" {
 				return 0, last
 			}
-			last = podCount{scaler, model.Keys("spec", "minReplicas")}
+			last = fieldOf{scaler, model.Keys("spec", "minReplicas")}
 		}
 		// Without a count, something outside the release may scale it.
 		n, given := probe.ValueAt(last.Tree, last.field).(int64)

@@ -19,6 +19,9 @@ func conversions(in *probe.Inputs, key model.Path, want kube.Shape) (fixes []fin
 	if named, ok := namedValues(list); ok && want == kube.Map {
 		return []finding.Proposal{finding.Propose("Make it a map of names to values", true, model.Set(key, named))}
 	}
+	if asText, braced := bracesAsText(in, key); braced && want == kube.String {
+		return asText
+	}
 	if len(list) == 1 && want != kube.List {
 		fixes = append(fixes, finding.Propose("Take the item out of its list", want == kube.Map, like(in, model.Set(key, list[0]), key.Item(0))))
 	}

@@ -19,8 +19,8 @@ import (
 
 var embeddedRule = Rule{
 	ID:      finding.RuleEmbedded,
-	Doc:     "JSON, YAML, TOML or PromQL inside a string does not parse.",
-	Inspect: firstOf(brokenText, brokenQuery),
+	Doc:     "JSON, YAML, TOML, PromQL, PEM or an Alertmanager matcher inside a string does not parse.",
+	Inspect: firstOf(brokenText, brokenQuery, brokenMatcher, foldedPEM),
 	Fix:     fixEmbedded,
 }
 
@@ -28,18 +28,21 @@ var embeddedRule = Rule{
 type language string
 
 const (
-	languageJSON   language = "JSON"
-	languageYAML   language = "YAML"
-	languageTOML   language = "TOML"
-	languagePromQL language = "PromQL"
+	languageJSON    language = "JSON"
+	languageYAML    language = "YAML"
+	languageTOML    language = "TOML"
+	languagePromQL  language = "PromQL"
+	languagePEM     language = "PEM"
+	languageMatcher language = "matcher"
 )
 
 // faultIn says, for each language, where and how a text breaks, or returns "".
 var faultIn = map[language]func(probe.Text) string{languageJSON: jsonFault, languageYAML: yamlFault, languageTOML: tomlFault}
 
 // validIn has a text for each place where a template may put a value. A 1 does
-// both inside quotes and outside them, but not for a line of TOML or a matcher of PromQL.
-var validIn = map[language][]string{languageJSON: {"1"}, languageYAML: {"1"}, languageTOML: {"1", "#"}, languagePromQL: {"1", `a="1"`}}
+// both inside quotes and outside them, but not for a line of TOML, nor in PromQL
+// for a matcher, a name, a duration, an operator or a function.
+var validIn = map[language][]string{languageJSON: {"1"}, languageYAML: {"1"}, languageTOML: {"1", "#"}, languagePromQL: {"1", `a="1"`, "a", "1m", ">", "abs"}}
 
 var (
 	// jsonStart matches text that can only have been meant as JSON.

@@ -30,12 +30,15 @@ func repaired(text string, repairs []repair) string {
 }
 
 var repairsIn = map[language]func(string) []repair{
-	languageJSON: jsonRepairs, languageYAML: yamlRepairs, languageTOML: tomlRepairs, languagePromQL: queryRepairs,
+	languageJSON: jsonRepairs, languageYAML: yamlRepairs, languageTOML: tomlRepairs, languagePromQL: queryRepairs, languagePEM: pemRepairs,
 }
 
 func fixEmbedded(in *probe.Inputs, pr *probe.Problem, c blame.Cause) []finding.Proposal {
 	text, _ := c.Value.(string)
-	repairs := repairsIn[language(pr.Evidence)](text)
+	var repairs []repair
+	if find := repairsIn[language(pr.Evidence)]; find != nil {
+		repairs = find(text)
+	}
 	if len(repairs) == 0 {
 		return nil
 	}

@@ -39,6 +39,9 @@ func fixField(in *probe.Inputs, pr *probe.Problem, c blame.Cause) (fixes []findi
 		if to, ok := keyOf(pr.Belongs); ok {
 			fixes = append(fixes, moveFix(in, c.Key, to, pr.Sure))
 		}
+		if to := underEmptyKey(in, c.Key); to != nil && (fixes == nil || !fixes[0].Edits[0].Path.Equal(to)) {
+			fixes = append(fixes, moveFix(in, c.Key, to, false))
+		}
 		return append(fixes, finding.Propose("Remove "+pr.Field.Last().Key(), false, deletion(in, c.Key)))
 	case kube.Conflict:
 		// Helm merges maps, so a default stays beside the alternative that the

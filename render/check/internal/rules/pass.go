@@ -15,9 +15,10 @@ import (
 type Cache struct {
 	verdicts   probe.Memo[*finding.Raw]  // on values that look wrong
 	inert      probe.Memo[bool]          // whether a key makes no difference
-	switches   probe.Memo[model.Path]    // the switch that keeps a key from being read
+	switches   probe.Memo[model.Path]    // the switch that keeps a key from being read, or the key that keeps a secret from being generated
 	zeros      probe.Memo[[]finding.Raw] // those that a condition drops
 	alerts     probe.Memo[bool]          // whether the defaults print a line of the notes
+	oversized  probe.Memo[[]string]      // the definitions of a file that are too large to apply
 	vocabulary vocabulary                // by the last reach analysis
 	reused     bool                      // a check has ended
 }
@@ -30,6 +31,7 @@ func (m *Cache) EndCheck() {
 	m.switches.EndCheck()
 	m.zeros.EndCheck()
 	m.alerts.EndCheck()
+	m.oversized.EndCheck()
 }
 
 // A Pass is one rule's turn in one check.

@@ -24,6 +24,7 @@ var quotingRule = Rule{
 			p.report(misreadKey(p.Inputs, n.Key), cutAtComment(p.Base, n))
 		}
 		swallowedByDefault(p)
+		vanishingValues(p)
 	},
 }
 

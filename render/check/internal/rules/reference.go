@@ -19,16 +19,19 @@ import (
 
 var referenceRule = Rule{
 	ID:      finding.RuleReference,
-	Doc:     "A selector, mount, port, data key, TLS host or receiver points at nothing.",
+	Doc:     "A selector, mount, port, data key, TLS host or receiver points at nothing, or a hook at what comes after it.",
 	Inspect: receiverInFile,
 	Examine: receiverInConfig,
-	Relate:  danglingReferences,
-	Fix:     fixReference,
+	Relate: func(objects []probe.Rendered) []*probe.Problem {
+		return slices.Concat(danglingReferences(objects), idleSpreads(objects), earlyHooks(objects))
+	},
+	Fix: fixReference,
 }
 
 func fixReference(in *probe.Inputs, pr *probe.Problem, c blame.Cause) []finding.Proposal {
 	fixes := append(fixSuggested(in, pr, c), restoredItem(in, c.Key, pr.Evidence)...)
 	switch {
+	case slices.Contains(pr.Field, model.Key(spreadField)): // without its label, it would count every pod
 	case model.HoldsLabels(pr.Field.Parent()):
 		return append(fixes, finding.Propose("Remove "+c.Key.Last().String(), false, deletion(in, c.Key)))
 	case c.Key.Parent().Last().IsIndex() && kube.FieldName(pr.Field.Parent().Parent()) == "volumeMounts":
@@ -71,6 +74,7 @@ func danglingReferences(objects []probe.Rendered) (problems []*probe.Problem) {
 			checkTLSHosts(ingress, hosts, dangling)
 		case o.Pod != nil:
 			checkDataKeys(o, objects, dangling)
+			checkSubPaths(o, objects, dangling)
 		case o.Is(monitoringGroup, "ServiceMonitor", "PodMonitor"):
 			checkMonitor(o, objects, dangling)
 		}

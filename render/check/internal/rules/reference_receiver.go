@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -46,17 +47,25 @@ func unknownReceiver(tree model.Values, root model.Path) (field model.Path, name
 	if slices.ContainsFunc(names, isDeferred) {
 		return nil, "", nil
 	}
-	for routes := []model.Path{root.Child("route")}; len(routes) > 0; routes = routes[1:] {
+	for route := range routesIn(tree, root) {
 		// The operator adds the receivers of other resources as namespace/resource/name.
-		name := textAt(probe.ValueAt(tree, routes[0]), "receiver")
+		name := textAt(probe.ValueAt(tree, route), "receiver")
 		if name != "" && !isDeferred(name) && strings.Count(name, "/") != 2 && !slices.Contains(names, name) {
-			return routes[0].Child("receiver"), name, names
-		}
-		for inner := range itemsAt(tree, routes[0].Child("routes")) {
-			routes = append(routes, inner)
+			return route.Child("receiver"), name, names
 		}
 	}
 	return nil, "", nil
+}
+
+// routesIn yields the fields of an Alertmanager's routes, the outer ones first.
+func routesIn(tree model.Values, root model.Path) iter.Seq[model.Path] {
+	return func(yield func(model.Path) bool) {
+		for routes := []model.Path{root.Child("route")}; len(routes) > 0 && yield(routes[0]); routes = routes[1:] {
+			for inner := range itemsAt(tree, routes[0].Child("routes")) {
+				routes = append(routes, inner)
+			}
+		}
+	}
 }
 
 // restoredItem proposes to add the chart's item of a name to the list that replaced it.

@@ -13,21 +13,30 @@ import (
 )
 
 // The faults of the manifest itself come from package source.
-var releaseRule = Rule{
-	ID:  finding.RuleRelease,
-	Doc: "A GitOps manifest does not pass its values to Helm as intended, or post-rendering changes one unasked.",
-	Try: func(p *Pass) {
-		for _, f := range p.findings.All() {
-			if len(f.Targets) > 0 && rewrittenAt(f.Targets[0]) {
-				f.Message += "; post-rendering changed this field, which Helm had rendered otherwise"
+func releaseRule(s Settings) Rule {
+	return Rule{
+		ID:  finding.RuleRelease,
+		Doc: "A GitOps manifest does not pass its values to Helm as intended, or its tool changes one unasked.",
+		Try: func(p *Pass) {
+			postRendered(p)
+			if kube.ApplyOf(s.Helm).ArgoCD && s.Sync != nil {
+				regenerated(p, s.Sync)
 			}
+		},
+	}
+}
+
+func postRendered(p *Pass) {
+	for _, f := range p.findings.All() {
+		if len(f.Targets) > 0 && rewrittenAt(f.Targets[0]) {
+			f.Message += "; post-rendering changed this field, which Helm had rendered otherwise"
 		}
-		for i, m := range p.Base.Result.Manifests {
-			for _, scalar := range m.Retyped() {
-				reportRetyped(p, i, scalar)
-			}
+	}
+	for i, m := range p.Base.Result.Manifests {
+		for _, scalar := range m.Retyped() {
+			reportRetyped(p, i, scalar)
 		}
-	},
+	}
 }
 
 // reportRetyped reports a change to manifest i that nobody asked the post-renderer for.

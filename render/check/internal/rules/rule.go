@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"helm-tweak/model"
+	"helm-tweak/model/helm"
 	"helm-tweak/render/check/internal/blame"
 	"helm-tweak/render/check/internal/finding"
 	"helm-tweak/render/check/internal/probe"
@@ -28,6 +29,8 @@ type Rule struct {
 	Examine func(probe.Rendered) []*probe.ObjectProblem
 	// Relate looks at all objects of one render.
 	Relate func([]probe.Rendered) []*probe.Problem
+	// Survey is Relate for what depends on more than the objects.
+	Survey func(*probe.Trials, *probe.Observation) []*probe.Problem
 
 	// These make a finding of a problem and its cause.
 
@@ -57,6 +60,8 @@ type Settings struct {
 	Placeholders []*regexp.Regexp
 	Helm         model.HelmChoice
 	PodSecurity  PodSecurity
+	// Sync is set if a tool applies what helm template prints.
+	Sync *helm.Sync
 }
 
 // A Set is rules in the order in which they run and are documented.
@@ -65,19 +70,19 @@ type Set []Rule
 // All returns every rule.
 func All(s Settings) Set {
 	return Set{
-		quantityRule, annotationRule, labelRule, nameRule(s.Helm), setFlagRule, splitKeyRule, quotingRule,
+		quantityRule, annotationRule(s), labelRule, nameRule(s.Helm), setFlagRule, splitKeyRule, quotingRule,
 		embeddedRule, typeRule, fieldRule, referenceRule, conflictRule, noEffectRule, secretRule, imageRule,
 		podSecurityRule(s.PodSecurity), unusedKeyRule, duplicateKeyRule,
-		syntaxRule(s.Helm), schemaRule, templateRule, chartRule, documentRule(s.Helm), placeholderRule(s.Placeholders), releaseRule,
-		strandedRule, upgradeRule, admissionRule, dataLossRule, driftRule, notesRule,
+		syntaxRule(s.Helm), schemaRule, templateRule, chartRule(s), documentRule(s.Helm), placeholderRule(s.Placeholders), releaseRule(s),
+		strandedRule, upgradeRule, admissionRule, dataLossRule, driftRule, notesRule, ignoreRule,
 	}
 }
 
 // Detectors returns the parts of the rules that look at rendered objects.
 func (set Set) Detectors() (detectors []probe.Detector) {
 	for _, r := range set {
-		if r.Inspect != nil || r.Examine != nil || r.Relate != nil {
-			detectors = append(detectors, probe.Detector{Rule: r.ID, Inspect: r.Inspect, Examine: r.Examine, Relate: r.Relate})
+		if r.Inspect != nil || r.Examine != nil || r.Relate != nil || r.Survey != nil {
+			detectors = append(detectors, probe.Detector{Rule: r.ID, Inspect: r.Inspect, Examine: r.Examine, Relate: r.Relate, Survey: r.Survey})
 		}
 	}
 	return detectors

@@ -18,11 +18,12 @@ var setFlagRule = Rule{
 	Reclassify: reclassifyFlag,
 	Try: func(p *Pass) {
 		for _, m := range misreadLists(p.Inputs) {
-			if !slices.ContainsFunc(p.findings.All(), func(f *finding.Raw) bool { return f.Key.Equal(m.Key) }) {
+			if !m.onlyExplains && !slices.ContainsFunc(p.findings.All(), func(f *finding.Raw) bool { return f.Key.Equal(m.Key) }) {
 				p.report(m.Raw)
 			}
 		}
 		cutValues(p)
+		droppedBackslashes(p)
 	},
 }
 
@@ -69,9 +70,11 @@ func assignments(layer model.Layer) (found []assignment) {
 type misreadList struct {
 	*finding.Raw
 	item model.Path
+	// onlyExplains marks one that may be meant, unless it brings a problem.
+	onlyExplains bool
 }
 
-// misreadLists finds the {} that is no empty list, and the index that leaves a hole.
+// misreadLists finds the {} and [] that are no empty list, and the index that leaves a hole.
 func misreadLists(in *probe.Inputs) (found []misreadList) {
 	var all []assignment
 	for _, layer := range in.Layers {
@@ -85,7 +88,10 @@ func misreadLists(in *probe.Inputs) (found []misreadList) {
 				empty, title = nil, "Use null to remove the default"
 				message = fmt.Sprintf("--set reads {} as a list of one empty string; write %s=null to remove the default", a.name)
 			}
-			found = append(found, misreadList{warning(a.key, message, finding.Propose(title, true, model.Set(a.key, empty))), a.key.Item(0)})
+			found = append(found, misreadList{Raw: warning(a.key, message, finding.Propose(title, true, model.Set(a.key, empty))), item: a.key.Item(0)})
+		}
+		if m, ok := bracketedList(in, a); ok {
+			found = append(found, m)
 		}
 		for i, step := range a.key {
 			key := a.key[:i:i]
@@ -95,7 +101,7 @@ func misreadLists(in *probe.Inputs) (found []misreadList) {
 			}
 			hole := slices.Index(list[:step.Index()], nil)
 			if _, given := in.Setter(key.Item(hole)); hole >= 0 && !given && !slices.ContainsFunc(all, func(b assignment) bool { return b.key.Equal(key.Item(hole)) }) {
-				found = append(found, misreadList{listWithHole(in, key, list, hole), key.Item(hole)})
+				found = append(found, misreadList{Raw: listWithHole(in, key, list, hole), item: key.Item(hole)})
 			}
 		}
 	}

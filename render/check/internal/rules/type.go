@@ -108,6 +108,7 @@ func printedLists(p *Pass) {
 			continue
 		}
 		f := warning(n.Key, "this list is printed as [a b], with brackets and without commas, where the chart expects text")
+		f.Proposals, _ = bracesAsText(p.Inputs, n.Key)
 		p.report(p.withTargets(f, p.Base.Matches(fmt.Sprint(list))))
 	}
 }

@@ -58,6 +58,9 @@ func (v vocabulary) meant(in *probe.Inputs, n probe.Node) (model.Path, bool) {
 	if isNear && spelling.Same(name, near) {
 		return parent.Child(near), true
 	}
+	if inside := underEmptyKey(in, n.Key); inside != nil && v.reach.CanRead(inside) {
+		return inside, false
+	}
 	for _, sub := range in.Chart.Subcharts() {
 		if sub.Prefix.Parent().Equal(parent) && sub.Name == name {
 			return sub.Prefix, false // it goes by an alias

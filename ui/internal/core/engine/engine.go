@@ -73,7 +73,7 @@ func (e *Engine) follow(s *workspace.Snapshot) error { return e.Prepare(s.Chart,
 func (e *Engine) checkerOf(s *workspace.Snapshot) *check.Checker {
 	config := *cmp.Or(s.Checks, &e.given)
 	config.KubeVersion, config.Placeholders = s.Options.KubeVersion, slices.Concat(config.Placeholders, s.Tokens)
-	config.Helm = s.Helm
+	config.Helm, config.Sync, config.Policy = s.Helm, s.Method().Sync, check.Policy{}
 	if guess, _ := s.Chart.KubeVersion(); e.checker == nil || !sameConfig(config, e.config) || guess != e.kubeGuess {
 		e.kubeGuess, e.config, e.checker = guess, config, check.New(s.Chart, e.renderer, config)
 	}
@@ -81,10 +81,10 @@ func (e *Engine) checkerOf(s *workspace.Snapshot) *check.Checker {
 	return e.checker
 }
 
-// sameConfig tells Definitions by their identity, since other goroutines use what they hold.
+// sameConfig tells Definitions and Owners by their identity, since other goroutines use what they hold.
 func sameConfig(a, b check.Config) bool {
-	same := a.Definitions == b.Definitions
-	a.Definitions, b.Definitions = nil, nil
+	same := a.Definitions == b.Definitions && a.Owners == b.Owners
+	a.Definitions, b.Definitions, a.Owners, b.Owners = nil, nil, nil, nil
 	return same && reflect.DeepEqual(a, b)
 }
 
@@ -117,13 +117,19 @@ func (e *Engine) Confirm(ctx context.Context, s *workspace.Snapshot) (*render.Re
 	return e.renderer.Confirm(ctx, s.User)
 }
 
-// Check returns the findings of the snapshot that was rendered last.
+// Check returns the findings of the snapshot that was rendered last, but for those that are ignored.
 func (e *Engine) Check(ctx context.Context, s *workspace.Snapshot, result *render.Result) ([]check.Finding, error) {
+	findings, err := e.unsifted(ctx, s, result)
+	findings, _ = s.Sift(findings)
+	return findings, err
+}
+
+func (e *Engine) unsifted(ctx context.Context, s *workspace.Snapshot, result *render.Result) ([]check.Finding, error) {
 	if !s.HasChart() { // every key would be unknown
 		if s.Declared == nil {
 			return nil, nil
 		}
-		return workspace.OwnFaults(s.Declared, *cmp.Or(s.Checks, &e.config))
+		return workspace.OwnFaults(s.Declared, check.Config{ShowSecrets: cmp.Or(s.Checks, &e.config).ShowSecrets})
 	}
 	findings, err := e.checkerOf(s).Check(ctx, s.Stack().WithTarget(), result)
 	if err == nil && s.Helm.Guess {
@@ -146,11 +152,25 @@ func (e *Engine) Trace(ctx context.Context, result *render.Result) (*render.Trac
 // Findings renders and checks a snapshot. An error means that Helm would refuse
 // it, so a render that fails is confirmed by Helm's own engine first.
 func (e *Engine) Findings(ctx context.Context, s *workspace.Snapshot) ([]check.Finding, error) {
-	result, err := e.verdict(ctx, s)
-	if err != nil {
-		return nil, err
+	a, err := e.Audit(ctx, s)
+	return a.Findings, err
+}
+
+// An Audit is all that a check of a snapshot has found.
+type Audit struct {
+	Findings []check.Finding
+	Silenced []check.Silenced
+	Result   *render.Result
+}
+
+// Audit is Findings, with what is ignored and what was rendered.
+func (e *Engine) Audit(ctx context.Context, s *workspace.Snapshot) (a Audit, err error) {
+	if a.Result, err = e.verdict(ctx, s); err != nil {
+		return a, err
 	}
-	return e.Check(ctx, s, result)
+	a.Findings, err = e.unsifted(ctx, s, a.Result)
+	a.Findings, a.Silenced = s.Sift(a.Findings)
+	return a, err
 }
 
 func (e *Engine) verdict(ctx context.Context, s *workspace.Snapshot) (*render.Result, error) {

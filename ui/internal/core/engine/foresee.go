@@ -26,14 +26,13 @@ func (e *Engine) Foresee(ctx context.Context, before, now *workspace.Snapshot) (
 		return upgrade.Compare(before.Side(old), now.Side(result), now.Method()), nil
 	}
 	hazards, _ := judge(ctx, result)
-	findings, err := e.explain(ctx, now, result, check.Upgrade{User: before.User, Defaults: before.Defaults(), Hazards: hazards, Judge: judge})
-	return check.Outlook{Findings: findings}, err
+	return e.explain(ctx, now, result, check.Upgrade{User: before.User, Defaults: before.Defaults(), Hazards: hazards, Judge: judge})
 }
 
 // explain puts the hazards of the snapshot that was rendered last on their keys.
-func (e *Engine) explain(ctx context.Context, s *workspace.Snapshot, result *render.Result, u check.Upgrade) ([]check.Finding, error) {
+func (e *Engine) explain(ctx context.Context, s *workspace.Snapshot, result *render.Result, u check.Upgrade) (check.Outlook, error) {
 	if len(u.Hazards) == 0 {
-		return nil, nil
+		return check.Outlook{}, nil
 	}
 	findings, err := e.checkerOf(s).Foresee(ctx, s.Stack().WithTarget(), result, u)
 	if r := s.Declared; r != nil {
@@ -44,5 +43,5 @@ func (e *Engine) explain(ctx context.Context, s *workspace.Snapshot, result *ren
 			}
 		}
 	}
-	return findings, err
+	return s.Outlook(findings), err
 }

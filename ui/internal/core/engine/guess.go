@@ -48,9 +48,7 @@ func (e *Engine) underBoth(ctx context.Context, s *workspace.Snapshot, rendered 
 		if s.Declared != nil {
 			f.Line = s.Declared.Line
 		}
-		if !e.config.Ignores(f) {
-			findings = append(findings, f)
-		}
+		findings = append(findings, f)
 	}
 	return findings, err
 }
@@ -90,7 +88,7 @@ func (e *Engine) withUnreadable(ours check.Outcome, v model.Helm, err error) []c
 	}
 	_, inValues := errors.AsType[*model.SyntaxError](err)
 	told := inValues && slices.ContainsFunc(ours.Findings, func(g check.Finding) bool { return g.Rule == f.Rule && g.File == f.File })
-	if told || e.config.Ignores(f) {
+	if told {
 		return ours.Findings
 	}
 	return check.JoinOutcomes(v.Other(), ours, check.Outcome{Findings: []check.Finding{f}, Failed: true})

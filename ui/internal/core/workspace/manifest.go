@@ -73,7 +73,8 @@ func (m Manifest) Release(f *files.State, chart *LoadedChart) (Release, error) {
 		Home: r.File, ID: r.ID, Tokens: values.Tokens, intercept: values.Intercept, Declared: r, values: values, Helm: m.Helm.Over(r.Helm()),
 		Checks: m.Checks,
 		Review: func(config check.Config, findings []check.Finding, result *render.Result) []check.Finding {
-			return append(config.ForRelease(findings, result, r, layers, values.Faults), slices.DeleteFunc(slices.Clone(m.Notes), config.Ignores)...)
+			check.OfferServerSide(findings, r)
+			return append(config.ForRelease(findings, result, r, layers, values.Faults), m.Notes...)
 		},
 	}
 	if m.Installed != nil && release.Options.APIs != render.HelmAPIs {

@@ -60,7 +60,7 @@ func (r *Release) leaveToPipeline(assumed []model.Path) {
 				}
 			}
 		}
-		return slices.DeleteFunc(append(findings, notes...), config.Ignores)
+		return append(findings, notes...)
 	}
 }
 

@@ -105,7 +105,7 @@ func (all *Revisions) Open(place, ref string) (*Revision, error) {
 	if !ok {
 		return nil, fmt.Errorf("%w: %s has no %s to compare with", git.ErrNoRepository, place, ref)
 	}
-	commit, err := git.Commit(root, ref)
+	commit, err := git.Resolve(root, ref)
 	if err != nil {
 		return nil, err
 	}

@@ -19,4 +19,5 @@ spec:
   scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}
   minReplicas: {{ .Values.autoscaling.minReplicas }}
   maxReplicas: 9
+  metrics: [{type: Resource, resource: {name: cpu, target: {type: AverageValue, averageValue: 1}}}]
 {{- end }}

@@ -1,0 +1,46 @@
+package argocd
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"helm-tweak/model"
+	"helm-tweak/model/source/internal/release"
+)
+
+// ServerSideFix returns the edit that has a release's Application applied on the server, and its document.
+// That is nil unless a file spells the Application as it is.
+func ServerSideFix(r *release.Release) (model.Edit, *model.Document) {
+	options := r.Decl.Object.At("spec", "syncPolicy", "syncOptions")
+	switch {
+	case options.Origin != nil:
+		return model.Edit{}, nil
+	case options.IsSet():
+		return model.Insert(options.Path.Item(len(options.Items())), "ServerSideApply=true"), options.Doc
+	}
+	return model.Set(options.Path, []any{"ServerSideApply=true"}), options.Doc
+}
+
+// Destination names the cluster of a release, among those of one scope.
+// The local cluster is that of whichever Argo CD gets the Application, so it is
+// one and the same only for those that are declared together.
+func Destination(r *release.Release) string {
+	destination := r.Decl.Object.At("spec", "destination")
+	cluster := cmp.Or(destination.At("name").Text(), strings.TrimSuffix(destination.At("server").Text(), "/"))
+	if cluster == "https://kubernetes.default.svc" {
+		cluster = inCluster
+	}
+	switch {
+	case r.Decl.Parent != nil:
+		return fmt.Sprintln(cluster, r.Decl.Parent.FullID)
+	case r.Decl.View.Scope != nil:
+		return cluster
+	case r.Decl.Object.Origin != nil: // by an ApplicationSet
+		return fmt.Sprintln(cluster, r.File, r.Line)
+	case cluster == inCluster:
+		return fmt.Sprintln(cluster, filepath.Dir(r.File), r.Environment)
+	}
+	return fmt.Sprintln(cluster, filepath.Dir(r.File))
+}

@@ -1,0 +1,76 @@
+package render
+
+import (
+	"compress/gzip"
+	"encoding/base64"
+	"encoding/json"
+	"strings"
+
+	"helm.sh/helm/v3/pkg/release"
+	corev1 "k8s.io/api/core/v1"
+)
+
+// MostStoredBytes is the size of the Secret in which Helm keeps a release.
+const MostStoredBytes = corev1.MaxSecretSize
+
+// StoredSize returns the size of the record that an install would keep, if that
+// may be above MostStoredBytes, and else 0. It leaves out times and the
+// subcharts' defaults, so the real record is a little larger.
+func (r *Result) StoredSize() int {
+	const (
+		mostPacked = MostStoredBytes / 4 * 3 // before base64
+		slack      = 64 << 10                // for names, metadata and the frame around them
+	)
+	chart, rendered := r.input.chart, len(r.NotesText)
+	for _, m := range r.Manifests {
+		if !m.CRD {
+			rendered += len(m.Template) + len(m.Text)
+		}
+	}
+	values, _ := json.Marshal(r.input.user) // they were decoded from YAML or JSON
+	// Compressing costs more than a render, so it comes last, and at its fastest first.
+	if chart.unpackedSize()+rendered+len(values)+slack < mostPacked {
+		return 0
+	}
+	record := release.Release{Config: r.input.user, Info: &release.Info{Notes: r.NotesText}}
+	var text strings.Builder
+	for _, m := range r.Manifests {
+		if m.Hook {
+			record.Hooks = append(record.Hooks, &release.Hook{Name: m.Name, Kind: m.Kind, Path: m.Template, Manifest: m.Text})
+		} else if !m.CRD {
+			text.WriteString(m.header() + m.Text + "\n")
+		}
+	}
+	record.Manifest = text.String()
+	if own := chart.packedSize(); own+rendered+len(values)+slack < mostPacked || own+packedSize(record, gzip.BestSpeed) < mostPacked {
+		return 0
+	}
+	record.Chart = chart.helm
+	return base64.StdEncoding.EncodedLen(packedSize(record, gzip.BestCompression))
+}
+
+// unpackedSize is about that of the chart's own files in a record, which holds none of a subchart.
+func (c *Chart) unpackedSize() (size int) {
+	for _, f := range c.helm.Raw {
+		if !strings.HasPrefix(f.Name, "charts/") {
+			size += base64.StdEncoding.EncodedLen(len(f.Data))
+		}
+	}
+	return size
+}
+
+type byteCounter int
+
+func (n *byteCounter) Write(p []byte) (int, error) {
+	*n += byteCounter(len(p))
+	return len(p), nil
+}
+
+// packedSize is that of a value as gzipped JSON, which is how Helm's storage drivers write a release.
+func packedSize[T any](value T, level int) int {
+	var n byteCounter
+	w, _ := gzip.NewWriterLevel(&n, level) // the levels are gzip's own
+	_ = json.NewEncoder(w).Encode(value)   // Helm encodes the same
+	_ = w.Close()
+	return int(n)
+}

@@ -99,6 +99,12 @@ func TestAcceptanceCases(t *testing.T) {
 			}
 			cmd := exec.Command(binary(t), slices.Concat([]string{"check", chart, "-o", "json"}, c.Args)...)
 			cmd.Dir = dir
+			if slices.Contains(c.Args, "--chart") { // it is a repository, and this one has clusters of its own
+				cmd.Dir = t.TempDir()
+				if err := os.CopyFS(cmd.Dir, os.DirFS(dir)); err != nil {
+					t.Fatal(err)
+				}
+			}
 			out, err := cmd.Output()
 			var report struct{ Findings []expectation }
 			if json.Unmarshal(out, &report) != nil || report.Findings == nil {

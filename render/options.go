@@ -39,6 +39,8 @@ type Options struct {
 	// PostRenderer is the program and arguments of --post-renderer.
 	PostRenderer []string
 	Kustomize    *Kustomize
+	// Facts, if set, are those of the real cluster. Its APIs take the place of those that the version serves.
+	Facts *Facts
 
 	kubeVersionNote string
 }

@@ -59,7 +59,7 @@ func (p *postRenderer) finish(ctx context.Context, from *Result, err error) (*Re
 	if p.options != o {
 		p.options, p.made = o, nil
 	}
-	to := &Result{Notes: from.Notes, NotesText: from.NotesText, Skipped: from.Skipped, input: from.input, original: from, session: from.session}
+	to := &Result{Notes: from.Notes, NotesText: from.NotesText, Skipped: from.Skipped, Missed: from.Missed, input: from.input, original: from, session: from.session}
 	sdk := from.input.chart.sdk()
 	if sdk.PostRenderer() != nil && o.Kustomize == nil {
 		to.all, err = p.rewriteInEnvelope(ctx, sdk, from.all, o)

@@ -121,7 +121,7 @@ func (q *workerQueue) render(ctx context.Context, in input, mode protocol.Mode) 
 	if err != nil {
 		return nil, err
 	}
-	result := &Result{Manifests: a.manifests, Notes: a.Notes, NotesText: a.NotesText, input: in, all: a.manifests, unordered: a.Unordered, session: a.session}
+	result := &Result{Manifests: a.manifests, Notes: a.Notes, NotesText: a.NotesText, Missed: a.Missed, input: in, all: a.manifests, unordered: a.Unordered, session: a.session}
 	for _, fault := range in.chart.Staleness() {
 		result.Notes = append(result.Notes, fault.Error())
 	}

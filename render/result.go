@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"helm-tweak/model"
+	"helm-tweak/model/helm"
 	"helm-tweak/render/internal/manifest"
 	"helm-tweak/render/internal/protocol"
 )
@@ -29,6 +30,8 @@ type Result struct {
 	NotesText string
 	// Skipped lists the schemas that were not applied in full.
 	Skipped []SkippedSchema
+	// Missed are the lookups that Options.Facts do not answer, and that found nothing.
+	Missed []helm.Query
 
 	input     input
 	all       []*Manifest // before --show-only
@@ -77,6 +80,7 @@ type Manifest struct {
 	tail      string // blank space that Helm prints after Text
 	bare      bool   // printed without "# Source:"
 	generated []int  // sorted
+	facts     *Facts
 
 	// After post-rendering:
 	head      *string // what stands above Text, if not the usual lines

@@ -32,6 +32,7 @@ type workerQueue struct {
 	chart     *Chart
 	session   uint64 // tells this worker from every other
 	user      model.Values
+	facts     *Facts
 	manifests map[uint64]*Manifest
 	traces    map[uint64]*runTrace
 }
@@ -127,7 +128,7 @@ func (q *workerQueue) exchange(ctx context.Context, in input, mode protocol.Mode
 			}
 			return q.receive(response, mode), nil
 		}
-		q.chart, q.user, q.manifests, q.traces = nil, nil, nil, nil
+		q.chart, q.user, q.facts, q.manifests, q.traces = nil, nil, nil, nil, nil
 		q.mu.Lock()
 		closed := q.closed
 		q.process = nil
@@ -170,7 +171,10 @@ func (q *workerQueue) request(in input, mode protocol.Mode) *protocol.Request {
 	if mode == protocol.Traced {
 		req.Known = slices.Collect(maps.Keys(q.traces))
 	}
-	q.chart, q.user = in.chart, in.user
+	if req.NewFacts = o.Facts != q.facts; req.NewFacts && o.Facts != nil {
+		req.Facts = &o.Facts.Facts
+	}
+	q.chart, q.user, q.facts = in.chart, in.user, o.Facts
 	return req
 }
 
@@ -181,7 +185,7 @@ func (q *workerQueue) receive(response *protocol.Response, mode protocol.Mode) a
 	for _, d := range response.New {
 		q.manifests[d.ID] = &Manifest{
 			Template: d.Template, APIVersion: d.APIVersion, Kind: d.Kind, Name: d.Name, Namespace: d.Namespace,
-			Hook: d.Hook, CRD: d.CRD, Broken: d.Broken, Text: d.Text, tail: d.Tail, generated: d.Generated,
+			Hook: d.Hook, CRD: d.CRD, Broken: d.Broken, Text: d.Text, tail: d.Tail, generated: d.Generated, facts: q.facts,
 			lines: 1 + strings.Count(d.Text, "\n"),
 		}
 	}

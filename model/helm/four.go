@@ -99,8 +99,14 @@ func (four) Capabilities(kubeVersion string, apiVersions []string) (Capabilities
 	return Capabilities{c, version.String()}, nil
 }
 
-func (four) Release(name, namespace string) map[string]any {
-	options := common.ReleaseOptions{Name: name, Namespace: namespace, Revision: 1, IsInstall: true}
+func (four) ServerCapabilities(v ServerVersion, apiVersions []string) Capabilities {
+	c := common.DefaultCapabilities.Copy()
+	c.KubeVersion, c.APIVersions = common.KubeVersion{Version: v.Version, Major: v.Major, Minor: v.Minor}, apiVersions
+	return Capabilities{c, c.KubeVersion.String()}
+}
+
+func (four) Release(name, namespace string, revision int, isUpgrade bool) map[string]any {
+	options := common.ReleaseOptions{Name: name, Namespace: namespace, Revision: revision, IsInstall: !isUpgrade, IsUpgrade: isUpgrade}
 	top, _ := util.ToRenderValuesWithSchemaValidation(toFour(Empty(), false), nil, options, nil, true) // nothing to merge, so no error
 	release, _ := top["Release"].(map[string]any)
 	return release
@@ -112,7 +118,10 @@ func (four) Encoders() []string {
 	return append(three{}.Encoders(), "mustToYaml", "mustToJson", "mustToToml")
 }
 
-func (four) Render(c *chart.Chart, top map[string]any) (map[string]string, error) {
+func (four) Render(c *chart.Chart, top map[string]any, lookup Lookup) (map[string]string, error) {
+	if lookup != nil {
+		return engine.RenderWithClientProvider(toFour(c, true), top, lookup)
+	}
 	return engine.Render(toFour(c, true), top)
 }
 

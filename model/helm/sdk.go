@@ -31,14 +31,17 @@ type SDK interface {
 	DefaultAPIs() []string
 	// Capabilities returns .Capabilities for a cluster with these APIs and no others.
 	Capabilities(kubeVersion string, apiVersions []string) (Capabilities, error)
-	// Release returns .Release for helm template.
-	Release(name, namespace string) map[string]any
+	// ServerCapabilities is Capabilities with a version as a server reports it, which Helm passes on unread.
+	ServerCapabilities(v ServerVersion, apiVersions []string) Capabilities
+	// Release returns .Release. For helm template, it is revision 1 and no upgrade.
+	Release(name, namespace string, revision int, isUpgrade bool) map[string]any
 	// Typed gives a map the type of .Values, whose methods templates can call.
 	Typed(m map[string]any) any
 	// Encoders names the template functions that turn a value into text.
 	Encoders() []string
 	// Render runs a prepared chart's templates over .Values, .Release and .Capabilities.
-	Render(c *chart.Chart, top map[string]any) (map[string]string, error)
+	// The lookup may be nil.
+	Render(c *chart.Chart, top map[string]any, lookup Lookup) (map[string]string, error)
 
 	// Split cuts a template's output into documents.
 	Split(text string) []Part
@@ -66,6 +69,9 @@ type Capabilities struct {
 	// KubeVersion is what the kubeVersion of Chart.yaml is held against.
 	KubeVersion string
 }
+
+// A ServerVersion is what a cluster says of its own version.
+type ServerVersion struct{ Version, Major, Minor string }
 
 func ranks(order []string) map[string]int {
 	ranks := make(map[string]int, len(order))

@@ -64,8 +64,14 @@ func (three) Capabilities(kubeVersion string, apiVersions []string) (Capabilitie
 	return Capabilities{c, version.String()}, nil
 }
 
-func (three) Release(name, namespace string) map[string]any {
-	options := chartutil.ReleaseOptions{Name: name, Namespace: namespace, Revision: 1, IsInstall: true}
+func (three) ServerCapabilities(v ServerVersion, apiVersions []string) Capabilities {
+	c := chartutil.DefaultCapabilities.Copy()
+	c.KubeVersion, c.APIVersions = chartutil.KubeVersion{Version: v.Version, Major: v.Major, Minor: v.Minor}, apiVersions
+	return Capabilities{c, c.KubeVersion.String()}
+}
+
+func (three) Release(name, namespace string, revision int, isUpgrade bool) map[string]any {
+	options := chartutil.ReleaseOptions{Name: name, Namespace: namespace, Revision: revision, IsInstall: !isUpgrade, IsUpgrade: isUpgrade}
 	top, _ := chartutil.ToRenderValuesWithSchemaValidation(Empty(), nil, options, nil, true) // nothing to merge, so no error
 	release, _ := top["Release"].(map[string]any)
 	return release
@@ -75,7 +81,10 @@ func (three) Typed(m map[string]any) any { return chartutil.Values(m) }
 
 func (three) Encoders() []string { return []string{"toYaml", "toYamlPretty", "toJson", "toToml"} }
 
-func (three) Render(c *chart.Chart, top map[string]any) (map[string]string, error) {
+func (three) Render(c *chart.Chart, top map[string]any, lookup Lookup) (map[string]string, error) {
+	if lookup != nil {
+		return engine.RenderWithClientProvider(c, top, lookup)
+	}
 	return engine.Render(c, top)
 }
 

@@ -53,6 +53,7 @@ func NewRedactor(manifests []*render.Manifest, values ...Values) *Redactor {
 		}
 		r.learnPrivateKeys(m.Text)
 	}
+	r.learnLookups(manifests, public.String())
 	for _, release := range slices.Backward(values) {
 		r.values = treeOf(release.Merged)
 		r.search(release.Merged, release.Defaults, public.String())
@@ -87,6 +88,21 @@ func (r *Redactor) readData(m *render.Manifest) {
 	}
 }
 
+// learnLookups learns what templates have read from the cluster's Secrets.
+func (r *Redactor) learnLookups(manifests []*render.Manifest, public string) {
+	seen := map[*render.Facts]bool{nil: true}
+	for _, m := range manifests {
+		if facts := m.Facts(); !seen[facts] {
+			seen[facts] = true
+			for _, text := range facts.Secrets {
+				if !strings.Contains(public, text) {
+					r.learnAny(text)
+				}
+			}
+		}
+	}
+}
+
 // search learns the secrets in a tree.
 func (r *Redactor) search(values, defaults model.Values, public string) {
 	t := treeOf(values)
@@ -114,14 +130,21 @@ func (r *Redactor) search(values, defaults model.Values, public string) {
 func (r *Redactor) learnAll(values, defaults model.Values) {
 	r.origins = append(r.origins, values)
 	for key, value := range model.Walk(values) {
-		switch text := textOf(value); {
-		case len(text) < shortest || value == treeOf(defaults)(key):
-		case len(text) < 2*shortest:
-			r.words = append(r.words, text)
-			r.known = append(r.known, base64.StdEncoding.EncodeToString([]byte(text)))
-		default:
-			r.learn(value)
+		if textOf(value) != "" && value != treeOf(defaults)(key) {
+			r.learnAny(value)
 		}
+	}
+}
+
+// learnAny learns a value that may be a plain word or a port.
+func (r *Redactor) learnAny(value any) {
+	switch text := textOf(value); {
+	case len(text) < shortest:
+	case len(text) < 2*shortest:
+		r.words = append(r.words, text)
+		r.known = append(r.known, base64.StdEncoding.EncodeToString([]byte(text)))
+	default:
+		r.learn(value)
 	}
 }
 

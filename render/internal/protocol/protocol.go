@@ -35,6 +35,9 @@ type Request struct {
 	Known    []uint64 // the runs whose traces the renderer holds
 	// SchemaParts come with Chart: the files that its schemas refer to and it lacks.
 	SchemaParts map[string][]byte
+	// Facts replace those that the worker has, if NewFacts is set. They may be nil.
+	Facts    *Facts
+	NewFacts bool
 	// LongLived says that the parent is long-lived, and the worker with it.
 	LongLived bool
 }
@@ -66,6 +69,8 @@ type Response struct {
 	// Unordered lists the templates whose output follows Go's order of maps.
 	Unordered []string
 
+	// Missed are the lookups that the facts do not answer.
+	Missed []helm.Query
 	// Abandoned says that the tracer stopped short, so that only Dropped counts.
 	Abandoned bool
 

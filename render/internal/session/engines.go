@@ -10,12 +10,13 @@ import (
 )
 
 func (r *render) withTracer() ([]*output, []protocol.Failure) {
-	runs := r.tracer.Render(tracer.Input{Chart: r.merged.Chart, Values: r.merged.Values, Release: r.release(), Capabilities: r.capabilities.Object, Abandoned: r.abandoned})
+	runs := r.tracer.Render(tracer.Input{Chart: r.merged.Chart, Values: r.merged.Values, Release: r.release(), Capabilities: r.capabilities.Object, Facts: r.facts, Abandoned: r.abandoned})
 	outputs := make([]*output, len(runs))
 	var failures []protocol.Failure
 	unparsed := false
 	for i, run := range runs {
 		outputs[i] = r.documentCache.ofRun(r.sdk, run)
+		r.miss(run.Missed...)
 		if run.Unordered {
 			r.response.Unordered = append(r.response.Unordered, run.Template)
 		}
@@ -35,7 +36,7 @@ func (r *render) withHelm() ([]*output, []protocol.Failure) {
 	values := r.merged.Values
 	r.merged.Values = model.Clone(values)
 	top := map[string]any{"Values": r.sdk.Typed(values), "Release": r.release(), "Capabilities": r.capabilities.Object}
-	files, err := r.sdk.Render(r.merged.Chart, top)
+	files, err := r.sdk.Render(r.merged.Chart, top, r.lookup())
 	var outputs []*output
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		outputs = append(outputs, r.documentCache.ofText(r.sdk, name, files[name]))

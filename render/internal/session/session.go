@@ -32,6 +32,7 @@ type Session struct {
 	schemas       schemas // nil until they are needed
 	schemaParts   map[string][]byte
 	documentCache documentCache
+	facts         *protocol.Facts // nil without a cluster
 
 	capabilitiesKey string
 	capabilities    helm.Capabilities
@@ -64,6 +65,10 @@ func (s *Session) update(req *protocol.Request) error {
 		s.chart, s.merger, s.schemas, s.schemaParts = c, merge.New(s.sdk, c), nil, req.SchemaParts
 		s.tracer = s.tracer.Successor(req.Helm, s.Progress)
 	}
+	if req.NewFacts {
+		s.facts, s.capabilitiesKey = req.Facts, ""
+		s.tracer.Forget()
+	}
 	if len(req.Defaults) > 0 {
 		s.chart.Values = req.Defaults.Apply(s.chart.Values)
 		s.merger = merge.New(s.sdk, s.chart)
@@ -78,6 +83,9 @@ func (s *Session) update(req *protocol.Request) error {
 		if err != nil {
 			return err
 		}
+		if s.facts != nil && s.facts.Server.Version != "" {
+			capabilities = s.sdk.ServerCapabilities(s.facts.Server, s.apiVersions(o))
+		}
 		s.capabilitiesKey, s.capabilities = key, capabilities
 	}
 	return nil
@@ -87,7 +95,9 @@ func (s *Session) apiVersions(o protocol.Options) (all []string) {
 	if !o.NoHelmAPIs {
 		all = s.sdk.DefaultAPIs()
 	}
-	if v, err := version.ParseGeneric(o.KubeVersion); o.ServedAPIs && err == nil {
+	if o.ServedAPIs && s.facts != nil {
+		all = slices.Concat(all, s.facts.APIs)
+	} else if v, err := version.ParseGeneric(o.KubeVersion); o.ServedAPIs && err == nil {
 		all = slices.Concat(all, kube.ServedAPIs(int(v.Minor())))
 	}
 	return slices.Concat(all, o.APIVersions)
@@ -176,14 +186,44 @@ func (r *render) merge() (ok bool) {
 func (r *render) checkKubeVersion() {
 	wanted, have := r.chart.Metadata.KubeVersion, r.capabilities.KubeVersion
 	if wanted != "" && !chartutil.IsCompatibleRange(wanted, have) {
+		message := fmt.Sprintf("the chart requires kubeVersion %s, not Kubernetes %s", wanted, have)
+		if r.facts == nil {
+			message += "; pass --kube-version"
+		}
 		r.fail(protocol.Failure{
 			Kind:     protocol.ChartFailure,
-			Message:  fmt.Sprintf("the chart requires kubeVersion %s, not Kubernetes %s; pass --kube-version", wanted, have),
+			Message:  message,
 			Template: r.chart.Name() + "/Chart.yaml",
 		})
 	}
 }
 
 func (r *render) release() map[string]any {
-	return r.sdk.Release(r.options.ReleaseName, r.options.Namespace)
+	if f := r.facts; f != nil {
+		return r.sdk.Release(r.options.ReleaseName, r.options.Namespace, f.Revision, f.IsUpgrade)
+	}
+	return r.sdk.Release(r.options.ReleaseName, r.options.Namespace, 1, false)
+}
+
+// miss notes the lookups that the cluster has yet to be asked.
+func (r *render) miss(queries ...helm.Query) {
+	for _, q := range queries {
+		if !slices.Contains(r.response.Missed, q) {
+			r.response.Missed = append(r.response.Missed, q)
+		}
+	}
+}
+
+// lookup returns what answers Helm's engine, or nil if it is to find nothing.
+func (r *render) lookup() helm.Lookup {
+	if r.facts == nil {
+		return nil
+	}
+	return func(q helm.Query) (map[string]any, error) {
+		answer, missed := r.facts.Answer(q)
+		if missed {
+			r.miss(q)
+		}
+		return answer.Object()
+	}
 }

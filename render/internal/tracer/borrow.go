@@ -51,7 +51,7 @@ func (p *probe) result(name string, err error) (any, error) {
 
 func (p *probe) runInHelm(sdk helm.SDK, c *chart.Chart, text string) error {
 	c.Templates = []*chart.File{{Name: "templates/probe", Data: []byte(text)}}
-	_, err := sdk.Render(c, map[string]any{"Release": p})
+	_, err := sdk.Render(c, map[string]any{"Release": p}, nil)
 	return err
 }
 

@@ -201,7 +201,7 @@ func traceOpaque(e *evaluator, f *function, args []value) value {
 // derived tags the result of a function whose arguments have been consumed.
 func derived(e *evaluator, result any, args []value) value {
 	if m, ok := result.(map[string]any); ok && len(m) == 0 {
-		e.rec.own(m) // such as lookup's, which charts fill in
+		e.rec.own(m) // such as an empty lookup's, which charts fill in
 	}
 	var last provenance.Tag
 	tagged := 0

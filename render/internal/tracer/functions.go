@@ -82,8 +82,8 @@ func addHelmFunctions(sdk helm.SDK, all map[string]any) {
 	// Only the signature of these matters: their traces do the work.
 	var withText func(string, any) any
 	all["include"], all["tpl"], all["required"] = withText, withText, withText
-	// With no cluster and no network, Helm finds nothing.
-	all["lookup"] = func(_, _, _, _ string) map[string]any { return map[string]any{} }
+	all["lookup"] = (func(_, _, _, _ string) map[string]any)(nil)
+	// With no network, Helm finds nothing.
 	all["getHostByName"] = func(string) string { return "" }
 }
 
@@ -145,8 +145,20 @@ func examine(d depth) traceFunc {
 }
 
 func traceLookup(e *evaluator, f *function, args []value) value {
-	found := traceOpaque(e, f, args)
-	found.tag = provenance.Mix(found.tag, provenance.LookedUp)
+	e.rec.consumeAll(args)
+	q := helm.Query{APIVersion: args[0].v.(string), Kind: args[1].v.(string), Namespace: args[2].v.(string), Name: args[3].v.(string)}
+	answer, missed := e.facts.Answer(q)
+	if missed {
+		e.run.Missed = append(e.run.Missed, q)
+	}
+	object, err := answer.Object()
+	if err != nil {
+		e.failf(e.calling, args, "error calling %s: %v", f.name, err)
+	}
+	found := derived(e, object, args)
+	if answer.Unknown {
+		found.tag = provenance.Mix(found.tag, provenance.LookedUp)
+	}
 	return found
 }
 

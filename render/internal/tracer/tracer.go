@@ -12,6 +12,7 @@ import (
 
 	"helm-tweak/model"
 	"helm-tweak/model/helm"
+	"helm-tweak/render/internal/protocol"
 	"helm-tweak/render/internal/provenance"
 )
 
@@ -36,6 +37,7 @@ type Tracer struct {
 	stable   cache[callKey, any]
 	runs     uint64
 	progress func(template string)
+	facts    *protocol.Facts
 }
 
 // Successor returns a Tracer for a new set of chart files. The receiver may be
@@ -57,6 +59,8 @@ type Input struct {
 	Release map[string]any
 	// Capabilities is the SDK's object, which is compared by pointer.
 	Capabilities any
+	// Facts answer lookups, and may be nil. Call Forget when they change.
+	Facts *protocol.Facts
 	// Abandoned, once true, ends the render before the next template.
 	Abandoned func() bool
 }
@@ -70,6 +74,8 @@ type Run struct {
 	Fault    *Fault
 	// Unordered is set when the output may follow Go's random order of maps.
 	Unordered bool
+	// Missed are its lookups that the facts do not answer.
+	Missed []helm.Query
 
 	Defaulted map[*provenance.Key]bool // false or 0, and replaced by default
 	Tested    map[*provenance.Key]bool // tested for truth
@@ -127,6 +133,7 @@ func (r *Run) Reads() []provenance.Source {
 // them. Unlike Helm, it goes on after a fault. A file that does not parse comes
 // first, since Helm parses them all before it runs any.
 func (t *Tracer) Render(in Input) []*Run {
+	t.facts = in.Facts
 	p := t.program(in.Chart)
 	w := p.sharedState
 	w.begin(in)
@@ -152,6 +159,15 @@ func (t *Tracer) Render(in Input) []*Run {
 		runs = append(runs, run)
 	}
 	return runs
+}
+
+// Forget has every template run again.
+func (t *Tracer) Forget() {
+	for _, p := range t.programs {
+		for _, f := range p.files {
+			f.runs = nil
+		}
+	}
 }
 
 func (t *Tracer) newRun(template string) *Run {

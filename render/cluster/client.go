@@ -1,0 +1,187 @@
+// Package cluster reads a cluster, and asks it by dry runs what an upgrade
+// would do. It never changes one, and keeps nothing on disk.
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/go-logr/logr"
+	"helm.sh/helm/v3/pkg/cli"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/kubernetes"
+	_ "k8s.io/client-go/plugin/pkg/client/auth" // the kubeconfigs that Helm takes
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/client-go/util/flowcontrol"
+	"k8s.io/klog/v2"
+
+	"helm-tweak/model/helm"
+)
+
+const (
+	// RequestTimeout is how long a cluster may take over one request.
+	RequestTimeout = 15 * time.Second
+	// sideBySide is how many requests of one check are under way at once.
+	sideBySide = 8
+)
+
+// Settings choose a cluster as Helm's flags do. What is empty comes from Helm's environment variables.
+type Settings struct{ Kubeconfig, Context string }
+
+// NamesContext reports whether a flag or Helm's environment names a context.
+func (s Settings) NamesContext() bool { return s.Context+os.Getenv("HELM_KUBECONTEXT") != "" }
+
+// A Client reads one cluster. It is safe for concurrent use.
+type Client struct {
+	Settings Settings
+	// Context names the cluster, and Namespace is the one that Helm would use there.
+	Context, Namespace string
+
+	typed   kubernetes.Interface
+	dynamic dynamic.Interface
+}
+
+var quietLogs = sync.OnceFunc(func() { klog.SetLogger(logr.Discard()) })
+
+// Connect reads the kubeconfig. It sends nothing.
+func Connect(s Settings) (*Client, error) {
+	quietLogs()
+	env := cli.New()
+	env.KubeConfig, env.KubeContext = s.Kubeconfig, cmp.Or(s.Context, env.KubeContext)
+	loader := env.RESTClientGetter().ToRawKubeConfigLoader()
+	raw, err := loader.RawConfig()
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the kubeconfig: %w", err)
+	}
+	c := &Client{Settings: s, Context: cmp.Or(env.KubeContext, raw.CurrentContext), Namespace: env.Namespace()}
+	config, err := loader.ClientConfig()
+	if err != nil {
+		return nil, fmt.Errorf("cannot use the kubeconfig: %w", err)
+	}
+	// Told of no server, client-go takes an address of its own.
+	named := raw.Contexts[c.Context]
+	if isNamed := named != nil && raw.Clusters[named.Cluster] != nil && raw.Clusters[named.Cluster].Server != "" || env.KubeAPIServer != ""; !isNamed && config.Host == clientcmd.ClusterDefaults.Server {
+		return nil, errors.New("no cluster is chosen; --kubeconfig and --kube-context name one")
+	}
+	c.Context = cmp.Or(env.KubeAPIServer, c.Context, "this pod's cluster")
+	if config.ExecProvider != nil {
+		config.ExecProvider.StdinUnavailable, config.ExecProvider.StdinUnavailableMessage = true, "log in with kubectl first"
+	}
+	config.QPS, config.Burst, config.Timeout = 200, 400, RequestTimeout
+	config.UserAgent, config.WarningHandler = "helm-tweak", rest.NoWarnings{}
+	pace := flowcontrol.NewTokenBucketRateLimiter(dryRunRate, dryRunBurst)
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return guard{next, pace} })
+	shared, err := rest.HTTPClientFor(config)
+	if err == nil {
+		c.typed, err = kubernetes.NewForConfigAndClient(config, shared)
+	}
+	if err == nil {
+		c.dynamic, err = dynamic.NewForConfigAndClient(config, shared)
+	}
+	return c, err
+}
+
+// An Unreachable is the error of a cluster that gives no answer, or none to this user at all.
+type Unreachable struct {
+	Context string
+	Err     error
+}
+
+func (e *Unreachable) Error() string { return fmt.Sprintf("%s does not answer: %v", e.Context, e.Err) }
+func (e *Unreachable) Unwrap() error { return e.Err }
+
+// isVerdict reports whether an error is the server's word on a request, which asking again would not change.
+func isVerdict(err error) bool {
+	_, isStatus := errors.AsType[*apierrors.StatusError](err)
+	return isStatus && !apierrors.IsUnauthorized(err) && !apierrors.IsTooManyRequests(err) && !apierrors.IsTimeout(err) && !apierrors.IsServerTimeout(err)
+}
+
+// lost returns nil unless an error says that there is no use in asking further.
+func (c *Client) lost(ctx context.Context, err error) error {
+	if err == nil || isVerdict(err) {
+		return nil
+	}
+	return cmp.Or(ctx.Err(), error(&Unreachable{c.Context, err}))
+}
+
+// A discovered is what a cluster serves.
+type discovered struct {
+	version   helm.ServerVersion
+	apis      []string // as Helm's capabilities list them
+	resources map[schema.GroupVersionKind]metav1.APIResource
+	// failed are the versions whose own server did not answer.
+	failed map[schema.GroupVersion]error
+}
+
+func (c *Client) discover(ctx context.Context) (*discovered, error) {
+	client := discovery.ToDiscoveryInterfaceWithContext(c.typed.Discovery())
+	version, err := client.ServerVersionWithContext(ctx)
+	if err != nil {
+		return nil, cmp.Or(ctx.Err(), error(&Unreachable{c.Context, err}))
+	}
+	d := &discovered{version: helm.ServerVersion{Version: version.GitVersion, Major: version.Major, Minor: version.Minor}, resources: map[schema.GroupVersionKind]metav1.APIResource{}}
+	groups, lists, err := client.ServerGroupsAndResourcesWithContext(ctx)
+	if failed, inPart := discovery.GroupDiscoveryFailedErrorGroups(err); inPart {
+		d.failed = failed
+	} else if err != nil {
+		return nil, cmp.Or(ctx.Err(), error(&Unreachable{c.Context, err}))
+	}
+	for _, group := range groups {
+		for _, version := range group.Versions {
+			d.apis = append(d.apis, version.GroupVersion)
+		}
+	}
+	for _, list := range lists {
+		for _, resource := range list.APIResources {
+			d.apis = append(d.apis, path.Join(list.GroupVersion, resource.Kind))
+			if kind := schema.FromAPIVersionAndKind(list.GroupVersion, resource.Kind); !strings.Contains(resource.Name, "/") {
+				resource.Group, resource.Version = kind.Group, kind.Version
+				d.resources[kind] = resource
+			}
+		}
+	}
+	slices.Sort(d.apis)
+	d.apis = slices.Compact(d.apis)
+	return d, nil
+}
+
+func (d *discovered) resource(apiVersion, kind string) (metav1.APIResource, bool) {
+	resource, served := d.resources[schema.FromAPIVersionAndKind(apiVersion, kind)]
+	return resource, served
+}
+
+// hasFailed reports whether it is not known what a version serves.
+func (d *discovered) hasFailed(apiVersion string) bool {
+	return d.failed[schema.FromAPIVersionAndKind(apiVersion, "").GroupVersion()] != nil
+}
+
+func (c *Client) in(resource metav1.APIResource, namespace string) dynamic.ResourceInterface {
+	all := c.dynamic.Resource(schema.GroupVersionResource{Group: resource.Group, Version: resource.Version, Resource: resource.Name})
+	if !resource.Namespaced {
+		return all
+	}
+	return all.Namespace(namespace)
+}
+
+// right spells a permission as a message names it.
+func right(verb string, resource metav1.APIResource, namespace string) string {
+	text := verb + " " + schema.GroupResource{Group: resource.Group, Resource: resource.Name}.String()
+	if resource.Namespaced && namespace != "" {
+		text += " in " + namespace
+	}
+	return text
+}

@@ -1,0 +1,165 @@
+package cluster
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/pod-security-admission/api"
+	"k8s.io/pod-security-admission/policy"
+
+	"helm-tweak/model"
+	"helm-tweak/render/upgrade"
+)
+
+// An upgrade succeeds though its pods are refused, so each changed template is tried as a Pod.
+
+// workloads gives, by kind, the place of the pod template and the kind that owns the pods.
+var workloads = map[upgrade.ID]struct{ template, owner string }{
+	{Group: "apps", Kind: "Deployment"}:  {"spec.template", "ReplicaSet"},
+	{Group: "apps", Kind: "ReplicaSet"}:  {"spec.template", "ReplicaSet"},
+	{Group: "apps", Kind: "StatefulSet"}: {"spec.template", "StatefulSet"},
+	{Group: "apps", Kind: "DaemonSet"}:   {"spec.template", "DaemonSet"},
+	{Group: "batch", Kind: "Job"}:        {"spec.template", "Job"},
+	{Group: "batch", Kind: "CronJob"}:    {"spec.jobTemplate.spec.template", "Job"},
+}
+
+// templateIn returns the pod template in a version of a step's object, or nil.
+func (s *step) templateIn(object model.Values) model.Values {
+	w, isWorkload := workloads[upgrade.ID{Group: s.Group, Kind: s.Kind}]
+	template, _ := upgrade.At(object, strings.Split(w.template, ".")...).(model.Values)
+	if !isWorkload {
+		return nil
+	}
+	return template
+}
+
+// replicas returns how many pods of a workload run side by side after the upgrade.
+func (s *step) replicas() int64 {
+	counts := []any{upgrade.At(s.Tree, "spec", "replicas"), upgrade.At(s.Tree, "spec", "parallelism"), upgrade.At(s.live, "status", "desiredNumberScheduled")}
+	if upgrade.At(s.deployed, "spec", "replicas") == nil { // it is an autoscaler's
+		counts = append(counts, upgrade.At(s.live, "spec", "replicas"))
+	}
+	if upgrade.At(s.Tree, "spec", "suspend") == true {
+		return 0
+	}
+	for _, count := range counts {
+		if n, given := count.(int64); given {
+			return n
+		}
+	}
+	return 1
+}
+
+// restarts reports whether a workload gets pods of a new template.
+func (p *plan) restarts(s *step) bool {
+	switch {
+	case s.templateIn(s.Tree) == nil || s.replicas() == 0:
+		return false
+	case s.hook != "" || s.live == nil:
+		return s.unread == nil || !model.Equal(s.templateIn(s.deployed), s.templateIn(s.Tree))
+	case s.stored != nil:
+		return !model.Equal(s.templateIn(s.live), s.templateIn(s.stored))
+	}
+	before, after := p.sides(s)
+	return p.isChanged(s) && !model.Equal(s.templateIn(before), s.templateIn(after))
+}
+
+// makesPods reports whether a workload gets any new pod.
+func (p *plan) makesPods(s *step) bool {
+	running, isCounted := upgrade.At(s.live, "spec", "replicas").(int64)
+	return p.restarts(s) || s.templateIn(s.Tree) != nil && isCounted && s.replicas() > running
+}
+
+func (p *plan) tryPod(s *step) {
+	if !s.served || s.isRefused() || !p.makesPods(s) || slices.Contains(s.doubts, errUnknownValue) {
+		return
+	}
+	pod := p.podOf(s)
+	r := request{namespace: s.Namespace, verb: "create", manager: p.manager()}
+	r.resource, _ = p.server.resource("v1", "Pod")
+	r.body, _ = json.Marshal(pod) // it was decoded from JSON
+	var err error
+	if s.pod, err = p.dryRun(r); err == nil {
+		return
+	}
+	if doubt := p.excuse(s, r, err); doubt != nil {
+		s.doubts = append(s.doubts, doubt)
+		p.checkPodSecurity(s, pod)
+		return
+	}
+	status, _ := errors.AsType[*apierrors.StatusError](err)
+	h := p.unlessLifted(s, upgrade.Hazard{Rule: upgrade.RuleAdmission, Grade: upgrade.Refused, Object: s.Object, Cause: "pods",
+		Message: fmt.Sprintf("the server takes %s, and then refuses its pods: %s", s.ID, reason(s, status))})
+	if isOverQuota(err) && s.hook == "" { // the pods that it replaces may make room
+		s.overQuota = &h
+	} else {
+		s.hazards = append(s.hazards, h)
+	}
+}
+
+// podOf returns a pod as the workload's controller would make it, without what only the upgrade will bring.
+func (p *plan) podOf(s *step) model.Values {
+	template := s.templateIn(s.Tree)
+	if s.stored != nil {
+		template = s.templateIn(s.stored)
+	}
+	spec, meta := cloned(template["spec"]), cloned(template["metadata"])
+	for field, id := range map[string]upgrade.ID{
+		"serviceAccountName": {Kind: "ServiceAccount", Namespace: s.Namespace},
+		"serviceAccount":     {Kind: "ServiceAccount", Namespace: s.Namespace},
+		"priorityClassName":  {Group: "scheduling.k8s.io", Kind: "PriorityClass"},
+		"runtimeClassName":   {Group: "node.k8s.io", Kind: "RuntimeClass"},
+	} {
+		id.Name = upgrade.Text(spec, field)
+		if maker := p.creates(id); maker != nil && (maker.hook != "" || !strings.HasPrefix(s.hook, "pre")) {
+			delete(spec, field)
+		}
+	}
+	volumes, _ := spec["volumes"].([]any)
+	for _, claim := range itemsAt(s.Tree, "spec", "volumeClaimTemplates") {
+		name := upgrade.Text(claim, "metadata", "name")
+		volumes = slices.DeleteFunc(slices.Clone(volumes), func(v any) bool { return upgrade.Text(v, "name") == name })
+		volumes = append(volumes, model.Values{"name": name, "persistentVolumeClaim": model.Values{"claimName": name + "-" + s.Name + "-0"}})
+		spec["volumes"] = volumes
+	}
+	owner := workloads[upgrade.ID{Group: s.Group, Kind: s.Kind}].owner
+	name := strings.TrimSuffix(s.Name+upgrade.Text(s.Tree, "metadata", "generateName"), "-")
+	return model.Values{"apiVersion": "v1", "kind": "Pod", "spec": spec, "metadata": model.Values{
+		"generateName": name + "-", "namespace": s.Namespace, "labels": meta["labels"], "annotations": meta["annotations"],
+		// Some policies refuse a pod that has no controller.
+		"ownerReferences": []any{model.Values{"apiVersion": s.Group + "/v1", "kind": owner, "name": name, "uid": "00000000-0000-0000-0000-000000000000", "controller": true}},
+	}}
+}
+
+func decode[T any](tree model.Values) (typed T) {
+	_ = runtime.DefaultUnstructuredConverter.FromUnstructured(tree, &typed) // a field of the wrong type is a finding by itself
+	return typed
+}
+
+var podChecks = sync.OnceValues(func() (policy.Evaluator, error) { return policy.NewEvaluator(policy.DefaultChecks(), nil) })
+
+// checkPodSecurity applies the level that the namespace's labels enforce. The cluster may exempt the pod.
+func (p *plan) checkPodSecurity(s *step, tree model.Values) {
+	namespaces, _ := p.server.resource("v1", "Namespace")
+	namespace, _ := p.get(namespaces, "", s.Namespace) // that the pod is not checked is said already
+	if own := p.byID[upgrade.ID{Kind: "Namespace", Name: s.Namespace}]; own != nil {
+		namespace = own.Tree
+	}
+	level, errs := api.PolicyToEvaluate(decode[corev1.Namespace](namespace).Labels, api.Policy{Enforce: api.LevelVersion{Level: api.LevelPrivileged, Version: api.LatestVersion()}})
+	checks, err := podChecks()
+	if len(errs) > 0 || err != nil {
+		return
+	}
+	pod := decode[corev1.Pod](tree)
+	if result := policy.AggregateCheckResults(checks.EvaluatePod(level.Enforce, &pod.ObjectMeta, &pod.Spec)); !result.Allowed {
+		s.add(upgrade.Hazard{Rule: upgrade.RuleAdmission, Grade: upgrade.Risky, Cause: "pods",
+			Message: fmt.Sprintf("the namespace %s enforces Pod Security %s, which refuses the pods of %s: %s", s.Namespace, level.Enforce.Level, s.ID, quoted(s, result.ForbiddenDetail()))})
+	}
+}

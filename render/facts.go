@@ -1,0 +1,44 @@
+package render
+
+import (
+	"cmp"
+	"strings"
+
+	"helm-tweak/model"
+	"helm-tweak/model/helm"
+	"helm-tweak/render/internal/manifest"
+	"helm-tweak/render/internal/protocol"
+)
+
+// Facts are what a render is told of a real cluster. A worker never contacts
+// one: a result lists the lookups that it missed. They must not be changed once given.
+type Facts struct {
+	protocol.Facts
+	// Secrets are the texts in the Secrets among the lookups.
+	Secrets []string
+}
+
+// An Answer is what a lookup finds.
+type Answer = protocol.Answer
+
+// Facts returns those of the render that the manifest comes from, or nil.
+func (m *Manifest) Facts() *Facts { return cmp.Or(m.original, m).facts }
+
+// WithObject returns a manifest of the same template and render that holds another object.
+func (m *Manifest) WithObject(kind, name, text string) *Manifest {
+	return &Manifest{Template: m.Template, Kind: kind, Name: name, Text: strings.TrimSuffix(text, "\n"), facts: m.Facts()}
+}
+
+// ParseManifests reads documents as helm template prints them, and a release's record holds them.
+func ParseManifests(v model.Helm, text string) (manifests []*Manifest) {
+	for _, part := range helm.For(v).Split(text) {
+		m := &Manifest{Text: part.Text, tail: part.Tail}
+		if rest, found := strings.CutPrefix(part.Text, "# Source: "); found {
+			m.Template, m.Text, _ = strings.Cut(rest, "\n")
+		}
+		head := manifest.Guess(m.Text)
+		m.APIVersion, m.Kind, m.Name, m.Namespace = head.APIVersion, head.Kind, head.Name, head.Namespace
+		manifests = append(manifests, m)
+	}
+	return manifests
+}

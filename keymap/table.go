@@ -29,6 +29,8 @@ const (
 	Releases        Action = "releases"
 	Compare         Action = "compare"
 	Upgrade         Action = "upgrade"
+	Live            Action = "live"
+	History         Action = "history"
 	Mask            Action = "mask"
 	Focus           Action = "focus"
 	Zoom            Action = "zoom"
@@ -121,16 +123,18 @@ var defaults = []Binding{
 	{Copy, Anywhere, []string{"y"}, "copy", "Copy the value, path or --set flag at the cursor; in the preview, the manifest"},
 	{Layer, Anywhere, []string{"L"}, "layer", "Choose the layer that gets every edit"},
 	{Resources, Anywhere, []string{"o"}, "resources", "List the resources and jump to one"},
-	{View, Anywhere, []string{"v"}, "view", "Cycle the preview: manifests, then changes since the last save, since HEAD, against the defaults and from Helm 3 to 4"},
+	{View, Anywhere, []string{"v"}, "view", "Cycle the preview: manifests, then changes against the cluster, since the last save, since HEAD, against the defaults and from Helm 3 to 4"},
 	{Docs, Anywhere, []string{"i"}, "docs", "Show the documentation, examples and fields of the key at the cursor, or the manifests again"},
 	{Readme, Anywhere, []string{"R"}, "README", "Show the chart's README"},
 	{FileChanges, Anywhere, []string{"V"}, "file diff", "Show the unsaved changes to the values files"},
 	{FileText, Anywhere, []string{"T"}, "file", "Show the file that sets the key at the cursor, as text with its findings"},
 	{EditFile, Anywhere, []string{"ctrl+e"}, "file in $EDITOR", "Open that whole file in $VISUAL or $EDITOR, at the key's line"},
 	{Review, Anywhere, []string{"W"}, "review", "Review what a save would change: the files, each release's manifests, and the findings"},
-	{Releases, Anywhere, []string{"b"}, "releases", "List the repository's releases and open another; unsaved edits are kept"},
+	{Releases, Anywhere, []string{"b"}, "releases", "List the releases of the repository or the cluster, and open another"},
 	{Compare, Anywhere, []string{"C"}, "compare", "Compare the release's environments, or show its values again"},
 	{Upgrade, Anywhere, []string{"U"}, "upgrade", "Carry the values to another version of the chart"},
+	{Live, Anywhere, []string{"ctrl+l"}, "cluster", "Ask the release's cluster about each edit and compare with what is deployed, or read the cluster again"},
+	{History, Anywhere, []string{"H"}, "history", "Compare with a revision that the cluster stores"},
 	{Mask, Anywhere, []string{"S"}, "secrets", "Hide or show Secret data and password-like values"},
 	{Focus, Anywhere, []string{"tab", "shift+tab"}, "pane", "Focus the other pane"},
 	{Zoom, Anywhere, []string{"z"}, "zoom", "Show only the focused pane, or both again"},

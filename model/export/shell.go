@@ -48,6 +48,21 @@ func Shells() []Shell {
 	return names
 }
 
+// Line returns a command's arguments as the shell takes them.
+func (s Shell) Line(args ...string) (string, error) {
+	quoted := make([]string, len(args))
+	for i, arg := range args {
+		if quoted[i] = s.lookup().quote(arg); bareFlag.MatchString(arg) {
+			quoted[i] = arg
+		} else if !s.lookup().passes(arg) {
+			return "", fmt.Errorf("argument %d of the command cannot be quoted for %s", i+1, s)
+		}
+	}
+	return strings.Join(quoted, " "), nil
+}
+
+var bareFlag = regexp.MustCompile(`^--[a-z-]+$`)
+
 func (s Shell) lookup() shell { return shells[slices.Index(Shells(), s)] }
 
 // passes reports whether an argument reaches a program unchanged.

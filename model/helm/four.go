@@ -132,3 +132,5 @@ func (four) InstallRank(kind string) int { return installRanks4[kind] }
 func (four) PostRenderer() *Envelope { return new(Envelope) }
 
 func (four) AppliesServerSide() bool { return true }
+
+func (four) ReplaceFlag() string { return "--force-replace" }

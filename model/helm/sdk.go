@@ -52,6 +52,8 @@ type SDK interface {
 	PostRenderer() *Envelope
 	// AppliesServerSide reports whether helm install uses server-side apply by default.
 	AppliesServerSide() bool
+	// ReplaceFlag is the flag of helm upgrade that sends each object whole.
+	ReplaceFlag() string
 }
 
 // For returns a version's SDK.

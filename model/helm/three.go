@@ -95,3 +95,5 @@ func (three) InstallRank(kind string) int { return installRanks3[kind] }
 func (three) PostRenderer() *Envelope { return nil }
 
 func (three) AppliesServerSide() bool { return false }
+
+func (three) ReplaceFlag() string { return "--force" }

@@ -47,12 +47,15 @@ func (s Settings) NamesContext() bool { return s.Context+os.Getenv("HELM_KUBECON
 
 // A Client reads one cluster. It is safe for concurrent use.
 type Client struct {
-	Settings Settings
 	// Context names the cluster, and Namespace is the one that Helm would use there.
 	Context, Namespace string
+	flags              []string
 
 	typed   kubernetes.Interface
 	dynamic dynamic.Interface
+
+	mu     sync.Mutex
+	served *discovered // as it was last read
 }
 
 var quietLogs = sync.OnceFunc(func() { klog.SetLogger(logr.Discard()) })
@@ -67,7 +70,7 @@ func Connect(s Settings) (*Client, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the kubeconfig: %w", err)
 	}
-	c := &Client{Settings: s, Context: cmp.Or(env.KubeContext, raw.CurrentContext), Namespace: env.Namespace()}
+	c := &Client{Context: cmp.Or(env.KubeContext, raw.CurrentContext), Namespace: env.Namespace()}
 	config, err := loader.ClientConfig()
 	if err != nil {
 		return nil, fmt.Errorf("cannot use the kubeconfig: %w", err)
@@ -76,6 +79,11 @@ func Connect(s Settings) (*Client, error) {
 	named := raw.Contexts[c.Context]
 	if isNamed := named != nil && raw.Clusters[named.Cluster] != nil && raw.Clusters[named.Cluster].Server != "" || env.KubeAPIServer != ""; !isNamed && config.Host == clientcmd.ClusterDefaults.Server {
 		return nil, errors.New("no cluster is chosen; --kubeconfig and --kube-context name one")
+	}
+	for _, flag := range [][2]string{{"--kubeconfig", s.Kubeconfig}, {"--kube-context", c.Context}, {"--kube-apiserver", env.KubeAPIServer}} {
+		if flag[1] != "" {
+			c.flags = append(c.flags, flag[:]...)
+		}
 	}
 	c.Context = cmp.Or(env.KubeAPIServer, c.Context, "this pod's cluster")
 	if config.ExecProvider != nil {
@@ -94,6 +102,9 @@ func Connect(s Settings) (*Client, error) {
 	}
 	return c, err
 }
+
+// Flags returns those that take Helm to the same cluster.
+func (c *Client) Flags() []string { return c.flags }
 
 // An Unreachable is the error of a cluster that gives no answer, or none to this user at all.
 type Unreachable struct {
@@ -120,6 +131,7 @@ func (c *Client) lost(ctx context.Context, err error) error {
 
 // A discovered is what a cluster serves.
 type discovered struct {
+	read      time.Time
 	version   helm.ServerVersion
 	apis      []string // as Helm's capabilities list them
 	resources map[schema.GroupVersionKind]metav1.APIResource
@@ -127,13 +139,23 @@ type discovered struct {
 	failed map[schema.GroupVersion]error
 }
 
-func (c *Client) discover(ctx context.Context) (*discovered, error) {
+// discover lets the releases that are read within a few seconds share one answer.
+func (c *Client) discover(ctx context.Context) (_ *discovered, err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.served == nil || time.Since(c.served.read) > 5*time.Second {
+		c.served, err = c.readServed(ctx)
+	}
+	return c.served, err
+}
+
+func (c *Client) readServed(ctx context.Context) (*discovered, error) {
 	client := discovery.ToDiscoveryInterfaceWithContext(c.typed.Discovery())
 	version, err := client.ServerVersionWithContext(ctx)
 	if err != nil {
 		return nil, cmp.Or(ctx.Err(), error(&Unreachable{c.Context, err}))
 	}
-	d := &discovered{version: helm.ServerVersion{Version: version.GitVersion, Major: version.Major, Minor: version.Minor}, resources: map[schema.GroupVersionKind]metav1.APIResource{}}
+	d := &discovered{read: time.Now(), version: helm.ServerVersion{Version: version.GitVersion, Major: version.Major, Minor: version.Minor}, resources: map[schema.GroupVersionKind]metav1.APIResource{}}
 	groups, lists, err := client.ServerGroupsAndResourcesWithContext(ctx)
 	if failed, inPart := discovery.GroupDiscoveryFailedErrorGroups(err); inPart {
 		d.failed = failed

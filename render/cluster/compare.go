@@ -54,7 +54,7 @@ func (r *Release) Compare(ctx context.Context, q Question) (c Comparison, err er
 		}
 	}
 	for _, doubt := range doubts {
-		if doubt != nil && !errors.Is(doubt, errNotAsked) && !slices.Contains(c.Doubts, doubt.Error()) {
+		if doubt != nil && !slices.Contains(c.Doubts, doubt.Error()) {
 			c.Doubts = append(c.Doubts, doubt.Error())
 		}
 	}

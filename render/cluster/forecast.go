@@ -126,7 +126,7 @@ func (p *plan) checkLosses() {
 // unchecked says what the server was not asked, once for each kind of reason.
 func (p *plan) unchecked() (hazards []upgrade.Hazard) {
 	say := func(grade upgrade.Grade, format string, args ...any) {
-		hazards = append(hazards, upgrade.Hazard{Rule: upgrade.RuleAdmission, Grade: grade, Standing: true, Message: "not checked: " + fmt.Sprintf(format, args...)})
+		hazards = append(hazards, upgrade.Hazard{Rule: upgrade.RuleAdmission, Grade: grade, Standing: true, Unchecked: true, Message: "not checked: " + fmt.Sprintf(format, args...)})
 	}
 	if p.Unread != nil {
 		say(upgrade.Risky, "the stored values and what the upgrade would change or delete, since %v; the live objects stand in for the record", p.Unread)

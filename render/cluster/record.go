@@ -2,8 +2,10 @@ package cluster
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	chartutil "helm.sh/helm/v4/pkg/chart/common/util"
 	releasev1 "helm.sh/helm/v4/pkg/release/v1"
@@ -17,10 +19,14 @@ import (
 // A Record is a revision with all that Helm stored of it.
 type Record struct {
 	Revision
-	// Values are those that the user gave.
-	Values model.Values
 	// Manifests end with the hooks.
 	Manifests []*render.Manifest
+	// Values are those that the user gave.
+	Values model.Values
+	// Document holds those as a file.
+	Document func() (*model.Document, error)
+	// Merged returns them over the defaults, as the values.yaml that --reuse-values gives the next chart.
+	Merged func() ([]byte, error)
 
 	stored *releasev1.Release
 }
@@ -36,8 +42,16 @@ func (r Revision) Record() (*Record, error) {
 	for _, hook := range stored.Hooks {
 		record.Manifests = append(record.Manifests, &render.Manifest{Template: hook.Path, Kind: hook.Kind, Name: hook.Name, Text: strings.TrimSpace(hook.Manifest), Hook: true})
 	}
+	record.Document = sync.OnceValues(func() (*model.Document, error) { return model.ParseDocument(record.Title(), YAML(record.Values)) })
+	record.Merged = sync.OnceValues(func() ([]byte, error) {
+		merged, err := chartutil.CoalesceValues(stored.Chart, model.Clone(record.Values))
+		return YAML(merged), err
+	})
 	return record, nil
 }
+
+// Title names the revision where a file's name would stand.
+func (r Revision) Title() string { return fmt.Sprintf("(revision %d)", r.Number) }
 
 // Helm returns the version that wrote the record. Only Helm 4 notes how it applied the objects.
 func (r *Record) Helm() model.Helm {
@@ -100,11 +114,6 @@ func (r *Record) IsOf(chart *render.Chart) bool {
 
 // Defaults returns the defaults of the stored chart, with those of the subcharts that were on.
 func (r *Record) Defaults() model.Values { return r.stored.Chart.Values }
-
-// Merged returns the values over the defaults, which --reuse-values makes the next chart's defaults.
-func (r *Record) Merged() (model.Values, error) {
-	return chartutil.CoalesceValues(r.stored.Chart, model.Clone(r.Values))
-}
 
 // Under returns the values that Helm makes of some given ones and the stored ones, when it is asked to reuse those.
 func (r *Record) Under(given model.Values) model.Values {

@@ -40,6 +40,8 @@ type Hazard struct {
 	Cause string
 	// Standing says that no change of values brings it about, so a key is only looked for on its line.
 	Standing bool
+	// Unchecked marks one that only says what could not be found out.
+	Unchecked bool
 	// Live is the field's value in the cluster, if rendering that would avoid the hazard.
 	Live any
 	// Key is the values key that it is about, if that is known without a search.

@@ -30,6 +30,8 @@ otherwise 2 if a release could not be checked.`,
 	a.secretsFlag(cmd)
 	in := a.input(cmd)
 	in.checkFlags(cmd)
+	in.upgradeFlags(cmd, "ask the cluster whether the upgrade would go through; nothing is changed")
+	cmd.MarkFlagsMutuallyExclusive("fix", "live")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		format, err := report.ParseFormat(*output)
 		if err != nil {

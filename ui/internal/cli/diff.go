@@ -32,18 +32,21 @@ Standard output is a unified diff; the summary and warnings go to standard error
 	against := cmd.Flags().String("against", "HEAD", "the git `revision` to compare with")
 	var againstHelm model.Helm
 	addVersionFlag(cmd, &againstHelm, "against-helm", "compare with this `version` of Helm, 3 or 4, instead")
-	cmd.MarkFlagsMutuallyExclusive("against", "against-helm")
 	exitCode := cmd.Flags().Bool("exit-code", false, "exit with 1 if there are changes, or may be")
 	output := outputFlag(cmd, "text", "json", "markdown")
 	a.secretsFlag(cmd)
 	in := a.input(cmd)
+	in.upgradeFlags(cmd, "compare with what is deployed instead")
+	cmd.MarkFlagsMutuallyExclusive("against", "against-helm", "live")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		t, err := in.read(args)
 		if err != nil {
 			return err
 		}
 		var c *core.Changes
-		if againstHelm != 0 {
+		if t.Live {
+			c, err = a.session.DiffLive(cmd.Context(), t)
+		} else if againstHelm != 0 {
 			c, err = a.session.DiffHelm(cmd.Context(), t, againstHelm)
 		} else {
 			c, err = a.session.Diff(cmd.Context(), t, *against)
@@ -87,6 +90,9 @@ func (a *App) printChanges(d *core.Changes) error {
 			if cause := diff.Change(c).Cause(); cause != "" {
 				a.say("%s: %s", c.Resource, cause)
 			}
+		}
+		for _, drift := range r.Drift {
+			a.say("%s: drift: %s", r.ID, drift)
 		}
 		for _, reason := range r.Refused {
 			a.say("%s: would be refused: %s", r.ID, reason)

@@ -20,11 +20,13 @@ current folder.
 Edits go to the last -f file, or into the manifest.`,
 		Example: `  helm-tweak demo
   helm-tweak web ./chart -f prod.yaml
-  helm-tweak clusters/prod/web.yaml`,
+  helm-tweak clusters/prod/web.yaml
+  helm-tweak --live`,
 		Args: between(0, 2),
 	}
 	in := a.input(cmd)
 	in.checkFlags(cmd)
+	in.upgradeFlags(cmd, "hold the release against its cluster; without INPUT, open the installed releases")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error { return in.edit(cmd.Context(), args, false) }
 	return cmd
 }
@@ -33,6 +35,9 @@ func (in *input) edit(ctx context.Context, args []string, scratch bool) error {
 	t, err := in.read(args)
 	if err != nil {
 		return err
+	}
+	if t.Live && len(args) == 0 && t.Release == "" && len(t.Environments) == 0 {
+		t = t.WithInstalled("")
 	}
 	editing, err := in.app.session.Edit(ctx, t)
 	if err != nil {

@@ -18,6 +18,8 @@ func exportCommand(a *App) *cobra.Command {
 	for _, form := range export.Forms() {
 		fmt.Fprintf(&long, "\n  %-18s %s", form, form.Doc())
 	}
+	doc, _ := engine.About(engine.Command)
+	fmt.Fprintf(&long, "\n  %-18s %s (with --live)", engine.Command, doc)
 	cmd := &cobra.Command{
 		Use:   "export [INPUT] --as FORM",
 		Short: "Print the values in the form that another tool takes",
@@ -30,14 +32,15 @@ func exportCommand(a *App) *cobra.Command {
 	merged := cmd.Flags().Bool("merged", false, "include the chart's defaults")
 	cmd.MarkFlagsMutuallyExclusive("minimal", "merged")
 	in := a.input(cmd)
+	in.upgradeFlags(cmd, "take the values that the cluster stores, by the rules of helm upgrade")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		request := engine.Export{Form: export.Form(*form), Shell: export.Shell(*shell)}
 		switch {
-		case !slices.Contains(export.Forms(), request.Form):
+		case !slices.Contains(export.Forms(), request.Form) && request.Form != engine.Command:
 			return fmt.Errorf("--as %s is not a form; choose from %s", *form, join(export.Forms()))
 		case !slices.Contains(export.Shells(), request.Shell):
 			return fmt.Errorf("--shell %s is not a shell; choose from %s", *shell, join(export.Shells()))
-		case request.Shell != export.Sh && request.Form != export.Set:
+		case request.Shell != export.Sh && request.Form != export.Set && request.Form != engine.Command:
 			return fmt.Errorf("--shell quotes the form set, not %s; add --as set", *form)
 		case *minimal:
 			request.Scope = engine.ScopeMinimal

@@ -26,6 +26,7 @@ type input struct {
 	memory           string
 	postRenderer     string
 	postRendererArgs []string
+	live             *liveFlags // nil for a command without those of helm upgrade
 }
 
 var flagKinds = []struct {
@@ -131,5 +132,6 @@ func (in *input) read(args []string) (core.Target, error) {
 	if o.Options.Timeout <= 0 {
 		return o, errors.New("--render-timeout must be above zero")
 	}
-	return o, nil
+	err = in.live.read(&o)
+	return o, err
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -64,10 +65,18 @@ func listCommand(a *App) *cobra.Command {
 	}
 	output := outputFlag(cmd, "text", "json")
 	in := a.input(cmd)
+	in.clusterFlags(cmd, "list the releases that are installed in the cluster instead")
+	cmd.Flags().BoolVarP(&in.target.AllNamespaces, "all-namespaces", "A", false, "with --live: list those of every namespace")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		t, err := in.read(args)
 		if err != nil {
 			return err
+		}
+		switch {
+		case t.Live && len(args) > 0:
+			return errors.New("list --live lists a cluster, and takes no path; -n names a namespace")
+		case t.Live:
+			return a.listInstalled(cmd, t, output.value == "json")
 		}
 		found, err := a.session.List(cmd.Context(), t)
 		if err != nil {

@@ -17,6 +17,7 @@ func templateCommand(a *App) *cobra.Command {
 		Args:  between(0, 2),
 	}
 	in := a.input(cmd)
+	in.upgradeFlags(cmd, "render as helm upgrade would in the cluster")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		t, err := in.read(args)
 		if err != nil {

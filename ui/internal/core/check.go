@@ -41,7 +41,7 @@ type CheckOptions struct {
 // Check checks a chart with its values, or every release in some manifests and folders.
 func (s *Session) Check(ctx context.Context, t Target, o CheckOptions) (v Verdict, err error) {
 	q := s.request(t)
-	if o.Against != "" {
+	if o.Against != "" || t.Live {
 		if q, err = q.withDeployments(ctx); err != nil {
 			return v, err
 		}
@@ -56,7 +56,7 @@ func (s *Session) Check(ctx context.Context, t Target, o CheckOptions) (v Verdic
 	var opened *workspace.Snapshot
 	err = q.withRelease(ctx, opening{}, func(s *workspace.Snapshot, e *engine.Engine) (err error) {
 		opened = s
-		v.Findings, err = e.Findings(ctx, s)
+		v.Findings, err = findings(ctx, s, e)
 		if err != nil || !o.Fix || !slices.ContainsFunc(v.Findings, hasSureFix) {
 			return err
 		}

@@ -20,6 +20,7 @@ import (
 // becomes a finding, and leaves the others alone.
 func (q *request) checkReleases(ctx context.Context, o CheckOptions) (Verdict, error) {
 	render.Warm()
+	q.asksCluster = q.Live
 	defer heap.RelaxGC()()
 	defer q.progress("")
 	var f Found
@@ -49,7 +50,7 @@ func (q *request) checkReleases(ctx context.Context, o CheckOptions) (Verdict, e
 	}
 	verdicts, errs := make([]Verdict, len(f.Releases)), make([]error, len(f.Releases))
 	q.checkEach(ctx, f.Releases, q.files, mostWorkers, func(i int, v Verdict, err error) { verdicts[i], errs[i] = v, err })
-	if len(verdicts) == 1 && len(f.Broken)+len(f.Skipped) == 0 && verdicts[0].Incomplete && len(verdicts[0].Findings) == 1 && changed == nil {
+	if len(verdicts) == 1 && len(f.Broken)+len(f.Skipped) == 0 && verdicts[0].Incomplete && errs[0] != nil && len(verdicts[0].Findings) == 1 && changed == nil {
 		return all.Verdict, placed(f.Releases[0], errs[0])
 	}
 	if o.Fix && ctx.Err() == nil {
@@ -60,7 +61,7 @@ func (q *request) checkReleases(ctx context.Context, o CheckOptions) (Verdict, e
 	}
 	if changed != nil {
 		inParallel(ctx, len(verdicts), mostWorkers, func(i int) {
-			if !verdicts[i].Incomplete {
+			if !verdicts[i].Incomplete && !q.Live {
 				verdicts[i].Findings = q.withHazards(ctx, changed, f.Releases[i], verdicts[i].Findings)
 			}
 		})
@@ -187,7 +188,9 @@ func (q *request) checkRelease(ctx context.Context, r *source.Release, f *files.
 		if err == nil {
 			s, err = e.Assume(ctx, s)
 		}
-		if err == nil {
+		if err == nil && q.asksCluster {
+			v, err = q.checkLive(ctx, s, e)
+		} else if err == nil {
 			v.Findings, err = e.Findings(ctx, s)
 		}
 		return err

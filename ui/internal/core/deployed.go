@@ -11,7 +11,7 @@ import (
 // withDeployments returns the request for the releases of a chart that is named with no values, if its repository
 // gives it some. For any other target it returns the same request.
 func (q *request) withDeployments(ctx context.Context) (*request, error) {
-	if q.Kind != ChartInput || q.Name != "" || q.Repo != "" || len(q.Values)+len(q.Flags)+len(q.Environments) > 0 {
+	if q.Kind != ChartInput || q.Name != "" || q.Chart == "" || q.Repo != "" || len(q.Values)+len(q.Flags)+len(q.Environments) > 0 {
 		return q, nil
 	}
 	repository := q.repository(q.Chart)

@@ -44,7 +44,9 @@ type ReleaseChange struct {
 	Error string `json:"error,omitempty"`
 	// Note says what the comparison leaves out.
 	Note string `json:"note,omitempty"`
-	// Refused are the errors that a switch to the newer Helm brings.
+	// Drift says what is not as it was deployed.
+	Drift []string `json:"drift,omitempty"`
+	// Refused are the errors that a switch to the newer Helm brings, or those of a cluster that concern no changed resource.
 	Refused []string `json:"refused,omitempty"`
 	// Stranded are the overrides that the chart's new version leaves without effect.
 	Stranded []check.Finding `json:"stranded,omitempty"`
@@ -89,7 +91,7 @@ func newChanges(against string) *Changes {
 }
 
 func (c *Changes) add(r ReleaseChange) {
-	if len(r.Resources) > 0 || r.Chart != nil || r.Error != "" || len(r.Refused) > 0 || r.Kind != diff.Changed {
+	if len(r.Resources) > 0 || r.Chart != nil || r.Error != "" || len(r.Refused)+len(r.Drift) > 0 || r.Kind != diff.Changed {
 		r.Resources = append([]ResourceChange{}, r.Resources...)
 		c.Releases = append(c.Releases, r)
 	}

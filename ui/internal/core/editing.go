@@ -24,6 +24,8 @@ type Editing struct {
 	Engine *engine.Engine
 	// Repository is nil for a chart with its values.
 	Repository *Repository
+	// Listed is what the cluster has installed, if the user has yet to choose among that.
+	Listed Installed
 
 	opened *request
 	// missing holds, by subject, why a release was opened without its chart.
@@ -43,6 +45,19 @@ func (s *Session) Edit(ctx context.Context, t Target) (*Editing, error) {
 
 func (e *Editing) open(ctx context.Context) (err error) {
 	q := e.opened
+	if e.ListsInstalled() && q.Name == "" {
+		if e.Listed, err = e.Installed(ctx); err == nil {
+			e.Snapshot, err = workspace.Blank(q.files)
+		}
+		return err
+	}
+	if !q.hasReleases() && q.Live {
+		e.Snapshot, err = e.evenWithoutChart(opening{editing: true}, func(o opening) (*workspace.Snapshot, error) {
+			o.chartOptional = q.Chart == ""
+			return q.openLive(ctx, o, e.Engine)
+		})
+		return err
+	}
 	if !q.hasReleases() {
 		open := func(o opening) (*workspace.Snapshot, error) { return q.openChart(ctx, o, e.Engine) }
 		dir := q.namedChart(q.Chart).Path

@@ -7,12 +7,14 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"helm-tweak/model"
 	"helm-tweak/model/source"
 	"helm-tweak/render"
 	"helm-tweak/render/check"
+	"helm-tweak/render/cluster"
 	"helm-tweak/ui/internal/core/engine"
 	"helm-tweak/ui/internal/core/files"
 	"helm-tweak/ui/internal/core/workspace"
@@ -33,6 +35,11 @@ type opening struct {
 	at    *revision
 	// comparing says that the release is one side of a diff.
 	comparing bool
+	// cluster is where the target's chart is installed, and needsStored says that its values there are what is asked for.
+	cluster     *cluster.Release
+	needsStored bool
+	// address is that chart as Helm would be given it.
+	address []string
 }
 
 // asDeployed reports whether the release is only rendered, so that its values files need not be those that the user can edit.
@@ -58,7 +65,9 @@ func (q *request) withRelease(ctx context.Context, o opening, work func(*workspa
 }
 
 func (q *request) open(ctx context.Context, o opening, e *engine.Engine) (*workspace.Snapshot, error) {
-	if !q.hasReleases() {
+	if !q.hasReleases() && q.Live {
+		return q.openLive(ctx, o, e)
+	} else if !q.hasReleases() {
 		return q.openChart(ctx, o, e)
 	}
 	f, err := q.find(ctx, false)
@@ -69,7 +78,11 @@ func (q *request) open(ctx context.Context, o opening, e *engine.Engine) (*works
 	if err != nil {
 		return nil, err
 	}
-	return q.openRelease(ctx, r, o, e)
+	s, err := q.openRelease(ctx, r, o, e)
+	if err != nil || !q.Live {
+		return s, err
+	}
+	return q.connect(ctx, s, e)
 }
 
 // openChart reads [NAME] CHART with its values, while the engine's worker loads the chart.
@@ -92,9 +105,17 @@ func (q *request) openChart(ctx context.Context, o opening, e *engine.Engine) (*
 	}
 	caller := &caller{ctx: ctx, request: q}
 	defer caller.leave()
-	load := func(afresh bool) (*render.Chart, error) {
-		ctx, q := caller.now()
-		chart, err := q.loadChart(ctx, q.namedChart(q.Chart), config, afresh)
+	var address []string
+	installed := sync.OnceValues(func() (chart *render.Chart, err error) {
+		chart, address, err = q.installedChart(ctx, o.cluster.Current, config)
+		return chart, err
+	})
+	load := func(afresh bool) (chart *render.Chart, err error) {
+		if ctx, q := caller.now(); o.cluster != nil && q.Chart == "" {
+			chart, err = installed()
+		} else {
+			chart, err = q.loadChart(ctx, q.namedChart(q.Chart), config, afresh)
+		}
 		if err != nil && o.chartOptional && (o.onMissing == nil || isMissing(err)) {
 			return o.noChart(err)
 		}
@@ -107,7 +128,15 @@ func (q *request) openChart(ctx context.Context, o opening, e *engine.Engine) (*
 	if err != nil {
 		return nil, err
 	}
-	return q.openValues(o, load, options, config)
+	if q.Chart != "" {
+		address = q.address(chart)
+	}
+	o.address = address
+	s, err := q.openValues(o, load, options, config)
+	if err != nil || o.cluster == nil {
+		return s, err
+	}
+	return s.OnCluster(o.cluster)
 }
 
 func (q *request) openValues(o opening, chart func(afresh bool) (*render.Chart, error), options render.Options, config check.Config) (*workspace.Snapshot, error) {
@@ -117,7 +146,7 @@ func (q *request) openValues(o opening, chart func(afresh bool) (*render.Chart, 
 	}
 	return workspace.OpenArguments(workspace.Arguments{
 		Chart: chart, Options: options, Files: q.Values, Flags: q.Flags, Stdin: q.Stdin, Editing: o.editing, AsHelm: o.asHelm, Helm: config.Helm, Checks: &config, IsIgnored: q.isIgnored,
-		Repository: q.repository(q.Chart), Dir: dir,
+		Repository: q.repository(q.Chart), Dir: dir, Address: o.address, Passed: q.Cluster.Passed,
 	}, cmp.Or(o.files, q.files))
 }
 

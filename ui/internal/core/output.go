@@ -70,7 +70,7 @@ func (s *Session) Template(ctx context.Context, t Target) (text string, err erro
 // Export returns the values in the form that another tool takes.
 func (s *Session) Export(ctx context.Context, t Target, form engine.Export) (out export.Output, err error) {
 	q := s.request(t)
-	err = q.withRelease(ctx, opening{chartOptional: t.chartOptional}, func(now *workspace.Snapshot, e *engine.Engine) (err error) {
+	err = q.withRelease(ctx, opening{chartOptional: t.chartOptional || t.Live && form.Scope == engine.ScopeOwn && form.Form != engine.Command && t.Chart == "", needsStored: true}, func(now *workspace.Snapshot, e *engine.Engine) (err error) {
 		q.noteLimits(now)
 		out, err = e.Export(ctx, now, form)
 		return err

@@ -10,6 +10,7 @@ import (
 	"helm-tweak/model/source"
 	"helm-tweak/render"
 	"helm-tweak/render/check"
+	"helm-tweak/render/cluster"
 	"helm-tweak/render/remote"
 	"helm-tweak/ui/internal/core/files"
 	"helm-tweak/ui/internal/core/workspace"
@@ -28,6 +29,7 @@ type Session struct {
 	disk      atomic.Pointer[diskCaches]
 	revisions workspace.Revisions
 	engines   enginePool
+	clients   cache[cluster.Settings, *cluster.Client]
 }
 
 // diskCaches hold what was worked out from the working tree as it was at one time.
@@ -59,6 +61,8 @@ type request struct {
 	// failures keeps one request from trying a chart again for each of its releases.
 	failures *sync.Map
 	fetches  *remote.Run
+	// asksCluster says that each release is checked in its cluster too. The editor's list does not do that.
+	asksCluster bool
 	// holder is the ConfigMap or Secret that the user named, in place of the release that the target picks.
 	holder string
 	// chartRepositories are those that the target names. Credentials go to one only.
@@ -76,7 +80,7 @@ func (s *Session) request(t Target) *request {
 	if q.files == nil {
 		q.files = files.Open(files.Read)
 	}
-	if t.Kind == ChartInput || t.ChartOverride != "" {
+	if t.Kind == ChartInput && t.Chart != "" || t.ChartOverride != "" {
 		q.chartRepositories = repositoriesOf(t.chartFor(t.namedChart(t.Chart)))
 	}
 	return q

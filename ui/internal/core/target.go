@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"helm.sh/helm/v3/pkg/chartutil"
+
 	"helm-tweak/model"
 	"helm-tweak/model/source"
 	"helm-tweak/render"
@@ -53,6 +55,12 @@ type Target struct {
 	// Helm, if not zero, is the version for every release.
 	Helm   model.Helm
 	Checks Checks
+	// Live has a release held against its cluster. Without it, only the editor's key contacts one.
+	Live    bool
+	Cluster Cluster
+	// AllNamespaces is for a list of what is installed.
+	AllNamespaces bool
+
 	// ShowSecrets leaves secrets in what operations return.
 	ShowSecrets bool
 	// RunHelmfile allows the user's helmfile to be run.
@@ -70,6 +78,10 @@ func (t Target) WithInput(args ...string) Target {
 		args = []string{"."}
 	}
 	t.Name, t.Chart, t.Paths = "", "", nil
+	// A chart alone is of no use to a cluster, so that word is a release's name.
+	if t.Live && len(args) == 1 && !t.picks() && chartutil.ValidateReleaseName(args[0]) == nil && isChart(args[0]) {
+		return t.WithInstalled(args[0])
+	}
 	if t.Repo == "" && !slices.ContainsFunc(args, isChart) || len(args) > 2 || t.ChartOverride != "" {
 		t.Kind, t.Paths = ManifestInput, args
 		return t
@@ -78,6 +90,13 @@ func (t Target) WithInput(args ...string) Target {
 	if len(args) == 2 {
 		t.Name = args[0]
 	}
+	return t
+}
+
+// WithInstalled returns the target for a release in the cluster or, without a name, for the list of them.
+func (t Target) WithInstalled(name string) Target {
+	t = t.withChart(t.ChartOverride)
+	t.Name = name
 	return t
 }
 

@@ -37,6 +37,9 @@ func Summary(c core.ReleaseChange) string {
 	if parts = append(parts, diff.Summary(changes)); c.Reason != "" {
 		parts = append(parts, "not compared in full: "+c.Reason)
 	}
+	if len(c.Drift) > 0 {
+		parts = append(parts, fmt.Sprint(len(c.Drift), " drifted"))
+	}
 	if len(c.Refused) > 0 {
 		parts = append(parts, display.Count(len(c.Refused), "new error"))
 	}
@@ -67,6 +70,9 @@ func Markdown(c *core.Changes) string {
 		var text strings.Builder
 		for _, reason := range r.Refused {
 			fmt.Fprintf(&b, "\n> **Error:** %s\n", plain(reason))
+		}
+		for _, drift := range r.Drift {
+			fmt.Fprintf(&b, "\n> **Drift:** %s\n", plain(drift))
 		}
 		for _, f := range r.Stranded {
 			fmt.Fprintf(&b, "\n> **Warning:** %s %s\n", code(f.Key.String()), plain(f.Message))

@@ -103,7 +103,14 @@ func (e *Editor) actAnywhere(a keymap.Action) mode.Effect {
 		return copyAtCursor(s)
 	case keymap.Layer:
 		return chooseLayer(s)
+	case keymap.Live:
+		return e.foresight.connect()
+	case keymap.History:
+		return e.history()
 	case keymap.Releases:
+		if s.editing.ListsInstalled() {
+			return e.listInstalled()
+		}
 		return e.browser.open()
 	case keymap.Compare:
 		return e.comparer.toggle()
@@ -112,7 +119,7 @@ func (e *Editor) actAnywhere(a keymap.Action) mode.Effect {
 	case keymap.Resources:
 		return listResources(s)
 	case keymap.View:
-		return mode.All{e.side.set(e.side.view.next()), e.uses.follow(!e.side.active())}
+		return mode.All{e.side.set(e.side.view.next(e.foresight.isLive)), e.uses.follow(!e.side.active())}
 	case keymap.EditFile:
 		return e.side.editFile()
 	case keymap.Review:

@@ -86,6 +86,9 @@ func status(s *screen, r *results) string {
 	} else if s.Now().Helm.Guess {
 		text = s.theme.Dim.Apply(helm.String()+" assumed") + "  "
 	}
+	if c := s.Now().Cluster; c != nil {
+		text = s.theme.Accent.Apply("⎈ "+ansi.Truncate(display.Line(c.Client.Context), s.width/4, "…")) + "  " + text
+	}
 	if s.masked {
 		text += s.theme.Dim.Apply("secrets hidden") + "  "
 	}
@@ -96,7 +99,9 @@ func status(s *screen, r *results) string {
 	}
 	if r.latest.Stage == live.Rendered && (r.latest.Awaited || !r.checked) {
 		text += s.theme.Dim.Apply("checking…") + "  "
-	} else if len(r.findings) == 0 && s.failure == nil && r.checked && s.Now().HasChart() {
+	} else if !r.foreseen && !r.typing && s.Now().Cluster != nil {
+		text += s.theme.Dim.Apply("asking…") + "  "
+	} else if (r.foreseen || s.Now().Cluster == nil) && len(r.findings) == 0 && s.failure == nil && r.checked && s.Now().HasChart() {
 		text += s.theme.Added.Apply("✓") + "  "
 	}
 	return text
@@ -106,6 +111,10 @@ var (
 	treeActions = []keymap.Action{
 		keymap.Edit, keymap.Add, keymap.Search, keymap.Save, keymap.Drop, keymap.Docs, keymap.FileText, keymap.Comment, keymap.Export,
 		keymap.Undo, keymap.NextFinding, keymap.Changed, keymap.View, keymap.Resources, keymap.Focus, keymap.Quit,
+	}
+	liveActions = []keymap.Action{
+		keymap.Edit, keymap.Add, keymap.Search, keymap.View, keymap.Save, keymap.Export, keymap.History, keymap.Releases, keymap.Live,
+		keymap.Drop, keymap.Undo, keymap.NextFinding, keymap.Changed, keymap.Focus, keymap.Quit,
 	}
 	tableActions = []keymap.Action{
 		keymap.Edit, keymap.Promote, keymap.MoveToBase, keymap.CompareManifests, keymap.Save, keymap.FileChanges, keymap.Back,
@@ -124,6 +133,8 @@ func footer(s *screen, shown view) string {
 		actions = previewActions
 	case s.table != nil:
 		actions = tableActions
+	case s.Now().HasCommand():
+		actions = liveActions
 	case s.Now().Environment() != "":
 		actions = slices.Insert(slices.Clone(actions), 2, keymap.Compare, keymap.Releases)
 	case s.repository != nil:

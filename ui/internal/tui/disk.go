@@ -147,16 +147,20 @@ func (d *disk) askAbout(changed *files.ChangedError, overwrite mode.Then) mode.E
 }
 
 func (d *disk) quit() mode.Effect {
-	leave := func() mode.Effect {
+	return d.leave("quitting", "quit", func() mode.Effect {
 		d.drafts.drop()
 		return mode.Run{Cmd: tea.Quit}
-	}
+	})
+}
+
+// leave asks about unsaved edits before something that would lose them.
+func (d *disk) leave(doing, do string, then mode.Then) mode.Effect {
 	if len(d.screen.Now().Files.Unsaved()) == 0 {
-		return leave()
+		return then()
 	}
-	return mode.Question("Unsaved edits", "Save before quitting?",
-		mode.Choice{Key: "y", Label: "save and quit", Do: func() mode.Effect { return d.save(leave) }},
-		mode.Choice{Key: "n", Label: "discard the edits and quit", Do: leave})
+	return mode.Question("Unsaved edits", "Save before "+doing+"?",
+		mode.Choice{Key: "y", Label: "save and " + do, Do: func() mode.Effect { return d.save(then) }},
+		mode.Choice{Key: "n", Label: "discard the edits and " + do, Do: then})
 }
 
 // watch reloads the chart and the values files whenever they change on disk.

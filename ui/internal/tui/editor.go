@@ -23,19 +23,20 @@ type Editor struct {
 	results *results
 	jobs    jobs
 
-	search   *mode.Search
-	uses     *uses
-	side     *side
-	shapes   *shapes
-	register mode.Register
-	tour     *tour
-	gate     *gate
-	disk     *disk
-	drafts   *drafts
-	browser  *browser
-	comparer *comparer
-	upgrader *upgrader
-	trees    map[string]tree.Pane // of the releases that were shown before
+	search    *mode.Search
+	uses      *uses
+	side      *side
+	shapes    *shapes
+	register  mode.Register
+	tour      *tour
+	gate      *gate
+	disk      *disk
+	drafts    *drafts
+	browser   *browser
+	comparer  *comparer
+	upgrader  *upgrader
+	foresight *foresight
+	trees     map[string]tree.Pane // of the releases that were shown before
 
 	// A key whose meaning depends on work in the background waits for it, and
 	// so do the keys behind it.
@@ -69,10 +70,11 @@ func New(editing *core.Editing, prefs settings.Settings, scratch bool) *Editor {
 		tour:   &tour{screen: s, results: r, visited: -1},
 		gate:   newGate(s),
 	}
-	e.drafts = &drafts{screen: s, gate: e.gate, off: scratch}
+	e.drafts = &drafts{screen: s, gate: e.gate, off: scratch || editing.ListsInstalled() || editing.Snapshot.Files.IsPrefilled()} // stored values come from a Secret
 	e.disk = &disk{screen: s, gate: e.gate, results: r, drafts: e.drafts}
 	e.browser, e.comparer, e.trees = &browser{screen: s, disk: e.disk, blank: blank}, &comparer{screen: s, gate: e.gate, side: e.side}, map[string]tree.Pane{}
 	e.upgrader = &upgrader{screen: s, side: e.side, gate: e.gate}
+	e.foresight = &foresight{screen: s, results: r, side: e.side, isLive: editing.IsLive()}
 	if scratch {
 		s.notice = welcome(s.keys)
 	}
@@ -84,6 +86,7 @@ func New(editing *core.Editing, prefs settings.Settings, scratch bool) *Editor {
 func (e *Editor) Close() {
 	e.results.live.Close()
 	e.gate.stop()
+	e.results.stop()
 	e.browser.close()
 	e.upgrader.close()
 	e.disk.close()
@@ -105,6 +108,11 @@ func (e *Editor) Init() tea.Cmd {
 	if e.browser.blank {
 		found, _ := e.screen.repository.List(e.gate.ctx) // it was found when the editor opened
 		e.do(e.browser.show(found))
+	}
+	if s := e.screen; s.Now().Files.IsPrefilled() {
+		e.do(storedNotice(s.keys, s.Now().Cluster))
+	} else if s.editing.Listed.Context != "" {
+		e.do(e.showInstalled(s.editing.Listed))
 	}
 	e.do(mode.All{e.awaitUpdate(), e.disk.watch(), e.drafts.offer(), e.screen.resumed()})
 	return e.jobs.flush()
@@ -245,10 +253,9 @@ func (e *Editor) receive(u live.Update) mode.Effect {
 		}
 		return e.side.refresh()
 	case u.Stage == live.Checked:
-		s.tree.SetFindings(u.Findings)
-		s.preview.SetFindings(u.Findings)
+		showFindings(s, r)
 	case u.Stage == live.Traced:
-		return mode.All{e.uses.follow(e.uses.jump), e.uses.showOwn(), e.shapes.follow(), e.gate.prepare()}
+		return mode.All{e.uses.follow(e.uses.jump), e.uses.showOwn(), e.shapes.follow(), e.gate.prepare(), e.foresight.follow(u)}
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"helm-tweak/model"
 	"helm-tweak/render/secret"
+	"helm-tweak/ui/internal/core"
 	"helm-tweak/ui/internal/core/engine"
 	"helm-tweak/ui/internal/core/workspace"
 	"helm-tweak/ui/internal/tui/mode"
@@ -131,7 +132,10 @@ func (e *Editor) commit(c mode.Commit) {
 func (e *Editor) switchTo(f mode.Switch) {
 	s, r := e.screen, e.results
 	was := s.Now()
-	if err := s.ws.Switch(f.To); err != nil {
+	if f.Anew {
+		s.ws, e.gate.intent = workspace.New(f.To), core.Intent{}
+		clear(e.trees)
+	} else if err := s.ws.Switch(f.To); err != nil {
 		e.do(mode.Complain("%s", secret.Error(err)))
 		return
 	}
@@ -141,12 +145,13 @@ func (e *Editor) switchTo(f mode.Switch) {
 		e.do(e.side.set(manifests))
 		e.trees[was.Subject()] = *s.tree
 		known, wasShown := e.trees[now.Subject()]
-		if !wasShown {
+		if !wasShown || f.Anew {
 			known = *tree.New(now)
 		}
 		*s.tree, *s.preview, s.table, s.inPreview = known, preview.Pane{}, nil, false
 		e.shapes.forget()
 	}
+	r.stop()
 	*r, s.failure = results{live: r.live, left: r.request}, nil
 	*e.uses = uses{screen: s, results: r, asked: e.uses.asked + 1, opening: !f.Alike, jump: f.Alike}
 	e.tour.visited, e.browser.blank = -1, false

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"helm-tweak/model"
 	"helm-tweak/render"
 	"helm-tweak/render/check"
 	"helm-tweak/ui/internal/core/workspace"
@@ -16,19 +17,34 @@ import (
 // results holds what has come back from the background.
 type results struct {
 	live      *live.Live
-	request   int64       // the newest request
-	left      int64       // the last one about another release
-	done      live.Stage  // how far that has come
-	latest    live.Update // the newest update with a result
-	good      live.Update // the newest one that rendered
-	findings  []check.Finding
+	request   int64               // the newest request
+	left      int64               // the last one about another release
+	done      live.Stage          // how far that has come
+	latest    live.Update         // the newest update with a result
+	good      live.Update         // the newest one that rendered
+	findings  []check.Finding     // own, with the outlook
 	submitted *workspace.Snapshot // that the newest request is about
 	checked   bool                // findings have come, for some state of this release
+	typing    bool                // the newest request has an edit that is not confirmed
+
+	own           []check.Finding // of the last check
+	outlook       check.Outlook
+	outlookOf     model.Values // the effective values that it is about
+	foreseen      bool         // those are the newest
+	stopForesight func()
+}
+
+// stop ends the work on the last outlook.
+func (r *results) stop() {
+	if r.stopForesight != nil {
+		r.stopForesight()
+	}
 }
 
 // submit asks for the preview of a snapshot, with edits still being typed.
 func (r *results) submit(s *workspace.Snapshot, typed workspace.Change) {
-	r.submitted = s
+	r.stop()
+	r.submitted, r.typing, r.foreseen = s, !typed.IsZero(), false
 	r.request, r.done = r.live.Submit(live.Request{Snapshot: s, Change: typed}), 0
 }
 
@@ -44,7 +60,7 @@ func (r *results) take(u live.Update) {
 		r.good = u
 	}
 	if u.Stage == live.Checked {
-		r.findings, r.checked = u.Findings, true
+		r.own, r.checked = u.Findings, true
 	}
 }
 

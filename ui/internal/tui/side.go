@@ -11,12 +11,14 @@ import (
 
 	"helm-tweak/keymap"
 	"helm-tweak/model"
+	"helm-tweak/render/cluster"
 	"helm-tweak/render/diff"
 	"helm-tweak/render/upgrade"
 	"helm-tweak/ui/internal/core"
 	"helm-tweak/ui/internal/core/engine"
 	"helm-tweak/ui/internal/core/workspace"
 	"helm-tweak/ui/internal/display"
+	"helm-tweak/ui/internal/tui/live"
 	"helm-tweak/ui/internal/tui/mode"
 	"helm-tweak/ui/internal/tui/pane/preview"
 )
@@ -25,13 +27,15 @@ import (
 type view int
 
 const (
-	manifests view = iota
-	sinceSave      // these six compare the manifests with a baseline
+	manifests     view = iota
+	sinceDeployed      // these eight compare the manifests with a baseline
+	sinceSave
 	sinceHead
 	againstDefaults
 	acrossHelms
 	acrossEnvironments
 	sinceUpgrade
+	sinceRevision
 	docs
 	readme
 	changedLines
@@ -40,15 +44,18 @@ const (
 
 func (v view) String() string {
 	return [...]string{
-		"", "Changes since the last save", "Changes since HEAD", "Changes against the defaults", "Changes from Helm 3 to Helm 4",
-		"Changes from", "Changes from", "Documentation", "README", "Unsaved changes to the files", "File",
+		"", "Changes against the cluster", "Changes since the last save", "Changes since HEAD", "Changes against the defaults", "Changes from Helm 3 to Helm 4",
+		"Changes from", "Changes from", "Changes since revision", "Documentation", "README", "Unsaved changes to the files", "File",
 	}[v]
 }
 
 // next returns the view after this one among the manifests and their comparisons.
-func (v view) next() view {
-	if v >= acrossHelms {
+func (v view) next(isLive bool) view {
+	switch {
+	case v >= acrossHelms:
 		return manifests
+	case v == manifests && !isLive:
+		return sinceSave
 	}
 	return v + 1
 }
@@ -79,6 +86,7 @@ type side struct {
 	view     view
 	other    *workspace.Snapshot // the environment or the version that is compared with
 	versions [2]string           // of an upgrade
+	revision cluster.Revision    // that is compared with
 	aimed    string              // the resource to show, as Kind/name
 	summary  string
 	left     preview.Place // in the manifests
@@ -104,6 +112,9 @@ func (c *side) title() string {
 	}
 	if c.view == fileText && c.file != nil {
 		return cmp.Or(c.file.name, "new file")
+	}
+	if c.view == sinceRevision {
+		return fmt.Sprint(c.view, " ", c.revision.Number)
 	}
 	if c.view == sinceUpgrade {
 		return fmt.Sprintf("%s %s to %s", c.view, c.versions[0], c.versions[1])
@@ -192,6 +203,12 @@ func (c *side) refresh() mode.Effect {
 	if !c.active() || c.view >= docs || now.Result == nil {
 		return nil
 	}
+	if against == sinceDeployed && now.Snapshot.Cluster == nil {
+		if c.summary = "Asking the cluster…"; c.results.foreseen {
+			c.summary = fmt.Sprintf("The cluster is not known; %s lists why.", c.screen.keys.Key(keymap.Findings))
+		}
+		return nil
+	}
 	c.again = c.running
 	if c.running {
 		return nil
@@ -201,29 +218,49 @@ func (c *side) refresh() mode.Effect {
 	if against == acrossEnvironments || against == againstDefaults { // neither is what is installed
 		options.Hazards = []upgrade.Hazard{}
 	}
+	if against == sinceDeployed || against == sinceRevision {
+		return c.compareStored(now, options)
+	}
 	if against == acrossHelms {
 		return mode.Ask(func(ctx context.Context, with *engine.Engine) mode.Then {
 			found, err := with.Switch(ctx, now.Snapshot, options)
-			return func() mode.Effect { return c.finish(against, found.Changes, err, found.Refused...) }
+			return func() mode.Effect {
+				return c.finish(against, engine.Comparison{Changes: found.Changes, Refused: found.Refused}, err)
+			}
 		})
 	}
 	return mode.Work(func() mode.Then {
 		before, err := against.baseline(c.screen.editing, now.Snapshot, other)
 		if err != nil {
-			return func() mode.Effect { return c.finish(against, nil, err) }
+			return func() mode.Effect { return c.finish(against, engine.Comparison{}, err) }
 		}
 		options.Values = append(options.Values, now.Snapshot.Secrets())
 		return mode.Just(mode.Ask(func(ctx context.Context, with *engine.Engine) mode.Then {
 			changes, err := with.Changes(ctx, before, now.Snapshot, now.Result, options)
-			return func() mode.Effect { return c.finish(against, changes, err) }
+			return func() mode.Effect { return c.finish(against, engine.Comparison{Changes: changes}, err) }
 		}))
 	})
 }
 
-func (c *side) finish(against view, changes []diff.Change, err error, refused ...string) mode.Effect {
+// compareStored compares with what the cluster has said already, so that it never waits for one.
+func (c *side) compareStored(now live.Update, options diff.Options) mode.Effect {
+	against, revision := c.view, c.revision
+	return mode.Work(func() mode.Then {
+		var found engine.Comparison
+		var err error
+		if against == sinceRevision {
+			found.Changes, err = engine.AgainstRevision(now.Snapshot, now.Result, revision, options)
+		} else {
+			found, err = engine.AgainstCluster(context.Background(), now.Snapshot, now.Result, true, options)
+		}
+		return func() mode.Effect { return c.finish(against, found, err) }
+	})
+}
+
+func (c *side) finish(against view, found engine.Comparison, err error) mode.Effect {
 	c.running = false
 	if c.view == against {
-		c.show(changes, err, refused)
+		c.show(found, err)
 	}
 	if c.again {
 		return c.refresh()
@@ -231,7 +268,8 @@ func (c *side) finish(against view, changes []diff.Change, err error, refused ..
 	return nil
 }
 
-func (c *side) show(changes []diff.Change, err error, refused []string) {
+func (c *side) show(found engine.Comparison, err error) {
+	changes, refused := found.Changes, found.Refused
 	c.summary = diff.Summary(changes)
 	if err != nil {
 		c.summary = err.Error()
@@ -245,6 +283,19 @@ func (c *side) show(changes []diff.Change, err error, refused []string) {
 		c.summary += "; " + display.Count(len(refused), "new error")
 		sections = append(sections, textSection("Would be refused", "", strings.Join(refused, "\n"), width))
 	}
+	if len(found.Doubts) > 0 {
+		if c.summary += "; not compared in full"; len(changes)+len(refused) == 0 {
+			c.summary = "unknown"
+		}
+		sections = append(sections, textSection("Not compared", "", strings.Join(found.Doubts, "\n"), width))
+	}
+	if len(found.Drift) > 0 {
+		c.summary += fmt.Sprint("; ", len(found.Drift), " drifted")
+		sections = append(sections, textSection("Drift", "", strings.Join(found.Drift, "\n"), width))
+	}
+	if found.Note != "" {
+		sections = append(sections, textSection("Note", "", found.Note, width))
+	}
 	for _, change := range changes {
 		sections = append(sections, preview.Section{Title: change.Resource, Note: string(change.Kind), Lines: changeLines(change, width)})
 	}
@@ -256,13 +307,10 @@ func (c *side) show(changes []diff.Change, err error, refused []string) {
 
 // changeLines returns a resource's diff, below what is to be said of it.
 func changeLines(change diff.Change, width int) (lines []string) {
-	if cause := change.Cause(); cause != "" {
-		for line := range strings.SplitSeq(ansi.Wrap(cause, width-2, ""), "\n") {
-			lines = append(lines, "! "+line)
+	for _, remark := range slices.Concat([]string{change.Cause()}, change.Refused, change.Lost) {
+		for line := range strings.Lines(ansi.Wrap(remark, width-2, "")) {
+			lines = append(lines, "! "+strings.TrimSuffix(line, "\n"))
 		}
-	}
-	for _, warning := range slices.Concat(change.Refused, change.Lost) {
-		lines = append(lines, "! "+warning)
 	}
 	return append(lines, strings.Split(strings.TrimSuffix(change.Hunks, "\n"), "\n")...)
 }

@@ -67,6 +67,12 @@ func (r *Release) environmentSettings() (e settings.Environment, file string) {
 	return e, ""
 }
 
+// Context returns the kubeconfig's context that the settings give the release's environment, or "".
+func (r *Release) Context() string {
+	e, _ := r.environmentSettings()
+	return e.Context
+}
+
 // takeEnvironment completes the release's own options with those of its environment.
 func (r *Release) takeEnvironment() {
 	e, _ := r.environmentSettings()

@@ -24,7 +24,7 @@ func (m *mended) condition() string {
 
 // withMoreAPIs returns nil unless a template fails only for want of APIs that the chart asks about.
 func (e *Engine) withMoreAPIs(ctx context.Context, s *workspace.Snapshot, failed *render.Result) (*mended, error) {
-	if failed.Failure == nil || failed.Failure.Kind != render.FailureTemplate {
+	if failed.Failure == nil || failed.Failure.Kind != render.FailureTemplate || s.Cluster != nil {
 		return nil, nil
 	}
 	try := func(apis []string) (*mended, error) {

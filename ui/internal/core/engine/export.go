@@ -28,8 +28,39 @@ type Export struct {
 	Scope Scope
 }
 
+// Command is the form that is no form of the values: the helm upgrade that a snapshot on a cluster shows.
+const Command export.Form = "upgrade"
+
+// Forms lists those that a snapshot can be exported in.
+func Forms(s *workspace.Snapshot) []export.Form {
+	if s.HasCommand() {
+		return append([]export.Form{Command}, export.Forms()...)
+	}
+	return export.Forms()
+}
+
+// About says what a form is, and the extension of its files.
+func About(form export.Form) (doc, extension string) {
+	if form == Command {
+		return "The helm upgrade command that does what is shown", ".sh"
+	}
+	return form.Doc(), form.Extension()
+}
+
+func command(s *workspace.Snapshot, shell export.Shell) (out export.Output, err error) {
+	args, notes, err := s.UpgradeCommand()
+	if err != nil {
+		return out, err
+	}
+	line, err := shell.Line(args...)
+	return export.Output{Text: "helm " + line + "\n", Notes: notes}, err
+}
+
 // Export writes a snapshot's values in a form.
 func (e *Engine) Export(ctx context.Context, s *workspace.Snapshot, request Export) (export.Output, error) {
+	if request.Form == Command {
+		return command(s, request.Shell)
+	}
 	s, err := s.Without(func(l model.Layer) bool { return l.IsStandIn() }) // their tokens are nobody's values
 	if err != nil {
 		return export.Output{}, err

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -52,7 +53,7 @@ func cause(err error) error {
 // look returns a file as it is now.
 func (d *disk) look(name string) (*text, error) {
 	if name == Unnamed {
-		return missingText(name), nil
+		return cmp.Or(d.unnamed, missingText(name)), nil
 	}
 	data, err := d.read(name)
 	if errors.Is(err, fs.ErrNotExist) {

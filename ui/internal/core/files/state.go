@@ -43,8 +43,9 @@ func (t *text) equal(other *text) bool {
 
 // A disk is the files as they were last read or saved.
 type disk struct {
-	read  func(name string) ([]byte, error)
-	fresh string // what the unnamed file has been named
+	read    func(name string) ([]byte, error)
+	fresh   string // what the unnamed file has been named
+	unnamed *text  // what it starts from, if anything
 
 	mu    sync.Mutex
 	texts map[string]*text
@@ -53,6 +54,15 @@ type disk struct {
 // Open returns a state without edits, whose files come from read.
 func Open(read func(name string) ([]byte, error)) *State {
 	return &State{disk: &disk{read: read, texts: map[string]*text{}}}
+}
+
+// WithUnnamed returns the state with a text that the unnamed file starts from.
+func (s *State) WithUnnamed(data []byte) *State {
+	t := newText(Unnamed, data)
+	t.missing = true
+	d := s.disk.with(Unnamed, t)
+	d.unnamed = t
+	return &State{disk: d, edited: s.edited, released: s.released}
 }
 
 // open returns a file as it was when it was first asked for.
@@ -79,7 +89,7 @@ func (d *disk) known(name string) *text {
 func (d *disk) with(name string, t *text) *disk {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	next := &disk{read: d.read, fresh: d.fresh, texts: maps.Clone(d.texts)}
+	next := &disk{read: d.read, fresh: d.fresh, unnamed: d.unnamed, texts: maps.Clone(d.texts)}
 	next.texts[name] = t
 	return next
 }
@@ -119,6 +129,9 @@ func (s *State) WithText(name string, data []byte) (*State, error) {
 	}
 	return s.put(name, newText(name, data)), nil
 }
+
+// IsPrefilled reports whether the unnamed file started from a text.
+func (s *State) IsPrefilled() bool { return s.disk.unnamed != nil }
 
 // Holds reports whether a file is open.
 func (s *State) Holds(name string) bool { return s.disk.known(name) != nil }

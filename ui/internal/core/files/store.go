@@ -141,7 +141,7 @@ func (s Store) Name(name string) (Store, error) {
 			delete(d.texts, Unnamed)
 			d.fresh, disks[from.disk] = name, d
 		}
-		next := from.put(Unnamed, missingText(Unnamed))
+		next := from.put(Unnamed, from.disk.known(Unnamed))
 		next.disk = disks[from.disk]
 		return next.put(name, newText(name, inFormatOf(name, data)))
 	}

@@ -43,6 +43,8 @@ type Arguments struct {
 	IsIgnored func(file string) bool
 	// Repository, if set, is the one around the chart, and knows whether that is a wrapper.
 	Repository *source.Repository
+	// Address is the chart as helm upgrade would be given it, or nil, and Passed are more flags for that.
+	Address, Passed []string
 	// Editing lets the last file be missing, and adds an unnamed file if there
 	// is none to write to.
 	Editing bool

@@ -14,7 +14,9 @@ import (
 // Method returns how the release's tool takes it to a cluster.
 func (r *Release) Method() upgrade.Method {
 	var how helm.Upgrade
-	if r.Declared != nil {
+	if r.Cluster != nil {
+		how = r.Cluster.Upgrade
+	} else if r.Declared != nil {
 		how = r.Declared.Upgrade()
 	}
 	return upgrade.MethodOf(how, r.Helm)

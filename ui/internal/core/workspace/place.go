@@ -13,7 +13,7 @@ import (
 
 // Reach returns the ids of the other releases that a change to layer i reaches.
 func (r *Release) Reach(i int) []string {
-	if r.values == nil {
+	if r.values == nil || i >= len(r.values.Layers) {
 		return nil
 	}
 	return r.values.Reach(i)

@@ -8,6 +8,7 @@ import (
 	"helm-tweak/model"
 	"helm-tweak/render"
 	"helm-tweak/render/check"
+	"helm-tweak/render/cluster"
 	"helm-tweak/render/secret"
 	"helm-tweak/ui/internal/core/files"
 )
@@ -41,7 +42,8 @@ type recipe struct {
 	// assumed are keys that the chart requires and that a stand-in must supply.
 	assumed []model.Path
 	// helm, if it names a version, overrules the source.
-	helm model.HelmChoice
+	helm    model.HelmChoice
+	cluster *cluster.Release
 }
 
 var numbers atomic.Int64
@@ -57,6 +59,9 @@ func Open(from Source, f *files.State) (*Snapshot, error) {
 
 func (r recipe) derive(f *files.State) (*Snapshot, error) {
 	release, err := r.source.Release(f, r.chart)
+	if err == nil && r.cluster != nil {
+		err = release.takeCluster(r.cluster, r.chart)
+	}
 	if err == nil {
 		release, err = readByHelm(release, r.helm)
 	}
@@ -64,11 +69,6 @@ func (r recipe) derive(f *files.State) (*Snapshot, error) {
 		return nil, err
 	}
 	s := &Snapshot{Release: release, Files: f, recipe: r}
-	for i, l := range s.Layers {
-		if l.Writable() && l.ID() == r.chosen {
-			s.Target, s.Chosen = i, true
-		}
-	}
 	for _, key := range r.assumed {
 		if l := s.standIn(); l != nil {
 			l.Document, err = l.Document.Apply(model.Set(key, l.Token))
@@ -79,6 +79,16 @@ func (r recipe) derive(f *files.State) (*Snapshot, error) {
 	}
 	if s.IsUndeployed() {
 		s.leaveToPipeline(r.assumed)
+	}
+	if r.cluster != nil {
+		if err := s.takeStoredValues(); err != nil {
+			return nil, err
+		}
+	}
+	for i, l := range s.Layers {
+		if l.Writable() && l.ID() == r.chosen {
+			s.Target, s.Chosen = i, true
+		}
 	}
 	return s.withLayers(s.Layers)
 }

@@ -14,6 +14,7 @@ import (
 	"helm-tweak/model/source"
 	"helm-tweak/render"
 	"helm-tweak/render/check"
+	"helm-tweak/render/cluster"
 	"helm-tweak/ui/internal/core/files"
 )
 
@@ -45,6 +46,10 @@ type Release struct {
 	Home, ID string
 	// Tokens match the text that stands for what is known only at deploy time.
 	Tokens []*regexp.Regexp
+	// Cluster, if set, is where the release is installed, or would be.
+	Cluster *cluster.Release
+	// Borrowed are the keys that cannot be read here, and have their values from there.
+	Borrowed []model.Path
 	// Review completes the findings of a result with what the source knows.
 	Review func(check.Config, []check.Finding, *render.Result) []check.Finding
 	// intercept is model.Manifest's Intercept, or nil if the layers are whole files.

@@ -21,6 +21,7 @@ type baseline struct {
 	files   *files.State
 	chart   *render.Chart
 	subject string
+	facts   *render.Facts
 	result  *render.Result
 }
 
@@ -30,13 +31,13 @@ func (m *marks) follow(ctx context.Context, e *engine.Engine, s *workspace.Snaps
 	if s.Layers[0].IsDefaults() {
 		chart = nil // it changes with each edit, and says nothing of what is saved
 	}
-	if s.Subject() != m.baseline.subject && s.Declared != nil {
+	if s.Subject() != m.baseline.subject && s.Declared != nil || s.Options.Facts != m.baseline.facts {
 		m.lastGood, m.baseline = nil, baseline{}
 	}
 	if s.Files.SameDisk(m.baseline.files) && m.baseline.chart == chart {
 		return nil
 	}
-	m.baseline = baseline{files: s.Files, chart: chart, subject: s.Subject()}
+	m.baseline = baseline{files: s.Files, chart: chart, subject: s.Subject(), facts: s.Options.Facts}
 	if len(s.Files.Unsaved()) == 0 {
 		return nil // the render that follows is the baseline
 	}

@@ -164,6 +164,8 @@ type Finder struct {
 	Describe func(i int) string
 	// Empty, if set, is said when no name holds the text, in place of looser matches.
 	Empty string
+	// Cancel, if set, follows when the user closes it.
+	Cancel Then
 
 	line  *field.Line
 	shown []int // indexes in Names
@@ -203,6 +205,8 @@ func (f *Finder) narrow() {
 func (f *Finder) Key(e Editor, msg tea.KeyMsg) Effect {
 	a := FieldAction(e, msg)
 	switch {
+	case a == keymap.Cancel && f.Cancel != nil:
+		return All{Close{}, f.Cancel}
 	case a == keymap.Cancel:
 		return Close{}
 	case a == keymap.Confirm && len(f.shown) > 0:

@@ -64,6 +64,8 @@ type (
 	Switch struct {
 		To    *workspace.Snapshot
 		Alike bool
+		// Anew says that it brings files of its own, in place of those that are open.
+		Anew bool
 	}
 	// Select puts the cursor on a key, or on its nearest parent.
 	Select struct{ Key model.Path }

@@ -31,7 +31,7 @@ type exporter struct {
 
 // Export opens the dialog.
 func Export(e Editor) Effect {
-	x := &exporter{want: engine.Export{Form: export.Values, Shell: export.Sh}}
+	x := &exporter{want: engine.Export{Form: engine.Forms(e.Now())[0], Shell: export.Sh}}
 	return All{Open{x}, x.load(e)}
 }
 
@@ -57,13 +57,15 @@ func cycle[T comparable](list []T, now T, by int) T {
 func (x *exporter) Key(e Editor, msg tea.KeyMsg) Effect {
 	switch a := dialogAction(e, msg); {
 	case a == keymap.Left, msg.Type == tea.KeyShiftTab:
-		x.want.Form = cycle(export.Forms(), x.want.Form, -1)
+		x.want.Form = cycle(engine.Forms(e.Now()), x.want.Form, -1)
 	case a == keymap.Right, a == keymap.Focus, a == keymap.Export:
-		x.want.Form = cycle(export.Forms(), x.want.Form, 1)
+		x.want.Form = cycle(engine.Forms(e.Now()), x.want.Form, 1)
 	case a == keymap.ExportScope:
 		x.want.Scope = (x.want.Scope + 1) % engine.Scope(len(scopeNames))
 	case a == keymap.ExportShell:
-		x.want.Form, x.want.Shell = export.Set, cycle(export.Shells(), x.want.Shell, 1)
+		if x.want.Shell = cycle(export.Shells(), x.want.Shell, 1); x.want.Form != engine.Command {
+			x.want.Form = export.Set
+		}
 	case a == keymap.Cancel:
 		return Close{}
 	case a == keymap.Mask:
@@ -84,7 +86,8 @@ func (x *exporter) take(e Editor, msg tea.KeyMsg, toFile bool) Effect {
 	case x.err != nil:
 		return Complain("there is nothing to take in this form")
 	case toFile:
-		return Prompt("Write the export to", "export"+x.want.Form.Extension(), x, x.write)
+		_, extension := engine.About(x.want.Form)
+		return Prompt("Write the export to", "export"+extension, x, x.write)
 	}
 	return All{Close{}, Copy(e, "the export", x.out.Text)}
 }
@@ -109,15 +112,15 @@ func (x *exporter) Draw(e Editor, width, height int) (pane.Frame, []string) {
 	th := e.Theme()
 	width, height = min(width, 120), min(height, 40)
 	var tabs []string
-	for _, form := range export.Forms() {
+	for _, form := range engine.Forms(e.Now()) {
 		if form == x.want.Form {
 			tabs = append(tabs, th.Selected.Apply("["+string(form)+"]"))
 		} else {
 			tabs = append(tabs, th.Dim.Apply(string(form)))
 		}
 	}
-	about := x.want.Form.Doc()
-	if x.want.Form == export.Set {
+	about, _ := engine.About(x.want.Form)
+	if x.want.Form == export.Set || x.want.Form == engine.Command {
 		about += " (" + string(x.want.Shell) + ")"
 	}
 	lines := append(pane.Indented(strings.Split(ansi.Wrap(strings.Join(tabs, " "), max(width-2, 1), ""), "\n")), " "+th.Dim.Apply(about), "")

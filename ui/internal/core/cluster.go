@@ -1,0 +1,120 @@
+package core
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"helm-tweak/model/helm"
+	"helm-tweak/model/source"
+	"helm-tweak/render/check"
+	"helm-tweak/render/cluster"
+	"helm-tweak/render/secret"
+	"helm-tweak/ui/internal/core/engine"
+	"helm-tweak/ui/internal/core/workspace"
+)
+
+// This file decides which cluster a release is held against. Nothing else opens one.
+
+// Cluster holds the flags of helm upgrade, which count once a target is live.
+type Cluster struct {
+	cluster.Settings
+	helm.Upgrade
+	// Passed are the flags that change no verdict, for the command that the editor gives back.
+	Passed []string
+}
+
+func (q *request) client(ctx context.Context, settings cluster.Settings) (*cluster.Client, error) {
+	return q.session.clients.get(ctx, settings, func(context.Context) (*cluster.Client, error) { return cluster.Connect(settings) })
+}
+
+// settingsFor returns how to reach the cluster of a release, which may be nil. One
+// that is in an environment is never held against the context that happens to be current.
+func (q *request) settingsFor(r *source.Release) (cluster.Settings, error) {
+	settings := q.Cluster.Settings
+	if r == nil {
+		return settings, nil
+	}
+	r = r.Listed()
+	isForItsOwn := settings.NamesContext() && len(q.Environments) == 1 && slices.Equal(q.pick([]*source.Release{r}), []*source.Release{r})
+	hasEnvironment := func(other *source.Release) bool { return other.Environment != "" }
+	switch {
+	case isForItsOwn:
+	case r.Context() != "":
+		settings.Context = r.Context()
+	case r.Environment != "":
+		return settings, fmt.Errorf("the environment %s has no context; give it one in %s, or pass --env %[1]s with --kube-context", r.Environment, check.ConfigName)
+	case !settings.NamesContext() && slices.ContainsFunc(r.Catalog().Releases, hasEnvironment):
+		return settings, errors.New("it is in none of the repository's environments; --kube-context names its cluster")
+	}
+	return settings, nil
+}
+
+// install reads what the cluster has of a release, which is nil for the target's chart.
+func (q *request) install(ctx context.Context, r *source.Release, name, namespace string) (*cluster.Release, error) {
+	settings, err := q.settingsFor(r)
+	if err != nil {
+		return nil, err
+	}
+	client, err := q.client(ctx, settings)
+	if err != nil {
+		return nil, err
+	}
+	t, flags := cluster.Target{Name: name, Namespace: namespace, Upgrade: q.Cluster.Upgrade}, q.Cluster.Upgrade
+	if r != nil {
+		t.Upgrade = r.Upgrade()
+	}
+	if r != nil && !t.Reconciles { // its tool runs Helm, and may be given Helm's flags
+		t.TakeOwnership, t.ForceConflicts, t.Replace, t.ServerSide = flags.TakeOwnership, flags.ForceConflicts, flags.Replace, flags.ServerSide
+		t.Values = cmp.Or(flags.Values, t.Values)
+	}
+	q.progress("reading " + client.Context)
+	return client.Open(ctx, t)
+}
+
+// connect returns a snapshot as its upgrade would render it.
+func (q *request) connect(ctx context.Context, s *workspace.Snapshot, e *engine.Engine) (*workspace.Snapshot, error) {
+	if s.Cluster == nil {
+		if s.Options.ReleaseName == "" {
+			return nil, errNoName
+		}
+		c, err := q.install(ctx, s.Declared, s.Options.ReleaseName, s.Options.Namespace)
+		if err == nil {
+			s, err = s.OnCluster(c)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	if !s.HasChart() {
+		return s, nil
+	}
+	return e.Learn(ctx, s)
+}
+
+var errNoName = errors.New("a cluster knows a release by its name; give NAME before the chart")
+
+// findings checks a snapshot and, if it is on a cluster, asks that too.
+func findings(ctx context.Context, s *workspace.Snapshot, e *engine.Engine) ([]check.Finding, error) {
+	found, err := e.Findings(ctx, s)
+	if err != nil || s.Cluster == nil {
+		return found, err
+	}
+	outlook, err := e.Forecast(ctx, s, false)
+	return outlook.Over(found, nil), err
+}
+
+// checkLive is the verdict on a release of a repository. If its cluster cannot be asked, it is checked without.
+func (q *request) checkLive(ctx context.Context, s *workspace.Snapshot, e *engine.Engine) (v Verdict, err error) {
+	live, unreached := q.connect(ctx, s, e)
+	if unreached == nil {
+		s = live
+	}
+	if v.Findings, err = findings(ctx, s, e); unreached != nil {
+		told := s.NotForeseen(check.Warning, secret.Error(unreached)).Findings
+		v.Findings, v.Unexcused, v.Incomplete = append(v.Findings, told...), told != nil, told != nil
+	}
+	return v, err
+}

@@ -53,8 +53,9 @@ func (e *Engine) Forecast(ctx context.Context, s *workspace.Snapshot, quiet bool
 	if c.Current != nil {
 		u.User, u.Defaults = c.Current.Values, c.Current.Defaults()
 	}
-	findings, err := e.explain(ctx, s, result, u)
-	return check.Outlook{Findings: findings, Accepted: forecast.Accepted}, err
+	outlook, err := e.explain(ctx, s, result, u)
+	outlook.Accepted = forecast.Accepted
+	return outlook, err
 }
 
 // valueHazards are those that lie in the values, whatever they render.

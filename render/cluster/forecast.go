@@ -189,9 +189,8 @@ func (r *Release) Dropped(user, effective model.Values) []upgrade.Hazard {
 	var keys []string
 	h := upgrade.Hazard{Rule: upgrade.RuleDataLoss, Grade: upgrade.Risky, Standing: true}
 	for key, stored := range model.Walk(r.Current.Values) {
-		_, isGiven := model.Lookup(user, key)
 		now, _ := model.Lookup(effective, key)
-		if isUnit := model.TypeOf(stored) != model.TypeMap && !key.InList(); isUnit && !isGiven && !model.Equal(now, stored) {
+		if isUnit := model.TypeOf(stored) != model.TypeMap && !key.InList(); isUnit && !speaksOf(user, key) && !model.Equal(now, stored) {
 			if keys = append(keys, key.String()); h.Key == nil {
 				h.Key = slices.Clone(key)
 			}
@@ -202,4 +201,14 @@ func (r *Release) Dropped(user, effective model.Values) []upgrade.Hazard {
 	}
 	h.Message = fmt.Sprintf("the upgrade drops what revision %d stores for %s, as Helm does once any value is given; --reset-then-reuse-values keeps it, and --reset-values says that you mean it", r.Current.Number, some(keys))
 	return []upgrade.Hazard{h}
+}
+
+// speaksOf reports whether values set a key, or put something other than a map above it.
+func speaksOf(values model.Values, key model.Path) bool {
+	for n := range key {
+		if value, isSet := model.Lookup(values, key[:n+1]); !isSet || model.TypeOf(value) != model.TypeMap {
+			return isSet
+		}
+	}
+	return true
 }

@@ -70,7 +70,7 @@ type forecast struct {
 }
 
 func (f forecast) explain(h upgrade.Hazard) *finding.Raw {
-	raw := &finding.Raw{Finding: Finding{Rule: h.Rule, Severity: severities[h.Grade], Message: h.Message, Key: h.Key}, Secret: secret.IsData(h.Object.Kind, h.Field)}
+	raw := &finding.Raw{NamesKeysOnly: h.Key != nil, Finding: Finding{Rule: h.Rule, Severity: severities[h.Grade], Message: h.Message, Key: h.Key}, Secret: secret.IsData(h.Object.Kind, h.Field)}
 	suspects := f.place(raw, h)
 	rendered := probe.ValueAt(h.Object.Tree, h.Field)
 	// The key whose value stands in the field, or would if it had one.

@@ -57,7 +57,9 @@ func mask(f *finding.Raw, redactor *secret.Redactor, in *probe.Inputs) {
 			f.Message = strings.ReplaceAll(f.Message, kube.Show(text), kube.Show(secret.Text(text)))
 		}
 	}
-	f.Message, f.Source = maskBetween(f.Message, subjects, redactor), maskInPlace(f.Finding, redactor)
+	if f.Source = maskInPlace(f.Finding, redactor); !f.NamesKeysOnly {
+		f.Message = maskBetween(f.Message, subjects, redactor)
+	}
 	for i, fix := range f.Proposals {
 		f.Proposals[i].Title = redactor.Message(fix.Title)
 		if own != nil && fix.SpellsValue {

@@ -21,6 +21,9 @@ import (
 
 func header(s *screen, r *results) string {
 	now, th := s.Now(), s.theme
+	if now.Cluster == nil && s.editing.ListsInstalled() {
+		return pane.Spread(" "+th.Strong.Apply("Installed releases"), contextName(s, s.editing.Listed.Context)+" ", s.width)
+	}
 	dot := th.Dim.Apply(" · ")
 	release := cmp.Or(now.Options.ReleaseName, render.DefaultReleaseName) + "/" + cmp.Or(now.Options.Namespace, render.DefaultNamespace)
 	about := " "
@@ -73,6 +76,15 @@ func unsavedNames(s *screen, unsaved []string, room int) string {
 	return display.Count(len(names), "file") + mark
 }
 
+// contextName keeps the end of a long name, which is what tells those of one cloud apart.
+func contextName(s *screen, name string) string {
+	name = display.Line(name)
+	if more := ansi.StringWidth(name) - s.width/4; more > 0 {
+		name = ansi.TruncateLeft(name, more+1, "…")
+	}
+	return s.theme.Accent.Apply("⎈ " + name)
+}
+
 func status(s *screen, r *results) string {
 	counts := map[check.Severity]int{}
 	for _, f := range r.findings {
@@ -87,7 +99,7 @@ func status(s *screen, r *results) string {
 		text = s.theme.Dim.Apply(helm.String()+" assumed") + "  "
 	}
 	if c := s.Now().Cluster; c != nil {
-		text = s.theme.Accent.Apply("⎈ "+ansi.Truncate(display.Line(c.Client.Context), s.width/4, "…")) + "  " + text
+		text = contextName(s, c.Client.Context) + "  " + text
 	}
 	if s.masked {
 		text += s.theme.Dim.Apply("secrets hidden") + "  "

@@ -46,13 +46,13 @@ func (e *Editor) showInstalled(list core.Installed) mode.Effect {
 		rows[i] = []string{r.Namespace, r.Name, strings.TrimSpace(r.Chart + " " + r.Version), strconv.Itoa(r.Number), r.Status.String()}
 		names[i] = strings.Join(rows[i], " ")
 	}
-	widths := columnWidths(rows, s.width/4)
+	widths := columnWidths(rows)
 	finder := &mode.Finder{
 		Title: display.Line("Releases in " + list.Context + strings.TrimSuffix("/"+list.Namespace, "/")), Names: names, Empty: "no release is installed, or fits",
 		Row: func(i int) string {
 			cells := make([]string, len(widths))
 			for c, text := range rows[i] {
-				cells[c] = pane.Fit(display.Line(text), widths[c])
+				cells[c] = pane.Fit(display.Line(text), min(widths[c], s.width/4))
 			}
 			return strings.Join([]string{s.theme.Dim.Apply(cells[0]), cells[1], cells[2], s.theme.Dim.Apply(cells[3]), paintStatus(s, releases[i].Status, cells[4])}, "  ")
 		},
@@ -74,13 +74,13 @@ func (e *Editor) showInstalled(list core.Installed) mode.Effect {
 	}), 0))
 }
 
-func columnWidths(rows [][]string, most int) (widths []int) {
+func columnWidths(rows [][]string) (widths []int) {
 	for _, row := range rows {
 		if widths == nil {
 			widths = make([]int, len(row))
 		}
 		for c, text := range row {
-			widths[c] = min(max(widths[c], ansi.StringWidth(text)), most)
+			widths[c] = max(widths[c], ansi.StringWidth(text))
 		}
 	}
 	return widths

@@ -23,6 +23,8 @@ type Raw struct {
 	Indirect bool  // its key only switches the faulty part on
 	Mistyped bool  // its whole value has the wrong type for the field
 	Secret   bool  // it is about a Secret's data
+	// NamesKeysOnly marks a message that spells no value, so that none need be hidden in it.
+	NamesKeysOnly bool
 	// InSecretTemplate marks the failure of a template that would have made a
 	// Secret, so that no output can show which values are secret.
 	InSecretTemplate bool

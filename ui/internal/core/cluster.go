@@ -27,7 +27,13 @@ type Cluster struct {
 }
 
 func (q *request) client(ctx context.Context, settings cluster.Settings) (*cluster.Client, error) {
-	return q.session.clients.get(ctx, settings, func(context.Context) (*cluster.Client, error) { return cluster.Connect(settings) })
+	return q.session.clients.get(ctx, settings, func(context.Context) (*cluster.Client, error) {
+		client, err := cluster.Connect(settings)
+		if err == nil && q.asksCluster {
+			q.notice("checking against " + client.Context)
+		}
+		return client, err
+	})
 }
 
 // settingsFor returns how to reach the cluster of a release, which may be nil. One

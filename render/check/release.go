@@ -25,6 +25,9 @@ const (
 	RuleTemplate    = finding.RuleTemplate
 )
 
+// RuleUnusedKey is the rule of a key that nothing reads, whatever its value.
+const RuleUnusedKey = finding.RuleUnusedKey
+
 // ForRelease completes the findings of a result that was rendered from a
 // manifest's layers. It adds the manifest's own faults, points findings on its
 // parameters to their lines, and calls nothing an error that values which

@@ -328,6 +328,18 @@ func (s Shape) Missing() []string {
 	return slices.DeleteFunc(distinct(s.required()), func(name string) bool { return entries[name] != nil })
 }
 
+// Blanks lists the fields that a new map is asked for: those that it requires,
+// and the value of a list item that is a name and a value.
+func (s Shape) Blanks() []string {
+	names := s.Missing()
+	entries, _ := s.Value.(model.Values)
+	_, named := entries["name"]
+	if s.Key.Last().IsIndex() && (slices.Equal(names, []string{"name"}) || named && len(entries) == 1 && len(names) == 0) && slices.Contains(s.Fields(), "value") {
+		names = append(names, "value")
+	}
+	return names
+}
+
 // Unmet returns the switches and choices that keep the key from landing with
 // the effective values, by the way that needs the fewest, and that landing.
 // It reports false if no landing is known.

@@ -59,6 +59,9 @@ type Entry struct {
 // Start returns the offset of the entry's key or dash.
 func (e *Entry) Start() int { return e.start }
 
+// End returns the offset after the entry's value, as it is written.
+func (e *Entry) End() int { return e.end() }
+
 // Value returns the node that holds the entry's value, past any alias.
 func (e *Entry) Value() *Node { return e.value.resolved() }
 

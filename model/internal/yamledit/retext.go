@@ -1,6 +1,7 @@
 package yamledit
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -157,10 +158,13 @@ func (t *Tree) character(n *Node, pos int) (width int, blank bool) {
 
 // Offset returns where in the document the byte at of a scalar's value stands.
 func (t *Tree) Offset(n *Node, at int) int {
-	for _, g := range t.glyphs(n) {
-		if g.at >= at {
-			return g.from
-		}
+	known, ok := t.offsets.Load(n)
+	if !ok {
+		known, _ = t.offsets.LoadOrStore(n, t.glyphs(n))
+	}
+	glyphs := known.([]glyph)
+	if i, _ := slices.BinarySearchFunc(glyphs, at, func(g glyph, at int) int { return g.at - at }); i < len(glyphs) {
+		return glyphs[i].from
 	}
 	return n.end
 }

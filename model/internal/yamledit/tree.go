@@ -3,6 +3,7 @@ package yamledit
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	yaml "go.yaml.in/yaml/v3"
 )
@@ -14,6 +15,7 @@ type Tree struct {
 
 	indents     func() style // the file's habits, JSON's aside
 	allComments func() []comment
+	offsets     sync.Map // by scalar, its glyphs
 }
 
 // Find returns the entry that Helm takes the value at path from, or nil.
@@ -67,6 +69,12 @@ func (t *Tree) Borrowed(path []Step) bool {
 		n = e.value
 	}
 	return false
+}
+
+// Merged reports whether the entry at path is written in another map, which a merge key brings in.
+func (t *Tree) Merged(path []Step) bool {
+	e := t.Find(path)
+	return e != nil && e.owner != t.Node(path[:len(path)-1])
 }
 
 // Spelling returns a scalar as it is written, quotes included.

@@ -211,6 +211,7 @@ func (w *walker) entry(of value, names ...string) value {
 			}
 			c := k.child(name)
 			c.reachedBy(w.route)
+			w.sites.note(c, false)
 			result = union(result, value{keys: []*key{c}})
 			if other := k.children[wildcard]; other != nil {
 				result = union(result, other.written)
@@ -262,6 +263,7 @@ func (w *walker) consume(v value, dots bool) {
 		for _, k := range v.keys {
 			k.whole = true
 			k.reachedBy(w.route)
+			w.sites.note(k, true)
 			if w.version > 0 {
 				visitWritten(k)
 			}

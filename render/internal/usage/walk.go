@@ -34,6 +34,7 @@ type walker struct {
 
 	file      string
 	route     *route
+	sites     *sites // nil unless they are asked for
 	variables scope
 	exits     []scope // the variables at each break or continue so far
 	active    map[*parse.Tree]int
@@ -228,6 +229,9 @@ func (w *walker) block(list *parse.ListNode, dot value) []string {
 }
 
 func (w *walker) node(node parse.Node, dot value) []string {
+	if w.sites != nil {
+		defer w.sites.enter(Site{w.file, int(node.Position())})()
+	}
 	switch n := node.(type) {
 	case *parse.TextNode:
 		// It may follow a printed "{{", and reach tpl by way of include.

@@ -140,16 +140,9 @@ func (p place) blank(key model.Path) place {
 	return p
 }
 
-// blanks lists the keys that a new map is asked for: those that it requires,
-// and the value of a list item that is a name and a value.
+// blanks lists the keys that a new map is still to be asked for.
 func (p place) blanks(s shape.Shape) (keys []model.Path) {
-	names := s.Missing()
-	entries, _ := s.Value.(model.Values)
-	_, named := entries["name"]
-	if s.Key.Last().IsIndex() && (slices.Equal(names, []string{"name"}) || named && len(entries) == 1 && len(names) == 0) && slices.Contains(s.Fields(), "value") {
-		names = append(names, "value")
-	}
-	for _, name := range names {
+	for _, name := range s.Blanks() {
 		if key := s.Key.Child(name); !slices.ContainsFunc(p.skipped, key.Equal) {
 			keys = append(keys, key)
 		}

@@ -1,0 +1,269 @@
+package core
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"helm-tweak/model"
+	"helm-tweak/model/source"
+	"helm-tweak/render"
+	"helm-tweak/render/check"
+	"helm-tweak/ui/internal/core/engine"
+	"helm-tweak/ui/internal/core/files"
+	"helm-tweak/ui/internal/core/workspace"
+)
+
+// A Problem is a finding with the text that it is shown on.
+type Problem struct {
+	check.Finding
+	Range model.Range
+	// Only names the environments that have it, unless all do that have this text.
+	Only []string
+	// Elsewhere says that the finding is not in this file, and keeps a release of it from being checked or deployed.
+	Elsewhere bool
+
+	members []*member
+}
+
+// ErrUnsettled is the error of a check that has to wait for Settle.
+var ErrUnsettled = errors.New("the releases of the file have changed")
+
+// checked is the verdict on a release, as some files give it.
+type checked struct {
+	Verdict
+	files *files.State
+	// snapshot is nil if the release cannot be read.
+	snapshot  *workspace.Snapshot
+	manifests []*render.Manifest
+}
+
+// Check returns what Session.Check finds in the file, for each release that it feeds.
+// The result is nil for a file that feeds none.
+func (b *Buffer) Check(ctx context.Context) ([]Problem, error) {
+	f, err := b.feed(ctx)
+	if err != nil {
+		return nil, err
+	}
+	config, _ := b.request.config(b.Path) // each release reports its fault
+	if len(b.Text) > model.MaxFileSize && len(f.members) > 0 {
+		_, err := model.ParseDocument(b.Path, b.Text)
+		return []Problem{{Finding: unreadable(err, nil, check.Config{}).Findings[0], Range: model.LineRange("", model.Position{Line: 1})}}, nil
+	}
+	verdicts, errs, state := make([]*checked, len(f.members)), make([]error, len(f.members)), b.filesWith(f, b.Text)
+	inParallel(ctx, len(f.members), mostWorkers, func(i int) {
+		defer func() {
+			if r := recover(); r != nil {
+				errs[i] = fmt.Errorf("internal error: %v", r)
+			}
+		}()
+		verdicts[i], errs[i] = b.check(ctx, i, f.members[i], state)
+	})
+	if err := errors.Join(append(errs, ctx.Err())...); err != nil {
+		return nil, err
+	}
+	all := merger{known: map[string]int{}}
+	var broken Found
+	broken.unreadable(f.catalog.Unreadable[f.name])
+	for _, err := range broken.Broken {
+		all.add(unreadable(err, nil, config))
+	}
+	for _, skip := range f.catalog.Skipped {
+		if skip.File == f.name {
+			all.add(skipped(skip, config))
+		}
+	}
+	for _, skip := range all.Untold {
+		all.Findings = append(all.Findings, check.Finding{Rule: check.RuleRelease, Severity: check.Info, File: skip.File, Line: skip.Line, Message: "not checked: " + skip.Reason})
+	}
+	for _, v := range verdicts {
+		all.add(v.Verdict)
+	}
+	return b.problems(f, verdicts, all.Findings), nil
+}
+
+func (b *Buffer) check(ctx context.Context, i int, m *member, f *files.State) (*checked, error) {
+	if known := m.checked.Load(); known != nil && known.files == f {
+		return known, nil
+	}
+	c, r := &checked{files: f}, m.release
+	s, err := b.open(ctx, m, f)
+	if err == nil && s.Declared.Chart != r.Chart {
+		err = errOtherChart
+	}
+	if why := m.missing.Load(); err == nil && why != nil {
+		c.snapshot, r, err = s, s.Declared, why.err
+		if !lacksDependencies(err) {
+			err = missingChart{err}
+		}
+	} else if err == nil {
+		c.snapshot = s
+		err = b.buffers.withEngine(ctx, i, func(e *engine.Engine) (err error) {
+			if s, err = e.Assume(ctx, s); err != nil {
+				return err
+			}
+			if c.Findings, err = e.Findings(ctx, s); err == nil {
+				c.snapshot = s
+				c.manifests, err = e.Manifests(ctx, s)
+			}
+			return err
+		})
+	}
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	if err != nil {
+		if c.Verdict, err = b.uncheckable(r, err); err != nil {
+			return nil, err
+		}
+	}
+	c.Findings = inRelease(c.Findings, r)
+	m.checked.Store(c)
+	return c, nil
+}
+
+// uncheckable returns the verdict on a release that an error keeps from being checked.
+func (b *Buffer) uncheckable(r *source.Release, err error) (Verdict, error) {
+	config, _ := b.request.configOf(r) // its fault is the error
+	_, isFault := config.FromError(err)
+	_, isSkip := errors.AsType[source.Skip](err)
+	if !isFault && (isSkip || errors.Is(err, source.ErrGone) || errors.Is(err, errOtherChart)) {
+		// A build that fails has lost the release, and only the file says why.
+		if syntax := b.syntaxError(b.Text); syntax != nil {
+			err = syntax
+		} else if listed, _ := b.listing.files().Read(b.Path); string(listed) != string(b.Text) {
+			return Verdict{}, ErrUnsettled
+		}
+	}
+	v := unreadable(err, r, config)
+	if isMissing(err) {
+		v.Findings = append(withoutChart(r, config), v.Findings...)
+	}
+	return v, nil
+}
+
+// problems keeps the findings that concern the file, and gives each its text.
+func (b *Buffer) problems(f *feed, verdicts []*checked, findings []check.Finding) (problems []Problem) {
+	if len(f.members) > 0 {
+		problems = []Problem{}
+	}
+	var lines []string
+	var documents []*model.Document
+	told := map[string]int{}
+	for _, finding := range findings {
+		if lines == nil {
+			lines = model.Lines(string(b.Text))
+		}
+		p := Problem{Finding: finding, Elsewhere: finding.File != f.name}
+		var parts []workspace.Part
+		var own []*workspace.Snapshot
+		for i, m := range f.members {
+			if slices.Contains(finding.Releases, m.release.FullID) {
+				p.members = append(p.members, m)
+				if s := verdicts[i].snapshot; s != nil {
+					own, parts = append(own, s), append(parts, s.PartsIn(f.name)...)
+				}
+			}
+		}
+		if p.Elsewhere && !concernsAll(finding, own) {
+			continue
+		}
+		if i, seen := told[findingID(finding)]; seen && finding.File == "" { // which check tells once for each release
+			problems[i].members = append(problems[i].members, p.members...)
+			continue
+		}
+		at := model.Position{Line: max(finding.Line, 1), Column: finding.Column}
+		if p.Elsewhere {
+			at = model.Position{Line: 1}
+			if r := p.members[0].release; r.File == f.name {
+				at.Line = max(r.Line, 1)
+			}
+		}
+		p.Range = model.LineRange(lineOf(lines, at.Line), at)
+		if !p.Elsewhere && finding.Rule != check.RuleSyntax && !p.narrowTo(documentsOf(parts)) && source.IsManifestName(b.Path) {
+			if documents == nil {
+				documents, _ = model.ParseDocuments(b.Path, b.Text) // one that does not parse has no fields
+			}
+			p.narrowTo(documents)
+		}
+		told[findingID(finding)], problems = len(problems), append(problems, p)
+	}
+	for i := range problems {
+		p := &problems[i]
+		if peers := p.peers(f, verdicts); len(p.members) > 0 && len(peers) > len(p.members) {
+			p.Only = namesOf(p.members, peers)
+		}
+	}
+	return problems
+}
+
+// concernsAll reports whether a finding in another file is to be told in this
+// one: it says what was not checked, or is an error that no values file shows.
+func concernsAll(f check.Finding, releases []*workspace.Snapshot) bool {
+	if len(f.Releases) == 0 {
+		return false
+	}
+	if len(releases) == 0 || !releases[0].HasChart() {
+		return f.Rule == check.RuleChart || f.Rule == check.RuleSyntax || f.Rule == check.RuleRelease
+	}
+	if f.Rule == check.RulePlaceholder && len(f.Key) == 0 && f.Severity == check.Warning {
+		return true
+	}
+	return f.File == "" || f.Severity == check.Error && (len(f.Key) == 0 || !releases[0].Follows(f.File))
+}
+
+func documentsOf(parts []workspace.Part) (documents []*model.Document) {
+	for _, p := range parts {
+		if p.Entry == nil && !slices.Contains(documents, p.Document) {
+			documents = append(documents, p.Document)
+		}
+	}
+	return documents
+}
+
+// narrowTo gives the problem the text of the key that starts where it does: the
+// name, and with it a value that fits its line and is at fault.
+func (p *Problem) narrowTo(documents []*model.Document) bool {
+	for _, doc := range documents {
+		x, found := doc.Extent(p.Key)
+		if !found || x.Name.Start != p.Range.Start {
+			_, x, found = doc.KeyAt(p.Range.Start)
+		}
+		if !found || x.Name.Start != p.Range.Start {
+			continue
+		}
+		switch isItem := p.Key.Last().IsIndex(); {
+		case !isItem && (x.End.Line > x.Name.End.Line || p.Rule == check.RuleUnusedKey):
+			p.Range.End = x.Name.End
+		case x.End.Line == x.Name.End.Line:
+			p.Range.End = x.End
+		}
+		return true
+	}
+	return false
+}
+
+// peers returns the releases that could have a problem: those with the layer that it is in, or else with its declaration.
+func (p Problem) peers(f *feed, verdicts []*checked) []*member {
+	spells := func(i int) bool {
+		s := verdicts[i].snapshot
+		return s != nil && slices.ContainsFunc(s.PartsIn(f.name), func(part workspace.Part) bool {
+			if part.Entry != nil {
+				return part.Entry.Position() == p.Range.Start
+			}
+			at, found := part.Document.Locate(p.Key)
+			return found && at == p.Range.Start || part.Document.Outer() == nil
+		})
+	}
+	peers := slices.Clone(p.members)
+	for i, m := range f.members {
+		isSibling := slices.ContainsFunc(p.members, func(own *member) bool {
+			return own.release.File == m.release.File && own.release.Line == m.release.Line && m.release.File == f.name
+		})
+		if !slices.Contains(peers, m) && (isSibling || spells(i)) {
+			peers = append(peers, m)
+		}
+	}
+	return peers
+}

@@ -1,0 +1,89 @@
+package core
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"helm-tweak/model"
+	"helm-tweak/render"
+	"helm-tweak/render/check"
+	"helm-tweak/render/shape"
+	"helm-tweak/ui/internal/core/engine"
+	"helm-tweak/ui/internal/core/workspace"
+)
+
+// keyIndexes holds the shapes of the charts that were asked about last.
+type keyIndexes struct {
+	mu     sync.Mutex
+	recent []*keyIndex
+}
+
+type keyIndex struct {
+	chart *render.Chart
+	get   func() *shape.KeyIndex
+	stop  context.CancelFunc
+}
+
+func (k *keyIndexes) close() {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	for _, ix := range k.recent {
+		ix.stop()
+	}
+	k.recent = nil
+}
+
+// indexOf returns the shapes of a release's chart, which a survey completes in the background.
+func (b *Buffers) indexOf(s *workspace.Snapshot) *keyIndex {
+	const kept = 3
+	k := &b.indexes
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if i := slices.IndexFunc(k.recent, func(ix *keyIndex) bool { return ix.chart == s.Loaded() }); i >= 0 {
+		k.recent[0], k.recent[i] = k.recent[i], k.recent[0]
+		return k.recent[0]
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	ix := &keyIndex{s.Loaded(), sync.OnceValue(func() *shape.KeyIndex { return engine.New(check.Config{}).Shapes(s) }), stop}
+	go func() {
+		defer func() { _ = recover() }() // whoever asks for the index meets that too, and reports it
+		context.AfterFunc(ctx, ix.get().Close)
+		_ = ix.get().Survey(ctx, s.User, func() { b.awaitRest(ctx) }) // a key that it misses is probed when it is asked about
+	}()
+	if k.recent = slices.Insert(k.recent, 0, ix); len(k.recent) > kept {
+		k.recent[kept].stop()
+		k.recent = slices.Delete(k.recent, kept, kept+1)
+	}
+	return ix
+}
+
+func (b *Buffers) awaitRest(ctx context.Context) {
+	const rest = 500 * time.Millisecond
+	for ctx.Err() == nil && time.Since(time.Unix(0, b.lastEdit.Load())) < rest {
+		time.Sleep(rest / 10)
+	}
+}
+
+// shapeOf returns what may stand at a key. With landing, where it lands is wanted too.
+func (b *Buffers) shapeOf(ctx context.Context, s *workspace.Snapshot, values model.Values, key model.Path, landing bool) shape.Shape {
+	if !s.HasChart() {
+		return (*shape.KeyIndex)(nil).At(values, key)
+	}
+	ix := b.indexOf(s).get()
+	if known := ix.At(values, key); len(key) == 0 || known.Probed() || !landing && known.NeedsNoProbe() {
+		return known
+	}
+	_ = ix.Probe(ctx, s.User, key) // without it, the other sources still speak
+	return ix.At(values, key)
+}
+
+// Prepare does ahead of time what the first completion would have to wait for.
+func (b *Buffer) Prepare(ctx context.Context) {
+	if f, err := b.feed(ctx); err == nil && len(f.members) > 0 {
+		if s := f.members[0].last.Load(); s != nil && s.HasChart() {
+			b.buffers.indexOf(s)
+		}
+	}
+}

@@ -1,0 +1,161 @@
+package lsp_test
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"helm-tweak/ui/internal/tui/uitest"
+)
+
+// places are the ways to write values. Each has a line that sets replicas.
+var places = []struct{ file, line, indent, assign string }{
+	{"values/prod.yaml", "replicas: 5", "", ": "},
+	{"argo/blog.yaml", "replicas: 3", "        ", ": "},
+	{"flux/base/release.yaml", "replicas: 2", "    ", ": "},
+	{"flux/prod/kustomization.yaml", "replicas: 4", "          ", ": "},
+	{"helmfile.yaml", "replicas: 2", "        ", ": "},
+	{"tf/main.tf", "replicas = 2", "      ", " = "},
+	{"tf/main.tf", "note: docs", "      ", ": "},
+	{"chart/values.yaml", "replicas: 1", "", ": "},
+}
+
+func TestEveryFeatureWorksWhereverValuesAreWritten(t *testing.T) {
+	e := start(t, repository(t))
+	for _, p := range places {
+		t.Log(p.file, p.line)
+		isDefaults := p.file == "chart/values.yaml"
+		if !isDefaults {
+			e.edit(p.file, p.line, "replicaz"+p.assign+"7")
+			found := e.diagnostics(p.file)
+			if len(found) != 1 || found[0].Code != "unused-key" || found[0].Source != "helm-tweak" || within(e.texts[p.file], found[0].Range) != "replicaz" {
+				t.Fatalf("%s: %+v", p.file, found)
+			}
+			want := strings.Replace(e.texts[p.file], "replicaz", "replicas", 1)
+			if fixes := e.actions(p.file, found[0].Range); len(fixes) == 0 || len(fixes[0].Edit.DocumentChanges) != 1 {
+				t.Errorf("%s: the fixes are %+v", p.file, fixes)
+			} else if edits := fixes[0].Edit.DocumentChanges[0].Edits; apply(e.texts[p.file], edits...) != want || edits[0].NewText != "s" {
+				t.Errorf("%s: the fix is %+v", p.file, edits)
+			}
+		}
+
+		at := e.edit(p.file, p.line, "repli‸cas"+p.assign+"7")
+		contains(t, e.hover(at), "`replicas` · integer", "`7`", "Deployment `spec.replicas`")
+		if got := e.places("definition", at); !isDefaults && (len(got) == 0 || got[len(got)-1] != "chart/values.yaml:2 replicas: 1") {
+			t.Errorf("%s: the definitions are %q", p.file, got)
+		}
+		if got := e.places("references", at); !slices.Equal(got, []string{"chart/templates/deployment.yaml:8 replicas: {{ .Values.replicas }}"}) {
+			t.Errorf("%s: the references are %q", p.file, got)
+		}
+
+		if !isDefaults {
+			items := e.complete(e.edit(p.file, p.line, p.line+"\n"+p.indent+"datab‸"))
+			if edit, ok := items["database"]; !ok || within(e.texts[p.file], edit.Range) != "datab" || !strings.HasPrefix(edit.NewText, "database"+strings.TrimRight(p.assign, " ")) {
+				t.Errorf("%s: the items are %+v", p.file, items)
+			}
+		}
+		e.edit(p.file, "", "")
+	}
+}
+
+func TestCompletion(t *testing.T) {
+	e := start(t, repository(t))
+	for text, want := range map[string]string{
+		"image:\n  tag: a\n  ‸":                       "pullPolicy repository",
+		"image:\r\n  pu‸\r\n  tag: a\r\n":             "pullPolicy repository",
+		"note: 'a\nimage:\n  ta‸":                     "pullPolicy repository tag",
+		"image:\n  ta‸: a\n":                          "pullPolicy repository tag",
+		"image: {tag: \"😀\", ‸}\n":                    "pullPolicy repository",
+		"image: {tag: \"😀\", pullPolicy: A‸}\n":       "Always IfNotPresent Never",
+		"image:\n  pullPolicy: ‸\n":                   "Always IfNotPresent Never",
+		"image:\n  pullPolicy: \"Al‸\" # why\n":       "Always IfNotPresent Never",
+		"database:\n  enabled: ‸":                     "false true",
+		"resources:\n  ‸":                             "claims limits requests",
+		"env:\n  - name: A\n    ‸":                    "value valueFrom",
+		"env:\n- name: A\n  value: b\n- ‸":            "name name, value value valueFrom",
+		"env:\n- name: A\n  valueFrom:\n    secretK‸": "configMapKeyRef fieldRef fileKeyRef resourceFieldRef secretKeyRef",
+		"# ima‸":                                      "",
+		"note: |\n  ima‸":                             "",
+		"note: some wor‸":                             "",
+	} {
+		if got := strings.Join(slices.Sorted(maps.Keys(e.complete(e.put("values/dev.yaml", text)))), " "); got != want {
+			t.Errorf("%q gives %q, not %q", text, got, want)
+		}
+	}
+	for _, c := range []struct{ text, label, want string }{
+		{"en‸", "env", "env:\n  - name: $1\n    value: $2"},
+		{"env:\n  - ‸", "name, value", "name: $1\n  value: $2"},
+		{"hostA‸", "hostAliases", "hostAliases:\n  - ip: $1"},
+		{"im‸", "image", "image:\n  $1"},
+		{"repl‸", "replicas", "replicas: "},
+		{"ima‸:\n  tag: a", "image", "image"},
+	} {
+		if got := e.complete(e.put("values/dev.yaml", c.text))[c.label].NewText; got != c.want {
+			t.Errorf("%q gives %q, not %q", c.text, got, c.want)
+		}
+	}
+	if items := e.complete(e.edit("flux/base/release.yaml", "  name: wiki\n", "  name: wiki\n  ‸\n")); len(items) > 0 {
+		t.Errorf("outside the values it offers %v", items)
+	}
+}
+
+func TestAFindingNamesItsEnvironmentsUnlessAllHaveIt(t *testing.T) {
+	e := start(t, repository(t))
+	e.put("values/common.yaml", "replicas: two\nimage: {tag: \"😀\", pullPolicy: Sometimes}\n")
+	got := map[string]bool{}
+	for _, d := range e.diagnostics("values/common.yaml") {
+		got[within(e.texts["values/common.yaml"], d.Range)] = strings.HasSuffix(d.Message, "(only in dev)")
+	}
+	if !got["replicas: two"] {
+		t.Errorf("the diagnostics are %v", got)
+	}
+	e.put("values/common.yaml", "image: {tag: a, pullPolicy: Sometimes}\n")
+	if found := e.diagnostics("values/common.yaml"); len(found) != 1 || strings.Contains(found[0].Message, "only in") {
+		t.Errorf("the diagnostics are %+v", found)
+	}
+}
+
+func TestHoverShowsLayersAndEnvironmentsButNoSecret(t *testing.T) {
+	root := repository(t)
+	uitest.Write(t, root+"/values/prod.yaml", "replicas: 5\ndatabase: {enabled: true, login: tr0ub4dor}\nenv: [{name: API_TOKEN, value: abc123xyz}]\n")
+	e := start(t, root)
+	contains(t, e.hover(e.edit("values/common.yaml", "replicas", "‸replicas")), "How many pods run.",
+		"- values/common.yaml:1: `2`\n- default: `1`", "- dev: `2` (values/common.yaml:1)\n- prod: `5` (values/prod.yaml:1)")
+	contains(t, e.hover(e.edit("argo/blog.yaml", "value: v3", "value: ‸v3")), "`image.tag`", "`v3`")
+	for _, text := range []string{"database:\n  lo‸gin: c0rrecth0rse\n", "data‸base:\n  login: c0rrecth0rse\n", "e‸nv: []\n", "env:\n- name: A\n  val‸ue: b\n"} {
+		if got := e.hover(e.put("values/dev.yaml", text)); got == "" || strings.Contains(got, "tr0ub4dor") || strings.Contains(got, "c0rrecth0rse") || strings.Contains(got, "abc123xyz") {
+			t.Errorf("the hover on %q is\n%s", text, got)
+		}
+	}
+}
+
+func TestDefinitionsAndReferences(t *testing.T) {
+	e := start(t, repository(t))
+	want := []string{"values/common.yaml:1 replicas: 2", "chart/values.yaml:2 replicas: 1"}
+	if diff := cmp.Diff(want, e.places("definition", e.edit("values/prod.yaml", "replicas", "‸replicas"))); diff != "" {
+		t.Error(diff)
+	}
+	want = []string{"chart/templates/deployment.yaml:16 hostAliases: {{- toYaml . | nindent 8 }}"}
+	if diff := cmp.Diff(want, e.places("references", e.put("values/prod.yaml", "hostAliases:\n- i‸p: 10.0.0.1\n"))); diff != "" {
+		t.Error(diff)
+	}
+	want = []string{"chart/templates/secret.yaml:7 login: {{ .Values.database.login | quote }}"}
+	if diff := cmp.Diff(want, e.places("references", e.put("values/prod.yaml", "database:\n  ‸login: a\n"))); diff != "" {
+		t.Error("behind a switch that is off:", diff)
+	}
+}
+
+func TestHints(t *testing.T) {
+	e := start(t, repository(t))
+	e.edit("values/common.yaml", "", "")
+	contains(t, e.hints("values/common.yaml"), "replicas: 2«overridden in prod»\n", "tag: \"2.0\"\n", "IfNotPresent«same as the default»\n")
+	e.put("values/dev.yaml", "replicas: 2 # why\nimage: {tag: \"1.0\"}\n")
+	contains(t, e.hints("values/dev.yaml"), "replicas: 2«same as values/common.yaml:1» # why\n", "\"1.0\"}\n")
+	e.edit("argo/blog.yaml", "replicas: 3", "image:\n          tag: v2")
+	contains(t, e.hints("argo/blog.yaml"), "tag: v2«overridden by argo/blog.yaml:1")
+	e.edit("flux/base/release.yaml", "", "")
+	contains(t, e.hints("flux/base/release.yaml"), "replicas: 2«overridden in prod»")
+}

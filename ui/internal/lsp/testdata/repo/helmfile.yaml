@@ -1,0 +1,5 @@
+releases:
+  - name: chat
+    chart: ./chart
+    values:
+      - replicas: 2

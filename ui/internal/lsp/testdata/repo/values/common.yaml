@@ -1,0 +1,4 @@
+replicas: 2
+image:
+  tag: "2.0"
+  pullPolicy: IfNotPresent

@@ -23,7 +23,7 @@ linters:
           files:
             - "**/model/**"
             - "**/render/**"
-            - "**/ui/internal/{core,tui/live,cli,report}/**"
+            - "**/ui/internal/{core,tui/live,cli,report,lsp}/**"
           deny:
             - { pkg: github.com/charmbracelet/bubbletea, desc: only the editor's screen may depend on Bubble Tea }
         model:

@@ -6,7 +6,7 @@ local function expect(got, want, what)
 end
 
 local function await(what, done)
-  assert(vim.wait(30000, done, 10), 'no ' .. what .. ' came')
+  assert(vim.wait(10000, done, 10), 'no ' .. what .. ' came')
 end
 
 vim.cmd('filetype on')
@@ -70,7 +70,7 @@ local emoji = 'env: [{name: A, value: "é😀"}, '
 -- Diagnostics, and a fix.
 type(emoji .. '{name: B, ‸value: 8080}]')
 expect(marked('type'), 'value: 8080', 'the range of the diagnostic')
-act('"8080"')
+act('Quote')
 expect(line(), emoji .. '{name: B, value: "8080"}]', 'the fixed line')
 
 -- Hover, definition and references.

@@ -1,3 +1,5 @@
+//go:build integration
+
 package lsp_test
 
 import (

@@ -64,7 +64,17 @@ func (b *Buffer) Actions(ctx context.Context, in model.Range) (actions []Action,
 				actions = append(actions, a)
 			}
 		}
-		//IGNORE
+		var comment workspace.Insertion
+		a, ok := b.propose(ctx, f, releases, AnyChange, func(s *workspace.Snapshot) (next *workspace.Snapshot, err error) {
+			comment, next, err = s.Ignore(p.Finding)
+			return next, err
+		})
+		if a.Title, a.Problem = "Ignore "+p.Rule+" on this line", p; comment.WholeRelease {
+			a.Title = "Ignore " + p.Rule + " in the whole release"
+		}
+		if ok && !slices.ContainsFunc(actions, func(other Action) bool { return other.Title == a.Title && other.Problem.Line == p.Line }) {
+			actions = append(actions, a)
+		}
 	}
 	return actions, ctx.Err()
 }

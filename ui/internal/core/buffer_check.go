@@ -37,6 +37,7 @@ type checked struct {
 	// snapshot is nil if the release cannot be read.
 	snapshot  *workspace.Snapshot
 	manifests []*render.Manifest
+	renders   bool
 }
 
 // Check returns what Session.Check finds in the file, for each release that it feeds.
@@ -103,9 +104,9 @@ func (b *Buffer) check(ctx context.Context, i int, m *member, f *files.State) (*
 			if s, err = e.Assume(ctx, s); err != nil {
 				return err
 			}
-			if c.Findings, err = e.Findings(ctx, s); err == nil {
-				c.snapshot = s
-				c.manifests, err = e.Manifests(ctx, s)
+			audit, err := e.Audit(ctx, s)
+			if err == nil {
+				c.snapshot, c.Findings, c.manifests, c.renders = s, audit.Findings, audit.Result.Manifests, audit.Result.Failure == nil
 			}
 			return err
 		})

@@ -1,9 +1,11 @@
 package core
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"helm-tweak/model"
@@ -24,6 +26,8 @@ type keyIndex struct {
 	chart *render.Chart
 	get   func() *shape.KeyIndex
 	stop  context.CancelFunc
+	// sound are the last values that were seen to render, if any. A probe learns nothing from others.
+	sound atomic.Pointer[model.Values]
 }
 
 func (k *keyIndexes) close() {
@@ -36,17 +40,26 @@ func (k *keyIndexes) close() {
 }
 
 // indexOf returns the shapes of a release's chart, which a survey completes in the background.
-func (b *Buffers) indexOf(s *workspace.Snapshot) *keyIndex {
+// renders says that the release is known to render.
+func (b *Buffers) indexOf(s *workspace.Snapshot, renders bool) *keyIndex {
 	const kept = 3
 	k := &b.indexes
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if i := slices.IndexFunc(k.recent, func(ix *keyIndex) bool { return ix.chart == s.Loaded() }); i >= 0 {
 		k.recent[0], k.recent[i] = k.recent[i], k.recent[0]
-		return k.recent[0]
+		ix := k.recent[0]
+		if !renders || ix.sound.Swap(&s.User) != nil {
+			return ix
+		}
+		ix.stop()
+		k.recent = slices.Delete(k.recent, 0, 1)
 	}
 	ctx, stop := context.WithCancel(context.Background())
-	ix := &keyIndex{s.Loaded(), sync.OnceValue(func() *shape.KeyIndex { return engine.New(check.Config{}).Shapes(s) }), stop}
+	ix := &keyIndex{chart: s.Loaded(), get: sync.OnceValue(func() *shape.KeyIndex { return engine.New(check.Config{}).Shapes(s) }), stop: stop}
+	if renders {
+		ix.sound.Store(&s.User)
+	}
 	go func() {
 		defer func() { _ = recover() }() // whoever asks for the index meets that too, and reports it
 		context.AfterFunc(ctx, ix.get().Close)
@@ -71,19 +84,20 @@ func (b *Buffers) shapeOf(ctx context.Context, s *workspace.Snapshot, values mod
 	if !s.HasChart() {
 		return (*shape.KeyIndex)(nil).At(values, key)
 	}
-	ix := b.indexOf(s).get()
+	index := b.indexOf(s, false)
+	ix := index.get()
 	if known := ix.At(values, key); len(key) == 0 || known.Probed() || !landing && known.NeedsNoProbe() {
 		return known
 	}
-	_ = ix.Probe(ctx, s.User, key) // without it, the other sources still speak
+	_ = ix.Probe(ctx, *cmp.Or(index.sound.Load(), &s.User), key) // without it, the other sources still speak
 	return ix.At(values, key)
 }
 
 // Prepare does ahead of time what the first completion would have to wait for.
 func (b *Buffer) Prepare(ctx context.Context) {
 	if f, err := b.feed(ctx); err == nil && len(f.members) > 0 {
-		if s := f.members[0].last.Load(); s != nil && s.HasChart() {
-			b.buffers.indexOf(s)
+		if c := f.members[0].checked.Load(); c != nil && c.snapshot != nil && c.snapshot.HasChart() {
+			b.buffers.indexOf(c.snapshot, c.renders)
 		}
 	}
 }

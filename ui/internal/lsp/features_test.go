@@ -77,9 +77,9 @@ func TestCompletion(t *testing.T) {
 		"env:\n  - name: A\n    ‸":                    "value valueFrom",
 		"env:\n- name: A\n  value: b\n- ‸":            "name name, value value valueFrom",
 		"env:\n- name: A\n  valueFrom:\n    secretK‸": "configMapKeyRef fieldRef fileKeyRef resourceFieldRef secretKeyRef",
-		"# ima‸":                                      "",
-		"note: |\n  ima‸":                             "",
-		"note: some wor‸":                             "",
+		"# ima‸":          "",
+		"note: |\n  ima‸": "",
+		"note: some wor‸": "",
 	} {
 		if got := strings.Join(slices.Sorted(maps.Keys(e.complete(e.put("values/dev.yaml", text)))), " "); got != want {
 			t.Errorf("%q gives %q, not %q", text, got, want)
@@ -96,6 +96,9 @@ func TestCompletion(t *testing.T) {
 		if got := e.complete(e.put("values/dev.yaml", c.text))[c.label].NewText; got != c.want {
 			t.Errorf("%q gives %q, not %q", c.text, got, c.want)
 		}
+	}
+	if items := e.complete(e.edit("argo/blog.yaml", "replicas: 3", `image: {repository: "😀", pullPolicy: Al‸}`)); len(items) != 3 {
+		t.Errorf("in a block string it offers %v", items)
 	}
 	if items := e.complete(e.edit("flux/base/release.yaml", "  name: wiki\n", "  name: wiki\n  ‸\n")); len(items) > 0 {
 		t.Errorf("outside the values it offers %v", items)

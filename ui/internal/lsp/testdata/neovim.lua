@@ -108,7 +108,12 @@ await('hint on the screen', function()
   return #marks == 1
 end)
 expect(vim.str_byteindex(indent .. line(), client.offset_encoding, marks[1].position.character), #indent + #line() - 1, 'the place of the hint')
---IGNORE
+
+-- The comment that ignores a finding.
+type('colour‸: "😀"')
+expect(marked('unused-key'), 'colour', 'the range of the diagnostic')
+act('Ignore unused-key')
+expect(line(), 'colour: "😀" # helm-tweak: ignore unused-key', 'the line with the comment')
 
 client:stop()
 await('exit', function() return client:is_stopped() end)

@@ -28,6 +28,8 @@ type keyIndex struct {
 	stop  context.CancelFunc
 	// sound are the last values that were seen to render, if any. A probe learns nothing from others.
 	sound atomic.Pointer[model.Values]
+	// replaced says that it was begun without such values, and has made way for one that has them.
+	replaced atomic.Bool
 }
 
 func (k *keyIndexes) close() {
@@ -52,6 +54,7 @@ func (b *Buffers) indexOf(s *workspace.Snapshot, renders bool) *keyIndex {
 		if !renders || ix.sound.Swap(&s.User) != nil {
 			return ix
 		}
+		ix.replaced.Store(true)
 		ix.stop()
 		k.recent = slices.Delete(k.recent, 0, 1)
 	}
@@ -89,7 +92,10 @@ func (b *Buffers) shapeOf(ctx context.Context, s *workspace.Snapshot, values mod
 	if known := ix.At(values, key); len(key) == 0 || known.Probed() || !landing && known.NeedsNoProbe() {
 		return known
 	}
-	_ = ix.Probe(ctx, *cmp.Or(index.sound.Load(), &s.User), key) // without it, the other sources still speak
+	// After any other failure, the other sources still speak.
+	if err := ix.Probe(ctx, *cmp.Or(index.sound.Load(), &s.User), key); err != nil && index.replaced.Load() {
+		return b.shapeOf(ctx, s, values, key, landing)
+	}
 	return ix.At(values, key)
 }
 

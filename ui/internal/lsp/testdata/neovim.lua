@@ -33,20 +33,18 @@ end
 
 local function ask(method, more)
   local params = vim.tbl_extend('force', vim.lsp.util.make_position_params(0, client.offset_encoding), more or {})
-  local answer = assert(client:request_sync('textDocument/' .. method, params, 30000, 0))
+  local answer = assert(client:request_sync('textDocument/' .. method, params, 30000, vim.api.nvim_get_current_buf()))
   assert(not answer.err, vim.inspect(answer.err))
   return answer.result
 end
 
--- marked waits for one diagnostic of a rule, and returns its text.
-local function marked(rule)
-  local found
-  await('diagnostic of ' .. rule, function()
-    found = vim.diagnostic.get(0)
-    return #found == 1 and found[1].code == rule
+-- marked waits until there is one diagnostic, of a rule and on a text.
+local function marked(rule, text)
+  await(('diagnostic of %s on %s'):format(rule, text), function()
+    local d, other = unpack(vim.diagnostic.get(0))
+    return d and not other and d.code == rule and d.lnum == row and d.end_lnum == row
+      and vim.fn.getline(row + 1):sub(d.col + 1, d.end_col) == text
   end)
-  local d = found[1]
-  return table.concat(vim.api.nvim_buf_get_text(0, d.lnum, d.col, d.end_lnum, d.end_col, {}), '\n')
 end
 
 local function act(title)
@@ -62,14 +60,15 @@ local function places(locations)
 end
 
 local function item(label)
-  return assert(vim.iter(ask('completion').items):find(function(i) return i.label == label end), 'no item ' .. label)
+  local items = ask('completion').items
+  return assert(vim.iter(items):find(function(i) return i.label == label end), 'no ' .. label .. ' in ' .. vim.inspect(items))
 end
 
 local emoji = 'env: [{name: A, value: "é😀"}, '
 
 -- Diagnostics, and a fix.
 type(emoji .. '{name: B, ‸value: 8080}]')
-expect(marked('type'), 'value: 8080', 'the range of the diagnostic')
+marked('type', 'value: 8080')
 act('Quote')
 expect(line(), emoji .. '{name: B, value: "8080"}]', 'the fixed line')
 
@@ -102,16 +101,12 @@ await('hint', function()
   hint = vim.lsp.inlay_hint.get({ bufnr = 0 })[1]
   return hint and hint.inlay_hint.label == 'same as the default'
 end)
-local marks
-await('hint on the screen', function()
-  marks = ask('inlayHint', { range = { start = { line = row, character = 0 }, ['end'] = { line = row + 1, character = 0 } } })
-  return #marks == 1
-end)
+local marks = ask('inlayHint', { range = { start = { line = row, character = 0 }, ['end'] = { line = row + 1, character = 0 } } })
 expect(vim.str_byteindex(indent .. line(), client.offset_encoding, marks[1].position.character), #indent + #line() - 1, 'the place of the hint')
 
 -- The comment that ignores a finding.
 type('colour‸: "😀"')
-expect(marked('unused-key'), 'colour', 'the range of the diagnostic')
+marked('unused-key', 'colour')
 act('Ignore unused-key')
 expect(line(), 'colour: "😀" # helm-tweak: ignore unused-key', 'the line with the comment')
 

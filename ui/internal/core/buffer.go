@@ -15,6 +15,7 @@ import (
 	"helm-tweak/model"
 	"helm-tweak/model/settings"
 	"helm-tweak/model/source"
+	"helm-tweak/render"
 	"helm-tweak/render/heap"
 	"helm-tweak/ui/internal/core/files"
 	"helm-tweak/ui/internal/core/workspace"
@@ -198,15 +199,33 @@ func (b *Buffer) open(ctx context.Context, m *member, f *files.State) (s *worksp
 	if err != nil {
 		return nil, err
 	}
-	if slices.ContainsFunc(f.Unsaved(), func(name string) bool { return s.Declared.InChart(name) && !s.Follows(name) }) {
-		if s, err = withUnsavedChart(s); err != nil {
-			return nil, err
-		}
+	if s, err = withChartEdits(s); err != nil {
+		return nil, err
 	}
 	if f == b.request.files {
 		m.last.Store(s)
 	}
 	return s, nil
+}
+
+// withChartEdits is withUnsavedChart, but loads the chart again only if more than its values.yaml has changed.
+func withChartEdits(s *workspace.Snapshot) (*workspace.Snapshot, error) {
+	edited := slices.DeleteFunc(s.Files.Unsaved(), func(name string) bool { return !s.Declared.InChart(name) || s.Follows(name) })
+	switch {
+	case len(edited) == 0 || !s.HasChart():
+		return s, nil
+	case len(edited) > 1 || edited[0] != filepath.Join(s.Declared.Chart.Path, "values.yaml"):
+		return withUnsavedChart(s)
+	}
+	defaults, err := s.Files.Document(edited[0])
+	if err != nil {
+		return nil, err
+	}
+	chart, err := s.Loaded().WithDefaults(defaults.Bytes())
+	if err != nil {
+		return nil, err
+	}
+	return s.WithChart(chart)
 }
 
 func (b *Buffer) load(ctx context.Context, m *member, f *files.State) (*workspace.Snapshot, error) {
@@ -233,6 +252,14 @@ type reading struct {
 	*workspace.Snapshot
 	workspace.Part
 	member *member
+}
+
+// loaded returns the member's chart as it was loaded, which unsaved edits leave the same.
+func (m *member) loaded() *render.Chart {
+	if first := m.first.Load(); first != nil {
+		return first.Loaded()
+	}
+	return nil
 }
 
 // read returns a release with a text in this file, less the lines that do not parse.

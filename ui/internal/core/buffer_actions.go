@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"helm-tweak/model"
+	"helm-tweak/render/check"
 	"helm-tweak/ui/internal/core/files"
 	"helm-tweak/ui/internal/core/workspace"
 )
@@ -17,8 +18,10 @@ type Action struct {
 	// Sure marks a fix that is the only reading of the mistake.
 	Sure  bool
 	Texts []NewText
-	// Notes say what else it reaches.
-	Notes []string
+	// Reaches names the releases that it changes, besides those that have the problem.
+	Reaches []string
+	// Unchecked counts the skips that read the file too.
+	Unchecked int
 	// Refusal is the gate's, and then there are no texts.
 	Refusal Refusal
 }
@@ -64,6 +67,9 @@ func (b *Buffer) Actions(ctx context.Context, in model.Range) (actions []Action,
 				actions = append(actions, a)
 			}
 		}
+		if p.Elsewhere && p.Severity == check.Info {
+			continue
+		}
 		var comment workspace.Insertion
 		a, ok := b.propose(ctx, f, releases, AnyChange, func(s *workspace.Snapshot) (next *workspace.Snapshot, err error) {
 			comment, next, err = s.Ignore(p.Finding)
@@ -101,7 +107,13 @@ func (b *Buffer) propose(ctx context.Context, f *feed, releases []*workspace.Sna
 	if refusal, refused := errors.AsType[Refusal](err); refused {
 		return Action{Refusal: refusal}, true
 	}
-	a.Notes = c.notes
+	reached := slices.DeleteFunc(slices.Clone(f.members), func(m *member) bool {
+		return expect == AnyChange || slices.ContainsFunc(releases, func(s *workspace.Snapshot) bool { return s.Declared.FullID == m.release.FullID }) ||
+			!Differs(m.release, before, c.files)
+	})
+	if a.Reaches = namesOf(reached, f.members); expect != AnyChange {
+		a.Unchecked = len(f.catalog.SkipsReading(f.name))
+	}
 	for _, name := range c.files.Differing(before) {
 		text := NewText{Path: name, IsNew: before.Missing(name) && !slices.Contains(before.Unsaved(), name)}
 		text.Before, _ = before.Read(name) // a missing one is empty

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -170,9 +171,13 @@ func (b *Buffer) problems(f *feed, verdicts []*checked, findings []check.Finding
 		if p.Elsewhere && !concernsAll(finding, own) {
 			continue
 		}
-		if i, seen := told[findingID(finding)]; seen && finding.File == "" { // which check tells once for each release
-			problems[i].members = append(problems[i].members, p.members...)
+		// Each release words it in its own way, and once is enough.
+		subject := cmp.Or(finding.ID, finding.Rule)
+		if i, seen := told[subject]; seen && p.Elsewhere {
+			problems[i].members = append(problems[i].members, slices.DeleteFunc(p.members, func(m *member) bool { return slices.Contains(problems[i].members, m) })...)
 			continue
+		} else if p.Elsewhere {
+			told[subject] = len(problems)
 		}
 		at := model.Position{Line: max(finding.Line, 1), Column: finding.Column}
 		if p.Elsewhere {
@@ -188,7 +193,7 @@ func (b *Buffer) problems(f *feed, verdicts []*checked, findings []check.Finding
 			}
 			p.narrowTo(documents)
 		}
-		told[findingID(finding)], problems = len(problems), append(problems, p)
+		problems = append(problems, p)
 	}
 	for i := range problems {
 		p := &problems[i]

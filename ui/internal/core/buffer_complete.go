@@ -157,8 +157,8 @@ func (b *Buffer) suggest(ctx context.Context, c *Completion, r reading, key mode
 			break
 		}
 	}
-	s := r.WithUser(model.Without(r.User, gone))
-	values := s.Effective()
+	r.Snapshot = r.WithUser(model.Without(r.User, gone))
+	values := r.Effective()
 	if list := key.UpToList(); key.InList() { // this file's own, which a stronger layer may hide
 		own, _ := model.Lookup(model.Without(r.Values(), gone), list)
 		values = model.With(values, list, own)
@@ -168,10 +168,10 @@ func (b *Buffer) suggest(ctx context.Context, c *Completion, r reading, key mode
 		}
 	}
 	if !isKey {
-		c.Choices = b.buffers.shapeOf(ctx, s, values, key, false).Choices()
+		c.Choices = b.buffers.shapeOf(ctx, r, values, key, false).Choices()
 		return
 	}
-	around := b.buffers.shapeOf(ctx, s, values, key.Parent(), false)
+	around := b.buffers.shapeOf(ctx, r, values, key.Parent(), false)
 	own, _ := model.Lookup(r.Values(), key.Parent())
 	entries, _ := own.(model.Values)
 	names := slices.DeleteFunc(around.Fields(), func(name string) bool { _, has := entries[name]; return has || name == marker })
@@ -179,13 +179,13 @@ func (b *Buffer) suggest(ctx context.Context, c *Completion, r reading, key mode
 	const mostProbes = 3
 	likely := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
 		field := around.Below(model.Key(name))
-		return !strings.HasPrefix(name, typed) || field.TakesScalar() || field.NeedsNoProbe() || !s.HasChart()
+		return !strings.HasPrefix(name, typed) || field.TakesScalar() || field.NeedsNoProbe() || !r.HasChart()
 	})
 	if c.Partial = len(likely) > mostProbes || len(likely) > 0 && typed == ""; !c.Partial {
 		for _, name := range likely {
-			b.buffers.shapeOf(ctx, s, values, key.Parent().Child(name), false)
+			b.buffers.shapeOf(ctx, r, values, key.Parent().Child(name), false)
 		}
-		around = b.buffers.shapeOf(ctx, s, values, key.Parent(), false)
+		around = b.buffers.shapeOf(ctx, r, values, key.Parent(), false)
 	}
 	for _, name := range names {
 		c.Fields = append(c.Fields, around.Below(model.Key(name)))

@@ -79,10 +79,10 @@ func (b *Buffer) Describe(ctx context.Context, at model.Position) (*Description,
 		return nil, err
 	}
 	r := k.readings[0]
-	s := b.buffers.shapeOf(ctx, r.Snapshot, r.Effective(), k.path, true)
+	s := b.buffers.shapeOf(ctx, r, r.Effective(), k.path, true)
 	var answer KeyAnswer
 	answer.describe(s)
-	d := &Description{Key: k.path, Range: k.extent.Name, Summary: s.Summary(), Docs: s.Docs(), Layers: r.Settings(k.path), Lands: answer.Lands}
+	d := &Description{Key: k.path, Range: k.extent.Name, Summary: s.Summary(), Docs: s.Docs(), Layers: r.Sources(k.path), Lands: answer.Lands}
 	if r.HasChart() {
 		d.Unread = !r.Chart.Reach(r.User).CanRead(k.path)
 	}

@@ -43,12 +43,13 @@ func (k *keyIndexes) close() {
 
 // indexOf returns the shapes of a release's chart, which a survey completes in the background.
 // renders says that the release is known to render.
-func (b *Buffers) indexOf(s *workspace.Snapshot, renders bool) *keyIndex {
+func (b *Buffers) indexOf(m *member, s *workspace.Snapshot, renders bool) *keyIndex {
 	const kept = 3
+	chart := cmp.Or(m.loaded(), s.Loaded())
 	k := &b.indexes
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if i := slices.IndexFunc(k.recent, func(ix *keyIndex) bool { return ix.chart == s.Loaded() }); i >= 0 {
+	if i := slices.IndexFunc(k.recent, func(ix *keyIndex) bool { return ix.chart == chart }); i >= 0 {
 		k.recent[0], k.recent[i] = k.recent[i], k.recent[0]
 		ix := k.recent[0]
 		if !renders || ix.sound.Swap(&s.User) != nil {
@@ -59,7 +60,7 @@ func (b *Buffers) indexOf(s *workspace.Snapshot, renders bool) *keyIndex {
 		k.recent = slices.Delete(k.recent, 0, 1)
 	}
 	ctx, stop := context.WithCancel(context.Background())
-	ix := &keyIndex{chart: s.Loaded(), get: sync.OnceValue(func() *shape.KeyIndex { return engine.New(check.Config{}).Shapes(s) }), stop: stop}
+	ix := &keyIndex{chart: chart, get: sync.OnceValue(func() *shape.KeyIndex { return engine.New(check.Config{}).Shapes(s) }), stop: stop}
 	if renders {
 		ix.sound.Store(&s.User)
 	}
@@ -83,18 +84,19 @@ func (b *Buffers) awaitRest(ctx context.Context) {
 }
 
 // shapeOf returns what may stand at a key. With landing, where it lands is wanted too.
-func (b *Buffers) shapeOf(ctx context.Context, s *workspace.Snapshot, values model.Values, key model.Path, landing bool) shape.Shape {
+func (b *Buffers) shapeOf(ctx context.Context, r reading, values model.Values, key model.Path, landing bool) shape.Shape {
+	s := r.Snapshot
 	if !s.HasChart() {
 		return (*shape.KeyIndex)(nil).At(values, key)
 	}
-	index := b.indexOf(s, false)
+	index := b.indexOf(r.member, s, false)
 	ix := index.get()
 	if known := ix.At(values, key); len(key) == 0 || known.Probed() || !landing && known.NeedsNoProbe() {
 		return known
 	}
 	// After any other failure, the other sources still speak.
 	if err := ix.Probe(ctx, *cmp.Or(index.sound.Load(), &s.User), key); err != nil && index.replaced.Load() {
-		return b.shapeOf(ctx, s, values, key, landing)
+		return b.shapeOf(ctx, r, values, key, landing)
 	}
 	return ix.At(values, key)
 }
@@ -103,7 +105,7 @@ func (b *Buffers) shapeOf(ctx context.Context, s *workspace.Snapshot, values mod
 func (b *Buffer) Prepare(ctx context.Context) {
 	if f, err := b.feed(ctx); err == nil && len(f.members) > 0 {
 		if c := f.members[0].checked.Load(); c != nil && c.snapshot != nil && c.snapshot.HasChart() {
-			b.buffers.indexOf(c.snapshot, c.renders)
+			b.buffers.indexOf(f.members[0], c.snapshot, c.renders)
 		}
 	}
 }

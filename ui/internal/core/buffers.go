@@ -200,7 +200,7 @@ func (b *Buffers) DiskChanged(paths ...string) {
 	kept := map[*render.Chart]bool{}
 	for _, m := range members {
 		if !inChartOf(m) && !slices.ContainsFunc(paths, func(path string) bool { return filepath.Base(path) == settings.Name }) {
-			kept[m.first.Load().Loaded()] = true
+			kept[m.loaded()] = true
 		}
 	}
 	b.mu.Lock()

@@ -75,7 +75,13 @@ func (s *server) codeActions(ctx context.Context, v *view, p *protocol.CodeActio
 	actions, err := v.Actions(ctx, model.Range{Start: v.place(p.Range.Start), End: v.place(p.Range.End)})
 	for _, a := range actions {
 		action := protocol.CodeAction{Title: a.Title, Kind: new(protocol.CodeActionKindQuickFix), Diagnostics: []protocol.Diagnostic{v.diagnostic(a.Problem)}}
-		notes := a.Notes
+		var notes []string
+		if len(a.Reaches) > 0 {
+			notes = append(notes, "reaches "+display.Some(a.Reaches)+" too")
+		}
+		if a.Unchecked > 0 {
+			notes = append(notes, "may reach "+display.Count(a.Unchecked, "skipped place"))
+		}
 		for _, text := range a.Texts {
 			if text.Path != v.Path {
 				notes = append(notes, "changes "+text.Path)

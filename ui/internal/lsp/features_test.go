@@ -151,6 +151,24 @@ func TestDefinitionsAndReferences(t *testing.T) {
 	}
 }
 
+func TestAWrappersValuesLieOverItsDependencysDefaults(t *testing.T) {
+	root := repository(t)
+	uitest.Write(t, root+"/wrapper/Chart.yaml", "apiVersion: v2\nname: wrapper\nversion: 1.0.0\ndependencies: [{name: web, alias: site, version: 1.0.0, repository: file://../chart}]\n")
+	uitest.Write(t, root+"/wrapper/values.yaml", "site:\n  replicas: 1\n  note: mine\n")
+	e := start(t, root)
+	at := e.edit("wrapper/values.yaml", "note", "‸note")
+	contains(t, e.hints("wrapper/values.yaml"), "replicas: 1«same as the default»\n  note: mine\n")
+	if got := e.places("definition", at); !slices.Equal(got, []string{`chart/values.yaml:8 note: ""`}) {
+		t.Errorf("the definitions are %q", got)
+	}
+	if got := e.places("references", at); len(got) != 1 || !strings.HasPrefix(got[0], "chart/templates/deployment.yaml:6 ") {
+		t.Errorf("the references are %q", got)
+	}
+	if items := e.complete(e.put("wrapper/values.yaml", "site:\n  image:\n    pullPolicy: ‸")); len(items) != 3 {
+		t.Errorf("it offers %v", items)
+	}
+}
+
 func TestHints(t *testing.T) {
 	e := start(t, repository(t))
 	e.edit("values/common.yaml", "", "")
@@ -159,6 +177,12 @@ func TestHints(t *testing.T) {
 	contains(t, e.hints("values/dev.yaml"), "replicas: 2«same as values/common.yaml:1» # why\n", "\"1.0\"}\n")
 	e.edit("argo/blog.yaml", "replicas: 3", "image:\n          tag: v2")
 	contains(t, e.hints("argo/blog.yaml"), "tag: v2«overridden by argo/blog.yaml:1")
+	uitest.Write(t, e.path("argo/own.yaml"), strings.NewReplacer("name: blog", "name: own", "../values/blog.yaml", "values.yaml").Replace(uitest.Read(t, e.path("argo/blog.yaml"))))
+	e.notify("textDocument/didSave", object{"textDocument": e.document("argo/own.yaml")})
+	e.edit("chart/values.yaml", `note: ""`, "note: null")
+	if got := e.hints("chart/values.yaml"); strings.Contains(got, "same as") {
+		t.Errorf("the defaults repeat themselves:\n%s", got)
+	}
 	e.edit("flux/base/release.yaml", "", "")
 	contains(t, e.hints("flux/base/release.yaml"), "replicas: 2«overridden in prod»")
 }

@@ -37,15 +37,20 @@ func hover(ctx context.Context, v *view, p *protocol.TextDocumentPositionParams)
 	for _, s := range d.Layers {
 		layers = append(layers, escaped(v.short(s.Place()))+": "+value(s.Value))
 	}
+	names := map[string][]string{} // of the environments that agree
 	for _, e := range d.Environments {
-		switch {
-		case !e.Set:
-			environments = append(environments, escaped(e.Name)+": not set")
-		case e.Layer == "":
-			environments = append(environments, escaped(e.Name)+": "+value(e.Value))
-		default:
-			environments = append(environments, fmt.Sprintf("%s: %s (%s)", escaped(e.Name), value(e.Value), escaped(v.short(e.Place()))))
+		text := value(e.Value)
+		if !e.Set {
+			text = "not set"
+		} else if e.Layer != "" {
+			text += " (" + escaped(v.short(e.Place())) + ")"
 		}
+		if names[text] = append(names[text], e.Name); len(names[text]) == 1 {
+			environments = append(environments, text)
+		}
+	}
+	for i, text := range environments {
+		environments[i] = escaped(strings.Join(names[text], ", ")) + ": " + text
 	}
 	for _, l := range d.Lands {
 		if lands = append(lands, escaped(l.Kind)); l.Field != "" {

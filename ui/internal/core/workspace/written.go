@@ -65,12 +65,29 @@ func (s *Snapshot) Follows(file string) bool {
 
 // Under returns what lies beneath a part's value for a key, strongest first.
 func (s *Snapshot) Under(p Part, key model.Path) []Setting {
-	if p.IsDefaults() {
-		return nil
-	}
+	return s.settingsIn(s.Layers[:max(p.Index, 0)], key, p.IsDefaults())
+}
+
+// Sources is Settings, with no place twice: if the chart's values.yaml is a layer, the default is a dependency's.
+func (s *Snapshot) Sources(key model.Path) []Setting { return s.settingsIn(s.Layers, key, false) }
+
+func (s *Snapshot) settingsIn(layers model.Layers, key model.Path, inDefaults bool) []Setting {
 	weaker := *s
-	weaker.Layers = s.Layers[:p.Index]
-	return weaker.Settings(key)
+	weaker.Layers = layers
+	settings := weaker.Settings(key)
+	isOwn := func(l model.Layer) bool {
+		return !l.IsDefaults() && l.Document != nil && (l.IsWrapper() || s.defaults != nil && l.File() == s.defaults.Name())
+	}
+	if !inDefaults && !slices.ContainsFunc(s.Layers, isOwn) {
+		return settings
+	}
+	settings = slices.DeleteFunc(settings, Setting.IsDefault)
+	for doc, rest := range s.Chart.Documents(key) {
+		if at, found := doc.Locate(rest); found && len(rest) < len(key) {
+			return append(settings, Setting{Layer: "default", File: doc.Name(), Line: at.Line, Value: valueOf(doc.Values(), rest), isDefault: true})
+		}
+	}
+	return settings
 }
 
 // IsDefault reports whether the setting is the chart's. Its File is then named as in the chart's Files.
@@ -105,11 +122,11 @@ func (s *Snapshot) Repeated(p Part, key model.Path) (Setting, bool) {
 		return Setting{}, false
 	}
 	// What a layer that cannot be read here holds, the value may be there to hide.
-	weaker := Release{Layers: s.Layers[:p.Index]}
+	weaker := Release{Layers: s.Layers[:max(p.Index, 0)]}
 	merged, _ := weaker.Layers.Merge() // part of a merge that succeeded
 	beneath, has := model.Lookup(merged, key)
 	if _, hidden := weaker.Layers.Hider(-1, key); !has && !hidden {
-		beneath, has = model.Lookup(s.Defaults(), key)
+		beneath, has = under[0].Value, true
 	}
 	return under[0], has && weaker.Knows(key) && model.Equal(beneath, valueOf(p.Values(), key))
 }

@@ -44,6 +44,19 @@ nfpms:
       - {src: build/completions/_helm-tweak, dst: /usr/share/zsh/vendor-completions/_helm-tweak, packager: deb}
       - {src: build/completions/_helm-tweak, dst: /usr/share/zsh/site-functions/_helm-tweak, packager: rpm}
 
+# The images stay on the machine that builds them.
+dockers:
+  - image_templates: ["helm-tweak:v{{ .Version }}-amd64"]
+    goarch: amd64
+    use: buildx
+    build_flag_templates: [--platform=linux/amd64]
+    skip_push: true
+  - image_templates: ["helm-tweak:v{{ .Version }}-arm64"]
+    goarch: arm64
+    use: buildx
+    build_flag_templates: [--platform=linux/arm64]
+    skip_push: true
+
 # The project has no public address to publish to.
 release:
   disable: true

@@ -97,7 +97,7 @@ func archive(t *testing.T) string {
 		t.Fatal(err)
 	}
 	uitest.Write(t, file, string(config.Bytes()))
-	outputOf(t, dir, nil, "goreleaser", "release", "--snapshot", "--skip=nfpm")
+	outputOf(t, dir, nil, "goreleaser", "release", "--snapshot", "--skip=nfpm,docker")
 	archives, _ := filepath.Glob(filepath.Join(dir, "dist", "*.tar.gz"))
 	if len(archives) != 1 {
 		t.Fatalf("the release has the archives %v", archives)

@@ -83,7 +83,7 @@ func (c *Checker) Check(ctx context.Context, stack model.Stack, result *render.R
 	r := reporter{trials: trials, rules: c.rules, causes: c.causes, prover: c.causes.NewProver(trials), showSecrets: c.config.ShowSecrets, placeholders: c.config.Placeholders}
 	r.reportProblems()
 	c.rules.Run(trials, c.verdicts, &r.findings)
-	findings := append(r.publish(c.config.Ignores), c.chartFindings()...)
+	findings := append(r.publish(), c.chartFindings()...)
 	if err := trials.Err(); err != nil {
 		return nil, err
 	}
@@ -102,7 +102,7 @@ func (c *Checker) chartFindings() (findings []Finding) {
 	if _, note := c.chart.KubeVersion(); note != "" && c.config.KubeVersion == "" {
 		findings = append(findings, Finding{Rule: RuleChart, Severity: Info, File: c.chart.OnDisk(c.chart.Name() + "/Chart.yaml"), Message: note})
 	}
-	return slices.DeleteFunc(findings, c.config.Ignores)
+	return findings
 }
 
 func sortByPlace(findings []Finding, layers model.Layers) {

@@ -101,12 +101,6 @@ func (c Config) IsPlaceholder(text string) bool {
 	return slices.ContainsFunc(c.Placeholders, func(token *regexp.Regexp) bool { return token.MatchString(text) })
 }
 
-// Ignores reports whether the settings or a flag silence a finding, whatever its release.
-func (c Config) Ignores(f Finding) bool {
-	kept, _ := c.Sift([]Finding{f}, Subject{})
-	return len(kept) == 0
-}
-
 // FindConfig reads the nearest .helm-tweak.yaml in or above start, which is a
 // values file or a folder. Without one, it returns the zero Config.
 func FindConfig(start string) (Config, error) {

@@ -144,7 +144,7 @@ type Outlook struct {
 
 // NotForeseen returns the outlook that says why there is none. The release may be nil.
 func (c Config) NotForeseen(r *source.Release, severity Severity, reason string) Outlook {
-	f := Finding{Rule: upgrade.RuleUpgrade, Severity: severity, Message: "not checked as an upgrade: " + reason}
+	f := Finding{Rule: upgrade.RuleUpgrade, Severity: severity, Message: "not checked as an upgrade: " + reason, Unchecked: true}
 	if r != nil {
 		f.File, f.Line = r.File, r.Line
 	}

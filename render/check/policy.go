@@ -149,6 +149,13 @@ func (i Ignore) matches(f Finding, s Subject) bool {
 	return slices.ContainsFunc(paths, f.Key.HasPrefix)
 }
 
+// MayMatch reports whether an ignore of the settings could match a finding of a release.
+func (i Ignore) MayMatch(r *source.Release) bool {
+	return slices.ContainsFunc(slices.Concat(r.Manifests(), r.Files(), []string{filepath.Join(r.Chart.Path, "templates")}), func(file string) bool {
+		return Ignore{File: i.File, Release: i.Release, At: i.At}.matches(Finding{File: file}, Subject{Release: r})
+	})
+}
+
 // ignoredPaths returns the readings of a typed key, given that the path exists.
 func ignoredPaths(exists model.Path, key string) ([]model.Path, error) {
 	if key == "" {

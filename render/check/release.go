@@ -35,9 +35,7 @@ const RuleUnusedKey = finding.RuleUnusedKey
 func (c Config) ForRelease(findings []Finding, result *render.Result, r *source.Release, layers model.Layers, faults []source.Fault) []Finding {
 	var all []Finding
 	for _, fault := range faults {
-		if f := c.fromFault(fault); !c.Ignores(f) {
-			all = append(all, f)
-		}
+		all = append(all, c.fromFault(fault))
 	}
 	own := len(all)
 	for _, f := range findings {
@@ -71,9 +69,7 @@ func (c Config) ForRelease(findings []Finding, result *render.Result, r *source.
 				f.Message = fmt.Sprintf("unless %s mends it: %s", l.Part, f.Message)
 			}
 		}
-		if !c.Ignores(f) {
-			all = append(all, f)
-		}
+		all = append(all, f)
 	}
 	slices.SortStableFunc(all, finding.Compare)
 	return all

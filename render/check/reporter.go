@@ -210,17 +210,14 @@ func (r *reporter) origin(pr *probe.Problem) (string, int) {
 	return pr.Template(), 0
 }
 
-// publish returns the findings that are not ignored, with the fixes that work
+// publish returns the findings with the fixes that work
 // and without their secrets.
-func (r *reporter) publish(ignores func(Finding) bool) []Finding {
+func (r *reporter) publish() []Finding {
 	redactor := sync.OnceValue(func() *secret.Redactor {
 		return secret.NewRedactor(r.trials.Base.Result.Manifests, secret.Values{Merged: r.trials.User, Layers: r.trials.Layers, Defaults: r.trials.Chart.Defaults()})
 	})
 	findings := []Finding{}
 	for _, f := range r.findings.All() {
-		if ignores(f.Finding) {
-			continue
-		}
 		f.Proposals = r.prover.Harmless(f)
 		findings = append(findings, published(f, redactor, r.trials.Inputs, Config{ShowSecrets: r.showSecrets, Placeholders: r.placeholders}))
 	}

@@ -38,6 +38,8 @@ type Change struct {
 	Lost     []string // the data that it would destroy
 	// Keys are the values behind the change. Only Versions gives them.
 	Keys []model.Path
+	// Explanation is nil unless Explained gives it.
+	Explanation *Explanation
 }
 
 // Options adjust a comparison.
@@ -59,15 +61,21 @@ type object struct {
 	name, group string
 	manifest    *render.Manifest
 	doc         *model.Document
+	root        model.Path // in the manifest: empty, unless it is an item of a List
+	values      model.Values
 }
 
 // Resources compares two renders object by object. Key order, comments and
 // quoting are not changes.
 func Resources(before, after []*render.Manifest, o Options) []Change {
-	return resources(before, after, o, func(_, _ *object) []model.Path { return nil })
+	return resources(before, after, o, func(*Change, *object, *object, writer) {})
 }
 
-func resources(before, after []*render.Manifest, o Options, behind func(old, now *object) []model.Path) []Change {
+// A writer returns two versions of an object as they are shown. Either may be nil.
+type writer func(old, now *object) (a, b string)
+
+// resources lets complete add to each change.
+func resources(before, after []*render.Manifest, o Options, complete func(c *Change, old, now *object, write writer)) []Change {
 	gone, come := trial.Unshared(before, after)
 	var olds, news []object
 	for _, m := range gone {
@@ -84,9 +92,10 @@ func resources(before, after []*render.Manifest, o Options, behind func(old, now
 		o.Hazards = upgrade.Compare(upgrade.Side{Manifests: gone, Namespace: o.Namespace}, upgrade.Side{Manifests: come, Namespace: o.Namespace}, upgrade.Method{})
 	}
 	var changes []Change
+	write := func(old, now *object) (a, b string) { return written(old, now, redactor, o.Decode) }
 	add := func(old, now *object) {
-		if c := compare(old, now, redactor, o.Decode); c.Hunks != "" {
-			c.Keys = behind(old, now)
+		if c := compare(old, now, write); c.Hunks != "" {
+			complete(&c, old, now, write)
 			c.take(o.Hazards, cmp.Or(now, old), redactor)
 			changes = append(changes, c)
 		}
@@ -127,42 +136,59 @@ func (c *Change) take(hazards []upgrade.Hazard, o *object, redactor *secret.Reda
 	}
 }
 
-func objectsOf(m *render.Manifest, o Options) []object {
+func objectsOf(m *render.Manifest, o Options) (objects []object) {
 	docs, _ := model.ParseDocuments(m.Template, []byte(m.Text)) // Helm has parsed it already
-	var objects []object
 	for _, doc := range docs {
-		text := func(keys ...string) string {
-			v, _ := model.Lookup(doc.Values(), model.Keys(keys...))
-			s, _ := v.(string)
-			return s
-		}
-		namespace := text("metadata", "namespace")
-		if namespace == cmp.Or(o.Namespace, render.DefaultNamespace) {
-			namespace = ""
-		}
-		name := cmp.Or(path.Join(text("kind"), namespace, text("metadata", "name")), m.Template)
-		if len(doc.Values()) > 0 {
-			objects = append(objects, object{name, path.Dir(text("apiVersion")), m, doc})
-		}
+		objects = append(objects, objectsIn(m, doc, nil, o)...)
 	}
 	return objects
 }
 
-// compare hides secrets unless the redactor is nil.
-func compare(old, now *object, redactor *secret.Redactor, decode bool) Change {
-	var before, after model.Values
-	c, like := Change{Kind: Changed}, cmp.Or(now, old)
-	switch {
-	case old == nil:
-		c.Kind, after = Created, now.doc.Values()
-	case now == nil:
-		c.Kind, before = Deleted, old.doc.Values()
-	default:
-		before, after = old.doc.Values(), now.doc.Values()
+// objectsIn returns the object that a document is, or the items of a List.
+func objectsIn(m *render.Manifest, doc *model.Document, root model.Path, o Options) (objects []object) {
+	text := func(keys ...string) string { return upgrade.Text(doc.Values(), keys...) }
+	if items, has := doc.Values()["items"].([]any); text("kind") == "List" || has && strings.HasSuffix(text("kind"), "List") {
+		for i := range items {
+			if item, err := doc.Sub(model.Keys("items").Item(i)); err == nil {
+				objects = append(objects, objectsIn(m, item, root.Child("items").Item(i), o)...)
+			}
+		}
+		return objects
 	}
+	if len(doc.Values()) == 0 {
+		return nil
+	}
+	namespace := text("metadata", "namespace")
+	if namespace == cmp.Or(o.Namespace, render.DefaultNamespace) {
+		namespace = ""
+	}
+	name := cmp.Or(path.Join(text("kind"), namespace, text("metadata", "name")), m.Template)
+	return []object{{name, path.Dir(text("apiVersion")), m, doc, root, doc.Values()}}
+}
+
+func compare(old, now *object, write writer) Change {
+	c := Change{Resource: cmp.Or(now, old).name, Kind: Changed}
+	if old == nil {
+		c.Kind = Created
+	} else if now == nil {
+		c.Kind = Deleted
+	}
+	a, b := write(old, now)
+	c.Hunks = hunks(a, udiff.Lines(a, b))
+	return c
+}
+
+func hunks(text string, edits []udiff.Edit) string {
+	unified, _ := udiff.ToUnified("a", "b", text, edits, udiff.DefaultContextLines) // its own edits fit
+	return strings.TrimPrefix(unified, "--- a\n+++ b\n")
+}
+
+// written is a writer, which hides secrets unless the redactor is nil.
+func written(old, now *object, redactor *secret.Redactor, decode bool) (a, b string) {
+	before, after := cmp.Or(old, &object{}).values, cmp.Or(now, &object{}).values
 	if redactor != nil {
-		a, b := hide(redactor, before), hide(redactor, after)
-		before, after = a.against(b, "before"), b.against(a, "after")
+		x, y := hide(redactor, before), hide(redactor, after)
+		before, after = x.against(y, "before"), y.against(x, "after")
 	} else if decode {
 		before, after = decoded(before), decoded(after)
 	}
@@ -171,12 +197,9 @@ func compare(old, now *object, redactor *secret.Redactor, decode bool) Change {
 		if v == nil {
 			return ""
 		}
-		return model.Set(nil, v).Like(like.doc, nil).YAML()
+		return model.Set(nil, v).Like(cmp.Or(now, old).doc, nil).YAML()
 	}
-	a, b := write(before), write(after)
-	unified, _ := udiff.ToUnified("a", "b", a, udiff.Lines(a, b), udiff.DefaultContextLines) // its own edits fit
-	c.Resource, c.Hunks = like.name, strings.TrimPrefix(unified, "--- a\n+++ b\n")
-	return c
+	return write(before), write(after)
 }
 
 // decoded moves the text in a Secret's data to stringData, which means the same.

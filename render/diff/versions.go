@@ -10,11 +10,13 @@ import (
 	"helm-tweak/render"
 )
 
-// A Side is a release as one version of Helm renders it.
+// A Side is a release at one revision, or as one version of Helm renders it.
 type Side struct {
 	Result    *render.Result
 	Trace     *render.Trace
 	Effective model.Values
+	// User is needed only by Explained.
+	User model.Values
 }
 
 // Versions compares one release under two versions of Helm. Each change names
@@ -23,7 +25,7 @@ type Side struct {
 func Versions(before, after Side, o Options) []Change {
 	differing := model.Differences(before.Effective, after.Effective)
 	olds, news := before.reach(differing), after.reach(differing)
-	return resources(before.Result.Manifests, after.Result.Manifests, o, func(old, now *object) []model.Path {
+	return resources(before.Result.Manifests, after.Result.Manifests, o, func(c *Change, old, now *object, _ writer) {
 		gone, come := before.changedLines(old, now), after.changedLines(now, old)
 		var merged, printed []model.Path
 		for _, l := range gone {
@@ -36,7 +38,7 @@ func Versions(before, after Side, o Options) []Change {
 			merged = printed
 		}
 		slices.SortFunc(merged, func(a, b model.Path) int { return cmp.Compare(a.String(), b.String()) })
-		return slices.CompactFunc(merged, model.Path.Equal)
+		c.Keys = slices.CompactFunc(merged, model.Path.Equal)
 	})
 }
 

@@ -5,7 +5,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"helm-tweak/render/check"
 	"helm-tweak/ui/internal/core"
 	"helm-tweak/ui/internal/report"
 )
@@ -20,11 +19,13 @@ The exit status is 1 if there is an error, or with --strict a warning or a skip,
 otherwise 2 if a release could not be checked.`,
 		Args: cobra.ArbitraryArgs,
 	}
-	output := cmd.Flags().StringP("output", "o", string(report.Text), "`format`: text, json, sarif or github")
-	strict := cmd.Flags().Bool("strict", false, "fail on warnings and skips too")
-	changed := cmd.Flags().Bool("changed", false, "check only the releases that differ from a git revision")
-	against := cmd.Flags().String("against", "HEAD", "the git `revision` of --changed")
+	output := cmd.Flags().StringP("output", "o", string(report.Text), "`format`: text, json, sarif, github, gitlab, junit or markdown")
 	var o core.CheckOptions
+	cmd.Flags().BoolVar(&o.Strict, "strict", false, "fail on warnings and skips too")
+	changed := cmd.Flags().Bool("changed", false, "report only what the working tree brings, against a git revision")
+	against := cmd.Flags().String("against", "HEAD", "the git `revision` of --changed; main... is where this branch left main")
+	cmd.Flags().BoolVar(&o.WriteBaseline, "write-baseline", false, "accept today's findings, so that later checks report only others")
+	cmd.Flags().BoolVar(&o.NoBaseline, "no-baseline", false, "report the accepted findings too")
 	cmd.Flags().BoolVar(&o.Fix, "fix", false, "apply the fixes that have only one reading, and save")
 	forceFlag(cmd, &o.WriteOptions)
 	a.secretsFlag(cmd)
@@ -32,6 +33,9 @@ otherwise 2 if a release could not be checked.`,
 	in.checkFlags(cmd)
 	in.upgradeFlags(cmd, "ask the cluster whether the upgrade would go through; nothing is changed")
 	cmd.MarkFlagsMutuallyExclusive("fix", "live")
+	for _, other := range []string{"changed", "no-baseline", "live"} {
+		cmd.MarkFlagsMutuallyExclusive("write-baseline", other)
+	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		format, err := report.ParseFormat(*output)
 		if err != nil {
@@ -44,6 +48,8 @@ otherwise 2 if a release could not be checked.`,
 		switch {
 		case cmd.Flags().Changed("against") && !*changed:
 			return errors.New("--against goes with --changed")
+		case *changed && *against == "":
+			return errors.New("--against is empty; give a revision such as main...")
 		case *changed:
 			o.Against = *against
 		}
@@ -55,16 +61,27 @@ otherwise 2 if a release could not be checked.`,
 		if err := report.Write(a.Stdout, format, v); err != nil {
 			return err
 		}
-		if v.Skipped != nil && format != report.Text && format != report.JSON {
-			a.say("%s", report.Tally(v))
-		}
-		if worst := check.Worst(v.Findings); worst == check.Error || *strict && (worst == check.Warning || v.Unexcused) {
+		a.sayVerdict(v, format)
+		if v.Fails() {
 			return exitError{status: exitFound}
 		}
-		if v.Incomplete || v.Checked == 0 && v.Unexcused && !*changed {
+		if v.Incomplete || v.Checked == 0 && len(v.Unexcused) > 0 && !*changed {
 			return exitError{status: exitUsage}
 		}
 		return nil
 	}
 	return cmd
+}
+
+// sayVerdict says what a format has no place for.
+func (a *App) sayVerdict(v core.Verdict, format report.Format) {
+	if v.Hint != "" {
+		a.say("%s", v.Hint)
+	}
+	if aside := report.Silenced(v); aside != "" && format != report.Text && (format != report.JSON || v.Baseline.Written) {
+		a.say("%s", aside)
+	}
+	if v.Skipped != nil && format != report.Text && format != report.JSON {
+		a.say("%s", report.Tally(v))
+	}
 }

@@ -29,13 +29,14 @@ values are behind that.
 Standard output is a unified diff; the summary and warnings go to standard error.`,
 		Args: between(0, 2),
 	}
-	against := cmd.Flags().String("against", "HEAD", "the git `revision` to compare with")
+	against := cmd.Flags().String("against", "HEAD", "the git `revision` to compare with; main... is where this branch left main")
 	var againstHelm model.Helm
 	addVersionFlag(cmd, &againstHelm, "against-helm", "compare with this `version` of Helm, 3 or 4, instead")
 	exitCode := cmd.Flags().Bool("exit-code", false, "exit with 1 if there are changes, or may be")
 	output := outputFlag(cmd, "text", "json", "markdown")
 	a.secretsFlag(cmd)
 	in := a.input(cmd)
+	in.checkFlags(cmd)
 	in.upgradeFlags(cmd, "compare with what is deployed instead")
 	cmd.MarkFlagsMutuallyExclusive("against", "against-helm", "live")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -48,11 +49,16 @@ Standard output is a unified diff; the summary and warnings go to standard error
 			c, err = a.session.DiffLive(cmd.Context(), t)
 		} else if againstHelm != 0 {
 			c, err = a.session.DiffHelm(cmd.Context(), t, againstHelm)
+		} else if output.value == "markdown" {
+			c, err = a.session.Review(cmd.Context(), t, *against)
 		} else {
 			c, err = a.session.Diff(cmd.Context(), t, *against)
 		}
 		if err != nil {
 			return err
+		}
+		if c.Hint != "" {
+			a.say("%s", c.Hint)
 		}
 		switch output.value {
 		case "json":

@@ -65,24 +65,26 @@ func (b *Buffer) Check(ctx context.Context) ([]Problem, error) {
 	if err := errors.Join(append(errs, ctx.Err())...); err != nil {
 		return nil, err
 	}
-	all := merger{known: map[string]int{}}
+	var parts []Verdict
 	var broken Found
 	broken.unreadable(f.catalog.Unreadable[f.name])
 	for _, err := range broken.Broken {
-		all.add(unreadable(err, nil, config))
+		parts = append(parts, unreadable(err, nil, config))
 	}
 	for _, skip := range f.catalog.Skipped {
 		if skip.File == f.name {
-			all.add(skipped(skip, config))
+			parts = append(parts, skipped(skip, config))
 		}
 	}
+	all := merged(parts)
 	for _, skip := range all.Untold {
 		all.Findings = append(all.Findings, check.Finding{Rule: check.RuleRelease, Severity: check.Info, File: skip.File, Line: skip.Line, Message: "not checked: " + skip.Reason})
 	}
+	parts = []Verdict{all}
 	for _, v := range verdicts {
-		all.add(v.Verdict)
+		parts = append(parts, v.Verdict)
 	}
-	return b.problems(f, verdicts, all.Findings), nil
+	return b.problems(f, verdicts, merged(parts).Findings), nil
 }
 
 func (b *Buffer) check(ctx context.Context, i int, m *member, f *files.State) (*checked, error) {
@@ -120,7 +122,7 @@ func (b *Buffer) check(ctx context.Context, i int, m *member, f *files.State) (*
 			return nil, err
 		}
 	}
-	c.Findings = inRelease(c.Findings, r)
+	c.inRelease(r)
 	m.checked.Store(c)
 	return c, nil
 }
@@ -140,7 +142,7 @@ func (b *Buffer) uncheckable(r *source.Release, err error) (Verdict, error) {
 	}
 	v := unreadable(err, r, config)
 	if isMissing(err) {
-		v.Findings = append(withoutChart(r, config), v.Findings...)
+		v.addOwnFaults(config, r)
 	}
 	return v, nil
 }

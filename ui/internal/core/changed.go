@@ -11,7 +11,9 @@ import (
 	"helm-tweak/render/heap"
 	"helm-tweak/ui/internal/core/engine"
 	"helm-tweak/ui/internal/core/files"
+	"helm-tweak/ui/internal/core/git"
 	"helm-tweak/ui/internal/core/workspace"
+	"helm-tweak/ui/internal/display"
 )
 
 // A pair is a release at a revision and now. One of the two may be nil.
@@ -35,6 +37,38 @@ type changes struct {
 	Unknown []ReleaseChange
 
 	before opening
+	// old is what the search found at the revision.
+	old Found
+}
+
+// hasFile reports whether a file differs from the revision.
+func (c *changes) hasFile(name string) bool {
+	_, found := slices.BinarySearch(c.before.at.changed, files.RealPath(name))
+	return found
+}
+
+// wasBroken reports whether the revision has a file that fails in the same way.
+func (c *changes) wasBroken(err error) bool {
+	return slices.ContainsFunc(c.old.Broken, func(old error) bool { return old.Error() == err.Error() })
+}
+
+// leaves reports whether the revision has a skip too, and the change reaches nothing that it reads.
+func (c *changes) leaves(skip source.Skip) bool {
+	return slices.ContainsFunc(c.old.Skipped, func(old source.Skip) bool { return old.File == skip.File && old.Reason == skip.Reason }) &&
+		!slices.ContainsFunc(c.Unknown, func(r ReleaseChange) bool { return r.ID == placeOf(skip) })
+}
+
+// movedOn says so if a revision has commits that HEAD lacks, since a comparison shows those as undone. The revision may be empty.
+func movedOn(place, ref string) string {
+	root, inGit := git.Root(place)
+	if !inGit || ref == "" {
+		return ""
+	}
+	n := git.Ahead(root, ref)
+	if n == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s has %s that HEAD lacks, whose changes show here as undone; --against %[1]s... compares with where this branch left it", ref, display.Count(n, "commit"))
 }
 
 // changed finds the releases that the working tree changes against a git
@@ -87,7 +121,7 @@ func (q *request) changed(ctx context.Context, ref string) (*changes, error) {
 		return nil, err
 	}
 	pairs := pairUp(q.pick(old.Releases), q.pick(now.Releases))
-	c.Total, c.Broken = len(pairs), now.Broken
+	c.Total, c.Broken, c.old = len(pairs), now.Broken, old.Found
 	for _, skip := range now.Skipped {
 		if _, changed := existed[files.RealPath(skip.File)]; len(existed) > 0 && (!skip.Broken || changed || !slices.Contains(old.Skipped, skip)) {
 			c.Skipped = append(c.Skipped, skip)

@@ -23,77 +23,83 @@ func (q *request) checkReleases(ctx context.Context, o CheckOptions) (Verdict, e
 	q.asksCluster = q.Live
 	defer heap.RelaxGC()()
 	defer q.progress("")
-	var f Found
-	var changed *changes
-	var err error
 	if o.Against == "" {
-		f, err = q.find(ctx, false)
-	} else if changed, err = q.changed(ctx, o.Against); err == nil {
-		f = changed.Found
+		f, err := q.find(ctx, false)
+		if err != nil {
+			return Verdict{}, err
+		}
+		return q.checkFound(ctx, f, nil, o)
 	}
+	changed, err := q.changed(ctx, o.Against)
 	if err != nil {
 		return Verdict{}, err
 	}
+	v, err := q.checkFound(ctx, changed.Found, changed, o)
+	v.Hint = movedOn(q.path(), o.Against)
+	return v, err
+}
+
+// checkFound checks what a search has found. With changes, it reports only what those bring.
+func (q *request) checkFound(ctx context.Context, f Found, changed *changes, o CheckOptions) (Verdict, error) {
 	config, err := q.config(q.path())
 	if err != nil {
 		return Verdict{}, err
 	}
-	all := merger{Verdict: Verdict{Skipped: []source.Skip{}}, known: map[string]int{}}
-	for _, err := range f.Broken {
-		all.add(unreadable(err, nil, config))
-	}
-	for _, skip := range f.Skipped {
-		all.add(skipped(skip, config))
-	}
-	if changed == nil {
-		all.add(q.unusedEnvironments(config))
+	if len(f.Releases) > 1 || changed != nil {
+		q = q.withClaims(nil) // they are worked out once all have been rendered
 	}
 	verdicts, errs := make([]Verdict, len(f.Releases)), make([]error, len(f.Releases))
 	q.checkEach(ctx, f.Releases, q.files, mostWorkers, func(i int, v Verdict, err error) { verdicts[i], errs[i] = v, err })
 	if len(verdicts) == 1 && len(f.Broken)+len(f.Skipped) == 0 && verdicts[0].Incomplete && errs[0] != nil && len(verdicts[0].Findings) == 1 && changed == nil {
-		return all.Verdict, placed(f.Releases[0], errs[0])
+		return Verdict{}, placed(f.Releases[0], errs[0])
 	}
+	var fixed Outcome
 	if o.Fix && ctx.Err() == nil {
-		if all.Fixed, err = q.fixReleases(ctx, f.Releases, verdicts, o.WriteOptions); err != nil {
+		if fixed, err = q.fixReleases(ctx, f.Releases, verdicts, o.WriteOptions); err != nil {
 			return Verdict{}, err
 		}
-		q.files = all.Fixed.Files
+		q.files = fixed.Files
 	}
-	if changed != nil {
-		inParallel(ctx, len(verdicts), mostWorkers, func(i int) {
-			if !verdicts[i].Incomplete && !q.Live {
-				verdicts[i].Findings = q.withHazards(ctx, changed, f.Releases[i], verdicts[i].Findings)
-			}
-		})
-		all.add(q.removals(ctx, changed))
+	parts, covered := q.notChecked(f, changed, config), coverage{}
+	isWanted := func(string) bool { return true }
+	if changed == nil {
+		q.checkShared(ctx, f.Releases, verdicts, sharedIn(f.Releases, verdicts))
+		parts, covered = append(parts, q.unusedEnvironments(config)), q.coverageOf(f.Releases, verdicts)
+	} else {
+		q.onlyBrought(ctx, changed, verdicts)
+		parts, isWanted = append(parts, q.removals(ctx, changed)...), changed.hasFile
 	}
-	for i, v := range verdicts {
-		if changed != nil && !v.Incomplete {
-			v.Findings = q.withStranded(ctx, changed, f.Releases[i], v.Findings)
-		}
-		all.add(v)
+	if ctx.Err() != nil {
+		return Verdict{}, ctx.Err()
 	}
-	return all.Verdict, ctx.Err()
+	for i, r := range f.Releases {
+		verdicts[i].inRelease(r)
+	}
+	parts = append(parts, verdicts...)
+	v, err := q.conclude(append(parts, q.idleIgnores(q.ignoresOf(f.Releases, isWanted), parts, covered.ignore)), covered, o)
+	v.Fixed, v.Skipped = fixed, append([]source.Skip{}, v.Skipped...)
+	return v, err
 }
 
-// A merger joins verdicts. A fault in a base or a chart shows in each of its
-// releases, and is reported once.
-type merger struct {
-	Verdict
-	known map[string]int // the index of each finding
-}
-
-func (m *merger) add(more Verdict) {
-	m.Incomplete, m.Unexcused = m.Incomplete || more.Incomplete, m.Unexcused || more.Unexcused
-	m.Checked, m.Skipped, m.Untold = m.Checked+more.Checked, append(m.Skipped, more.Skipped...), append(m.Untold, more.Untold...)
-	first := len(m.Findings)
-	for _, f := range more.Findings {
-		if i, seen := m.known[findingID(f)]; seen && i < first && f.File != "" {
-			m.Findings[i].Releases = slices.Compact(append(slices.Clip(m.Findings[i].Releases), f.Releases...))
-			continue
+// notChecked returns the verdicts on what cannot be read or evaluated. What a change leaves as it was does not count against it.
+func (q *request) notChecked(f Found, changed *changes, config check.Config) (parts []Verdict) {
+	for _, err := range f.Broken {
+		v := unreadable(err, nil, config)
+		if changed != nil && changed.wasBroken(err) {
+			v.existing, v.Findings = v.Findings, nil
+			v.settle()
 		}
-		m.known[findingID(f)], m.Findings = len(m.Findings), append(m.Findings, f)
+		parts = append(parts, v)
 	}
+	for _, skip := range f.Skipped {
+		v := skipped(skip, config)
+		if changed != nil && changed.leaves(skip) {
+			v.quiet = nil
+			v.settle()
+		}
+		parts = append(parts, v)
+	}
+	return parts
 }
 
 // unusedEnvironments is the verdict on the environments that the settings in the target's folders list.
@@ -106,8 +112,8 @@ func (q *request) unusedEnvironments(config check.Config) (v Verdict) {
 		for _, e := range repository.Catalog().UnusedEnvironments() {
 			f := check.Finding{Rule: check.RuleRelease, Severity: check.Warning, File: e.File, Line: e.Line,
 				Message: fmt.Sprintf("no release is in the environment %s, so this entry has no effect; 'helm-tweak list' shows the environments", e.Name)}
-			if repository.Holds(path, e.File) && !config.Ignores(f) {
-				v.Findings = append(v.Findings, f)
+			if repository.Holds(path, e.File) {
+				v.add(config, nil, f)
 			}
 		}
 	}
@@ -116,12 +122,11 @@ func (q *request) unusedEnvironments(config check.Config) (v Verdict) {
 
 // skipped is the verdict on what cannot be evaluated. It is a finding too if its own tool would fail.
 func skipped(skip source.Skip, config check.Config) Verdict {
-	f := check.Finding{Rule: check.RuleRelease, Severity: check.Warning, File: skip.File, Line: skip.Line, Message: "not checked: " + skip.Reason}
-	v := Verdict{Skipped: []source.Skip{skip}, Unexcused: !config.Ignores(f)}
-	if skip.Broken && v.Unexcused {
-		v.Findings, v.Incomplete = []check.Finding{f}, true
-	} else {
-		v.Untold = v.Skipped
+	f := check.Finding{Rule: check.RuleRelease, Severity: check.Warning, File: skip.File, Line: skip.Line, Message: "not checked: " + skip.Reason, Unchecked: true}
+	v := Verdict{Skipped: []source.Skip{skip}}
+	if v.add(config, nil, f); !skip.Broken {
+		v.Findings, v.quiet = nil, v.Findings
+		v.settle()
 	}
 	return v
 }
@@ -133,7 +138,7 @@ func unreadable(err error, r *source.Release, config check.Config) (v Verdict) {
 	reason := f.Message
 	if !isFault {
 		reason = secret.Error(err)
-		f = check.Finding{Rule: check.RuleRelease, Severity: check.Warning, Message: "not checked: " + reason}
+		f = check.Finding{Rule: check.RuleRelease, Severity: check.Warning, Message: "not checked: " + reason, Unchecked: true}
 		if isMissing(err) {
 			f.Rule = check.RuleChart
 		}
@@ -146,11 +151,8 @@ func unreadable(err error, r *source.Release, config check.Config) (v Verdict) {
 	} else {
 		v.Skipped = []source.Skip{{File: f.File, Line: f.Line, Reason: reason}}
 	}
-	if config.Ignores(f) {
-		v.Untold = v.Skipped
-	} else {
-		v.Findings, v.Incomplete, v.Unexcused = []check.Finding{f}, !isFault, !isFault
-	}
+	v.isFault = isFault
+	v.add(config, r, f)
 	return v
 }
 
@@ -170,16 +172,9 @@ func (q *request) checkEach(ctx context.Context, releases []*source.Release, f *
 			q.progress(fmt.Sprintf("checking %d of %d: %s", n+1, len(releases), r.FullID))
 		}
 		v, err := q.checkRelease(ctx, r, f)
-		v.Findings = inRelease(v.Findings, r)
+		v.inRelease(r)
 		done(order[n], v, err)
 	})
-}
-
-func inRelease(findings []check.Finding, r *source.Release) []check.Finding {
-	for i := range findings {
-		findings[i].Release, findings[i].Releases = r.ID, []string{r.FullID}
-	}
-	return findings
 }
 
 func (q *request) checkRelease(ctx context.Context, r *source.Release, f *files.State) (v Verdict, err error) {
@@ -191,27 +186,30 @@ func (q *request) checkRelease(ctx context.Context, r *source.Release, f *files.
 		if err == nil && q.asksCluster {
 			v, err = q.checkLive(ctx, s, e)
 		} else if err == nil {
-			v.Findings, err = e.Findings(ctx, s)
+			v, err = audit(ctx, s, e)
 		}
 		return err
 	})
 	if err == nil {
-		v.Checked = 1
 		return v, nil
 	}
 	config, _ := q.configOf(r) // its fault is the error
 	v = unreadable(err, r, config)
 	if isMissing(err) {
-		v.Findings = append(withoutChart(r, config), v.Findings...)
+		v.addOwnFaults(config, r)
 	}
 	return v, err
 }
 
-// withoutChart finds what can be found in a release whose chart cannot be had.
-func withoutChart(r *source.Release, config check.Config) []check.Finding {
+// addOwnFaults puts first what can be found in a release whose chart cannot be had.
+func (v *Verdict) addOwnFaults(config check.Config, r *source.Release) {
 	findings, err := workspace.OwnFaults(r, config)
-	if f, isFault := config.FromError(err); isFault && !config.Ignores(f) {
-		return []check.Finding{f}
+	if f, isFault := config.FromError(err); isFault {
+		findings = []check.Finding{f}
 	}
-	return findings
+	told := v.Findings
+	v.Findings = nil
+	v.add(config, r, findings...)
+	v.Findings = append(v.Findings, told...)
+	v.settle()
 }

@@ -102,25 +102,14 @@ func (q *request) connect(ctx context.Context, s *workspace.Snapshot, e *engine.
 
 var errNoName = errors.New("a cluster knows a release by its name; give NAME before the chart")
 
-// findings checks a snapshot and, if it is on a cluster, asks that too.
-func findings(ctx context.Context, s *workspace.Snapshot, e *engine.Engine) ([]check.Finding, error) {
-	found, err := e.Findings(ctx, s)
-	if err != nil || s.Cluster == nil {
-		return found, err
-	}
-	outlook, err := e.Forecast(ctx, s, false)
-	return outlook.Over(found, nil), err
-}
-
 // checkLive is the verdict on a release of a repository. If its cluster cannot be asked, it is checked without.
 func (q *request) checkLive(ctx context.Context, s *workspace.Snapshot, e *engine.Engine) (v Verdict, err error) {
 	live, unreached := q.connect(ctx, s, e)
 	if unreached == nil {
 		s = live
 	}
-	if v.Findings, err = findings(ctx, s, e); unreached != nil {
-		told := s.NotForeseen(check.Warning, secret.Error(unreached)).Findings
-		v.Findings, v.Unexcused, v.Incomplete = append(v.Findings, told...), told != nil, told != nil
+	if v, err = audit(ctx, s, e); unreached != nil {
+		v.take(s.NotForeseen(check.Warning, secret.Error(unreached)))
 	}
 	return v, err
 }

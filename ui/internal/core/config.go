@@ -33,6 +33,14 @@ func (q *request) config(start string) (check.Config, error) {
 	return config, err
 }
 
+// settingsStart is where the search for the target's own settings starts.
+func (t Target) settingsStart() string {
+	if n := len(t.Values); n > 0 && t.Values[n-1] != "-" {
+		return t.Values[n-1]
+	}
+	return t.path()
+}
+
 func (q *request) configOf(r *source.Release) (check.Config, error) {
 	return q.config(filepath.Dir(r.File))
 }

@@ -28,6 +28,11 @@ type Changes struct {
 	Several bool `json:"-"`
 	// Failed says that a release does not render, and Incomplete that one could not be read.
 	Failed, Incomplete bool `json:"-"`
+	// Hint is what to tell of the revision, if anything.
+	Hint string `json:"-"`
+	// Verdict is that on what the change brings, and Alike are the releases whose inputs change and whose manifests do not. Only a review has them.
+	Verdict *Verdict        `json:"-"`
+	Alike   []ReleaseChange `json:"-"`
 }
 
 // A ReleaseChange is what happens to one release.
@@ -50,6 +55,11 @@ type ReleaseChange struct {
 	Refused []string `json:"refused,omitempty"`
 	// Stranded are the overrides that the chart's new version leaves without effect.
 	Stranded []check.Finding `json:"stranded,omitempty"`
+
+	// Name, Namespace and Version are the release's and its chart's, as far as they are known.
+	Name, Namespace, Version string `json:"-"`
+	// Values are those that change. Only a review has them.
+	Values []ValueChange `json:"-"`
 }
 
 // UnknownChange is the kind of change of a release whose inputs have changed, with an effect that cannot be rendered.
@@ -84,6 +94,8 @@ type ResourceChange struct {
 	Refused  []string     `json:"refused,omitempty"`
 	Lost     []string     `json:"lost,omitempty"`
 	Keys     []model.Path `json:"keys,omitempty"`
+
+	Explanation *diff.Explanation `json:"-"`
 }
 
 func newChanges(against string) *Changes {
@@ -94,6 +106,8 @@ func (c *Changes) add(r ReleaseChange) {
 	if len(r.Resources) > 0 || r.Chart != nil || r.Error != "" || len(r.Refused)+len(r.Drift) > 0 || r.Kind != diff.Changed {
 		r.Resources = append([]ResourceChange{}, r.Resources...)
 		c.Releases = append(c.Releases, r)
+	} else {
+		c.Alike = append(c.Alike, r)
 	}
 }
 
@@ -119,13 +133,22 @@ func (t Target) errorText(err error) string {
 
 // Diff compares the target's releases with those of a git revision.
 func (s *Session) Diff(ctx context.Context, t Target, against string) (*Changes, error) {
+	return s.diff(ctx, t, against, false)
+}
+
+// Review is Diff with the values behind each change, and with the findings that it brings.
+func (s *Session) Review(ctx context.Context, t Target, against string) (*Changes, error) {
+	return s.diff(ctx, t, against, true)
+}
+
+func (s *Session) diff(ctx context.Context, t Target, against string, reviewing bool) (*Changes, error) {
 	t.comparing = true
 	c := newChanges(against)
 	q, err := s.request(t).withDeployments(ctx)
 	if err != nil {
 		return c, err
 	}
-	if q.hasReleases() {
+	if q.reviewing = reviewing; q.hasReleases() {
 		render.Warm()
 		return c, s.engines.use(func(e *engine.Engine) error { return q.diffReleases(ctx, c, e) })
 	}
@@ -141,8 +164,17 @@ func (s *Session) Diff(ctx context.Context, t Target, against string) (*Changes,
 		if before == nil {
 			change.Kind = diff.Created
 		}
-		err = q.compare(ctx, &change, e, before, now)
-		c.add(change)
+		c.Hint, err = movedOn(now.TrackedPlace(), against), q.compare(ctx, &change, e, before, now)
+		if !reviewing {
+			c.add(change)
+			return err
+		}
+		q.addFailed(c, change, err)
+		v, err := brought(ctx, before, now, e)
+		if err == nil {
+			v, err = q.conclude([]Verdict{v}, coverage{}, CheckOptions{})
+		}
+		c.Verdict = &v
 		return err
 	})
 }
@@ -174,7 +206,12 @@ func (q *request) diffReleases(ctx context.Context, c *Changes, e *engine.Engine
 	for _, change := range found.Unknown {
 		c.add(change)
 	}
-	return nil
+	if c.Hint = movedOn(q.path(), c.Against); !q.reviewing {
+		return nil
+	}
+	v, err := q.checkFound(ctx, found.Found, found, CheckOptions{})
+	c.Verdict = &v
+	return err
 }
 
 // outline says what can be said of a release without its chart.
@@ -206,8 +243,13 @@ func (q *request) compare(ctx context.Context, c *ReleaseChange, e *engine.Engin
 	if c.Chart == nil {
 		c.Chart = chartChange(before, now)
 	}
-	if c.Stranded, err = stranded(ctx, before, now, check.Config{}); err != nil {
-		return err
+	if s := cmp.Or(now, before); s != nil {
+		c.Name, c.Namespace, c.Version = s.Options.ReleaseName, s.Options.Namespace, s.Chart.Name()+" "+s.Chart.Version()
+	}
+	if !q.reviewing { // which has them among its findings
+		if c.Stranded, err = stranded(ctx, before, now); err != nil {
+			return err
+		}
 	}
 	for _, f := range c.Stranded { // they may be why the render fails
 		q.notice(fmt.Sprintf("%s: %s %s", c.ID, f.Key, f.Message))
@@ -242,8 +284,10 @@ func (q *request) compare(ctx context.Context, c *ReleaseChange, e *engine.Engin
 	if err != nil {
 		return q.failure(before, result, err)
 	}
-	c.Resources = resourceChanges(changes)
-	return nil
+	if c.Resources = resourceChanges(changes); !q.reviewing || before == nil || now == nil {
+		return nil
+	}
+	return q.explain(ctx, c, e, [2]*workspace.Snapshot{before, now}, options)
 }
 
 // chartChange returns the first of a chart and its dependencies that has another version than before, or nil.

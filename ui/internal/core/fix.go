@@ -22,29 +22,29 @@ func hasSureFix(f check.Finding) bool { return slices.ContainsFunc(f.Fixes, isSu
 var errUnsavable = errors.New("the fix cannot be saved")
 
 // fix applies a release's sure fixes one at a time, since each may move or reveal
-// others, and returns the findings that are left. sharers returns the other
+// others, and returns the verdict that is left. sharers returns the other
 // releases that are to be rid of a mistake too.
-func (c *changeset) fix(ctx context.Context, e *engine.Engine, release *workspace.Snapshot, sharers func(check.Finding) []*workspace.Snapshot) ([]check.Finding, error) {
+func (c *changeset) fix(ctx context.Context, e *engine.Engine, release *workspace.Snapshot, sharers func(check.Finding) []*workspace.Snapshot) (Verdict, error) {
 	tried := map[string]bool{}
 	for {
 		now, err := release.On(c.files)
 		if err != nil {
-			return nil, err
+			return Verdict{}, err
 		}
-		findings, err := e.Findings(ctx, now)
+		v, err := audit(ctx, now, e)
 		if err != nil {
-			return nil, err
+			return v, err
 		}
-		for _, f := range findings {
+		for _, f := range v.Findings {
 			if id := f.Rule + " " + f.Key.String() + " " + f.Message; hasSureFix(f) && !tried[id] && c.files == now.Files {
 				tried[id] = true
 				if err := c.fixOne(ctx, now, f, sharers(f)); err != nil {
-					return nil, err
+					return v, err
 				}
 			}
 		}
 		if c.files == now.Files {
-			return findings, nil
+			return v, nil
 		}
 	}
 }

@@ -3,7 +3,6 @@ package core
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"helm-tweak/model/source"
 	"helm-tweak/render"
@@ -17,11 +16,10 @@ import (
 
 // This file has what an upgrade from a git revision would be refused for, or destroy.
 
-// withHazards adds that to the findings of a release that differs from the revision.
-func (q *request) withHazards(ctx context.Context, c *changes, r *source.Release, findings []check.Finding) []check.Finding {
-	p := c.Pairs[slices.IndexFunc(c.Pairs, func(p pair) bool { return p.Now == r })]
-	if p.Before == nil {
-		return findings
+// addHazards adds that to the verdict on a release that differs from the revision.
+func (q *request) addHazards(ctx context.Context, c *changes, p pair, v *Verdict) {
+	if p.Before == nil || v.Checked == 0 {
+		return
 	}
 	var outlook check.Outlook
 	err := q.session.engines.use(func(e *engine.Engine) error {
@@ -32,24 +30,23 @@ func (q *request) withHazards(ctx context.Context, c *changes, r *source.Release
 		return err
 	})
 	if err != nil {
-		outlook.Findings = q.notForeseen(r, err)
+		outlook = q.notForeseen(p.Now, err)
 	}
-	inRelease(outlook.Findings, r)
-	return outlook.Over(findings, nil)
+	v.take(outlook)
 }
 
-func (q *request) notForeseen(r *source.Release, err error) []check.Finding {
+func (q *request) notForeseen(r *source.Release, err error) check.Outlook {
 	config, _ := q.configOf(r) // the check has read it
-	return config.NotForeseen(r, check.Info, secret.Error(err)).Findings
+	return config.NotForeseen(r, check.Info, secret.Error(err))
 }
 
-// removals is the verdict on the releases that the revision has and the working tree lacks.
-func (q *request) removals(ctx context.Context, c *changes) (v Verdict) {
+// removals are the verdicts on the releases that the revision has and the working tree lacks.
+func (q *request) removals(ctx context.Context, c *changes) (verdicts []Verdict) {
 	for _, p := range c.Pairs {
 		if p.Now != nil || p.Before.Undeployed {
 			continue
 		}
-		var findings []check.Finding
+		var v Verdict
 		err := q.session.engines.use(func(e *engine.Engine) error {
 			before, _, err := q.openPair(ctx, c, p, e)
 			var result *render.Result
@@ -59,18 +56,20 @@ func (q *request) removals(ctx context.Context, c *changes) (v Verdict) {
 			if err != nil {
 				return err
 			}
+			var findings []check.Finding
 			for _, h := range upgrade.Compare(before.Side(result), upgrade.Side{}, before.Method()) {
 				findings = append(findings, check.Finding{Rule: h.Rule, Severity: check.Warning, File: p.Before.File, Message: h.Message})
 			}
-			findings = slices.DeleteFunc(findings, before.Checks.Ignores)
+			v.take(before.Outlook(findings))
 			return nil
 		})
 		if err != nil {
-			findings = q.notForeseen(p.Before, err)
+			v.take(q.notForeseen(p.Before, err))
 		}
-		v.Findings = append(v.Findings, inRelease(findings, p.Before)...)
+		v.inRelease(p.Before)
+		verdicts = append(verdicts, v)
 	}
-	return v
+	return verdicts
 }
 
 // Foresee returns what an upgrade from HEAD to a snapshot would be refused for, or destroy.

@@ -91,11 +91,8 @@ func (q *request) openChart(ctx context.Context, o opening, e *engine.Engine) (*
 	if q.Release != "" {
 		return nil, errors.New("--release goes with a release manifest; for a chart, give NAME before it")
 	}
-	options, start := q.Options, q.Chart
+	options, start := q.Options, q.settingsStart()
 	options.Namespace, options.ReleaseName = cmp.Or(options.Namespace, os.Getenv(namespaceVariable)), q.Name
-	if n := len(q.Values); n > 0 && q.Values[n-1] != "-" {
-		start = q.Values[n-1]
-	}
 	if len(q.Values) > 0 {
 		go q.ignoredIn(start) // while the chart loads
 	}

@@ -2,6 +2,7 @@ package core
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -19,7 +20,7 @@ type objectSet map[check.ObjectID]bool
 func objectsIn(result *render.Result, r *source.Release) objectSet {
 	set := objectSet{}
 	for _, id := range check.OwnedObjects(result) {
-		if r.Namespace != "" || id.Namespace != result.Namespace() { // which is a guess
+		if r == nil || r.Namespace != "" || id.Namespace != result.Namespace() { // which is a guess
 			set[id] = true
 		}
 	}
@@ -82,6 +83,45 @@ type twins struct {
 	list    func() []*source.Release
 }
 
+// forNeighboursOf returns the request that renders the releases around one.
+func (q *request) forNeighboursOf(r *source.Release) *request {
+	around := q.around(r.Root())
+	if len(q.Paths) == 1 && !q.picks() && q.repository(q.path()).Tree.IsFolder(q.path()) { // then it stands for every release's chart
+		around.ChartOverride = q.ChartOverride
+	}
+	return q.with(around)
+}
+
+// withClaims returns the request that knows of no shared objects but these.
+func (q *request) withClaims(shared map[*source.Release]claims) *request {
+	next := q.with(q.Target)
+	next.claims = map[*source.Release]claims{}
+	maps.Copy(next.claims, shared)
+	return next
+}
+
+// checkShared checks again those of some releases that share an object, so that each finds the key behind that.
+func (q *request) checkShared(ctx context.Context, releases []*source.Release, verdicts []Verdict, shared map[*source.Release]claims) {
+	sharing := slices.DeleteFunc(slices.Clone(releases), func(r *source.Release) bool { return len(shared[r]) == 0 })
+	q.withClaims(shared).checkEach(ctx, sharing, q.files, mostWorkers, func(i int, v Verdict, _ error) { verdicts[slices.Index(releases, sharing[i])] = v })
+}
+
+// sharedIn is sharedAmong for releases that have been checked.
+func sharedIn(releases []*source.Release, verdicts []Verdict) map[*source.Release]claims {
+	if len(releases) < 2 {
+		return nil
+	}
+	objects := map[*source.Release]objectSet{}
+	for i, r := range releases {
+		objects[r.Listed()] = verdicts[i].objects
+	}
+	listed, shared := sharedAmong(objects), map[*source.Release]claims{}
+	for _, r := range releases {
+		shared[r] = listed[r.Listed()]
+	}
+	return shared
+}
+
 // ownersFor returns what a release's check knows of its neighbours.
 func (q *request) ownersFor(r *source.Release) check.Owners {
 	if q.claims != nil {
@@ -90,9 +130,7 @@ func (q *request) ownersFor(r *source.Release) check.Owners {
 	if _, known := source.ClusterOf(r); !known {
 		return nil
 	}
-	around := q.around(r.Root())
-	around.ChartOverride = q.ChartOverride
-	return &twins{q.with(around), r, sync.OnceValue(func() []*source.Release {
+	return &twins{q.forNeighboursOf(r), r, sync.OnceValue(func() []*source.Release {
 		return slices.DeleteFunc(neighboursOf(r), func(other *source.Release) bool { return other.Chart.Label() != r.Chart.Label() })
 	})}
 }

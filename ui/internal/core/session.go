@@ -67,6 +67,8 @@ type request struct {
 	holder string
 	// chartRepositories are those that the target names. Credentials go to one only.
 	chartRepositories []string
+	// reviewing says that a comparison is to give the causes of what changes.
+	reviewing bool
 	// claims, unless it is nil, has all the objects that each release shares with another.
 	claims map[*source.Release]claims
 }

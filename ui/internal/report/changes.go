@@ -3,8 +3,6 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"regexp"
-	"slices"
 	"strings"
 
 	"helm-tweak/render/diff"
@@ -59,72 +57,4 @@ func Changed(c *core.Changes) string {
 		text += fmt.Sprintf(", %d unknown", unknown)
 	}
 	return text
-}
-
-// Markdown writes the changes for a pull request's comment.
-func Markdown(c *core.Changes) string {
-	var b strings.Builder
-	fmt.Fprintf(&b, "### %s against %s\n", Changed(c), code(c.Against))
-	for _, r := range c.Releases {
-		fmt.Fprintf(&b, "\n#### %s\n\n%s\n", code(r.ID), plain(Summary(r)))
-		var text strings.Builder
-		for _, reason := range r.Refused {
-			fmt.Fprintf(&b, "\n> **Error:** %s\n", plain(reason))
-		}
-		for _, drift := range r.Drift {
-			fmt.Fprintf(&b, "\n> **Drift:** %s\n", plain(drift))
-		}
-		for _, f := range r.Stranded {
-			fmt.Fprintf(&b, "\n> **Warning:** %s %s\n", code(f.Key.String()), plain(f.Message))
-		}
-		for _, resource := range r.Resources {
-			if cause := diff.Change(resource).Cause(); cause != "" {
-				fmt.Fprintf(&b, "\n- %s: %s\n", code(resource.Resource), plain(cause))
-			}
-			for _, reason := range slices.Concat(resource.Refused, resource.Lost) {
-				fmt.Fprintf(&b, "\n> **Warning:** %s: %s\n", code(resource.Resource), plain(reason))
-			}
-			fmt.Fprintf(&text, "--- %s\n+++ %[1]s\n%s", display.Line(resource.Resource), display.Text(resource.Hunks))
-		}
-		if text.Len() > 0 {
-			fence := backticks(text.String(), 3)
-			fmt.Fprintf(&b, "\n<details><summary>Manifests</summary>\n\n%sdiff\n%s%[1]s\n\n</details>\n", fence, text.String())
-		}
-	}
-	if len(c.Skipped) > 0 {
-		b.WriteString("\n#### Skipped\n\n")
-	}
-	for _, s := range c.Skipped {
-		fmt.Fprintf(&b, "- %s: %s\n", code(fmt.Sprint(s.File, ":", s.Line)), plain(s.Reason))
-	}
-	return b.String()
-}
-
-// backticks returns a run of them that a text does not hold.
-func backticks(text string, least int) string {
-	run := strings.Repeat("`", least)
-	for strings.Contains(text, run) {
-		run += "`"
-	}
-	return run
-}
-
-func code(text string) string {
-	run := backticks(text, 1)
-	if len(run) > 1 {
-		text = " " + text + " "
-	}
-	return run + display.Line(text) + run
-}
-
-var markup = regexp.MustCompile("[\\\\`*_<>\\[\\]#|~&!$@]")
-
-// plain keeps a text from being read as markup, or as a mention.
-func plain(text string) string {
-	return markup.ReplaceAllStringFunc(display.Line(text), func(c string) string {
-		if c == "@" {
-			return "@&#8203;"
-		}
-		return `\` + c
-	})
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // annotations writes the workflow commands that GitHub Actions shows on a diff.
-func annotations(findings []check.Finding) string {
+func annotations(findings []located) string {
 	// Line breaks are escaped before display.Line would turn them into symbols.
 	message := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
 	property := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
@@ -20,17 +20,14 @@ func annotations(findings []check.Finding) string {
 			command = "notice"
 		}
 		var properties []string
-		if f.File != "" {
-			properties = append(properties, "file="+property.Replace(repositoryPath(f.File)))
+		if f.path != nowhere {
+			properties = append(properties, "file="+property.Replace(f.path), fmt.Sprint("line=", f.line))
 		}
-		if f.File != "" && f.Line > 0 {
-			properties = append(properties, fmt.Sprint("line=", f.Line))
-		}
-		if f.File != "" && f.Column > 0 {
-			properties = append(properties, fmt.Sprint("col=", f.Column))
+		if f.path != nowhere && f.column > 0 {
+			properties = append(properties, fmt.Sprint("col=", f.column))
 		}
 		properties = append(properties, "title="+property.Replace("helm-tweak "+f.Rule))
-		b.WriteString(display.Line(fmt.Sprintf("::%s %s::%s", command, strings.Join(properties, ","), message.Replace(sentence(f)))) + "\n")
+		b.WriteString(display.Line(fmt.Sprintf("::%s %s::%s", command, strings.Join(properties, ","), message.Replace(sentence(f.Finding)))) + "\n")
 	}
 	return b.String()
 }

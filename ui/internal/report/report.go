@@ -6,8 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -21,21 +19,24 @@ type Format string
 
 // The formats.
 const (
-	Text   Format = "text"
-	JSON   Format = "json"
-	SARIF  Format = "sarif"
-	GitHub Format = "github"
+	Text       Format = "text"
+	JSON       Format = "json"
+	SARIF      Format = "sarif"
+	GitHub     Format = "github"
+	GitLab     Format = "gitlab"
+	JUnit      Format = "junit"
+	JobSummary Format = "markdown"
 )
 
 // Formats lists them.
-var Formats = []Format{Text, JSON, SARIF, GitHub}
+var Formats = []Format{Text, JSON, SARIF, GitHub, GitLab, JUnit, JobSummary}
 
 // ParseFormat returns the format of a name given on the command line.
 func ParseFormat(name string) (Format, error) {
 	if slices.Contains(Formats, Format(name)) {
 		return Format(name), nil
 	}
-	return "", fmt.Errorf("there is no output format %q; use text, json, sarif or github", name)
+	return "", fmt.Errorf("there is no output format %q; use text, json, sarif, github, gitlab, junit or markdown", name)
 }
 
 // Write writes the findings in the order given.
@@ -49,9 +50,15 @@ func Write(w io.Writer, format Format, run core.Verdict) error {
 		run.Findings, run.Skipped = append([]check.Finding{}, run.Findings...), append([]source.Skip{}, run.Skipped...)
 		err = WriteJSON(w, run)
 	case SARIF:
-		err = WriteJSON(w, sarifLogOf(withSkips(run)))
+		err = WriteJSON(w, sarifLogOf(locate(withSkips(run))))
 	case GitHub:
-		_, err = io.WriteString(w, annotations(withSkips(run)))
+		_, err = io.WriteString(w, annotations(locate(withSkips(run))))
+	case GitLab:
+		err = WriteJSON(w, codeQuality(locate(withSkips(run))))
+	case JUnit:
+		err = writeJUnit(w, run)
+	case JobSummary:
+		_, err = io.WriteString(w, verdictMarkdown(run))
 	default:
 		_, err = io.WriteString(w, text(run))
 	}
@@ -85,15 +92,4 @@ func describe(t check.Target) string {
 		return t.Template
 	}
 	return strings.TrimSpace(strings.TrimSuffix(t.Kind+"/"+t.Name, "/") + " " + t.Field)
-}
-
-// repositoryPath names a file as code hosts expect: with slashes, and from the
-// working directory if it lies below it.
-func repositoryPath(file string) string {
-	if dir, err := os.Getwd(); err == nil && filepath.IsAbs(file) {
-		if relative, err := filepath.Rel(dir, file); err == nil && filepath.IsLocal(relative) {
-			file = relative
-		}
-	}
-	return filepath.ToSlash(filepath.Clean(file))
 }

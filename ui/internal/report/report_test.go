@@ -1,14 +1,19 @@
 package report_test
 
 import (
+	"bytes"
 	"encoding/json"
+	"encoding/xml"
+	"os"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
 	"helm-tweak/model"
+	"helm-tweak/model/source"
 	"helm-tweak/render/check"
+	"helm-tweak/render/diff"
 	"helm-tweak/ui/internal/core"
 	"helm-tweak/ui/internal/report"
 )
@@ -27,6 +32,7 @@ var findings = []check.Finding{{
 
 func write(t *testing.T, format report.Format, findings []check.Finding) string {
 	t.Helper()
+	t.Chdir(t.TempDir()) // outside this repository, whose top the paths would start at
 	var b strings.Builder
 	if err := report.Write(&b, format, core.Verdict{Findings: findings}); err != nil {
 		t.Fatal(err)
@@ -76,11 +82,11 @@ func TestJSON(t *testing.T) {
 	want := `{"findings":[{"rule":"quantity","severity":"error","message":"512MBisnotaKubernetesquantity;use512Mior512M",` +
 		`"key":["resources","limits","memory"],"file":"values.yaml","line":3,"column":5,` +
 		`"targets":[{"kind":"Deployment","name":"web","field":"spec.resources.limits.memory","template":"shop/templates/deployment.yaml"}],` +
-		`"fixes":[{"title":"Use512Mi"}]}],"checked":0,"skipped":[]}`
+		`"fixes":[{"title":"Use512Mi"}]}],"checked":0,"skipped":[],"ignored":0}`
 	if diff := cmp.Diff(want, compact(findings[:1])); diff != "" {
 		t.Error(diff)
 	}
-	if got := compact(nil); got != `{"findings":[],"checked":0,"skipped":[]}` {
+	if got := compact(nil); got != `{"findings":[],"checked":0,"skipped":[],"ignored":0}` {
 		t.Error(got)
 	}
 }
@@ -119,25 +125,88 @@ func TestSARIF(t *testing.T) {
 	}
 }
 
-// SARIF takes a missing list of results for a failed run, and counts lines from 1.
-func TestSARIFLeavesOutWhatIsUnknown(t *testing.T) {
-	for want, findings := range map[string][]check.Finding{
-		`[]`: nil,
-		`[{"ruleId":"chart","level":"error","message":{"text":"a"}}]`: {{Rule: "chart", Severity: check.Error, Message: "a"}},
-		`[{"ruleId":"chart","level":"warning","message":{"text":"b"},"locations":[{"physicalLocation":{"artifactLocation":{"uri":"web"}}}]}]`: {
-			{Rule: "chart", Severity: check.Warning, Message: "b", File: "web"},
-		},
-	} {
-		var log struct {
-			Version string
-			Runs    []struct{ Results json.RawMessage }
+// SARIF takes a missing list of results for a failed run.
+func TestAnEmptyReportIsStillAList(t *testing.T) {
+	for format, want := range map[report.Format]string{report.SARIF: `"results": []`, report.GitLab: "[]", report.JUnit: `tests="1" failures="0"`} {
+		if got := write(t, format, nil); !strings.Contains(got, want) {
+			t.Errorf("%s gives %s", format, got)
 		}
-		if err := json.Unmarshal([]byte(write(t, report.SARIF, findings)), &log); err != nil {
+	}
+}
+
+func TestEveryIssueHasAPlaceAndAFingerprintOfItsOwn(t *testing.T) {
+	type issue struct {
+		Fingerprint string
+		Location    struct {
+			Path  string
+			Lines struct{ Begin int }
+		}
+	}
+	at := func(line int) (issues []issue) {
+		home, f := check.Place{File: "app.yaml", Line: line}, check.Finding{Rule: "name", Severity: check.Error, ID: "a", File: "values.yaml", Line: line}
+		all := []check.Finding{f, f, {Rule: "name", ID: "a", Home: home}, {Rule: "name", ID: "b", File: os.TempDir() + "/cache/chart.yaml", Line: 70, Home: home}}
+		if err := json.Unmarshal([]byte(write(t, report.GitLab, all)), &issues); err != nil {
 			t.Fatal(err)
 		}
-		if got := strings.Join(strings.Fields(string(log.Runs[0].Results)), ""); got != want || log.Version != "2.1.0" {
-			t.Errorf("version %s has the results %s; want %s", log.Version, got, want)
+		return issues
+	}
+	seen, moved := map[string]bool{}, at(9)
+	for i, issue := range at(3) {
+		if issue.Location.Path != []string{"values.yaml", "app.yaml"}[i/2] || issue.Location.Lines.Begin != 3 || seen[issue.Fingerprint] || issue.Fingerprint != moved[i].Fingerprint {
+			t.Errorf("issue %d is %+v, and once moved %+v", i, issue, moved[i])
 		}
+		seen[issue.Fingerprint] = true
+	}
+}
+
+func TestJUnitFailsWhatTheCheckFails(t *testing.T) {
+	skips := []source.Skip{{File: "a.yaml", Line: 1, Reason: "a <plugin>"}}
+	for strict, want := range map[bool][3]int{false: {5, 1, 1}, true: {5, 3, 0}} {
+		var b bytes.Buffer
+		var got struct {
+			Suite struct {
+				Tests    int `xml:"tests,attr"`
+				Failures int `xml:"failures,attr"`
+				Skipped  int `xml:"skipped,attr"`
+			} `xml:"testsuite"`
+		}
+		err := report.Write(&b, report.JUnit, core.Verdict{Findings: findings, Strict: strict, Releases: []string{"web"}, Untold: skips, Unexcused: skips})
+		if err != nil || xml.Unmarshal(b.Bytes(), &got) != nil || [3]int{got.Suite.Tests, got.Suite.Failures, got.Suite.Skipped} != want {
+			t.Errorf("strict is %t: %v\n%s", strict, err, &b)
+		}
+	}
+}
+
+func TestTextJoinsWhatHasOneCause(t *testing.T) {
+	in := func(release string, f check.Finding) check.Finding {
+		f.Release, f.Releases, f.File = release, []string{release}, strings.Replace(f.File, "own", release, 1)
+		return f
+	}
+	note := check.Finding{Rule: "release", Severity: check.Info, Message: "a guess", File: "own.yaml", Line: 2, Own: true}
+	typo := check.Finding{Rule: "unused-key", Severity: check.Warning, Message: "never read", Key: model.Keys("a"), File: "own.yaml", Line: 5, Own: true}
+	shared := check.Finding{Rule: "name", Severity: check.Error, Message: "x-web is bad", Key: model.Keys("b"), File: "base.yaml", Line: 1, Own: true}
+	renamed := shared
+	renamed.Message = "y-web is bad"
+	got := write(t, report.Text, []check.Finding{in("x", note), in("x", typo), in("x", shared), in("y", note), in("y", typo), in("y", renamed)})
+	if !strings.HasPrefix(got, "base.yaml:1: error: x-web is bad [name]\n  release: x, y\n") || !strings.HasSuffix(got, "  also: y.yaml:2\n  release: x, y\n\n1 error, 2 warnings, 1 note.\n") {
+		t.Error(got)
+	}
+}
+
+func TestMarkdownKeepsTextText(t *testing.T) {
+	const text = "a|b`<img>@c\n```"
+	got := report.Markdown(&core.Changes{Against: text, Verdict: &core.Verdict{}, Releases: []core.ReleaseChange{{
+		ID: text, Kind: diff.Changed, Reason: text, Values: []core.ValueChange{{Key: model.Keys(text), After: text}},
+		Resources: []core.ResourceChange{{Resource: text, Kind: diff.Changed, Hunks: "+" + text + "\n", Keys: []model.Path{model.Keys(text)}}},
+	}}})
+	for line := range strings.Lines(got) {
+		bars := strings.Count(line, "|") - strings.Count(line, `\|`)
+		if line[0] == '|' && bars != 6 && bars != 4 || strings.HasPrefix(line, "<details>") && strings.Contains(line, "<img>") {
+			t.Errorf("the line %q breaks out of its place", line)
+		}
+	}
+	if !strings.Contains(got, "\n````diff\n") {
+		t.Errorf("the diff can close its fence:\n%s", got)
 	}
 }
 

@@ -33,20 +33,21 @@ type (
 		Text string `json:"text"`
 	}
 	sarifResult struct {
-		RuleID    string          `json:"ruleId"`
-		Level     string          `json:"level"`
-		Message   sarifText       `json:"message"`
-		Locations []sarifLocation `json:"locations,omitempty"`
+		RuleID       string            `json:"ruleId"`
+		Level        string            `json:"level"`
+		Message      sarifText         `json:"message"`
+		Locations    []sarifLocation   `json:"locations"`
+		Fingerprints map[string]string `json:"partialFingerprints"`
 	}
 	sarifLocation struct {
-		Physical *sarifPhysical `json:"physicalLocation,omitempty"`
+		Physical sarifPhysical  `json:"physicalLocation"`
 		Logical  []sarifLogical `json:"logicalLocations,omitempty"`
 	}
 	sarifPhysical struct {
 		Artifact struct {
 			URI string `json:"uri"`
 		} `json:"artifactLocation"`
-		Region *sarifRegion `json:"region,omitempty"`
+		Region sarifRegion `json:"region"`
 	}
 	sarifRegion struct {
 		StartLine   int `json:"startLine"`
@@ -57,38 +58,30 @@ type (
 	}
 )
 
-func sarifLogOf(findings []check.Finding) sarifLog {
+func sarifLogOf(findings []located) sarifLog {
 	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: []sarifResult{}}
 	run.Tool.Driver.Name = "helm-tweak"
 	for _, rule := range check.Rules() {
 		run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, sarifRule{rule.ID, sarifText{rule.Doc}})
 	}
 	for _, f := range findings {
-		result := sarifResult{RuleID: f.Rule, Level: string(f.Severity), Message: sarifText{sentence(f)}}
+		result := sarifResult{RuleID: f.Rule, Level: string(f.Severity), Message: sarifText{sentence(f.Finding)}, Fingerprints: map[string]string{"helmTweak/v1": f.fingerprint}}
 		if f.Severity == check.Info {
 			result.Level = "note"
 		}
 		var location sarifLocation
-		if f.File != "" {
-			location.Physical = &sarifPhysical{}
-			location.Physical.Artifact.URI = fileURI(f.File)
-			if f.Line > 0 {
-				location.Physical.Region = &sarifRegion{f.Line, f.Column}
-			}
-		}
+		location.Physical.Artifact.URI, location.Physical.Region = fileURI(f.path), sarifRegion{f.line, f.column}
 		if len(f.Key) > 0 {
 			location.Logical = []sarifLogical{{f.Key.String()}}
 		}
-		if location.Physical != nil || location.Logical != nil {
-			result.Locations = []sarifLocation{location}
-		}
+		result.Locations = []sarifLocation{location}
 		run.Results = append(run.Results, result)
 	}
 	return sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}}
 }
 
-func fileURI(file string) string {
-	uri := url.URL{Path: repositoryPath(file)}
+func fileURI(path string) string {
+	uri := url.URL{Path: path}
 	if filepath.IsAbs(filepath.FromSlash(uri.Path)) {
 		uri.Scheme, uri.Path = "file", "/"+strings.TrimPrefix(uri.Path, "/")
 	}

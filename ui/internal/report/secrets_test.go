@@ -45,8 +45,8 @@ extraObjects:
 	if err != nil || len(found) != 4 {
 		t.Fatalf("got %+v and %v", found, err)
 	}
-	for _, format := range []report.Format{report.Text, report.JSON, report.SARIF, report.GitHub} {
-		if shown := write(t, format, found); strings.Contains(shown, "hunter") || !strings.Contains(shown, secret.Mask) {
+	for _, format := range report.Formats {
+		if shown := write(t, format, found); strings.Contains(shown, "hunter") || !strings.Contains(strings.ReplaceAll(shown, `\`, ""), secret.Mask) {
 			t.Errorf("%s shows\n%s", format, shown)
 		}
 	}

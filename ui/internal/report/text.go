@@ -18,54 +18,75 @@ const (
 
 func text(run core.Verdict) string {
 	var b strings.Builder
-	line := func(format string, args ...any) { b.WriteString(display.Line(fmt.Sprintf(format, args...)) + "\n") }
-	counts := map[check.Severity]int{}
-	for _, f := range run.Findings {
-		counts[f.Severity]++
-		line("%s%s: %s [%s]", position(f), f.Severity, f.Message, f.Rule)
-		if source, caret := excerpt(f.Source, f.Column); f.Line > 0 && source != "" {
-			gutter := fmt.Sprintf("%4d", f.Line)
-			line("%s | %s", gutter, source)
-			if f.Column > 0 {
-				line("%*s | %*s^", len(gutter), "", caret, "")
-			}
-		} else if source != "" {
-			line("     | %s", source)
-		}
-		if f.Release != "" {
-			line("  release: %s", reached(f))
-		}
-		if len(f.Key) > 0 {
-			line("  key: %s", f.Key)
-		}
-		for _, t := range f.Targets[:min(len(f.Targets), mostTargets)] {
-			if t.Kind != "" && t.Template != "" {
-				line("  in:  %s (%s)", describe(t), t.Template)
-			} else {
-				line("  in:  %s", describe(t))
-			}
-		}
-		if more := len(f.Targets) - mostTargets; more > 0 {
-			line("       and %s", display.Count(more, "more place"))
-		}
-		for _, fix := range f.Fixes {
-			line("  fix: %s", fix.Title)
-		}
-		line("")
+	causes := causesOf(run.Findings)
+	for _, c := range causes {
+		b.WriteString(c.text() + "\n")
 	}
-	for _, s := range run.Untold {
-		line("%s:%d: skipped: %s", s.File, s.Line, s.Reason)
+	for _, group := range skipsByReason(run.Untold) {
+		b.WriteString(display.Line(group.places[0]+": skipped: "+group.reason) + "\n")
+		if len(group.places) > 1 {
+			b.WriteString(display.Line("  also: "+display.Some(group.places[1:])) + "\n")
+		}
 	}
-	summary := display.Count(counts[check.Error], "error") + ", " + display.Count(counts[check.Warning], "warning")
-	if counts[check.Error]+counts[check.Warning] == 0 {
+	b.WriteString(counts(causes) + ".\n")
+	if aside := Silenced(run); aside != "" {
+		b.WriteString(display.Line(aside) + "\n")
+	}
+	if run.Skipped != nil {
+		b.WriteString(Tally(run) + "\n")
+	}
+	return b.String()
+}
+
+func counts(causes []cause) string {
+	n := map[check.Severity]int{}
+	for _, c := range causes {
+		n[c.Severity]++
+	}
+	summary := display.Count(n[check.Error], "error") + ", " + display.Count(n[check.Warning], "warning")
+	if n[check.Error]+n[check.Warning] == 0 {
 		summary = "No errors or warnings"
 	}
-	if counts[check.Info] > 0 {
-		summary += ", " + display.Count(counts[check.Info], "note")
+	if n[check.Info] > 0 {
+		summary += ", " + display.Count(n[check.Info], "note")
 	}
-	line("%s.", summary)
-	if run.Skipped != nil {
-		line("%s", Tally(run))
+	return summary
+}
+
+func (c cause) text() string {
+	var b strings.Builder
+	line := func(format string, args ...any) { b.WriteString(display.Line(fmt.Sprintf(format, args...)) + "\n") }
+	line("%s%s: %s [%s]", position(c.Finding), c.Severity, c.Message, c.Rule)
+	if source, caret := excerpt(c.Source, c.Column); c.Line > 0 && source != "" {
+		gutter := fmt.Sprintf("%4d", c.Line)
+		line("%s | %s", gutter, source)
+		if c.Column > 0 {
+			line("%*s | %*s^", len(gutter), "", caret, "")
+		}
+	} else if source != "" {
+		line("     | %s", source)
+	}
+	if len(c.elsewhere) > 0 {
+		line("  also: %s", display.Some(c.elsewhere))
+	}
+	if c.Release != "" {
+		line("  release: %s", reached(c.Finding))
+	}
+	if len(c.Key) > 0 {
+		line("  key: %s", c.Key)
+	}
+	for _, t := range c.Targets[:min(len(c.Targets), mostTargets)] {
+		if t.Kind != "" && t.Template != "" {
+			line("  in:  %s (%s)", describe(t), t.Template)
+		} else {
+			line("  in:  %s", describe(t))
+		}
+	}
+	if more := len(c.Targets) - mostTargets; more > 0 {
+		line("       and %s", display.Count(more, "more place"))
+	}
+	for _, fix := range c.Fixes {
+		line("  fix: %s", fix.Title)
 	}
 	return b.String()
 }

@@ -129,7 +129,7 @@ func (e *Engine) unsifted(ctx context.Context, s *workspace.Snapshot, result *re
 		if s.Declared == nil {
 			return nil, nil
 		}
-		return workspace.OwnFaults(s.Declared, check.Config{ShowSecrets: cmp.Or(s.Checks, &e.config).ShowSecrets})
+		return workspace.OwnFaults(s.Declared, *cmp.Or(s.Checks, &e.config))
 	}
 	findings, err := e.checkerOf(s).Check(ctx, s.Stack().WithTarget(), result)
 	if err == nil && s.Helm.Guess {

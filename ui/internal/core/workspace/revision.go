@@ -23,7 +23,7 @@ type ChartAt func(rev *Revision, declared *source.Release, now *render.Chart) (*
 // AtRevision returns the release as a git revision has it, or nil if it or its chart
 // did not exist then. What the repository does not track stays as it is now.
 func (s *Snapshot) AtRevision(revisions *Revisions, ref string, load ChartAt) (*Snapshot, error) {
-	rev, err := revisions.Open(s.trackedPlace(), ref)
+	rev, err := revisions.Open(s.TrackedPlace(), ref)
 	if err != nil {
 		return nil, err
 	}
@@ -80,8 +80,8 @@ func (r *Revision) file(name string) ([]byte, error) {
 // Revisions holds the revisions that have been opened. The zero value is ready to use.
 type Revisions struct{ known sync.Map }
 
-// trackedPlace returns the file or chart whose git repository the release is compared in.
-func (s *Snapshot) trackedPlace() string {
+// TrackedPlace returns the file or chart whose git repository the release is compared in.
+func (s *Snapshot) TrackedPlace() string {
 	places := []string{s.Chart.Path()}
 	for _, l := range s.Layers {
 		if l.Document != nil && l.Document.Name() != files.Unnamed && s.Files.Holds(l.Document.Name()) {

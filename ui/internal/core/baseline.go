@@ -1,0 +1,214 @@
+package core
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"helm-tweak/render/check"
+	"helm-tweak/ui/internal/core/files"
+)
+
+// baselineName is that of the file unless the settings name another.
+const baselineName = ".helm-tweak-baseline.json"
+
+// baselineVersion changes with the file's form, and with how a finding's ID is made.
+const baselineVersion = 1
+
+// A baseline is the findings that a team has accepted.
+type baseline struct {
+	name    string // absolute
+	entries []baselineEntry
+}
+
+// A baselineEntry accepts one mistake. It has no line and no message, which move and hold values.
+type baselineEntry struct {
+	// File is from the baseline's folder. It has the mistake or else, with Release, declares the release that has it.
+	File     string         `json:"file"`
+	Release  string         `json:"release,omitempty"`
+	Rule     string         `json:"rule"`
+	Severity check.Severity `json:"severity"`
+	Key      string         `json:"key,omitempty"`
+	ID       string         `json:"id"`
+}
+
+// openBaseline reads the baseline that applies to the target. A missing one is empty.
+func (q *request) openBaseline() (*baseline, error) {
+	start := q.settingsStart()
+	config, err := q.config(start)
+	if err != nil {
+		return nil, err
+	}
+	b := &baseline{name: config.Baseline}
+	for dir := files.RealPath(start); b.name == "" && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, baselineName)); err == nil {
+			b.name = filepath.Join(dir, baselineName)
+		}
+	}
+	if b.name == "" {
+		folder := filepath.Dir(config.Settings)
+		if config.Settings == "" {
+			folder = q.repository(start).Root()
+		}
+		b.name = filepath.Join(folder, baselineName)
+	}
+	b.name = filepath.Join(files.RealPath(filepath.Dir(b.name)), filepath.Base(b.name))
+	return b, b.read()
+}
+
+func (b *baseline) read() error {
+	data, err := files.Read(b.name)
+	data = bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\ufeff")))
+	if errors.Is(err, fs.ErrNotExist) || err == nil && len(data) == 0 {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	var stored struct {
+		Version  int
+		Findings []baselineEntry
+	}
+	err = json.Unmarshal(data, &stored)
+	if stored.Version > baselineVersion {
+		return fmt.Errorf("%s is a baseline of version %d, which needs a newer helm-tweak", b.name, stored.Version)
+	}
+	place := b.name
+	if broken, ok := errors.AsType[*json.SyntaxError](err); ok {
+		place = fmt.Sprint(place, ":", 1+bytes.Count(data[:broken.Offset], []byte("\n")))
+	} else if err != nil || stored.Version != baselineVersion {
+		err = errors.New("it must have a version and a list of findings")
+	}
+	if b.entries = stored.Findings; err != nil {
+		return fmt.Errorf("%s: this is no baseline: %w; remove the file, and write it again with check --write-baseline", place, err)
+	}
+	return nil
+}
+
+// write puts each entry on a line of its own, in a fixed order, so that git merges two changes.
+func (b *baseline) write() error {
+	lines := make([][]byte, len(b.entries))
+	for i, e := range b.entries {
+		line, _ := json.Marshal(e) // it holds only strings
+		lines[i] = append([]byte("\n    "), line...)
+	}
+	slices.SortFunc(lines, bytes.Compare)
+	return os.WriteFile(b.name, fmt.Appendf(nil, "{\n  \"version\": %d,\n  \"findings\": [%s\n  ]\n}\n", baselineVersion, bytes.Join(lines, []byte(","))), 0o644)
+}
+
+func (b *baseline) entryFor(f check.Finding) baselineEntry {
+	e, file := baselineEntry{Rule: f.Rule, Severity: f.Usual, Key: f.Key.String(), ID: f.ID}, f.File
+	if !f.Own {
+		file, e.Release = f.Home.File, f.Release
+	}
+	if rel, err := filepath.Rel(filepath.Dir(b.name), files.RealPath(file)); err == nil && file != "" && (f.Own || filepath.IsLocal(rel)) {
+		e.File = filepath.ToSlash(rel)
+	}
+	return e
+}
+
+func (b *baseline) fileOf(e baselineEntry) string {
+	return filepath.Join(filepath.Dir(b.name), filepath.FromSlash(e.File))
+}
+
+// A mistake is one cause of findings, in however many releases they show.
+type mistake struct {
+	entry baselineEntry
+	at    check.Place
+	nth   int // among those of one release that are otherwise alike
+}
+
+// mistakesIn returns that of each of a verdict's findings, and then of its quiet skips.
+func (b *baseline) mistakesIn(v Verdict) (all []mistake) {
+	seen := map[mistake]int{}
+	for _, f := range slices.Concat(v.Findings, v.quiet) {
+		m := mistake{entry: b.entryFor(f), at: check.Place{File: f.File, Line: f.Line}}
+		seen[m]++
+		m.nth = seen[m]
+		all = append(all, m)
+	}
+	return all
+}
+
+// match returns the mistakes that have an entry, those that have none, and the entries that are left.
+// An entry goes to a mistake on its very key before it goes to one that has moved in its list.
+func (b *baseline) match(verdicts []Verdict) (accepted map[mistake]bool, others []mistake, left []baselineEntry) {
+	accepted, free := map[mistake]bool{}, map[baselineEntry][]baselineEntry{}
+	kindOf := func(e baselineEntry) baselineEntry {
+		return baselineEntry{File: e.File, Release: e.Release, Rule: e.Rule, ID: e.ID}
+	}
+	for _, e := range b.entries {
+		free[kindOf(e)] = append(free[kindOf(e)], e)
+	}
+	for _, v := range verdicts {
+		for _, m := range b.mistakesIn(v) {
+			if _, seen := accepted[m]; !seen {
+				accepted[m], others = false, append(others, m)
+			}
+		}
+	}
+	for _, sameKey := range []bool{true, false} {
+		others = slices.DeleteFunc(others, func(m mistake) bool {
+			kind := kindOf(m.entry)
+			i := slices.IndexFunc(free[kind], func(e baselineEntry) bool {
+				return !m.entry.Severity.Above(e.Severity) && (!sameKey || e.Key == m.entry.Key)
+			})
+			if i >= 0 {
+				accepted[m], free[kind] = true, slices.Delete(free[kind], i, i+1)
+			}
+			return i >= 0
+		})
+	}
+	for _, entries := range free {
+		left = append(left, entries...)
+	}
+	return accepted, others, left
+}
+
+// BaselineUse says what a check made of the baseline.
+type BaselineUse struct {
+	File string
+	// Accepted counts the mistakes that it silenced, and Stale its entries whose mistakes are gone.
+	Accepted, Stale int
+	// Written says that it now has all that was found, and no stale entry.
+	Written bool
+}
+
+// apply takes the accepted findings out of some verdicts. With write it first accepts them all.
+func (b *baseline) apply(verdicts []Verdict, covered coverage, write bool) (BaselineUse, error) {
+	use := BaselineUse{File: b.name, Written: write}
+	if dir, err := os.Getwd(); err == nil {
+		rel, _ := filepath.Rel(files.RealPath(dir), b.name)
+		use.File = cmp.Or(rel, b.name)
+	}
+	if len(b.entries) == 0 && !write {
+		return use, nil
+	}
+	accepted, _, left := b.match(verdicts)
+	unseen := slices.DeleteFunc(slices.Clone(left), func(e baselineEntry) bool { return e.File != "" && covered.file(b.fileOf(e)) })
+	use.Stale = len(left) - len(unseen)
+	if write {
+		b.entries = unseen
+		for m := range accepted {
+			accepted[m], b.entries = true, append(b.entries, m.entry)
+		}
+		if err := b.write(); err != nil {
+			return use, err
+		}
+	}
+	for _, is := range accepted {
+		if is {
+			use.Accepted++
+		}
+	}
+	for i := range verdicts {
+		mistakes := b.mistakesIn(verdicts[i])
+		verdicts[i].drop(func(n int) bool { return accepted[mistakes[n]] })
+	}
+	return use, nil
+}

@@ -45,7 +45,7 @@ func TestTheActionsScript(t *testing.T) {
 		line, env, printed, summary string
 		status                      int
 	}{
-		"a sound change":   {"fullnameOverride: other\n", "GITHUB_BASE_REF=trunk", "from before the change", "`fullnameOverride`", 0},
+		"a sound change":   {"service: {port: 8081}\n", "GITHUB_BASE_REF=trunk", "from before the change", "`service.port`", 0},
 		"a new mistake":    {"replicaCont: 2\n", "GITHUB_BASE_REF=trunk", "::warning file=prod.yaml,line=", "**1 warning**", 1},
 		"a push":           {"", "GITHUB_BASE_REF=", "::error file=prod.yaml,line=", "**Error:**", 1},
 		"a missing branch": {"", "INPUT_AGAINST=$(false)", "has no revision", "could not check", 2},

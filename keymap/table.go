@@ -31,6 +31,7 @@ const (
 	Upgrade         Action = "upgrade"
 	Live            Action = "live"
 	History         Action = "history"
+	Outdated        Action = "outdated"
 	Mask            Action = "mask"
 	Focus           Action = "focus"
 	Zoom            Action = "zoom"
@@ -132,9 +133,10 @@ var defaults = []Binding{
 	{Review, Anywhere, []string{"W"}, "review", "Review what a save would change: the files, each release's manifests, and the findings"},
 	{Releases, Anywhere, []string{"b"}, "releases", "List the releases of the repository or the cluster, and open another"},
 	{Compare, Anywhere, []string{"C"}, "compare", "Compare the release's environments, or show its values again"},
-	{Upgrade, Anywhere, []string{"U"}, "upgrade", "Carry the values to another version of the chart"},
 	{Live, Anywhere, []string{"ctrl+l"}, "cluster", "Ask the release's cluster about each edit and compare with what is deployed, or read the cluster again"},
 	{History, Anywhere, []string{"H"}, "history", "Compare with a revision that the cluster stores"},
+	{Upgrade, Anywhere, []string{"U"}, "upgrade", "Take this environment to another version of the chart, with its values; at the base of the comparison, all of them"},
+	{Outdated, Anywhere, []string{"ctrl+g"}, "latest", "Show in the list of releases which charts have newer versions, and what each would take"},
 	{Mask, Anywhere, []string{"S"}, "secrets", "Hide or show Secret data and password-like values"},
 	{Focus, Anywhere, []string{"tab", "shift+tab"}, "pane", "Focus the other pane"},
 	{Zoom, Anywhere, []string{"z"}, "zoom", "Show only the focused pane, or both again"},
@@ -189,7 +191,7 @@ var defaults = []Binding{
 	{Reachers, Preview, []string{"w"}, "which keys", "List the keys that can change this resource, set or not"},
 	{Revert, Preview, []string{"d"}, "revert", "Among the changes to the files, revert the one at the cursor"},
 
-	{Promote, Compared, []string{"p"}, "promote", "Give the value at the cursor to another environment"},
+	{Promote, Compared, []string{"p"}, "promote", "Give the value at the cursor, or the chart's version with its moves, to another environment"},
 	{MoveToBase, Compared, []string{"B"}, "to base", "Move a value that every environment repeats into their base"},
 	{CompareManifests, Compared, []string{"m"}, "manifests", "Show how this environment's manifests differ from another's"},
 

@@ -6,12 +6,14 @@
 package source
 
 import (
+	"helm-tweak/model"
 	"helm-tweak/model/source/argocd"
 	"helm-tweak/model/source/controllers"
 	"helm-tweak/model/source/declared"
 	"helm-tweak/model/source/envfiles"
 	"helm-tweak/model/source/flux"
 	"helm-tweak/model/source/helmfile"
+	"helm-tweak/model/source/internal/manifest"
 	"helm-tweak/model/source/internal/release"
 	"helm-tweak/model/source/kustomize"
 	"helm-tweak/model/source/terraform"
@@ -118,3 +120,6 @@ func MayDiffer(a, b *Release, changed map[string]bool) bool { return release.May
 func UnmodelledChanges(before, after *Release) []Unmodelled {
 	return release.UnmodelledChanges(before, after)
 }
+
+// PointerTo spells a path as a JSON patch does.
+func PointerTo(p model.Path) string { return manifest.PointerTo(p) }

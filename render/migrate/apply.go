@@ -5,80 +5,194 @@ import (
 	"slices"
 
 	"helm-tweak/model"
+	"helm-tweak/render/shape"
 )
 
-// Apply returns the stack with the change made in every layer that holds the
-// key. A pin goes where a new key would. Where the key is gone already, nothing changes.
-func (c Change) Apply(s model.Stack) (model.Stack, error) {
+// Sources lists the old keys that a change takes away.
+func (c Change) Sources() []model.Path {
 	if c.Kind == Default {
-		return s.Apply(c.pins...)
+		return nil
 	}
-	for i := len(s.Layers) - 1; i >= 0; i-- {
-		if i >= len(s.Layers) || s.Layers[i].IsDefaults() || !s.Layers[i].Sets(c.Key) {
-			continue
+	return append([]model.Path{c.Key}, c.Joins...)
+}
+
+// Destinations lists the keys that a change writes, each as far as its first list.
+func (c Change) Destinations() (keys []model.Path) {
+	for _, d := range c.home {
+		keys = append(keys, d.key.UpToList())
+	}
+	return keys
+}
+
+// IsRename reports whether the value stays as it is written, under one other key.
+func (c Change) IsRename() bool { return c.home.isMove() && !c.To.InList() }
+
+// Pins returns the edits of a change of the kind Default.
+func (c Change) Pins() []model.Edit { return c.pins }
+
+// Takes reports whether the values have one of a change's old keys.
+func (c Change) Takes(values model.Values) bool {
+	return slices.ContainsFunc(c.Sources(), func(key model.Path) bool { return has(values, key) })
+}
+
+func has(values model.Values, key model.Path) bool {
+	_, ok := model.Lookup(values, key)
+	return ok
+}
+
+// Settings returns what a change makes of some old values, and whether it fits
+// them. A list that it adds to is taken from next.
+func (c Change) Settings(old, next model.Values) (settings []shape.Setting, fits bool) {
+	value, _ := model.Lookup(old, c.Key)
+	home := c.home.boundTo(old)
+	settings, fits = home.settings(value)
+	for i, s := range settings {
+		if fits && s.Key.InList() {
+			next = home[i].into(next, s.Value)
+			settings[i].Key = s.Key.UpToList()
+			settings[i].Value, _ = model.Lookup(next, settings[i].Key)
 		}
-		l := s.Layers[i]
-		value, _ := model.Lookup(l.Values(), c.Key)
+	}
+	return settings, fits
+}
+
+// Carry returns the values once the changes are made. All old keys go before any new one is written.
+func Carry(values model.Values, changes []Change) model.Values {
+	next := values
+	changes = listsFirst(filter(changes, func(c Change) bool { return c.Takes(values) }))
+	for _, c := range changes {
+		for _, key := range c.Sources() {
+			next = without(next, key)
+		}
+	}
+	for _, c := range changes {
+		settings, _ := c.Settings(values, next)
+		for _, s := range settings {
+			next = merged(next, s.Key, s.Value)
+		}
+	}
+	return next
+}
+
+// listsFirst puts the changes that write inside a list after those that may write the list.
+func listsFirst(changes []Change) []Change {
+	slices.SortStableFunc(changes, func(a, b Change) int { return ordinal(a.To.InList()) - ordinal(b.To.InList()) })
+	return changes
+}
+
+// An UnfitError is a value that a change was not made for.
+type UnfitError struct{ Key model.Path }
+
+func (e UnfitError) Error() string {
+	return fmt.Sprintf("its value for %s cannot be rewritten so", e.Key)
+}
+
+// Rewrite returns a layer's document with the changes made, each with its comments
+// and anchors. below is the layers beneath, merged, and above those over it.
+func Rewrite(doc *model.Document, changes []Change, below, above model.Values) (*model.Document, error) {
+	own := doc.Values()
+	old := model.Merge(below, own)
+	// Helm replaces lists, so a layer that has a part of one gets all of it.
+	lists := map[string]bool{}
+	for _, c := range changes {
+		if c.Takes(own) && c.To.InList() {
+			lists[c.To.UpToList().String()] = true
+		}
+	}
+	pending := listsFirst(filter(changes, func(c Change) bool {
+		return c.Takes(own) || len(c.home) > 0 && lists[c.To.UpToList().String()] && c.Takes(old)
+	}))
+	parked := map[string]model.Path{}
+	for len(pending) > 0 {
 		var err error
-		switch _, fits := c.home.settings(value); {
-		case !fits && slices.ContainsFunc(s.Layers[i+1:], func(above model.Layer) bool { return len(c.home) > 0 && above.Sets(c.To) }):
-			// A stronger layer hid this value, which is for the releases that see it to convert.
-		case !fits:
-			err = fmt.Errorf("%s has a value for %s that cannot be rewritten so", l, c.Key)
-		case l.Writable():
-			var doc *model.Document
-			if doc, err = c.rewrite(l.Document, value); err == nil {
-				s, err = s.Write(doc)
+		i := firstFree(pending, parked)
+		if i < 0 { // keys that swap their names
+			i = slices.IndexFunc(pending, func(c Change) bool { return parked[c.Key.String()] == nil })
+			key := pending[i].Key
+			parked[key.String()] = model.Keys(fmt.Sprint("moving", len(parked), key.Last().Key()))
+			if has(doc.Values(), key) {
+				doc, err = doc.Relocate(key, parked[key.String()])
 			}
-		case l.Entry != nil && !l.IsStandIn() && l.Flag != nil && l.Flag.Edit == nil:
-			s, err = c.rewriteParameter(s, value)
-		default:
-			err = fmt.Errorf("%s sets %s, and cannot be changed from here", l, c.Key)
+		} else {
+			c := pending[i]
+			pending = slices.Delete(pending, i, i+1)
+			doc, err = c.rewrite(doc, parked[c.Key.String()], old, above)
 		}
 		if err != nil {
-			return s, err
+			return nil, err
 		}
 	}
-	return s, nil
+	return doc, nil
 }
 
-// rewriteParameter carries a value that a manifest gives as a flag.
-func (c Change) rewriteParameter(s model.Stack, value any) (model.Stack, error) {
-	var edits []model.Edit
-	for key, v := range model.Walk(model.With(nil, c.Key, value)) {
-		if key.HasPrefix(c.Key) && model.IsLeaf(v) {
-			edits = append(edits, model.Delete(key))
+// firstFree returns the first change that writes where no other's old value stands, or -1.
+func firstFree(pending []Change, parked map[string]model.Path) int {
+	for i, c := range pending {
+		destinations, blocked := c.Destinations(), false
+		for j, other := range pending {
+			blocked = blocked || j != i && slices.ContainsFunc(destinations, other.Key.Overlaps) && parked[other.Key.String()] == nil
+		}
+		if !blocked {
+			return i
 		}
 	}
-	slices.Reverse(edits)
-	s, err := s.ApplyFix(edits...)
-	settings, _ := c.home.settings(value)
-	for _, setting := range settings {
-		if err == nil {
-			s, err = s.Apply(s.Merging(model.Set(setting.Key, setting.Value))...)
-		}
-	}
-	return s, err
+	return -1
 }
 
-func (c Change) rewrite(doc *model.Document, value any) (*model.Document, error) {
-	if len(c.home) == 0 {
-		return doc.Apply(model.Take(model.SoleHolder(doc.Values(), c.Key)))
+// rewrite makes one change. The old value is at from, if that is not nil.
+func (c Change) rewrite(doc *model.Document, from model.Path, old, above model.Values) (_ *model.Document, err error) {
+	if from == nil {
+		from = c.Key
+	}
+	if c.IsRename() {
+		if value, set := model.Lookup(doc.Values(), from); set && (value != nil || !has(doc.Values(), c.To)) {
+			return doc.Relocate(from, c.To)
+		}
+		return take(doc, from)
+	}
+	settings, fits := c.Settings(old, doc.Values())
+	if value, _ := model.Lookup(old, c.Key); !fits && value != nil && !has(above, c.Key) {
+		return nil, UnfitError{c.Key}
+	} else if !fits {
+		return doc, nil // it is hidden here, and is for the releases that see it to convert
+	}
+	for _, key := range c.Joins {
+		if doc, err = take(doc, key); err != nil {
+			return nil, err
+		}
 	}
 	// The first key takes the old one's place and comments, and then its own form.
-	settings, _ := c.home.settings(value)
-	first := settings[0]
-	var err error
-	if c.home[0].convert != nil {
-		doc, err = doc.Apply(model.Set(c.Key, first.Value))
+	if len(settings) > 0 && has(doc.Values(), from) && (from.Overlaps(settings[0].Key) || !has(doc.Values(), settings[0].Key) || !c.To.InList()) {
+		if value, _ := model.Lookup(doc.Values(), from); !model.Equal(value, settings[0].Value) {
+			doc, err = doc.Apply(model.Set(from, settings[0].Value))
+		}
+		if err == nil {
+			doc, err = doc.Relocate(from, settings[0].Key)
+		}
+		settings = settings[1:]
+	} else {
+		doc, err = take(doc, from)
 	}
-	if err == nil {
-		doc, err = doc.Relocate(c.Key, first.Key)
-	}
-	for _, s := range settings[1:] {
+	for _, s := range settings {
 		if err == nil {
 			doc, err = doc.Apply(model.Set(s.Key, s.Value))
 		}
 	}
 	return doc, err
+}
+
+func take(doc *model.Document, key model.Path) (*model.Document, error) {
+	if !has(doc.Values(), key) {
+		return doc, nil
+	}
+	return doc.Apply(model.Take(model.SoleHolder(doc.Values(), key)))
+}
+
+// Mask returns the key at which a null hides an old key that a weaker layer still
+// has: the highest around it that neither the new values nor the new defaults have.
+func Mask(key model.Path, values, defaults model.Values) model.Path {
+	for len(key) > 1 && !has(values, key.Parent()) && !has(defaults, key.Parent()) {
+		key = key.Parent()
+	}
+	return key
 }

@@ -3,11 +3,11 @@ package migrate
 import (
 	"cmp"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
 	"helm-tweak/model"
+	"helm-tweak/render"
 	"helm-tweak/render/shape"
 )
 
@@ -18,156 +18,143 @@ type candidateFinder struct {
 	progress  func(string)
 
 	entries    func() []entry
-	remarks    func() []remark
-	unsurveyed bool // some keys of the new chart were not tried
+	charts     []*render.Chart     // whose words are known
+	remarks    map[string][]remark // by the names in them
+	unsurveyed bool                // some keys of the new chart were not tried
 }
 
 // A candidate is a key of the new chart that may take an override.
 type candidate struct {
 	shape.Shape
-	score float64
-	// isNewKey says that the old chart did not have the key, or the map that takes it.
-	isNewKey bool
-	// remark is what the chart's authors say, if they name the key.
-	remark string
-	// follows is an override that has gone the same way.
-	follows *override
-	named   bool // by the new chart
-	// spelt says that the key's last steps were read from the output, and are not the user's.
-	spelt bool
+	evidence
+	remark      string    // for byRemark
+	isRemarkOwn bool      // that is about the old key itself, and not a map around it
+	follows     *override // for bySibling
+	seed        any       // the chart's list, if the key is in one
+
+	// isNew says that the old chart did not have the key, or the map that takes it.
+	isNew bool
+	// isNamed says that the new chart names the key, and does not only pass it on.
+	isNamed bool
+	// isDocumented says that its defaults or its schema have the key.
+	isDocumented bool
+	// isGuess says that the key only spells out a setting of the program, in a map that could always do so.
+	isGuess bool
+	// changesScope says that one of the two keys is global, and the other is not.
+	changesScope bool
+
+	likeness float64 // of the names, which orders candidates with the same evidence
 }
 
 // An entry is a key that the new chart declares or reads.
 type entry struct {
 	shape.Shape
 	words, last []string // of its path, and of its name
-	parent      string
-	isNewKey    bool
+	plain       string   // its path as a plainName
+	sites       []site
+	beside      []site // those of its neighbours, if it has none
+	isNew       bool
+	takesAny    bool // entries or items that the chart does not name
 }
 
 // catalogue surveys the new chart, and lists its keys with where they land.
 func (g *candidateFinder) catalogue() []entry {
-	const most, deepest = 20_000, 10
+	const most, deepest, small = 20_000, 10, 200
 	values := g.next.over(g.next.values, g.next.assumed)
 	g.progress("Finding where the keys of the new version land")
-	if err := g.next.index().Survey(g.next.ctx, values, nil); errors.Is(err, shape.ErrUnfinished) {
+	// In a large chart, a plain key that both versions have is taken to do what it did.
+	isSmall := len(g.next.reach.Mentioned()) < small
+	isWanted := func(s shape.Shape) bool {
+		t := model.TypeOf(s.Value)
+		return (isSmall || !g.old.knows(s.Key) || t == model.TypeMap || t == model.TypeList || t == model.TypeNull) && !g.next.isContext(s.Key)
+	}
+	if err := g.next.index().SurveySome(g.next.ctx, values, isWanted, mostSurveyed); errors.Is(err, shape.ErrUnfinished) {
 		g.unsurveyed = true
 	} else {
 		g.next.note(err)
 	}
 	var entries []entry
-	queue := []shape.Shape{g.next.index().At(model.Stack{Chart: g.next.chart}.Over(values), nil)}
+	queue := []entry{{Shape: g.next.index().At(model.Stack{Chart: g.next.chart}.Over(values), nil)}}
 	for ; len(queue) > 0 && len(entries) < most; queue = queue[1:] {
-		parent := queue[0]
-		names := parent.ChartFields()
-		if len(names) == 0 { // the user's value may stand in their way
-			names = g.next.reads(parent.Key).Names()
-		}
-		if own, _ := parent.Value.(model.Values); len(own) < len(names)+20 {
-			names = append(names, filter(sortedKeys(own), func(name string) bool { return !model.IsLeaf(own[name]) && !slices.Contains(names, name) })...)
-		}
-		for _, name := range names {
-			s := parent.Below(model.Key(name))
-			if !g.next.reach.CanRead(s.Key) {
+		parent, first := queue[0], len(entries)
+		var around []site
+		for _, step := range g.stepsBelow(parent.Shape) {
+			s := parent.Below(step)
+			if !g.next.reach.CanRead(s.Key) || g.next.isContext(s.Key) {
 				continue
 			}
-			entries = append(entries, entry{s, wordsOf(dotted(s.Key)), wordsOf(name), parent.Key.String(), !g.old.knows(s.Key)})
-			// A schema alone may describe keys without end.
-			if len(s.Key) < deepest && (s.Set || parent.Set || len(g.next.reads(s.Key).Names()) > 0) {
-				queue = append(queue, s)
+			e := entry{Shape: s, words: wordsOf(dotted(s.Key)), last: wordsOf(step.Key()), plain: plainName(dotted(s.Key)), sites: sitesOf(s, g.next.sinks), isNew: !g.old.knows(s.Key)}
+			if s.Key.InList() {
+				e.isNew = !g.old.names(s.Key) || parent.isNew && !step.IsIndex()
+			}
+			e.takesAny = g.next.passesOn(s.Key) && (s.Type() == "object" || s.Type() == "")
+			entries, around = append(entries, e), append(around, e.sites[:min(len(e.sites), 2)]...)
+			// A schema alone may describe keys without end, and so may a helper that walks the values.
+			if len(s.Key) < deepest && (s.Set || s.IsSpelt() && (parent.Set || len(g.next.reads(s.Key).Names()) > 0) || step.IsIndex()) {
+				queue = append(queue, e)
+			}
+		}
+		for i := first; i < len(entries); i++ { // no marker suited it, but it is likely to land as its siblings do
+			if len(entries[i].sites) == 0 && len(parent.Key) > 0 {
+				entries[i].beside = slices.Concat(parent.sites, parent.beside[:min(len(parent.beside), 4)], around[:min(len(around), 8)])
 			}
 		}
 	}
 	return entries
 }
 
-var wordPattern = regexp.MustCompile(`[A-Z]+[a-z]*|[a-z]+`)
+// mostSurveyed bounds the renders of a survey.
+const mostSurveyed = 400
 
-// wordsOf splits names into their words, without the endings of plurals.
-func wordsOf(text string) []string {
-	words := wordPattern.FindAllString(text, 40)
-	for i, word := range words {
-		words[i] = strings.TrimSuffix(strings.ToLower(word), "s")
+// stepsBelow lists the keys of a map, and the first item of a list whose items are maps.
+func (g *candidateFinder) stepsBelow(parent shape.Shape) model.Path {
+	const mostOwn = 20
+	if parent.Type() == "array" {
+		item := parent.Below(model.Index(0))
+		if parent.Key.InList() || len(item.Fields()) == 0 && !g.next.passesOn(parent.Key) {
+			return nil
+		}
+		return model.Path{model.Index(0)}
 	}
-	slices.Sort(words)
-	return slices.Compact(words)
+	names := parent.ChartFields()
+	if len(names) == 0 { // the user's value may stand in their way
+		names = g.next.reads(parent.Key).Names()
+	}
+	if own, _ := parent.Value.(model.Values); len(own) < len(names)+mostOwn {
+		names = append(names, filter(sortedKeys(own), func(name string) bool {
+			return (!model.IsLeaf(own[name]) || parent.Key.InList()) && !slices.Contains(names, name)
+		})...)
+	}
+	return model.Keys(names...)
 }
 
-// overlap returns the share of two lists of words that they have in common.
-func overlap(a, b []string) float64 {
-	common := 0
-	for _, word := range a {
-		if _, found := slices.BinarySearch(b, word); found {
-			common++
+// candidateAt returns a key as a candidate for an override.
+func (g *candidateFinder) candidateAt(o *override, s shape.Shape, found evidence) candidate {
+	c := candidate{Shape: s, evidence: found, isNew: !g.old.knows(s.Key), isNamed: g.next.knows(s.Key)}
+	c.isDocumented = has(g.next.chart.Defaults(), s.Key) || len(g.next.chart.Schema(s.Key).Types) > 0
+	c.changesScope = slices.Contains(s.Key, model.Key("global")) != slices.Contains(o.key, model.Key("global"))
+	if s.Key.InList() {
+		list, _ := model.Lookup(g.next.chart.Defaults(), s.Key.UpToList())
+		if items, _ := list.([]any); len(items) == 1 {
+			c.seed = list
 		}
 	}
-	return 2 * float64(common) / float64(max(len(a)+len(b), 1))
+	return c
 }
 
-// effectSites are the places of an old effect, prepared for comparing with landings.
-type effectSites []effectSite
-
-type effectSite struct {
-	fact
-	words []string
-}
-
-func sitesOf(facts []fact) effectSites {
-	const most = 12
-	var t effectSites
-	for i := 0; i < len(facts); i += 1 + len(facts)/most {
-		t = append(t, effectSite{facts[i], wordsOf(facts[i].label + " " + facts[i].path.Last().Key())})
-	}
-	return t
-}
-
-// nearness says how near a key lands to the sites, from 0 to about 10.
-func (t effectSites) nearness(s shape.Shape) float64 {
-	best := 0.0
-	for _, l := range s.Lands() {
-		var words []string
-		for _, mark := range t {
-			if family(l.Kind) != mark.object.kind {
-				continue
-			}
-			score := 0.5
-			if withinChart(l.Template) == mark.object.template {
-				score += 1.5
-			}
-			if len(l.Field) == 0 && len(mark.path) == 0 || len(mark.path) > 0 && l.Covers(asArguments(mark.path, l.Field)) {
-				score += 2 + 0.1*float64(min(len(l.Field), len(mark.path)))
-			}
-			if words == nil {
-				words = wordsOf(l.Text + " " + l.Field.Last().Key())
-			}
-			best = max(best, score+5*overlap(words, mark.words))
-		}
-	}
-	return best
-}
-
-// asArguments spells a path with args or command, whichever the other has.
-func asArguments(p, other model.Path) model.Path {
-	isArguments := func(s model.Step) bool { return s.Key() == "args" || s.Key() == "command" }
-	if i := slices.IndexFunc(p, isArguments); i >= 0 && i < len(other) && isArguments(other[i]) {
-		return p[:i].Join(other[i]).Join(p[i+1:]...)
-	}
-	return p
-}
-
-// hinted returns the candidates that need no survey: where like keys went, and what the authors say.
-func (g *candidateFinder) hinted(o *override) []candidate {
-	var found []candidate
-	for _, analogy := range g.analogiesFor(o.key) {
-		found = append(found, candidate{Shape: g.shapeOf(analogy.to), follows: analogy.by, named: g.next.knows(analogy.to), isNewKey: !g.old.knows(analogy.to)})
-	}
+// hinted returns the candidates that need no survey: what the authors say, and where like keys went.
+func (g *candidateFinder) hinted(o *override) (found []candidate) {
 	for _, h := range g.hintsFor(o) {
-		c := candidate{Shape: g.shapeOf(h.to), remark: h.remark, isNewKey: !g.old.knows(h.to)}
-		if i := slices.IndexFunc(found, func(other candidate) bool { return other.Key.Equal(h.to) }); i >= 0 {
-			found[i].remark = h.remark
-		} else {
-			found = append(found, c)
+		c := g.candidateAt(o, g.shapeOf(h.to), byRemark)
+		c.remark, c.isRemarkOwn = h.remark, h.isOwn
+		found = append(found, c)
+	}
+	for _, analogy := range g.analogiesFor(o.key) {
+		i := slices.IndexFunc(found, func(c candidate) bool { return c.Key.Equal(analogy.to) })
+		if i < 0 {
+			i, found = len(found), append(found, g.candidateAt(o, g.shapeOf(analogy.to), 0))
 		}
+		found[i].evidence, found[i].follows = found[i].evidence|bySibling, analogy.by
 	}
 	return filter(found, func(c candidate) bool { return g.next.reach.CanRead(c.Key) })
 }
@@ -176,111 +163,159 @@ func (g *candidateFinder) shapeOf(key model.Path) shape.Shape {
 	return g.next.index().At(model.Stack{Chart: g.next.chart}.Over(g.next.values), key)
 }
 
-// ranked returns the keys of the new chart that are likeliest to repeat the facts for an override.
-func (g *candidateFinder) ranked(o *override, facts []fact) []candidate {
-	const mostEntries, mostCandidates = 24, 40
-	t, words, last := sitesOf(facts), wordsOf(dotted(o.key)), wordsOf(o.key.Last().Key())
-	var tops []candidate
-	initial, hadDefault := model.Lookup(g.old.chart.Defaults(), o.key)
-	nearness, around := make([]float64, len(g.entries())), map[string]float64{}
-	for i, e := range g.entries() {
-		nearness[i] = t.nearness(e.Shape)
-		around[e.parent] = max(around[e.parent], nearness[i])
+// candidates returns the keys for which the survey has evidence that they repeat some facts of an override, the strongest first.
+func (g *candidateFinder) candidates(o *override, facts []fact) (found []candidate) {
+	const few = 24
+	targets, words, last := targetsOf(facts), wordsOf(dotted(o.key)), wordsOf(o.key.Last().Key())
+	_, isStructure := parsed.convert(o.value)
+	isStructure = isStructure || !model.IsLeaf(o.value)
+	// The names of its object, and of the maps that its neighbours have gone to, tell apart keys that land alike.
+	var around []string
+	now := g.next.render(g.next.values).objects
+	twins := pair(o.was.objects(), now)
+	twins.widen(facts, now)
+	for _, t := range targets[:min(len(targets), 1)] {
+		around = wordsOf(strings.TrimPrefix(t.object.name, g.old.options.ReleaseName))
 	}
-	for i, e := range g.entries() {
-		if len(e.Lands()) == 0 { // no marker suited it, but it is likely to land as its siblings do
-			nearness[i] = 0.9 * around[e.parent]
-		}
-		score := nearness[i] + 2*overlap(words, e.words) + 2*overlap(last, e.last)
-		for _, mark := range t[:min(len(t), 1)] { // a key is often named after its flag
-			score += 4 * overlap(mark.words, e.words)
-		}
-		if now, has := e.Default(); has && e.isNewKey && hadDefault && model.Equal(now, initial) && nearness[i] >= 2 {
-			score += 4 // a key that is renamed keeps its default
-		} else if e.Set {
-			score += 0.3
-		}
-		if e.isNewKey {
-			score += 3
-		}
-		for n := 0; n < min(len(e.Key), len(o.key)) && e.Key[n] == o.key[n]; n++ {
-			score += 0.7
-		}
-		if e.Key.Overlaps(o.key) {
-			score += 2
-		}
-		if (e.Key[0].Key() == "global") != (o.key[0].Key() == "global") {
-			score--
-		}
-		tops = append(tops, candidate{Shape: e.Shape, score: score, isNewKey: e.isNewKey})
+	isText := model.IsLeaf(o.value) && len(o.was.texts) > 0
+	text, _ := o.value.(string)
+	isBlock := strings.Contains(text, "\n")
+	isOneValue := model.IsLeaf(o.value) && !isBlock
+	isItem := slices.ContainsFunc(facts, func(f fact) bool { return f.path.InList() && (f.path.Last().IsIndex() || f.label == f.value) })
+	analogies := g.analogiesFor(o.key)
+	newKeys, vacated := 0, map[string]bool{}
+	for _, other := range g.moved {
+		vacated[plainName(dotted(other.key))] = true
 	}
-	byScore := func(a, b candidate) int { return cmp.Compare(b.score, a.score) }
-	slices.SortStableFunc(tops, byScore)
-	// Where few keys are new, each is worth a try.
-	isFew := len(filter(tops, func(c candidate) bool { return c.isNewKey })) <= mostEntries
-	var found []candidate
-	for i, c := range tops {
-		if i >= mostEntries && (!isFew || !c.isNewKey) {
+	for _, e := range g.entries() {
+		newKeys += ordinal(e.isNew)
+	}
+	for _, e := range g.entries() {
+		// A key whose old value has moved away is free for another meaning.
+		e.isNew = e.isNew || vacated[e.plain]
+		switch t := e.Type(); {
+		case isText && t == "boolean" && o.was.carried && !slices.ContainsFunc(facts, func(f fact) bool { return typed(f.value) == (f.value == "true") }), isText && t == "array" && !isItem && !isStructure && !namesAgree(o.key, e.Key):
+			continue
+		case model.TypeOf(o.value) == model.TypeBoolean && t != "boolean" && t != "" && !e.takesAny && len(e.Choices()) == 0:
 			continue
 		}
-		if isFew && c.isNewKey {
-			c.score += 4
+		var has evidence
+		var inTwin, asItIs bool
+		likeness := overlap(words, e.words) + overlap(last, e.last)
+		for _, t := range targets {
+			for _, s := range e.sites {
+				found := t.evidenceOf(s, isOneValue || !e.takesAny && e.Type() != "array" && !isBlock)
+				if has |= found; found == byField {
+					twin := twins[t.object.id()]
+					inTwin, asItIs = inTwin || s.Template == t.object.template || twin != nil && s.Template == twin.template, asItIs || len(s.Given) == 0
+				}
+			}
+			if slices.ContainsFunc(e.beside, func(s site) bool { return t.evidenceOf(s, true) != 0 }) {
+				has |= byBlock
+			}
+			if t.isProgramSetting() && t.name == e.plain { // as a switch is, whose flag shows only while it is off
+				has, likeness = has|byField, likeness+3
+			}
+			if t.isProgramSetting() && within(t.words, e.words) || e.takesAny && e.isNew && t.isFlag() && strings.HasPrefix(t.name, e.plain) {
+				has |= byName
+			}
 		}
-		if len(formsFor(o.value, c.Shape)) > 0 && (c.Type() != "object" || !model.IsLeaf(o.value) || len(c.Lands()) > 0) {
+		if within(last, e.words) && common(last, e.last) > 0 || within(e.last, last) || e.Key.Overlaps(o.key) {
+			has |= byName
+		}
+		if !e.isNew && !has.has(byField) && !e.takesAny || has == 0 && newKeys > few || o.carried && !e.isNew && !e.Key.Overlaps(o.key.Parent()) {
+			continue
+		}
+		isBeside := e.Key.Parent().Equal(o.key.Parent())
+		// Where a value would land is known, and it is elsewhere.
+		if o.was.carried && len(e.sites) > 0 && !e.takesAny && !has.has(byField) && !isBeside && (!has.has(byName) || e.Key.InList()) && newKeys > few {
+			continue
+		}
+		c := candidate{Shape: e.Shape, isNew: e.isNew, evidence: max(has, byBlock), likeness: likeness + overlap(around, e.words) - float64(ordinal(e.Key.InList()))}
+		for _, a := range analogies[:min(len(analogies), 1)] {
+			c.likeness += float64(commonSteps(a.to, e.Key))
+		}
+		c.likeness += float64(2*ordinal(inTwin) + ordinal(asItIs))
+		if e.Type() != "object" || isStructure || len(e.sites) > 0 && !e.takesAny {
 			found = append(found, c)
 		}
-		if !o.carried {
-			found = append(found, g.inside(c, o, t)...)
+		if e.takesAny && has != 0 {
+			found = append(found, g.inside(c, e, o, targets)...)
 		}
 	}
-	slices.SortStableFunc(found, byScore)
-	seen := map[string]bool{}
-	found = filter(found, func(c candidate) bool {
-		was := seen[c.Key.String()]
-		seen[c.Key.String()] = true
-		return !was
+	for i, c := range found {
+		found[i].isNew = c.isNew || !g.old.knows(c.Key) && g.next.knows(c.Key)
+	}
+	slices.SortStableFunc(found, func(a, b candidate) int {
+		return cmp.Or(cmp.Compare(b.strongest(), a.strongest()), ordinal(b.isNew)-ordinal(a.isNew), cmp.Compare(b.likeness, a.likeness))
 	})
-	return found[:min(len(found), mostCandidates)]
+	seen, counts := map[string]bool{}, map[evidence]int{}
+	most := map[evidence]int{byField: 8, byName: 4, byBlock: 3}
+	var kept []candidate
+	for _, c := range found {
+		if counts[c.strongest()] >= most[c.strongest()] && (newKeys > few || !c.isNew) || seen[c.Key.String()] || c.Type() != "boolean" && len(formsFor(o.value, c.Shape)) == 0 {
+			continue
+		}
+		full := g.candidateAt(o, c.Shape, c.evidence)
+		full.isNew, full.isGuess = c.isNew, c.isGuess && !full.isNamed
+		kept, seen[c.Key.String()] = append(kept, full), true
+		counts[c.strongest()]++
+	}
+	return kept
 }
 
 // inside returns the keys that a map of the user's own entries may have for an override.
-func (g *candidateFinder) inside(c candidate, o *override, t effectSites) []candidate {
-	reads := g.next.reads(c.Key)
-	if !reads.Copied && !reads.Ranged() || c.Type() != "object" && (c.Type() != "" || !reads.Ranged()) {
-		return nil
-	}
-	var found []candidate
-	add := func(tail model.Path, loss float64, spelt bool) {
+func (g *candidateFinder) inside(c candidate, e entry, o *override, targets []target) (found []candidate) {
+	c.isNew = e.isNew || !g.old.passesOn(e.Key)
+	add := func(tail model.Path, has evidence, isGuess bool) {
 		inner := c
 		for _, step := range tail {
 			inner.Shape = inner.Below(step)
 		}
-		inner.score, inner.spelt = c.score-loss, spelt
+		inner.evidence, inner.isGuess = has, isGuess && !c.isNew
+		if inner.likeness -= float64(len(tail)) / 100; g.next.knows(inner.Key.Parent()) && len(tail) > 1 {
+			inner.likeness++
+		}
+		if len(tail) == 1 && strings.Contains(tail[0].Key(), ".") && !slices.Contains(o.key, tail[0]) { // nested keys are the usual way
+			inner.likeness--
+		}
+		if len(tail) > 0 && slices.Contains(e.Key, tail[0]) { // it would say again where it is
+			return
+		}
 		if len(tail) > 0 && !tail.InList() && !inner.Key.Equal(o.key) && g.next.reach.CanRead(inner.Key) {
 			found = append(found, inner)
 		}
 	}
-	for n := range o.key {
-		// What the old chart named is less likely to be a part of the entry's name.
-		loss := 0.0
-		if g.old.names(o.key[:n+1]) {
-			loss = 1.5
-		} else if n > 0 && !g.old.names(o.key[:n]) {
-			loss = 1
-		}
-		add(o.key[n:], loss, false)
-		if loss == 0 && n < len(o.key)-1 {
-			for _, field := range fieldsOf(c.Below(o.key[n]), 2) {
-				add(model.Path{o.key[n]}.Join(field...), 2-2*overlap(wordsOf(dotted(field)), wordsOf(dotted(o.key[n+1:]))), false)
+	isAround := false
+	for _, s := range e.sites {
+		for _, t := range targets[:min(len(targets), 2)] {
+			if t.covers(s) {
+				for _, tail := range spellings(t.fact, s) {
+					isAround = true
+					add(tail, byField, t.isProgramSetting())
+				}
 			}
 		}
 	}
-	for _, l := range c.Lands() {
-		for _, mark := range t[:min(len(t), 2)] {
-			if family(l.Kind) == mark.object.kind && l.Covers(asArguments(mark.path, l.Field)) {
-				for _, tail := range spellings(mark.fact, l) {
-					add(tail, 0.5, true)
-				}
+	for _, t := range targets[:min(len(targets), 1)] { // a map may have the name that its flags begin with
+		if steps := t.steps(); t.isFlag() && plainName(steps[0]) == e.plain {
+			add(model.Keys(steps[1:]...), byField, true)
+		}
+	}
+	for n := range o.key {
+		// What the old chart named is less likely to be a part of the entry's name.
+		switch isOwn := !g.old.names(o.key[:n+1]) && (n == 0 || g.old.names(o.key[:n])); {
+		case isOwn && isAround:
+			add(o.key[n:], byField|byName, false)
+		case (isOwn || n == len(o.key)-1) && c.has(byName|byField) && (isAround || common(wordsOf(dotted(o.key[:n])), e.words) > 0):
+			add(o.key[n:], byName, !isOwn)
+		}
+		if n == len(o.key)-1 || g.old.names(o.key[:n+1]) {
+			continue
+		}
+		for _, field := range fieldsOf(e.Below(o.key[n]), 2) {
+			if namesAgree(o.key, field) || field[0] == o.key.Last() {
+				add(model.Path{o.key[n]}.Join(field...), c.evidence|byName, false)
 			}
 		}
 	}
@@ -302,12 +337,17 @@ func fieldsOf(s shape.Shape, depth int) []model.Path {
 }
 
 // spellings returns the keys that would give a fact, below a map that lands around it.
-func spellings(f fact, l shape.Landing) []model.Path {
-	if f.label == "" {
-		return []model.Path{f.path[min(len(l.Field), len(f.path)):]}
+func spellings(f fact, s site) (tails []model.Path) {
+	if rest := f.path[min(len(s.Field), len(f.path)):]; f.inText { // where in the file the map stands is not known
+		for n := range rest {
+			tails = append(tails, rest[n:])
+		}
+		return tails
+	} else if f.label == "" {
+		return []model.Path{rest}
 	}
 	label := f.label
-	if before, _, marked := strings.Cut(l.Text, shape.Marker); marked {
+	if before, _, marked := strings.Cut(s.Text, shape.Marker); marked {
 		prefix := strings.TrimLeft(before, "- ")
 		if len(prefix) > len(label) || !strings.EqualFold(prefix, label[:len(prefix)]) {
 			return nil
@@ -315,56 +355,4 @@ func spellings(f fact, l shape.Landing) []model.Path {
 		label = label[len(prefix):]
 	}
 	return []model.Path{model.Keys(strings.Split(label, ".")...), model.Keys(label)}
-}
-
-// An analogy is a key that an override would have if it went as another did.
-type analogy struct {
-	to     model.Path
-	by     *override
-	shared int // how much of its old key that override shares
-}
-
-// analogiesFor applies the moves that are proven to another key, the nearest first.
-func (g *candidateFinder) analogiesFor(key model.Path) []analogy {
-	const most = 4
-	var analogies []analogy
-	add := func(to model.Path, by *override, shared int) {
-		if !to.Equal(key) && !slices.ContainsFunc(analogies, func(w analogy) bool { return w.to.Equal(to) }) {
-			analogies = append(analogies, analogy{to, by, shared})
-		}
-	}
-	for _, o := range g.moved {
-		from, to := o.key, o.home[0].key
-		// Both may be in a map that was renamed, whatever became of the key in it.
-		if len(from) > 1 && len(to) > 1 && key.HasPrefix(from.Parent()) {
-			add(to.Parent().Join(key[len(from)-1:]...), o, len(from)-1)
-		}
-		for len(from) > 1 && len(to) > 0 && from.Last() == to.Last() {
-			from, to = from.Parent(), to.Parent()
-			if key.HasPrefix(from) {
-				add(to.Join(key[len(from):]...), o, len(from))
-			}
-		}
-		// Or in two entries of one map, which changed in the same way.
-		for i, step := range from.Parent() {
-			j := slices.Index(to, step)
-			if j >= 0 && i < len(key) && key.HasPrefix(slices.Concat(from[:i], key[i:i+1], from[i+1:])) {
-				add(slices.Concat(to[:j], key[i:i+1], to[j+1:], key[len(from):]), o, i)
-			}
-		}
-	}
-	slices.SortStableFunc(analogies, func(a, b analogy) int { return b.shared - a.shared })
-	return analogies[:min(len(analogies), most)]
-}
-
-// neighbour returns a new key that lands in the very field that an override did or has much the same name, if there is one.
-func (g *candidateFinder) neighbour(o *override) (model.Path, bool) {
-	const veryNear = 8
-	t, words := sitesOf(slices.Concat(o.was.mainFacts())), wordsOf(dotted(o.key))
-	for _, e := range g.entries() {
-		if e.isNewKey && (t.nearness(e.Shape) >= veryNear || strings.EqualFold(e.Key.Last().Key(), o.key.Last().Key()) && overlap(words, e.words) >= 0.5) {
-			return e.Key, true
-		}
-	}
-	return nil, false
 }

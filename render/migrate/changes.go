@@ -31,15 +31,53 @@ type Change struct {
 	To   model.Path `json:"to,omitempty"`
 	// Also lists the other keys, where one becomes several.
 	Also []model.Path `json:"also,omitempty"`
+	// Joins lists the other old keys, where several become one.
+	Joins []model.Path `json:"joins,omitempty"`
 	// Proven says that a render has shown the change to be right, so that it may be made unasked.
 	Proven  bool   `json:"proven"`
 	Message string `json:"message"`
 
+	// Candidates are the homes of a question, the best first.
+	Candidates []Candidate `json:"candidates,omitempty"`
 	// Resource is one where the value shows, as Kind/name, if there is any.
 	Resource string `json:"-"`
 
 	home placement
 	pins []model.Edit
+}
+
+// A Candidate is a home that a render has not proven.
+type Candidate struct {
+	To   model.Path   `json:"to"`
+	Also []model.Path `json:"also,omitempty"`
+	// Effect says what the value does there.
+	Effect string `json:"effect"`
+
+	home  placement
+	joins []model.Path
+}
+
+// Choosing returns the question with one of its candidates for its answer.
+func (c Change) Choosing(i int) Change {
+	c.Message, c.Joins = c.Candidates[i].Effect, c.Candidates[i].joins
+	return c.at(c.Candidates[i].home)
+}
+
+// MovedTo returns the change that gives the old key another name.
+func (c Change) MovedTo(key model.Path) Change {
+	c.Joins = nil
+	return c.at(asIs(key))
+}
+
+func (c Change) at(home placement) Change {
+	c.Kind, c.To, c.Also, c.home = Moved, home[0].key, nil, home
+	for _, d := range home[1:] {
+		c.Also = append(c.Also, d.key)
+	}
+	if !home.isMove() || c.To.HasPrefix(c.Key) {
+		c.Kind = Reshaped
+	}
+	return c
 }
 
 // NeedsDecision reports whether the change is a question about an override that no longer works.
@@ -51,13 +89,22 @@ func (c Change) Strands() bool { return c.Kind != Default && c.Kind != Redundant
 // Title names the key, and where it goes.
 func (c Change) Title() string {
 	title := c.Key.String()
-	if c.To != nil && !c.To.Equal(c.Key) {
-		title += " → " + c.To.String()
-	}
-	for _, key := range c.Also {
+	for _, key := range c.Joins {
 		title += ", " + key.String()
 	}
+	if c.To != nil && c.Target() != c.Key.String() {
+		title += " → " + c.Target()
+	}
 	return title
+}
+
+// Target names the new keys.
+func (c Change) Target() string {
+	names := c.To.String()
+	for _, key := range c.Also {
+		names += ", " + key.String()
+	}
+	return names
 }
 
 // Since says what has become of the key since a version, for those who have made no change.
@@ -81,6 +128,10 @@ func (m *migration) plan() *Plan {
 	})
 	for len(overrides) > 0 {
 		o := overrides[0]
+		if o.state == kept && o.value != nil && !m.next.reach.CanRead(o.key) {
+			plan.Unread, overrides = append(plan.Unread, o.key), overrides[1:]
+			continue
+		}
 		if o.state == kept {
 			plan.Kept++
 			if c, ok := m.newlyRedundant(o); ok {
@@ -99,12 +150,14 @@ func (m *migration) plan() *Plan {
 // it whose keys all go the same way, and how many overrides that covers.
 func (m *migration) widened(overrides []*override) (Change, int) {
 	c, count := m.changeOf(overrides[0]), 1
-	for c.Proven && len(c.Key) > 1 && (c.home == nil || c.home.isMove() && len(c.To) > 1 && c.Key.Last() == c.To.Last()) {
+	for c.Proven && len(c.Key) > 1 && (c.home == nil || c.IsRename() && len(c.To) > 1 && c.Key.Last() == c.To.Last()) {
 		wider := c
 		wider.Key, wider.To = c.Key.Parent(), c.To.Parent()
-		inside := filter(m.overrides, func(o *override) bool { return o.partOf == nil && o.key.HasPrefix(wider.Key) })
+		inside := filter(m.overrides, func(o *override) bool {
+			return o.key.HasPrefix(wider.Key) && (o.partOf == nil || !o.key.HasPrefix(o.partOf.key))
+		})
 		differs := slices.ContainsFunc(inside, func(o *override) bool {
-			if o.state == kept || o.state == doubted {
+			if o.state == kept || o.state == doubted || o.partOf != nil {
 				return true
 			}
 			other := m.changeOf(o)
@@ -133,43 +186,57 @@ func (m *migration) isRefused(key model.Path) bool {
 }
 
 func (m *migration) changeOf(o *override) Change {
-	c := Change{Kind: Removed, Key: o.key, home: o.home, Proven: o.state == placed, Message: o.reason, Resource: o.was.resource()}
+	c := Change{Kind: Removed, Key: o.key, Proven: o.state == placed, Resource: o.was.resource()}
 	if o.home == nil {
 		c.Kind, c.Proven, c.Message = m.loss(o)
 		return c
 	}
-	c.Kind, c.To = Moved, o.home[0].key
-	for _, p := range o.home[1:] {
-		c.Also = append(c.Also, p.key)
+	c.Message = o.home.described(o.reason)
+	c.Joins = keysOf(filter(m.overrides, func(part *override) bool { return part.partOf == o && !part.key.HasPrefix(o.key) }))
+	for _, t := range o.others {
+		at := c.at(t.home)
+		c.Candidates = append(c.Candidates, Candidate{at.To, at.Also, t.home.described(t.doubt(o)), t.home, keysOf(t.parts)})
 	}
-	if !o.home.isMove() || c.To.HasPrefix(c.Key) {
-		c.Kind = Reshaped
+	if len(o.others) > 0 {
+		c.Joins = c.Candidates[0].joins
 	}
-	if words := o.home[0].words; words != "" {
-		c.Message = "written " + words + ", " + c.Message
+	return c.at(o.home)
+}
+
+func keysOf(overrides []*override) (keys []model.Path) {
+	for _, o := range overrides {
+		keys = append(keys, o.key)
 	}
-	return c
+	return keys
+}
+
+func (p placement) described(effect string) string {
+	if p[0].words == "" {
+		return effect
+	}
+	return "written " + p[0].words + ", " + effect
 }
 
 // loss says why an override has no home, and whether it is proven that nothing
 // is lost with it. That a search found no key is no proof: the effect may be
 // there to be had in a form that was not tried.
 func (m *migration) loss(o *override) (kind Kind, proven bool, reason string) {
-	initial, hadDefault := model.Lookup(m.old.chart.Defaults(), o.key)
 	fate := "the new version does not read it"
 	if o.refusal != "" {
 		fate = "the new version refuses it (" + o.refusal + ")"
+	} else if o.carried {
+		fate = "in the new version it lands in " + o.stays.effect.where()
 	} else if m.next.reach.CanRead(o.key) {
 		fate = "it changes nothing in the new version"
 	}
 	var remark string
 	for n := len(o.key); n > 0 && remark == "" && o.refusal == ""; n-- {
-		if remarks := m.remarksOn(o.key[:n]); len(remarks) > 0 && (n == len(o.key) || !m.next.knows(o.key[:n])) {
+		if remarks := m.remarksOn(o.key[:n], nil); len(remarks) > 0 && (n == len(o.key) || !m.next.knows(o.key[:n])) {
 			remark = "; the chart says: " + remarks[len(remarks)-1].text
 		}
 	}
 	switch {
-	case hadDefault && model.Equal(initial, o.value):
+	case m.repeatsDefault(o) && (o.was.isEmpty() || o.given != nil || m.isBuiltIn(o)):
 		return Redundant, true, "it repeated the old default, and " + fate
 	case o.taken != nil:
 		return Removed, false, fmt.Sprintf("%s; %s has taken its place, and is set to another value", fate, o.taken)
@@ -182,7 +249,9 @@ func (m *migration) loss(o *override) (kind Kind, proven bool, reason string) {
 	case m.unsurveyed:
 		return Removed, false, fate + ", and not every key could be tried for " + o.was.where() + remark
 	}
-	if near, ok := m.neighbour(o); ok {
+	found := m.candidates(o, slices.Concat(o.was.mainFacts()))
+	if i := slices.IndexFunc(found, func(c candidate) bool { return c.isNew && c.isNamed && c.has(byField) && c.has(byName) }); i >= 0 {
+		near := found[i].Key
 		return Removed, false, fmt.Sprintf("%s; %s may be its successor, but no value there was found to set %s as before%s", fate, near, o.was.where(), remark)
 	}
 	return Removed, false, fate + ", and no key was found that sets " + o.was.where() + remark
@@ -191,7 +260,7 @@ func (m *migration) loss(o *override) (kind Kind, proven bool, reason string) {
 // isBuiltIn reports whether the new chart gives an override's whole effect without
 // it. An effect that only takes away cannot be told from a field that has a new name.
 func (m *migration) isBuiltIn(o *override) bool {
-	if o.carried || len(o.given) > 0 || len(o.was.gained) == 0 {
+	if o.carried || len(o.given) > 0 || len(o.was.gained) == 0 && !m.repeatsDefault(o) {
 		return false
 	}
 	now := m.outcome()
@@ -203,20 +272,9 @@ func (m *migration) isBuiltIn(o *override) bool {
 	return now.result.Failure == nil && len(filter(o.was.gained, holds)) == len(o.was.gained) && !slices.ContainsFunc(o.was.lost, holds)
 }
 
-func doubtOf(o *override, t attempt) string {
-	switch {
-	case t.needsSwitch:
-		return fmt.Sprintf("it would land in %s, but only with %s set too", t.effect.where(), t.needs[0].Key)
-	case t.isExact():
-		return fmt.Sprintf("that would repeat %s, which the new version no longer sets itself", o.was.where())
-	case t.shown > 0 && t.held+t.near == t.wanted && t.extra > 0:
-		return fmt.Sprintf("there it sets %s as before, but changes other fields too (%d)", o.was.where(), t.extra)
-	case t.shown > 0 && len(t.missing) > 0:
-		return fmt.Sprintf("there it does only some of what it did: %s is not as before", effect{gained: t.missing, without: o.was.with}.where())
-	case o.was.isEmpty():
-		return fmt.Sprintf("there it lands in %s, but no render showed what it did before", t.effect.where())
-	}
-	return fmt.Sprintf("there it lands in %s, and before in %s", t.effect.where(), o.was.where())
+func (m *migration) repeatsDefault(o *override) bool {
+	initial, had := model.Lookup(m.old.chart.Defaults(), o.key)
+	return had && model.Equal(initial, o.value)
 }
 
 // newlyRedundant returns the offer to drop an override that has become the default.
@@ -242,7 +300,14 @@ func refusalsIn(result *render.Result) []string {
 
 func (p *Plan) hide(redactor *secret.Redactor) {
 	for i := range p.Changes {
-		p.Changes[i].Message = redactor.Message(p.Changes[i].Message)
+		c := &p.Changes[i]
+		c.Message = redactor.Message(c.Message)
+		for n := range c.Candidates {
+			c.Candidates[n].Effect = redactor.Message(c.Candidates[n].Effect)
+		}
+	}
+	for i := range p.Hazards {
+		p.Hazards[i].Message = redactor.Message(p.Hazards[i].Message)
 	}
 	for i := range p.Refusals {
 		p.Refusals[i] = redactor.Message(p.Refusals[i])

@@ -57,7 +57,7 @@ func share(overrides []*override) {
 				others[f.objectValue()] = true
 			}
 		}
-		if model.TypeOf(o.value) == model.TypeBoolean && len(others) < len(facts) {
+		if model.TypeOf(o.value) == model.TypeBoolean && slices.ContainsFunc(facts, func(f fact) bool { return !others[f.objectValue()] && !f.isIncidental() }) {
 			o.was.others = others
 		}
 	}
@@ -113,7 +113,7 @@ func (e effect) carries(f fact) bool {
 		return found
 	}
 	return slices.ContainsFunc(e.texts, func(text string) bool {
-		return holdsWord(f.value, text) || len(f.value) >= shortestPart && holdsWord(text, f.value)
+		return holdsWord(f.value, text) || f.isFlag() && holdsWord(text, "-"+f.label) || len(f.value) >= shortestPart && holdsWord(text, f.value)
 	})
 }
 
@@ -147,134 +147,6 @@ type objectField struct{ object, container, field string }
 
 func objectFieldOf(id string, c fieldValue) objectField { return objectField{id, c.container, c.field} }
 
-// A match is how far an effect in the new chart repeats one in the old.
-type match struct {
-	wanted        int    // facts of the old effect, in objects that the new chart has
-	held          int    // of those, the ones that hold
-	near          int    // and the ones whose field has the value, in other company
-	shown         int    // the held and near ones that are the new key's doing
-	extra         int    // facts of the new effect in other fields
-	leftovers     int    // values that stand beside the held ones in their fields, and did not before, or that it newly displaces
-	inOtherObject bool   // the value is in the same field of an object that may be another
-	missing       []fact // the wanted ones that do not hold
-}
-
-func (m match) isExact() bool { return m.shown > 0 && m.held == m.wanted && m.extra == 0 }
-
-// isGood reports whether most of each effect is in the other.
-func (m match) isGood() bool { return 2*(m.held+m.near) >= m.wanted && m.shown > m.extra }
-
-// score orders matches, from 0 to 1.
-func (m match) score() float64 {
-	if m.shown == 0 {
-		return 0
-	}
-	return (float64(m.held) + 0.6*float64(m.near)) / float64(m.wanted+m.extra)
-}
-
-func compare(was, now effect) match {
-	var m match
-	if now.isEmpty() {
-		return m
-	}
-	pairs := pair(was.objects(), now.objects())
-	pairs.widen(slices.Concat(was.mainFacts()), now.objects())
-	carrying := map[objectField]bool{}
-	for _, f := range now.gained {
-		if was.carried && was.carries(f) {
-			carrying[objectFieldOf(f.object.id(), f.fieldValue)] = true
-		}
-	}
-	gained, lost := was.mainFacts()
-	for i, f := range slices.Concat(gained, lost) {
-		id, c, paired := pairs.across(f)
-		m.inOtherObject = m.inOtherObject || !paired && slices.ContainsFunc(now.gained, func(g fact) bool { return was.carried && g.field == f.field && g.value == f.value })
-		if !paired && f.field != "/"+existence && len(gained) > 1 {
-			continue
-		}
-		m.wanted++
-		isGain := i < len(gained)
-		switch has := now.with.holds(id, c); {
-		case paired && has == isGain:
-			m.held++
-			if now.without.holds(id, c) != has {
-				m.shown++
-			}
-			continue
-		case carrying[objectFieldOf(id, c)]:
-			m.near++
-			m.shown++
-		}
-		m.missing = append(m.missing, f)
-	}
-	m.extra = extraIn(was, now, pairs)
-	if was.carried {
-		m.leftovers = leftoversIn(gained, now.with, pairs)
-	}
-	return m
-}
-
-func leftoversIn(gained []fact, now *output, pairs pairing) (count int) {
-	fields, seen := map[objectField]bool{}, map[*object]bool{}
-	for _, f := range gained {
-		id, c, _ := pairs.across(f)
-		fields[objectFieldOf(id, c)] = true
-	}
-	for _, f := range gained {
-		id, _, _ := pairs.across(f)
-		if twin := now.byID[id]; twin != nil && !seen[twin] {
-			seen[twin] = true
-			count += len(filter(twin.facts, func(g fact) bool { return fields[objectFieldOf(id, g.fieldValue)] && !f.object.says[g.fieldValue] }))
-		}
-	}
-	return count
-}
-
-// extraIn counts the fields that the new effect changes and the old one did not.
-func extraIn(was, now effect, pairs pairing) int {
-	touched, known := map[objectField]bool{}, map[string]bool{}
-	for _, twin := range pairs {
-		known[twin.id()] = true
-	}
-	for _, f := range slices.Concat(was.gained, was.lost) {
-		id, c, _ := pairs.across(f)
-		touched[objectFieldOf(id, c)] = true
-	}
-	extra := map[objectField]bool{}
-	for _, f := range slices.Concat(now.mainFacts()) {
-		// An object that is new to the chart gets what its neighbours get.
-		isNew := !known[f.object.id()] && now.with.byID[f.object.id()] != nil && now.without.byID[f.object.id()] != nil
-		if at := objectFieldOf(f.object.id(), f.fieldValue); !touched[at] && !isNew {
-			extra[at] = true
-		}
-	}
-	return len(extra)
-}
-
-// dropsItemFields reports whether the new effect has the value in a list item with less
-// than half of the fields that its item had, such as a rule without its paths.
-func dropsItemFields(was, now effect) bool {
-	size := func(f fact) (n int) {
-		item := f.path
-		for len(item) > 0 && !item.Last().IsIndex() {
-			item = item.Parent()
-		}
-		for _, other := range f.object.items {
-			if len(item) > 0 && len(item) < len(f.path) && other.HasPrefix(item) {
-				n++
-			}
-		}
-		return n
-	}
-	old, _ := was.mainFacts()
-	gained, _ := now.mainFacts()
-	if !was.carried || !now.carried {
-		return false
-	}
-	i := slices.IndexFunc(gained, func(f fact) bool { return f.field == old[0].field })
-	return i >= 0 && 2*size(gained[i]) < size(old[0])
-}
-
 // alternative returns another value of the same type, or false if leaving the key
 // out serves best. A number stays near, so that comparisons in templates go the same way.
 func alternative(value any) (any, bool) {
@@ -304,14 +176,19 @@ func (e effect) resource() string {
 // where names the first place of an effect, for people.
 func (e effect) where() string {
 	for _, f := range slices.Concat(e.mainFacts()) {
-		switch {
-		case strings.Contains(f.field, "/args/--"):
-			return "--" + f.label + " of " + f.object.title
-		case f.label != "" && f.path.Last().Key() == "value":
-			return f.label + " of " + f.object.title
-		case len(f.path) > 0:
-			return f.path.String() + " of " + f.object.title
+		if len(f.path) > 0 {
+			return f.where()
 		}
 	}
 	return e.resource()
+}
+
+// unmirrored returns the effect without the facts that only copy a key, with its whole path, into a file.
+func (e effect) unmirrored(key model.Path) effect {
+	isOwn := func(f fact) bool {
+		return !f.inText || !strings.Contains(f.field+"/", "/"+strings.Join(namesOf(key), "/")+"/") || len(key) < 2
+	}
+	e.gained, e.lost = filter(e.gained, isOwn), filter(e.lost, isOwn)
+	e.carried = slices.ContainsFunc(e.gained, e.carries)
+	return e
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"helm-tweak/model"
@@ -23,8 +24,59 @@ type fieldValue struct {
 type fact struct {
 	fieldValue
 	object *object
-	path   model.Path // as the object has it, and on into any text that is YAML
+	path   model.Path // as the object has it, and on into any text
 	label  string     // the names on the way that the path lacks: an item's, a flag's
+	role   string     // the field, without the names of its items and flags
+	inText bool       // it is a part of a file or a script
+}
+
+// setting returns the name of the flag, variable or field that has the value.
+func (f fact) setting() string {
+	if f.isProgramSetting() && f.label != "" {
+		return f.label
+	}
+	return f.path.Last().Key()
+}
+
+// isProgramSetting reports whether it is the program that reads the fact, and not Kubernetes.
+func (f fact) isProgramSetting() bool {
+	return f.inText || f.isFlag() || strings.HasSuffix(f.role, "/env/value") || strings.HasPrefix(f.field, "/data/")
+}
+
+func (f fact) isFlag() bool { return strings.HasSuffix(f.role, "/args/--") }
+
+// isScript reports whether the fact is a line of a script or of free text, which says how the chart does a thing and not what.
+func (f fact) isScript() bool {
+	return f.inText && (strings.Contains(f.field, ".sh/") || strings.HasSuffix(f.field, unnamed) || strings.Contains(f.role, "/args"))
+}
+
+// isIncidental reports whether a fact counts for an effect only where there is no other.
+func (f fact) isIncidental() bool { return f.isScript() || f.object.isTest }
+
+// steps returns the names on the way to a fact, with those in a flag's.
+func (f fact) steps() []string {
+	if f.isFlag() {
+		return strings.Split(f.label, ".")
+	}
+	return namesOf(f.path)
+}
+
+// isDistinct reports whether the fact is more than a line of a text, or an item that came along.
+func (f fact) isDistinct() bool { return f.object.counts[[2]string{f.container, f.field}] == 1 }
+
+func (f fact) objectField() objectField { return objectFieldOf(f.object.id(), f.fieldValue) }
+
+// where names the fact's place, for people.
+func (f fact) where() string {
+	switch {
+	case f.isFlag():
+		return "--" + f.label + " of " + f.object.title
+	case f.label != "" && f.path.Last().Key() == "value":
+		return f.label + " of " + f.object.title
+	case len(f.path) > 0:
+		return f.path.String() + " of " + f.object.title
+	}
+	return f.object.title
 }
 
 // An object is a manifest as facts.
@@ -32,10 +84,13 @@ type object struct {
 	kind, name string
 	title      string // Kind/name
 	template   string // without the chart's name
+	isTest     bool   // a hook that only helm test runs
 	containers []string
 	facts      []fact
+	sinks      []sink       // which say nothing
 	items      []model.Path // of the scalars in lists, with those that repeat a fact
 	says       map[fieldValue]bool
+	counts     map[[2]string]int // of the facts in each container's field
 }
 
 func (o *object) id() string { return o.kind + "/" + o.name }
@@ -49,22 +104,57 @@ func family(kind string) string {
 	return kind
 }
 
+// isAlike reports whether a chart may move a field from one family to the other.
+func isAlike(a, b string) bool {
+	return a == b || a == "Secret" && b == "ConfigMap" || a == "ConfigMap" && b == "Secret"
+}
+
 func withinChart(template string) string {
 	_, rest, _ := strings.Cut(template, "/")
 	return strings.TrimSuffix(rest, path.Ext(rest))
 }
 
+// unnamed is the field of the lines of a text that name no setting.
+const unnamed = "\x01"
+
 // existence is the field of the fact that an object is there.
 const existence = "\x00"
 
-func objectOf(m *render.Manifest) *object {
-	o := &object{kind: family(m.Kind), name: m.Name, title: m.Kind + "/" + m.Name, template: withinChart(m.Template), says: map[fieldValue]bool{}}
-	root := fact{object: o}
-	root.below(existence, nil).record("")
-	if doc, err := model.ParseDocument(m.Template, []byte(m.Text)); err == nil {
-		root.walk(inClear(doc.Values()))
+const (
+	claimKind      = "PersistentVolumeClaim"
+	claimTemplates = "volumeClaimTemplates"
+)
+
+// objectsOf returns a manifest's object, and a claim for each of its claim templates.
+func objectsOf(m *render.Manifest, sinks []sink) (objects []*object) {
+	add := func(kind, name string, content any) {
+		o := &object{kind: kind, name: name, title: m.Kind + "/" + m.Name, template: withinChart(m.Template), says: map[fieldValue]bool{}, counts: map[[2]string]int{}}
+		o.isTest = m.Hook && strings.Contains(m.Template, "/test")
+		o.sinks = filter(sinks, func(s sink) bool { return s.template == o.template })
+		root := fact{object: o}
+		root.below(existence, nil).record("")
+		root.walk(content)
+		objects = append(objects, o)
 	}
-	return o
+	var content model.Values
+	if doc, err := model.ParseDocument(m.Template, []byte(m.Text)); err == nil {
+		content = inClear(doc.Values())
+	}
+	at := model.Keys("spec", claimTemplates)
+	claims, _ := model.Lookup(content, at)
+	add(family(m.Kind), m.Name, model.Without(content, at))
+	list, _ := claims.([]any)
+	for _, claim := range list {
+		name, _ := model.Lookup(claim, model.Keys("metadata", "name"))
+		add(claimKind, fmt.Sprint(m.Name, "-", name), claim)
+	}
+	return objects
+}
+
+// A sink is a place to which a chart copies all of its values, so that any key lands there.
+type sink struct {
+	template string
+	path     model.Path
 }
 
 // inClear returns an object with a Secret's entries as text, all under data.
@@ -83,17 +173,21 @@ func inClear(object model.Values) model.Values {
 }
 
 func (f fact) below(name string, steps model.Path) fact {
-	f.field, f.path = f.field+"/"+name, f.path.Join(steps...)
+	f.field, f.role, f.path = f.field+"/"+name, f.role+"/"+name, f.path.Join(steps...)
 	return f
 }
 
 func (f fact) record(value string) {
+	if slices.ContainsFunc(f.object.sinks, func(s sink) bool { return f.path.HasPrefix(s.path) }) {
+		return
+	}
 	f.value = value
 	if f.path.InList() {
 		f.object.items = append(f.object.items, f.path)
 	}
 	if !f.object.says[f.fieldValue] {
 		f.object.says[f.fieldValue], f.object.facts = true, append(f.object.facts, f)
+		f.object.counts[[2]string{f.container, f.field}]++
 	}
 }
 
@@ -107,9 +201,10 @@ func (f fact) walk(v any) {
 		isMetadata := f.path.Parent().Last().Key() == "metadata"
 		for _, name := range sortedKeys(node) {
 			switch below := f.below(name, model.Keys(name)); {
-			case isMetadata && incidental.MatchString(name), name == "apiVersion" && len(f.path) == 0:
+			case isMetadata && incidental.MatchString(name), (name == "apiVersion" || name == "kind") && len(f.path) == 0:
+			case name == "name" && len(node) > 1 && f.path.Last().IsIndex() && (node[name] == f.label || node[name] == f.container): // its other facts have it
 			case name == "args" || name == "command":
-				below.field = f.field + "/args"
+				below.field, below.role = f.field+"/args", f.role+"/args"
 				below.arguments(node[name])
 			case model.Equal(node[name], model.Values{}) && f.path.Last().IsIndex(): // as in emptyDir: {}
 				below.record("{}")
@@ -163,14 +258,14 @@ func (f fact) arguments(v any) {
 				m[2] = fmt.Sprint(list[i])
 			}
 		}
-		at.field, at.label = at.field+"/--"+strings.ToLower(m[1]), m[1]
+		at.field, at.role, at.label = at.field+"/--"+strings.ToLower(m[1]), at.role+"/--", m[1]
 		at.record(m[2])
 	}
 }
 
 var (
 	imagePattern = regexp.MustCompile(`^(.+?)(?::([\w.+-]+))?(?:@(.+))?$`)
-	assignment   = regexp.MustCompile(`^([\w.-]+)\s*=\s*(.*)$`)
+	assignment   = regexp.MustCompile(`^(?:- +|export +)?"?([A-Za-z_][\w./-]*)"?(?:\s*[=:]\s*|\s+)(.*?)[,;]?$`)
 )
 
 // text records a string, in parts if it is an image's name or a file.
@@ -191,23 +286,42 @@ func (f fact) text(text string) {
 		f.record(text)
 		return
 	}
+	f.inText = true
 	if tree, ok := structureIn(text); ok {
 		f.walk(tree)
-		return
+	} else {
+		f.lines(text)
 	}
-	section := ""
+}
+
+// lines records a text that is not YAML. A line's field is its name, below those of its section and of the lines that it is indented under.
+func (f fact) lines(text string) {
+	type block struct {
+		fact
+		indent int
+	}
+	blocks := []block{{f, -1}}
 	for line := range strings.Lines(text) {
-		line = strings.TrimSpace(line)
-		at := f
-		switch m := assignment.FindStringSubmatch(line); {
-		case line == "":
+		indent := len(line) - len(strings.TrimLeft(line, " \t"))
+		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
 			continue
-		case strings.HasPrefix(line, "[") && strings.HasSuffix(line, "]"):
-			section = strings.Trim(line, "[]") + "."
-		case m != nil:
-			at.field, at.label, line = f.field+"/"+section+m[1], section+m[1], m[2]
 		}
-		at.record(line)
+		for blocks[len(blocks)-1].indent >= indent {
+			blocks = blocks[:len(blocks)-1]
+		}
+		at := blocks[len(blocks)-1].fact
+		switch m := assignment.FindStringSubmatch(line); {
+		case indent == 0 && strings.HasPrefix(line, "[") && strings.HasSuffix(line, "]"):
+			name := strings.Trim(line, "[]")
+			blocks = []block{{f.below(name, model.Keys(name)), -1}}
+		case m == nil && strings.Trim(line, "{}[],") != "":
+			at.below(unnamed, nil).record(line)
+		case m == nil:
+		case m[2] == "" && strings.HasSuffix(line, ":"), m[2] == "{", m[2] == "[":
+			blocks = append(blocks, block{at.below(m[1], model.Keys(m[1])), indent})
+		default:
+			at.below(m[1], model.Keys(m[1])).record(strings.Trim(m[2], `"'`))
+		}
 	}
 }
 
@@ -219,6 +333,7 @@ func structureIn(text string) (any, bool) {
 
 // An output is the objects of one render.
 type output struct {
+	values  model.Values
 	result  *render.Result
 	objects []*object
 	byID    map[string]*object
@@ -228,6 +343,26 @@ type output struct {
 func (out *output) holds(id string, c fieldValue) bool {
 	o := out.byID[id]
 	return o != nil && o.says[c]
+}
+
+// among returns the output without the objects that another lacks.
+func (out *output) among(other *output) *output {
+	some := *out
+	some.objects = filter(out.objects, func(o *object) bool { return other.byID[o.id()] != nil })
+	return &some
+}
+
+// shows reports whether the output has an effect's value anywhere, as it does if a template has that for its own default.
+func (out *output) shows(e effect) bool {
+	return slices.ContainsFunc(out.objects, func(o *object) bool { return slices.ContainsFunc(o.facts, e.carries) })
+}
+
+// count returns how many values the output has in a field of an object.
+func (out *output) count(id string, c fieldValue) int {
+	if o := out.byID[id]; o != nil {
+		return o.counts[[2]string{c.container, c.field}]
+	}
+	return 0
 }
 
 // beyond returns the facts of the output that the other lacks.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"helm-tweak/model"
+	"helm-tweak/render"
 	"helm-tweak/render/shape"
 )
 
@@ -15,12 +16,32 @@ import (
 type form struct {
 	words   string // as in "as a list"
 	convert func(value any) (any, bool)
+	// bind, if set, returns the form for other values of the keys that it joins.
+	bind func(model.Values) form
 }
 
 // A destination is a new key that takes all or some of an old value.
 type destination struct {
 	key model.Path
+	// seed is the chart's own list, for a key inside its first item.
+	seed any
 	form
+}
+
+// into returns the values with one at the destination.
+func (d destination) into(values model.Values, value any) model.Values {
+	if !d.key.InList() {
+		return merged(values, d.key, value)
+	}
+	if !has(values, d.key.UpToList()) {
+		values = model.With(values, d.key.UpToList(), d.seed)
+	}
+	return model.With(values, d.key, value)
+}
+
+// merged returns the values with one at a key, where a map is merged into another.
+func merged(values model.Values, key model.Path, value any) model.Values {
+	return model.Merge(values, model.With(nil, key, value))
 }
 
 // A placement is the keys that take the place of one.
@@ -45,12 +66,38 @@ func (p placement) settings(value any) (settings []shape.Setting, whole bool) {
 }
 
 // onto returns the values with the parts of a value, and whether there are any.
-func (p placement) onto(values model.Values, value any) (model.Values, bool) {
-	settings, _ := p.settings(value)
-	for _, s := range settings {
-		values = model.Merge(values, model.With(nil, s.Key, s.Value))
+func (p placement) onto(values model.Values, value any) (_ model.Values, some bool) {
+	for _, d := range p {
+		if settings, fits := (placement{d}).settings(value); fits {
+			values, some = d.into(values, settings[0].Value), true
+		}
 	}
-	return values, len(settings) > 0
+	return values, some
+}
+
+// with adds the switches that a value needs in order to land.
+func (p placement) with(switches []shape.Setting) placement {
+	for _, s := range switches {
+		p = append(slices.Clip(p), destination{key: s.Key, form: form{convert: func(v any) (any, bool) { return s.Value, !isBlank(v) }}})
+	}
+	return p
+}
+
+func (p placement) boundTo(values model.Values) placement {
+	p = slices.Clone(p)
+	for i, d := range p {
+		if d.bind != nil {
+			p[i].form = d.bind(values)
+		}
+	}
+	return p
+}
+
+// isRefusedBy reports whether a schema's violation is about what the placement has put in some values.
+func (p placement) isRefusedBy(v render.Violation, values model.Values) bool {
+	return slices.ContainsFunc(p, func(d destination) bool {
+		return v.Key.HasPrefix(d.key) || len(v.Key) > 0 && d.key.HasPrefix(v.Key) && has(values, v.Key)
+	})
 }
 
 func (p placement) out(values model.Values) model.Values {
@@ -75,20 +122,30 @@ func formsFor(value any, target shape.Shape) []form {
 		}
 	}
 	same, fields := form{}, target.Record().Fields()
-	if model.IsLeaf(value) && wanted != "object" && wanted != "array" || value == nil || wanted == "" {
+	// A switch takes any value for true, and a text takes a map as it is printed. Neither is what the chart means.
+	initial, _ := target.Default()
+	isMisfit := wanted == "boolean" && value != nil && model.TypeOf(value) != model.TypeBoolean || !model.IsLeaf(value) && !isBlank(initial) && model.IsLeaf(initial)
+	if model.IsLeaf(value) && wanted != "object" && wanted != "array" && !isMisfit || value == nil || wanted == "" {
 		forms = append(forms, same)
 	} else {
 		for t, name := range typeNames {
 			add(t, name, same)
 		}
 	}
+	if model.TypeOf(value) == model.TypeBoolean && wanted != "boolean" {
+		if choices := choicesFor(value, target); len(choices) > 0 {
+			return choices
+		}
+	}
 	add(model.TypeBoolean, "boolean", negated)
 	add(model.TypeString, "object", parsed)
-	add(model.TypeString, "array", parsed, listed, splitAtCommas)
+	add(model.TypeString, "array", parsed, splitAtCommas)
 	add(model.TypeString, "number", parsedScalar)
 	add(model.TypeString, "boolean", parsedScalar)
 	add(model.TypeNumber, "string", printed)
-	add(model.TypeNumber, "array", listed)
+	if wanted == "array" { // facts do not tell a list of one from its item
+		forms = append(forms, listed, asOnlyItem)
+	}
 	add(model.TypeList, "string", onlyItem, joined, printed)
 	add(model.TypeList, "number", onlyItem)
 	add(model.TypeList, "object", mapByName("value"), mapByName(""), mapOfAssignments)
@@ -98,7 +155,7 @@ func formsFor(value any, target shape.Shape) []form {
 		add(model.TypeList, "array", itemsUnder(name))
 	}
 	add(model.TypeList, "array", itemsFrom, renamedFields(value, fields))
-	if model.TypeOf(value) != model.TypeBoolean && len(forms) == 0 {
+	if model.TypeOf(value) != model.TypeBoolean && len(forms) == 0 && !isMisfit {
 		forms = append(forms, same) // the type is often a guess
 	}
 	return filter(forms, func(f form) bool {
@@ -107,13 +164,26 @@ func formsFor(value any, target shape.Shape) []form {
 	})
 }
 
+// choicesFor lists the ways to make a switch one of a key's choices. Its other position becomes the default, or else another choice.
+func choicesFor(value any, target shape.Shape) (forms []form) {
+	const most = 5
+	choices := filter(target.Choices(), func(choice any) bool { return model.TypeOf(choice) == model.TypeString })
+	for _, choice := range choices[:min(len(choices), most)] {
+		for _, other := range filter(choices, func(other any) bool { return other != choice }) {
+			forms = append(forms, formOf("as a choice", func(b bool) (any, bool) { return map[bool]any{true: choice, false: other}[b == value], true }))
+			break
+		}
+	}
+	return forms
+}
+
 var typeNames = map[model.Type]string{
 	model.TypeMap: "object", model.TypeList: "array", model.TypeString: "string", model.TypeBoolean: "boolean", model.TypeNumber: "number",
 }
 
 // formOf makes a form for values of one type.
 func formOf[T any](words string, convert func(T) (any, bool)) form {
-	return form{words, func(v any) (any, bool) {
+	return form{words: words, convert: func(v any) (any, bool) {
 		if typed, ok := v.(T); ok {
 			return convert(typed)
 		}
@@ -138,13 +208,14 @@ func eachItem(words string, convert func(item any) (any, bool)) form {
 var (
 	negated = formOf("with the opposite meaning", func(b bool) (any, bool) { return !b, true })
 	parsed  = formOf("as structure", structureIn)
-	listed  = form{"as a list", func(v any) (any, bool) { return []any{v}, model.IsLeaf(v) && !isBlank(v) }}
-	printed = form{"as text", func(v any) (any, bool) {
+	listed  = form{words: "as a list", convert: func(v any) (any, bool) { return []any{v}, model.IsLeaf(v) && !isBlank(v) && v != true }}
+	printed = form{words: "as text", convert: func(v any) (any, bool) {
 		if model.IsLeaf(v) {
 			return model.FormatInline(v), model.TypeOf(v) == model.TypeNumber
 		}
 		return model.FormatYAML(v), true
 	}}
+	asOnlyItem   = formOf("as a list of one", func(entries model.Values) (any, bool) { return []any{entries}, len(entries) > 0 })
 	parsedScalar = formOf("without quotes", func(text string) (any, bool) {
 		v := typed(text)
 		return v, v != text

@@ -1,12 +1,15 @@
 package migrate
 
 import (
+	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
+	"helm-tweak/model"
 	"helm-tweak/render"
-	"helm-tweak/render/diff"
+	"helm-tweak/render/upgrade"
 )
 
 // A Hazard is something that an upgrade in place would do to a resource.
@@ -20,37 +23,30 @@ type Hazard struct {
 func (h Hazard) String() string { return strings.TrimPrefix(h.Resource+": "+h.Message, ": ") }
 
 // hazards lists the grave ones first.
-func hazards(before, after *render.Result, options render.Options) []Hazard {
+func (u Upgrade) hazards(before, after *render.Result) []Hazard {
+	found := changedDefinitions(u.From, u.To)
 	if before.Failure != nil || after.Failure != nil {
-		return []Hazard{{Message: "the resources were not compared, because one version does not render"}}
+		return append(found, Hazard{Message: "the resources were not compared, because one version does not render"})
 	}
-	var found []Hazard
-	for _, c := range diff.Resources(before.Manifests, after.Manifests, diff.Options{Namespace: options.Namespace}) {
-		for _, reason := range c.Refused {
-			found = append(found, Hazard{c.Resource, reason, true})
-		}
+	side := func(r *render.Result) upgrade.Side {
+		return upgrade.Side{Manifests: r.Manifests, Name: u.Options.ReleaseName, Namespace: cmp.Or(u.Options.Namespace, render.DefaultNamespace)}
+	}
+	lost := map[string]bool{}
+	for _, h := range upgrade.Compare(side(before), side(after), u.Method) {
+		resource := h.Object.Kind + "/" + h.Object.Name
+		found, lost[resource] = append(found, Hazard{resource, h.Message, h.Grade != upgrade.Notable}), lost[resource] || h.Rule == upgrade.RuleDataLoss
 	}
 	olds, news := installed(before), installed(after)
 	pairs := pair(olds.objects, news.objects)
 	for _, o := range olds.objects {
 		m, twin := olds.manifests[o], news.manifests[pairs[o.id()]]
-		h := Hazard{Resource: m.Kind + "/" + m.Name, Message: "the new version does not make it, so it is deleted"}
-		switch {
-		case twin != nil && twin.Name == m.Name && twin.Kind == m.Kind:
-			continue
-		case twin != nil:
-			h.Message = fmt.Sprintf("it is deleted, and %s/%s takes its place", twin.Kind, twin.Name)
+		h := Hazard{Resource: m.Kind + "/" + m.Name, Message: "the new version does not make it"}
+		if twin != nil {
+			h.Message = fmt.Sprintf("%s/%s takes its place", twin.Kind, twin.Name)
 		}
-		switch {
-		case strings.Contains(m.Text, "helm.sh/resource-policy"):
-			h.Message = strings.Replace(h.Message, "deleted", "left behind", 1)
-			h.Grave = m.Kind == "PersistentVolumeClaim"
-		case m.Kind == "PersistentVolumeClaim" || m.Kind == "CustomResourceDefinition":
-			h.Message, h.Grave = h.Message+"; its data goes with it", true
-		case strings.Contains(m.Text, "volumeClaimTemplates:"):
-			h.Message, h.Grave = h.Message+"; its claims are named after it, so their data is left behind", true
+		if twin == nil && !lost[h.Resource] || twin != nil && (twin.Name != m.Name || twin.Kind != m.Kind) {
+			found = append(found, h)
 		}
-		found = append(found, h)
 	}
 	slices.SortStableFunc(found, func(a, b Hazard) int { return ordinal(b.Grave) - ordinal(a.Grave) })
 	return found
@@ -71,4 +67,49 @@ func installed(result *render.Result) resources {
 		}
 	}
 	return r
+}
+
+// changedDefinitions lists the CRDs under crds/ that are new or differ. Helm installs those once, and never upgrades them.
+func changedDefinitions(from, to *render.Chart) (found []Hazard) {
+	old, next := definitionFiles(from), definitionFiles(to)
+	isShared := func(others []string) func(string) bool {
+		return func(text string) bool { return slices.Contains(others, text) }
+	}
+	was := specsIn(slices.DeleteFunc(slices.Clone(old), isShared(next)))
+	now := specsIn(slices.DeleteFunc(slices.Clone(next), isShared(old)))
+	for _, name := range sortedKeys(now) {
+		h := Hazard{Resource: "CustomResourceDefinition/" + name, Message: "it has changed under crds/, which Helm never upgrades; apply it yourself, unless your controller does", Grave: true}
+		if was[name] == nil {
+			h.Message = "it is new under crds/, which Helm installs only with a new release; apply it yourself, unless your controller does"
+		}
+		if !model.Equal(was[name], now[name]) {
+			found = append(found, h)
+		}
+	}
+	return found
+}
+
+var definitionFile = regexp.MustCompile(`^[^/]+(?:/charts/[^/]+)*/crds/.*\.(?:ya?ml|json)$`)
+
+func definitionFiles(c *render.Chart) (texts []string) {
+	for _, f := range c.Files() {
+		if definitionFile.MatchString(f.Name) {
+			texts = append(texts, string(f.Data))
+		}
+	}
+	return texts
+}
+
+// specsIn returns the spec of each definition in some files, by its name.
+func specsIn(texts []string) model.Values {
+	specs := model.Values{}
+	for _, text := range texts {
+		docs, _ := model.ParseDocuments("crds", []byte(text)) // check reports one that does not parse
+		for _, doc := range docs {
+			if name, _ := model.Lookup(doc.Values(), model.Keys("metadata", "name")); doc.Values()["kind"] == "CustomResourceDefinition" {
+				specs[fmt.Sprint(name)] = doc.Values()["spec"]
+			}
+		}
+	}
+	return specs
 }

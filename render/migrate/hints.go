@@ -23,6 +23,9 @@ var (
 
 func remarkOf(line string) remark {
 	r := remark{text: strings.Trim(strings.TrimSpace(line), "#-*|> \t")}
+	if _, quoted, found := strings.Cut(r.text, `fail "`); found && strings.Contains(quoted, `"`) {
+		r.text = quoted[:strings.LastIndex(quoted, `"`)]
+	}
 	for _, name := range dottedName.FindAllString(line, -1) {
 		r.names = append(r.names, strings.TrimPrefix(name, "Values."))
 	}
@@ -55,42 +58,101 @@ func mayRemark(line string) bool { return strings.Count(strings.TrimSpace(line),
 type hint struct {
 	to     model.Path // for the override itself, if the remark is about a map around it
 	remark string
+	isOwn  bool // the remark is about the key itself
 }
 
-// remarksOn returns the remarks that name a key, with the comment on it in the old chart.
-func (g *candidateFinder) remarksOn(key model.Path) []remark {
-	name := dotted(key)
-	found := filter(g.remarks(), func(r remark) bool {
-		// A lone word is a key only where it is marked as one.
-		return slices.Contains(r.names, name) && (len(key) > 1 || name != strings.ToLower(name) || strings.Contains(r.text, "`"+name+"`"))
-	})
-	for doc, rest := range g.old.chart.Documents(key) {
-		if comment := doc.Comment(rest); speaksOfChange.MatchString(comment) {
-			found = append(found, remarkOf(comment))
+// learnFrom indexes the remarks of more charts by the names in them.
+func (g *candidateFinder) learnFrom(charts ...*render.Chart) {
+	seen := map[string]bool{}
+	for _, r := range remarksIn(charts...) {
+		for _, name := range r.names {
+			if !seen[r.text] {
+				g.remarks[name] = append(g.remarks[name], r)
+			}
+		}
+		seen[r.text] = true
+	}
+	g.charts = append(g.charts, charts...)
+}
+
+// marks reports whether a remark has a name as a key. A lone word is one only where it is marked so.
+func (r remark) marks(name string) bool {
+	return strings.Contains(name, ".") || name != strings.ToLower(name) || strings.Contains(r.text, "`"+name+"`") || strings.Contains(r.text, "'"+name+"'")
+}
+
+// remarksOn returns the remarks that name a key, with the comments on it.
+func (g *candidateFinder) remarksOn(key, prefix model.Path) []remark {
+	name := dotted(key[len(prefix):])
+	found := filter(g.remarks[name], func(r remark) bool { return r.marks(name) })
+	for _, chart := range g.charts {
+		if !has(chart.Defaults(), key) || chart == g.next.chart {
+			continue
+		}
+		for doc, rest := range chart.Documents(key) {
+			if comment := doc.Comment(rest); speaksOfChange.MatchString(comment) {
+				found = append(found, remarkOf(comment))
+			}
 		}
 	}
 	return found
 }
 
-// hintsFor returns the hints on an override, those on the key itself first.
-func (g *candidateFinder) hintsFor(o *override) []hint {
-	var hints []hint
-	root := g.next.index().At(g.next.chart.Defaults(), nil)
-	for n := len(o.key); n > 0; n-- {
-		remarks := g.remarksOn(o.key[:n])
-		if n == len(o.key) && o.refusal != "" {
-			remarks = append(remarks, remarkOf(o.refusal))
+// hintsFor returns the hints on an override, those on the key itself first. A
+// successor that the new chart does not have may have been succeeded in its turn.
+func (g *candidateFinder) hintsFor(o *override) (hints []hint) {
+	const most = 8
+	queue := []hint{{to: o.key, isOwn: true}}
+	for i := 0; i < len(queue) && i < most; i++ {
+		refusal := ""
+		if i == 0 {
+			refusal = o.refusal
 		}
-		for _, r := range remarks {
-			for _, name := range r.names {
-				reading := root.Read(name)
-				to := reading.Key()
-				isKey := len(reading.Parent.Key) > 0 || g.next.knows(to) && (name != strings.ToLower(name) || strings.Contains(r.text, "`"+name+"`"))
-				if !isKey || o.key.HasPrefix(to) || !g.next.reach.CanRead(to) {
-					continue
-				}
-				if h := (hint{to.Join(o.key[n:]...), r.text}); !slices.ContainsFunc(hints, func(other hint) bool { return other.to.Equal(h.to) }) {
-					hints = append(hints, h)
+		for _, h := range g.successorsOf(queue[i].to, refusal) {
+			if h.isOwn = h.isOwn && queue[i].isOwn; slices.ContainsFunc(queue, func(other hint) bool { return other.to.Equal(h.to) }) {
+				continue
+			}
+			if slices.ContainsFunc(hints, func(other hint) bool { return other.to.Equal(h.to) }) || g.next.isBelowPlain(h.to) {
+				continue
+			}
+			if !has(g.next.chart.Defaults(), h.to) {
+				queue = append(queue, h)
+			}
+			if g.next.reach.CanRead(h.to) {
+				hints = append(hints, h)
+			}
+		}
+	}
+	return hints
+}
+
+// successorsOf returns what the remarks on a key, or on a map around it, put in its place. A subchart's remarks know nothing of its prefix.
+func (g *candidateFinder) successorsOf(key model.Path, refusal string) (hints []hint) {
+	prefixes := []model.Path{nil}
+	for _, sub := range g.next.chart.Subcharts() {
+		if key.HasPrefix(sub.Prefix) && len(key) > len(sub.Prefix) {
+			prefixes = append(prefixes, sub.Prefix)
+		}
+	}
+	for _, prefix := range prefixes {
+		root := g.next.index().At(g.next.chart.Defaults(), prefix)
+		for n := len(key); n > len(prefix); n-- {
+			remarks := g.remarksOn(key[:n], prefix)
+			if n == len(key) && refusal != "" {
+				remarks = append(remarks, remarkOf(refusal))
+			}
+			for _, r := range remarks {
+				for _, name := range filter(r.successors(dotted(key[len(prefix):n])), r.marks) {
+					reading := root.Read(name)
+					to := reading.Key()
+					if len(reading.Parent.Key) == len(prefix) && !g.next.knows(to) { // it may be a key of a version in between
+						to = prefix.Join(model.Keys(strings.Split(name, ".")...)...)
+						if !slices.ContainsFunc(g.charts, func(c *render.Chart) bool { return has(c.Defaults(), to[:len(prefix)+1]) }) {
+							continue
+						}
+					}
+					if !key.HasPrefix(to) && (n == len(key) || !to.HasPrefix(key[:n]) || len(to) > n && to[n] != key[n] && !has(g.next.chart.Defaults(), key[:n+1])) {
+						hints = append(hints, hint{to.Join(key[n:]...), r.text, n == len(key)})
+					}
 				}
 			}
 		}
@@ -98,10 +160,22 @@ func (g *candidateFinder) hintsFor(o *override) []hint {
 	return hints
 }
 
-func dotted(key model.Path) string {
-	var names []string
+var namesSuccessorFirst = regexp.MustCompile(`(?i)instead of|in place of|replaces|supersedes|formerly|previously|(?:renamed|moved) from`)
+
+// successors returns the names that a remark gives for an old one: those after it, unless its words put them first.
+func (r remark) successors(old string) []string {
+	i := slices.Index(r.names, old)
+	if i >= 0 && namesSuccessorFirst.MatchString(r.text) {
+		return r.names[:i]
+	}
+	return r.names[i+1:]
+}
+
+func namesOf(key model.Path) (names []string) {
 	for _, step := range key {
 		names = append(names, step.String())
 	}
-	return strings.Join(names, ".")
+	return names
 }
+
+func dotted(key model.Path) string { return strings.Join(namesOf(key), ".") }

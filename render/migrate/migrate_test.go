@@ -162,7 +162,7 @@ func TestEachKindOfChange(t *testing.T) {
 			"overrides whose new keys are not found stay, as questions",
 			chartOf("1.0.0", "db: {host: a, port: 1}\ncluster: false", settings+"  host: {{ .Values.db.host }}\n  port: p{{ .Values.db.port }}\n{{ if .Values.cluster }}  copies: many{{ end }}"),
 			chartOf("2.0.0", "address: 'a:1'\nmode: single", settings+"  address: {{ .Values.address }}\n{{ if eq .Values.mode \"several\" }}  copies: many{{ end }}"),
-			"db: {host: b.example, port: 2}\ncluster: true\n", "removed cluster?; removed db.host?; removed db.port?", "db: {host: b.example, port: 2}\ncluster: true\n",
+			"db: {host: b.example, port: 2}\ncluster: true\n", "reshaped cluster → mode; removed db.host?; removed db.port?", "db: {host: b.example, port: 2}\nmode: several\n",
 		},
 		{
 			"an override goes if the new chart has its whole effect built in",
@@ -181,6 +181,60 @@ func TestEachKindOfChange(t *testing.T) {
 			chartOf("1.0.0", "level: info", settings+"  level: {{ .Values.level }}"),
 			chartOf("2.0.0", "noise: info", settings+"  level: {{ .Values.noise }}"),
 			"level: debug\nnoise: warn\n", "removed level?", "level: debug\nnoise: warn\n",
+		},
+		{
+			"a host and a port become an address",
+			chartOf("1.0.0", "db: {host: a, port: 1, user: u}", settings+"  url: db://{{ .Values.db.host }}:{{ .Values.db.port }}/main\n  user: {{ .Values.db.user }}"),
+			chartOf("2.0.0", "db: {address: 'a:1', user: u}", settings+"  url: db://{{ .Values.db.address }}/main\n  user: {{ .Values.db.user }}"),
+			"db:\n  host: b.example # ours\n  port: 5433\n  user: me\n", "reshaped db.host, db.port → db.address", "db:\n  address: b.example:5433 # ours\n  user: me\n",
+		},
+		{
+			"each flag of a list finds its switch",
+			chartOf("1.0.0", "flags: []", pod+"    args: {{ toJson .Values.flags }}"),
+			chartOf("2.0.0", "global: {checkNew: true, sendUsage: false}", pod+"    args: [{{ if not .Values.global.checkNew }}--global.checkNew=false, {{ end }}{{ if .Values.global.sendUsage }}--global.sendUsage{{ end }}]"),
+			"flags: [--global.checknew=false, --global.sendusage]\n", "reshaped flags → global.checkNew, global.sendUsage", "global:\n  checkNew: false\n  sendUsage: true\n",
+		},
+		{
+			"a list stays while one of its flags has no home",
+			chartOf("1.0.0", "flags: []", pod+"    args: {{ toJson .Values.flags }}"),
+			chartOf("2.0.0", "global: {sendUsage: false}", pod+"    args: [{{ if .Values.global.sendUsage }}--global.sendUsage{{ end }}]"),
+			"flags: [--limit=7, --global.sendusage]\n", "reshaped flags → global.sendUsage?", "flags: [--limit=7, --global.sendusage]\n",
+		},
+		{
+			"a second key that does as well makes a question",
+			chartOf("1.0.0", "level: ''", settings+"  level: a{{ .Values.level }}"),
+			chartOf("2.0.0", "first: ''\nsecond: ''", settings+"  level: a{{ .Values.first | default .Values.second }}"),
+			"level: -debug\n", "moved level → first?", "level: -debug\n",
+		},
+		{
+			"half of an effect is a question",
+			chartOf("1.0.0", "seal: a", settings+"  door: {{ .Values.seal }}\n  vault: {{ .Values.seal }}"),
+			chartOf("2.0.0", "doorSeal: a", settings+"  door: {{ .Values.doorSeal }}\n  vault: a"),
+			"seal: mine\n", "moved seal → doorSeal?", "seal: mine\n",
+		},
+		{
+			"a move that takes another override's effect is a question",
+			chartOf("1.0.0", "host: a\nmode: a", settings+"  host: {{ .Values.host }}\n  mode: {{ .Values.mode }}"),
+			chartOf("2.0.0", "address: ''\nmode: a", settings+"{{ with .Values.address }}  host: {{ . }}{{ else }}  mode: {{ .Values.mode }}{{ end }}"),
+			"host: b.example\nmode: fast\n", "moved host → address?", "host: b.example\nmode: fast\n",
+		},
+		{
+			"nothing is proven while the new chart fails",
+			chartOf("1.0.0", "level: info", settings+"  level: {{ .Values.level }}"),
+			chartOf("2.0.0", "noise: info", settings+"  level: {{ .Values.noise }}", "templates/b.yaml", `{{ fail "never" }}`),
+			"level: debug\n", "moved level → noise?", "level: debug\n",
+		},
+		{
+			"a value that lands with more around it is not kept",
+			chartOf("1.0.0", "repository: hub.example/app", pod+"    image: {{ .Values.repository }}:1"),
+			chartOf("2.0.0", "registry: hub.example\nrepository: app", pod+"    image: {{ .Values.registry }}/{{ .Values.repository }}:1"),
+			"repository: mirror.example/team/app\n", "reshaped repository → registry, repository", "registry: mirror.example\nrepository: team/app\n",
+		},
+		{
+			"keys that swap names in a chain",
+			chartOf("1.0.0", "a: x\nb: x\nc: x", settings+"  first: {{ .Values.a }}\n  second: {{ .Values.b }}\n  third: {{ .Values.c }}"),
+			chartOf("2.0.0", "d: x\na: x\nb: x", settings+"  first: {{ .Values.d }}\n  second: {{ .Values.a }}\n  third: {{ .Values.b }}"),
+			"a: one\nb: two\nc: three\n", "moved a → d; moved b → a; moved c → b", "d: one\na: two\nb: three\n",
 		},
 		{
 			"only the defaults that reach the output are offered",
@@ -223,7 +277,7 @@ func TestAPinBringsTheOldDefaultBack(t *testing.T) {
 	template := settings + "  port: a{{ .Values.port }}"
 	next := chartOf("2.0.0", "port: 8080", template)
 	plan, layers := migrated(t, chartOf("1.0.0", "port: 80", template), next, layersOf(""))
-	if got := must(plan.Changes[0].Apply(model.NewStack(layers, next))).Layers[0].Document.Bytes(); string(got) != "port: 80\n" {
+	if got := must(model.NewStack(layers, next).Apply(plan.Changes[0].Pins()...)).Layers[0].Document.Bytes(); string(got) != "port: 80\n" {
 		t.Errorf("the pin wrote %q", got)
 	}
 }
@@ -233,18 +287,21 @@ func TestHazardsAndNotes(t *testing.T) {
 		return "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: app}\nspec: {selector: {matchLabels: {app: " + label + "}}}\n---\n" +
 			"apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata: {name: " + fieldValue + "}\n"
 	}
+	definition := func(name, scope string) string {
+		return "---\nkind: CustomResourceDefinition\nmetadata: {name: " + name + "}\nspec: {scope: " + scope + "}\n"
+	}
 	next := chartOf("3.0.0", "", template("b", "storage"),
 		"Chart.yaml", "apiVersion: v2\nname: app\nversion: 3.0.0\nannotations:\n  artifacthub.io/changes: |\n    - kind: removed\n      description: The old port\n",
 		"README.md", "# App\nIntro.\n## Upgrading\n### To 4.0.0\nLater.\n### To 2.0.0\nDelete the Deployment.\n### To 1.0.0\nEarlier.\n## Values\nTable.\n",
-		"templates/NOTES.txt", "Welcome.\nDEPRECATED: the sidecar.")
-	plan, _ := migrated(t, chartOf("1.0.0", "", template("a", "data")), next, nil)
+		"templates/NOTES.txt", "Welcome.\nDEPRECATED: the sidecar.", "crds/all.yaml", definition("changed", "Cluster")+definition("new", "Cluster")+definition("same", "Cluster")+"# reworded\n")
+	plan, _ := migrated(t, chartOf("1.0.0", "", template("a", "data"), "crds/all.yaml", definition("same", "Cluster")+definition("changed", "Namespaced")), next, nil)
 	got := fmt.Sprint(plan.Hazards, plan.Notes)
-	for _, want := range []string{"cannot change spec.selector", "PersistentVolumeClaim/storage takes its place; its data goes", "removed: The old port", "Delete the Deployment", "DEPRECATED: the sidecar"} {
+	for _, want := range []string{"cannot change spec.selector", "PersistentVolumeClaim/storage takes its place", "CustomResourceDefinition/changed: it has changed under crds/", "CustomResourceDefinition/new: it is new", "removed: The old port", "Delete the Deployment", "DEPRECATED: the sidecar"} {
 		if !strings.Contains(got, want) {
 			t.Errorf("%q is missing from %s", want, got)
 		}
 	}
-	for _, unwanted := range []string{"Later", "Earlier", "Table", "Welcome"} {
+	for _, unwanted := range []string{"Later", "Earlier", "Table", "Welcome", "Definition/same"} {
 		if strings.Contains(got, unwanted) {
 			t.Errorf("%q is in %s", unwanted, got)
 		}

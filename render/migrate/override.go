@@ -17,14 +17,18 @@ type override struct {
 	given    []shape.Setting // what the old chart needed for it
 	refusal  string          // why the new chart does not take it, in the chart's words
 	searched int             // how many moves there were when it was last looked for
-	tried    int             // how many moves there were when it was last tried
+	searches int
+	tried    int // how much had been learnt when it was last tried
 
+	isWhole bool // it is a map whose entries have found no home one by one
 	state   state
 	home    placement  // where it goes, or may go
 	taken   model.Path // a home that the user has given another value
 	reason  string
-	partOf  *override // the map that moves with it inside
+	partOf  *override // the map that moves with it inside, or the value that it is joined to
 	carried bool      // the new chart takes it, and puts it somewhere else
+	stays   attempt   // that
+	others  []attempt // the homes to ask about, the best first
 }
 
 type state int

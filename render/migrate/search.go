@@ -1,12 +1,11 @@
 package migrate
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
 	"helm-tweak/model"
+	"helm-tweak/render"
 	"helm-tweak/render/shape"
 )
 
@@ -20,6 +19,9 @@ type attempt struct {
 	effect      effect
 	needs       []shape.Setting // without which it has no effect there
 	needsSwitch bool            // it needs some, and the old chart did not
+	harm        *fact           // what it takes from the rest of the output, if anything
+	isRefused   bool            // a template fails on it
+	parts       []*override     // the others that it joins
 }
 
 // tryHome renders an override in a home: as the values are, with the
@@ -28,16 +30,24 @@ func (m *migration) tryHome(o *override, c candidate, home placement) attempt {
 	t := attempt{candidate: c, home: home}
 	base := without(m.next.values, o.key)
 	try := func(values model.Values, needs []shape.Setting) bool {
-		e, _ := m.next.measure(values, home, o.value)
+		e, failure := m.next.measure(values, home, o.value)
+		t.isRefused = t.isRefused || failure != nil
 		found := compare(o.was, e)
 		if own, _ := model.Lookup(m.next.chart.Defaults(), home[0].key); len(o.was.lost) == 0 && !isBlank(own) {
 			found.leftovers += len(e.lost) // it only added, so a key whose default it replaces is second best
 		}
-		if !home.isMove() && dropsItemFields(o.was, e) {
+		if !home.isMove() && (dropsItemFields(o.was, e) || !o.was.carried && home[0].words == printed.words) {
 			found = match{}
 		}
-		if t.effect.isEmpty() || found.score() > t.score() {
-			t.effect, t.match, t.needs = e, found, needs
+		if t.effect.isEmpty() || found.share() > t.share() {
+			t.effect, t.match, t.needs, t.harm = e, found, needs, nil
+			if !e.isEmpty() && (found.shown > 0 || c.has(byRemark|bySibling) || found.sameSetting || found.renamedSetting) && !home[0].key.Equal(o.key) {
+				var own []fact
+				if found.shown == 0 { // in a new place, it replaces what stood there
+					own, _ = e.mainFacts()
+				}
+				t.harm = m.harm(o, m.next.render(values), e.with, own)
+			}
 		}
 		if t.effect.isEmpty() {
 			t.needs = nil
@@ -56,8 +66,16 @@ func (m *migration) tryHome(o *override, c candidate, home placement) attempt {
 	if given := m.translated(o.given); len(given) > 0 && try(m.next.index().With(base, given...), given) {
 		return t
 	}
+	// What was made up in order to render may be one of two things that exclude each other.
+	if assumed := m.next.assumed; t.effect.isEmpty() && len(assumed) > 0 {
+		m.next.assumed = filter(assumed, func(s shape.Setting) bool { return len(s.Key) < 3 || !home[0].key.HasPrefix(s.Key[:len(s.Key)-2]) })
+		landed := len(m.next.assumed) < len(assumed) && try(base, nil)
+		if m.next.assumed = assumed; landed {
+			return t
+		}
+	}
 	if t.effect.isEmpty() {
-		if !c.Probed() {
+		if !c.Probed() && c.isNamed && (c.has(byRemark|bySibling) || c.Key.Equal(o.key)) {
 			m.next.note(m.next.index().Probe(m.next.ctx, m.next.over(base, m.next.assumed), c.Key))
 		}
 		for _, given := range m.next.enablingSettings(c.Shape) {
@@ -91,7 +109,7 @@ func (m *migration) movingAlong(o *override, to model.Path) []*override {
 	}
 	var movingAlong []*override
 	for _, other := range m.open() {
-		if !other.key.Overlaps(o.key) && other.key.HasPrefix(from) && !from.Equal(to) {
+		if !other.key.Overlaps(o.key) && other.key.HasPrefix(from) && !from.Equal(to) && !to.InList() && other.partOf == nil {
 			movingAlong = append(movingAlong, &override{key: to.Join(other.key[len(from):]...), value: other.value})
 		}
 	}
@@ -103,6 +121,15 @@ func (m *migration) isFree(o *override, home placement) bool {
 	settings, _ := home.settings(o.value)
 	values := without(m.next.values, o.key)
 	for _, s := range settings {
+		if list := s.Key.UpToList(); s.Key.InList() {
+			isTaken := func(other *override) bool {
+				return other != o && (other.state == kept && other.key.Equal(list) || other.state == placed && slices.ContainsFunc(other.home, func(d destination) bool { return d.key.Equal(s.Key) }))
+			}
+			if slices.ContainsFunc(m.overrides, isTaken) {
+				return false
+			}
+			continue
+		}
 		for key, v := range model.Walk(model.With(nil, s.Key, s.Value)) {
 			there, set := model.Lookup(values, key)
 			if set && !key.InList() && !model.Equal(there, v) && (model.TypeOf(there) != model.TypeMap || model.TypeOf(v) != model.TypeMap) {
@@ -116,23 +143,19 @@ func (m *migration) isFree(o *override, home placement) bool {
 // fits reports whether the new chart's schema takes an override in a home.
 func (m *migration) fits(o *override, home placement) bool {
 	values, _ := home.onto(without(m.next.values, o.key), o.value)
-	for _, v := range m.next.violations(values) {
-		_, set := model.Lookup(values, v.Key)
-		if slices.ContainsFunc(home, func(p destination) bool {
-			return v.Key.HasPrefix(p.key) || set && len(v.Key) > 0 && p.key.HasPrefix(v.Key)
-		}) {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(m.next.violations(values), func(v render.Violation) bool { return home.isRefusedBy(v, values) })
 }
 
-// tryAll attempts the candidates in each of their forms until one is exact.
-func (m *migration) tryAll(o *override, candidates []candidate) []attempt {
-	var attempts []attempt
-	for _, c := range candidates {
+// tryAll attempts the candidates in each of their forms. Once one is proven, it tries only those that could do as well.
+func (m *migration) tryAll(o *override, candidates []candidate) (attempts []attempt) {
+	for i := 0; i < len(candidates); i++ {
+		c := candidates[i]
+		if top := best(attempts); top.meets(o, whole) && top.gone+top.near+top.leftovers == 0 && !top.needsSwitch && c.evidence < byField || top.isFinal(o) && (top.candidate.has(byRemark|bySibling) && c.evidence < top.candidate.evidence&(byRemark|bySibling) ||
+			c.evidence < byField || top.candidate.isNew && !c.isNew || top.candidate.isNamed && !c.isNamed) {
+			continue
+		}
 		for _, f := range formsFor(o.value, c.Shape) {
-			home := placement{{c.Key, f}}
+			home := placement{{c.Key, c.seed, f}}
 			if c.Key.Equal(o.key) && f.convert == nil && (o.refusal != "" || o.carried) {
 				continue
 			}
@@ -143,11 +166,20 @@ func (m *migration) tryAll(o *override, candidates []candidate) []attempt {
 				}
 				break
 			}
-			isSupported := c.remark != "" || c.follows != nil
-			if (t.shown > 0 || t.inOtherObject && c.isNewKey || isSupported && !t.effect.isEmpty()) && m.fits(o, home) {
-				if attempts = append(attempts, t); t.isFinal() {
-					return attempts
+			if t.isTelling(o) && m.fits(o, home) {
+				if attempts = append(attempts, t); t.isWhole() && t.leftovers == 0 {
+					break
 				}
+			}
+			if key, found := t.corrected(o); found && !slices.ContainsFunc(candidates, func(other candidate) bool { return other.Key.Equal(key) }) {
+				better := c
+				better.Shape, better.isGuess, better.isNamed = m.shapeOf(key), !c.isNew || m.old.passesOn(key.Parent()) && !c.has(byRemark|bySibling), m.next.knows(key)
+				candidates = slices.Insert(slices.Clone(candidates), i+1, better)
+			}
+			_, isStructure := parsed.convert(o.value)
+			isRightType := c.Type() == typeNames[model.TypeOf(o.value)] && t.effect.isEmpty() || model.IsLeaf(o.value) && !isStructure && c.Type() != "array" && t.garbled == 0
+			if f.convert == nil && !t.isRefused && isRightType && model.TypeOf(o.value) != model.TypeBoolean && (t.shown == 0 || m.fits(o, home)) {
+				break // it is not the form that is wrong
 			}
 			if f.convert == nil && model.TypeOf(o.value) == model.TypeBoolean && !sharesField(o.was, t.effect) {
 				break // the opposite value would land in the same places
@@ -157,37 +189,45 @@ func (m *migration) tryAll(o *override, candidates []candidate) []attempt {
 	return attempts
 }
 
+// corrected returns another key of a map that is passed on, given where the one that was tried has landed and where it should.
+func (t attempt) corrected(o *override) (model.Path, bool) {
+	key := t.candidate.Key
+	now, _ := t.effect.mainFacts()
+	was, _ := o.was.mainFacts()
+	if t.shown > 0 || t.candidate.isNamed || !t.effect.carried || !o.was.carried || !t.home.isMove() || key.InList() || !model.IsLeaf(o.value) {
+		return nil, false
+	}
+	got, want := now[0].steps(), was[0].steps()
+	for n := 1; n < min(len(key), len(got)) && got[len(got)-n] == key[len(key)-n].Key(); n++ {
+		if start := got[:len(got)-n]; len(want) > len(start) && slices.EqualFunc(start, want[:len(start)], strings.EqualFold) && was[0].isProgramSetting() {
+			return key[:len(key)-n].Join(model.Keys(want[len(start):]...)...), true
+		}
+	}
+	return nil, false
+}
+
+// isTelling reports whether an attempt is worth a question.
+func (t attempt) isTelling(o *override) bool {
+	c := t.candidate
+	switch {
+	case t.shown > 0, c.has(byRemark|bySibling) && !t.effect.isEmpty():
+		return true
+	case !c.isNew || !t.home.isMove():
+		return false
+	}
+	sharesWord := common(wordsOf(o.key.Last().Key()), wordsOf(dotted(c.Key))) > 0
+	return t.inOtherObject || t.sameSetting || t.renamedSetting && sharesWord || c.isNamed && t.effect.carried && c.Key.Last() == o.key.Last() && len(c.Key) > 1 && len(o.key) > 1 && namesAgree(o.key.Parent(), c.Key.Parent())
+}
+
+// isFinal reports whether no other attempt could do more.
+func (t attempt) isFinal(o *override) bool { return t.meets(o, exact) && !t.needsSwitch }
+
 func sharesField(a, b effect) bool {
 	fields := map[string]bool{}
 	for _, f := range slices.Concat(a.gained, a.lost) {
 		fields[f.field] = true
 	}
 	return slices.ContainsFunc(slices.Concat(b.gained, b.lost), func(f fact) bool { return fields[f.field] })
-}
-
-// drawbacks counts what would make another attempt of the same worth the better one.
-func (t attempt) drawbacks() (count int) {
-	c := t.candidate
-	for _, drawback := range []bool{!c.isNewKey && c.remark == "" && c.follows == nil, c.spelt && !c.isNewKey, t.leftovers > 0, t.isNegated()} {
-		if drawback {
-			count++
-		}
-	}
-	return count
-}
-
-func (t attempt) isNegated() bool { return len(t.home) > 0 && t.home[0].words == negated.words }
-
-// isFinal reports whether no other attempt could be better.
-func (t attempt) isFinal() bool { return t.isExact() && t.drawbacks() == 0 && !t.needsSwitch }
-
-func best(attempts []attempt) attempt {
-	if len(attempts) == 0 {
-		return attempt{}
-	}
-	return slices.MinFunc(attempts, func(a, b attempt) int {
-		return cmp.Or(cmp.Compare(b.score(), a.score()), ordinal(a.needsSwitch)-ordinal(b.needsSwitch), a.drawbacks()-b.drawbacks())
-	})
 }
 
 func ordinal(b bool) int {
@@ -201,66 +241,77 @@ func ordinal(b bool) int {
 func (m *migration) search(o *override) []attempt {
 	hinted := m.hinted(o)
 	if m.next.reach.CanRead(o.key) {
-		hinted = append(hinted, candidate{Shape: m.shapeOf(o.key), isNewKey: m.isRetyped(o.key)})
+		own := m.candidateAt(o, m.shapeOf(o.key), byName)
+		own.isNew = m.isRetyped(o.key)
+		hinted = append(hinted, own)
 	}
 	attempts := m.tryAll(o, hinted)
-	if best(attempts).isFinal() || o.was.isEmpty() {
+	if top := best(attempts); top.isFinal(o) || o.was.isEmpty() || top.meets(o, whole) && top.gone == 0 && top.leftovers == 0 && !top.needsSwitch && top.candidate.has(byRemark|bySibling) {
 		return attempts
 	}
-	ranked := filter(m.ranked(o, slices.Concat(o.was.mainFacts())), func(c candidate) bool {
-		return (c.isNewKey || !o.carried) && !slices.ContainsFunc(hinted, func(other candidate) bool { return other.Key.Equal(c.Key) })
+	others := filter(m.candidates(o, slices.Concat(o.was.mainFacts())), func(c candidate) bool {
+		return (c.isNew || !o.carried) && (!o.isWhole || c.has(byField) && c.isNamed) && !slices.ContainsFunc(hinted, func(other candidate) bool { return other.Key.Equal(c.Key) })
 	})
-	attempts = append(attempts, m.tryAll(o, ranked)...)
-	if !best(attempts).isExact() {
-		attempts = append(attempts, m.inParts(o, slices.Concat(hinted, ranked))...)
+	if attempts = append(attempts, m.tryAll(o, others)...); o.isWhole {
+		return attempts
 	}
-	if top := best(attempts); !top.isExact() && top.extra == 0 && !o.carried {
+	if !best(attempts).isWhole() {
+		attempts = append(attempts, m.inParts(o, slices.Concat(hinted, others))...)
+	}
+	// The value reaches its field, and something is missing around it.
+	for _, t := range ranked(attempts) {
+		if top := best(attempts); t.near+t.garbled > 0 && t.home.isMove() && (!top.isWhole() || top.near > 0) {
+			if joined, ok := m.joinedAt(o, t.candidate); ok {
+				attempts = append(attempts, joined)
+			}
+		}
+	}
+	if top := best(attempts); (!top.isWhole() || top.gone > 0) && top.harm == nil && top.parts == nil && !o.carried {
 		if t := m.completed(o, top); t.held > top.held {
 			attempts = append(attempts, t)
 		}
 	}
-	return attempts
+	const mostKept = 4
+	return ranked(attempts)[:min(len(attempts), mostKept)]
 }
 
 // inParts tries a text cut into the keys of one map.
 func (m *migration) inParts(o *override, candidates []candidate) []attempt {
 	const mostMaps, mostKeys = 2, 4
-	analogies, t := splits(o.value), sitesOf(o.was.gained)
-	var parents []model.Path
-	for _, c := range candidates {
-		if c.Type() == "object" {
-			c.Key = c.Key.Child("")
-		}
-		if len(analogies) > 0 && len(parents) < mostMaps && !slices.ContainsFunc(parents, c.Key.Parent().Equal) {
-			parents = append(parents, c.Key.Parent())
+	cuts, targets := splits(o.value), targetsOf(o.was.gained)
+	isAt := func(s site) bool {
+		return slices.ContainsFunc(targets, func(t target) bool { return len(s.Field) == len(t.path) && t.covers(s) })
+	}
+	if len(cuts) == 0 || len(candidates) == 0 {
+		return nil
+	}
+	landing := map[string][]model.Path{} // by their map
+	for _, e := range m.entries() {
+		if parent := e.Key.Parent().String(); !e.Key.InList() && e.Type() == "string" && len(landing[parent]) < mostKeys && slices.ContainsFunc(e.sites, isAt) {
+			landing[parent] = append(landing[parent], e.Key)
 		}
 	}
-	for _, parent := range parents {
-		var keys []model.Path
-		for _, e := range m.entries() {
-			if e.Key.Parent().Equal(parent) && len(keys) < mostKeys && slices.ContainsFunc(e.Lands(), t.isAt) {
-				keys = append(keys, e.Key)
+	var maps [][]model.Path
+	for _, c := range candidates {
+		for _, parent := range []string{c.Key.String(), c.Key.Parent().String()} {
+			if len(landing[parent]) > 1 && len(maps) < mostMaps {
+				maps, landing[parent] = append(maps, landing[parent]), nil
 			}
 		}
-		for _, forms := range analogies {
+	}
+	for _, keys := range maps {
+		for _, forms := range cuts {
 			for _, home := range arrangements(keys, forms) {
 				if !m.isFree(o, home) {
 					continue
 				}
-				if found := m.tryHome(o, candidate{Shape: m.shapeOf(home[0].key), isNewKey: true}, home); found.isExact() && m.fits(o, home) {
+				if found := m.tryHome(o, m.candidateAt(o, m.shapeOf(home[0].key), byField), home); found.isWhole() && found.near == 0 && m.fits(o, home) {
 					return []attempt{found}
 				}
 			}
 		}
 	}
 	return nil
-}
-
-// isAt reports whether a landing is in one of the effect's own fields.
-func (t effectSites) isAt(l shape.Landing) bool {
-	return slices.ContainsFunc(t, func(mark effectSite) bool {
-		return family(l.Kind) == mark.object.kind && len(l.Field) == len(mark.path) && l.Covers(mark.path)
-	})
 }
 
 // arrangements lists the ways to give each form a key of its own.
@@ -271,7 +322,7 @@ func arrangements(keys []model.Path, forms []form) []placement {
 	var all []placement
 	for i, key := range keys {
 		for _, rest := range arrangements(slices.Concat(keys[:i], keys[i+1:]), forms[1:]) {
-			all = append(all, append(placement{{key, forms[0]}}, rest...))
+			all = append(all, append(placement{{key: key, form: forms[0]}}, rest...))
 		}
 	}
 	return all
@@ -280,128 +331,56 @@ func arrangements(keys []model.Path, forms []form) []placement {
 // completed adds keys to a home, which may be empty, for the facts that it leaves out.
 // Each takes the value as it is, or the value that the fact has.
 func (m *migration) completed(o *override, t attempt) attempt {
-	const mostKeys, mostTried = 12, 5
+	const mostKeys, mostFailures, mostTried = 12, 3, 2
 	if t.shown == 0 {
 		t = attempt{match: match{missing: slices.Concat(o.was.mainFacts())}}
+	} else if t.needsSwitch && m.canAdd(t.needs) {
+		t = m.tryHome(o, t.candidate, t.home.with(t.needs))
 	}
-	for missing := t.missing; len(missing) > 0 && len(missing) <= 4*mostKeys && len(t.home) < mostKeys; {
-		f := missing[0]
-		missing = missing[1:]
-		near := filter(m.ranked(o, []fact{f}), func(c candidate) bool {
+	tried := map[string]bool{}
+	for left, failures := slices.Concat(t.missing, t.absent), 0; len(left) > 0 && len(t.home) < mostKeys && failures < mostFailures; failures++ {
+		f := left[0]
+		left = filter(left, func(other fact) bool { return other.objectField() != f.objectField() })
+		near := filter(m.candidates(o, []fact{f}), func(c candidate) bool {
 			taken := slices.ContainsFunc(t.home, func(p destination) bool { return p.key.Overlaps(c.Key) })
-			return !taken && !c.spelt && m.next.knows(c.Key) && sitesOf([]fact{f}).nearness(c.Shape) >= 4
+			return !taken && (c.Type() != "boolean" || typed(f.value) == (f.value == "true") || !o.was.carried) && (c.isNamed || c.isNew && len(t.home) > 0 && c.Key.Parent().Equal(t.home[0].key.Parent())) && c.has(byField|byName) && !c.Key.InList() && !tried[c.Key.String()+f.value]
 		})
-	candidates:
 		for _, c := range near[:min(len(near), mostTried)] {
-			forms := []form{constant(o.value, typed(f.value))}
-			if len(t.home) > 0 {
-				forms = append([]form{t.home[0].form}, forms...)
-			}
-			if !c.isNewKey {
-				forms = forms[:len(forms)-1]
-			}
-			for _, form := range forms {
-				home := append(slices.Clip(t.home), destination{c.Key, form})
-				if len(t.home) == 0 {
-					t.candidate = c
-				}
-				if !m.isFree(o, home) {
-					continue
-				}
-				if next := m.tryHome(o, t.candidate, home); next.shown > t.shown && next.held > t.held && next.extra == 0 && m.fits(o, home) {
-					t, missing = next, next.missing
-					break candidates
-				}
+			tried[c.Key.String()+f.value] = true
+			if next, better := m.extended(o, t, c, f); better {
+				t, left, failures = next, slices.Concat(next.missing, next.absent), -1
+				break
 			}
 		}
 	}
 	return t
 }
 
-// A standard is how much a move must show to be taken. Each is applied to
-// every override before the next, since a move that is taken leads others.
-type standard int
-
-const (
-	exact   standard = iota // the new chart renders what the old one did
-	good                    // most of it, and something else speaks for the key
-	evident                 // it lands elsewhere, and the authors or its neighbours say why
-)
-
-// meets returns the attempt that proves a move by a standard, and the reason.
-func meets(o *override, attempts []attempt, by standard) (attempt, string) {
-	t := best(attempts)
-	c, same := t.candidate, "it lands in "+t.effect.where()+", as before"
-	isHinted := c.remark != "" || c.follows != nil
-	// A map that takes any entry can repeat a flag that the program has dropped.
-	if c.spelt && !c.isNewKey {
-		return t, ""
-	}
-	switch {
-	case t.isExact() && (t.leftovers == 0 || by > exact): // another move may yet make room for a cleaner one
-		return t, same
-	case o.carried || by == exact || t.isNegated():
-		return t, ""
-	case t.isGood() && (isHinted || c.Key.Overlaps(o.key) || c.isNewKey && (!o.was.carried || t.extra == 0 && t.near+t.held == t.wanted || namesAgree(o.key, c.Key))):
-		return t, same
-	case by == good:
-		return t, ""
-	}
-	landed := filter(attempts, func(t attempt) bool { return t.home.isMove() && (t.effect.carried || !o.was.carried) })
-	for _, t := range landed {
-		if remark := t.candidate.remark; remark != "" {
-			return t, fmt.Sprintf("it now lands in %s, and the chart says: %s", t.effect.where(), remark)
-		}
-	}
-	for _, t := range landed { // a map that takes any entry says nothing of its own about the name
-		if c := t.candidate; c.follows != nil && c.isNewKey && c.named && c.Key.Last() == o.key.Last() {
-			return t, fmt.Sprintf("it now lands in %s, and %s has gone the same way", t.effect.where(), c.follows.key)
-		}
-	}
-	return t, ""
-}
-
-// namesAgree reports whether the words of one key's name are all in the other's.
-func namesAgree(a, b model.Path) bool {
-	x, y := wordsOf(a.Last().Key()), wordsOf(b.Last().Key())
-	if len(x) > len(y) {
-		x, y = y, x
-	}
-	return strings.EqualFold(a.Last().Key(), b.Last().Key()) || !slices.ContainsFunc(x, func(word string) bool { return !slices.Contains(y, word) })
-}
-
-// take records a proven move, with the switches that it newly needs. It reports
-// false if the override needs something that cannot be written yet.
-func (m *migration) take(o *override, t attempt, reason string, by standard) bool {
-	home := t.home
-	if t.needsSwitch {
-		// The switch may be another override, which has yet to move.
-		if by == exact || slices.ContainsFunc(t.needs, func(s shape.Setting) bool { return !s.IsSwitch() || !model.IsLeaf(s.Value) || m.old.knows(s.Key) }) {
-			return false
-		}
-		for _, s := range t.needs {
-			home = append(slices.Clip(home), destination{s.Key, form{convert: func(v any) (any, bool) { return s.Value, !isBlank(v) }}})
-		}
-		if _, whole := home.settings(o.value); !whole || !m.isFree(o, home) || !m.switchesAddNoObject(o, t) {
-			return false
-		}
-	}
-	o.state, o.home, o.reason = placed, home, reason
-	if home.isMove() && home[0].key.Equal(o.key) {
-		o.state = kept
+// extended tries an attempt with one more key, which is to give a fact.
+func (m *migration) extended(o *override, t attempt, c candidate, f fact) (attempt, bool) {
+	var forms []form
+	if len(t.home) > 0 {
+		forms = append(forms, t.home[0].form)
 	} else {
-		m.moved = append(m.moved, o)
+		t.candidate = c
 	}
-	m.next.values, _ = home.onto(without(m.next.values, o.key), o.value)
-	m.next.learnDemands()
-	return true
-}
-
-// switchesAddNoObject reports whether the switches that an attempt needs add no object that the old output lacked.
-func (m *migration) switchesAddNoObject(o *override, t attempt) bool {
-	before := m.next.render(m.next.values)
-	pairs := pair(t.effect.with.objects, o.was.with.objects)
-	return !slices.ContainsFunc(t.effect.with.objects, func(object *object) bool {
-		return before.byID[object.id()] == nil && pairs[object.id()] == nil
-	})
+	if c.isNew && f.field != "/"+existence && (f.isProgramSetting() || !o.was.carried || !model.IsLeaf(o.value)) {
+		forms = append(forms, constant(o.value, typed(f.value)))
+	} else if c.isNew && c.Type() == "boolean" && !o.was.carried { // a choice has become a switch
+		forms = append(forms, constant(o.value, true))
+	}
+	switches := append([][]shape.Setting{nil}, filter(m.next.enablingSettings(c.Shape), m.canAdd)...)
+	for _, form := range forms {
+		for _, given := range switches {
+			home := append(slices.Clip(t.home), destination{key: c.Key, form: form}).with(given)
+			if !m.isFree(o, home) {
+				continue
+			}
+			next := m.tryHome(o, t.candidate, home)
+			if next.shown > t.shown && next.held > t.held && next.harm == nil && !next.needsSwitch && (next.extra <= t.extra || len(t.home) > 0 && t.candidate.Key.Last() == c.Key.Last() && t.candidate.Key.Parent().Last() == c.Key.Parent().Last() || !o.was.carried && len(t.home) > 0 && namesAgree(t.candidate.Key, c.Key)) && m.fits(o, home) {
+				return next, true
+			}
+		}
+	}
+	return t, false
 }

@@ -2,7 +2,9 @@ package migrate
 
 import (
 	"context"
+	"path"
 	"slices"
+	"strings"
 	"sync"
 
 	"helm-tweak/model"
@@ -24,14 +26,19 @@ type side struct {
 	assumed []shape.Setting // made up, because templates fail without them
 	failing map[string]bool // the templates that fail even so
 
-	objects map[*render.Manifest]*object
+	objects map[*render.Manifest][]*object
+	recent  []*output // the last that were asked for
+	sinks   []sink
+	// hasSchema says that the release applies a schema, and that the chart has one.
+	hasSchema bool
 	// err is the first error of a render. After it, every render is empty.
 	err error
 }
 
 func newSide(ctx context.Context, chart *render.Chart, options render.Options, user model.Values) (*side, error) {
 	options.ShowOnly, options.PostRenderer, options.Kustomize, options.IncludeCRDs = nil, nil, nil, false
-	s := &side{ctx: ctx, chart: chart, options: options, reach: chart.Reach(user), objects: map[*render.Manifest]*object{}}
+	s := &side{ctx: ctx, chart: chart, options: options, reach: chart.Reach(user), objects: map[*render.Manifest][]*object{}}
+	s.hasSchema = !options.SkipSchemaValidation && slices.ContainsFunc(chart.Files(), func(f render.File) bool { return path.Base(f.Name) == "values.schema.json" })
 	s.index = sync.OnceValue(func() *shape.KeyIndex {
 		s.opened = shape.New(chart, options, user, nil)
 		return s.opened
@@ -90,20 +97,29 @@ func (s *side) over(values model.Values, settings []shape.Setting) model.Values 
 
 // render renders the values with those that are assumed.
 func (s *side) render(values model.Values) *output {
-	const mostKept = 3000
+	const mostKept, mostRecent = 3000, 24
 	if len(s.objects) > mostKept {
 		clear(s.objects)
 	}
-	out := &output{result: s.plain(s.over(values, s.assumed)), byID: map[string]*object{}}
+	values = s.over(values, s.assumed)
+	if i := slices.IndexFunc(s.recent, func(out *output) bool { return model.Equal(out.values, values) }); i >= 0 {
+		out := s.recent[i]
+		s.recent = append(slices.Delete(s.recent, i, i+1), out)
+		return out
+	}
+	out := &output{values: values, result: s.plain(values), byID: map[string]*object{}}
+	s.recent = append(s.recent[max(len(s.recent)-mostRecent, 0):], out)
 	for _, m := range out.result.Manifests {
 		if m.Broken || m.Kind == "" || m.Kind == "CustomResourceDefinition" && len(m.Text) > largestRead {
 			continue
 		}
 		if s.objects[m] == nil {
-			s.objects[m] = objectOf(m)
+			s.objects[m] = objectsOf(m, s.sinks)
 		}
-		if o := s.objects[m]; out.byID[o.id()] == nil {
-			out.objects, out.byID[o.id()] = append(out.objects, o), o
+		for _, o := range s.objects[m] {
+			if out.byID[o.id()] == nil {
+				out.objects, out.byID[o.id()] = append(out.objects, o), o
+			}
 		}
 	}
 	return out
@@ -181,6 +197,9 @@ func (s *side) admit(overrides []*override) map[*override]*render.Failure {
 
 // violations returns what the schema refuses of the values.
 func (s *side) violations(values model.Values) []render.Violation {
+	if !s.hasSchema {
+		return nil
+	}
 	var all []render.Violation
 	for _, f := range s.strict(values).Failures() {
 		all = append(all, f.Violations...)
@@ -195,6 +214,51 @@ func (s *side) knows(key model.Path) bool {
 		return true
 	}
 	return s.names(key)
+}
+
+// passesOn reports whether the chart takes entries or items that it does not name below a key.
+func (s *side) passesOn(key model.Path) bool {
+	reads := s.reads(key)
+	return reads.Copied || reads.Ranged()
+}
+
+// isBelowPlain reports whether a key lies below one whose default is neither a map nor blank.
+func (s *side) isBelowPlain(key model.Path) bool {
+	for n := 1; n < len(key); n++ {
+		if v, _ := model.Lookup(s.chart.Defaults(), key[:n]); model.TypeOf(v) != model.TypeMap && !isBlank(v) && !key[n].IsIndex() {
+			return true
+		}
+	}
+	return false
+}
+
+// isContext reports whether a key is at or below one that only seems to be a value: a
+// helper is handed a map of values with the whole context merged in under that name.
+func (s *side) isContext(key model.Path) bool {
+	node, defaults := s.reach.Root(), s.chart.Defaults()
+	for n, step := range key {
+		if node = node.Below(step); n > 0 && !has(defaults, key[:n+1]) {
+			return node.Below(model.Key("Values")).Spelt() || len(filter(node.Names(), func(name string) bool { return defaults[name] != nil })) > len(defaults)/2+1
+		}
+	}
+	return false
+}
+
+// findSinks renders a key that no chart has, and takes wherever that lands for a sink.
+func (s *side) findSinks() {
+	const invented = "xqinventedz"
+	if !s.reach.CanRead(model.Keys(invented)) {
+		return
+	}
+	for _, f := range s.render(model.With(s.values, model.Keys(invented), invented)).beyond(s.render(s.values)) {
+		if at := slices.Index(f.path, model.Key(invented)); at > 0 {
+			s.sinks = append(s.sinks, sink{f.object.template, f.path[:at]})
+		} else if strings.Contains(f.value, invented) {
+			s.sinks = append(s.sinks, sink{f.object.template, f.path})
+		}
+	}
+	clear(s.objects)
+	s.recent = nil
 }
 
 func (s *side) names(key model.Path) bool {
@@ -214,8 +278,21 @@ func (s *side) reads(key model.Path) render.ReadNode {
 func (s *side) measure(values model.Values, p placement, value any) (effect, *render.Failure) {
 	given, _ := p.onto(values, value)
 	with := s.render(given)
-	if f := s.caused(with.result); f != nil {
+	if f := s.caused(with.result); f != nil && len(s.failing) > 0 {
+		// A chart that fails anyway may only have got further. What renders either way still shows the effect.
+		base := s.render(p.out(values))
+		return effectOf(value, with.among(base), base.among(with)), f
+	} else if f != nil {
 		return effect{with: with, without: with}, f
+	}
+	// A text that is not there already shows against the values as they are, which saves a render.
+	if settings, _ := p.settings(value); len(settings) == 1 && model.IsLeaf(value) && len(textsIn(value)) > 0 && !has(values, p[0].key) {
+		initial, _ := model.Lookup(s.chart.Defaults(), p[0].key)
+		if base := s.render(values); !model.Equal(initial, settings[0].Value) && s.caused(base.result) == nil {
+			if e := effectOf(value, with, base); e.carried || e.isEmpty() && (!isBlank(initial) || !base.shows(e)) {
+				return e, nil
+			}
+		}
 	}
 	return s.against(with, values, p, value), nil
 }

@@ -13,7 +13,8 @@ import (
 
 // admit gives the new chart the undecided overrides that it does not refuse.
 func (m *migration) admit() {
-	open := m.open()
+	// One that it has refused and has no default for would only be refused again.
+	open := filter(m.open(), func(o *override) bool { return o.refusal == "" || has(m.next.chart.Defaults(), o.key) })
 	for _, o := range open {
 		o.refusal, m.next.values = "", without(m.next.values, o.key)
 	}
@@ -97,7 +98,7 @@ func (m *migration) isPlainlyKept(o *override, before, after func(model.Path) ([
 	switch {
 	case !m.old.reach.CanRead(o.key), m.isWrapped(o.key), m.next.knows(o.key) && !m.old.knows(o.key) && m.isRetypedAbove(o.key): // it is meant for the new chart, or for no chart
 		return true
-	case !m.next.reach.CanRead(o.key) || m.isRetyped(o.key):
+	case !m.next.reach.CanRead(o.key) || m.isRetyped(o.key) || m.old.names(o.key) && !m.next.names(o.key) || len(m.next.sinks) > 0 && !m.next.knows(o.key):
 		return false
 	case hadDefault && hasDefault && model.Equal(was, o.value) && model.Equal(now, o.value):
 		return true
@@ -156,10 +157,15 @@ func (m *migration) isRetypedAbove(key model.Path) bool {
 func (m *migration) measure(overrides []*override) {
 	var dormant []*override
 	var keys []model.Path
-	for _, o := range overrides {
+	for _, o := range m.measureTogether(overrides) {
 		o.measured = true
 		if o.was, _ = m.old.measure(m.old.values, asIs(o.key), o.value); o.was.isEmpty() && m.old.reach.CanRead(o.key) {
 			dormant, keys = append(dormant, o), append(keys, o.key)
+		}
+	}
+	if len(m.next.sinks) > 0 {
+		for _, o := range overrides {
+			o.was = o.was.unmirrored(o.key)
 		}
 	}
 	if len(dormant) == 0 {
@@ -207,16 +213,24 @@ func (m *migration) isKept(o *override) bool {
 	if !m.next.reach.CanRead(o.key) {
 		return false
 	}
-	t := m.tryHome(o, candidate{Shape: m.shapeOf(o.key)}, asIs(o.key))
+	t := m.tryHome(o, m.candidateAt(o, m.shapeOf(o.key), 0), asIs(o.key))
 	switch {
 	case o.was.isEmpty():
 		return !t.effect.isEmpty() || m.next.knows(o.key) || !m.old.knows(o.key)
 	case t.needsSwitch:
 		return false // a switch is to be moved or added
-	case t.isExact(), !m.isRetyped(o.key) && t.isGood() && (t.held == t.wanted || !o.was.carried):
+	case t.isExact(), !m.isRetyped(o.key) && t.isWhole() && (t.gone == 0 || !o.was.carried || m.next.knows(o.key)):
 		return true
 	}
 	// The chart may have moved the field, or given the key to another value.
 	o.carried = !t.effect.isEmpty() && (t.effect.carried || !o.was.carried) && !m.isRetyped(o.key)
+	o.stays = t
 	return false
+}
+
+// keeps reports whether an override that lands otherwise than before, and has no other home, still does its work:
+// it does some of what it did, or the chart reads it by its name, or both versions only pass it on.
+func (m *migration) keeps(o *override) bool {
+	return o.carried && len(o.stays.missing) == 0 && (o.stays.shown > 0 || m.next.names(o.key) || !m.old.names(o.key)) ||
+		o.carried && !o.was.carried && o.stays.shown > len(o.stays.missing)
 }

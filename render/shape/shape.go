@@ -21,6 +21,7 @@ type Shape struct {
 
 	index   *KeyIndex
 	initial any // the chart's default
+	unset   int // how many of the last steps to it are not set
 	schema  render.SchemaNode
 	reads   render.ReadNode
 	sites   *landingTree
@@ -45,6 +46,9 @@ func (ix *KeyIndex) At(effective model.Values, key model.Path) Shape {
 func (s Shape) Below(step model.Step) Shape {
 	next := Shape{Key: s.Key.Join(step), index: s.index, reads: s.reads.Below(step)}
 	next.Value, next.Set = model.Lookup(s.Value, model.Path{step})
+	if !next.Set {
+		next.unset = s.unset + 1
+	}
 	next.initial, _ = model.Lookup(s.initial, model.Path{general(step)})
 	next.schema = s.schema.Below(step, next.Value)
 	next.Required = slices.Contains(s.required(), step.Key())

@@ -67,7 +67,24 @@ var ErrUnfinished = errors.New("the chart has more keys than a survey can try")
 // Survey probes every key that the values have or the chart reads. It calls
 // wait, if that is not nil, between its steps, so that other work can go first.
 func (ix *KeyIndex) Survey(ctx context.Context, user model.Values, wait func()) error {
-	const deepest, mostKeys, mostRenders = 12, 50_000, 3000
+	const mostRenders = 3000
+	err := ix.survey(ctx, user, wait, func(Shape) bool { return true }, mostRenders)
+	ix.mu.Lock()
+	defer ix.mu.Unlock()
+	ix.surveyed = err == nil
+	return err
+}
+
+// SurveySome is Survey for the keys that are wanted, in so many renders.
+func (ix *KeyIndex) SurveySome(ctx context.Context, user model.Values, wanted func(Shape) bool, mostRenders int) error {
+	return ix.survey(ctx, user, nil, wanted, mostRenders)
+}
+
+// IsSpelt reports whether a key is there for more than a loop over the values, which would find keys at every depth.
+func (s Shape) IsSpelt() bool { return s.reads.Spelt() || s.unset < 2 }
+
+func (ix *KeyIndex) survey(ctx context.Context, user model.Values, wait func(), wanted func(Shape) bool, mostRenders int) error {
+	const deepest, mostKeys = 12, 50_000
 	p, err := ix.newProber(ctx, user)
 	if err != nil {
 		return err
@@ -80,17 +97,15 @@ func (ix *KeyIndex) Survey(ctx context.Context, user model.Values, wait func()) 
 	for i := 0; i < len(keys) && len(keys) < mostKeys; i++ {
 		p.wait()
 		// A schema alone may describe keys without end.
-		if s := keys[i]; len(s.Key) < deepest && (!model.IsLeaf(s.Value) || len(s.reads.Names()) > 0) {
+		if s := keys[i]; len(s.Key) < deepest && (!model.IsLeaf(s.Value) || len(s.reads.Names()) > 0 && s.IsSpelt()) {
 			keys = append(keys, s.children()...)
 		}
 	}
-	err = p.probe(keys, mostRenders)
-	if err == nil && len(keys) >= mostKeys {
+	tooMany := len(keys) >= mostKeys
+	err = p.probe(slices.DeleteFunc(keys, func(s Shape) bool { return !wanted(s) }), mostRenders)
+	if err == nil && tooMany {
 		err = ErrUnfinished
 	}
-	ix.mu.Lock()
-	defer ix.mu.Unlock()
-	ix.surveyed = err == nil
 	return err
 }
 

@@ -146,6 +146,9 @@ func readApplication(v release.View, object manifest.Node) *release.Result {
 		a.release = v.NewRelease(object)
 		a.release.IncludeCRDs = !a.field("skipCrds").IsTrue()
 		a.release.Chart, a.release.Decl.Layers = chart, a.build
+		if a.release.Decl.Version = source.At("targetRevision"); chart.Name == "" {
+			a.release.Decl.Version = source.At("path")
+		}
 		a.release.Decl.NamespaceLabels = object.At("spec", "syncPolicy", "managedNamespaceMetadata", "labels")
 		a.release.Name = cmp.Or(a.field("releaseName").Text(), a.release.Name)
 		a.release.Namespace = cmp.Or(a.field("namespace").Text(), object.At("spec", "destination", "namespace").Text())

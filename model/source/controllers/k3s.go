@@ -54,6 +54,7 @@ func readK3s(v release.View, object manifest.Node) *release.Result {
 	home := r.Namespace
 	r.Namespace, r.Chart = cmp.Or(spec.At("targetNamespace").Text(), home), k3sChart(spec)
 	r.Chart.PlainHTTP, r.Decl.Unmodelled = spec.At("plainHTTP").IsTrue(), k3sFields.Others(spec)
+	r.Decl.Version = spec.At("version")
 	r.Decl.Layers = func(b *release.Builder) {
 		b.Values.Target = k3sValues(b, spec, home, true)
 		if config, ok := b.View.Find(k3sGroup, "HelmChartConfig", home, object.Name()); ok {

@@ -91,11 +91,17 @@ func (f *helmRelease) findChart(v release.View) release.ChartRef {
 			return unknown
 		case kind == "OCIRepository":
 			f.release.Build = buildOf(spec.At("ref", "digest").Text())
+			if f.release.Decl.Version = spec.At("ref", "tag"); spec.At("ref", "semver").IsSet() {
+				f.release.Decl.Version = spec.At("ref", "semver")
+			}
 			return ociChart(spec)
 		}
 		f.chart, namespace = spec, cmp.Or(ref.At("namespace").Text(), namespace)
 	}
 	name, ref := f.chartField("chart").Text(), f.chartField("sourceRef")
+	if f.release.Decl.Version = f.chartField("chart"); f.fromRepository() {
+		f.release.Decl.Version = f.chartField("version")
+	}
 	if f.chartField("valuesFiles").IsSet() {
 		f.release.Build = "1" // the HelmChart's generation
 	}

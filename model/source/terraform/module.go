@@ -38,6 +38,7 @@ type module struct {
 	*folder
 	evaluation *evaluation
 	address    string // with a final dot, unless it is the root
+	call       *block // nil for the root
 	via        []string
 	inputs     map[string]term
 
@@ -364,6 +365,7 @@ func (m *module) child(call instance) (*module, error) {
 		return nil, err
 	}
 	child.address, child.via = call.address()+".", append(m.via[:len(m.via):len(m.via)], call.file.name)
+	child.call = call.block
 	for name, a := range call.arguments {
 		child.inputs[name] = term{a.Expr, call.scope.in(a.file, call.block.address+"."+name)}
 	}

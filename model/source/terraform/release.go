@@ -68,6 +68,7 @@ func newRelease(i instance) (*release.Release, release.Skip) {
 		Label:      strings.TrimSuffix(strings.ReplaceAll("."+m.address, ".module.", ".")[1:], "."),
 		Layers:     func(b *release.Builder) { addLayers(b, at) },
 		Reevaluate: func(read tree.ReadFunc) ([]*release.Release, error) { return at.reevaluate(v, read) },
+		Pin:        pinOf(i),
 		Inputs:     inputsOf(at.dir, append(slices.Clone(m.via), v.File)...),
 	}
 	for _, name := range slices.Sorted(maps.Keys(i.arguments)) {

@@ -14,16 +14,22 @@ import (
 type Node struct {
 	analysis *Analysis // nil below the top
 	keys     []*key
+	spelt    *key // the one of those that no wildcard leads to, if any
 	// Copied says that the key, or one above it, can be read as a whole.
 	Copied bool
 }
 
 // Root returns the node of all the values.
-func (a *Analysis) Root() Node { return Node{analysis: a, keys: []*key{a.root}, Copied: a.root.whole} }
+func (a *Analysis) Root() Node {
+	return Node{analysis: a, keys: []*key{a.root}, spelt: a.root, Copied: a.root.whole}
+}
 
 // Below returns the node one step down.
 func (n Node) Below(step model.Step) Node {
 	next, name := Node{Copied: n.Copied}, step.Key()
+	if n.spelt != nil && !step.IsIndex() {
+		next.spelt = n.spelt.children[name]
+	}
 	if n.analysis != nil && name == chartutil.GlobalKey { // each subchart reads its own copy
 		for _, m := range n.analysis.members[1:] {
 			if k := n.analysis.root.find(m.Prefix.Child(name)); k != nil {
@@ -52,6 +58,9 @@ func (k *key) find(p model.Path) *key {
 
 // Read reports whether a template can read the key or something below it.
 func (n Node) Read() bool { return n.Copied || len(n.keys) > 0 }
+
+// Spelt reports whether templates name each step to the key, and do not only come upon it in a loop.
+func (n Node) Spelt() bool { return n.spelt != nil }
 
 // builtIns are read from whatever tpl or a helper is given as its dot, which
 // the analysis cannot always tell from a map of values.

@@ -125,7 +125,7 @@ func (a *App) Command() *cobra.Command {
 	})
 	root.AddCommand(demoCommand(a), templateCommand(a), checkCommand(a), exportCommand(a),
 		diffCommand(a), explainCommand(a), setCommand(a), unsetCommand(a), moveCommand(a), schemaCommand(a), keysCommand(a), versionCommand(a))
-	root.AddCommand(listCommand(a), compareCommand(a), promoteCommand(a), tidyCommand(a), migrateCommand(a))
+	root.AddCommand(listCommand(a), compareCommand(a), promoteCommand(a), tidyCommand(a), migrateCommand(a), outdatedCommand(a))
 	root.AddCommand(lspCommand(a))
 	if plugin := os.Getenv("HELM_PLUGIN_NAME"); plugin != "" {
 		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "helm " + plugin}

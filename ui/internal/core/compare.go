@@ -10,8 +10,10 @@ import (
 
 // A Comparison is the values in which a release's environments differ.
 type Comparison struct {
-	Environments []string      `json:"environments"`
-	Rows         []ComparedRow `json:"rows"`
+	Environments []string `json:"environments"`
+	// Versions has that of the chart in each environment.
+	Versions map[string]string `json:"versions"`
+	Rows     []ComparedRow     `json:"rows"`
 }
 
 // A ComparedRow is a key, with its value in each environment that has it.
@@ -33,7 +35,10 @@ func (s *Session) Compare(ctx context.Context, t Target) (Comparison, error) {
 			return Comparison{}, err
 		}
 	}
-	c := Comparison{g.Environments(), []ComparedRow{}}
+	c := Comparison{g.Environments(), map[string]string{}, []ComparedRow{}}
+	for _, s := range g {
+		c.Versions[s.Environment()] = s.Version()
+	}
 	for _, row := range slices.DeleteFunc(g.Rows(), func(row workspace.Row) bool { return row.Repeated }) {
 		values := model.Values{}
 		for i, cell := range row.Cells {

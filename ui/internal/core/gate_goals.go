@@ -26,7 +26,7 @@ func (g *gate) judgeGoals(ctx context.Context) {
 		}
 		g.goals = append(g.goals, [2]*workspace.Snapshot{before, after})
 		if goal.Unasked {
-			g.object(Objection{Kind: ChangesOther, Subject: idOf(before), Files: []string{}, Reason: idOf(before) + " shares what changes, and would have to be upgraded too"})
+			g.object(Objection{Kind: ChangesOther, Subject: idOf(before), Files: []string{}, Reason: idOf(before) + " takes its chart's version from the same place, and would have to be upgraded too"})
 		}
 		switch goal.Expect {
 		case NoChange:

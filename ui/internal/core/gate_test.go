@@ -313,9 +313,9 @@ func TestATemplateThatCannotBeEvaluatedReadsOnlyTheChartThatItNames(t *testing.T
 func TestAnUpgradeOfOneEnvironmentTakesNoOtherAlongUnasked(t *testing.T) {
 	s := newScene(t, twoEnvironments(), fileTree{"argo/dev.yaml": application("web", "dev", "charts/web-1", "/prod.yaml")})
 	_, err := s.Migrate(t.Context(), offline.WithInput("argo/dev.yaml"), "charts/web-2", WriteOptions{})
-	s.refused(err, ChangesOther)
+	s.changed(err, "argo/dev.yaml")
 	_, err = s.Migrate(t.Context(), offline.WithInput("."), "charts/web-2", WriteOptions{})
-	s.changed(err, "argo/dev.yaml", "argo/prod.yaml", "prod.yaml")
+	s.changed(err, "argo/prod.yaml", "prod.yaml")
 }
 
 func TestWhatGitIgnoresIsHiddenAndNeverForcedOut(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"helm-tweak/model"
 	"helm-tweak/model/source"
 	"helm-tweak/render"
 	"helm-tweak/ui/internal/core/engine"
@@ -15,10 +16,13 @@ import (
 
 // Migrated is what Migrate has found, and done.
 type Migrated struct {
-	Upgrade *workspace.Upgrade
+	// Upgrades has one for each release and new version.
+	Upgrades []*workspace.Upgrade
 	Outcome
 	// Refused is why a dry run could not be saved, if the gate objects.
 	Refused Refusal
+	// Skipped are the releases that may have a new chart, and cannot be compared.
+	Skipped []source.Skip
 }
 
 // Migrate carries values to another version of their chart: those of [NAME] CHART,
@@ -35,24 +39,42 @@ func (s *Session) Migrate(ctx context.Context, t Target, to string, w WriteOptio
 	if err != nil {
 		return m, err
 	}
-	m.Outcome, err = q.write(ctx, w, func(c *changeset) error {
-		now, err := g.On(c.files)
-		if err == nil {
-			m.Upgrade, err = q.planUpgrade(ctx, now, to, q.progress)
+	return q.migrate(ctx, w, upgrading{wanted: g, to: to})
+}
+
+// An upgrading is an upgrade that is asked for.
+type upgrading struct {
+	wanted workspace.Group
+	to     string // a version or a chart; empty if the files name it already
+	workspace.UpgradeOptions
+}
+
+// migrate takes the settled steps of some upgrades, one after the other.
+func (q *request) migrate(ctx context.Context, w WriteOptions, all ...upgrading) (m Migrated, err error) {
+	m.Outcome, err = q.write(ctx, w, func(c *changeset) (err error) {
+		m.Upgrades, m.Refused = nil, nil
+		for _, asked := range all {
+			asked.Progress = q.progress
+			if asked.wanted, err = asked.wanted.On(c.files); err != nil {
+				return err
+			}
+			u, err := q.planUpgrade(ctx, asked)
+			if err != nil {
+				return err
+			}
+			m.Upgrades = append(m.Upgrades, u)
+			err = c.add(ctx, func(*files.State, Refusal) (Plan, error) { return UpgradePlan(u, u.Settled()) })
+			if refusal, refused := errors.AsType[Refusal](err); refused && w.DryRun {
+				m.Refused = append(m.Refused, refusal...)
+			} else if err != nil {
+				return err
+			}
 		}
-		if err != nil {
-			return err
-		}
-		err = c.add(ctx, func(*files.State, Refusal) (Plan, error) { return UpgradePlan(m.Upgrade, isProven(m.Upgrade)) })
-		if refusal, refused := errors.AsType[Refusal](err); refused && w.DryRun {
-			m.Refused = refusal
-			return nil
-		}
-		return err
+		return nil
 	})
-	if err == nil {
-		for _, member := range m.Upgrade.Members {
-			q.noteLimits(member.Before)
+	for _, u := range m.Upgrades {
+		for i := 0; i < len(u.Members) && err == nil; i++ {
+			q.noteLimits(u.Members[i].Before)
 		}
 	}
 	return m, err
@@ -87,91 +109,112 @@ func (q *request) openUpgraded(ctx context.Context) (g workspace.Group, err erro
 	return g, err
 }
 
-// PlanUpgrade plans the upgrade of an open release, and of its other environments as far as they share what changes.
-func (e *Editing) PlanUpgrade(ctx context.Context, s *workspace.Snapshot, to string, progress func(string)) (*workspace.Upgrade, error) {
-	return e.opened.renewed().planUpgrade(ctx, workspace.Group{s}, to, progress)
+// PlanUpgrade plans the upgrade of an open release. Its other environments stay as they
+// are, unless together is set or the user has chosen a layer that they have too.
+func (e *Editing) PlanUpgrade(ctx context.Context, s *workspace.Snapshot, to string, together bool, progress func(string)) (*workspace.Upgrade, error) {
+	q, asked := e.opened.renewed(), upgrading{wanted: workspace.Group{s}, to: to, UpgradeOptions: workspace.UpgradeOptions{Progress: progress}}
+	others, err := q.otherEnvironments(ctx, asked.wanted)
+	if err != nil {
+		return nil, err
+	}
+	for _, other := range others {
+		if other.HasChart() && (together || s.Chosen && slices.Contains(s.Reach(s.Target), other.Declared.FullID)) {
+			asked.wanted = append(asked.wanted, other)
+		}
+	}
+	if asked.wanted, err = asked.wanted.On(s.Files); err != nil {
+		return nil, err
+	}
+	return q.planUpgrade(ctx, asked)
 }
 
-func (q *request) planUpgrade(ctx context.Context, wanted workspace.Group, name string, progress func(string)) (*workspace.Upgrade, error) {
-	g := slices.Clone(wanted)
-	if r := g[0].Declared; r != nil {
-		others := slices.DeleteFunc(r.Listed().Siblings(), func(other *source.Release) bool {
-			return slices.ContainsFunc(wanted, func(s *workspace.Snapshot) bool { return s.Declared.Listed().FullID == other.FullID })
-		})
-		opened, err := q.openGroup(ctx, others, g.Files())
-		if err != nil {
+func (q *request) otherEnvironments(ctx context.Context, g workspace.Group) (workspace.Group, error) {
+	if g[0].Declared == nil {
+		return nil, nil
+	}
+	others := slices.DeleteFunc(g[0].Declared.Listed().Siblings(), func(other *source.Release) bool {
+		return slices.ContainsFunc(g, func(s *workspace.Snapshot) bool { return s.Declared.Listed().FullID == other.FullID })
+	})
+	return q.openGroup(ctx, others, g.Files())
+}
+
+func (q *request) planUpgrade(ctx context.Context, asked upgrading) (*workspace.Upgrade, error) {
+	others, err := q.otherEnvironments(ctx, asked.wanted)
+	if err != nil {
+		return nil, err
+	}
+	first, to := asked.wanted[0], asked.wanted[0].Chart
+	if asked.to != "" {
+		if to, err = q.chartCalled(ctx, first, asked.to); err != nil {
 			return nil, err
 		}
-		// One without its chart cannot be upgraded, and the gate names it where a change would reach it.
-		g = append(g, slices.DeleteFunc(opened, func(s *workspace.Snapshot) bool { return !s.HasChart() })...)
 	}
-	to, err := q.chartCalled(ctx, g[0], name)
+	asked.Between = q.between(first, to)
+	u, err := slices.Concat(asked.wanted, others).PlanUpgrade(ctx, len(asked.wanted), to, asked.UpgradeOptions)
 	if err != nil {
 		return nil, err
 	}
-	u, err := g.PlanUpgrade(ctx, len(wanted), to, progress)
-	if err != nil {
+	if err := q.askWhereRefused(ctx, u); err != nil {
 		return nil, err
 	}
-	return u, q.askWhereRefused(ctx, u)
+	return u, u.Recheck(ctx)
 }
 
-func isProven(u *workspace.Upgrade) func(step int) bool {
-	return func(i int) bool { return u.Steps[i].Proven }
-}
-
-// UpgradePlan returns the plan of an upgrade with some of its steps taken.
-func UpgradePlan(u *workspace.Upgrade, taken func(step int) bool) (Plan, error) {
-	after, err := u.After(taken)
+// UpgradePlan returns the plan of an upgrade with some answers to its steps.
+func UpgradePlan(u *workspace.Upgrade, answers []workspace.Answer) (Plan, error) {
+	after, err := u.After(answers)
 	if err != nil {
 		return Plan{}, err
 	}
+	var given []model.Path
+	for n, step := range u.Steps {
+		// A step that was not proven is taken on the user's word.
+		if answers[n].Taken && (step.To != nil || !step.Proven) {
+			given = append(given, step.Chosen(answers[n]).Sources()...)
+		}
+	}
 	p := Plan{Before: u.Members[0].Before.Files, After: after.Files()}
 	for i, m := range u.Members {
-		goal := Goal{Release: m.Before, Upgraded: after[i], Expect: KeepOverrides, Unasked: i >= u.Wanted}
-		for n, step := range u.Steps {
-			// A step that was not proven is taken on the user's word.
-			if taken(n) && (step.To != nil || !step.Proven) {
-				goal.Keys = append(goal.Keys, step.Key)
-			}
-		}
-		if p.Goals = append(p.Goals, goal); m.Before.Declared == nil {
+		p.Goals = append(p.Goals, Goal{Release: m.Before, Upgraded: after[i], Expect: KeepOverrides, Keys: given, Unasked: i >= u.Wanted})
+		if m.Before.Declared == nil {
 			p.Named = IntentOf(m.Before).Named
 		}
 	}
 	return p, nil
 }
 
-// askWhereRefused makes a question of each proven step that the gate objects to.
+// askWhereRefused makes a question of each settled step that the gate objects to.
 // What it says against the new version itself is left for whoever takes the plan.
 func (q *request) askWhereRefused(ctx context.Context, u *workspace.Upgrade) error {
-	objections := func(taken func(int) bool) (Refusal, error) {
-		p, err := UpgradePlan(u, taken)
+	objections := func(answers []workspace.Answer) (Refusal, error) {
+		p, err := UpgradePlan(u, answers)
 		if err != nil {
-			return nil, err
+			return nil, nil //nolint:nilerr // a step that cannot stand alone is judged with the others
 		}
 		review, err := q.judge(ctx, p, u.Members[0].Before.Declared != nil)
 		return review.Objections, err
 	}
-	all, err := objections(isProven(u))
+	all, err := objections(u.Settled())
 	if err != nil || len(all) == 0 {
 		return err
 	}
-	anyway, err := objections(func(int) bool { return false })
-	for i := 0; i < len(u.Steps) && err == nil; i++ {
-		if !u.Steps[i].Proven {
+	anyway, err := objections(make([]workspace.Answer, len(u.Steps)))
+	isAmong := func(some Refusal, o Objection) bool {
+		return slices.ContainsFunc(some, func(other Objection) bool {
+			return other.Kind == o.Kind && other.Subject == o.Subject && other.Key.Equal(o.Key)
+		})
+	}
+	all = slices.DeleteFunc(all, func(o Objection) bool { return isAmong(anyway, o) })
+	for i := 0; i < len(u.Steps) && err == nil && len(all) > 0; i++ {
+		if !u.Steps[i].IsSettled() {
 			continue
 		}
 		var own Refusal
-		own, err = objections(func(n int) bool { return n == i })
-		own = slices.DeleteFunc(own, func(o Objection) bool {
-			sameCause := func(other Objection) bool {
-				return other.Kind == o.Kind && other.Subject == o.Subject && other.Key.Equal(o.Key)
-			}
-			return slices.ContainsFunc(anyway, sameCause) || !slices.ContainsFunc(all, sameCause)
-		})
-		if len(own) > 0 {
-			u.Steps[i].Proven, u.Steps[i].Message = false, fmt.Sprintf("%s; but %v", u.Steps[i].Message, own)
+		alone := make([]workspace.Answer, len(u.Steps))
+		alone[i].Taken = true
+		own, err = objections(alone)
+		if own = slices.DeleteFunc(own, func(o Objection) bool { return !isAmong(all, o) }); len(own) > 0 {
+			u.Ask(i, own)
 		}
 	}
 	return err

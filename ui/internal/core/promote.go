@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"helm-tweak/model"
+	"helm-tweak/render"
 	"helm-tweak/ui/internal/core/files"
 	"helm-tweak/ui/internal/core/workspace"
 )
@@ -65,4 +67,59 @@ func PlanPromotion(f *files.State, keys []model.Path, from *workspace.Snapshot, 
 		p.After, p.Goals = s.Files, append(p.Goals, Goal{Release: release, Expect: OnlyKeys, Keys: keys})
 	}
 	return p, nil
+}
+
+// PromoteUpgrade gives one environment the chart that another has, with the changes
+// that its own values need for that. Questions are answered as the other has answered them.
+func (s *Session) PromoteUpgrade(ctx context.Context, t Target, from, to string, w WriteOptions) (Migrated, error) {
+	q := s.request(t)
+	defer q.progress("")
+	g, err := q.openApp(ctx)
+	if err != nil {
+		return Migrated{}, err
+	}
+	i, errFrom := g.Index(from)
+	j, errTo := g.Index(to)
+	if err := cmp.Or(errFrom, errTo); err != nil {
+		return Migrated{}, err
+	}
+	asked, err := promotionOf(g[i], g[j])
+	if err != nil {
+		return Migrated{}, err
+	}
+	return q.migrate(ctx, w, asked)
+}
+
+// PlanUpgradeLike is PromoteUpgrade for an editor.
+func (e *Editing) PlanUpgradeLike(ctx context.Context, from *workspace.Snapshot, to workspace.Group, progress func(string)) (*workspace.Upgrade, error) {
+	asked, err := promotionOf(from, to...)
+	if err != nil {
+		return nil, err
+	}
+	asked.Progress = progress
+	return e.opened.renewed().planUpgrade(ctx, asked)
+}
+
+func promotionOf(from *workspace.Snapshot, to ...*workspace.Snapshot) (upgrading, error) {
+	asked := upgrading{wanted: to, to: from.Version(), UpgradeOptions: workspace.UpgradeOptions{Like: from}}
+	for _, s := range append(workspace.Group{from}, to...) {
+		if !s.HasChart() {
+			return asked, fmt.Errorf("the chart of %s cannot be had here, so its values cannot be carried", s.Declared.FullID)
+		}
+	}
+	own := to[0].Wrapped()
+	differing := slices.DeleteFunc(from.Wrapped(), func(d render.Dependency) bool {
+		return !slices.ContainsFunc(own, func(other render.Dependency) bool { return other.Name == d.Name && other.Version != d.Version })
+	})
+	switch {
+	case len(differing) > 1:
+		return asked, fmt.Errorf("%d dependencies differ; upgrade each with migrate, as in --to %s@%s", len(differing), differing[0].Name, differing[0].Version)
+	case len(differing) == 1:
+		asked.to = differing[0].Name + "@" + differing[0].Version
+	case len(own) > 0:
+		asked.to = to[0].Version()
+	case from.Declared.Chart.Path != "" && !workspace.SameChart(from.Chart, to[0].Chart):
+		asked.to = from.Chart.Path()
+	}
+	return asked, nil
 }

@@ -2,7 +2,6 @@ package core
 
 import (
 	"context"
-	"fmt"
 
 	"helm-tweak/render/check"
 	"helm-tweak/render/secret"
@@ -21,7 +20,7 @@ func stranded(ctx context.Context, before, now *workspace.Snapshot) ([]check.Fin
 	default:
 		return nil, nil
 	}
-	plan, err := now.PlanFrom(ctx, before.Chart, nil)
+	plan, err := now.PlanFrom(ctx, before.Chart, workspace.UpgradeOptions{Earlier: map[string]*workspace.Snapshot{now.Subject(): before}})
 	if err != nil {
 		return nil, err
 	}
@@ -37,7 +36,7 @@ func stranded(ctx context.Context, before, now *workspace.Snapshot) ([]check.Fin
 // addStranded adds those to the verdict on a release whose chart has another version than it had.
 func (q *request) addStranded(ctx context.Context, c *changes, p pair, v *Verdict) {
 	old, r := p.Before, p.Now
-	if old == nil || v.Checked == 0 || fmt.Sprint(old.ChartName()) == fmt.Sprint(r.ChartName()) && old.Chart == r.Chart && !c.before.at.changesChartOf(r) {
+	if v.Checked == 0 || !c.mayHaveNewChart(p) {
 		return
 	}
 	q.progress("looking for what the new chart of " + r.FullID + " strands")

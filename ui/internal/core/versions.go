@@ -1,9 +1,11 @@
 package core
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,47 +20,101 @@ import (
 	"helm-tweak/ui/internal/core/workspace"
 )
 
-// published returns where a release's chart is published, without a version.
-func (q *request) published(s *workspace.Snapshot) (remote.Ref, error) {
-	chart := q.namedChart(q.Chart)
-	if s.Declared != nil {
-		chart = s.Declared.Chart
-	}
-	if wrapped := s.Wrapped(); len(wrapped) > 1 {
-		return remote.Ref{}, fmt.Errorf("the chart has several dependencies, so name one, as in %s@%s", wrapped[0].Name, wrapped[0].Version)
-	} else if len(wrapped) == 1 {
-		chart = chartOf(wrapped[0])
-	}
-	ref := remote.Ref{Name: chart.Name, Repo: chart.Repo}.Unversioned()
+// published returns where a chart is published, without a version.
+func published(chart source.ChartRef) (remote.Ref, error) {
+	ref := remote.Ref{Name: chart.Name, Repo: chart.Repo, AnyTag: chart.OCI.AnyTag, TagFilter: chart.OCI.SemverFilter}.Unversioned()
 	if chart.Name == "" || !remote.Is(ref) {
-		return ref, errors.New("the chart comes from no repository")
+		return ref, errors.New(cmp.Or(chart.Unknown, "the chart comes from no repository"))
 	}
 	return ref, nil
 }
 
-// Versions lists the versions of a release's chart, the newest first: those that
-// are published or, of a chart on disk, those that stand beside it.
+// upgradable returns the chart that an upgrade of a release is about: its own, or a wrapper's one dependency.
+func (q *request) upgradable(s *workspace.Snapshot) (source.ChartRef, error) {
+	switch wrapped := s.Wrapped(); {
+	case len(wrapped) > 1:
+		return source.ChartRef{}, fmt.Errorf("the chart has several dependencies, so name one, as in %s@%s", wrapped[0].Name, wrapped[0].Version)
+	case len(wrapped) == 1:
+		return chartOf(wrapped[0]), nil
+	case s.Declared != nil:
+		return s.Declared.Chart, nil
+	}
+	return q.namedChart(q.Chart), nil
+}
+
+// Versions lists the versions of a release's chart, the newest first.
 func (e *Editing) Versions(ctx context.Context, s *workspace.Snapshot) ([]string, error) {
 	q := e.opened.renewed()
-	ref, err := q.published(s)
-	if err == nil {
-		return q.fetcher(source.ChartRef{Name: ref.Name, Repo: ref.Repo}).Versions(ctx, ref)
+	chart, err := q.upgradable(s)
+	if err != nil {
+		return nil, err
 	}
-	var versions []*semver.Version
-	for name := range beside(s.Chart) {
+	return q.versions(ctx, chart, s.Chart)
+}
+
+// versions lists, the newest first, those that are published or, of a chart on disk, those that stand beside it.
+func (q *request) versions(ctx context.Context, chart source.ChartRef, loaded *render.Chart) ([]string, error) {
+	ref, err := published(chart)
+	if err == nil {
+		return q.fetcher(chart).Versions(ctx, ref)
+	} else if loaded == nil {
+		return nil, err
+	}
+	var names []string
+	for _, v := range newestFirst(slices.Collect(maps.Keys(beside(loaded)))) {
+		names = append(names, v.Original())
+	}
+	if len(names) < 2 {
+		return nil, err
+	}
+	return names, nil
+}
+
+// newestFirst leaves out the names that are no versions.
+func newestFirst(names []string) (versions []*semver.Version) {
+	for _, name := range names {
 		if v, err := semver.NewVersion(name); err == nil {
 			versions = append(versions, v)
 		}
 	}
-	if len(versions) < 2 {
-		return nil, err
-	}
 	slices.SortFunc(versions, func(a, b *semver.Version) int { return b.Compare(a) })
-	names := make([]string, len(versions))
-	for i, v := range versions {
-		names[i] = v.Original()
+	return versions
+}
+
+// between returns the function that loads the last version of each major between an old chart of a release and a new one.
+func (q *request) between(s *workspace.Snapshot, to *render.Chart) func(context.Context, *render.Chart) []*render.Chart {
+	const most = 24
+	return func(ctx context.Context, from *render.Chart) (charts []*render.Chart) {
+		chart, err := q.upgradable(s)
+		old, next, prefix := from.Version(), to.Version(), ""
+		if was, now, found := workspace.Bumped(from, to); found && len(s.Wrapped()) > 0 {
+			chart, old, next, prefix, err = chartOf(now), was.Version, now.Version, now.Name+"@", nil
+		}
+		ends := newestFirst([]string{old, next})
+		if err != nil || len(ends) < 2 {
+			return nil
+		}
+		names, _ := q.versions(ctx, chart, from) // they are only more evidence
+		seen := map[string]bool{majorOf(ends[0]): true}
+		for _, v := range newestFirst(names) {
+			if !v.LessThan(ends[0]) || !v.GreaterThan(ends[1]) || v.Prerelease() != "" || seen[majorOf(v)] || len(seen) > most {
+				continue
+			}
+			seen[majorOf(v)] = true
+			if loaded, err := q.chartCalled(ctx, s, prefix+v.Original()); err == nil {
+				charts = append(charts, loaded)
+			}
+		}
+		return charts
 	}
-	return names, nil
+}
+
+// majorOf returns the part of a version whose change may break values.
+func majorOf(v *semver.Version) string {
+	if v.Major() == 0 {
+		return fmt.Sprint("0.", v.Minor())
+	}
+	return fmt.Sprint(v.Major())
 }
 
 // beside returns the folders and archives next to a chart that hold a chart of its name, by version.
@@ -87,13 +143,17 @@ func (q *request) chartCalled(ctx context.Context, s *workspace.Snapshot, name s
 	case named >= 0 && version != "":
 		chart = chartOf(s.Wrapped()[named])
 		chart.Version = version
-	case strings.TrimPrefix(name, "v") == strings.TrimPrefix(s.Chart.Version(), "v"):
+	case strings.TrimPrefix(name, "v") == strings.TrimPrefix(s.Version(), "v"):
 		return s.Chart, nil
 	case remote.Is(remote.Ref{Name: name}):
 		chart = source.ChartRef{Name: name}
 	case !strings.Contains(name, "/") && !strings.HasSuffix(name, ".tgz"):
-		ref, err := q.published(s)
-		chart = source.ChartRef{Name: ref.Name, Repo: ref.Repo, Version: name}
+		var ref remote.Ref
+		own, err := q.upgradable(s)
+		if err == nil {
+			ref, err = published(own)
+		}
+		chart = source.ChartRef{Name: ref.Name, Repo: ref.Repo, Version: name, PlainHTTP: own.PlainHTTP}
 		if err != nil {
 			chart = source.ChartRef{Path: beside(s.Chart)[name]}
 		}

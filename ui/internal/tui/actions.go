@@ -112,6 +112,9 @@ func (e *Editor) actAnywhere(a keymap.Action) mode.Effect {
 			return e.listInstalled()
 		}
 		return e.browser.open()
+	case keymap.Outdated:
+		e.browser.wantsNewer = true
+		return e.browser.open()
 	case keymap.Compare:
 		return e.comparer.toggle()
 	case keymap.Upgrade:

@@ -35,6 +35,11 @@ type browser struct {
 	searchedOn *files.State
 	searching  bool // the releases' values are being read for the filter
 
+	// wantsNewer says that the list is to show the newer versions, and newerOn has the files for which each is known.
+	wantsNewer bool
+	newerOn    map[*releases.Entry]*files.State
+	stopNewer  context.CancelFunc
+
 	cancel    context.CancelFunc
 	checkedOn map[*releases.Entry]*files.State
 }
@@ -99,6 +104,9 @@ func (b *browser) key(msg tea.KeyMsg) mode.Effect {
 		b.hide()
 	case other == keymap.Save:
 		return b.disk.save(nil)
+	case other == keymap.Outdated:
+		b.wantsNewer, b.newerOn = true, nil
+		return b.findNewer()
 	case other == keymap.Suspend:
 		return mode.Run{Cmd: tea.Suspend}
 	case b.list.Do(cmp.Or(a, other)):
@@ -167,6 +175,7 @@ func (b *browser) draw(l layout) (top string, body, under []string, bottom strin
 	} else if b.blank {
 		hints[3].Label = "quit"
 	}
+	hints = append(hints, mode.Hint{Action: keymap.Outdated})
 	if len(s.Now().Files.Unsaved()) > 0 {
 		hints = append(hints, mode.Hint{Action: keymap.Save})
 	}
@@ -179,6 +188,9 @@ func describeEntry(s *screen, e *releases.Entry, height int) []string {
 	lines := []string{th.Strong.Apply(e.Place())}
 	if e.Release != nil {
 		lines[0] = th.Strong.Apply(display.Line(e.Release.FullID)) + "  " + th.Dim.Apply(e.Place())
+	}
+	if e.Newer != "" {
+		lines, height = append(lines, pane.Wrap(e.Newer, th.Plain, width, 1)...), height-1
 	}
 	if e.Skipped != "" {
 		return append(lines, pane.Wrap("skipped: "+e.Skipped, th.Info, width, height)...)

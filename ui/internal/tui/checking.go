@@ -25,6 +25,9 @@ func (b *browser) stop() {
 	if b.cancel != nil {
 		b.cancel()
 	}
+	if b.stopNewer != nil {
+		b.stopNewer()
+	}
 }
 
 // check starts on the releases that have not been checked as the files now give them.
@@ -77,7 +80,7 @@ func (b *browser) check() mode.Effect {
 		})
 		return nil
 	})
-	return mode.All{pass, w.await()}
+	return mode.All{pass, w.await(), b.findNewer()}
 }
 
 // await takes in all the news that there are, a few times a second.

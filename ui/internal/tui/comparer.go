@@ -21,9 +21,10 @@ import (
 // A comparer runs the table of environments. The release on the screen is that
 // of the cursor's column, so that a cell is edited and previewed like any value.
 type comparer struct {
-	screen *screen
-	side   *side
-	gate   *gate
+	screen   *screen
+	side     *side
+	gate     *gate
+	upgrader *upgrader
 
 	member int        // that the screen shows, by itself or at its base
 	synced model.Path // where the tree's cursor was put last
@@ -99,7 +100,7 @@ func (c *comparer) follow() mode.Effect {
 	if s.mode != nil {
 		return nil
 	}
-	if !s.tree.Path().Equal(c.synced) {
+	if !s.tree.Path().Equal(c.synced) && (c.synced != nil || !s.table.AtVersion()) {
 		s.table.Select(s.tree.Path())
 	}
 	if !s.tree.Path().HasPrefix(s.table.Key()) {
@@ -156,6 +157,8 @@ func (c *comparer) act(a keymap.Action) mode.Effect {
 	case s.keys.Binding(a).Scope == keymap.Moving:
 		s.table.Do(a)
 		return nil
+	case s.table.AtVersion():
+		return c.actOnVersion(a)
 	case len(key) == 0:
 		return mode.Say("there is no key here; %s finds one", s.keys.Key(keymap.Search))
 	case a == keymap.Promote:
@@ -233,6 +236,36 @@ func (c *comparer) promote(key model.Path) mode.Effect {
 			return mode.Say("%s is the same in %s already", key, names)
 		}
 		return c.commit(plan, key, t.Column, fmt.Sprintf("promoted %s to %s, in %s", key, names, display.Some(changed)))
+	})
+}
+
+// actOnVersion is act for the row of the chart's version.
+func (c *comparer) actOnVersion(a keymap.Action) mode.Effect {
+	s, g := c.screen, c.screen.table.Group()
+	switch {
+	case a == keymap.MoveToBase:
+		next, err := g.HoistVersion()
+		if err != nil {
+			return mode.Complain("%v", err)
+		}
+		return c.commit(core.RearrangingPlan(g, next.Files()), nil, table.Base, "moved the chart's version into the base; helm-tweak tidy folds the keys too")
+	case a == keymap.Edit || a == keymap.Open:
+		return c.upgrader.start()
+	case a != keymap.Promote || s.table.Column == table.Base:
+		return mode.Say("%s promotes an environment's version with its moves, and %s picks another", s.keys.Key(keymap.Promote), s.keys.Key(keymap.Upgrade))
+	}
+	from := g[c.member]
+	return c.pickOther(fmt.Sprintf("Promote %s from %s to", from.Version(), from.Environment()), true, func(members ...int) mode.Effect {
+		var to workspace.Group
+		for _, member := range members {
+			if g[member].Version() != from.Version() {
+				to = append(to, g[member])
+			}
+		}
+		if len(to) == 0 {
+			return mode.Say("the chart's version is the same there already")
+		}
+		return c.upgrader.promote(from, to)
 	})
 }
 

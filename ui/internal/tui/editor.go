@@ -75,6 +75,7 @@ func New(editing *core.Editing, prefs settings.Settings, scratch bool) *Editor {
 	e.browser, e.comparer, e.trees = &browser{screen: s, disk: e.disk, blank: blank}, &comparer{screen: s, gate: e.gate, side: e.side}, map[string]tree.Pane{}
 	e.upgrader = &upgrader{screen: s, side: e.side, gate: e.gate}
 	e.foresight = &foresight{screen: s, results: r, side: e.side, isLive: editing.IsLive()}
+	e.comparer.upgrader = e.upgrader
 	if scratch {
 		s.notice = welcome(s.keys)
 	}

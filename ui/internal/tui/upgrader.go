@@ -2,7 +2,9 @@ package tui
 
 import (
 	"context"
+	"fmt"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -13,6 +15,7 @@ import (
 	"helm-tweak/ui/internal/display"
 	"helm-tweak/ui/internal/tui/mode"
 	"helm-tweak/ui/internal/tui/pane"
+	"helm-tweak/ui/internal/tui/pane/table"
 )
 
 // An upgrader takes the release to another version of its chart.
@@ -20,8 +23,11 @@ type upgrader struct {
 	screen *screen
 	side   *side
 	gate   *gate
-	last   *upgradeSteps
-	cancel context.CancelFunc
+	// subject is the release to upgrade, and together says that its other environments go with it.
+	subject  *workspace.Snapshot
+	together bool
+	last     *upgradeSteps
+	cancel   context.CancelFunc
 }
 
 func (u *upgrader) close() {
@@ -31,8 +37,13 @@ func (u *upgrader) close() {
 }
 
 // start offers the published versions, or goes back to the steps of an upgrade that is as it was left.
+// At the base of the table of environments, the upgrade is for all of them.
 func (u *upgrader) start() mode.Effect {
-	now := u.screen.Now()
+	now, t := u.screen.Now(), u.screen.table
+	if u.together = t != nil && t.Column == table.Base; u.together {
+		now = t.Group()[0]
+	}
+	u.subject = now
 	switch {
 	case !now.HasChart():
 		return mode.Say("there is no chart here to upgrade")
@@ -41,25 +52,36 @@ func (u *upgrader) start() mode.Effect {
 	}
 	return u.wait("Listing the chart's versions", func(ctx context.Context, _ func(string)) mode.Then {
 		versions, err := u.screen.editing.Versions(ctx, now)
+		before := u.screen.editing.Bumped(now)
 		return func() mode.Effect {
-			if len(versions) == 0 {
+			if len(versions) == 0 && before == nil {
 				notice := mode.Notice{}
 				if err != nil {
 					notice.Text = "no versions to pick from: " + secret.Error(err)
 				}
 				return mode.All{u.askFolder(), notice}
 			}
-			return u.offer(versions)
+			return u.offer(versions, before)
 		}
 	})
 }
 
-func (u *upgrader) offer(versions []string) mode.Effect {
-	s, name, present := u.screen, u.screen.Now().Chart.Name(), u.screen.Now().Chart.Version()
-	if wrapped := s.Now().Wrapped(); len(wrapped) == 1 {
-		name, present = wrapped[0].Name, wrapped[0].Version
+// offer lists the versions. If HEAD has the release with another chart, the values may be carried from that.
+func (u *upgrader) offer(versions []string, before *workspace.Snapshot) mode.Effect {
+	s, name, present := u.screen, u.subject.Chart.Name(), u.subject.Version()
+	if wrapped := u.subject.Wrapped(); len(wrapped) == 1 {
+		name = wrapped[0].Name
 	}
-	names := append([]string{"a folder or an archive…"}, versions...)
+	if u.together {
+		name += " in every environment"
+	} else if environment := u.subject.Environment(); environment != "" && !u.subject.Chosen {
+		name += " in " + environment
+	}
+	names := []string{"a folder or an archive…"}
+	if before != nil {
+		names = append(names, fmt.Sprintf("%s, with the values that HEAD has for %s", present, before.Version()))
+	}
+	names = append(names, versions...)
 	finder := &mode.Finder{Title: "Upgrade " + name + " to", Names: names, Empty: "no such version"}
 	finder.Row = func(i int) string {
 		if names[i] == present {
@@ -68,12 +90,19 @@ func (u *upgrader) offer(versions []string) mode.Effect {
 		return display.Line(names[i])
 	}
 	finder.Choose = func(i int) mode.Effect {
-		if i == 0 {
+		switch {
+		case i == 0:
 			return u.askFolder()
+		case i == 1 && before != nil:
+			return u.run("Carrying the values to "+present, func(ctx context.Context, progress func(string)) (*workspace.Upgrade, error) {
+				return s.editing.PlanBumped(ctx, u.subject, progress)
+			})
 		}
 		return u.plan(names[i])
 	}
-	return finder.Open(1)
+	// A pre-release is not proposed.
+	stable := slices.IndexFunc(names[1:], func(name string) bool { return before != nil || !strings.Contains(name, "-") })
+	return finder.Open(1 + max(stable, 0))
 }
 
 func (u *upgrader) askFolder() mode.Effect {
@@ -86,18 +115,37 @@ func (u *upgrader) askFolder() mode.Effect {
 }
 
 func (u *upgrader) plan(to string) mode.Effect {
-	now := u.screen.Now()
-	return u.wait("Upgrading to "+to, func(ctx context.Context, progress func(string)) mode.Then {
-		upgrade, err := u.screen.editing.PlanUpgrade(ctx, now, to, progress)
+	subject, together := u.subject, u.together
+	return u.run("Upgrading to "+to, func(ctx context.Context, progress func(string)) (*workspace.Upgrade, error) {
+		return u.screen.editing.PlanUpgrade(ctx, subject, to, together, progress)
+	})
+}
+
+// promote takes some environments to the chart that another has.
+func (u *upgrader) promote(from *workspace.Snapshot, to workspace.Group) mode.Effect {
+	return u.run("Upgrading to "+from.Version(), func(ctx context.Context, progress func(string)) (*workspace.Upgrade, error) {
+		return u.screen.editing.PlanUpgradeLike(ctx, from, to, progress)
+	})
+}
+
+// run plans an upgrade in the background, and then shows its first member and its steps.
+func (u *upgrader) run(title string, plan func(context.Context, func(string)) (*workspace.Upgrade, error)) mode.Effect {
+	s, was := u.screen, u.screen.Now().Files
+	return u.wait(title, func(ctx context.Context, progress func(string)) mode.Then {
+		upgrade, err := plan(ctx, progress)
 		return func() mode.Effect {
 			switch {
 			case err != nil:
 				return mode.Complain("%s", secret.Error(err))
-			case u.screen.Now().Files != now.Files:
+			case s.Now().Files != was:
 				return mode.Complain("the files changed meanwhile; start the upgrade again")
 			}
-			u.last = newUpgradeSteps(u.screen, u.side, u.gate, upgrade)
-			return u.last.begin()
+			var effects mode.All
+			if first := upgrade.Members[0].Before; first.Subject() != s.Now().Subject() || s.table != nil && s.table.Column == table.Base {
+				effects = append(effects, mode.Switch{To: first, Alike: true})
+			}
+			s.table, u.last = nil, newUpgradeSteps(s, u.side, u.gate, upgrade)
+			return append(effects, mode.Then(u.last.begin))
 		}
 	})
 }
@@ -160,14 +208,3 @@ func (w *waiting) Draw(e mode.Editor, width, _ int) (pane.Frame, []string) {
 }
 
 func (w *waiting) Hints() []mode.Hint { return []mode.Hint{{Action: keymap.Cancel}} }
-
-// provenOf returns which steps of an upgrade are taken unasked.
-func provenOf(upgrade *workspace.Upgrade) []verdict {
-	verdicts := slices.Repeat([]verdict{undecided}, len(upgrade.Steps))
-	for i, step := range upgrade.Steps {
-		if step.Proven {
-			verdicts[i] = accepted
-		}
-	}
-	return verdicts
-}

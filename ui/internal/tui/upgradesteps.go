@@ -37,6 +37,7 @@ type upgradeSteps struct {
 	gate     *gate
 	upgrade  *workspace.Upgrade
 	verdicts []verdict
+	chosen   []int    // the candidate of each step
 	remarks  []remark // the rows after the steps
 	list     dialog.List
 	from, to string              // the versions
@@ -50,9 +51,14 @@ type remark struct {
 }
 
 func newUpgradeSteps(s *screen, side *side, gate *gate, upgrade *workspace.Upgrade) *upgradeSteps {
-	u := &upgradeSteps{screen: s, side: side, gate: gate, upgrade: upgrade, verdicts: provenOf(upgrade)}
-	u.from, u.to = upgrade.Versions()
+	u := &upgradeSteps{screen: s, side: side, gate: gate, upgrade: upgrade, verdicts: make([]verdict, len(upgrade.Steps)), chosen: make([]int, len(upgrade.Steps))}
+	for i, step := range upgrade.Steps {
+		if step.IsSettled() {
+			u.verdicts[i] = accepted
+		}
+	}
 	all := report.MigrationOf(upgrade)
+	u.from, u.to = all.From, all.To
 	for _, reason := range all.Refusals {
 		u.remarks = append(u.remarks, remark{"refused", reason, "With the proven changes alone, the new version refuses the values: " + reason, "", true})
 	}
@@ -61,6 +67,9 @@ func newUpgradeSteps(s *screen, side *side, gate *gate, upgrade *workspace.Upgra
 			text := all.Hazards[len(u.remarks)-len(all.Refusals)].String()
 			u.remarks = append(u.remarks, remark{"resource", text, text, h.Resource, h.Grave})
 		}
+	}
+	if text := all.UnreadText(); text != "" {
+		u.remarks = append(u.remarks, remark{kind: "unread", title: text, text: text})
 	}
 	for _, note := range upgrade.Notes {
 		u.remarks = append(u.remarks, remark{kind: "note", title: note, text: note})
@@ -87,7 +96,11 @@ func (u *upgradeSteps) begin() mode.Effect {
 
 // take puts the upgrade with some verdicts before the gate, and then commits the release that it gives.
 func (u *upgradeSteps) take(verdicts []verdict, commit func(*workspace.Snapshot) mode.Effect) mode.Effect {
-	plan, err := core.UpgradePlan(u.upgrade, func(i int) bool { return verdicts[i] == accepted })
+	answers := make([]workspace.Answer, len(verdicts))
+	for i, v := range verdicts {
+		answers[i] = workspace.Answer{Taken: v == accepted, Candidate: u.chosen[i]}
+	}
+	plan, err := core.UpgradePlan(u.upgrade, answers)
 	if err != nil {
 		return mode.Complain("%s", secret.Error(err))
 	}
@@ -127,6 +140,8 @@ func (u *upgradeSteps) Key(e mode.Editor, msg tea.KeyMsg) mode.Effect {
 		return mode.Act{Action: a}
 	case a == keymap.HalfUp || a == keymap.HalfDown || a == keymap.NextSibling || a == keymap.PreviousSibling:
 		s.preview.Do(a)
+	case (a == keymap.Left || a == keymap.Right) && i < len(u.verdicts):
+		return u.choose(i, map[bool]int{true: -1, false: 1}[a == keymap.Left])
 	case u.list.Do(a):
 		return u.follow()
 	case i >= len(u.verdicts) && a == keymap.Accept:
@@ -140,6 +155,24 @@ func (u *upgradeSteps) Key(e mode.Editor, msg tea.KeyMsg) mode.Effect {
 	case a == keymap.Undo:
 		return u.decide(i, undecided)
 	}
+	return nil
+}
+
+// step returns one with the candidate that is chosen for it.
+func (u *upgradeSteps) step(i int) migrate.Change {
+	return u.upgrade.Steps[i].Chosen(workspace.Answer{Candidate: u.chosen[i]})
+}
+
+// choose goes to another of a question's candidates.
+func (u *upgradeSteps) choose(i, by int) mode.Effect {
+	count := len(u.upgrade.Steps[i].Candidates)
+	switch {
+	case count < 2:
+		return nil
+	case u.isTaken(i):
+		return mode.Say("%s takes this answer back first", u.screen.keys.Key(keymap.Undo))
+	}
+	u.chosen[i] = (u.chosen[i] + by + count) % count
 	return nil
 }
 
@@ -183,7 +216,7 @@ func (u *upgradeSteps) row(i int) string {
 		}
 		return fmt.Sprintf("%s %s %s", mark, th.Dim.Apply(fmt.Sprintf("%-9s", r.kind)), display.Line(r.title))
 	}
-	step, mark := u.upgrade.Steps[i], th.Dim.Apply("·")
+	step, mark := u.step(i), th.Dim.Apply("·")
 	switch {
 	case u.isTaken(i):
 		mark = th.Accent.Apply("✔")
@@ -202,7 +235,12 @@ func (u *upgradeSteps) about() string {
 		return u.remarks[i-len(u.verdicts)].text
 	}
 	step := u.upgrade.Steps[i]
-	text := step.Title() + ": " + step.Message
+	text := u.step(i).Title() + ": " + u.step(i).Message
+	for n, other := range step.Candidates {
+		if n != u.chosen[i] {
+			text += fmt.Sprintf(" · or %s: %s", step.Choosing(n).Target(), other.Effect)
+		}
+	}
 	if len(u.upgrade.Members) > 1 {
 		text += "; in " + display.Some(step.Releases)
 	}
@@ -229,8 +267,8 @@ func (u *upgradeSteps) Subject(mode.Editor) (model.Path, string) {
 	switch i := u.list.Cursor(); {
 	case i >= len(u.verdicts):
 		return nil, ""
-	case u.isTaken(i) && u.upgrade.Steps[i].To != nil:
-		return u.upgrade.Steps[i].To, ""
+	case u.isTaken(i) && u.step(i).To != nil:
+		return u.step(i).To, ""
 	default:
 		return u.upgrade.Steps[i].Key, ""
 	}
@@ -241,6 +279,9 @@ func (u *upgradeSteps) Hints() []mode.Hint {
 	i := u.list.Cursor()
 	if i >= len(u.verdicts) {
 		return append([]mode.Hint{{Action: keymap.Accept, Label: "read"}}, rest...)
+	}
+	if len(u.upgrade.Steps[i].Candidates) > 1 {
+		rest = slices.Insert(rest, 0, mode.Hint{Action: keymap.Right, Label: "another key"})
 	}
 	label := map[migrate.Kind]string{migrate.Default: "pin the old", migrate.Removed: "remove", migrate.Redundant: "remove"}[u.upgrade.Steps[i].Kind]
 	return append([]mode.Hint{{Action: keymap.Accept, Label: label}, {Action: keymap.Skip}, {Action: keymap.Undo}}, rest...)

@@ -20,14 +20,17 @@ func GroupBy(releases []*Release, key func(*Release) string) map[string][]*Relea
 	return groups
 }
 
-// app is what a release has in common with its other environments.
+// app is what a release has in common with its other environments, whichever version of its chart each has.
 func (r *Release) app() string {
-	name := cmp.Or(r.Decl.AppName, r.Name)
-	if r.Environment != "" {
-		name = strings.ReplaceAll("-"+name+"-", "-"+r.Environment+"-", "-")
+	chart, _ := r.ChartName()
+	names := []string{string(r.Tool), cmp.Or(r.Decl.AppName, r.Name), archiveVersion.ReplaceAllString(cmp.Or(chart, r.Chart.Label()), "")}
+	for i := 1; i < len(names) && r.Environment != ""; i++ {
+		names[i] = strings.Trim(strings.ReplaceAll("-"+names[i]+"-", "-"+r.Environment+"-", "-"), "-")
 	}
-	return string(r.Tool) + "\x00" + strings.Trim(name, "-") + "\x00" + r.Chart.Label()
+	return strings.Join(names, "\x00")
 }
+
+var archiveVersion = regexp.MustCompile(`-v?\d+\.\d+\.\d+.*\.tgz$`)
 
 // nameEnvironments names those that no tool does, by what tells the releases of one app apart.
 func nameEnvironments(releases []*Release) {

@@ -142,8 +142,7 @@ func (v *Values) Additions(edit model.Edit) iter.Seq[*model.Document] {
 }
 
 // Pruned returns the kustomization without the patch that is layer i, if that
-// patch does nothing, and else nil. Only the last can go: what releases share is
-// known by the places of the others.
+// patch does nothing, and else nil.
 func (v *Values) Pruned(i int) *model.Document {
 	at := v.places[i]
 	if v.inlined.Doc == nil || at.Doc == nil || len(v.Layers[i].Values()) > 0 {
@@ -158,12 +157,5 @@ func (v *Values) Pruned(i int) *model.Document {
 	if metadata := at.To(nil).At("metadata").Values(); len(metadata) > 1 || len(rest) > len([]string{"apiVersion", "kind", "metadata"}) {
 		return nil
 	}
-	for _, h := range v.inlined.Origin.PatchLists {
-		if items := h.List().Items(); len(items) > 0 && items[len(items)-1].At("patch").Key() == at.Home {
-			last := items[len(items)-1]
-			doc, _ := last.Doc.Apply(model.Delete(last.Outermost())) // if it cannot go, it stays
-			return doc
-		}
-	}
-	return nil
+	return withoutPatch(v.inlined.Origin.PatchLists, at.Home)
 }

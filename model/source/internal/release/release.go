@@ -72,6 +72,10 @@ type Declaration struct {
 	Unmodelled []manifest.Node
 	// Placement are the fields that say which clusters get it. They get no note, but a change to one is not known.
 	Placement []manifest.Node
+	// Version is the field that names the version of its chart or, of one on disk, the path. It need not be set.
+	Version manifest.Node
+	// Pin, if set, takes the place of that field. It returns a file with a text that may give the release alone a version, or nil.
+	Pin func(version string) (file string, text []byte)
 	// Label, if set, tells people which it is of those that one file declares under one ID.
 	Label string
 	// Parent is the release whose chart renders the object, if one does.

@@ -86,11 +86,15 @@ func (c chartBase) Release(f *files.State, chart *LoadedChart) (Release, error) 
 	return c.file.Release(f, chart)
 }
 
-// editBase returns the group after an edit to its base.
-func (g Group) editBase(edit model.Edit) (Group, error) {
+// editBase returns the group after edits to its base.
+func (g Group) editBase(edits ...model.Edit) (Group, error) {
 	base := g.Base()
 	if base == nil {
 		return nil, errNoBase
 	}
-	return g.write(base, edit)
+	doc, err := base.Apply(edits...)
+	if err != nil {
+		return nil, err
+	}
+	return g.write(doc)
 }

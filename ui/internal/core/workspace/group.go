@@ -175,11 +175,7 @@ func (g Group) holdsAll(ids []string) bool {
 	})
 }
 
-func (g Group) write(doc *model.Document, edit model.Edit) (Group, error) {
-	doc, err := doc.Apply(edit)
-	if err != nil {
-		return nil, err
-	}
+func (g Group) write(doc *model.Document) (Group, error) {
 	f, err := g.Files().With([]*model.Document{doc}, nil)
 	if err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -8,7 +9,7 @@ import (
 	"helm-tweak/model"
 )
 
-// A TidyStep is one thing that Tidy has done: it moved a key into a file, or dropped it from a layer.
+// A TidyStep is one thing that Tidy has done: it moved a key into a file, or dropped it from a layer. Without a key, it is about the chart's version.
 type TidyStep struct {
 	Key  model.Path
 	Into string
@@ -16,6 +17,9 @@ type TidyStep struct {
 }
 
 func (t TidyStep) String() string {
+	if t.Key == nil {
+		return "moved the chart's version into the base"
+	}
 	if t.Into != "" {
 		return fmt.Sprintf("moved %s into %s", t.Key, t.Into)
 	}
@@ -23,34 +27,106 @@ func (t TidyStep) String() string {
 }
 
 // Tidy moves what every member repeats into their base, and drops the overrides
-// that equal what lies beneath them. No member's values change. It takes only
-// the steps that allowed accepts, given their key and the files that they write.
+// that equal what lies beneath them or that every member hides. No member's values change.
+// It takes only the steps that allowed accepts, given their key and the files that they write.
 func (g Group) Tidy(allowed func(key model.Path, files []string) bool) (Group, []TidyStep) {
 	var done []TidyStep
-	take := func(next Group, step TidyStep) {
-		if allowed(step.Key, next.Files().Differing(g.Files())) {
-			g, done = next, append(done, step)
+	// Many keys are tried at once, since each try evaluates the releases again.
+	each := func(keys []model.Path, step TidyStep, try func(Group, ...model.Path) (Group, error)) {
+		inHalves(keys, func(keys []model.Path) bool {
+			next, err := try(g, keys...)
+			if err != nil {
+				return false
+			}
+			written := next.Files().Differing(g.Files())
+			if slices.ContainsFunc(keys, func(key model.Path) bool { return !allowed(key, written) }) {
+				return false
+			}
+			for _, step.Key = range keys {
+				done = append(done, step)
+			}
+			g = next
+			return true
+		})
+	}
+	if len(g) > 1 {
+		each([]model.Path{nil}, TidyStep{}, func(g Group, _ ...model.Path) (Group, error) { return g.HoistVersion() })
+		for i, l := range g[0].Layers {
+			if len(g[0].Reach(i)) > 0 && g.holdsAll(g[0].Reach(i)) && l.Writable() && !l.IsDefaults() {
+				each(g.hiddenIn(l), TidyStep{From: l}, Group.dropHidden)
+			}
 		}
 	}
-	for _, row := range g.Rows() {
-		if !row.Repeated || len(g) < 2 {
-			continue
+	if base := g.Base(); base != nil {
+		var repeated []model.Path
+		for _, row := range g.Rows() {
+			if row.Repeated {
+				repeated = append(repeated, row.Key)
+			}
 		}
-		if next, err := g.Hoist(row.Key); err == nil {
-			take(next, TidyStep{Key: row.Key, Into: next.Base().Name()})
-		}
+		each(repeated, TidyStep{Into: base.Name()}, Group.Hoist)
 	}
 	for member := range g {
 		for _, l := range slices.Backward(g[member].Layers) {
-			for _, key := range units(l.Values(), nil) {
-				if next, ok := g.drop(member, l.ID(), key); ok {
-					take(next, TidyStep{Key: key, From: l})
-				}
-			}
+			each(g.needless(member, l.ID(), units(l.Values(), nil)), TidyStep{From: l}, func(g Group, keys ...model.Path) (Group, error) { return g.drop(member, l.ID(), keys) })
 		}
 	}
 	return g, done
 }
+
+// hiddenIn lists the keys of a shared layer that every member takes away, as each does once it has been upgraded by itself.
+func (g Group) hiddenIn(l model.Layer) (keys []model.Path) {
+	isSeen := func(key model.Path) bool {
+		return slices.ContainsFunc(g, func(s *Snapshot) bool {
+			_, isDefault := model.Lookup(s.Defaults(), key)
+			value, set := model.Lookup(s.User, key)
+			return value != nil || set && isDefault || !s.HasChart() && set
+		})
+	}
+	for _, key := range units(l.Values(), nil) {
+		if isSeen(key) || valueOf(l.Values(), key) == nil {
+			continue
+		}
+		for len(key) > 1 && !isSeen(key.Parent()) {
+			key = key.Parent()
+		}
+		if len(keys) == 0 || !keys[len(keys)-1].Equal(key) {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+// dropHidden takes hidden keys out of every layer, with the nulls that hide them.
+func (g Group) dropHidden(keys ...model.Path) (Group, error) {
+	next := g
+	for member := range g {
+		for _, l := range g[member].Layers {
+			doc := next[member].documentOf(l.ID())
+			if doc == nil || l.IsDefaults() || !slices.ContainsFunc(keys, func(key model.Path) bool { _, set := model.Lookup(doc.Values(), key); return set }) {
+				continue
+			}
+			doc, err := withoutKeys(doc, keys)
+			if err == nil {
+				next, err = next.write(doc)
+			}
+			if err != nil {
+				return nil, err
+			}
+		}
+	}
+	for i, s := range next {
+		for _, p := range model.Differences(g[i].User, s.User) {
+			isGone := func(key model.Path) bool { return key.Overlaps(p) && valueOf(s.User, key) == nil }
+			if !slices.ContainsFunc(keys, isGone) {
+				return nil, errChanges
+			}
+		}
+	}
+	return next, nil
+}
+
+var errChanges = errors.New("an environment would have other values")
 
 // Units lists the keys at and below one that can be overridden by themselves, given its value.
 func Units(key model.Path, value any) []model.Path {
@@ -67,32 +143,57 @@ func units(tree model.Values, at model.Path) (keys []model.Path) {
 	return keys
 }
 
-// drop takes a key out of one of a member's layers, if that changes nothing.
-func (g Group) drop(member int, layer model.LayerID, key model.Path) (Group, bool) {
+// needless returns those of some keys that one of a member's layers only repeats.
+func (g Group) needless(member int, layer model.LayerID, keys []model.Path) []model.Path {
 	s := g[member]
-	i := slices.IndexFunc(s.Layers, func(l model.Layer) bool { return l.ID() == layer && l.Writable() && l.Sets(key) })
+	i := slices.IndexFunc(s.Layers, func(l model.Layer) bool { return l.ID() == layer && l.Writable() })
 	// The chart's own values.yaml is the defaults, even where a release lists it.
 	if i < 0 || !g.holdsAll(s.Reach(i)) || s.defaults != nil && s.defaults.Name() == s.Layers[i].Document.Name() {
-		return g, false
+		return nil
 	}
 	doc := s.Layers[i].Document
 	weaker, _ := s.Layers[:i].Merge() // part of a merge that succeeded
-	beneath, has := model.Lookup(model.Merge(s.Defaults(), weaker), key)
-	written := func(l model.Layer) bool {
-		return l.Document != nil && l.Document != doc && model.Equal(valueOf(l.Values(), key), valueOf(doc.Values(), key))
+	below := model.Merge(s.Defaults(), weaker)
+	return slices.DeleteFunc(slices.Clone(keys), func(key model.Path) bool {
+		own, set := model.Lookup(doc.Values(), key)
+		beneath, has := model.Lookup(below, key)
+		written := func(l model.Layer) bool {
+			return l.Document != nil && l.Document != doc && model.Equal(valueOf(l.Values(), key), own)
+		}
+		return !set || !has || !model.Equal(beneath, own) && !slices.ContainsFunc(s.Layers[:i], written) || doc.IsShared(key) || doc.IsComputed(key)
+	})
+}
+
+// drop takes keys out of one of a member's layers, if that changes nothing.
+func (g Group) drop(member int, layer model.LayerID, keys []model.Path) (Group, error) {
+	doc := g[member].documentOf(layer)
+	if doc == nil {
+		return nil, errChanges
 	}
-	if !has || !model.Equal(beneath, valueOf(doc.Values(), key)) && !slices.ContainsFunc(s.Layers[:i], written) || doc.IsShared(key) || doc.IsComputed(key) {
-		return g, false
+	var edits []model.Edit
+	for _, key := range highest(doc.Values(), keys) {
+		edits = append(edits, model.Delete(key))
 	}
-	// A map that is left empty goes too.
-	for len(key) > 1 && len(valueOf(doc.Values(), key.Parent()).(model.Values)) == 1 {
-		key = key.Parent()
+	doc, err := doc.Apply(edits...)
+	if err != nil {
+		return nil, err
 	}
-	next, err := g.write(doc, model.Delete(key))
-	if err != nil || !slices.EqualFunc(g, next, SameValues) {
-		return g, false
+	next, err := g.write(doc)
+	if err == nil && !slices.EqualFunc(g, next, SameValues) {
+		return nil, errChanges
 	}
-	return next, true
+	return next, err
+}
+
+// highest returns what must go from a tree for some keys to go, and leave no map empty.
+func highest(tree model.Values, keys []model.Path) []model.Path {
+	rest := tree
+	for _, key := range keys {
+		if _, set := model.Lookup(rest, key); set {
+			rest = model.Without(rest, model.SoleHolder(rest, key))
+		}
+	}
+	return model.Differences(tree, rest)
 }
 
 func valueOf(tree model.Values, key model.Path) any {
@@ -100,42 +201,54 @@ func valueOf(tree model.Values, key model.Path) any {
 	return v
 }
 
-// Hoist moves a value that the members have in common into their base.
-func (g Group) Hoist(key model.Path) (Group, error) {
-	want, has := model.Lookup(g[0].Effective(), key)
-	for _, s := range g {
-		if v, ok := model.Lookup(s.Effective(), key); !ok || !has || !model.Equal(v, want) {
-			return nil, fmt.Errorf("%s is not the same in %s and %s; promote it first", key, g[0].Environment(), s.Environment())
+// Hoist moves values that the members have in common into their base.
+func (g Group) Hoist(keys ...model.Path) (Group, error) {
+	var edits []model.Edit
+	for _, key := range keys {
+		want, has := model.Lookup(g[0].Effective(), key)
+		for _, s := range g {
+			if v, ok := model.Lookup(s.Effective(), key); !ok || !has || !model.Equal(v, want) {
+				return nil, fmt.Errorf("%s is not the same in %s and %s; promote it first", key, g[0].Environment(), s.Environment())
+			}
 		}
-	}
-	// It moves as it is written, with its variables and its comments.
-	edit := model.Set(key, want)
-	for _, l := range g[0].Layers {
-		if v := valueOf(l.Values(), key); l.Document != nil && l.Sets(key) && (model.TypeOf(v) != model.TypeMap || model.Equal(v, want)) {
-			edit = model.Set(key, v).Verbatim(l.Document, key)
+		// It moves as it is written, with its variables and its comments.
+		edit := model.Set(key, want)
+		for _, l := range g[0].Layers {
+			if v := valueOf(l.Values(), key); l.Document != nil && l.Sets(key) && (model.TypeOf(v) != model.TypeMap || model.Equal(v, want)) {
+				edit = model.Set(key, v).Verbatim(l.Document, key)
+			}
 		}
+		edits = append(edits, edit)
 	}
-	next, err := g.editBase(edit)
+	next, err := g.editBase(edits...)
 	if err != nil {
 		return nil, err
 	}
-	dropped := false
+	var dropped []model.Path
 	for member := range next {
 		for i, l := range slices.Backward(next[member].Layers) {
-			if len(next[member].Reach(i)) > 0 || !l.Sets(key) {
-				continue
+			var own []model.Path
+			for _, key := range keys {
+				if i < len(next[member].Layers) && len(next[member].Reach(i)) == 0 && l.Sets(key) {
+					own = append(own, Units(key, valueOf(l.Values(), key))...)
+				}
 			}
-			for _, unit := range Units(key, valueOf(l.Values(), key)) {
-				tidier, ok := next.drop(member, l.ID(), unit)
-				next, dropped = tidier, dropped || ok
-			}
+			inHalves(next.needless(member, l.ID(), own), func(keys []model.Path) bool {
+				tidier, err := next.drop(member, l.ID(), keys)
+				if err == nil {
+					next, dropped = tidier, append(dropped, keys...)
+				}
+				return err == nil
+			})
 		}
 	}
-	switch {
-	case !slices.EqualFunc(g, next, SameValues):
-		return nil, fmt.Errorf("%s would have another value in the base", key)
-	case !dropped:
-		return nil, fmt.Errorf("no environment has an override of %s that the base can replace", key)
+	if !slices.EqualFunc(g, next, SameValues) {
+		return nil, fmt.Errorf("%s would have another value in the base", keys[0])
+	}
+	for _, key := range keys {
+		if !slices.ContainsFunc(dropped, key.Overlaps) {
+			return nil, fmt.Errorf("no environment has an override of %s that the base can replace", key)
+		}
 	}
 	return next, nil
 }

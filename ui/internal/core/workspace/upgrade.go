@@ -2,15 +2,11 @@ package workspace
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
+	"sync/atomic"
 
 	"helm-tweak/model"
-	"helm-tweak/model/source"
 	"helm-tweak/render"
 	"helm-tweak/render/migrate"
 	"helm-tweak/ui/internal/core/files"
@@ -37,180 +33,176 @@ func (s *Snapshot) WithChart(chart *render.Chart) (*Snapshot, error) {
 
 // PlanFrom works out what the release's values need in order to do with its
 // chart what they would with another.
-func (s *Snapshot) PlanFrom(ctx context.Context, old *render.Chart, progress func(string)) (*migrate.Plan, error) {
-	return migrate.Upgrade{From: old, To: s.Chart, Options: s.Options, Layers: s.Layers, Progress: progress}.Plan(ctx)
+func (s *Snapshot) PlanFrom(ctx context.Context, old *render.Chart, o UpgradeOptions) (*migrate.Plan, error) {
+	u := migrate.Upgrade{From: old, To: s.Chart, Options: s.Options, Layers: s.Layers, Method: s.Method(), Progress: o.Progress}
+	if earlier := o.Earlier[s.Subject()]; earlier != nil {
+		u.Earlier = model.Merge(model.Values{}, earlier.User)
+	}
+	if o.Between != nil {
+		u.Between = func(ctx context.Context) []*render.Chart { return o.Between(ctx, old) }
+	}
+	return u.Plan(ctx)
 }
 
-// namedVersion returns the version that some files give the release's chart.
-// For a chart on disk, that is the name of its folder or archive.
-func (r *Release) namedVersion(f *files.State) string {
-	declared, err := r.Declared.Reread(f.Read)
-	if err != nil {
-		return ""
-	}
-	if declared.Chart.Path != "" {
-		return filepath.Base(declared.Chart.Path)
-	}
-	_, version := declared.ChartName()
-	return version
+// UpgradeOptions adjust an upgrade.
+type UpgradeOptions struct {
+	// Earlier holds, by their subjects, the members as they were before someone set the new version.
+	Earlier map[string]*Snapshot
+	// Like, if set, is an environment that has been upgraded, whose answers are taken over.
+	Like *Snapshot
+	// Between, if set, returns the major versions between a chart and the new one.
+	Between  func(ctx context.Context, from *render.Chart) []*render.Chart
+	Progress func(string)
 }
 
-// withVersion returns the files with the release's chart at a version. That may
-// be written in a base, a patch, a source or a variable, so each place that
-// spells the present one is tried.
-func (r *Release) withVersion(f *files.State, version string) (*files.State, error) {
-	const mostTries = 200
-	old := r.namedVersion(f)
-	if old == version {
-		return f, nil
-	}
-	if old == "" {
-		return nil, errors.New("it names no version of its chart")
-	}
-	pattern := regexp.MustCompile(`(?m)(?:^|[^\w.-])(` + regexp.QuoteMeta(old) + `)(?:$|[^\w.+-])`)
-	names, tries := f.Names(), 0
-	slices.SortStableFunc(names, func(a, b string) int { return ordinal(r.Declared.Declares(b)) - ordinal(r.Declared.Declares(a)) })
-	for _, name := range names {
-		data, _ := f.Read(name) // one that cannot be read spells nothing
-		for _, at := range pattern.FindAllSubmatchIndex(data, -1) {
-			for _, text := range []string{version, strconv.Quote(version)} {
-				if tries++; tries > mostTries {
-					continue
-				}
-				if next, err := f.WithText(name, slices.Concat(data[:at[2]], []byte(text), data[at[3]:])); err == nil && r.namedVersion(next) == version {
-					return next, nil
-				}
-			}
-		}
-	}
-	return nil, fmt.Errorf("no single place was found that gives its chart the version %s", old)
-}
-
-func ordinal(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
-}
-
-// An Upgrade takes releases that share files to one chart together.
+// An Upgrade takes some environments of a release to one chart together.
 type Upgrade struct {
 	Members []Upgraded
-	// Wanted is how many of them were asked for. The rest share what changes.
+	// Wanted is how many of them were asked for. The rest cannot have a version of their own.
 	Wanted int
 	// Steps are the members' changes, each once.
 	Steps []Step
 	// Notes say what the upgrade leaves to the user.
 	Notes []string
 
-	start *files.State // with the version set
+	others Group         // the environments that stay as they are
+	to     *render.Chart // nil if the files name it already
+	last   atomic.Pointer[outcome]
+}
+
+// An outcome is the members after some answers.
+type outcome struct {
+	answers []Answer
+	group   Group
 }
 
 // An Upgraded is one release of an upgrade.
 type Upgraded struct {
 	Before *Snapshot
 	Plan   *migrate.Plan
-	after  *Snapshot // with the new chart and the old values
+
+	after *Snapshot // with the new chart and the old values
 }
 
 // A Step is a change, with the releases that ask for it if they are declared.
 type Step struct {
 	migrate.Change
 	Releases []string `json:"releases,omitempty"`
+	// Follows names the environment whose answer to the question is taken over.
+	Follows string `json:"follows,omitempty"`
 
 	parts []stepPart
 }
+
+// NeedsDecision reports whether the step is a question that nobody has answered.
+func (s Step) NeedsDecision() bool { return s.Change.NeedsDecision() && s.Follows == "" }
+
+// IsSettled reports whether the step is taken unasked.
+func (s Step) IsSettled() bool { return s.Proven || s.Follows != "" }
 
 type stepPart struct {
 	member int
 	change migrate.Change
 }
 
+// An Answer is the word on a step.
+type Answer struct {
+	Taken bool
+	// Candidate is the home that is chosen, where the step has several.
+	Candidate int
+}
+
+// Settled returns the answers that take the settled steps, and no others.
+func (u *Upgrade) Settled() []Answer {
+	answers := make([]Answer, len(u.Steps))
+	for i, step := range u.Steps {
+		answers[i].Taken = step.IsSettled()
+	}
+	return answers
+}
+
 // PlanUpgrade plans for the first wanted members of a group, and for those of
-// the others that a changed layer or version reaches.
-func (g Group) PlanUpgrade(ctx context.Context, wanted int, to *render.Chart, progress func(string)) (*Upgrade, error) {
-	u, queue, rest := &Upgrade{Wanted: wanted, start: g.Files()}, slices.Clone(g[:wanted]), slices.Clone(g[wanted:])
-	for ; len(queue) > 0; queue = queue[1:] {
-		s := queue[0]
-		after, err := s.WithChart(to)
-		if err != nil {
-			return nil, err
+// the others that cannot keep the old version without them.
+func (g Group) PlanUpgrade(ctx context.Context, wanted int, to *render.Chart, o UpgradeOptions) (*Upgrade, error) {
+	u, members := &Upgrade{Wanted: wanted, others: slices.Clone(g[wanted:]), to: to}, slices.Clone(g[:wanted])
+	if o.Earlier != nil {
+		u.to = nil
+	}
+	for count := 0; count < len(members) && u.to != nil; {
+		f := g.Files()
+		count, u.Notes = len(members), nil
+		for _, s := range members {
+			var notes []string
+			f, notes = s.withChartNamed(f, to, u.others)
+			u.note(notes...)
 		}
-		plan, err := after.PlanFrom(ctx, s.Chart, progress)
-		if err != nil {
-			return nil, err
-		}
-		u.Members = append(u.Members, Upgraded{s, plan, after})
-		u.setVersion(s, to)
-		var reached []string
-		for _, c := range plan.Changes {
-			if c.Strands() || c.Proven {
-				reached = append(reached, s.reachOf(c.Key)...)
-			}
-		}
-		rest = slices.DeleteFunc(rest, func(other *Snapshot) bool {
-			joins := slices.Contains(reached, other.Declared.FullID) || other.namedVersion(u.start) != other.namedVersion(g.Files()) ||
-				slices.ContainsFunc(u.start.Differing(g.Files()), other.Declared.InChart)
+		u.others = slices.DeleteFunc(u.others, func(other *Snapshot) bool {
+			joins := other.HasChart() && (other.namedVersion(f) != other.namedVersion(g.Files()) || slices.ContainsFunc(f.Differing(g.Files()), other.Declared.InChart))
 			if joins {
-				queue = append(queue, other)
+				members = append(members, other)
 			}
 			return joins
 		})
 	}
+	for _, s := range members {
+		m, err := s.upgraded(ctx, to, o)
+		if err != nil {
+			return nil, err
+		}
+		u.Members = append(u.Members, m)
+	}
 	u.collect()
+	if o.Like != nil {
+		u.follow(o.Like)
+	}
+	u.askWhereUnwritable()
 	return u, nil
 }
 
-func (u *Upgrade) setVersion(s *Snapshot, to *render.Chart) {
-	if _, dependency, found := s.bumped(to); found {
-		u.setDependency(s, dependency)
-		return
+func (s *Snapshot) upgraded(ctx context.Context, to *render.Chart, o UpgradeOptions) (m Upgraded, err error) {
+	if earlier := o.Earlier[s.Subject()]; earlier != nil {
+		m.after = s
+		m.Before, err = s.WithChart(earlier.recipe.chart.Chart)
+	} else if m.Before, m.after = s, s; to != s.Chart {
+		m.after, err = s.WithChart(to)
 	}
-	version, named := to.Version(), s.Declared != nil && to.Name() == s.Chart.Name()
-	if named && s.Declared.Chart.Path != "" {
-		from, next := files.RealPath(s.Declared.Chart.Path), files.RealPath(to.Path())
-		version, named = filepath.Base(next), s.Declared.Tool != source.Helm && from != next && filepath.Dir(from) == filepath.Dir(next)
+	if err == nil {
+		m.Plan, err = m.after.PlanFrom(ctx, m.Before.Chart, o)
 	}
-	if !named {
-		if s.Chart.Path() != to.Path() {
-			u.Notes = append(u.Notes, "no file names the chart's version, so the new chart is yours to put in place")
-		}
-		u.Notes = slices.Compact(u.Notes)
-		return
-	}
-	next, err := s.withVersion(u.start, version)
-	if err != nil {
-		u.Notes = append(u.Notes, fmt.Sprintf("%s:%d: set the version to %s yourself: %v", s.Declared.File, s.Declared.Line, version, err))
-		return
-	}
-	u.start = next
+	return m, err
 }
 
-// reachOf returns the other releases that have a layer which sets a key.
-func (r *Release) reachOf(key model.Path) (ids []string) {
+func (u *Upgrade) note(texts ...string) {
+	for _, text := range texts {
+		if !slices.Contains(u.Notes, text) {
+			u.Notes = append(u.Notes, text)
+		}
+	}
+}
+
+// isSharedAt reports whether another release has a layer that sets a key.
+func (r *Release) isSharedAt(key model.Path) bool {
 	for i, l := range r.Layers {
-		if l.Sets(key) {
-			ids = append(ids, r.Reach(i)...)
+		if l.Sets(key) && len(r.Reach(i)) > 0 {
+			return true
 		}
 	}
-	return ids
+	return false
 }
 
-// collect joins the members' changes, and takes the proof from those that cannot be made as they are.
+// collect joins the members' changes.
 func (u *Upgrade) collect() {
+	index := map[string]int{}
 	for n, m := range u.Members {
 		for _, c := range m.Plan.Changes {
-			if c.Kind == migrate.Redundant && !c.Proven && len(m.Before.reachOf(c.Key)) > 0 {
+			if c.Kind == migrate.Redundant && !c.Proven && m.Before.isSharedAt(c.Key) {
 				continue // the others may need it
 			}
-			if _, err := m.after.withChange(c); c.Proven && err != nil {
-				c.Proven, c.Message = false, fmt.Sprintf("%s; but %v", c.Message, err)
+			id := fmt.Sprint(c.Kind, c.Title())
+			if _, known := index[id]; !known {
+				index[id], u.Steps = len(u.Steps), append(u.Steps, Step{Change: c})
 			}
-			i := slices.IndexFunc(u.Steps, func(s Step) bool { return s.Kind == c.Kind && s.Key.Equal(c.Key) && s.To.Equal(c.To) })
-			if i < 0 {
-				i, u.Steps = len(u.Steps), append(u.Steps, Step{Change: c})
-			}
-			step := &u.Steps[i]
+			step := &u.Steps[index[id]]
 			if step.parts = append(step.parts, stepPart{n, c}); step.Proven && !c.Proven {
 				step.Change = c
 			}
@@ -219,7 +211,7 @@ func (u *Upgrade) collect() {
 			}
 		}
 	}
-	// What one release can lose, another may want to ask about. Moves go first for the same reason.
+	// What one release can lose, another may want to ask about.
 	for i, s := range u.Steps {
 		if s.To == nil && s.Proven && slices.ContainsFunc(u.Steps, func(other Step) bool { return other.NeedsDecision() && other.Key.Overlaps(s.Key) }) {
 			u.Steps[i].Proven = false
@@ -229,33 +221,173 @@ func (u *Upgrade) collect() {
 	slices.SortStableFunc(u.Steps, func(a, b Step) int { return slices.Index(order, a.Kind) - slices.Index(order, b.Kind) })
 }
 
-func (s *Snapshot) withChange(c migrate.Change) (*Snapshot, error) {
-	next, err := s.After(c.Apply(s.Stack()))
-	if err == nil && s.computes(c.Key) && (c.Kind == migrate.Redundant || c.To != nil && !next.computes(c.To)) {
-		return nil, fmt.Errorf("a variable or an expression gives %s, and would be lost; change that by hand", c.Key)
+// follow answers each question as an environment that has the new chart did, where its values show that.
+func (u *Upgrade) follow(like *Snapshot) {
+	sets := func(key model.Path) bool { return valueOf(like.User, key) != nil }
+	before := u.Members[0].Before
+	// Its new keys that no step accounts for may be where it has put an old one.
+	unexplained := slices.DeleteFunc(units(like.User, nil), func(key model.Path) bool {
+		_, isOld := model.Lookup(before.Shown(), key)
+		return isOld || !sets(key) || slices.ContainsFunc(u.Steps, func(s Step) bool { return s.Proven && slices.ContainsFunc(s.Destinations(), key.Overlaps) })
+	})
+	for i, step := range u.Steps {
+		if !step.NeedsDecision() || sets(step.Key) && (step.To == nil || !step.To.Overlaps(step.Key)) {
+			continue
+		}
+		answer, was := step.Change, like.masked(step.Key)
+		chosen := slices.IndexFunc(step.Candidates, func(c migrate.Candidate) bool { return sets(c.To) && valueOf(before.User, c.To) == nil })
+		same := slices.DeleteFunc(slices.Clone(unexplained), func(key model.Path) bool { return !model.Equal(valueOf(like.User, key), was) })
+		switch {
+		case chosen >= 0:
+			answer = answer.Choosing(chosen)
+		case len(same) == 1:
+			answer = answer.MovedTo(same[0])
+		case step.To != nil || was == nil || len(unexplained) > 0:
+			continue
+		}
+		answer.Candidates, answer.Message = nil, "as in "+like.Environment()
+		u.Steps[i].Change, u.Steps[i].Follows = answer, like.Environment()
+		for n := range step.parts {
+			step.parts[n].change = answer
+		}
 	}
-	return next, err
 }
 
-func (r *Release) computes(key model.Path) bool {
-	return slices.ContainsFunc(r.Layers, func(l model.Layer) bool { return l.Computes(key) })
+// masked returns the value that a shared layer has for a key.
+func (s *Snapshot) masked(key model.Path) any {
+	for i, l := range slices.Backward(s.Layers) {
+		if l.Document != nil && l.Sets(key) && len(s.Reach(i)) > 0 {
+			return valueOf(l.Values(), key)
+		}
+	}
+	return nil
+}
+
+// Ask makes a question of a settled step.
+func (u *Upgrade) Ask(step int, why error) {
+	s := &u.Steps[step]
+	s.Proven, s.Follows, s.Message = false, "", fmt.Sprintf("%s; but %v", s.Message, why)
+}
+
+// Recheck has the members' refusals be those of the steps that are settled, where those are not the proven ones of their plans.
+func (u *Upgrade) Recheck(ctx context.Context) error {
+	if !slices.ContainsFunc(u.Steps, func(s Step) bool {
+		return slices.ContainsFunc(s.parts, func(p stepPart) bool { return p.change.Proven != s.IsSettled() })
+	}) {
+		return nil
+	}
+	after, err := u.After(u.Settled())
+	for i := 0; i < len(after) && err == nil; i++ {
+		var plan *migrate.Plan
+		if plan, err = after[i].PlanFrom(ctx, after[i].Chart, UpgradeOptions{}); err == nil {
+			u.Members[i].Plan.Refusals = plan.Refusals
+		}
+	}
+	return err
+}
+
+// askWhereUnwritable makes a question of each settled step that cannot be written along with the others.
+func (u *Upgrade) askWhereUnwritable() {
+	answers := make([]Answer, len(u.Steps))
+	var pending []int
+	for i, step := range u.Steps {
+		if step.IsSettled() {
+			pending = append(pending, i)
+		}
+	}
+	// One step may need another, which comes after it.
+	reasons := map[int]error{}
+	for count := len(pending) + 1; len(pending) > 0 && len(pending) < count; {
+		count = len(pending)
+		pending = inHalves(pending, func(steps []int) bool {
+			more := slices.Clone(answers)
+			for _, i := range steps {
+				more[i].Taken = true
+			}
+			if _, reasons[steps[0]] = u.After(more); reasons[steps[0]] == nil {
+				answers = more
+			}
+			return reasons[steps[0]] == nil
+		})
+	}
+	for _, i := range pending {
+		u.Ask(i, reasons[i])
+	}
+}
+
+// inHalves tries all items at once, and halves of those that fail. It returns the ones that fail alone.
+func inHalves[T any](items []T, try func([]T) bool) []T {
+	switch {
+	case len(items) == 0 || try(items):
+		return nil
+	case len(items) == 1:
+		return slices.Clone(items)
+	}
+	return append(inHalves(items[:len(items)/2], try), inHalves(items[len(items)/2:], try)...)
+}
+
+// Chosen returns a step's change with an answer's candidate.
+func (s Step) Chosen(a Answer) migrate.Change {
+	if a.Candidate > 0 {
+		return s.Choosing(a.Candidate)
+	}
+	return s.Change
+}
+
+// changesOf returns what the answers ask of a member's values. A move that only
+// another member makes is made too, unless this one keeps the key: they may share it.
+func (u *Upgrade) changesOf(member int, answers []Answer) []migrate.Change {
+	var moves, borrowed, removals []migrate.Change
+	m := u.Members[member]
+	for i, step := range u.Steps {
+		own := slices.IndexFunc(step.parts, func(p stepPart) bool { return p.member == member })
+		c := step.Chosen(answers[i])
+		if own >= 0 && answers[i].Candidate == 0 {
+			c = step.parts[own].change
+		}
+		switch {
+		case !answers[i].Taken || c.Kind == migrate.Default:
+		case own >= 0 && c.To != nil:
+			moves = append(moves, c)
+		case own >= 0:
+			removals = append(removals, c)
+		case c.To != nil && (valueOf(m.Before.User, c.Key) == nil || slices.ContainsFunc(m.Plan.Changes, func(o migrate.Change) bool { return o.Key.Overlaps(c.Key) && (o.Strands() || o.Proven) })):
+			borrowed = append(borrowed, c)
+		}
+	}
+	for _, c := range slices.Concat(borrowed, removals) {
+		if !slices.ContainsFunc(moves, func(other migrate.Change) bool { return slices.ContainsFunc(other.Sources(), c.Key.HasPrefix) }) {
+			moves = append(moves, c)
+		}
+	}
+	return moves
+}
+
+func (u *Upgrade) group() (g Group) {
+	for _, m := range u.Members {
+		g = append(g, m.after)
+	}
+	return g
 }
 
 // After returns the members with the new chart and its version, and the steps that are taken.
-func (u *Upgrade) After(taken func(step int) bool) (Group, error) {
-	g := make(Group, len(u.Members))
-	for i, m := range u.Members {
-		g[i] = m.after
+func (u *Upgrade) After(answers []Answer) (Group, error) {
+	if last := u.last.Load(); last != nil && slices.Equal(last.answers, answers) {
+		return last.group, nil
 	}
-	f := u.start
+	g, changes := u.group(), make([][]migrate.Change, len(u.Members))
+	for n := range g {
+		changes[n] = u.changesOf(n, answers)
+	}
+	f, err := u.carry(g.Files(), changes)
+	if err != nil {
+		return nil, err
+	}
 	for i, step := range u.Steps {
-		for _, part := range step.parts {
-			if !taken(i) {
-				break
-			}
-			s, err := g[part.member].On(f)
+		for n := 0; n < len(step.parts) && answers[i].Taken && step.Kind == migrate.Default; n++ {
+			s, err := g[step.parts[n].member].On(f)
 			if err == nil {
-				s, err = s.withChange(part.change)
+				s, err = s.Apply(step.parts[n].change.Pins()...)
 			}
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", step.Key, err)
@@ -263,5 +395,11 @@ func (u *Upgrade) After(taken func(step int) bool) (Group, error) {
 			f = s.Files
 		}
 	}
-	return g.On(f)
+	for n := 0; n < len(g) && u.to != nil; n++ { // last, so that it can share the patch that the values have made
+		f, _ = u.Members[n].Before.withChartNamed(f, u.to, u.others)
+	}
+	if g, err = g.On(f); err == nil {
+		u.last.Store(&outcome{slices.Clone(answers), g})
+	}
+	return g, err
 }

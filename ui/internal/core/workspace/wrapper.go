@@ -4,8 +4,11 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"time"
 
+	"helm-tweak/model"
 	"helm-tweak/render"
+	"helm-tweak/ui/internal/core/files"
 )
 
 // Wrapped returns the dependencies of a wrapper chart, each once, and none of any other chart.
@@ -26,7 +29,12 @@ func (r *Release) bumped(to *render.Chart) (from, next render.Dependency, found 
 	if !r.isWrapper || to.Path() != r.Chart.Path() {
 		return from, next, false
 	}
-	before, after := r.Chart.Dependencies(), to.Dependencies()
+	return Bumped(r.Chart, to)
+}
+
+// Bumped returns the first dependency that two states of one chart have in different versions.
+func Bumped(old, now *render.Chart) (from, next render.Dependency, found bool) {
+	before, after := old.Dependencies(), now.Dependencies()
 	for i := range min(len(before), len(after)) {
 		if before[i].Version != after[i].Version {
 			return before[i], after[i], true
@@ -35,41 +43,44 @@ func (r *Release) bumped(to *render.Chart) (from, next render.Dependency, found 
 	return from, next, false
 }
 
-// setDependency has a wrapper's files ask for a version of a dependency.
-func (u *Upgrade) setDependency(s *Snapshot, d render.Dependency) {
-	for _, name := range []string{"Chart.yaml", "requirements.yaml"} {
-		file := filepath.Join(s.Chart.Path(), name)
-		if _, err := u.start.Read(file); err != nil {
+// withDependency returns the files with a wrapper asking for a version of a dependency, and locked to it.
+func (s *Snapshot) withDependency(f *files.State, d render.Dependency) (_ *files.State, notes []string) {
+	dir := s.Chart.Path()
+	for _, names := range [][2]string{{"Chart.yaml", "Chart.lock"}, {"requirements.yaml", "requirements.lock"}} {
+		file, lockFile := filepath.Join(dir, names[0]), filepath.Join(dir, names[1])
+		before, err := f.Document(file)
+		if err == nil && before.Values()["dependencies"] == nil {
 			continue
 		}
-		doc, err := u.start.Document(file)
+		after := before
 		if err == nil {
-			doc, err = render.AskFor(doc, d.Name, d.Version)
-		}
-		next := u.start
-		if err == nil {
-			next, err = u.start.WithText(file, doc.Bytes())
+			after, err = render.AskFor(before, d.Name, d.Version)
 		}
 		if err != nil {
-			u.note(fmt.Sprintf("%s: set the version of %s to %s yourself: %v", file, d.Name, d.Version, err))
-			return
+			return f, []string{fmt.Sprintf("%s: set the version of %s to %s yourself: %v", file, d.Name, d.Version, err)}
 		}
-		u.start = next
+		written := []*model.Document{after}
+		lock, err := f.Document(lockFile)
+		if err == nil && !f.Missing(lockFile) && !model.Equal(before.Values(), after.Values()) {
+			if lock, err = render.Relock(lock, before, after, d.Name, d.Version, time.Now()); err == nil {
+				written = append(written, lock)
+			}
+		}
+		if err != nil {
+			notes = append(notes, fmt.Sprintf("%s is left as it is, since %v; run helm dependency update %s", lockFile, err, dir))
+		}
+		f, _ = f.With(written, nil) // they have just been read
 	}
-	u.note(fmt.Sprintf("if %s keeps a lock file or a copy of %s, that is yours to bring up to date, as with helm dependency update", s.Chart.Path(), d.Name))
-}
-
-func (u *Upgrade) note(text string) {
-	if !slices.Contains(u.Notes, text) {
-		u.Notes = append(u.Notes, text)
+	if copies, _ := filepath.Glob(filepath.Join(dir, "charts", d.Name+"*")); len(copies) > 0 {
+		notes = append(notes, fmt.Sprintf("%s is the old version, which Helm renders until you run helm dependency build %s", copies[0], dir))
 	}
+	return f, notes
 }
 
 // Versions returns that of the old chart and that of the new. For a wrapper, they are its dependency's.
-func (u *Upgrade) Versions() (from, to string) {
-	m := u.Members[0]
-	if old, next, found := m.Before.bumped(m.after.Chart); found {
+func (m Upgraded) Versions() (from, to string) {
+	if old, next, found := Bumped(m.Before.Chart, m.after.Chart); found && m.Before.isWrapper {
 		return old.Version, next.Version
 	}
-	return m.Before.Chart.Version(), m.after.Chart.Version()
+	return m.Before.Version(), m.after.Version()
 }

@@ -31,11 +31,16 @@ type Entry struct {
 	Settings []workspace.OwnValue
 	Match    workspace.OwnValue
 
+	// Newer says in full what newer versions its chart has, once that has been asked.
+	Newer string
+
 	cells [len(headings)]string
 	words string // what the filter looks in
 }
 
-var headings = [...]string{"RELEASE", "ENVIRONMENT", "CHART", "VERSION", "NAMESPACE", "FILE"}
+var headings = [...]string{"RELEASE", "ENVIRONMENT", "CHART", "VERSION", "LATEST", "NAMESPACE", "FILE"}
+
+const latest = 4 // the column
 
 // Place names the file and line that declare the entry.
 func (e *Entry) Place() string { return e.cells[len(e.cells)-1] }
@@ -68,14 +73,14 @@ func (p *Pane) Set(releases []*source.Release, skips []source.Skip) {
 		if e.Release != r {
 			chart, version := r.ChartName()
 			e.Release = r
-			p.fill(e, []string{r.Name, r.Environment, chart, version, r.Namespace, fmt.Sprint(r.File, ":", r.Line)})
+			p.fill(e, []string{r.Name, r.Environment, chart, version, e.cells[latest], r.Namespace, fmt.Sprint(r.File, ":", r.Line)})
 		}
 		p.Entries = append(p.Entries, e)
 	}
 	slices.SortStableFunc(p.Entries, func(a, b *Entry) int { return slices.Compare(a.cells[:2], b.cells[:2]) })
 	for _, s := range skips {
 		e := &Entry{Skipped: s.Reason}
-		p.fill(e, []string{"", "", "", "", "", fmt.Sprint(s.File, ":", s.Line)})
+		p.fill(e, []string{"", "", "", "", "", "", fmt.Sprint(s.File, ":", s.Line)})
 		p.Entries = append(p.Entries, e)
 	}
 	p.Refilter()
@@ -99,6 +104,13 @@ func (p *Pane) Refilter() {
 func (p *Pane) SetChart(e *Entry, chart, version string) {
 	cells := e.cells
 	cells[2], cells[3] = chart, version
+	p.fill(e, cells[:])
+}
+
+// SetLatest shows in brief and in full what newer versions an entry's chart has.
+func (p *Pane) SetLatest(e *Entry, brief, full string) {
+	cells := e.cells
+	cells[latest], e.Newer = brief, full
 	p.fill(e, cells[:])
 }
 
@@ -173,13 +185,13 @@ const gutter = 14
 // columns narrows the widest columns until those before the namespace fit. That
 // and the file show if there is room.
 func (p *Pane) columns(width int) (widths [len(headings)]int, withFile bool) {
-	const essential, narrowest, widest = 4, 8, 36
+	const essential, narrowest, widest = latest + 1, 8, 36
 	widths, room := p.widths, 0
 	for most := widest; most >= narrowest; most-- {
 		total := gutter
 		for i := range len(widths) - 1 {
 			widths[i] = min(widths[i], most)
-			if i < essential {
+			if i < essential && (i != latest || widths[i] > 0) {
 				total += widths[i] + 2
 			}
 		}

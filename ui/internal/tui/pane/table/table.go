@@ -31,6 +31,9 @@ type Pane struct {
 	rows   []workspace.Row
 	pinned []model.Path
 	base   model.Values
+	// hasVersion says that the first row is the chart's version, and baseVersion is that of the base.
+	hasVersion  bool
+	baseVersion string
 	// hasBase says that the first column is a file, and not only the chart's defaults.
 	hasBase bool
 	hidden  func() workspace.Redactors
@@ -44,6 +47,11 @@ type Pane struct {
 func (p *Pane) SetGroup(g workspace.Group) {
 	key := p.Key()
 	p.group, p.rows, p.base, p.hasBase, p.hidden = g, g.Rows(), g.BaseValues(), g.Base() != nil, sync.OnceValue(g.Redactors)
+	version, base := g.VersionRow()
+	p.baseVersion = base
+	if p.hasVersion = p.hasVersion || slices.ContainsFunc(version.Cells, func(c workspace.Cell) bool { return c.Own || c.Value != version.Cells[0].Value }); p.hasVersion {
+		p.rows = slices.Insert(p.rows, 0, version)
+	}
 	for _, row := range p.rows {
 		p.keys = max(p.keys, ansi.StringWidth(keyText(row.Key)))
 		if slices.ContainsFunc(row.Cells, func(c workspace.Cell) bool { return model.TypeOf(c.Value) == model.TypeList }) {
@@ -67,7 +75,7 @@ func (p *Pane) HasBase() bool { return p.hasBase }
 // add returns the row of a key, or the first one around or below it. If there is
 // none, a key with a value of its own gets one.
 func (p *Pane) add(key model.Path) int {
-	if i := slices.IndexFunc(p.rows, func(r workspace.Row) bool { return r.Key.Overlaps(key) }); i >= 0 {
+	if i := slices.IndexFunc(p.rows, func(r workspace.Row) bool { return r.Key != nil && r.Key.Overlaps(key) }); i >= 0 {
 		return i
 	}
 	row := p.group.Row(key)
@@ -102,6 +110,9 @@ func (p *Pane) Key() model.Path {
 	return p.rows[p.scroll.Cursor].Key
 }
 
+// AtVersion reports whether the cursor is on the row of the chart's version, which has no key.
+func (p *Pane) AtVersion() bool { return p.hasVersion && p.scroll.Cursor == 0 }
+
 // Do carries out a movement among the rows.
 func (p *Pane) Do(a keymap.Action) { p.scroll.Move(a, len(p.rows)) }
 
@@ -122,7 +133,9 @@ func (p *Pane) Click(x, y, width int) (column int) {
 func (p *Pane) Tally() string {
 	var differ, repeated int
 	for _, row := range p.rows {
-		if row.Repeated {
+		if row.Key == nil {
+			continue
+		} else if row.Repeated {
 			repeated++
 		} else if slices.ContainsFunc(row.Cells, func(c workspace.Cell) bool {
 			return c.Set != row.Cells[0].Set || !model.Equal(c.Value, row.Cells[0].Value)
@@ -137,4 +150,9 @@ func (p *Pane) Tally() string {
 	return text
 }
 
-func keyText(key model.Path) string { return display.Line(pane.Clip(key.String())) }
+func keyText(key model.Path) string {
+	if key == nil {
+		return "(chart version)"
+	}
+	return display.Line(pane.Clip(key.String()))
+}

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/charmbracelet/x/ansi"
@@ -61,7 +62,7 @@ func (p *Pane) View(look Look) []string {
 		return append(lines, th.Dim.Apply("    The environments have the same values."))
 	}
 	var items []item
-	if look.Input == nil {
+	if look.Input == nil && !p.AtVersion() {
 		items = p.items(p.rows[p.scroll.Cursor], look.Masked)
 	}
 	block := p.block(look, cell-1, len(items) > 0)
@@ -118,6 +119,12 @@ func (p *Pane) heading(th *theme.Theme, column int) string {
 func (p *Pane) value(row workspace.Row, column int, masked bool) (text string, c workspace.Cell, inherited bool) {
 	var base workspace.Cell
 	base.Value, base.Set = model.Lookup(p.base, row.Key)
+	if row.Key == nil {
+		if c = (workspace.Cell{Value: p.baseVersion}); column != Base {
+			c = row.Cells[column]
+		}
+		return display.Line(cmp.Or(fmt.Sprint(c.Value), "–")), c, false
+	}
 	c = base
 	if column != Base {
 		c = row.Cells[column]
@@ -179,7 +186,7 @@ func (p *Pane) block(look Look, cell int, hasItems bool) (lines []string) {
 			lines = append(lines, margin+text)
 		}
 	}
-	if f := look.Finding; f != nil {
+	if f := look.Finding; f != nil && !p.AtVersion() {
 		glyph, paint := pane.Severity(look.Theme, f.Severity)
 		message := glyph + " " + f.Message
 		if len(f.Fixes) > 0 && look.Input == nil {

@@ -1,0 +1,181 @@
+package migrate
+
+import (
+	"slices"
+	"strings"
+)
+
+// A match is how far an effect in the new chart repeats one in the old.
+type match struct {
+	held    int    // facts of the old effect that hold
+	near    int    // and those whose field has the value in other company, or in an item that has another name
+	garbled int    // and those that have it with more or less around it than it can do with
+	shown   int    // the held and near ones that are the new key's doing
+	gone    int    // those whose place the new chart does not have
+	absent  []fact // the same
+	missing []fact // those whose place it has, with something else there
+
+	extra         int  // facts of the new effect in other fields
+	leftovers     int  // values that stand beside the held ones in their fields, and did not before, or that it newly displaces
+	inOtherObject bool // the value is in the same field of an object that may be another
+	// Of the places that are gone: a flag, variable or entry elsewhere has that name and value, or a new one stands there with that value.
+	sameSetting, renamedSetting bool
+}
+
+func (m match) isExact() bool { return m.isWhole() && m.near+m.gone+m.extra == 0 }
+
+// isWhole reports whether the effect is back wherever it can be, and most of it can.
+func (m match) isWhole() bool { return m.shown > 0 && len(m.missing) == 0 && m.held+m.near >= m.gone }
+
+// share is the part of both effects that they have in common. A near fact counts as half, and a garbled one as half of that.
+func (m match) share() float64 {
+	if m.shown == 0 {
+		return 0
+	}
+	return float64(4*m.held+2*m.near+m.garbled) / float64(4*(m.held+m.near+m.gone+len(m.missing)+m.extra))
+}
+
+func compare(was, now effect) (m match) {
+	if now.isEmpty() {
+		return m
+	}
+	pairs := pair(was.objects(), now.objects())
+	gained, lost := was.mainFacts()
+	pairs.widen(slices.Concat(gained, lost), now.objects())
+	carrying, explained := map[objectField]fact{}, map[objectField]bool{}
+	for _, f := range now.gained {
+		if was.carried && was.carries(f) {
+			carrying[f.objectField()] = f
+		}
+	}
+	isBare := func(f fact) bool {
+		return slices.ContainsFunc(was.texts, func(text string) bool { return strings.EqualFold(text, f.value) }) || strings.HasSuffix(f.field, "/image/name")
+	}
+	hasEssentials := slices.ContainsFunc(slices.Concat(gained, lost), func(f fact) bool { return !f.isIncidental() })
+	for i, f := range slices.Concat(gained, lost) {
+		id, c, paired := pairs.across(f)
+		m.inOtherObject = m.inOtherObject || !paired && slices.ContainsFunc(now.gained, func(g fact) bool { return was.carried && g.field == f.field && g.value == f.value })
+		isGain := i < len(gained)
+		twin, isCarried := carrying[objectFieldOf(id, c)]
+		switch holds := now.with.holds(id, c); {
+		case !paired && f.field != "/"+existence && len(gained) > 1:
+		case paired && holds == isGain:
+			m.held++
+			m.shown += ordinal(now.without.holds(id, c) != holds)
+		case f.isIncidental() && hasEssentials:
+		case isCarried && !isBare(f) && !isBare(twin):
+			m.near, m.shown = m.near+1, m.shown+1
+		case isCarried:
+			m.garbled, m.shown, m.missing = m.garbled+1, m.shown+1, append(m.missing, f)
+		case f.isDistinct() && !f.isScript() && now.with.count(id, c) == 1 && (holds || isGain && isOtherwise(f, was, now.with, id, c)):
+			m.missing = append(m.missing, f)
+		case isGain && was.carried && len(was.texts) > 1 && !slices.ContainsFunc(now.gained, func(g fact) bool {
+			return g.value == f.value && (!f.isFlag() || f.isSameSetting(g)) || holdsWord(g.value, f.value) && !f.isFlag()
+		}):
+			m.missing = append(m.missing, f) // a part of the value gets nowhere
+		default:
+			if g, renamed := renamedIn(f, was, now, id); renamed && !f.isProgramSetting() {
+				m.near, m.shown, explained[g.objectField()] = m.near+1, m.shown+1, true
+			} else {
+				m.gone, m.absent, m.renamedSetting = m.gone+1, append(m.absent, f), m.renamedSetting || renamed
+				m.sameSetting = m.sameSetting || f.isProgramSetting() && slices.ContainsFunc(now.gained, f.isSameSetting)
+			}
+		}
+	}
+	m.extra = extraIn(was, now, pairs, explained)
+	if was.carried {
+		m.leftovers = leftoversIn(gained, now.with, pairs)
+	}
+	return m
+}
+
+// isOtherwise reports whether the new output has something in the field of an old fact that the old value would have changed.
+func isOtherwise(f fact, was effect, now *output, id string, c fieldValue) bool {
+	if was.carried {
+		return true
+	}
+	// A switch brings blocks, whose details are the chart's own.
+	return slices.ContainsFunc(was.lost, func(instead fact) bool {
+		c.value = instead.value
+		return instead.objectField() == f.objectField() && now.holds(id, c)
+	})
+}
+
+// renamedIn returns the fact of a new effect that is an old one in an item or a flag of a new name.
+func renamedIn(f fact, was, now effect, id string) (fact, bool) {
+	i := slices.IndexFunc(now.gained, func(g fact) bool {
+		return f.label != "" && g.role == f.role && g.value == f.value && g.object.id() == id && was.with.count(f.object.id(), fieldValue{f.container, g.field, ""}) == 0
+	})
+	if i < 0 {
+		return fact{}, false
+	}
+	return now.gained[i], true
+}
+
+// isSameSetting reports whether two facts give the program the same under one name, which may have gained or lost a prefix.
+func (f fact) isSameSetting(g fact) bool {
+	const telling = 5
+	a, b := plainName(f.setting()), plainName(g.setting())
+	return g.isProgramSetting() && f.value == g.value && min(len(a), len(b)) >= telling && (strings.HasSuffix(a, b) || strings.HasSuffix(b, a))
+}
+
+func leftoversIn(gained []fact, now *output, pairs pairing) (count int) {
+	fields, seen := map[objectField]bool{}, map[*object]bool{}
+	for _, f := range gained {
+		id, c, _ := pairs.across(f)
+		fields[objectFieldOf(id, c)] = true
+	}
+	for _, f := range gained {
+		id, _, _ := pairs.across(f)
+		if twin := now.byID[id]; twin != nil && !seen[twin] {
+			seen[twin] = true
+			count += len(filter(twin.facts, func(g fact) bool { return fields[objectFieldOf(id, g.fieldValue)] && !f.object.says[g.fieldValue] }))
+		}
+	}
+	return count
+}
+
+// extraIn counts the fields that the new effect changes and the old one did not.
+func extraIn(was, now effect, pairs pairing, touched map[objectField]bool) int {
+	known := map[string]bool{}
+	for _, twin := range pairs {
+		known[twin.id()] = true
+	}
+	for _, f := range slices.Concat(was.gained, was.lost) {
+		id, c, _ := pairs.across(f)
+		touched[objectFieldOf(id, c)] = true
+	}
+	extra := map[objectField]bool{}
+	for _, f := range slices.Concat(now.mainFacts()) {
+		// An object that is new to the chart gets what its neighbours get.
+		isNew := !known[f.object.id()] && now.with.byID[f.object.id()] != nil && now.without.byID[f.object.id()] != nil
+		if at := objectFieldOf(f.object.id(), f.fieldValue); !touched[at] && !isNew && !f.isIncidental() {
+			extra[at] = true
+		}
+	}
+	return len(extra)
+}
+
+// dropsItemFields reports whether the new effect has the value in a list item with less
+// than half of the fields that its item had, such as a rule without its paths.
+func dropsItemFields(was, now effect) bool {
+	size := func(f fact) (n int) {
+		item := f.path
+		for len(item) > 0 && !item.Last().IsIndex() {
+			item = item.Parent()
+		}
+		for _, other := range f.object.items {
+			if len(item) > 0 && len(item) < len(f.path) && other.HasPrefix(item) {
+				n++
+			}
+		}
+		return n
+	}
+	old, _ := was.mainFacts()
+	gained, _ := now.mainFacts()
+	if !was.carried || !now.carried {
+		return false
+	}
+	i := slices.IndexFunc(gained, func(f fact) bool { return f.field == old[0].field })
+	return i >= 0 && 2*size(gained[i]) < size(old[0])
+}

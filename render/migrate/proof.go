@@ -1,0 +1,245 @@
+package migrate
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"helm-tweak/model"
+	"helm-tweak/render"
+	"helm-tweak/render/shape"
+)
+
+// This file says when a render has proven a move.
+
+// A standard is a way in which a move can be proven. Each is applied to every
+// override before the next, since a move that is taken leads others.
+type standard int
+
+const (
+	// exact: the new chart renders what the old one did.
+	exact standard = iota
+	// whole: it does so in every place that the new chart still has.
+	whole
+	// succeeded: the old place is gone, and the value lands in the one that has taken over.
+	succeeded
+)
+
+// meets reports whether an attempt is enough by a standard.
+func (t attempt) meets(o *override, by standard) bool {
+	c := t.candidate
+	isHinted := c.has(byRemark | bySibling)
+	switch {
+	case t.home == nil || t.harm != nil:
+		return false
+	case c.isGuess: // a map that takes any entry can repeat a flag that the program has dropped
+		return false
+	case t.isExact() && (t.leftovers == 0 || by > exact): // another move may yet make room for a cleaner one
+		return true
+	case by == exact, t.isNegated() && !isHinted && !t.isWhole():
+		return false
+	case t.isWhole():
+		isNamed := isHinted || len(t.parts) > 0 || c.Key.Overlaps(o.key) || c.isNew && namesAgree(o.key, c.Key)
+		return !o.carried && (isNamed || c.isNew && (t.extra == 0 || !o.was.carried && t.shown > t.extra)) || o.carried && c.isNew && (t.gone+t.extra == 0 || isNamed && o.stays.shown == 0)
+	}
+	return by == succeeded && t.witness(o) != ""
+}
+
+// witness says what shows that the place where an attempt lands has taken over from the old one, or returns "".
+func (t attempt) witness(o *override) string {
+	c := t.candidate
+	switch {
+	case o.carried || o.was.isEmpty() || t.needsSwitch || len(t.missing) > 0 || t.effect.isEmpty() || !t.home.isMove() || o.was.carried && !t.effect.carried:
+		return ""
+	case c.has(byRemark) && (c.isNamed || c.isRemarkOwn):
+		return "the chart says: " + c.remark
+	case !c.isNew || !c.isNamed: // a map that takes any entry says nothing of its own about the name
+		return ""
+	case c.has(bySibling) && plainName(c.Key.Last().Key()) == plainName(o.key.Last().Key()):
+		return fmt.Sprintf("%s has gone the same way", c.follows.key)
+	case t.sameSetting && namesAgree(o.key, c.Key):
+		return "that is the same setting in another place"
+	case t.renamedSetting && c.Key.Parent().Equal(o.key.Parent()) && common(wordsOf(o.key.Last().Key()), wordsOf(c.Key.Last().Key())) > 0:
+		return "that stands where " + o.was.where() + " did"
+	}
+	return ""
+}
+
+// proven returns the attempt that proves a move by a standard, if one does and no second does as well.
+func proven(o *override, attempts []attempt, by standard) (attempt, bool) {
+	enough := ranked(filter(attempts, func(t attempt) bool { return t.meets(o, by) }))
+	if len(enough) == 0 || enough[0].share() < best(attempts).share() {
+		return attempt{}, false
+	}
+	return enough[0], rivalOf(enough) == nil
+}
+
+// rivalOf returns the key that does as well as the first of some ranked attempts, or nil.
+func rivalOf(attempts []attempt) model.Path {
+	for _, t := range attempts[1:] {
+		if dotted(t.home[0].key) != dotted(attempts[0].home[0].key) && byWorth(t, attempts[0]) == 0 {
+			return t.home[0].key
+		}
+	}
+	return nil
+}
+
+// byWorth orders attempts by what a render shows, and then by what sets one key above another that does the same.
+func byWorth(a, b attempt) int {
+	order := cmp.Or(ordinal(a.harm != nil)-ordinal(b.harm != nil), cmp.Compare(b.share(), a.share()))
+	x, y := a.drawbacks(), b.drawbacks()
+	return cmp.Or(order, slices.Compare(x[:], y[:]))
+}
+
+// drawbacks lists what makes another attempt with the same effect the better one, the gravest first.
+func (t attempt) drawbacks() [10]int {
+	c := t.candidate
+	return [...]int{
+		ordinal(t.needsSwitch), ordinal(c.isGuess), ordinal(t.leftovers > 0), ordinal(!c.has(byRemark)), ordinal(!c.has(bySibling)),
+		ordinal(!c.isNew), ordinal(!c.isNamed), ordinal(!c.isDocumented), ordinal(c.changesScope), len(t.home) + ordinal(t.isNegated()),
+	}
+}
+
+func (t attempt) isNegated() bool { return len(t.home) > 0 && t.home[0].words == negated.words }
+
+func ranked(attempts []attempt) []attempt {
+	attempts = slices.Clone(attempts)
+	slices.SortStableFunc(attempts, byWorth)
+	return attempts
+}
+
+func best(attempts []attempt) attempt {
+	if len(attempts) == 0 {
+		return attempt{}
+	}
+	return slices.MinFunc(attempts, byWorth)
+}
+
+func (t attempt) reason(o *override) string {
+	switch {
+	case !t.isWhole():
+		return fmt.Sprintf("it now lands in %s, and %s", t.effect.where(), t.witness(o))
+	case t.gone > 0:
+		return fmt.Sprintf("it lands in %s, as before; the new version has no %s", t.effect.where(), effect{gained: t.absent, without: o.was.with}.where())
+	}
+	return "it lands in " + t.effect.where() + ", as before"
+}
+
+// doubt says what an attempt does, and why that is no proof.
+func (t attempt) doubt(o *override) string {
+	switch {
+	case t.harm != nil:
+		return fmt.Sprintf("there it lands in %s, but %s is then no longer as before", t.effect.where(), t.harm.where())
+	case t.needsSwitch:
+		return fmt.Sprintf("it would land in %s, but only with %s set too", t.effect.where(), t.needs[0].Key)
+	case t.isExact() && t.candidate.isGuess:
+		return fmt.Sprintf("that would repeat %s, which the new version no longer sets itself", o.was.where())
+	case t.isWhole() && t.extra > 0:
+		return fmt.Sprintf("there it sets %s as before, but changes other fields too (%d)", o.was.where(), t.extra)
+	case t.isWhole():
+		return fmt.Sprintf("there it sets %s as before", o.was.where())
+	case t.shown > 0:
+		return fmt.Sprintf("there it does only some of what it did: %s is not as before", slices.Concat(t.missing, t.absent)[0].where())
+	case o.was.isEmpty():
+		return fmt.Sprintf("there it lands in %s, but no render showed what it did before", t.effect.where())
+	}
+	return fmt.Sprintf("there it lands in %s, and before in %s", t.effect.where(), o.was.where())
+}
+
+// harm returns a fact that the new chart has without a move and loses with it, though the
+// old chart had it or another override gives it, or nil. The fields of own do not count.
+func (m *migration) harm(o *override, before, after *output, own []fact) *fact {
+	lost := filter(before.beyond(after), func(f fact) bool {
+		return !f.isIncidental() && (after.result.Failure == nil || after.byID[f.object.id()] != nil) && !slices.ContainsFunc(own, func(g fact) bool { return g.objectField() == f.objectField() })
+	})
+	if len(lost) == 0 {
+		return nil
+	}
+	old := o.was.with
+	if old == nil {
+		old = m.old.render(m.old.values)
+	}
+	back, onward := pair(before.objects, old.objects), pair(before.objects, after.objects)
+	texts := textsIn(o.value)
+	for _, f := range lost {
+		if id, c, _ := onward.across(f); after.holds(id, c) {
+			continue
+		}
+		id, c, _ := back.across(f)
+		_, isUsers := slices.BinarySearch(m.texts, f.value)
+		if old.holds(id, c) && f.isDistinct() || isUsers && !slices.Contains(texts, f.value) && vanishes(f, old, after) {
+			return &f
+		}
+	}
+	return nil
+}
+
+// vanishes reports whether a value stands somewhere in the old output, and nowhere in the new.
+func vanishes(f fact, old, after *output) bool {
+	says := func(o *object) bool {
+		return slices.ContainsFunc(o.facts, func(g fact) bool { return g.value == f.value })
+	}
+	return slices.ContainsFunc(old.objects, says) && !slices.ContainsFunc(after.objects, says)
+}
+
+// take records a proven move, with the switches that it newly needs. It reports
+// false if the override needs something that cannot be written yet.
+func (m *migration) take(o *override, t attempt, by standard) bool {
+	home := t.home
+	if t.needsSwitch {
+		// The switch may be another override, which has yet to move.
+		if by == exact || !m.canAdd(t.needs) {
+			return false
+		}
+		home = home.with(t.needs)
+		if _, fits := home.settings(o.value); !fits || !m.isFree(o, home) || !m.switchesAddNoObject(o, t) {
+			return false
+		}
+	}
+	m.record(o, home, t.reason(o))
+	for _, part := range t.parts {
+		part.state, part.partOf, m.next.values = placed, o, without(m.next.values, part.key)
+	}
+	m.next.learnDemands()
+	return true
+}
+
+func (m *migration) record(o *override, home placement, reason string) {
+	o.state, o.home, o.reason = placed, home, reason
+	if home.isMove() && home[0].key.Equal(o.key) {
+		o.state = kept
+	} else {
+		m.moved = append(m.moved, o)
+	}
+	m.next.values, _ = home.onto(without(m.next.values, o.key), o.value)
+}
+
+// canAdd reports whether settings are switches or choices that the user could not have made in the old chart.
+func (m *migration) canAdd(settings []shape.Setting) bool {
+	return !slices.ContainsFunc(settings, func(s shape.Setting) bool {
+		return !s.IsSwitch() || !model.IsLeaf(s.Value) || s.Key.InList() || m.old.knows(s.Key)
+	})
+}
+
+// switchesAddNoObject reports whether the switches that an attempt needs add no object that the old output lacked.
+func (m *migration) switchesAddNoObject(o *override, t attempt) bool {
+	before := m.next.render(m.next.values)
+	pairs := pair(t.effect.with.objects, o.was.with.objects)
+	return !slices.ContainsFunc(t.effect.with.objects, func(object *object) bool {
+		return before.byID[object.id()] == nil && pairs[object.id()] == nil
+	})
+}
+
+// confirm takes the proof from the moves that do not stand together: from all if
+// the new chart does not render with them, and from each that its schema refuses.
+func (m *migration) confirm() {
+	failure := m.outcome().result.Failure
+	violations := m.next.violations(m.next.values)
+	for _, o := range m.moved {
+		if i := slices.IndexFunc(violations, func(v render.Violation) bool { return o.home.isRefusedBy(v, m.next.values) }); i >= 0 {
+			o.state, o.reason = doubted, fmt.Sprintf("%s; but the schema says of %s: %s", o.reason, violations[i].Key, violations[i].Message)
+		} else if failure != nil && !failure.Lookup {
+			o.state, o.reason = doubted, o.reason+"; but the new version does not render"
+		}
+	}
+}

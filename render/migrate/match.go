@@ -7,8 +7,8 @@ import (
 
 // A match is how far an effect in the new chart repeats one in the old.
 type match struct {
-	held    int    // facts of the old effect that hold
-	near    int    // and those whose field has the value in other company, or in an item that has another name
+	held    int    // facts of the old effect that hold, perhaps in an item that has another name
+	near    int    // and those whose field has the value in other company
 	garbled int    // and those that have it with more or less around it than it can do with
 	shown   int    // the held and near ones that are the new key's doing
 	gone    int    // those whose place the new chart does not have
@@ -75,7 +75,7 @@ func compare(was, now effect) (m match) {
 			m.missing = append(m.missing, f) // a part of the value gets nowhere
 		default:
 			if g, renamed := renamedIn(f, was, now, id); renamed && !f.isProgramSetting() {
-				m.near, m.shown, explained[g.objectField()] = m.near+1, m.shown+1, true
+				m.held, m.shown, explained[g.objectField()] = m.held+1, m.shown+1, true
 			} else {
 				m.gone, m.absent, m.renamedSetting = m.gone+1, append(m.absent, f), m.renamedSetting || renamed
 				m.sameSetting = m.sameSetting || f.isProgramSetting() && slices.ContainsFunc(now.gained, f.isSameSetting)

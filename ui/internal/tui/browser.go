@@ -169,13 +169,12 @@ func (b *browser) draw(l layout) (top string, body, under []string, bottom strin
 		under = describeEntry(s, e, l.detail-1)
 	}
 
-	hints := []mode.Hint{{Action: keymap.Confirm, Label: "open"}, {Action: keymap.NextChoice}, {Action: keymap.PreviousChoice}, {Action: keymap.Cancel, Label: "back"}}
+	hints := []mode.Hint{{Action: keymap.Confirm, Label: "open"}, {Action: keymap.Outdated}, {Action: keymap.Cancel, Label: "back"}, {Action: keymap.NextChoice}, {Action: keymap.PreviousChoice}}
 	if b.list.Filter.Text() != "" {
-		hints[3].Label = "clear"
+		hints[2].Label = "clear"
 	} else if b.blank {
-		hints[3].Label = "quit"
+		hints[2].Label = "quit"
 	}
-	hints = append(hints, mode.Hint{Action: keymap.Outdated})
 	if len(s.Now().Files.Unsaved()) > 0 {
 		hints = append(hints, mode.Hint{Action: keymap.Save})
 	}

@@ -156,6 +156,7 @@ func (g Group) PlanUpgrade(ctx context.Context, wanted int, to *render.Chart, o 
 		u.follow(o.Like)
 	}
 	u.askWhereUnwritable()
+	u.noteHandedDown()
 	return u, nil
 }
 
@@ -312,6 +313,19 @@ func (u *Upgrade) askWhereUnwritable() {
 	}
 	for _, i := range pending {
 		u.Ask(i, reasons[i])
+	}
+}
+
+// noteHandedDown says why files of the environments that are not upgraded change too.
+func (u *Upgrade) noteHandedDown() {
+	after, err := u.After(u.Settled())
+	if err != nil {
+		return
+	}
+	for _, other := range u.others {
+		if now, err := other.On(after.Files()); err == nil && SameValues(other, now) && len(ChangedLayers(other, now)) > 0 {
+			u.note("some shared keys cannot be hidden from the new version, so the other environments get copies of their own; their values stay as they are")
+		}
 	}
 }
 

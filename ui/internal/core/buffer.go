@@ -10,7 +10,6 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"helm-tweak/model"
 	"helm-tweak/model/settings"
@@ -53,16 +52,11 @@ type feed struct {
 type member struct {
 	release *source.Release
 	// first is the snapshot that later ones are derived from.
-	first   atomic.Pointer[workspace.Snapshot]
-	missing atomic.Pointer[absence]
+	first atomic.Pointer[workspace.Snapshot]
+	// missing says why it was opened without its chart.
+	missing atomic.Pointer[error]
 	last    atomic.Pointer[workspace.Snapshot]
 	checked atomic.Pointer[checked]
-}
-
-// An absence says why a chart could not be had, and when.
-type absence struct {
-	err error
-	at  time.Time
 }
 
 // newListing takes a text that is being typed without its broken lines, or its releases would vanish.
@@ -184,12 +178,8 @@ var errOtherChart = errors.New("the chart has changed")
 
 // open returns a release as some files give it. A chart that cannot be had is taken to be empty.
 func (b *Buffer) open(ctx context.Context, m *member, f *files.State) (s *workspace.Snapshot, err error) {
-	const retryAfter = time.Minute
 	if last := m.last.Load(); last != nil && last.Files == f {
 		return last, nil
-	}
-	if why := m.missing.Load(); why != nil && time.Since(why.at) > retryAfter {
-		m.first.Store(nil)
 	}
 	if first := m.first.Load(); first != nil {
 		s, err = first.On(f)
@@ -238,8 +228,8 @@ func (b *Buffer) load(ctx context.Context, m *member, f *files.State) (*workspac
 	if now, err := m.release.Reread(f.Read); err == nil && now.Chart != m.release.Chart {
 		return nil, errOtherChart
 	}
-	var why *absence
-	s, err := q.loadRelease(ctx, m.release, opening{files: f, chartOptional: true, onMissing: func(err error) { why = &absence{err, time.Now()} }})
+	var why *error
+	s, err := q.loadRelease(ctx, m.release, opening{files: f, chartOptional: true, onMissing: func(err error) { why = &err }})
 	if err == nil {
 		m.missing.Store(why)
 		m.first.Store(s)
@@ -313,9 +303,6 @@ func (b *Buffer) Settle(ctx context.Context) bool {
 	all := b.buffers
 	all.mu.Lock()
 	defer all.mu.Unlock()
-	if filepath.Base(b.Path) == settings.Name || filepath.Base(b.Path) == "Chart.yaml" {
-		all.session.Refresh()
-	}
 	all.relist()
 	return true
 }

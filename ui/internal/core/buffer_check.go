@@ -48,7 +48,6 @@ func (b *Buffer) Check(ctx context.Context) ([]Problem, error) {
 	if err != nil {
 		return nil, err
 	}
-	config, _ := b.request.config(b.Path) // each release reports its fault
 	if len(b.Text) > model.MaxFileSize && len(f.members) > 0 {
 		_, err := model.ParseDocument(b.Path, b.Text)
 		return []Problem{{Finding: unreadable(err, nil, check.Config{}).Findings[0], Range: model.LineRange("", model.Position{Line: 1})}}, nil
@@ -65,26 +64,37 @@ func (b *Buffer) Check(ctx context.Context) ([]Problem, error) {
 	if err := errors.Join(append(errs, ctx.Err())...); err != nil {
 		return nil, err
 	}
-	var parts []Verdict
-	var broken Found
-	broken.unreadable(f.catalog.Unreadable[f.name])
-	for _, err := range broken.Broken {
-		parts = append(parts, unreadable(err, nil, config))
+	findings, err := b.conclude(f, verdicts)
+	if err != nil {
+		return nil, err
 	}
-	for _, skip := range f.catalog.Skipped {
-		if skip.File == f.name {
-			parts = append(parts, skipped(skip, config))
+	return b.problems(f, verdicts, findings), nil
+}
+
+// conclude does for one file what a check does once it has the verdict on each release.
+func (b *Buffer) conclude(f *feed, verdicts []*checked) ([]check.Finding, error) {
+	q := b.request
+	config, _ := q.config(b.Path) // each release reports its fault
+	found := Found{Skipped: slices.DeleteFunc(slices.Clone(f.catalog.Skipped), func(skip source.Skip) bool { return skip.File != f.name })}
+	found.unreadable(f.catalog.Unreadable[f.name])
+	parts, covered := q.notChecked(found, nil, config), len(f.catalog.SkipsReading(f.name)) == 0
+	if len(parts)+len(verdicts) == 0 {
+		return nil, nil
+	}
+	for _, c := range verdicts {
+		parts, covered = append(parts, c.Verdict), covered && c.renders
+	}
+	if len(verdicts) > 0 {
+		parts = append(parts, q.idleIgnores(check.IgnoresIn(f.name, b.Text), parts, func(check.Ignore) bool { return covered }))
+	}
+	v, err := q.conclude(parts, coverage{}, CheckOptions{})
+	for _, part := range parts {
+		for _, skip := range part.quiet { // which check lists after its findings
+			skip.Severity = check.Info
+			v.Findings = append(v.Findings, skip)
 		}
 	}
-	all := merged(parts)
-	for _, skip := range all.Untold {
-		all.Findings = append(all.Findings, check.Finding{Rule: check.RuleRelease, Severity: check.Info, File: skip.File, Line: skip.Line, Message: "not checked: " + skip.Reason})
-	}
-	parts = []Verdict{all}
-	for _, v := range verdicts {
-		parts = append(parts, v.Verdict)
-	}
-	return b.problems(f, verdicts, merged(parts).Findings), nil
+	return v.Findings, err
 }
 
 func (b *Buffer) check(ctx context.Context, i int, m *member, f *files.State) (*checked, error) {
@@ -97,10 +107,7 @@ func (b *Buffer) check(ctx context.Context, i int, m *member, f *files.State) (*
 		err = errOtherChart
 	}
 	if why := m.missing.Load(); err == nil && why != nil {
-		c.snapshot, r, err = s, s.Declared, why.err
-		if !lacksDependencies(err) {
-			err = missingChart{err}
-		}
+		c.snapshot, r, err = s, s.Declared, *why
 	} else if err == nil {
 		c.snapshot = s
 		err = b.buffers.withEngine(ctx, i, func(e *engine.Engine) (err error) {
@@ -109,7 +116,8 @@ func (b *Buffer) check(ctx context.Context, i int, m *member, f *files.State) (*
 			}
 			audit, err := e.Audit(ctx, s)
 			if err == nil {
-				c.snapshot, c.Findings, c.manifests, c.renders = s, audit.Findings, audit.Result.Manifests, audit.Result.Failure == nil
+				c.Findings, c.silenced = audit.Findings, audit.Silenced
+				c.snapshot, c.manifests, c.renders = s, audit.Result.Manifests, audit.Result.Failure == nil
 			}
 			return err
 		})
@@ -170,7 +178,7 @@ func (b *Buffer) problems(f *feed, verdicts []*checked, findings []check.Finding
 				}
 			}
 		}
-		if p.Elsewhere && !concernsAll(finding, own) {
+		if p.Elsewhere && !concerns(f.name, finding, own) {
 			continue
 		}
 		// Each release words it in its own way, and once is enough.
@@ -206,9 +214,10 @@ func (b *Buffer) problems(f *feed, verdicts []*checked, findings []check.Finding
 	return problems
 }
 
-// concernsAll reports whether a finding in another file is to be told in this
-// one: it says what was not checked, or is an error that no values file shows.
-func concernsAll(f check.Finding, releases []*workspace.Snapshot) bool {
+// concerns reports whether a finding that is elsewhere is to be told in a file: it
+// says what was not checked, or no values file shows it. A warning in the
+// chart is told only where the release is declared.
+func concerns(file string, f check.Finding, releases []*workspace.Snapshot) bool {
 	if len(f.Releases) == 0 {
 		return false
 	}
@@ -218,7 +227,7 @@ func concernsAll(f check.Finding, releases []*workspace.Snapshot) bool {
 	if f.Rule == check.RulePlaceholder && len(f.Key) == 0 && f.Severity == check.Warning {
 		return true
 	}
-	return f.File == "" || f.Severity == check.Error && (len(f.Key) == 0 || !releases[0].Follows(f.File))
+	return f.File == "" || f.Severity == check.Error && (len(f.Key) == 0 || !f.Own) || f.Severity == check.Warning && !f.Own && f.Home.File == file
 }
 
 func documentsOf(parts []workspace.Part) (documents []*model.Document) {

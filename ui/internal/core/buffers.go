@@ -126,7 +126,13 @@ func (b *Buffers) reread() {
 }
 
 // relist has the releases found anew. The caller holds the lock.
-func (b *Buffers) relist() { b.listing = newListing(b.now) }
+func (b *Buffers) relist() {
+	// What is remembered by release would keep every earlier catalog alive.
+	caches := b.session.request(b.target).caches
+	caches.definitions.entries.Clear()
+	caches.objects.entries.Clear()
+	b.listing = newListing(b.now)
+}
 
 // File returns an open file as it is now, or nil. Later edits leave it as it is.
 func (b *Buffers) File(path string) *Buffer {
@@ -143,8 +149,8 @@ func (b *Buffers) File(path string) *Buffer {
 
 func (b *Buffers) rootOf(path string) string {
 	if _, inCheckout := git.Root(path); !inCheckout {
-		if i := slices.IndexFunc(b.folders, func(folder string) bool { return isBelow(folder, path) }); i >= 0 {
-			return b.folders[i]
+		if around := slices.DeleteFunc(slices.Clone(b.folders), func(folder string) bool { return !isBelow(folder, path) }); len(around) > 0 {
+			return slices.Max(around) // the innermost
 		}
 	}
 	return source.Open(path).Root()

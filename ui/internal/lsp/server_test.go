@@ -14,6 +14,7 @@ import (
 	"helm.sh/helm/v3/pkg/chartutil"
 
 	"helm-tweak/model"
+	"helm-tweak/ui/internal/cli"
 	"helm-tweak/ui/internal/tui/uitest"
 )
 
@@ -75,6 +76,20 @@ func TestASyntaxErrorIsToldOnItsLine(t *testing.T) {
 		}
 		e.edit(p.file, "", "")
 		e.diagnostics(p.file, count(0))
+	}
+}
+
+func TestIgnoresAndTheBaselineCountAsInCheck(t *testing.T) {
+	root := repository(t)
+	const file = "values/dev.yaml"
+	uitest.Write(t, filepath.Join(root, file), "colour: red\n")
+	if status := (&cli.App{Stdout: io.Discard, Stderr: io.Discard}).Run(t.Context(), []string{"check", root, "--write-baseline"}); status != 0 {
+		t.Fatal("check ended with", status)
+	}
+	e := start(t, root)
+	e.put(file, "colour: red\nflavour: sweet # helm-tweak: ignore unused-key\nnote: a # helm-tweak: ignore type\n")
+	if found := e.diagnostics(file); len(found) != 1 || found[0].Code != "ignore" || found[0].Range.Start.Line != 2 {
+		t.Errorf("the diagnostics are %+v", found)
 	}
 }
 

@@ -35,6 +35,7 @@ type Document struct {
 	lines     func() []int
 	params    func() map[string]string
 	hasHash   func() bool
+	nonNull   func() Values             // as a wrapper's layer has them
 	other     func() (*Document, error) // as the other Helm reads it
 }
 
@@ -115,6 +116,7 @@ func newDocument(name string, data []byte, enc encoding.Encoding, text string, v
 		}
 		return tree.Commented()
 	})
+	d.nonNull = sync.OnceValue(func() Values { return withoutNulls(d.values) })
 	d.other = sync.OnceValues(func() (*Document, error) { return reread(d, d.helm.Other()) })
 	return d
 }

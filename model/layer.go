@@ -209,7 +209,7 @@ func (l Layer) Values() Values {
 	case l.Encrypted && l.Document.Outer() == nil:
 		return Without(l.Document.Values(), Keys(sopsKey))
 	case l.IsWrapper():
-		return withoutNulls(l.Document.Values())
+		return l.Document.nonNull()
 	case l.Document != nil:
 		return l.Document.Values()
 	}

@@ -16,25 +16,27 @@ type Fault struct {
 	File    string
 	Line    int
 	Message string
+	// Text, if set, is the file's in place of what the disk has.
+	Text []byte
 }
 
 // FaultOf returns the fault behind a *model.SyntaxError or a *render.ChartError.
 func FaultOf(err error) (Fault, bool) {
 	if e, ok := errors.AsType[*model.SyntaxError](err); ok {
-		return Fault{e.File, e.Line, e.Message}, true
+		return Fault{File: e.File, Line: e.Line, Message: e.Message}, true
 	}
 	if e, ok := errors.AsType[*render.ChartError](err); ok {
-		return Fault{e.File, e.Line, e.Message}, true
+		return Fault{File: e.File, Line: e.Line, Message: e.Message}, true
 	}
 	return Fault{}, false
 }
 
 // lines reads the file again, which only a regular one allows.
 func (f Fault) lines() []string {
-	if info, err := os.Stat(f.File); err != nil || !info.Mode().IsRegular() {
-		return nil
+	data := f.Text
+	if info, err := os.Stat(f.File); data == nil && err == nil && info.Mode().IsRegular() {
+		data, _ = model.ReadFile(f.File) // without its text, there is no line to show
 	}
-	data, _ := model.ReadFile(f.File) // without its text, there is no line to show
 	text, err := model.DecodeText(data)
 	if err != nil {
 		text = string(data)

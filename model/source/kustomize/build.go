@@ -145,7 +145,13 @@ func (b *Build) run(key string) {
 		all = new(b.kustomize(b.plan.show))
 	}
 	if b.Objects = all.objects; all.err != nil {
-		b.plan.fail(b.plan.top, "kustomize cannot build %s: %s", b.plan.dir, b.cause(all.err))
+		cause, culprit := b.cause(all.err), b.plan.culprit()
+		if culprit != nil {
+			cause = fmt.Sprintf("%s:%d: %s", b.plan.view.Tree.FromRoot(culprit.File), culprit.Line, culprit.Message)
+		}
+		if b.plan.fail(b.plan.top, "kustomize cannot build %s: %s", b.plan.dir, cause); culprit != nil {
+			b.Summary.Failure.Cause = release.Place{File: culprit.File, Line: culprit.Line}
+		}
 		b.Summary.Failure.Broken = b.plan.leftOut == 0 // else it may only lack what was left out
 	}
 }
@@ -200,14 +206,8 @@ var goPointer = regexp.MustCompile(` &\{0x[^}]*\}`)
 
 // cause returns the innermost of kustomize's nested messages, without the object that some of them quote.
 func (b *Build) cause(err error) string {
-	for _, file := range b.Summary.Used { // kustomize seldom says where
-		data, _ := b.plan.view.Read(file)
-		_, fault := b.plan.view.Repo.Parser.Objects(file, data)
-		if syntax, ok := errors.AsType[*model.SyntaxError](fault); ok {
-			return fmt.Sprintf("%s:%d: %s", b.plan.view.Tree.FromRoot(file), syntax.Line, syntax.Message)
-		}
-	}
 	text, _, _ := strings.Cut(err.Error(), "\n")
+	text = strings.TrimSuffix(text, " with config: `") // which follows on more lines, and may hold secrets
 	if i := strings.LastIndex(text, "': "); i >= 0 && strings.HasPrefix(text, "accumulating") {
 		text = text[i+len("': "):]
 	}

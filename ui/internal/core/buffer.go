@@ -46,6 +46,10 @@ type feed struct {
 	name    string
 	catalog *source.Catalog
 	members []*member
+	// broken are the skips that read it, and on which their own tool would fail.
+	broken []source.Skip
+	// holdsValues says that it has members, or looks as if it would have but for those skips.
+	holdsValues bool
 }
 
 // A member is a release that an open file feeds.
@@ -131,8 +135,24 @@ func (b *Buffer) feed(ctx context.Context) (*feed, error) {
 				f.name, f.members = name, append(f.members, m.(*member))
 			}
 		}
+		f.broken = slices.DeleteFunc(catalog.SkipsReading(b.Path), func(skip source.Skip) bool { return !skip.Broken })
+		if f.holdsValues = len(f.members) > 0; !f.holdsValues && len(f.broken) > 0 {
+			f.readAlone(repository, listed.files)
+		}
 		return f, nil
 	})
+}
+
+// readAlone takes the releases of a file whose builds all fail from its own text, as a check of that file does.
+func (f *feed) readAlone(repository *source.Repository, state *files.State) {
+	releases, _ := repository.Releases(f.name, state.Read) // the catalog tells of a syntax error
+	for _, r := range releases {
+		if r.Chart.Name+r.Chart.Path != "" { // else it is a patch
+			f.members = append(f.members, &member{release: r})
+		}
+	}
+	doc, err := state.Document(f.name)
+	f.holdsValues = len(releases) > 0 || err == nil && doc.Values()["kind"] == nil && !isToolFile(f.name)
 }
 
 // nameIn returns the name under which a file holds values of a release, or a part of its declaration.
@@ -308,6 +328,9 @@ func (b *Buffer) Settle(ctx context.Context) bool {
 }
 
 func (b *Buffer) mayDeclareOthers(ctx context.Context, f *feed, listed []byte) bool {
+	if len(f.broken) > 0 { // any edit may have mended it
+		return b.syntaxError(b.Text) == nil
+	}
 	if len(f.members) == 0 {
 		declared, _ := b.request.repository(b.Root()).Releases(b.Path, b.request.files.Read)
 		return len(declared) > 0 || isToolFile(b.Path) || model.IsHCL(b.Path) || filepath.Base(b.Path) == settings.Name ||

@@ -6,11 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"helm-tweak/model"
 	"helm-tweak/model/source"
 	"helm-tweak/render"
 	"helm-tweak/render/check"
+	"helm-tweak/render/secret"
 	"helm-tweak/ui/internal/core/engine"
 	"helm-tweak/ui/internal/core/files"
 	"helm-tweak/ui/internal/core/workspace"
@@ -71,11 +73,38 @@ func (b *Buffer) Check(ctx context.Context) ([]Problem, error) {
 	return b.problems(f, verdicts, findings), nil
 }
 
+// skips returns those that stand in the file, those that a line of it breaks,
+// and others that fail and so keep it from a release. Each has its line in this file.
+func (f *feed) skips() (skips []source.Skip) {
+	told := map[int]bool{}
+	if syntax, ok := errors.AsType[*model.SyntaxError](f.catalog.Unreadable[f.name]); ok {
+		told[syntax.Line] = true
+	}
+	for _, skip := range f.catalog.Skipped {
+		isOwn := skip.File == f.name
+		switch {
+		case skip.Cause.File == f.name && (isOwn || f.holdsValues):
+			skip.File, skip.Line = f.name, skip.Cause.Line
+		case isOwn:
+			skips = append(skips, skip)
+			continue
+		case skip.Broken && f.holdsValues && slices.Contains(f.broken, skip):
+			skip.File, skip.Line, skip.Reason = f.name, 0, skip.Error()
+		default:
+			continue
+		}
+		if !told[skip.Line] {
+			told[skip.Line], skips = true, append(skips, skip)
+		}
+	}
+	return skips
+}
+
 // conclude does for one file what a check does once it has the verdict on each release.
 func (b *Buffer) conclude(f *feed, verdicts []*checked) ([]check.Finding, error) {
 	q := b.request
 	config, _ := q.config(b.Path) // each release reports its fault
-	found := Found{Skipped: slices.DeleteFunc(slices.Clone(f.catalog.Skipped), func(skip source.Skip) bool { return skip.File != f.name })}
+	found := Found{Skipped: f.skips()}
 	found.unreadable(f.catalog.Unreadable[f.name])
 	parts, covered := q.notChecked(found, nil, config), len(f.catalog.SkipsReading(f.name)) == 0
 	if len(parts)+len(verdicts) == 0 {
@@ -149,6 +178,10 @@ func (b *Buffer) uncheckable(r *source.Release, err error) (Verdict, error) {
 		}
 	}
 	v := unreadable(err, r, config)
+	if fault, ok := secret.FaultOf(err); ok && len(v.Findings) > 0 && !v.Findings[0].Unchecked && v.Findings[0].Rule == check.RuleSyntax {
+		fault.Text = b.TextOf(fault.File) // whether its line holds a secret
+		v.Findings[0].Message = fault.Hidden()
+	}
 	if isMissing(err) {
 		v.addOwnFaults(config, r)
 	}
@@ -195,6 +228,9 @@ func (b *Buffer) problems(f *feed, verdicts []*checked, findings []check.Finding
 			if r := p.members[0].release; r.File == f.name {
 				at.Line = max(r.Line, 1)
 			}
+		}
+		for at.Line > 1 && strings.TrimSpace(lineOf(lines, at.Line)) == "" { // a parser may give up after the last line
+			at = model.Position{Line: min(at.Line-1, len(lines))}
 		}
 		p.Range = model.LineRange(lineOf(lines, at.Line), at)
 		if !p.Elsewhere && finding.Rule != check.RuleSyntax && !p.narrowTo(documentsOf(parts)) && source.IsManifestName(b.Path) {

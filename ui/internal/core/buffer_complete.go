@@ -51,6 +51,7 @@ var (
 	startsValue = regexp.MustCompile(`(?:[^\s#]:\s+|"\s*:\s*|=\s*)$`)
 	inBrackets  = regexp.MustCompile(`[{\[,]\s*$`)
 	endsKey     = regexp.MustCompile(`^\s*[:=]`)
+	isJSON      = regexp.MustCompile(`^[\s\x{feff}]*\{\s*"`)
 	comment     = regexp.MustCompile(`(?:^|\s)#`)
 )
 
@@ -119,6 +120,12 @@ func (b *Buffer) Complete(ctx context.Context, at model.Position) (*Completion, 
 		lines[at.Line-1] = g.line + written[len(strings.TrimRight(written, "\r\n")):]
 		if r, key, isKey := b.findMarker(ctx, f, []byte(strings.Join(lines, ""))); key != nil {
 			c := &Completion{Range: model.Range{Start: column(start), End: column(end)}, Notation: g.notation, HasValue: endsKey.MatchString(line[end:])}
+			if isKey && start == cursor && cursor < end { // nothing of the key that stands there has been typed
+				return nil, nil
+			}
+			if !model.IsHCL(b.Path) && (strings.HasPrefix(line[start:], `"`) && g.notation == Flow || isJSON.Match(b.Text)) {
+				c.Notation = JSON
+			}
 			b.suggest(ctx, c, r, key, isKey, strings.Trim(line[start:cursor], `"'`))
 			return c, ctx.Err()
 		}

@@ -274,6 +274,9 @@ func (b *Buffer) Hints(ctx context.Context) (hints []Hint, err error) {
 					x.End = model.LineRange(lineOf(lines, x.Name.End.Line), x.Name.End).End
 				}
 				v := cmp.Or(values[x.End], &standing{})
+				if slices.Contains(v.all, m) { // a definition spells it too, or the file is given twice
+					continue
+				}
 				values[x.End], v.all = v, append(v.all, m)
 				if by, is := r.Overrider(r.Part, key); is {
 					v.overridden, v.over = append(v.overridden, m), add(v.over, by)

@@ -29,6 +29,9 @@ func (s *server) completion(ctx context.Context, v *view, p *protocol.Completion
 	list := &protocol.CompletionList{IsIncomplete: c.Partial, Items: []protocol.CompletionItem{}}
 	word := line[model.ByteOffset(line, c.Range.Start.Column):]
 	add := func(item protocol.CompletionItem, text string) {
+		if strings.HasPrefix(line[model.ByteOffset(line, c.Range.End.Column):], "#") { // or the comment would join the value
+			text += " "
+		}
 		item.TextEdit = &protocol.TextEdit{Range: v.span(c.Range), NewText: text}
 		item.SortText = protocol.NewOptional(fmt.Sprintf("%05d", len(list.Items)))
 		if strings.HasPrefix(word, `"`) || strings.HasPrefix(word, "'") {

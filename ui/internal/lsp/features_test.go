@@ -91,6 +91,10 @@ func TestCompletion(t *testing.T) {
 		{"hostA‸", "hostAliases", "hostAliases:\n  - ip: $1"},
 		{"im‸", "image", "image:\n  $1"},
 		{"repl‸", "replicas", "replicas: "},
+		{"image:\n  pullPolicy: ‸# keep\n", "Always", "Always "},
+		{"‸replicas: 3", "note", ""},
+		{`{"image": {"pullP‸"}}`, "pullPolicy", `"pullPolicy": `},
+		{`{"image": {"pullPolicy": ‸}}`, "Always", `"Always"`},
 		{"ima‸:\n  tag: a", "image", "image"},
 	} {
 		if got := e.complete(e.put("values/dev.yaml", c.text))[c.label].NewText; got != c.want {
@@ -183,6 +187,11 @@ func TestHints(t *testing.T) {
 	if got := e.hints("chart/values.yaml"); strings.Contains(got, "same as") {
 		t.Errorf("the defaults repeat themselves:\n%s", got)
 	}
+	uitest.Write(t, e.path("tf/terraform.tfvars"), "x = \"a\"\n")
+	e.notify("textDocument/didSave", object{"textDocument": e.document("tf/terraform.tfvars")})
+	e.edit("tf/main.tf", "      replicas = 2\n    }),\n  ]\n}", "      note = var.x\n      replicas = 2\n    }),\n  ]\n  set_sensitive = [{ name = \"replicas\", value = 3 }]\n}\n"+
+		"variable \"x\" {\n  sensitive = true\n}")
+	contains(t, e.hints("tf/main.tf"), "note = var.x\n", "replicas = 2«overridden by tf/main.tf:10»")
 	e.edit("flux/base/release.yaml", "", "")
 	contains(t, e.hints("flux/base/release.yaml"), "replicas: 2«overridden in prod»")
 }

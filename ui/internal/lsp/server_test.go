@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -70,13 +71,41 @@ func TestASyntaxErrorIsToldOnItsLine(t *testing.T) {
 	for _, p := range places {
 		e.edit(p.file, p.line, p.line+"\n"+p.indent+"broken: a: b")
 		line := strings.Count(e.texts[p.file][:strings.Index(e.texts[p.file], "broken")], "\n")
-		isPatch := filepath.Base(p.file) == "kustomization.yaml" // kustomize names no line
-		if found := e.diagnostics(p.file); len(found) != 1 || found[0].Range.Start.Line != line && !isPatch {
+		if found := e.diagnostics(p.file); len(found) != 1 || found[0].Range.Start.Line != line {
 			t.Errorf("%s: not on line %d: %+v", p.file, line, found)
 		}
 		e.edit(p.file, "", "")
 		e.diagnostics(p.file, count(0))
 	}
+}
+
+func TestWhatKustomizeRefusesIsToldOnItsLine(t *testing.T) {
+	e := start(t, repository(t))
+	const file = "flux/base/release.yaml"
+	says := func(line int, words string) func([]diagnostic) bool {
+		return func(found []diagnostic) bool {
+			return slices.ContainsFunc(found, func(d diagnostic) bool { return d.Range.Start.Line+1 == line && strings.Contains(d.Message, words) })
+		}
+	}
+	e.edit(file, "", "")
+	at := e.edit(file, "replicas: 2", "replicas: 2\n    repl‸icas: 3")
+	e.diagnostics(file, says(13, "the key replicas is written twice"))
+	contains(t, e.hover(at), "How many pods run.")
+	e.edit(file, "", "")
+	e.diagnostics(file, count(0))
+
+	uitest.Write(t, e.path("flux/prod/kustomization.yaml"), "resources: [../base, missing.yaml]\n")
+	e.diagnostics(file, says(1, "missing.yaml does not exist"))
+}
+
+func TestASyntaxErrorHidesWhatTheUnsavedLineShowsToBeSecret(t *testing.T) {
+	e := start(t, repository(t))
+	e.put("values/dev.yaml", "password: *hunter2\n")
+	contains(t, e.diagnostics("values/dev.yaml")[0].Message, "'***'")
+	e.put("values/dev.yaml", "note: a\nimage: *nope\n")
+	contains(t, e.diagnostics("values/dev.yaml")[0].Message, "'nope'")
+	e.edit("flux/base/release.yaml", "replicas: 2", "replicas: 2\n    - a")
+	contains(t, within(e.texts["flux/base/release.yaml"], e.diagnostics("flux/base/release.yaml")[0].Range), "a")
 }
 
 func TestIgnoresAndTheBaselineCountAsInCheck(t *testing.T) {

@@ -15,6 +15,8 @@ type Skip struct {
 	Reason string `json:"reason"`
 	// Broken says that its own tool would fail too.
 	Broken bool `json:"-"`
+	// Cause is the line that breaks it, if that is known and another.
+	Cause Place `json:"-"`
 
 	// inputs and digest are nil in the skips that a Catalog gives out, so that they compare by what they say.
 	inputs  *func(*FileSet)

@@ -103,6 +103,7 @@ func (s *Snapshot) Overrider(p Part, key model.Path) (Setting, bool) {
 	l, text := s.Layers[i], model.FormatJSON(own, "")
 	// To fill in a variable is no override.
 	isFilled := l.Kind == model.Computed && (strings.Contains(text, "${") || strings.Contains(text, "{{"))
+	isFilled = isFilled || p.Document.IsComputed(key) && model.Equal(own, valueOf(s.Layers[i].Values(), key))
 	if isFilled || l.Feeds || l.IsDefaults() || l.IsStandIn() {
 		return Setting{}, false
 	}
@@ -123,10 +124,13 @@ func (s *Snapshot) Repeated(p Part, key model.Path) (Setting, bool) {
 	}
 	// What a layer that cannot be read here holds, the value may be there to hide.
 	weaker := Release{Layers: s.Layers[:max(p.Index, 0)]}
-	merged, _ := weaker.Layers.Merge() // part of a merge that succeeded
-	beneath, has := model.Lookup(merged, key)
-	if _, hidden := weaker.Layers.Hider(-1, key); !has && !hidden {
-		beneath, has = under[0].Value, true
+	beneath := under[0].Value
+	i, has := weaker.Layers.Setter(key)
+	if _, hidden := weaker.Layers.Hider(-1, key); !hidden {
+		has = true // it is the default
+	} else if has && weaker.Layers[i].Flag != nil { // which may set only a part of a list
+		merged, _ := weaker.Layers.Merge() // part of a merge that succeeded
+		beneath = valueOf(merged, key)
 	}
 	return under[0], has && weaker.Knows(key) && model.Equal(beneath, valueOf(p.Values(), key))
 }

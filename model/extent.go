@@ -30,7 +30,14 @@ type Extent struct {
 	Borrowed bool
 }
 
-var writtenName = regexp.MustCompile(`^(?:("(?:[^"\\]|\\.)*"|'[^']*')|(.*?)\s*(?::(?:\s|$)|\s=))`)
+const quotedText = `"(?:[^"\\]|\\.)*"|'[^']*'`
+
+var (
+	writtenName = regexp.MustCompile(`^(?:(` + quotedText + `)|(.*?)\s*(?::(?:\s|$)|\s=))`)
+	// writtenValue matches a simple value in a host's language, with the sign before it.
+	writtenValue  = regexp.MustCompile(`^\s*[:=]?\s*(?:` + quotedText + `|\{\}|\[\]|(?:\$\{[^}]*\}|[^\s,}\])#])*)`)
+	leadingQuoted = regexp.MustCompile(`^(?:` + quotedText + `)`)
+)
 
 // Extent returns the text that Locate gives the start of. It reports false for a
 // key that the file does not spell in clear, such as one in base64 or a computed one.
@@ -49,7 +56,7 @@ func (d *Document) Extent(p Path) (Extent, bool) {
 	x := Extent{Name: Range{start, Position{start.Line, start.Column + utf8.RuneCountInString(name)}}}
 	in, at := d.spelt(p)
 	if in.isHosted() {
-		x.End = LineRange(line, start).End
+		x.End = Position{start.Line, x.Name.End.Column + utf8.RuneCountInString(writtenValue.FindString(rest[len(name):]))}
 		return x, strings.Trim(name, `"'`) == p.Last().Key() || name == "-"
 	}
 	tree, e := in.entry(at)
@@ -137,6 +144,15 @@ func LineRange(line string, from Position) Range {
 	}
 	end := 1 + utf8.RuneCountInString(strings.TrimRight(line, " \t"))
 	return Range{from, Position{from.Line, max(end, from.Column)}}
+}
+
+// WordRange is LineRange, but only the string if one starts at the position.
+func WordRange(line string, from Position) Range {
+	r := LineRange(line, from)
+	if quoted := leadingQuoted.FindString(line[ByteOffset(line, r.Start.Column):]); quoted != "" && from.Column > 0 {
+		r.End.Column = r.Start.Column + utf8.RuneCountInString(quoted)
+	}
+	return r
 }
 
 // Lines splits a text as positions count its lines. Each keeps its line break.

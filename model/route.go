@@ -44,8 +44,15 @@ type Routed struct {
 }
 
 func (s Stack) routeAll(edits []Edit, isFix bool) (Stack, error) {
+	// What a fix moves must not sink into a weaker layer, and overwrite the value there.
+	var origin LayerID
 	for _, e := range edits {
-		next, err := route{Stack: s, start: s, edit: e, isFix: isFix}.follow()
+		if i, set := s.Layers.Setter(e.Path); isFix && set && e.Op == OpDelete && s.Layers[i].Writable() && !s.Layers[i].Feeds {
+			origin = s.Layers[i].ID()
+		}
+	}
+	for _, e := range edits {
+		next, err := route{Stack: s, start: s, edit: e, isFix: isFix, origin: origin}.follow()
 		if s.Place != nil && (isFix || !s.Chosen) {
 			next, err = s.Place(Routed{Edit: e, IsFix: isFix, Before: s, After: next, Err: err})
 		}
@@ -63,6 +70,8 @@ type route struct {
 	start Stack // as it was before, which is what the edit is an edit of
 	edit  Edit
 	isFix bool
+	// origin is the layer that a fix takes a key out of, if any.
+	origin LayerID
 	// unflagged says that a flag or parameter set the key, and no longer does.
 	unflagged bool
 }
@@ -130,6 +139,9 @@ func (r route) destination() int {
 	i := r.Target
 	for j, l := range r.Layers {
 		if l.Document != nil && l.Entry == nil && r.attracts(j) && l.touches(r.edit.Path.UpToList()) {
+			i = j
+		}
+		if r.edit.Op == OpSet && r.origin != (LayerID{}) && l.ID() == r.origin && i < j {
 			i = j
 		}
 	}

@@ -9,7 +9,7 @@ exports.activate = () => {
     'helm-tweak',
     { command: settings.get('path'), args: ['lsp', ...settings.get('args')] },
     // By name, since other extensions give these files languages of their own.
-    { documentSelector: [{ scheme: 'file', pattern: '**/*.{yaml,yml,json,gotmpl,tf,tofu,tfvars}' }] },
+    { documentSelector: [{ scheme: 'file', pattern: '**/*.{yaml,yml,json,gotmpl,tf,tftpl,tofu,tfvars}' }] },
   );
   return client.start();
 };

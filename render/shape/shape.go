@@ -157,7 +157,8 @@ func (s Shape) Type() string {
 	for _, n := range s.notes {
 		candidates = append(candidates, jsonType(n.value()))
 	}
-	if s.reads.Switch() {
+	isCondition := func(sub render.Subchart) bool { return slices.ContainsFunc(sub.Conditions, s.Key.Equal) }
+	if s.reads.Switch() || slices.ContainsFunc(s.index.subcharts, isCondition) {
 		candidates = append(candidates, "boolean")
 	}
 	for _, t := range candidates {
@@ -232,6 +233,13 @@ func (s Shape) ChartFields() []string {
 // Fields lists the keys that may stand below this one, the required ones first.
 func (s Shape) Fields() []string {
 	names := s.ChartFields()
+	for _, sub := range s.index.subcharts {
+		for _, condition := range sub.Conditions {
+			if condition.Parent().Equal(s.Key) {
+				names = append(names, condition.Last().Key())
+			}
+		}
+	}
 	for _, l := range s.typed() {
 		names = slices.Concat(names, l.fieldType.Fields(), l.fieldType.Resources())
 	}

@@ -70,6 +70,8 @@ func (p *buildPlan) fail(at manifest.Node, format string, args ...any) {
 	if p.summary.Failure == nil {
 		skip := release.SkipAt(at, format, args...)
 		skip.Broken, p.summary.Failure = true, &skip
+		// The releases that it patches may be in what it fails to reach.
+		p.summary.Declares = p.summary.Declares || at.Doc != nil && manifest.Mentions(p.view.Repo.Tools.NamesDeclaration, at.Doc.Bytes())
 	}
 }
 

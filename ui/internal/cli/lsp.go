@@ -24,6 +24,7 @@ file. It changes no file and contacts no cluster.`,
 	f.StringSliceVarP(&o.APIVersions, "api-versions", "a", nil, "more API `versions` for Capabilities.APIVersions")
 	f.StringArrayVar(&in.target.Checks.Placeholders, "placeholder", nil, "`regex` of tokens that a pipeline fills in at deploy time")
 	f.DurationVar(&o.Timeout, "render-timeout", render.DefaultTimeout, "time limit of one render")
+	f.BoolVar(&in.target.RunHelmfile, "run-helmfile", false, "let your helmfile evaluate templated state files, which can run programs")
 	offlineFlag(f, &in.target)
 	in.checkFlags(cmd)
 	f.Bool("stdio", true, "use standard input and output, as it always does; some editors pass this")

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -151,9 +152,12 @@ func (f *feed) readAlone(repository *source.Repository, state *files.State) {
 			f.members = append(f.members, &member{release: r})
 		}
 	}
-	doc, err := state.Document(f.name)
-	f.holdsValues = len(releases) > 0 || err == nil && doc.Values()["kind"] == nil && !isToolFile(f.name)
+	text, _ := state.Read(f.name) // it is open
+	f.holdsValues = len(releases) > 0 || !objectKind.Match(text) && !isToolFile(f.name) && !model.IsHCL(f.name)
 }
+
+// objectKind matches in a Kubernetes object, whether or not it parses.
+var objectKind = regexp.MustCompile(`(?m)^kind:`)
 
 // nameIn returns the name under which a file holds values of a release, or a part of its declaration.
 func nameIn(r *source.Release, path string, f *files.State) (string, bool) {
@@ -171,6 +175,9 @@ func nameIn(r *source.Release, path string, f *files.State) (string, bool) {
 	}
 	if r.Chart.Path != "" {
 		names = append(names, filepath.Join(r.Chart.Path, "values.yaml"))
+	}
+	if filepath.Base(path) == "values.yaml" && r.InChart(path) && isChart(filepath.Dir(path)) { // a dependency's defaults
+		names = append(names, path)
 	}
 	if name, found := among(names); found {
 		return name, true

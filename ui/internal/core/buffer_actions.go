@@ -18,6 +18,8 @@ type Action struct {
 	// Sure marks a fix that is the only reading of the mistake.
 	Sure  bool
 	Texts []NewText
+	// Replaces is a key other than the problem's whose value in the same layer it overwrites, or nil.
+	Replaces model.Path
 	// Reaches names the releases that it changes, besides those that have the problem.
 	Reaches []string
 	// Unchecked counts the skips that read the file too.
@@ -62,8 +64,8 @@ func (b *Buffer) Actions(ctx context.Context, in model.Range) (actions []Action,
 			continue
 		}
 		for _, fix := range p.Fixes {
-			a, ok := b.propose(ctx, f, releases, NoNewError, func(s *workspace.Snapshot) (*workspace.Snapshot, error) { return s.ApplyFix(fix) })
-			if a.Title, a.Problem, a.Sure = fix.Title, p, fix.Sure; ok {
+			a, ok := b.propose(ctx, f, releases, NoNewError, func(s *workspace.Snapshot) (*workspace.Snapshot, error) { return p.applyFix(s, fix) })
+			if a.Title, a.Problem, a.Sure, a.Replaces = fix.Title, p, fix.Sure, replacedBy(fix, p.Key, releases[0]); ok {
 				actions = append(actions, a)
 			}
 		}
@@ -83,6 +85,27 @@ func (b *Buffer) Actions(ctx context.Context, in model.Range) (actions []Action,
 		}
 	}
 	return actions, ctx.Err()
+}
+
+// applyFix applies a fix, and its like for the findings that the problem stands for too.
+func (p Problem) applyFix(s *workspace.Snapshot, fix check.Fix) (*workspace.Snapshot, error) {
+	s, err := s.ApplyFix(fix)
+	for _, f := range p.alike {
+		if i := slices.IndexFunc(f.Fixes, func(other check.Fix) bool { return other.Title == fix.Title }); i >= 0 && err == nil {
+			s, err = s.ApplyFix(f.Fixes[i])
+		}
+	}
+	return s, err
+}
+
+func replacedBy(fix check.Fix, own model.Path, s *workspace.Snapshot) model.Path {
+	origin, _ := s.Layers.Setter(own)
+	for _, edit := range fix.Edits {
+		if i, set := s.Layers.Setter(edit.Path); set && i >= origin && fix.In == nil && edit.Op == model.OpSet && !edit.Path.Overlaps(own) {
+			return edit.Path
+		}
+	}
+	return nil
 }
 
 // propose puts a change to the first of some releases before the gate. To edit a

@@ -28,6 +28,8 @@ type Problem struct {
 	Elsewhere bool
 
 	members []*member
+	// alike are the findings with the same words on the same text.
+	alike []check.Finding
 }
 
 // ErrUnsettled is the error of a check that has to wait for Settle.
@@ -37,11 +39,12 @@ var ErrUnsettled = errors.New("the releases of the file have changed")
 type checked struct {
 	Verdict
 	files *files.State
-	// snapshot is nil if the release cannot be read.
-	snapshot  *workspace.Snapshot
-	manifests []*render.Manifest
-	renders   bool
+	// snapshot is nil if the release cannot be read, and result if it has no chart either.
+	snapshot *workspace.Snapshot
+	result   *render.Result
 }
+
+func (c *checked) renders() bool { return c.result != nil && c.result.Failure == nil }
 
 // Check returns what Session.Check finds in the file, for each release that it feeds.
 // The result is nil for a file that feeds none.
@@ -80,7 +83,10 @@ func (f *feed) skips() (skips []source.Skip) {
 	if syntax, ok := errors.AsType[*model.SyntaxError](f.catalog.Unreadable[f.name]); ok {
 		told[syntax.Line] = true
 	}
-	for _, skip := range f.catalog.Skipped {
+	unreadable := slices.DeleteFunc(slices.Clone(f.broken), func(skip source.Skip) bool {
+		return skip.File == f.name || f.catalog.Unreadable[skip.File] == nil || slices.Contains(f.catalog.Skipped, skip) || len(f.members) > 0
+	})
+	for _, skip := range slices.Concat(f.catalog.Skipped, unreadable) {
 		isOwn := skip.File == f.name
 		switch {
 		case skip.Cause.File == f.name && (isOwn || f.holdsValues):
@@ -89,7 +95,11 @@ func (f *feed) skips() (skips []source.Skip) {
 			skips = append(skips, skip)
 			continue
 		case skip.Broken && f.holdsValues && slices.Contains(f.broken, skip):
-			skip.File, skip.Line, skip.Reason = f.name, 0, skip.Error()
+			reason := skip.Error()
+			if slices.Contains(unreadable, skip) {
+				reason = secret.Error(f.catalog.Unreadable[skip.File])
+			}
+			skip.File, skip.Line, skip.Reason = f.name, 0, reason
 		default:
 			continue
 		}
@@ -111,7 +121,7 @@ func (b *Buffer) conclude(f *feed, verdicts []*checked) ([]check.Finding, error)
 		return nil, nil
 	}
 	for _, c := range verdicts {
-		parts, covered = append(parts, c.Verdict), covered && c.renders
+		parts, covered = append(parts, c.Verdict), covered && c.renders()
 	}
 	if len(verdicts) > 0 {
 		parts = append(parts, q.idleIgnores(check.IgnoresIn(f.name, b.Text), parts, func(check.Ignore) bool { return covered }))
@@ -146,7 +156,7 @@ func (b *Buffer) check(ctx context.Context, i int, m *member, f *files.State) (*
 			audit, err := e.Audit(ctx, s)
 			if err == nil {
 				c.Findings, c.silenced = audit.Findings, audit.Silenced
-				c.snapshot, c.manifests, c.renders = s, audit.Result.Manifests, audit.Result.Failure == nil
+				c.snapshot, c.result = s, audit.Result
 			}
 			return err
 		})
@@ -200,6 +210,9 @@ func (b *Buffer) problems(f *feed, verdicts []*checked, findings []check.Finding
 		if lines == nil {
 			lines = model.Lines(string(b.Text))
 		}
+		if finding.File == "" && len(finding.Releases) == 0 { // the file cannot be read
+			finding.File = f.name
+		}
 		p := Problem{Finding: finding, Elsewhere: finding.File != f.name}
 		var parts []workspace.Part
 		var own []*workspace.Snapshot
@@ -211,7 +224,9 @@ func (b *Buffer) problems(f *feed, verdicts []*checked, findings []check.Finding
 				}
 			}
 		}
-		if p.Elsewhere && !concerns(f.name, finding, own) {
+		// A file that only defines a variable is no place for what is wrong with a release.
+		isBystander := len(own) > 0 && finding.Home.File != f.name && len(documentsOf(slices.DeleteFunc(slices.Clone(parts), func(p workspace.Part) bool { return p.Feeds }))) == 0
+		if p.Elsewhere && (isBystander && !finding.Unchecked || !concerns(f.name, finding, own)) {
 			continue
 		}
 		// Each release words it in its own way, and once is enough.
@@ -232,12 +247,17 @@ func (b *Buffer) problems(f *feed, verdicts []*checked, findings []check.Finding
 		for at.Line > 1 && strings.TrimSpace(lineOf(lines, at.Line)) == "" { // a parser may give up after the last line
 			at = model.Position{Line: min(at.Line-1, len(lines))}
 		}
-		p.Range = model.LineRange(lineOf(lines, at.Line), at)
+		p.Range = model.WordRange(lineOf(lines, at.Line), at)
 		if !p.Elsewhere && finding.Rule != check.RuleSyntax && !p.narrowTo(documentsOf(parts)) && source.IsManifestName(b.Path) {
 			if documents == nil {
 				documents, _ = model.ParseDocuments(b.Path, b.Text) // one that does not parse has no fields
 			}
 			p.narrowTo(documents)
+		}
+		// The aliases of an anchor each have its mistake.
+		if i := slices.IndexFunc(problems, func(other Problem) bool { return other.Range == p.Range && other.Message == p.Message && !p.Elsewhere }); i >= 0 {
+			problems[i].alike = append(problems[i].alike, finding)
+			continue
 		}
 		problems = append(problems, p)
 	}
@@ -279,14 +299,15 @@ func documentsOf(parts []workspace.Part) (documents []*model.Document) {
 // name, and with it a value that fits its line and is at fault.
 func (p *Problem) narrowTo(documents []*model.Document) bool {
 	for _, doc := range documents {
-		x, found := doc.Extent(p.Key)
+		key := p.Key
+		x, found := doc.Extent(key)
 		if !found || x.Name.Start != p.Range.Start {
-			_, x, found = doc.KeyAt(p.Range.Start)
+			key, x, found = doc.KeyAt(p.Range.Start)
 		}
 		if !found || x.Name.Start != p.Range.Start {
 			continue
 		}
-		switch isItem := p.Key.Last().IsIndex(); {
+		switch isItem := key.Last().IsIndex(); {
 		case !isItem && (x.End.Line > x.Name.End.Line || p.Rule == check.RuleUnusedKey):
 			p.Range.End = x.Name.End
 		case x.End.Line == x.Name.End.Line:

@@ -2,6 +2,7 @@ package core
 
 import (
 	"context"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -21,6 +22,7 @@ const (
 	Flow                  // YAML in brackets
 	JSON
 	HCL
+	Flag // the name of a --set entry
 )
 
 // A Completion is what may be typed at a position.
@@ -52,6 +54,7 @@ var (
 	inBrackets  = regexp.MustCompile(`[{\[,]\s*$`)
 	endsKey     = regexp.MustCompile(`^\s*[:=]`)
 	isJSON      = regexp.MustCompile(`^[\s\x{feff}]*\{\s*"`)
+	nameStep    = regexp.MustCompile(`^[\w-]*`)
 	comment     = regexp.MustCompile(`(?:^|\s)#`)
 )
 
@@ -120,6 +123,19 @@ func (b *Buffer) Complete(ctx context.Context, at model.Position) (*Completion, 
 		lines[at.Line-1] = g.line + written[len(strings.TrimRight(written, "\r\n")):]
 		if r, key, isKey := b.findMarker(ctx, f, []byte(strings.Join(lines, ""))); key != nil {
 			c := &Completion{Range: model.Range{Start: column(start), End: column(end)}, Notation: g.notation, HasValue: endsKey.MatchString(line[end:])}
+			if r.Entry != nil && r.Flag.Edit == nil {
+				if isKey {
+					rest := b.suggestInName(ctx, c, r, strings.Trim(line[start:cursor], `"'`))
+					c.Range = model.Range{Start: column(cursor - len(rest)), End: column(cursor + len(nameStep.FindString(line[cursor:])))}
+				} else { // an entry's value is a string
+					b.suggest(ctx, c, r, key, false, "")
+					c.Choices = slices.Clone(c.Choices)
+					for i, choice := range c.Choices {
+						c.Choices[i] = fmt.Sprint(choice)
+					}
+				}
+				return c, ctx.Err()
+			}
 			if isKey && start == cursor && cursor < end { // nothing of the key that stands there has been typed
 				return nil, nil
 			}
@@ -155,6 +171,20 @@ func (b *Buffer) findMarker(ctx context.Context, f *feed, text []byte) (_ readin
 	return reading{}, nil, false
 }
 
+// suggestInName fills in the keys that may continue a dotted name, and returns the step that is being typed.
+func (b *Buffer) suggestInName(ctx context.Context, c *Completion, r reading, typed string) string {
+	r.Snapshot = r.WithUser(model.Without(r.User, model.Keys(marker)))
+	level := b.buffers.shapeOf(ctx, r, r.Effective(), nil, false).Read(typed)
+	around := b.buffers.shapeOf(ctx, r, r.Effective(), level.Parent.Key, false)
+	c.Notation, c.HasValue = Flag, true
+	for _, name := range around.Fields() {
+		if !strings.ContainsAny(level.Rest, ".[") {
+			c.Fields = append(c.Fields, around.Below(model.Key(name)))
+		}
+	}
+	return level.Rest
+}
+
 // suggest fills in what may stand where the marker does.
 func (b *Buffer) suggest(ctx context.Context, c *Completion, r reading, key model.Path, isKey bool, typed string) {
 	// The marker goes, and with it the map or list that was only there for it.
@@ -181,7 +211,11 @@ func (b *Buffer) suggest(ctx context.Context, c *Completion, r reading, key mode
 	around := b.buffers.shapeOf(ctx, r, values, key.Parent(), false)
 	own, _ := model.Lookup(r.Values(), key.Parent())
 	entries, _ := own.(model.Values)
-	names := slices.DeleteFunc(around.Fields(), func(name string) bool { _, has := entries[name]; return has || name == marker })
+	names := slices.DeleteFunc(around.Fields(), func(name string) bool {
+		_, has := entries[name]
+		// An editor matches only what follows a slash or a dot, but the whole word is replaced, be it a file's path.
+		return has || name == marker || strings.ContainsAny(typed, "/.") && !strings.HasPrefix(name, typed)
+	})
 	// What a key requires shows only once it is probed, which is too slow for many.
 	const mostProbes = 3
 	likely := slices.DeleteFunc(slices.Clone(names), func(name string) bool {

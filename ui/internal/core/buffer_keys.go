@@ -80,9 +80,7 @@ func (b *Buffer) Describe(ctx context.Context, at model.Position) (*Description,
 	}
 	r := k.readings[0]
 	s := b.buffers.shapeOf(ctx, r, r.Effective(), k.path, true)
-	var answer KeyAnswer
-	answer.describe(s)
-	d := &Description{Key: k.path, Range: k.extent.Name, Summary: s.Summary(), Docs: s.Docs(), Layers: r.Sources(k.path), Lands: answer.Lands}
+	d := &Description{Key: k.path, Range: k.extent.Name, Summary: s.Summary(), Docs: s.Docs(), Layers: r.Sources(k.path), Lands: landingsOf(s)}
 	if r.HasChart() {
 		d.Unread = !r.Chart.Reach(r.User).CanRead(k.path)
 	}
@@ -101,14 +99,14 @@ func (b *Buffer) Describe(ctx context.Context, at model.Position) (*Description,
 			d.Environments = append(d.Environments, e)
 		}
 	}
-	redactors, err := b.redactors(ctx, members, group, r.Snapshot, k.path)
+	redactors, fails, err := b.redactors(ctx, members, group, r.Snapshot, k.path)
 	if err != nil {
 		return nil, err
 	}
-	// A switch that is off, or a failure, keeps the Secret from being rendered.
-	intoSecret := slices.ContainsFunc(s.Lands(), func(l shape.Landing) bool { return secret.IsData(l.Kind, l.Field) })
+	// A switch that is off keeps a Secret from being rendered. So may a failure, and then only a landing tells.
+	mayBeSecret := fails && len(s.Lands()) == 0 || slices.ContainsFunc(s.Lands(), func(l shape.Landing) bool { return secret.IsData(l.Kind, l.Field) })
 	hide := func(v any) any {
-		if t := model.TypeOf(v); intoSecret && (t == model.TypeString || t == model.TypeNumber) && v != "" {
+		if t := model.TypeOf(v); mayBeSecret && (t == model.TypeString && v != "" || t == model.TypeNumber || t == model.TypeList && !model.IsLeaf(v)) {
 			return secret.Mask
 		}
 		return redactors.Value(k.path, v)
@@ -120,6 +118,21 @@ func (b *Buffer) Describe(ctx context.Context, at model.Position) (*Description,
 		d.Environments[i].Value = hide(d.Environments[i].Value)
 	}
 	return d, ctx.Err()
+}
+
+// landingsOf leaves out the index of an item of the user's list, since the chart may put its own before it.
+func landingsOf(s shape.Shape) (lands []Landing) {
+	for _, l := range s.Lands() {
+		field := l.Field.String()
+		if inner := len(s.Key) - len(s.Key.UpToList()); inner > 0 && inner <= len(l.Field) && l.Field[len(l.Field)-inner].IsIndex() {
+			list := l.Field[:len(l.Field)-inner]
+			field = list.String() + "[]" + field[len(l.Field[:len(list)+1].String()):]
+		}
+		if place := (Landing{l.Kind, field}); !slices.Contains(lands, place) {
+			lands = append(lands, place)
+		}
+	}
+	return lands
 }
 
 // environmentsOf opens the releases that have a key's text, and the other environments of the first.
@@ -140,27 +153,30 @@ func (b *Buffer) environmentsOf(ctx context.Context, k *keyInFile) (members []*m
 	return members, group
 }
 
-// redactors hide the secrets of a group. Which values go into a Secret takes a
-// render, which is spared a release that has the same value for the key as own.
-func (b *Buffer) redactors(ctx context.Context, members []*member, group workspace.Group, own *workspace.Snapshot, key model.Path) (all workspace.Redactors, err error) {
+// redactors hide the secrets of a group, and fails says that one of it does not render. Which values
+// go into a Secret takes a render, which is spared a release that has the same value for the key as own.
+func (b *Buffer) redactors(ctx context.Context, members []*member, group workspace.Group, own *workspace.Snapshot, key model.Path) (all workspace.Redactors, fails bool, err error) {
 	ours, _ := model.Lookup(own.Effective(), key)
 	for i, s := range group {
-		var manifests []*render.Manifest
+		result := &render.Result{}
 		theirs, _ := model.Lookup(s.Effective(), key)
-		if known := members[i].checked.Load(); known != nil && known.files == s.Files {
-			manifests = known.manifests
-		} else if s.Subject() == own.Subject() || !model.Equal(ours, theirs) {
-			err = b.request.session.engines.use(func(e *engine.Engine) (err error) {
-				manifests, err = e.Manifests(ctx, s)
+		if known := members[i].checked.Load(); known != nil && known.files == s.Files && known.result != nil {
+			result = known.result
+		} else if s.HasChart() && (s.Subject() == own.Subject() || !model.Equal(ours, theirs)) {
+			err = b.request.session.engines.use(func(e *engine.Engine) error {
+				s, err := e.Assume(ctx, s)
+				if err == nil {
+					result, err = e.Render(ctx, s)
+				}
 				return err
 			})
 		}
 		if err != nil {
-			return nil, err
+			return nil, false, err
 		}
-		all = append(all, secret.NewRedactor(manifests, s.Secrets()))
+		all, fails = append(all, secret.NewRedactor(result.Manifests, s.Secrets())), fails || result.Failure != nil
 	}
-	return all, nil
+	return all, fails, nil
 }
 
 // A Location is a place in a file. A Column of zero stands for the whole line.

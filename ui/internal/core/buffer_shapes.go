@@ -105,7 +105,7 @@ func (b *Buffers) shapeOf(ctx context.Context, r reading, values model.Values, k
 func (b *Buffer) Prepare(ctx context.Context) {
 	if f, err := b.feed(ctx); err == nil && len(f.members) > 0 {
 		if c := f.members[0].checked.Load(); c != nil && c.snapshot != nil && c.snapshot.HasChart() {
-			b.buffers.indexOf(f.members[0], c.snapshot, c.renders)
+			b.buffers.indexOf(f.members[0], c.snapshot, c.renders())
 		}
 	}
 }

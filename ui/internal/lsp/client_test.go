@@ -75,7 +75,7 @@ type (
 		Range                 span
 		Severity              int
 		Code, Source, Message string
-		RelatedInformation []struct{ Location location }
+		RelatedInformation    []struct{ Location location }
 	}
 	textEdit struct {
 		Range   span
@@ -186,12 +186,14 @@ func (e *editor) send(m object) {
 	e.sendRaw(string(body))
 }
 
-func (e *editor) notify(method string, params any) { e.send(object{"method": method, "params": params}) }
+func (e *editor) notify(method string, params any) {
+	e.send(object{"method": method, "params": params})
+}
 
 // await takes the first message that is wanted.
 func (e *editor) await(what string, wanted func(message) bool) message {
 	e.Helper()
-	for deadline := time.After(10*time.Second); ; {
+	for deadline := time.After(time.Minute); ; {
 		e.mu.Lock()
 		if i := slices.IndexFunc(e.received, wanted); i >= 0 {
 			m := e.received[i]

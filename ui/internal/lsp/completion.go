@@ -81,6 +81,8 @@ var identifier = regexp.MustCompile(`^[A-Za-z_][\w-]*$`)
 // spelling writes a key or a scalar so that it is read back as itself.
 func spelling(v any, in core.Notation, isKey bool) string {
 	switch text, _ := v.(string); {
+	case in == core.Flag:
+		return model.Keys(text).FlagName()
 	case in == core.HCL && isKey && identifier.MatchString(text):
 		return text
 	case in == core.HCL:

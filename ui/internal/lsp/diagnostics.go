@@ -76,6 +76,9 @@ func (s *server) codeActions(ctx context.Context, v *view, p *protocol.CodeActio
 	for _, a := range actions {
 		action := protocol.CodeAction{Title: a.Title, Kind: new(protocol.CodeActionKindQuickFix), Diagnostics: []protocol.Diagnostic{v.diagnostic(a.Problem)}}
 		var notes []string
+		if a.Replaces != nil {
+			notes = append(notes, "replaces your "+a.Replaces.String())
+		}
 		if len(a.Reaches) > 0 {
 			notes = append(notes, "reaches "+display.Some(a.Reaches)+" too")
 		}

@@ -2,6 +2,7 @@ package lsp_test
 
 import (
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -109,6 +110,58 @@ func TestCompletion(t *testing.T) {
 	}
 }
 
+func TestCompletionKeepsToTheFormOfWhatHoldsTheValues(t *testing.T) {
+	e := start(t, repository(t))
+	const set = "  name  = \"docs\"\n"
+	for _, c := range []struct{ file, old, typed, label, want string }{
+		{"argo/blog.yaml", "image.tag", "image.‸", "pullPolicy", "- name: image.pullPolicy\n"},
+		{"argo/blog.yaml", "image.tag", "ima‸.tag", "image", "- name: image.tag\n"},
+		{"argo/blog.yaml", "image.tag\n          value: v3", "database.enabled\n          value: \"tr‸\"", "true", "value: \"true\"\n"},
+		{"tf/main.tf", set, set + "  set = [{ name = \"image.pu‸\", value = \"a\" }]\n", "pullPolicy", `{ name = "image.pullPolicy", value`},
+		{"helmfile.yaml", "- replicas: 2", "- values/‸dev.yaml", "replicas", ""},
+	} {
+		edit, offered := e.complete(e.edit(c.file, c.old, c.typed))[c.label]
+		if got := apply(e.texts[c.file], edit); offered != (c.want != "") || !strings.Contains(got, c.want) {
+			t.Errorf("%q gives\n%s", c.typed, got)
+		}
+		e.edit(c.file, "", "")
+	}
+}
+
+func TestAFixStaysInTheLayerOfItsMistake(t *testing.T) {
+	e := start(t, repository(t))
+	const file = "argo/blog.yaml" // over a values file that sets note
+	e.edit(file, "replicas: 3", "notte: mine")
+	changes := e.actions(file, e.diagnostics(file)[0].Range)[0].Edit.DocumentChanges
+	if len(changes) != 1 || !strings.HasSuffix(apply(e.texts[file], changes[0].Edits...), "|\n        note: mine\n") {
+		t.Errorf("the fix is %+v", changes)
+	}
+	e.edit(file, "replicas: 3", "note: old\n        notte: mine")
+	contains(t, e.actions(file, e.diagnostics(file)[0].Range)[0].Title, "replaces your note")
+}
+
+func TestAMistakeInAnAnchorIsToldAndFixedOnce(t *testing.T) {
+	e := start(t, repository(t))
+	const file = "values/dev.yaml"
+	e.put(file, "x: &a\n  memory: 5MB\nresources:\n  limits: *a\n  requests: *a\n")
+	found := slices.DeleteFunc(e.diagnostics(file), func(d diagnostic) bool { return d.Code != "quantity" })
+	if len(found) != 1 {
+		t.Fatalf("the diagnostics are %+v", found)
+	}
+	e.put(file, apply(e.texts[file], e.actions(file, found[0].Range)[0].Edit.DocumentChanges[0].Edits...))
+	if found := e.diagnostics(file); slices.ContainsFunc(found, func(d diagnostic) bool { return d.Code == "quantity" }) {
+		t.Errorf("after the fix they are %+v", found)
+	}
+}
+
+func TestARangeInTerraformEndsWithItsValue(t *testing.T) {
+	e := start(t, repository(t))
+	e.edit("tf/main.tf", "replicas = 2", `image = { pullPolicy = "always", tag = "a" } // why`)
+	if got := within(e.texts["tf/main.tf"], e.diagnostics("tf/main.tf")[0].Range); got != `pullPolicy = "always"` {
+		t.Errorf("the range is %q", got)
+	}
+}
+
 func TestAFindingNamesItsEnvironmentsUnlessAllHaveIt(t *testing.T) {
 	e := start(t, repository(t))
 	e.put("values/common.yaml", "replicas: two\nimage: {tag: \"😀\", pullPolicy: Sometimes}\n")
@@ -139,6 +192,14 @@ func TestHoverShowsLayersAndEnvironmentsButNoSecret(t *testing.T) {
 	}
 }
 
+func TestHoverHidesAValueWhileAFailureHidesWhereItLands(t *testing.T) {
+	root := repository(t)
+	uitest.Write(t, root+"/chart/templates/secret.yaml", `{{ fail "no" }}`+uitest.Read(t, root+"/chart/templates/secret.yaml"))
+	e := start(t, root)
+	contains(t, e.hover(e.put("values/dev.yaml", "database: {enabled: true, lo‸gin: c0rrecth0rse}\n")), `values/dev.yaml:1: `+"`\"***\"`")
+	contains(t, e.hover(e.put("values/dev.yaml", "env:\n- name: A\n- na‸me: B\n")), "`B`", "containers[0].env[].name")
+}
+
 func TestDefinitionsAndReferences(t *testing.T) {
 	e := start(t, repository(t))
 	want := []string{"values/common.yaml:1 replicas: 2", "chart/values.yaml:2 replicas: 1"}
@@ -157,7 +218,7 @@ func TestDefinitionsAndReferences(t *testing.T) {
 
 func TestAWrappersValuesLieOverItsDependencysDefaults(t *testing.T) {
 	root := repository(t)
-	uitest.Write(t, root+"/wrapper/Chart.yaml", "apiVersion: v2\nname: wrapper\nversion: 1.0.0\ndependencies: [{name: web, alias: site, version: 1.0.0, repository: file://../chart}]\n")
+	uitest.Write(t, root+"/wrapper/Chart.yaml", "apiVersion: v2\nname: wrapper\nversion: 1.0.0\ndependencies: [{name: web, alias: site, version: 1.0.0, condition: site.enabled, repository: file://../chart}]\n")
 	uitest.Write(t, root+"/wrapper/values.yaml", "site:\n  replicas: 1\n  note: mine\n")
 	e := start(t, root)
 	at := e.edit("wrapper/values.yaml", "note", "‸note")
@@ -167,6 +228,14 @@ func TestAWrappersValuesLieOverItsDependencysDefaults(t *testing.T) {
 	}
 	if got := e.places("references", at); len(got) != 1 || !strings.HasPrefix(got[0], "chart/templates/deployment.yaml:6 ") {
 		t.Errorf("the references are %q", got)
+	}
+	uitest.Write(t, root+"/vendored/Chart.yaml", "apiVersion: v2\nname: vendored\nversion: 1.0.0\n")
+	must(t, os.CopyFS(root+"/vendored/charts/web", os.DirFS(root+"/chart")))
+	const defaults = "vendored/charts/web/values.yaml"
+	e.edit(defaults, "replicas: 1", "replicas: one")
+	contains(t, within(e.texts[defaults], e.diagnostics(defaults, count(1))[0].Range), "replicas: one")
+	if _, offered := e.complete(e.put("wrapper/values.yaml", "site:\n  en‸"))["enabled"]; !offered {
+		t.Error("the dependency's condition is not offered")
 	}
 	if items := e.complete(e.put("wrapper/values.yaml", "site:\n  image:\n    pullPolicy: ‸")); len(items) != 3 {
 		t.Errorf("it offers %v", items)

@@ -98,6 +98,22 @@ func TestWhatKustomizeRefusesIsToldOnItsLine(t *testing.T) {
 	e.diagnostics(file, says(1, "missing.yaml does not exist"))
 }
 
+func TestWhatLosesAFileItsReleasesIsSaid(t *testing.T) {
+	root := repository(t)
+	uitest.Write(t, root+"/.helm-tweak.yaml", uitest.Read(t, root+"/.helm-tweak.yaml")+"placeholder: [x]\n")
+	e := start(t, root)
+	for _, file := range []string{"values/dev.yaml", ".helm-tweak.yaml"} {
+		e.edit(file, "", "")
+		contains(t, e.diagnostics(file, count(1))[0].Message, "not checked: .helm-tweak.yaml:4: ")
+	}
+	must(t, os.Remove(e.path(".helm-tweak.yaml")))
+	e.notify("textDocument/didClose", object{"textDocument": e.document(".helm-tweak.yaml")})
+	e.notify("textDocument/didSave", object{"textDocument": e.document("values/dev.yaml")})
+	const file = "flux/prod/kustomization.yaml"
+	e.edit(file, "../base", "../bas")
+	contains(t, e.diagnostics(file, count(1))[0].Message, "../bas does not exist")
+}
+
 func TestASyntaxErrorHidesWhatTheUnsavedLineShowsToBeSecret(t *testing.T) {
 	e := start(t, repository(t))
 	e.put("values/dev.yaml", "password: *hunter2\n")

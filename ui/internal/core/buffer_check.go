@@ -226,7 +226,8 @@ func (b *Buffer) problems(f *feed, verdicts []*checked, findings []check.Finding
 		}
 		// A file that only defines a variable is no place for what is wrong with a release.
 		isBystander := len(own) > 0 && finding.Home.File != f.name && len(documentsOf(slices.DeleteFunc(slices.Clone(parts), func(p workspace.Part) bool { return p.Feeds }))) == 0
-		if p.Elsewhere && (isBystander && !finding.Unchecked || !concerns(f.name, finding, own)) {
+		use, isUsed := useOf(finding, own, f.name)
+		if p.Elsewhere && !isUsed && (isBystander && !finding.Unchecked || !concerns(f.name, finding, own)) {
 			continue
 		}
 		// Each release words it in its own way, and once is enough.
@@ -243,12 +244,15 @@ func (b *Buffer) problems(f *feed, verdicts []*checked, findings []check.Finding
 			if r := p.members[0].release; r.File == f.name {
 				at.Line = max(r.Line, 1)
 			}
+			if isUsed {
+				at = use
+			}
 		}
 		for at.Line > 1 && strings.TrimSpace(lineOf(lines, at.Line)) == "" { // a parser may give up after the last line
 			at = model.Position{Line: min(at.Line-1, len(lines))}
 		}
 		p.Range = model.WordRange(lineOf(lines, at.Line), at)
-		if !p.Elsewhere && finding.Rule != check.RuleSyntax && !p.narrowTo(documentsOf(parts)) && source.IsManifestName(b.Path) {
+		if (!p.Elsewhere || isUsed) && finding.Rule != check.RuleSyntax && !p.narrowTo(documentsOf(parts)) && source.IsManifestName(b.Path) {
 			if documents == nil {
 				documents, _ = model.ParseDocuments(b.Path, b.Text) // one that does not parse has no fields
 			}
@@ -284,6 +288,21 @@ func concerns(file string, f check.Finding, releases []*workspace.Snapshot) bool
 		return true
 	}
 	return f.File == "" || f.Severity == check.Error && (len(f.Key) == 0 || !f.Own) || f.Severity == check.Warning && !f.Own && f.Home.File == file
+}
+
+// useOf returns where a file takes the value of a finding from a variable that is defined elsewhere.
+func useOf(f check.Finding, releases []*workspace.Snapshot, file string) (model.Position, bool) {
+	if len(releases) == 0 || len(f.Key) == 0 || !f.Own {
+		return model.Position{}, false
+	}
+	for _, p := range releases[0].PartsIn(file) {
+		if v, set := model.Lookup(p.Values(), f.Key); set && p.Entry == nil && !p.Feeds && model.IsLeaf(v) && p.TakesVariable(f.Key) {
+			if _, overridden := releases[0].Overrider(p, f.Key); !overridden {
+				return p.Document.Locate(f.Key)
+			}
+		}
+	}
+	return model.Position{}, false
 }
 
 func documentsOf(parts []workspace.Part) (documents []*model.Document) {
@@ -335,7 +354,7 @@ func (p Problem) peers(f *feed, verdicts []*checked) []*member {
 		isSibling := slices.ContainsFunc(p.members, func(own *member) bool {
 			return own.release.File == m.release.File && own.release.Line == m.release.Line && m.release.File == f.name
 		})
-		if !slices.Contains(peers, m) && (isSibling || spells(i)) {
+		if !slices.Contains(peers, m) && (p.Unchecked || verdicts[i].result != nil || p.Rule == check.RuleSyntax) && (isSibling || spells(i)) {
 			peers = append(peers, m)
 		}
 	}

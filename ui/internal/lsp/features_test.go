@@ -154,6 +154,16 @@ func TestAMistakeInAnAnchorIsToldAndFixedOnce(t *testing.T) {
 	}
 }
 
+func TestAMistakeInAVariableShowsWhereThatIsUsed(t *testing.T) {
+	root := repository(t)
+	uitest.Write(t, root+"/tf/terraform.tfvars", "memory = \"5MB\"\n")
+	e := start(t, root)
+	e.edit("tf/main.tf", "replicas = 2\n    }),\n  ]\n}", "resources = { limits = { memory = var.memory } }\n    }),\n  ]\n}\nvariable \"memory\" {}")
+	if found := e.diagnostics("tf/main.tf"); len(found) != 1 || within(e.texts["tf/main.tf"], found[0].Range) != "memory = var.memory" {
+		t.Errorf("the diagnostics are %+v", found)
+	}
+}
+
 func TestARangeInTerraformEndsWithItsValue(t *testing.T) {
 	e := start(t, repository(t))
 	e.edit("tf/main.tf", "replicas = 2", `image = { pullPolicy = "always", tag = "a" } // why`)

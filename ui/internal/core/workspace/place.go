@@ -154,8 +154,10 @@ func intentOf(r model.Routed, avoided []string) (intent, error) {
 }
 
 // isExpression reports whether the user typed a variable or a template, which is not meant to arrive as it is.
-func (w intent) isExpression() bool {
-	text := model.FormatJSON(w.Edit.Value, "")
+func (w intent) isExpression() bool { return hasExpression(w.Edit.Value) }
+
+func hasExpression(value any) bool {
+	text := model.FormatJSON(value, "")
 	return strings.Contains(text, "${") || strings.Contains(text, "{{")
 }
 

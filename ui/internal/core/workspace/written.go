@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"slices"
-	"strings"
 
 	"helm-tweak/model"
 	"helm-tweak/render"
@@ -55,6 +54,11 @@ func (p Part) KeyAt(at model.Position) (model.Path, model.Extent, bool) {
 	return nil, extent, false
 }
 
+// TakesVariable reports whether a variable or an expression goes into what a part spells for a key.
+func (p Part) TakesVariable(key model.Path) bool {
+	return p.Document.IsComputed(key) || hasExpression(valueOf(p.Values(), key))
+}
+
 // Loaded returns the chart as it was loaded, which edits of its defaults leave the same.
 func (s *Snapshot) Loaded() *render.Chart { return s.recipe.chart.Chart }
 
@@ -100,9 +104,9 @@ func (s *Snapshot) Overrider(p Part, key model.Path) (Setting, bool) {
 	if !hidden || model.TypeOf(own) == model.TypeMap && model.TypeOf(valueOf(s.Layers[i].Values(), key)) == model.TypeMap {
 		return Setting{}, false
 	}
-	l, text := s.Layers[i], model.FormatJSON(own, "")
+	l := s.Layers[i]
 	// To fill in a variable is no override.
-	isFilled := l.Kind == model.Computed && (strings.Contains(text, "${") || strings.Contains(text, "{{"))
+	isFilled := l.Kind == model.Computed && hasExpression(own)
 	isFilled = isFilled || p.Document.IsComputed(key) && model.Equal(own, valueOf(s.Layers[i].Values(), key))
 	if isFilled || l.Feeds || l.IsDefaults() || l.IsStandIn() {
 		return Setting{}, false

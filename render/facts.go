@@ -32,7 +32,7 @@ func (m *Manifest) WithObject(kind, name, text string) *Manifest {
 // ParseManifests reads documents as helm template prints them, and a release's record holds them.
 func ParseManifests(v model.Helm, text string) (manifests []*Manifest) {
 	for _, part := range helm.For(v).Split(text) {
-		m := &Manifest{Text: part.Text, tail: part.Tail}
+		m := &Manifest{Text: part.Text, tail: strings.TrimSuffix(part.Tail, "\n")}
 		if rest, found := strings.CutPrefix(part.Text, "# Source: "); found {
 			m.Template, m.Text, _ = strings.Cut(rest, "\n")
 		}

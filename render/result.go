@@ -102,7 +102,7 @@ func (m *Manifest) Sent() string {
 	if m.Hook {
 		return m.Text
 	}
-	return m.Text + "\n"
+	return m.Text + m.tail + "\n"
 }
 
 // HasGenerated reports whether any line is Generated.

@@ -17,6 +17,10 @@ type Upgrade struct {
 	Manager string
 	// StorageNamespace holds the records, if the release's own does not.
 	StorageNamespace string
+	// Cluster names where the tool sends it, if that is not the cluster in which the tool runs.
+	Cluster string
+	// ReinstallsOtherChart has the release uninstalled first when the name of its chart changes.
+	ReinstallsOtherChart bool
 	// Reconciles marks a controller: it unlocks a pending release, and works from the live objects.
 	Reconciles bool
 	// SkipCRDs leaves the crds folder out of an install, and UpgradeCRDs puts it into an upgrade.
@@ -43,7 +47,9 @@ type Sync struct {
 	// Options are those of the Application, such as Prune=false. An object's own overrule them.
 	Options []string
 	// Prunes says that objects are deleted without anyone asking for it.
-	Prunes  bool
+	Prunes bool
+	// Orphans says that they stay when the Application is deleted.
+	Orphans bool
 	Ignored []IgnoredDifference
 }
 

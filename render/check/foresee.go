@@ -76,7 +76,7 @@ func (f forecast) explain(h upgrade.Hazard) *finding.Raw {
 	// The key whose value stands in the field, or would if it had one.
 	own := slices.IndexFunc(suspects, func(key model.Path) bool {
 		value := f.in.Value(key)
-		return probe.SameScalar(value, rendered) || raw.Secret && h.Standing && probe.IsEmpty(value) && secret.IsName(key.Last().Key())
+		return probe.SameScalar(value, rendered) || raw.Secret && h.Standing && (value == nil || value == "") && secret.IsName(key.String())
 	})
 	if !h.Standing && h.Key == nil {
 		if revert, enough, found := f.change.Find(h, suspects); found {
@@ -140,6 +140,24 @@ type Outlook struct {
 	Silenced []Silenced
 	// Accepted are the objects that a cluster is known to take, with their pods.
 	Accepted []upgrade.ID
+	// KnowsEarlier says that a cluster has shown which objects the release has now.
+	KnowsEarlier bool
+}
+
+// Losses returns the part about lost data that some findings do not tell already.
+func (o Outlook) Losses(told []Finding) Outlook {
+	isOther := func(f Finding) bool {
+		return f.Rule != upgrade.RuleDataLoss || slices.ContainsFunc(told, func(known Finding) bool { return known.Message == f.Message })
+	}
+	return Outlook{
+		Findings: slices.DeleteFunc(slices.Clone(o.Findings), isOther),
+		Silenced: slices.DeleteFunc(slices.Clone(o.Silenced), func(s Silenced) bool { return isOther(s.Finding) }),
+	}
+}
+
+// FromHazard returns the finding of a hazard that stands on no key.
+func FromHazard(h upgrade.Hazard, file string) Finding {
+	return Finding{Rule: h.Rule, Severity: severities[h.Grade], File: file, Message: h.Message}
 }
 
 // NotForeseen returns the outlook that says why there is none. The release may be nil.

@@ -60,6 +60,8 @@ func (p *plan) isServerSide(s *step) bool {
 	return p.Method.Apply.OnlyUnder == 0 && p.Method.Apply.IsServerSide(s.Tree)
 }
 
+func (p *plan) replaces(s *step) bool { return p.Replace || s.SyncOption(p.Sync, "Replace") == "true" }
+
 func (p *plan) manager() string { return cmp.Or(p.Manager, "helm") }
 
 // switchesMethod reports whether the upgrade is the first by server-side apply. Helm
@@ -76,11 +78,13 @@ func (p *plan) request(s *step) (r request, err error) {
 	}
 	object := p.sent(s, p.respected(s))
 	switch {
-	case p.isServerSide(s) && s.Name != "" && (s.hook == "" || s.live == nil || !isReplacedHook(s)):
-		r.patch, r.force, r.validation = types.ApplyPatchType, p.ForceConflicts || p.switchesMethod(s), metav1.FieldValidationStrict
-	case s.live == nil || s.hook != "" || s.IsRecreated(p.Upgrade):
+	case s.remade:
 		r.verb = "create"
-	case p.Replace || s.SyncOption(p.Sync, "Replace") == "true":
+	case p.isServerSide(s) && s.Name != "" && (s.hook == "" || s.live == nil || !isReplacedHook(s)):
+		r.patch, r.force, r.validation = types.ApplyPatchType, p.ForceConflicts, metav1.FieldValidationStrict
+	case s.live == nil || s.hook != "":
+		r.verb = "create"
+	case p.replaces(s):
 		r.verb = "update"
 		object = model.With(object, model.Keys("metadata", "resourceVersion"), upgrade.Text(s.live, "metadata", "resourceVersion"))
 	default:

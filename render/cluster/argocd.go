@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -30,6 +31,7 @@ func (p *plan) synced() (objects []upgrade.Object) {
 		p.whole.doubts = append(p.whole.doubts, errOtherSources)
 		return nil
 	}
+	p.isListed = app != nil
 	for _, r := range itemsAt(app, "status", "resources") {
 		id := upgrade.ID{Group: upgrade.Text(r, "group"), Kind: upgrade.Text(r, "kind"), Namespace: upgrade.Text(r, "namespace"), Name: upgrade.Text(r, "name")}
 		if r["hook"] != true {
@@ -101,6 +103,17 @@ func (p *plan) withIgnored(s *step, object model.Values) model.Values {
 		}
 	}
 	return object
+}
+
+// markSynced finds the objects whose ignored differences are overwritten, since another difference starts a sync.
+func (p *plan) markSynced() {
+	differs := func(s *step) bool { return s.hook == "" && p.isChanged(s) }
+	if p.Sync == nil || !slices.ContainsFunc(p.steps, differs) {
+		return
+	}
+	for _, s := range p.steps {
+		s.synced = s.SyncOption(p.Sync, "RespectIgnoreDifferences") != "true" && (s.SyncOption(p.Sync, "ApplyOutOfSyncOnly") != "true" || differs(s))
+	}
 }
 
 // respected returns the object as a sync applies it.

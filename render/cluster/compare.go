@@ -37,6 +37,7 @@ func (r *Release) Compare(ctx context.Context, q Question) (c Comparison, err er
 	if r.Unread != nil {
 		doubts = append(doubts, fmt.Errorf("what is no longer rendered, since %w", r.Unread))
 	}
+	p.markSynced()
 	for _, s := range p.steps {
 		switch before, after := p.sides(s); {
 		case s.hook != "":
@@ -49,7 +50,7 @@ func (r *Release) Compare(ctx context.Context, q Question) (c Comparison, err er
 	}
 	for _, s := range p.gone {
 		shape := model.Values{"apiVersion": true, "kind": true, "metadata": model.Values{"name": true, "namespace": true}}
-		if s.live != nil {
+		if s.live != nil && p.byID[s.ID] == nil {
 			c.Before = appendObject(c.Before, s, project(s.live, shape, s.Tree, s.deployed).(model.Values))
 		}
 	}

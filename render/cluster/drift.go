@@ -1,13 +1,11 @@
 package cluster
 
 import (
-	"encoding/base64"
 	"fmt"
 	"slices"
 	"strings"
 
 	"helm-tweak/model"
-	"helm-tweak/render/fields"
 	"helm-tweak/render/internal/kube"
 	"helm-tweak/render/secret"
 	"helm-tweak/render/upgrade"
@@ -23,7 +21,11 @@ func (p *plan) drifted(s *step) (differing []model.Path, deployed, live model.Va
 	}
 	deployed = p.withIgnored(s, p.normal(s, s.deployed))
 	deployed["apiVersion"] = s.live["apiVersion"]
-	live = project(s.live, deployed).(model.Values)
+	shapes := []any{deployed}
+	if s.attempted != nil {
+		shapes = append(shapes, p.normal(s, s.attempted))
+	}
+	live = project(s.live, shapes...).(model.Values)
 	return model.Differences(deployed, live), deployed, live
 }
 
@@ -51,6 +53,10 @@ func (p *plan) drift(s *step) {
 			continue
 		case model.Equal(at(next), at(live)):
 			outcome = "the upgrade brings that value too"
+		case !model.Equal(at(live), at(project(s.live, deployed))):
+			if outcome = fmt.Sprintf("revision %d left that, and the upgrade leaves it so", p.Last.Number); p.isServerSide(s) || p.Replace {
+				outcome = fmt.Sprintf("revision %d left that, and the upgrade removes it", p.Last.Number)
+			}
 		case at(live) == nil && isCustom && !p.hasOtherManager(s): // its definition has no such field
 			continue
 		case isCustom && !isChanged && p.Sync == nil && !p.isServerSide(s) && !p.Replace:
@@ -85,27 +91,4 @@ func spelt(value any) string {
 		return "a text"
 	}
 	return kube.Show(value)
-}
-
-// passwords reports the entries of a Secret that the chart draws anew at each render.
-// A certificate is left out, since whatever trusts it is rendered with it.
-func (p *plan) passwords(s *step) {
-	if s.Kind != "Secret" || s.Group != "" || s.live == nil || !s.Manifest.HasGenerated() {
-		return
-	}
-	next := upgrade.Normal(s.Tree)
-	for scalar := range fields.Parse(s.Manifest.Text).All() {
-		first, last := scalar.Lines()
-		if !scalar.Path.HasPrefix(s.Root) || !s.Manifest.Generated(first) && !s.Manifest.Generated(last) {
-			continue
-		}
-		field := scalar.Path[len(s.Root):]
-		name := field.Last().Key()
-		was := upgrade.Text(s.live, "data", name)
-		text, _ := base64.StdEncoding.DecodeString(was) // the server encoded it
-		if secret.IsData(s.Kind, field) && was != "" && was != upgrade.Text(next, "data", name) && !strings.Contains(string(text), "-----BEGIN ") {
-			s.add(upgrade.Hazard{Rule: upgrade.RuleDataLoss, Grade: upgrade.Risky, Field: field, Standing: true,
-				Message: fmt.Sprintf("the chart makes %s of %s anew at each upgrade, so whatever holds the old one stops working; give it a value, or an existing Secret", name, s.ID)})
-		}
-	}
 }

@@ -19,6 +19,8 @@ type Forecast struct {
 	Hazards []upgrade.Hazard
 	// Accepted are the objects that it takes, with their pods.
 	Accepted []upgrade.ID
+	// KnowsEarlier says that the cluster has shown which objects the release has now.
+	KnowsEarlier bool
 }
 
 // Forecast sends the upgrade's requests as dry runs, and adds what no single
@@ -29,8 +31,8 @@ func (r *Release) Forecast(ctx context.Context, q Question) (f Forecast, err err
 	p.each(p.steps, func(s *step) {
 		p.try(s)
 		p.tryPod(s)
+		p.tryClaims(s)
 		p.drift(s)
-		p.passwords(s)
 	})
 	p.addUpQuotas()
 	p.checkLosses()
@@ -46,6 +48,7 @@ func (r *Release) Forecast(ctx context.Context, q Question) (f Forecast, err err
 		}
 	}
 	f.Hazards = append(f.Hazards, p.unchecked()...)
+	f.KnowsEarlier = r.Current != nil || r.Replaced != nil || r.Unread != nil || p.isListed
 	return f, ctx.Err()
 }
 
@@ -82,8 +85,17 @@ func (p *plan) checkRecord() {
 	case p.Replace && !p.Reconciles && p.Method.Apply.ServerSide:
 		refuse("Helm does not replace objects under server-side apply; leave out --force-replace, or add --server-side=false")
 	}
+	if records, _ := storage(); !p.Reconciles && p.Sync == nil && p.Unread == nil {
+		if allowed, err := p.may("create", records, p.Namespace, ""); err == nil && !allowed {
+			p.whole.doubts = append(p.whole.doubts, &Denied{right("create", records, p.Namespace)})
+		}
+	}
 	if p.Current == nil {
 		return
+	}
+	if p.Last != p.Current && !p.Last.Status.IsPending() {
+		p.whole.add(upgrade.Hazard{Rule: upgrade.RuleDrift, Standing: true,
+			Message: fmt.Sprintf("revision %d is %s, and may have changed some objects; the upgrade starts from revision %d", p.Last.Number, p.Last.Status, p.Current.Number)})
 	}
 	for _, o := range p.earlier() {
 		if _, served := p.server.resource(o.APIVersion, o.Kind); !served && !p.server.hasFailed(o.APIVersion) {
@@ -98,28 +110,6 @@ func (p *plan) checkHome() {
 	namespaces, _ := p.server.resource("v1", "Namespace")
 	if found, err := p.get(namespaces, "", home); found == nil && err == nil && (!p.CreateNamespace || home != p.Namespace) {
 		p.whole.add(p.missingNamespace(home))
-	}
-}
-
-// checkLosses reports what goes with the objects that are deleted, as they are in the cluster.
-func (p *plan) checkLosses() {
-	var arrivals []upgrade.Object
-	for _, s := range p.steps {
-		if s.deployed == nil && s.live == nil {
-			arrivals = append(arrivals, s.Object)
-		}
-		if old := s.Object; s.live != nil && s.hook == "" {
-			old.Tree = p.before(s)
-			s.hazards = append(s.hazards, upgrade.UpdateLosses(old, s.Object, p.Upgrade)...)
-		}
-	}
-	for _, s := range p.gone {
-		if s.live != nil {
-			s.Tree = s.live
-		}
-		if s.live != nil || s.unread != nil {
-			s.hazards = upgrade.Losses(s.Object, arrivals, p.Upgrade, false)
-		}
 	}
 }
 
@@ -179,36 +169,4 @@ func some(names []string) string {
 		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
 	}
 	return strings.Join(names, ", ")
-}
-
-// Dropped returns the warning on stored values that an upgrade with some others would not keep, if there are any.
-func (r *Release) Dropped(user, effective model.Values) []upgrade.Hazard {
-	if r.Current == nil {
-		return nil
-	}
-	var keys []string
-	h := upgrade.Hazard{Rule: upgrade.RuleDataLoss, Grade: upgrade.Risky, Standing: true}
-	for key, stored := range model.Walk(r.Current.Values) {
-		now, _ := model.Lookup(effective, key)
-		if isUnit := model.TypeOf(stored) != model.TypeMap && !key.InList(); isUnit && !speaksOf(user, key) && !model.Equal(now, stored) {
-			if keys = append(keys, key.String()); h.Key == nil {
-				h.Key = slices.Clone(key)
-			}
-		}
-	}
-	if keys == nil {
-		return nil
-	}
-	h.Message = fmt.Sprintf("the upgrade drops what revision %d stores for %s, as Helm does once any value is given; --reset-then-reuse-values keeps it, and --reset-values says that you mean it", r.Current.Number, some(keys))
-	return []upgrade.Hazard{h}
-}
-
-// speaksOf reports whether values set a key, or put something other than a map above it.
-func speaksOf(values model.Values, key model.Path) bool {
-	for n := range key {
-		if value, isSet := model.Lookup(values, key[:n+1]); !isSet || model.TypeOf(value) != model.TypeMap {
-			return isSet
-		}
-	}
-	return true
 }

@@ -38,6 +38,10 @@ type plan struct {
 	crds []upgrade.Object
 	// whole has what concerns no one object.
 	whole step
+	// sendsAll says that unchanged objects go to the server too.
+	sendsAll bool
+	// isListed says that an Application lists the release's objects.
+	isListed bool
 }
 
 // A step is one object of a plan.
@@ -49,6 +53,10 @@ type step struct {
 	hook string
 	// deployed is the object as it was last sent, where that is known.
 	deployed model.Values
+	// attempted is the object as a later revision has it, which failed.
+	attempted model.Values
+	// remade says that it is deleted before it is sent, and synced that a sync overwrites its ignored differences.
+	remade, synced bool
 	// live is nil if it is not in the cluster, or if unread says why that is not known.
 	live   model.Values
 	unread error
@@ -88,8 +96,34 @@ func (r *Release) plan(ctx context.Context, q Question) *plan {
 			p.gone = append(p.gone, old)
 		}
 	}
+	p.takeOtherRecords()
 	p.each(slices.Concat(p.steps, p.gone), p.read)
+	// A controller upgrades only once something has changed.
+	p.sendsAll = p.Sync == nil && (!p.Reconciles || slices.ContainsFunc(p.steps, func(s *step) bool { return s.hook == "" && p.isChanged(s) }))
 	return p
+}
+
+// takeOtherRecords adds what is known from a failed revision, and from a release that is uninstalled first.
+func (p *plan) takeOtherRecords() {
+	if p.Last != p.Current {
+		for _, o := range p.objects(p.Last.Manifests) {
+			if s := p.byID[p.newStep(o).ID]; s != nil {
+				s.attempted = o.Tree
+			}
+		}
+	}
+	if p.Replaced == nil {
+		return
+	}
+	for _, o := range upgrade.Objects(p.Replaced.Manifests, p.Replaced.stored.Namespace) {
+		old := p.newStep(o)
+		if !o.IsUpdated(p.Upgrade) || o.IsKept() {
+			continue
+		}
+		if p.gone = append(p.gone, old); p.byID[old.ID] != nil {
+			p.byID[old.ID].remade = true
+		}
+	}
 }
 
 func (p *plan) each(steps []*step, work func(*step)) {
@@ -116,7 +150,7 @@ func (r *Release) objects(manifests []*render.Manifest) (objects []upgrade.Objec
 }
 
 func (p *plan) newStep(o upgrade.Object) *step {
-	s := &step{Object: o}
+	s := &step{Object: o, remade: o.IsRecreated(p.Upgrade)}
 	if s.resource, s.served = p.server.resource(o.APIVersion, o.Kind); s.served && !s.resource.Namespaced {
 		s.Namespace = ""
 	}
@@ -189,7 +223,7 @@ func (p *plan) creates(id upgrade.ID) *step {
 // isChanged reports whether the object is sent otherwise than it was the last time.
 func (p *plan) isChanged(s *step) bool {
 	switch {
-	case s.hook != "", s.live == nil && s.unread == nil:
+	case s.hook != "", s.live == nil && s.unread == nil, p.Replaced != nil:
 		return true
 	case p.Sync == nil && s.deployed != nil:
 		return !model.Equal(s.deployed, s.Tree)

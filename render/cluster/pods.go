@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -77,14 +78,20 @@ func (p *plan) makesPods(s *step) bool {
 	return p.restarts(s) || s.templateIn(s.Tree) != nil && isCounted && s.replicas() > running
 }
 
+// creation returns the request by which a controller makes an object of the core group.
+func (p *plan) creation(s *step, kind string, object model.Values) request {
+	r := request{namespace: s.Namespace, verb: "create", manager: p.manager()}
+	r.resource, _ = p.server.resource("v1", kind)
+	r.body, _ = json.Marshal(object) // it was decoded from JSON
+	return r
+}
+
 func (p *plan) tryPod(s *step) {
-	if !s.served || s.isRefused() || !p.makesPods(s) || slices.Contains(s.doubts, errUnknownValue) {
+	if !s.served || s.isRefused() || s.nextTemplate() == nil || slices.Contains(s.doubts, errUnknownValue) || p.losesNeeded(s) || !p.makesPods(s) {
 		return
 	}
-	pod := p.podOf(s)
-	r := request{namespace: s.Namespace, verb: "create", manager: p.manager()}
-	r.resource, _ = p.server.resource("v1", "Pod")
-	r.body, _ = json.Marshal(pod) // it was decoded from JSON
+	pod := p.podOf(s, s.nextTemplate())
+	r := p.creation(s, "Pod", pod)
 	var err error
 	if s.pod, err = p.dryRun(r); err == nil {
 		return
@@ -99,25 +106,81 @@ func (p *plan) tryPod(s *step) {
 		Message: fmt.Sprintf("the server takes %s, and then refuses its pods: %s", s.ID, reason(s, status))})
 	if isOverQuota(err) && s.hook == "" { // the pods that it replaces may make room
 		s.overQuota = &h
-	} else {
-		s.hazards = append(s.hazards, h)
+		return
+	}
+	if running := s.templateIn(s.live); running != nil && s.hook == "" {
+		_, err := p.dryRun(p.creation(s, "Pod", p.podOf(s, running)))
+		if was, is := errors.AsType[*apierrors.StatusError](err); is && reason(s, was) == reason(s, status) {
+			h.Standing, h.Message = true, h.Message+"; it would refuse those of the present template too"
+		}
+	}
+	s.hazards = append(s.hazards, h)
+}
+
+// nextTemplate returns the pod template after the upgrade, or nil.
+func (s *step) nextTemplate() model.Values {
+	if s.stored != nil {
+		return s.templateIn(s.stored)
+	}
+	return s.templateIn(s.Tree)
+}
+
+// needed returns the objects without which a pod is not admitted, by the field of its spec that names each.
+func (s *step) needed(spec any) map[string]upgrade.ID {
+	return map[string]upgrade.ID{
+		"serviceAccountName": {Kind: "ServiceAccount", Namespace: s.Namespace, Name: upgrade.Text(spec, "serviceAccountName")},
+		"serviceAccount":     {Kind: "ServiceAccount", Namespace: s.Namespace, Name: upgrade.Text(spec, "serviceAccount")},
+		"priorityClassName":  {Group: "scheduling.k8s.io", Kind: "PriorityClass", Name: upgrade.Text(spec, "priorityClassName")},
+		"runtimeClassName":   {Group: "node.k8s.io", Kind: "RuntimeClass", Name: upgrade.Text(spec, "runtimeClassName")},
+	}
+}
+
+// losesNeeded refuses a workload whose pods name an object that the upgrade deletes.
+func (p *plan) losesNeeded(s *step) bool {
+	needed := slices.Collect(maps.Values(s.needed(s.nextTemplate()["spec"])))
+	for _, old := range p.gone {
+		// A namespace gets its default account again, and deletions come after the first hooks.
+		if slices.Contains(needed, old.ID) && p.deletes(old) && old.Name != "default" && !strings.HasPrefix(s.hook, "pre") && s.replicas() > 0 {
+			s.add(upgrade.Hazard{Rule: upgrade.RuleAdmission, Grade: upgrade.Refused, Cause: "needs " + old.Kind,
+				Message: fmt.Sprintf("the upgrade deletes %s, and the server then refuses every new pod of %s, which still names it", old.ID, s.ID)})
+			return true
+		}
+	}
+	return false
+}
+
+// tryClaims sends the first claims of a new StatefulSet. What they take of a quota is added up elsewhere.
+func (p *plan) tryClaims(s *step) {
+	if s.live != nil || s.stored == nil || s.templateIn(s.Tree) == nil || s.replicas() == 0 {
+		return
+	}
+	for i, template := range itemsAt(s.Tree, "spec", "volumeClaimTemplates") {
+		meta := cloned(template["metadata"])
+		meta["name"], meta["namespace"] = fmt.Sprintf("%s-%s-0", meta["name"], s.Name), s.Namespace
+		r := p.creation(s, "PersistentVolumeClaim", model.Values{"apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": meta, "spec": template["spec"]})
+		if claim, _ := p.get(r.resource, s.Namespace, upgrade.Text(meta, "name")); claim != nil { // what keeps that unread keeps the dry run from being sent
+			continue
+		}
+		_, err := p.dryRun(r)
+		if err == nil || isOverQuota(err) {
+			continue
+		}
+		if doubt := p.excuse(s, r, err); doubt != nil {
+			s.doubts = append(s.doubts, doubt)
+			return
+		}
+		status, _ := errors.AsType[*apierrors.StatusError](err)
+		h := p.unlessLifted(s, upgrade.Hazard{Rule: upgrade.RuleAdmission, Grade: upgrade.Refused,
+			Message: fmt.Sprintf("the server takes %s, and then refuses its claims: %s", s.ID, reason(s, status))})
+		h.Field = model.Keys("spec", "volumeClaimTemplates").Item(i).Child("spec")
+		s.add(h)
 	}
 }
 
 // podOf returns a pod as the workload's controller would make it, without what only the upgrade will bring.
-func (p *plan) podOf(s *step) model.Values {
-	template := s.templateIn(s.Tree)
-	if s.stored != nil {
-		template = s.templateIn(s.stored)
-	}
+func (p *plan) podOf(s *step, template model.Values) model.Values {
 	spec, meta := cloned(template["spec"]), cloned(template["metadata"])
-	for field, id := range map[string]upgrade.ID{
-		"serviceAccountName": {Kind: "ServiceAccount", Namespace: s.Namespace},
-		"serviceAccount":     {Kind: "ServiceAccount", Namespace: s.Namespace},
-		"priorityClassName":  {Group: "scheduling.k8s.io", Kind: "PriorityClass"},
-		"runtimeClassName":   {Group: "node.k8s.io", Kind: "RuntimeClass"},
-	} {
-		id.Name = upgrade.Text(spec, field)
+	for field, id := range s.needed(spec) {
 		if maker := p.creates(id); maker != nil && (maker.hook != "" || !strings.HasPrefix(s.hook, "pre")) {
 			delete(spec, field)
 		}

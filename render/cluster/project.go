@@ -27,7 +27,9 @@ func (p *plan) sides(s *step) (before, after model.Values) {
 	if s.live == nil {
 		return nil, after
 	}
-	after = p.withIgnored(s, after)
+	if !s.synced {
+		after = p.withIgnored(s, after)
+	}
 	shapes := []any{after}
 	if s.deployed != nil {
 		shapes = append(shapes, p.normal(s, s.deployed))
@@ -150,8 +152,13 @@ func ownedShape(fields any) any {
 		case "f":
 			shape[name] = ownedShape(below)
 		case "k":
-			item := cloned(ownedShape(below))
-			_ = json.Unmarshal([]byte(name), &item) // the server wrote it
+			item, keys := cloned(ownedShape(below)), model.Values{}
+			_ = json.Unmarshal([]byte(name), &keys) // the server wrote it
+			for key, value := range keys {
+				if item[key] != nil { // and is not a default of the server's
+					item[key] = value
+				}
+			}
 			items = append(items, item)
 		}
 	}

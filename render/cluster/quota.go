@@ -211,7 +211,7 @@ func (p *plan) podUsage(s *step) corev1.ResourceList {
 	if s.pod != nil {
 		return usageOfPod(decode[corev1.Pod](s.pod))
 	}
-	pod := decode[corev1.Pod](p.podOf(s))
+	pod := decode[corev1.Pod](p.podOf(s, s.nextTemplate()))
 	ranges, _ := p.list("LimitRange", s.Namespace, "") // without them, a pod is only counted as smaller
 	under := func(own, defaults corev1.ResourceList) corev1.ResourceList {
 		all := corev1.ResourceList{}

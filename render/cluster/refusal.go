@@ -37,11 +37,7 @@ func isOverQuota(err error) bool {
 // refusal reports the server's refusal of an object, once for each field.
 func (p *plan) refusal(s *step, err error) {
 	status, _ := errors.AsType[*apierrors.StatusError](err)
-	var causes []metav1.StatusCause
-	if details := status.ErrStatus.Details; details != nil {
-		causes = slices.DeleteFunc(slices.Clone(details.Causes), func(c metav1.StatusCause) bool { return c.Field == "" || c.Field == "patch" })
-	}
-	first, known := len(s.hazards), p.refusals(s)
+	causes, first, known := causesOf(err), len(s.hazards), p.refusals(s)
 	switch {
 	case apierrors.IsNotFound(err):
 		h := p.missingNamespace(s.Namespace)
@@ -50,7 +46,8 @@ func (p *plan) refusal(s *step, err error) {
 	case apierrors.IsAlreadyExists(err) && s.hook != "":
 		s.refuse(upgrade.RuleUpgrade, nil, "the hook %s is left from an earlier run, and its delete policy lacks before-hook-creation; delete it first", s.ID)
 	case apierrors.IsConflict(err) && len(causes) > 0:
-		p.conflicts(s, causes)
+		p.conflicts(s, p.foreign(s, causes))
+		return
 	case len(causes) > 0:
 		for _, cause := range causes {
 			p.invalid(s, cause, known)
@@ -63,6 +60,22 @@ func (p *plan) refusal(s *step, err error) {
 	for i := first; i < len(s.hazards); i++ {
 		s.hazards[i] = p.unlessLifted(s, s.hazards[i])
 	}
+}
+
+// causesOf returns the fields that the server names in an error.
+func causesOf(err error) []metav1.StatusCause {
+	status, _ := errors.AsType[*apierrors.StatusError](err)
+	if status.ErrStatus.Details == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(status.ErrStatus.Details.Causes), func(c metav1.StatusCause) bool { return c.Field == "" || c.Field == "patch" })
+}
+
+// foreign leaves out the conflicts with Helm's own earlier patches, if it takes those over first.
+func (p *plan) foreign(s *step, conflicts []metav1.StatusCause) []metav1.StatusCause {
+	return slices.DeleteFunc(conflicts, func(c metav1.StatusCause) bool {
+		return p.switchesMethod(s) && managerName.FindString(c.Message) == strconv.Quote(p.manager())
+	})
 }
 
 // reportedAs gives the field that a manifest sets, for those that the server names in its place.
@@ -98,7 +111,7 @@ func (p *plan) invalid(s *step, cause metav1.StatusCause, known []upgrade.Hazard
 	case isPort || s.live == nil || s.hook != "":
 		rule = upgrade.RuleAdmission
 	}
-	s.refuse(rule, field, "the server refuses %s of %s: %s", field, s.ID, text)
+	s.refuse(rule, field, "the server refuses the field %s of %s: %s", field, s.ID, text)
 }
 
 // isFreed reports whether a Service that is sent earlier gives up a node port.

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"helm.sh/helm/v4/pkg/release/common"
 
+	"helm-tweak/model"
 	"helm-tweak/model/helm"
 	"helm-tweak/render"
 )
@@ -18,6 +19,10 @@ import (
 type Target struct {
 	Name, Namespace string
 	helm.Upgrade
+	// Chart is the name of the chart to come, if that is known.
+	Chart string
+	// Committed are the values that git has for it, if any.
+	Committed model.Values
 }
 
 // A Release is a target as its cluster had it at one time. It is immutable but
@@ -29,6 +34,8 @@ type Release struct {
 	History []Revision
 	// Last is the newest record, and Current the one that an upgrade starts from. Both are nil for an install.
 	Last, Current *Record
+	// Replaced is the record of a release that its controller uninstalls first.
+	Replaced *Record
 	// Unread is what keeps the records from being read, if anything.
 	Unread *Denied
 	// Facts are for rendering it, and CRDs are the cluster's for the kinds that it has rendered.
@@ -97,7 +104,13 @@ func (r *Release) readRecords(ctx context.Context) (err error) {
 			break
 		}
 	}
-	return err
+	if err != nil || !r.Reconciles {
+		return err
+	}
+	if chart, _ := r.Current.ChartName(); r.Current.stored.Namespace != r.Namespace || r.ReinstallsOtherChart && r.Chart != "" && r.Chart != chart {
+		r.Replaced, r.Current, r.Last, r.History = r.Current, nil, nil, nil
+	}
+	return nil
 }
 
 // KubeVersion returns the version of the cluster's server.

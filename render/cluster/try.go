@@ -32,7 +32,7 @@ func (p *plan) try(s *step) {
 	case s.unread != nil:
 		p.judgeHere(s, s.unread)
 	case !p.mayAdopt(s):
-	case !p.isChanged(s) && len(differing) == 0 && (!p.isServerSide(s) || p.ForceConflicts || !p.hasOtherManager(s)):
+	case !p.isChanged(s) && len(differing) == 0 && (!p.sendsAll || !p.isServerSide(s) && !p.Replace): // its patch is empty
 	case p.IsUnknown != nil && p.IsUnknown(s.Manifest.Text):
 		s.doubts = append(s.doubts, errUnknownValue)
 	case p.Unread != nil && s.live != nil && s.hook == "":
@@ -51,8 +51,14 @@ func (p *plan) send(s *step) {
 	case r.body == nil:
 		return
 	}
-	s.stored, err = p.dryRun(r)
+	if s.stored, err = p.dryRun(r); p.switchesMethod(s) && apierrors.IsConflict(err) && len(p.foreign(s, causesOf(err))) == 0 {
+		r.force = true
+		s.stored, err = p.dryRun(r)
+	}
 	isRemade := s.live != nil && r.verb == "create" && (s.hook == "" || isReplacedHook(s))
+	if err == nil {
+		p.checkStored(s, r)
+	}
 	if err == nil || isRemade && (apierrors.IsAlreadyExists(err) || isOverQuota(err)) {
 		return
 	}
@@ -85,7 +91,7 @@ func (p *plan) judgeHere(s *step, why error) {
 // refusals are those of the immutable fields, but where the cluster has the new value already.
 func (p *plan) refusals(s *step) []upgrade.Hazard {
 	before, after := p.before(s), s.Object
-	if before == nil || s.hook != "" || s.live == nil && s.unread == nil {
+	if before == nil || s.hook != "" || s.remade || s.live == nil && s.unread == nil {
 		return nil
 	}
 	after.Tree = p.respected(s)
@@ -125,7 +131,7 @@ func (p *plan) definitionOf(s *step) *step {
 // mayAdopt refuses an object that is new to the release, and in the cluster as another's.
 func (p *plan) mayAdopt(s *step) bool {
 	isKnown := s.deployed != nil && s.deployed["apiVersion"] == s.APIVersion
-	if s.live == nil || s.hook != "" || isKnown || p.TakeOwnership || p.owns(s.live) {
+	if s.live == nil || s.hook != "" || s.remade || isKnown || p.TakeOwnership || p.owns(s.live) {
 		return true
 	}
 	owner := "no Helm release"
@@ -207,7 +213,7 @@ func (p *plan) unlessLifted(s *step, h upgrade.Hazard) upgrade.Hazard {
 		return h
 	}
 	switch {
-	case h.Rule == upgrade.RuleUpgrade && p.switchesMethod(s):
+	case h.Rule == upgrade.RuleUpgrade && p.switchesMethod(s) && dropsField(s): // which the dry run leaves in place
 		return unless("the switch to server-side apply avoids it")
 	case h.Rule == upgrade.RuleUpgrade && p.ignoresMore(s) != nil && s.SyncOption(p.Sync, "RespectIgnoreDifferences") == "true":
 		return unless("the Application ignores that difference")
@@ -228,5 +234,12 @@ func (p *plan) changesRules(s *step) bool {
 	before, after := p.sides(s)
 	return slices.ContainsFunc(model.Differences(before, after), func(field model.Path) bool {
 		return field[0].Key() != "metadata" || s.Kind == "Namespace" && field.Last().Key() != "helm.sh/chart" && field.Last().Key() != "app.kubernetes.io/version"
+	})
+}
+
+func dropsField(s *step) bool {
+	return slices.ContainsFunc(model.Differences(s.deployed, s.Tree), func(field model.Path) bool {
+		_, stays := model.Lookup(s.Tree, field)
+		return !stays
 	})
 }

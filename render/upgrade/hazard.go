@@ -2,6 +2,7 @@ package upgrade
 
 import (
 	"fmt"
+	"slices"
 
 	"helm-tweak/model"
 	"helm-tweak/model/helm"
@@ -57,6 +58,8 @@ func (h Hazard) Identity() string {
 type Side struct {
 	Manifests       []*render.Manifest
 	Name, Namespace string
+	// Chart, StorageNamespace and Cluster may be empty on both sides.
+	Chart, StorageNamespace, Cluster string
 }
 
 // A Method is how objects are sent, as far as that changes what is refused or deleted.
@@ -72,27 +75,34 @@ func MethodOf(how helm.Upgrade, choice helm.Choice) Method { return Method{how, 
 // graded Refused, since a render does not show what is installed.
 func Compare(before, after Side, m Method) (hazards []Hazard) {
 	// Helm knows a release by its name, so under another it is installed anew.
-	isOther := (m.Sync == nil || after.Name == "") && (before.Name != after.Name || before.Namespace != after.Namespace)
+	isOther := (m.Sync == nil || after.Name == "") && (before.Name != after.Name || before.Namespace != after.Namespace ||
+		before.StorageNamespace != after.StorageNamespace || m.ReinstallsOtherChart && before.Chart != after.Chart)
+	moves := before.Cluster != after.Cluster && after.Name != ""
 	gone, come := before.Manifests, after.Manifests
-	if !isOther && before.Namespace == after.Namespace {
+	if !isOther && !moves && before.Namespace == after.Namespace {
 		gone, come = trial.Unshared(gone, come)
 	}
-	arrivals, byID := Objects(come, after.Namespace), map[ID]Object{}
+	olds, arrivals, byID := Objects(gone, before.Namespace), Objects(come, after.Namespace), map[ID]Object{}
 	for _, o := range arrivals {
 		if o.IsUpdated(m.Upgrade) && !isOther {
 			byID[o.ID] = o
 		}
 	}
-	for _, old := range Objects(gone, before.Namespace) {
+	had := map[ID]bool{}
+	for _, old := range olds {
+		had[old.ID] = true
+	}
+	arrivals = slices.DeleteFunc(arrivals, func(o Object) bool { return had[o.ID] })
+	for _, old := range olds {
 		now, stays := byID[old.ID]
 		switch {
 		case !old.IsUpdated(m.Upgrade):
+		case moves:
+			hazards = append(hazards, leftBehind(old)...)
 		case stays:
 			hazards = append(append(hazards, Refusals(old.Tree, now, m)...), UpdateLosses(old, now, m.Upgrade)...)
-		case isOther:
-			hazards = append(hazards, Losses(old, arrivals, m.Upgrade, true)...)
 		default:
-			hazards = append(hazards, Losses(old, arrivals, m.Upgrade, false)...)
+			hazards = append(hazards, Losses(old, arrivals, m.Upgrade, isOther)...)
 		}
 	}
 	return hazards

@@ -103,15 +103,18 @@ func (u *update) setOnce(field string) {
 
 // differing refuses each place within a field at which two of its values differ.
 func (u *update) differing(field string, old, now any) {
-	wayOut := "it must be deleted first"
-	switch lost := contents[ID{Group: u.after.Group, Kind: u.after.Kind}]; {
+	wayOut, article := "it must be deleted first", "a"
+	if strings.IndexAny(u.after.Kind, "AEIOU") == 0 {
+		article = "an"
+	}
+	switch lost := u.after.Contents(); {
 	case lost != "":
 		wayOut = "it would have to be deleted, with " + lost
 	case u.after.Kind == "StatefulSet" && field != "spec.selector":
 		wayOut += " (kubectl delete --cascade=orphan keeps its pods)"
 	}
 	for _, place := range model.Differences(model.Values{"": old}, model.Values{"": now}) {
-		u.add(Risky, pathOf(field).Join(place[1:]...), "an upgrade cannot change %s of a %s; %s", field, u.after.Kind, wayOut)
+		u.add(Risky, pathOf(field).Join(place[1:]...), "an upgrade cannot change %s of %s %s; %s", field, article, u.after.Kind, wayOut)
 	}
 }
 
@@ -242,8 +245,7 @@ func (u *update) job() {
 func (u *update) strategy(m Method) {
 	was := At(u.before, "spec", "strategy")
 	isSwitch := Text(was, "type") != "Recreate" && Text(u.after.Tree, "spec", "strategy", "type") == "Recreate"
-	setsAll := At(was, "rollingUpdate", "maxSurge") != nil && At(was, "rollingUpdate", "maxUnavailable") != nil
-	if !isSwitch || setsAll || !m.Apply.IsServerSide(u.after.Tree) {
+	if !isSwitch || !model.IsLeaf(At(was, "rollingUpdate")) || !m.Apply.IsServerSide(u.after.Tree) {
 		return
 	}
 	grade, under := Risky, "server-side apply"

@@ -2,7 +2,7 @@ package upgrade
 
 import (
 	"fmt"
-	"slices"
+	"strings"
 
 	"helm-tweak/model"
 	"helm-tweak/model/helm"
@@ -27,26 +27,30 @@ func claimPolicy(o Object, event string) string {
 	return "Retain"
 }
 
-// Losses returns what is lost with an object that is no longer rendered. Its
-// annotations must be those that it has in the cluster. Uninstalled says that the whole release goes.
+// Losses returns what is lost with an object that is no longer rendered. Its annotations must be those that
+// it has in the cluster. Arrivals are the new objects, and uninstalled says that the whole release goes.
 func Losses(old Object, arrivals []Object, how helm.Upgrade, uninstalled bool) []Hazard {
 	h := Hazard{Rule: RuleDataLoss, Grade: Risky, Object: old, Cause: "deleted"}
-	lost := contents[ID{Group: old.Group, Kind: old.Kind}]
+	lost := old.Contents()
 	switch claimPolicy(old, "whenDeleted") {
 	case "Delete":
 		lost = "its claims and their data"
 	case "Retain":
-		if i := slices.IndexFunc(arrivals, func(o Object) bool {
-			return o.Manifest.Template == old.Manifest.Template && o.ID != old.ID && claimPolicy(o, "") != ""
-		}); i >= 0 {
-			h.Message = fmt.Sprintf("%s takes the place of %s and starts with empty volumes, since claims are named after their StatefulSet; the old claims stay", arrivals[i].ID, old.ID)
+		if next, found := successor(old, arrivals); found {
+			name := next.String()
+			if next.Namespace != old.Namespace {
+				name += " in " + next.Namespace
+			}
+			h.Message = fmt.Sprintf("%s takes the place of %s and starts with empty volumes, since claims are named after their StatefulSet; the old claims stay", name, old.ID)
 			return []Hazard{h}
 		}
 	}
-	isKept := old.Annotation("helm.sh/resource-policy") == "keep"
+	isKept := old.IsKept()
 	switch prune := old.SyncOption(how.Sync, "Prune"); {
 	case lost == "", isKept && (how.Sync == nil || uninstalled), uninstalled && old.SyncOption(how.Sync, "Delete") == "false":
 		return nil
+	case uninstalled && how.Sync != nil && how.Sync.Orphans:
+		h.Grade, h.Message = Notable, fmt.Sprintf("%s stays, since its Application has no resources finalizer; a cascading delete would take it, and %s", old.ID, lost)
 	case uninstalled:
 		h.Message = fmt.Sprintf("uninstalling the earlier release deletes %s, and %s; to keep it, first annotate it with helm.sh/resource-policy: keep", old.ID, lost)
 	case how.Sync == nil:
@@ -70,7 +74,7 @@ func UpdateLosses(old, now Object, how helm.Upgrade) []Hazard {
 		}
 		return -1
 	}
-	switch lost := contents[ID{Group: now.Group, Kind: now.Kind}]; {
+	switch lost := now.Contents(); {
 	case lost != "" && now.IsRecreated(how) && !model.Equal(old.Tree["spec"], now.Tree["spec"]):
 		h.Message = fmt.Sprintf("with Force=true and Replace=true, the sync deletes %s, and %s, to create it anew", now.ID, lost)
 	case claimPolicy(now, "whenScaled") == "Delete" && replicas(now) >= 0 && replicas(now) < replicas(old):
@@ -81,3 +85,32 @@ func UpdateLosses(old, now Object, how helm.Upgrade) []Hazard {
 	}
 	return []Hazard{h}
 }
+
+// successor returns the new object of the same chart that does a StatefulSet's job: a workload
+// of its name, or a StatefulSet with claims. One of the same template comes first.
+func successor(old Object, arrivals []Object) (next Object, found bool) {
+	chart, _, _ := strings.Cut(old.Manifest.Template, "/templates/")
+	for _, o := range arrivals {
+		own, _, _ := strings.Cut(o.Manifest.Template, "/templates/")
+		fits := own == chart && (claimPolicy(o, "") != "" || o.Group == "apps" && o.Name == old.Name)
+		if fits && (!found || o.Manifest.Template == old.Manifest.Template) {
+			next, found = o, true
+		}
+	}
+	return next, found
+}
+
+// leftBehind returns what stays in the cluster from which a release moves away.
+func leftBehind(old Object) []Hazard {
+	if old.Kind != "PersistentVolumeClaim" && claimPolicy(old, "") == "" {
+		return nil
+	}
+	return []Hazard{{Rule: RuleDataLoss, Grade: Risky, Object: old, Cause: "moved", Standing: true,
+		Message: fmt.Sprintf("the release moves to another cluster, and the data of %s does not", old.ID)}}
+}
+
+// Contents says what goes with an object when it is deleted, or "" if nothing does.
+func (o Object) Contents() string { return contents[ID{Group: o.Group, Kind: o.Kind}] }
+
+// IsKept reports whether Helm leaves the object once it is no longer rendered.
+func (o Object) IsKept() bool { return o.Annotation("helm.sh/resource-policy") == "keep" }

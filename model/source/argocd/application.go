@@ -157,6 +157,9 @@ func readApplication(v release.View, object manifest.Node) *release.Result {
 			a.release.KubeVersion = parsed.String()
 		}
 		a.release.Decl.Unmodelled = applicationFields.Others(object.At("spec"))
+		if cluster, at := destinationOf(object); cluster != inCluster && at.IsSet() {
+			a.release.Decl.Placement = []manifest.Node{at}
+		}
 		for _, from := range a.fields {
 			a.release.Decl.Unmodelled = append(a.release.Decl.Unmodelled, sourceFields.Others(from)...)
 		}

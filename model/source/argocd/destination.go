@@ -1,12 +1,12 @@
 package argocd
 
 import (
-	"cmp"
 	"fmt"
 	"path/filepath"
 	"strings"
 
 	"helm-tweak/model"
+	"helm-tweak/model/source/internal/manifest"
 	"helm-tweak/model/source/internal/release"
 )
 
@@ -27,12 +27,7 @@ func ServerSideFix(r *release.Release) (model.Edit, *model.Document) {
 // The local cluster is that of whichever Argo CD gets the Application, so it is
 // one and the same only for those that are declared together.
 func Destination(r *release.Release) string {
-	destination := r.Decl.Object.At("spec", "destination")
-	cluster := cmp.Or(destination.At("name").Text(), strings.TrimSuffix(destination.At("server").Text(), "/"))
-	if cluster == "https://kubernetes.default.svc" {
-		cluster = inCluster
-	}
-	switch {
+	switch cluster, _ := destinationOf(r.Decl.Object); {
 	case r.Decl.Parent != nil:
 		return fmt.Sprintln(cluster, r.Decl.Parent.FullID)
 	case r.Decl.View.Scope != nil:
@@ -41,6 +36,18 @@ func Destination(r *release.Release) string {
 		return fmt.Sprintln(cluster, r.File, r.Line)
 	case cluster == inCluster:
 		return fmt.Sprintln(cluster, filepath.Dir(r.File), r.Environment)
+	default:
+		return fmt.Sprintln(cluster, filepath.Dir(r.File))
 	}
-	return fmt.Sprintln(cluster, filepath.Dir(r.File))
+}
+
+// destinationOf returns an Application's cluster, and the field that names it.
+func destinationOf(app manifest.Node) (cluster string, at manifest.Node) {
+	if at = app.At("spec", "destination", "name"); at.Text() == "" {
+		at = app.At("spec", "destination", "server")
+	}
+	if cluster = strings.TrimSuffix(at.Text(), "/"); cluster == "https://kubernetes.default.svc" {
+		cluster = inCluster
+	}
+	return cluster, at
 }

@@ -3,6 +3,7 @@ package argocd
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"helm-tweak/model/helm"
 	"helm-tweak/model/source/internal/release"
@@ -22,7 +23,16 @@ func upgradeOf(r *release.Release) helm.Upgrade {
 			JSONPointers: entry.At("jsonPointers").Texts(), Other: entry.At("jqPathExpressions").IsSet() || entry.At("managedFieldsManagers").IsSet(),
 		})
 	}
+	// An ApplicationSet adds the finalizer itself.
+	sync.Orphans = app.Origin == nil && !slices.ContainsFunc(app.At("metadata", "finalizers").Texts(), func(name string) bool {
+		return strings.HasPrefix(name, "resources-finalizer.argocd.argoproj.io")
+	})
+	cluster, _ := destinationOf(app)
+	if cluster == inCluster {
+		cluster = ""
+	}
 	return helm.Upgrade{
+		Cluster: cluster,
 		Install: true, Values: helm.ResetValues, ForceConflicts: true, Reconciles: true, Manager: "argocd-controller", Sync: sync,
 		CreateNamespace: slices.Contains(sync.Options, "CreateNamespace=true"),
 		TakeOwnership:   true,

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"helm-tweak/model"
@@ -38,6 +39,7 @@ func readHelmRelease(v release.View, object manifest.Node) *release.Result {
 		f.release.Name = fmt.Sprintf("%s-%x", f.release.Name[:40], sum[:6])
 	}
 	f.release.Decl.Unmodelled = helmReleaseFields.Others(f.field())
+	f.release.Decl.Placement = slices.DeleteFunc([]manifest.Node{f.field("storageNamespace"), f.field("kubeConfig")}, func(n manifest.Node) bool { return !n.IsSet() })
 	f.release.Chart = f.findChart(v)
 	f.release.NoHooks = f.field("install", "disableHooks").IsTrue() && f.field("upgrade", "disableHooks").IsTrue()
 	f.release.SkipSchemaValidation = f.field("install", "disableSchemaValidation").IsTrue()

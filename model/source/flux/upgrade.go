@@ -21,6 +21,10 @@ func upgradeOf(r *release.Release) helm.Upgrade {
 		SkipCRDs:         install.At("crds").Text() == "Skip" || install.At("skipCRDs").IsTrue(),
 		UpgradeCRDs:      crds == "Create" || crds == "CreateReplace",
 	}
+	u.ReinstallsOtherChart = upgrade.At("chartNameChangeStrategy").Text() != "InPlaceUpdate"
+	if remote := spec.At("kubeConfig"); remote.IsSet() {
+		u.Cluster = "that of the kubeconfig " + cmp.Or(remote.At("secretRef", "name").Text(), remote.At("configMapRef", "name").Text())
+	}
 	if upgrade.At("preserveValues").IsTrue() {
 		u.Values = helm.ReuseValues
 	}

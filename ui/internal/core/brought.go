@@ -78,7 +78,7 @@ func (q *request) onlyBrought(ctx context.Context, c *changes, verdicts []Verdic
 			config, _ := q.configOf(r)
 			earlier[i].addOwnFaults(config, pairs[i].Before)
 		}
-		if v.without(earlier[i]); !v.Incomplete && !q.Live {
+		if v.without(earlier[i]); !v.Incomplete || q.Live {
 			q.addHazards(ctx, c, pairs[i], v)
 		}
 	})

@@ -25,6 +25,7 @@ type CheckOptions struct {
 
 // Check checks a chart with its values, or every release in some manifests and folders.
 func (s *Session) Check(ctx context.Context, t Target, o CheckOptions) (v Verdict, err error) {
+	t.Cluster.against = o.Against
 	q := s.request(t)
 	if o.Against != "" || t.Live {
 		if q, err = q.withDeployments(ctx); err != nil {
@@ -93,6 +94,7 @@ func audit(ctx context.Context, s *workspace.Snapshot, e *engine.Engine) (Verdic
 		return v, nil
 	}
 	outlook, err := e.Forecast(ctx, s, false)
+	v.live = &outlook
 	v.take(outlook)
 	return v, err
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"helm-tweak/model"
 	"helm-tweak/model/helm"
 	"helm-tweak/model/source"
 	"helm-tweak/render/check"
@@ -24,6 +25,8 @@ type Cluster struct {
 	helm.Upgrade
 	// Passed are the flags that change no verdict, for the command that the editor gives back.
 	Passed []string
+	// against is the git revision that is taken to be deployed, if that is not HEAD.
+	against string
 }
 
 func (q *request) client(ctx context.Context, settings cluster.Settings) (*cluster.Client, error) {
@@ -52,6 +55,8 @@ func (q *request) settingsFor(r *source.Release) (cluster.Settings, error) {
 		settings.Context = r.Context()
 	case r.Environment != "":
 		return settings, fmt.Errorf("the environment %s has no context; give it one in %s, or pass --env %[1]s with --kube-context", r.Environment, check.ConfigName)
+	case !settings.NamesContext() && r.Upgrade().Cluster != "":
+		return settings, fmt.Errorf("it goes to another cluster, %s; --kube-context names that", r.Upgrade().Cluster)
 	case !settings.NamesContext() && slices.ContainsFunc(r.Catalog().Releases, hasEnvironment):
 		return settings, errors.New("it is in none of the repository's environments; --kube-context names its cluster")
 	}
@@ -59,7 +64,7 @@ func (q *request) settingsFor(r *source.Release) (cluster.Settings, error) {
 }
 
 // install reads what the cluster has of a release, which is nil for the target's chart.
-func (q *request) install(ctx context.Context, r *source.Release, name, namespace string) (*cluster.Release, error) {
+func (q *request) install(ctx context.Context, r *source.Release, t cluster.Target) (*cluster.Release, error) {
 	settings, err := q.settingsFor(r)
 	if err != nil {
 		return nil, err
@@ -68,8 +73,8 @@ func (q *request) install(ctx context.Context, r *source.Release, name, namespac
 	if err != nil {
 		return nil, err
 	}
-	t, flags := cluster.Target{Name: name, Namespace: namespace, Upgrade: q.Cluster.Upgrade}, q.Cluster.Upgrade
-	if r != nil {
+	flags := q.Cluster.Upgrade
+	if t.Upgrade = flags; r != nil {
 		t.Upgrade = r.Upgrade()
 	}
 	if r != nil && !t.Reconciles { // its tool runs Helm, and may be given Helm's flags
@@ -82,12 +87,16 @@ func (q *request) install(ctx context.Context, r *source.Release, name, namespac
 
 // connect returns a snapshot as its upgrade would render it.
 func (q *request) connect(ctx context.Context, s *workspace.Snapshot, e *engine.Engine) (*workspace.Snapshot, error) {
+	if len(s.Options.ShowOnly) > 0 {
+		return nil, errors.New("an upgrade sends every template, so --show-only does not go with a cluster")
+	}
 	if s.Cluster == nil {
 		if s.Options.ReleaseName == "" {
 			return nil, errNoName
 		}
-		c, err := q.install(ctx, s.Declared, s.Options.ReleaseName, s.Options.Namespace)
+		c, err := q.install(ctx, s.Declared, s.ClusterTarget())
 		if err == nil {
+			c.Committed = q.committed(ctx, s, c)
 			s, err = s.OnCluster(c)
 		}
 		if err != nil {
@@ -98,6 +107,18 @@ func (q *request) connect(ctx context.Context, s *workspace.Snapshot, e *engine.
 		return s, nil
 	}
 	return e.Learn(ctx, s)
+}
+
+// committed returns a release's values in git, where the record leaves open what they were or which are the files'.
+func (q *request) committed(ctx context.Context, s *workspace.Snapshot, c *cluster.Release) model.Values {
+	if s.Declared == nil || !s.HasChart() || c.Current != nil && !s.CanAssume() {
+		return nil
+	}
+	before, _ := q.atRevision(ctx, s, cmp.Or(q.Cluster.against, "HEAD")) // git need not have it
+	if before == nil {
+		return nil
+	}
+	return before.User
 }
 
 var errNoName = errors.New("a cluster knows a release by its name; give NAME before the chart")

@@ -75,6 +75,10 @@ func (e *Editing) Forecast(ctx context.Context, s *workspace.Snapshot, how Consu
 	})
 	if s.Cluster == nil && learnt == nil && err == nil {
 		outlook, err = e.Foresee(ctx, s)
+	} else if learnt == nil && err == nil && !outlook.KnowsEarlier && s.Declared != nil {
+		var byGit check.Outlook
+		byGit, err = e.Foresee(ctx, s)
+		outlook.Findings = append(outlook.Findings, byGit.Losses(outlook.Findings).Findings...)
 	}
 	if unreached != nil {
 		outlook.Findings = append(outlook.Findings, s.NotForeseen(check.Warning, secret.Error(unreached)).Findings...)

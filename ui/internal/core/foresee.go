@@ -17,8 +17,9 @@ import (
 // This file has what an upgrade from a git revision would be refused for, or destroy.
 
 // addHazards adds that to the verdict on a release that differs from the revision.
+// Its cluster's word comes first: git then adds only the losses that the cluster cannot show.
 func (q *request) addHazards(ctx context.Context, c *changes, p pair, v *Verdict) {
-	if p.Before == nil || v.Checked == 0 {
+	if p.Before == nil || v.Checked == 0 || v.live != nil && v.live.KnowsEarlier {
 		return
 	}
 	var outlook check.Outlook
@@ -31,6 +32,8 @@ func (q *request) addHazards(ctx context.Context, c *changes, p pair, v *Verdict
 	})
 	if err != nil {
 		outlook = q.notForeseen(p.Now, err)
+	} else if v.live != nil {
+		outlook = outlook.Losses(v.Findings)
 	}
 	v.take(outlook)
 }
@@ -58,7 +61,7 @@ func (q *request) removals(ctx context.Context, c *changes) (verdicts []Verdict)
 			}
 			var findings []check.Finding
 			for _, h := range upgrade.Compare(before.Side(result), upgrade.Side{}, before.Method()) {
-				findings = append(findings, check.Finding{Rule: h.Rule, Severity: check.Warning, File: p.Before.File, Message: h.Message})
+				findings = append(findings, check.FromHazard(h, p.Before.File))
 			}
 			v.take(before.Outlook(findings))
 			return nil

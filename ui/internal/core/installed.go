@@ -54,7 +54,7 @@ func (q *request) openLive(ctx context.Context, o opening, e *engine.Engine) (*w
 		t.Cluster.Values = helm.ResetValues
 	}
 	q = q.with(t)
-	c, err := q.install(ctx, nil, q.Name, cmp.Or(q.Options.Namespace, os.Getenv(namespaceVariable)))
+	c, err := q.install(ctx, nil, cluster.Target{Name: q.Name, Namespace: cmp.Or(q.Options.Namespace, os.Getenv(namespaceVariable))})
 	switch {
 	case err != nil:
 		return nil, err

@@ -45,6 +45,8 @@ type Verdict struct {
 	isFault bool
 	// objects is nil unless the release renders.
 	objects objectSet
+	// live is nil unless a cluster was asked.
+	live *check.Outlook
 }
 
 // Fails reports whether the check has found what it is to fail on.

@@ -138,6 +138,12 @@ func (c *Change) Find(h upgrade.Hazard, suspects []model.Path) (revert model.Edi
 			return c.found(span[0] + i), c.Without(h, all[i]), true
 		}
 	}
+	// Without the earlier values, all are taken back to the defaults, which may have the hazard too.
+	for i := range min(c.own, mostGuesses) {
+		if c.Without(h, c.reverts[i]) {
+			return c.found(i), true, true
+		}
+	}
 	// The values as they were may not render with this chart.
 	if len(likely) > 0 && likely[0] < c.own {
 		return c.reverts[likely[0]], false, true

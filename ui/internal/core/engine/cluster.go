@@ -45,7 +45,7 @@ func (e *Engine) Forecast(ctx context.Context, s *workspace.Snapshot, quiet bool
 	if err != nil {
 		return check.Outlook{}, err
 	}
-	u := check.Upgrade{Defaults: s.Defaults(), Hazards: append(forecast.Hazards, valueHazards(s)...)}
+	u := check.Upgrade{User: c.Committed, Defaults: s.Defaults(), Hazards: append(forecast.Hazards, valueHazards(s)...)}
 	u.Judge = func(ctx context.Context, result *render.Result) ([]upgrade.Hazard, error) {
 		other, err := c.Forecast(ctx, s.Question(result, quiet))
 		return other.Hazards, err
@@ -54,7 +54,7 @@ func (e *Engine) Forecast(ctx context.Context, s *workspace.Snapshot, quiet bool
 		u.User, u.Defaults = c.Current.Values, c.Current.Defaults()
 	}
 	outlook, err := e.explain(ctx, s, result, u)
-	outlook.Accepted = forecast.Accepted
+	outlook.Accepted, outlook.KnowsEarlier = forecast.Accepted, forecast.KnowsEarlier
 	return outlook, err
 }
 
@@ -70,7 +70,7 @@ func valueHazards(s *workspace.Snapshot) []upgrade.Hazard {
 }
 
 func borrowed(s *workspace.Snapshot) string {
-	return fmt.Sprintf("%s, which cannot be read here and are taken to be as in revision %d", display.Some(keyNames(s.Borrowed)), s.Cluster.Current.Number)
+	return fmt.Sprintf("%s, which cannot be read here; the values of revision %d stand in", display.Some(keyNames(s.Borrowed)), s.Cluster.Current.Number)
 }
 
 func keyNames(keys []model.Path) (names []string) {

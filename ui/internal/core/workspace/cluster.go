@@ -22,6 +22,15 @@ func (s *Snapshot) OnCluster(c *cluster.Release) (*Snapshot, error) {
 	return r.derive(s.Files)
 }
 
+// ClusterTarget returns what the release is known by in a cluster.
+func (r *Release) ClusterTarget() cluster.Target {
+	t := cluster.Target{Name: r.Options.ReleaseName, Namespace: r.Options.Namespace}
+	if r.HasChart() {
+		t.Chart = r.Chart.Name()
+	}
+	return t
+}
+
 // takeCluster gives the release the cluster's version, APIs and definitions, and the chart that the upgrade would render.
 func (r *Release) takeCluster(c *cluster.Release, chart *LoadedChart) (err error) {
 	o := &r.Options
@@ -118,7 +127,9 @@ func (r *Release) withUnreadable(given, stored model.Values) model.Values {
 		own, isGiven := model.Lookup(given, key)
 		text, _ := own.(string)
 		isUnit := model.TypeOf(value) != model.TypeMap && !key.InList()
-		if r.IsUnknown(text) || isUnit && !isGiven && r.CanAssume() {
+		committed, _ := model.Lookup(r.Cluster.Committed, key)
+		isRemoved := model.Equal(committed, value) && value != nil
+		if r.IsUnknown(text) || isUnit && !isGiven && !isRemoved && r.CanAssume() {
 			given, r.Borrowed = model.With(given, key, value), append(r.Borrowed, slices.Clone(key))
 		}
 	}

@@ -24,12 +24,18 @@ func (r *Release) Method() upgrade.Method {
 
 // Side returns a result of the release as one side of an upgrade.
 func (r *Release) Side(result *render.Result) upgrade.Side {
-	return upgrade.Side{Manifests: result.Manifests, Name: r.Options.ReleaseName, Namespace: cmp.Or(r.Options.Namespace, render.DefaultNamespace)}
+	m := r.Method()
+	return upgrade.Side{
+		Manifests: result.Manifests, Name: r.Options.ReleaseName, Namespace: cmp.Or(r.Options.Namespace, render.DefaultNamespace),
+		Chart: r.Chart.Name(), StorageNamespace: m.StorageNamespace, Cluster: m.Cluster,
+	}
 }
 
-// RendersAs reports whether two snapshots give Helm the same.
+// RendersAs reports whether two snapshots give Helm the same, for the same place.
 func (s *Snapshot) RendersAs(other *Snapshot) bool {
-	return model.Equal(s.User, other.User) && reflect.DeepEqual(s.Options, other.Options) && (s.Chart == other.Chart || SameChart(s.Chart, other.Chart))
+	a, b := s.Method(), other.Method()
+	return a.StorageNamespace == b.StorageNamespace && a.Cluster == b.Cluster &&
+		model.Equal(s.User, other.User) && reflect.DeepEqual(s.Options, other.Options) && (s.Chart == other.Chart || SameChart(s.Chart, other.Chart))
 }
 
 // NotForeseen returns the outlook that says why there is none.

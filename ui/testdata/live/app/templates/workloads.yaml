@@ -52,6 +52,8 @@ kind: StatefulSet
 metadata:
   name: store
 spec:
+  replicas: 1
+  persistentVolumeClaimRetentionPolicy: {whenScaled: Delete}
   selector:
     matchLabels: {part: store}
   template:

@@ -107,8 +107,12 @@ func (s *site) apply(manifests string) { s.kubectl("apply", "-f", s.file("# obje
 
 // tweak returns what the program prints on each stream, and its exit status.
 func (s *site) tweak(args ...string) (stdout, stderr string, status int) {
+	return s.inAnyNamespace(append(args, "-n", s.namespace)...)
+}
+
+func (s *site) inAnyNamespace(args ...string) (stdout, stderr string, status int) {
 	var out, errs bytes.Buffer
-	cmd := exec.Command(binary(s), append(args, "--live", "--offline", "-n", s.namespace)...)
+	cmd := exec.Command(binary(s), append(args, "--live", "--offline")...)
 	cmd.Stdout, cmd.Stderr = &out, &errs
 	status = exitStatus(cmd.Run())
 	return out.String(), errs.String(), status

@@ -153,7 +153,7 @@ func TestLiveWhatIsForbiddenIsSaidAndTheRestGoesOn(t *testing.T) {
 	upgrade := []string{"web", liveChart, "--set", "claim.enabled=true,claim.existing=data,tier=front"}
 	findings := s.check(append(upgrade, s.as("{apiGroups: ['*'], resources: [secrets, "+kinds+"], verbs: [get, list]}")...)...)
 	s.wants(findings, check.Warning, "error upgrade tier", "warning data-loss claim.existing", "warning admission")
-	s.says(fmt.Sprint(findings), "you may not patch deployments.apps in "+s.namespace)
+	s.says(fmt.Sprint(findings), "you may not create secrets in "+s.namespace, "patch deployments.apps in "+s.namespace)
 
 	viewer := s.as("{apiGroups: ['*'], resources: [" + kinds + "], verbs: [get, list]}")
 	findings = s.check(append(upgrade, viewer...)...)

@@ -175,7 +175,7 @@ spec:
 		{"releaseName: web", "releaseName: web\n  kubeConfig: {secretRef: {name: far}}", "it goes to another cluster"},
 	} {
 		uitest.Write(s, file, strings.Replace(committed, c.old, c.with, 1))
-		out, _, _ := s.tweak("check", dir, "--changed")
+		out, _, _ := s.inAnyNamespace("check", dir, "--changed")
 		if s.says(out, "!no longer in the cluster", "!error:"); strings.Count(out, c.want) != 1 {
 			t.Errorf("with %q, want %q once in:\n%s", c.with, c.want, out)
 		}

@@ -76,7 +76,7 @@ func (f forecast) explain(h upgrade.Hazard) *finding.Raw {
 	// The key whose value stands in the field, or would if it had one.
 	own := slices.IndexFunc(suspects, func(key model.Path) bool {
 		value := f.in.Value(key)
-		return probe.SameScalar(value, rendered) || raw.Secret && h.Standing && (value == nil || value == "") && secret.IsName(key.String())
+		return probe.SameScalar(value, rendered) || raw.Secret && h.Standing && (value == nil || value == "") && isSecretKey(key)
 	})
 	if !h.Standing && h.Key == nil {
 		if revert, enough, found := f.change.Find(h, suspects); found {
@@ -100,6 +100,10 @@ func (f forecast) explain(h upgrade.Hazard) *finding.Raw {
 		raw.File = f.in.Chart.OnDisk(m.Template)
 	}
 	return raw
+}
+
+func isSecretKey(key model.Path) bool {
+	return secret.IsName(key.Last().Key()) || key.Last().Key() == "value" && len(key) > 1 && secret.IsName(key.Parent().Last().Key())
 }
 
 // place gives a finding its target, and returns the keys that feed the hazard's field.

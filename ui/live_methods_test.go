@@ -21,7 +21,7 @@ func (s *site) fails(args ...string) {
 	}
 }
 
-func TestLiveUnchangedObjectsAreSentWhenHelmSendsThem(t *testing.T) {
+func TestLiveHelmMaySendUnchangedObjects(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, 4)
 	s.must(s.helm("install", "web", liveChart))
@@ -33,7 +33,8 @@ func TestLiveUnchangedObjectsAreSentWhenHelmSendsThem(t *testing.T) {
 		out, _ := s.try("kubectl", "label", "deployment", "web", "a=b", "--dry-run=server")
 		return strings.Contains(out, "frozen")
 	})
-	s.wants(s.check("web", liveChart, "--set", "config.motd=a"), check.Warning, "error admission")
+	s.says(s.all("check", "web", liveChart, "--set", "config.motd=a"), "not checked: the unchanged objects")
+	s.wants(s.check("web", liveChart), check.Info)
 	s.fails("upgrade", "web", liveChart, "--set", "config.motd=a")
 
 	s = newSite(t, 3)
@@ -121,7 +122,7 @@ func TestLiveLossesThatNoDiffShows(t *testing.T) {
 
 	s = newSite(t, 4)
 	s.must(s.helm("install", "web", chart, "--set", "hook=true,once=true"))
-	s.wants(s.check("web", chart, "--no-hooks", "--set", "hook=true,once=true,quic=true"), check.Info, "warning data-loss")
+	s.wants(s.check("web", chart, "--no-hooks", "--set", "hook=true,once=true,quic=true"), check.Warning, "warning data-loss")
 	s.says(s.all("check", "web", chart), "the hook PersistentVolumeClaim/data is deleted before it runs again", "deletes password of Secret/login", "!block")
 
 	s = newSite(t, 3)

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -107,12 +106,11 @@ func (p *plan) withIgnored(s *step, object model.Values) model.Values {
 
 // markSynced finds the objects whose ignored differences are overwritten, since another difference starts a sync.
 func (p *plan) markSynced() {
-	differs := func(s *step) bool { return s.hook == "" && p.isChanged(s) }
-	if p.Sync == nil || !slices.ContainsFunc(p.steps, differs) {
+	if p.Sync == nil || !p.hasChanges() {
 		return
 	}
 	for _, s := range p.steps {
-		s.synced = s.SyncOption(p.Sync, "RespectIgnoreDifferences") != "true" && (s.SyncOption(p.Sync, "ApplyOutOfSyncOnly") != "true" || differs(s))
+		s.synced = s.SyncOption(p.Sync, "RespectIgnoreDifferences") != "true" && (s.SyncOption(p.Sync, "ApplyOutOfSyncOnly") != "true" || p.isChanged(s))
 	}
 }
 

@@ -34,6 +34,7 @@ func (r *Release) Forecast(ctx context.Context, q Question) (f Forecast, err err
 		p.tryClaims(s)
 		p.drift(s)
 	})
+	p.newerRules()
 	p.addUpQuotas()
 	p.checkLosses()
 	for _, s := range slices.Concat([]*step{&p.whole}, p.steps, p.gone) {

@@ -11,7 +11,7 @@ import (
 )
 
 // Dry runs pass through admission webhooks, so they are sent at this pace a second, after a first burst.
-const dryRunRate, dryRunBurst = 50, 150
+const dryRunRate, dryRunBurst = 20, 50
 
 // A guard is the one way to a cluster. It lets nothing through that could change it.
 type guard struct {

@@ -38,8 +38,8 @@ type plan struct {
 	crds []upgrade.Object
 	// whole has what concerns no one object.
 	whole step
-	// sendsAll says that unchanged objects go to the server too.
-	sendsAll bool
+	// upgrades says that Helm runs at all. A controller runs it only once something has changed.
+	upgrades bool
 	// isListed says that an Application lists the release's objects.
 	isListed bool
 }
@@ -57,6 +57,8 @@ type step struct {
 	attempted model.Values
 	// remade says that it is deleted before it is sent, and synced that a sync overwrites its ignored differences.
 	remade, synced bool
+	// passed says that it is unchanged, and so not put before the server.
+	passed bool
 	// live is nil if it is not in the cluster, or if unread says why that is not known.
 	live   model.Values
 	unread error
@@ -98,9 +100,12 @@ func (r *Release) plan(ctx context.Context, q Question) *plan {
 	}
 	p.takeOtherRecords()
 	p.each(slices.Concat(p.steps, p.gone), p.read)
-	// A controller upgrades only once something has changed.
-	p.sendsAll = p.Sync == nil && (!p.Reconciles || slices.ContainsFunc(p.steps, func(s *step) bool { return s.hook == "" && p.isChanged(s) }))
+	p.upgrades = p.Sync == nil && (!p.Reconciles || p.hasChanges())
 	return p
+}
+
+func (p *plan) hasChanges() bool {
+	return len(p.gone) > 0 || slices.ContainsFunc(p.steps, func(s *step) bool { return s.hook == "" && p.isChanged(s) })
 }
 
 // takeOtherRecords adds what is known from a failed revision, and from a release that is uninstalled first.
@@ -188,7 +193,7 @@ func (p *plan) earlier() []upgrade.Object {
 
 // ownClaims finds the release's claims by their annotations, for a user who may not read its record.
 func (p *plan) ownClaims() (claims []upgrade.Object) {
-	all, _ := p.list("PersistentVolumeClaim", p.Namespace, managedBy+"=Helm") // that the record is unread is said already
+	all, _ := p.list("v1", "PersistentVolumeClaim", p.Namespace, managedBy+"=Helm") // that the record is unread is said already
 	for _, claim := range all {
 		if p.owns(claim) {
 			claims = append(claims, named("v1", upgrade.ID{Kind: "PersistentVolumeClaim", Namespace: p.Namespace, Name: upgrade.Text(claim, "metadata", "name")}))

@@ -30,7 +30,7 @@ func (p *plan) addUpQuotas() {
 		}
 	}
 	for _, namespace := range slices.Sorted(maps.Keys(byNamespace)) {
-		quotas, err := p.list("ResourceQuota", namespace, "")
+		quotas, err := p.list("v1", "ResourceQuota", namespace, "")
 		isWhole := err == nil
 		if err != nil {
 			p.whole.doubts = append(p.whole.doubts, err)
@@ -212,7 +212,7 @@ func (p *plan) podUsage(s *step) corev1.ResourceList {
 		return usageOfPod(decode[corev1.Pod](s.pod))
 	}
 	pod := decode[corev1.Pod](p.podOf(s, s.nextTemplate()))
-	ranges, _ := p.list("LimitRange", s.Namespace, "") // without them, a pod is only counted as smaller
+	ranges, _ := p.list("v1", "LimitRange", s.Namespace, "") // without them, a pod is only counted as smaller
 	under := func(own, defaults corev1.ResourceList) corev1.ResourceList {
 		all := corev1.ResourceList{}
 		maps.Copy(all, defaults)
@@ -240,7 +240,7 @@ func (p *plan) podsOf(s *step) (usage corev1.ResourceList, err error) {
 	if err != nil || tree == nil {
 		return nil, err
 	}
-	pods, err := p.list("Pod", s.Namespace, selector.String())
+	pods, err := p.list("v1", "Pod", s.Namespace, selector.String())
 	for _, tree := range pods {
 		if pod := decode[corev1.Pod](tree); pod.Status.Phase != corev1.PodSucceeded && pod.Status.Phase != corev1.PodFailed {
 			usage = quota.Add(usage, usageOfPod(pod))

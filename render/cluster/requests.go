@@ -92,9 +92,12 @@ func (a *asker) get(resource metav1.APIResource, namespace, name string) (model.
 	return tree, err
 }
 
-// list returns the objects of a kind of the core group that have some labels. Its errors are those of get.
-func (a *asker) list(kind, namespace, selector string) (objects []model.Values, err error) {
-	resource, _ := a.server.resource("v1", kind)
+// list returns the objects of a kind that have some labels. Its errors are those of get.
+func (a *asker) list(apiVersion, kind, namespace, selector string) (objects []model.Values, err error) {
+	resource, served := a.server.resource(apiVersion, kind)
+	if !served {
+		return nil, nil
+	}
 	tree, err := a.ask(fmt.Sprintln("list", kind, namespace, selector), func() (*unstructured.Unstructured, error) {
 		list, err := a.Client.list(a.ctx, resource, namespace, selector)
 		if err != nil {

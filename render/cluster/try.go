@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"helm-tweak/model"
 	"helm-tweak/render/upgrade"
@@ -32,7 +33,8 @@ func (p *plan) try(s *step) {
 	case s.unread != nil:
 		p.judgeHere(s, s.unread)
 	case !p.mayAdopt(s):
-	case !p.isChanged(s) && len(differing) == 0 && (!p.sendsAll || !p.isServerSide(s) && !p.Replace): // its patch is empty
+	case !p.isChanged(s) && len(differing) == 0 && (!p.upgrades || !p.Replace) && (!p.isServerSide(s) || p.ForceConflicts || !p.hasOtherManager(s)):
+		s.passed = true
 	case p.IsUnknown != nil && p.IsUnknown(s.Manifest.Text):
 		s.doubts = append(s.doubts, errUnknownValue)
 	case p.Unread != nil && s.live != nil && s.hook == "":
@@ -242,4 +244,25 @@ func dropsField(s *step) bool {
 		_, stays := model.Lookup(s.Tree, field)
 		return !stays
 	})
+}
+
+// newerRules notes the admission rules that the unchanged objects have never met, where Helm sends those too.
+func (p *plan) newerRules() {
+	isSent := func(s *step) bool { return s.passed && p.isServerSide(s) }
+	if p.Current == nil || !p.hasChanges() || !slices.ContainsFunc(p.steps, isSent) {
+		return
+	}
+	var names []string
+	for _, kind := range []string{"ValidatingAdmissionPolicyBinding", "ValidatingWebhookConfiguration"} {
+		rules, _ := p.list("admissionregistration.k8s.io/v1", kind, "", "") // few who deploy may list them
+		for _, rule := range rules {
+			meta := decode[metav1.PartialObjectMetadata](rule)
+			if !meta.CreationTimestamp.Time.Before(p.Current.Created) && !p.owns(rule) {
+				names = append(names, meta.Name)
+			}
+		}
+	}
+	if names != nil {
+		p.whole.doubts = append(p.whole.doubts, fmt.Errorf("the unchanged objects, which server-side apply sends too, against the admission rules that came after revision %d: %s", p.Current.Number, some(names)))
+	}
 }

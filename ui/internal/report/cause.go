@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"helm-tweak/render/check"
+	"helm-tweak/render/upgrade"
 )
 
 // A cause is a finding with the others that the same edit would mend, or that say the same.
@@ -16,7 +17,7 @@ type cause struct {
 }
 
 // causesOf joins findings, gravest first. Those on one line are joined across releases, whatever
-// objects they name. Those that are on no value of the user's, and notes, are joined if they say the same.
+// objects they name, but for lost data. Those that are on no value of the user's, and notes, are joined if they say the same.
 func causesOf(findings []check.Finding) (causes []cause) {
 	byLine, byMessage := map[string][]int{}, map[string]int{}
 	for _, f := range findings {
@@ -26,7 +27,7 @@ func causesOf(findings []check.Finding) (causes []cause) {
 		joins = joins && (f.Severity == check.Info || !f.Own || f.Unchecked || len(f.Key) == 0 && f.Line == f.Home.Line)
 		for _, other := range byLine[line] {
 			inSameRelease := slices.ContainsFunc(f.Releases, func(id string) bool { return slices.Contains(causes[other].Releases, id) })
-			if !joins && len(f.Key) > 0 && f.Line > 0 && len(f.Releases) > 0 && !inSameRelease {
+			if !joins && len(f.Key) > 0 && f.Line > 0 && len(f.Releases) > 0 && !inSameRelease && f.Rule != upgrade.RuleDataLoss {
 				i, joins = other, true
 			}
 		}

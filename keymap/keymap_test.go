@@ -49,3 +49,15 @@ func TestRebindRefuses(t *testing.T) {
 		}
 	}
 }
+
+func TestNoTwoActionsShareAKey(t *testing.T) {
+	for i, a := range defaults {
+		for _, b := range defaults[:i] {
+			for _, key := range a.Keys {
+				if overlap(a.Scope, b.Scope) && slices.Contains(b.Keys, key) {
+					t.Errorf("%s is the key of both %s and %s", key, b.Action, a.Action)
+				}
+			}
+		}
+	}
+}

@@ -134,7 +134,7 @@ var defaults = []Binding{
 	{Releases, Anywhere, []string{"b"}, "releases", "List the releases of the repository or the cluster, and open another"},
 	{Compare, Anywhere, []string{"C"}, "compare", "Compare the release's environments, or show its values again"},
 	{Live, Anywhere, []string{"ctrl+l"}, "cluster", "Ask the release's cluster about each edit and compare with what is deployed, or read the cluster again"},
-	{History, Anywhere, []string{"H"}, "history", "Compare with a revision that the cluster stores"},
+	{History, Anywhere, []string{"@"}, "history", "Compare with a revision that the cluster stores"},
 	{Upgrade, Anywhere, []string{"U"}, "upgrade", "Take this environment to another version of the chart, with its values; at the base of the comparison, all of them"},
 	{Outdated, Anywhere, []string{"ctrl+g"}, "latest", "Show in the list of releases which charts have newer versions, and what each would take"},
 	{Mask, Anywhere, []string{"S"}, "secrets", "Hide or show Secret data and password-like values"},

@@ -16,17 +16,20 @@ type Facts struct {
 	protocol.Facts
 	// Secrets are the texts in the Secrets among the lookups.
 	Secrets []string
+	// Deployed and Stored are the manifests and the values of the installed revision, which hold secrets too.
+	Deployed []*Manifest
+	Stored   model.Values
 }
 
 // An Answer is what a lookup finds.
 type Answer = protocol.Answer
 
-// Facts returns those of the render that the manifest comes from, or nil.
-func (m *Manifest) Facts() *Facts { return cmp.Or(m.original, m).facts }
+// Facts returns those that the result was rendered with, or nil.
+func (r *Result) Facts() *Facts { return cmp.Or(r.input.options, new(Options)).Facts }
 
-// WithObject returns a manifest of the same template and render that holds another object.
+// WithObject returns a manifest of the same template that holds another object.
 func (m *Manifest) WithObject(kind, name, text string) *Manifest {
-	return &Manifest{Template: m.Template, Kind: kind, Name: name, Text: strings.TrimSuffix(text, "\n"), facts: m.Facts()}
+	return &Manifest{Template: m.Template, Kind: kind, Name: name, Text: strings.TrimSuffix(text, "\n")}
 }
 
 // ParseManifests reads documents as helm template prints them, and a release's record holds them.

@@ -80,7 +80,6 @@ type Manifest struct {
 	tail      string // blank space that Helm prints after Text
 	bare      bool   // printed without "# Source:"
 	generated []int  // sorted
-	facts     *Facts
 
 	// After post-rendering:
 	head      *string // what stands above Text, if not the usual lines

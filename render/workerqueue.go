@@ -185,7 +185,7 @@ func (q *workerQueue) receive(response *protocol.Response, mode protocol.Mode) a
 	for _, d := range response.New {
 		q.manifests[d.ID] = &Manifest{
 			Template: d.Template, APIVersion: d.APIVersion, Kind: d.Kind, Name: d.Name, Namespace: d.Namespace,
-			Hook: d.Hook, CRD: d.CRD, Broken: d.Broken, Text: d.Text, tail: d.Tail, generated: d.Generated, facts: q.facts,
+			Hook: d.Hook, CRD: d.CRD, Broken: d.Broken, Text: d.Text, tail: d.Tail, generated: d.Generated,
 			lines: 1 + strings.Count(d.Text, "\n"),
 		}
 	}

@@ -50,7 +50,7 @@ func (c *Checker) Foresee(ctx context.Context, stack model.Stack, result *render
 		}
 	}
 	redactor := sync.OnceValue(func() *secret.Redactor {
-		return secret.NewRedactor(result.Manifests, secret.Values{Merged: in.User, Layers: in.Layers, Defaults: in.Chart.Defaults()}, secret.Values{Merged: u.User, Defaults: u.Defaults})
+		return secret.NewRedactor(result.Manifests, secret.Values{Merged: in.User, Layers: in.Layers, Defaults: in.Chart.Defaults(), Facts: result.Facts()}, secret.Values{Merged: u.User, Defaults: u.Defaults})
 	})
 	var findings []Finding
 	for _, raw := range list.All() {
@@ -82,7 +82,7 @@ func (f forecast) explain(h upgrade.Hazard) *finding.Raw {
 		if revert, enough, found := f.change.Find(h, suspects); found {
 			raw.Key = revert.Path
 			if enough && h.Grade != upgrade.Notable {
-				f.propose(raw, "Go back to ", revert)
+				f.propose(raw, "Go back to ", "Write the earlier value, which is secret", revert)
 			}
 		}
 	}
@@ -91,7 +91,7 @@ func (f forecast) explain(h upgrade.Hazard) *finding.Raw {
 	}
 	if own >= 0 && h.Live != nil {
 		if edit := model.Set(suspects[own], h.Live); f.change.Without(h, edit) {
-			f.propose(raw, "Take the cluster's ", edit)
+			f.propose(raw, "Take the cluster's ", "Write the cluster's value, which is secret", edit)
 		}
 	}
 	if len(raw.Key) > 0 {
@@ -125,11 +125,12 @@ func (f forecast) place(raw *finding.Raw, h upgrade.Hazard) (keys []model.Path) 
 }
 
 // propose offers an edit that was seen to work, if the files take it.
-func (f forecast) propose(raw *finding.Raw, verb string, edit model.Edit) {
+func (f forecast) propose(raw *finding.Raw, verb, discreet string, edit model.Edit) {
 	fix := finding.Propose("Remove it again", false, edit)
 	if edit.Op == model.OpSet {
 		fix.Title, fix.SpellsValue = "Go back to the earlier value", model.IsLeaf(edit.Value)
 		if fix.SpellsValue {
+			fix.Discreet = discreet
 			fix.Title, raw.Shown = verb+kube.Show(edit.Value), append(raw.Shown, edit.Value)
 		}
 	}

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -63,7 +64,7 @@ func mask(f *finding.Raw, redactor *secret.Redactor, in *probe.Inputs) {
 	for i, fix := range f.Proposals {
 		f.Proposals[i].Title = redactor.Message(fix.Title)
 		if own != nil && fix.SpellsValue {
-			f.Proposals[i].Title = "Correct the value"
+			f.Proposals[i].Title = cmp.Or(fix.Discreet, "Correct the value")
 		}
 	}
 }
@@ -97,10 +98,18 @@ func maskInPlace(f Finding, redactor *secret.Redactor) string {
 func maskAfterKey(f Finding) string {
 	source := []rune(f.Source)
 	if f.Column == 0 {
-		if flag, _, ok := strings.Cut(f.Source, "="); ok {
-			return flag + "=" + secret.Mask
+		head, _, assigns := strings.Cut(f.Source, "=")
+		if !assigns {
+			return f.Source
 		}
-		return f.Source
+		// One flag may set several keys.
+		flag, first, _ := strings.Cut(head, " ")
+		name := f.Key.FlagName()
+		isFirst := strings.HasPrefix(name+".", first+".") || strings.HasPrefix(name, first+"[")
+		if strings.HasPrefix(flag, "--") && !isFirst && strings.Contains(f.Source, ",") {
+			head = flag + " …," + name
+		}
+		return head + "=" + secret.Mask
 	}
 	head := string(source[:min(f.Column-1, len(source))])
 	if key, value, ok := strings.Cut(f.Source[len(head):], ":"); ok && !f.Key.Last().IsIndex() {

@@ -214,7 +214,7 @@ func (r *reporter) origin(pr *probe.Problem) (string, int) {
 // and without their secrets.
 func (r *reporter) publish() []Finding {
 	redactor := sync.OnceValue(func() *secret.Redactor {
-		return secret.NewRedactor(r.trials.Base.Result.Manifests, secret.Values{Merged: r.trials.User, Layers: r.trials.Layers, Defaults: r.trials.Chart.Defaults()})
+		return secret.NewRedactor(r.trials.Base.Result.Manifests, secret.Values{Merged: r.trials.User, Layers: r.trials.Layers, Defaults: r.trials.Chart.Defaults(), Facts: r.trials.Base.Result.Facts()})
 	})
 	findings := []Finding{}
 	for _, f := range r.findings.All() {

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -22,7 +23,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/dynamic"
-	"k8s.io/client-go/kubernetes"
+	authorizationclient "k8s.io/client-go/kubernetes/typed/authorization/v1"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	_ "k8s.io/client-go/plugin/pkg/client/auth" // the kubeconfigs that Helm takes
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
@@ -51,8 +53,13 @@ type Client struct {
 	Context, Namespace string
 	flags              []string
 
-	typed   kubernetes.Interface
-	dynamic dynamic.Interface
+	// The whole clientset would link a client for every kind.
+	core      corev1client.CoreV1Interface
+	reviews   authorizationclient.SelfSubjectAccessReviewsGetter
+	discovery *discovery.DiscoveryClient
+	dynamic   dynamic.Interface
+
+	isLost atomic.Bool
 
 	mu     sync.Mutex
 	served *discovered // as it was last read
@@ -92,10 +99,16 @@ func Connect(s Settings) (*Client, error) {
 	config.QPS, config.Burst, config.Timeout = 200, 400, RequestTimeout
 	config.UserAgent, config.WarningHandler = "helm-tweak", rest.NoWarnings{}
 	pace := flowcontrol.NewTokenBucketRateLimiter(dryRunRate, dryRunBurst)
-	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return guard{next, pace} })
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return guard{listener{next, &c.isLost}, pace} })
 	shared, err := rest.HTTPClientFor(config)
 	if err == nil {
-		c.typed, err = kubernetes.NewForConfigAndClient(config, shared)
+		c.core, err = corev1client.NewForConfigAndClient(config, shared)
+	}
+	if err == nil {
+		c.reviews, err = authorizationclient.NewForConfigAndClient(config, shared)
+	}
+	if err == nil {
+		c.discovery, err = discovery.NewDiscoveryClientForConfigAndClient(config, shared)
 	}
 	if err == nil {
 		c.dynamic, err = dynamic.NewForConfigAndClient(config, shared)
@@ -126,7 +139,32 @@ func (c *Client) lost(ctx context.Context, err error) error {
 	if err == nil || isVerdict(err) {
 		return nil
 	}
-	return cmp.Or(ctx.Err(), error(&Unreachable{c.Context, err}))
+	return c.unreachable(ctx, err)
+}
+
+func (c *Client) unreachable(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	c.isLost.Store(true)
+	return &Unreachable{c.Context, err}
+}
+
+// IsLost reports whether the cluster has been unreachable, and has not answered since.
+func (c *Client) IsLost() bool { return c.isLost.Load() }
+
+// A listener notes that a cluster answers.
+type listener struct {
+	next   http.RoundTripper
+	isLost *atomic.Bool
+}
+
+func (l listener) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := l.next.RoundTrip(request)
+	if err == nil {
+		l.isLost.Store(false)
+	}
+	return response, err
 }
 
 // A discovered is what a cluster serves.
@@ -150,17 +188,17 @@ func (c *Client) discover(ctx context.Context) (_ *discovered, err error) {
 }
 
 func (c *Client) readServed(ctx context.Context) (*discovered, error) {
-	client := discovery.ToDiscoveryInterfaceWithContext(c.typed.Discovery())
+	client := discovery.ToDiscoveryInterfaceWithContext(c.discovery)
 	version, err := client.ServerVersionWithContext(ctx)
 	if err != nil {
-		return nil, cmp.Or(ctx.Err(), error(&Unreachable{c.Context, err}))
+		return nil, c.unreachable(ctx, err)
 	}
 	d := &discovered{read: time.Now(), version: helm.ServerVersion{Version: version.GitVersion, Major: version.Major, Minor: version.Minor}, resources: map[schema.GroupVersionKind]metav1.APIResource{}}
 	groups, lists, err := client.ServerGroupsAndResourcesWithContext(ctx)
 	if failed, inPart := discovery.GroupDiscoveryFailedErrorGroups(err); inPart {
 		d.failed = failed
 	} else if err != nil {
-		return nil, cmp.Or(ctx.Err(), error(&Unreachable{c.Context, err}))
+		return nil, c.unreachable(ctx, err)
 	}
 	for _, group := range groups {
 		for _, version := range group.Versions {

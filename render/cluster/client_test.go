@@ -49,7 +49,7 @@ func TestTheGuardLetsNoWriteThrough(t *testing.T) {
 	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete} {
 		for _, path := range []string{pods, reviews} {
 			for _, dryRun := range []string{"", "All", "Some"} {
-				request := c.typed.CoreV1().RESTClient().Verb(method).AbsPath(path)
+				request := c.core.RESTClient().Verb(method).AbsPath(path)
 				if dryRun != "" {
 					request.Param("dryRun", dryRun)
 				}
@@ -57,7 +57,7 @@ func TestTheGuardLetsNoWriteThrough(t *testing.T) {
 			}
 		}
 	}
-	c.typed.CoreV1().RESTClient().Get().AbsPath(pods, "a", "exec").SetHeader("Upgrade", "websocket").Do(t.Context())
+	c.core.RESTClient().Get().AbsPath(pods, "a", "exec").SetHeader("Upgrade", "websocket").Do(t.Context())
 	arrived = slices.DeleteFunc(arrived, func(request string) bool {
 		return strings.HasPrefix(request, "GET "+pods+"?") || strings.HasPrefix(request, "GET "+reviews) || strings.HasPrefix(request, "POST "+reviews)
 	})

@@ -47,6 +47,22 @@ func (r *Release) Learn(ctx context.Context, result *render.Result) (*Release, e
 	return &next, next.define(ctx, kinds)
 }
 
+// LearnSecrets returns the release with the data of the Secrets that a result missed. It is
+// for a render that is not judged, so one that may not be read is no gap. Without any, it returns the same release.
+func (r *Release) LearnSecrets(ctx context.Context, result *render.Result) (*Release, error) {
+	queries := slices.DeleteFunc(slices.Clone(result.Missed), func(q helm.Query) bool { return !isForSecrets(q) })
+	if len(queries) == 0 {
+		return r, nil
+	}
+	asked, next := *r, *r
+	err := asked.lookUp(ctx, queries)
+	next.Facts = new(*r.Facts)
+	next.Facts.Secrets = asked.Facts.Secrets
+	return &next, err
+}
+
+func isForSecrets(q helm.Query) bool { return q.APIVersion == "v1" && q.Kind == "Secret" }
+
 // InstallsCRDs reports whether the crds folder is applied before the chart is rendered.
 func (r *Release) InstallsCRDs() bool {
 	return r.Sync == nil && (r.UpgradeCRDs && r.Facts.IsUpgrade || !r.SkipCRDs && !r.Facts.IsUpgrade)
@@ -118,7 +134,7 @@ func (r *Release) lookUp(ctx context.Context, queries []helm.Query) error {
 	maps.Copy(facts.Lookups, r.Facts.Lookups)
 	for i, q := range queries {
 		facts.Lookups[q] = r.answer(q, found[i], errs[i])
-		if q.APIVersion == "v1" && q.Kind == "Secret" {
+		if isForSecrets(q) {
 			facts.Secrets = slices.Concat(facts.Secrets, secretsIn(found[i]))
 		}
 	}

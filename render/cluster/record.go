@@ -2,13 +2,17 @@ package cluster
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"sync"
 
+	chartcommon "helm.sh/helm/v4/pkg/chart/common"
 	chartutil "helm.sh/helm/v4/pkg/chart/common/util"
 	releasev1 "helm.sh/helm/v4/pkg/release/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 
 	"helm-tweak/model"
@@ -65,6 +69,27 @@ func (r *Record) isServerSide() bool {
 	return r.stored.ApplyMethod == string(releasev1.ApplyMethodServerSideApply)
 }
 
+// Home returns the namespace of the release's objects, which need not be the record's.
+func (r *Record) Home() string { return cmp.Or(r.stored.Namespace, r.Namespace) }
+
+// Flux returns the HelmRelease that wrote the record, as namespace/name, or "".
+func (r *Record) Flux() string { return fluxOwner(r.stored.Manifest) }
+
+// fluxOwner reads the labels that Flux puts on each object before Helm stores it.
+func fluxOwner(manifest string) string {
+	const prefix = "helm.toolkit.fluxcd.io/"
+	if !strings.Contains(manifest, prefix+"name") {
+		return ""
+	}
+	for _, m := range render.ParseManifests(helm.Three, manifest) {
+		var object metav1.PartialObjectMetadata
+		if yaml.Unmarshal([]byte(m.Text), &object) == nil && object.Labels[prefix+"name"] != "" {
+			return path.Join(object.Labels[prefix+"namespace"], object.Labels[prefix+"name"])
+		}
+	}
+	return ""
+}
+
 // ChartName returns the name and version of the chart.
 func (r *Record) ChartName() (name, version string) {
 	return r.stored.Chart.Metadata.Name, r.stored.Chart.Metadata.Version
@@ -109,7 +134,34 @@ func (r *Record) IsOf(chart *render.Chart) bool {
 			return false
 		}
 	}
+	for name := range files {
+		if strings.HasPrefix(name, "templates/") && !slices.ContainsFunc(r.stored.Chart.Templates, func(f *chartcommon.File) bool { return f.Name == name }) {
+			return false
+		}
+	}
+	for _, f := range r.stored.Chart.Files {
+		if data, has := files[f.Name]; has && !bytes.Equal(data, f.Data) {
+			return false
+		}
+	}
 	return chart.Name() == r.stored.Chart.Name()
+}
+
+// OtherDefaults returns the keys for which a chart has other defaults than the stored
+// one, and the stored values do not override them.
+func (r *Record) OtherDefaults(chart *render.Chart) (keys []model.Path) {
+	stored, offered := model.Merge(r.Defaults(), r.Values), model.Merge(chart.Defaults(), r.Values)
+	for _, key := range model.Differences(stored, offered) {
+		was, _ := model.Lookup(stored, key)
+		is, _ := model.Lookup(offered, key)
+		// Helm stores a subchart's defaults only if it was on, and with the globals copied in.
+		isShared := key[0].Key() == "global" || slices.ContainsFunc(chart.Subcharts(), func(s render.Subchart) bool { return key.HasPrefix(s.Prefix) })
+		isPart := isShared && (was == nil || is == nil || slices.Contains(key[1:], model.Key("global")))
+		if (was != nil || is != nil) && !isPart {
+			keys = append(keys, key)
+		}
+	}
+	return keys
 }
 
 // Defaults returns the defaults of the stored chart, with those of the subcharts that were on.

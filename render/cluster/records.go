@@ -6,6 +6,7 @@ import (
 	"compress/gzip"
 	"context"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -13,6 +14,7 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -33,6 +35,7 @@ const MaxRecord = 64 << 20
 
 // A Revision is one stored version of a release, as its labels describe it.
 type Revision struct {
+	// Namespace holds the record. Flux may put the objects in another.
 	Name, Namespace string
 	Number          int
 	Status          common.Status
@@ -58,6 +61,14 @@ func storage() (metav1.APIResource, error) {
 	}
 }
 
+// DriverSetting returns what Helm's environment needs to find the same records, or "".
+func DriverSetting() string {
+	if kind, _ := storage(); kind.Name == "configmaps" {
+		return "HELM_DRIVER=configmap"
+	}
+	return ""
+}
+
 // eachRevision lists records page by page. An empty namespace means all.
 func (c *Client) eachRevision(ctx context.Context, namespace string, match labels.Set, take func(Revision)) error {
 	kind, err := storage()
@@ -66,9 +77,9 @@ func (c *Client) eachRevision(ctx context.Context, namespace string, match label
 	}
 	pages := pager.New(func(ctx context.Context, o metav1.ListOptions) (k8sruntime.Object, error) {
 		if kind.Name == "configmaps" {
-			return c.typed.CoreV1().ConfigMaps(namespace).List(ctx, o)
+			return c.core.ConfigMaps(namespace).List(ctx, o)
 		}
-		return c.typed.CoreV1().Secrets(namespace).List(ctx, o)
+		return c.core.Secrets(namespace).List(ctx, o)
 	})
 	pages.PageSize, pages.PageBufferSize = 100, 1
 	err = pages.EachListItem(ctx, metav1.ListOptions{LabelSelector: labels.Merge(match, labels.Set{"owner": "helm"}).String()}, func(item k8sruntime.Object) error {
@@ -97,18 +108,50 @@ func (c *Client) History(ctx context.Context, name, namespace string) (history [
 	return history, err
 }
 
+// StoredElsewhere returns the namespace that has the record of a release whose objects are in another, or "".
+func (c *Client) StoredElsewhere(ctx context.Context, name, home string) (string, error) {
+	found, err := c.installed(ctx, "", labels.Set{"name": name})
+	if _, denied := errors.AsType[*Denied](err); denied {
+		return "", nil
+	}
+	for _, r := range found {
+		if r.Home == home {
+			return r.Namespace, nil
+		}
+	}
+	return "", err
+}
+
 // An Installed is the last revision of a release, for a list.
 type Installed struct {
 	Revision
 	Chart, Version, AppVersion string
+	// Home is the namespace of its objects, and Flux the HelmRelease that owns it, if any.
+	Home, Flux string
 	// Err says why its record cannot be read, if so.
 	Err error
 }
 
+// Remark says who owns the release and where its record is, if those are not what helm would leave.
+func (r Installed) Remark() string {
+	var parts []string
+	if r.Flux != "" {
+		parts = append(parts, "Flux owns it, as the HelmRelease "+r.Flux)
+	}
+	if r.Home != r.Namespace {
+		parts = append(parts, "its record is in "+r.Namespace)
+	}
+	return strings.Join(parts, "; ")
+}
+
 // List returns the releases of a namespace or, if that is empty, of all. It leaves out those that are uninstalled.
 func (c *Client) List(ctx context.Context, namespace string) ([]Installed, error) {
+	return c.installed(ctx, namespace, nil)
+}
+
+func (c *Client) installed(ctx context.Context, namespace string, match labels.Set) ([]Installed, error) {
 	last := map[[2]string]Revision{}
-	err := c.eachRevision(ctx, namespace, nil, func(r Revision) {
+	err := c.eachRevision(ctx, namespace, match, func(r Revision) {
 		if id := [2]string{r.Namespace, r.Name}; r.Number >= last[id].Number {
 			last[id] = r
 		}
@@ -126,16 +169,18 @@ func (c *Client) List(ctx context.Context, namespace string) ([]Installed, error
 			return ctx.Err()
 		})
 	}
-	return list, group.Wait()
+	err = group.Wait()
+	slices.SortStableFunc(list, func(a, b Installed) int { return cmp.Or(cmp.Compare(a.Home, b.Home), cmp.Compare(a.Name, b.Name)) })
+	return list, err
 }
 
 func (r Revision) summary() Installed {
 	record, err := r.unpack()
 	if r.packed = nil; err != nil {
-		return Installed{Revision: r, Err: err}
+		return Installed{Revision: r, Home: r.Namespace, Err: err}
 	}
 	m := record.Chart.Metadata
-	return Installed{Revision: r, Chart: m.Name, Version: m.Version, AppVersion: m.AppVersion}
+	return Installed{Revision: r, Chart: m.Name, Version: m.Version, AppVersion: m.AppVersion, Home: cmp.Or(record.Namespace, r.Namespace), Flux: fluxOwner(record.Manifest)}
 }
 
 // oneRecord hands Helm's storage driver a record that has been listed already.

@@ -161,7 +161,7 @@ func reason(s *step, status *apierrors.StatusError) string {
 func quoted(s *step, text string) string {
 	const most = 400
 	if text, _, _ = strings.Cut(text, "\n"); s.Kind == "Secret" {
-		text, _, _ = strings.Cut(secret.Quotations(text), "{")
+		text = secret.Refusal(text, s.Tree, s.live)
 	}
 	if len(text) > most {
 		text = strings.ToValidUTF8(text[:most/2]+" … "+text[len(text)-most/2:], "")

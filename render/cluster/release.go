@@ -74,6 +74,9 @@ func (c *Client) Open(ctx context.Context, t Target) (*Release, error) {
 	if len(r.History) > 0 {
 		r.Facts.Revision = r.History[len(r.History)-1].Number + 1
 	}
+	if installed := cmp.Or(r.Current, r.Replaced); installed != nil {
+		r.Facts.Deployed, r.Facts.Stored = installed.Manifests, installed.Values
+	}
 	r.Facts.IsUpgrade = r.Current != nil || r.Unread != nil
 	return r, nil
 }

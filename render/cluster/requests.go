@@ -142,7 +142,7 @@ func (c *Client) list(ctx context.Context, resource metav1.APIResource, namespac
 // may asks whether RBAC allows a verb. It tells that apart from the other reasons for a 403.
 func (a *asker) may(verb string, resource metav1.APIResource, namespace, name string) (bool, error) {
 	tree, err := a.ask(fmt.Sprintln("may", verb, resource.Group, resource.Name, namespace, name), func() (*unstructured.Unstructured, error) {
-		review, err := a.Client.typed.AuthorizationV1().SelfSubjectAccessReviews().Create(a.ctx, &authorizationv1.SelfSubjectAccessReview{
+		review, err := a.Client.reviews.SelfSubjectAccessReviews().Create(a.ctx, &authorizationv1.SelfSubjectAccessReview{
 			Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: &authorizationv1.ResourceAttributes{
 				Verb: verb, Group: resource.Group, Resource: resource.Name, Namespace: namespace, Name: name,
 			}},

@@ -100,7 +100,7 @@ func (u Upgrade) Plan(ctx context.Context) (*Plan, error) {
 	plan.Refusals = refusalsIn(after)
 	plan.Hazards = u.hazards(before, m.outcome().result)
 	plan.Notes = notes(u.From, u.To, before, after)
-	plan.hide(secret.NewRedactor(slices.Concat(before.Manifests, after.Manifests), secret.Values{Merged: user, Layers: u.Layers}))
+	plan.hide(secret.NewRedactor(slices.Concat(before.Manifests, after.Manifests), secret.Values{Merged: user, Layers: u.Layers, Facts: before.Facts()}))
 	return plan, cmp.Or(m.old.err, m.next.err)
 }
 
@@ -115,7 +115,7 @@ func (m *migration) unchanged(layers model.Layers) *Plan {
 			plan.Unread = append(plan.Unread, o.key)
 		}
 	}
-	plan.hide(secret.NewRedactor(result.Manifests, secret.Values{Merged: m.user, Layers: layers}))
+	plan.hide(secret.NewRedactor(result.Manifests, secret.Values{Merged: m.user, Layers: layers, Facts: result.Facts()}))
 	return plan
 }
 

@@ -2,7 +2,7 @@
 //
 // A value is secret for any of four reasons:
 //
-//   - origin: it comes from a layer that is secret, such as a Secret or a SOPS file;
+//   - origin: it comes from a layer that is secret, such as a Secret or a SOPS file, or from a lookup of a Secret;
 //   - destination: a rendered Secret holds it, or it stands in a Secret's data;
 //   - name: it stands under a name for a secret, or is assigned to one in a text;
 //   - content: it looks like a credential, such as a private key or a URL's password.

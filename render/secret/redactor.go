@@ -4,7 +4,6 @@ import (
 	"encoding/base64"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"unicode"
@@ -27,6 +26,8 @@ type Values struct {
 	Layers model.Layers
 	// Defaults are hidden only in their own place. They are public, and often a common word.
 	Defaults model.Values
+	// Facts are those of the cluster that the release is rendered for, if any.
+	Facts *render.Facts
 }
 
 // A Redactor hides the secrets of a release. It is safe for concurrent use.
@@ -53,10 +54,13 @@ func NewRedactor(manifests []*render.Manifest, values ...Values) *Redactor {
 		}
 		r.learnPrivateKeys(m.Text)
 	}
-	r.learnLookups(manifests, public.String())
 	for _, release := range slices.Backward(values) {
 		r.values = treeOf(release.Merged)
 		r.search(release.Merged, release.Defaults, public.String())
+		if facts := release.Facts; facts != nil {
+			r.learnLookups(facts, manifests, public.String())
+			r.search(facts.Stored, nil, public.String()) // --reuse-values makes defaults of these
+		}
 		for _, layer := range release.Layers {
 			if layer.IsSecret() && !layer.IsStandIn() { // a stand-in holds only tokens
 				r.learnAll(layer.Values(), release.Defaults)
@@ -84,21 +88,6 @@ func (r *Redactor) readData(m *render.Manifest) {
 		r.data = append(r.data, s.Text)
 		if decoded, err := base64.StdEncoding.DecodeString(s.Text); err == nil && s.Path.Parent().Last().Key() == "data" {
 			r.data = append(r.data, string(decoded))
-		}
-	}
-}
-
-// learnLookups learns what templates have read from the cluster's Secrets.
-func (r *Redactor) learnLookups(manifests []*render.Manifest, public string) {
-	seen := map[*render.Facts]bool{nil: true}
-	for _, m := range manifests {
-		if facts := m.Facts(); !seen[facts] {
-			seen[facts] = true
-			for _, text := range facts.Secrets {
-				if !strings.Contains(public, text) {
-					r.learnAny(text)
-				}
-			}
 		}
 	}
 }
@@ -141,7 +130,7 @@ func (r *Redactor) learnAny(value any) {
 	switch text := textOf(value); {
 	case len(text) < shortest:
 	case len(text) < 2*shortest:
-		r.words = append(r.words, text)
+		r.words = append(r.words, spellings(text)...)
 		r.known = append(r.known, base64.StdEncoding.EncodeToString([]byte(text)))
 	default:
 		r.learn(value)
@@ -175,8 +164,7 @@ func (r *Redactor) learn(value any) {
 		r.short = append(r.short, text, kube.Show(value))
 		return
 	}
-	escaped := strconv.Quote(text)
-	r.known = append(r.known, text, escaped[1:len(escaped)-1], strings.ReplaceAll(text, "'", "''"), kube.Show(value), base64.StdEncoding.EncodeToString([]byte(text)))
+	r.known = append(append(r.known, spellings(text)...), kube.Show(value), base64.StdEncoding.EncodeToString([]byte(text)))
 	// Of a secret with several lines, one that is a single long word gives it away.
 	for line := range strings.Lines(text) {
 		if line = strings.TrimSpace(line); len(line) >= 4*shortest && !strings.ContainsAny(line, " :") {
@@ -276,6 +264,9 @@ func (r *Redactor) IsCredential(text string) bool {
 func (r *Redactor) Knows(text string) bool { return r.replace(text) != text }
 
 func (r *Redactor) replace(text string) string {
+	if len(r.known) > 0 {
+		text = hideEncoded(text, r.Knows)
+	}
 	for _, spelling := range r.known {
 		if strings.Contains(text, spelling) {
 			text = strings.ReplaceAll(text, spelling, maskLines(spelling))
@@ -308,7 +299,7 @@ func (r *Redactor) Text(text string) string { return Text(r.replace(text)) }
 
 // Message is Text for a sentence, in which a colon after "password" assigns nothing.
 func (r *Redactor) Message(message string) string {
-	message = " " + r.replace(message) + " "
+	message = " " + hideCutShort(r.replace(message), r.known) + " "
 	for _, word := range r.short {
 		message = strings.ReplaceAll(message, " "+word+" ", " "+Mask+" ")
 	}

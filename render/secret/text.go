@@ -2,6 +2,7 @@ package secret
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"helm-tweak/render/internal/spelling"
 )
@@ -12,7 +13,9 @@ var (
 	// That a secret is empty may be the very thing to report.
 	harmless      = spelling.Pattern(`^(["']?\*\*\*|(true|false|null|""|''|\$\(\w+\))([\s,}\]]|["']?$))`)
 	assignedValue = spelling.Pattern(`^("([^"\\\n]|\\.)*"|'[^'\n]*'|[^\s{\[|>].*)`)
-	quoted        = spelling.Pattern("'[^']{2,}'|\"[^\"]{2,}\"|`[^`]{2,}`")
+	quoted        = spelling.Pattern("'[^']*'|\"(?:[^\"\\\\]|\\\\.)*\"|`[^`]*`")
+	// Argo CD's tracking id goes on with the namespace and the name after GROUP/KIND:
+	trackedObject = spelling.Pattern(`^/[A-Z]\w*:[a-z0-9-]*/[a-z0-9.:-]+(["'\s,}]|$)`)
 )
 
 // Text hides what any text shows to be secret by itself: what is assigned to a
@@ -36,7 +39,7 @@ func assigned(line string) string {
 	done := 0
 	for _, at := range assignment().FindAllStringSubmatchIndex(line, -1) {
 		name, rest := line[max(at[2], at[4]):max(at[3], at[5])], strings.TrimRight(line[at[1]:], "\r\n")
-		if at[1] < done || !IsName(name) || harmless().MatchString(rest) {
+		if at[1] < done || !IsName(name) || harmless().MatchString(rest) || trackedObject().MatchString(line[max(at[0]-1, 0):]) {
 			continue
 		}
 		if value := assignedValue().FindString(rest); value != "" {
@@ -47,5 +50,12 @@ func assigned(line string) string {
 	return b.String() + line[done:]
 }
 
-// Quotations hides all that a message quotes, for a parser's complaint about a secret.
-func Quotations(message string) string { return quoted().ReplaceAllString(message, Mask) }
+// Quotations hides all that a message quotes, for a parser's complaint about a secret. A single character stays.
+func Quotations(message string) string {
+	return quoted().ReplaceAllStringFunc(message, func(quotation string) string {
+		if utf8.RuneCountInString(unwrapped(quotation)) < 2 {
+			return quotation
+		}
+		return Mask
+	})
+}

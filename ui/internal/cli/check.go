@@ -32,8 +32,7 @@ otherwise 2 if a release could not be checked.`,
 	in := a.input(cmd)
 	in.checkFlags(cmd)
 	in.upgradeFlags(cmd, "ask the cluster whether the upgrade would go through; nothing is changed")
-	cmd.MarkFlagsMutuallyExclusive("fix", "live")
-	for _, other := range []string{"changed", "no-baseline", "live"} {
+	for _, other := range []string{"changed", "no-baseline"} {
 		cmd.MarkFlagsMutuallyExclusive("write-baseline", other)
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -46,6 +45,10 @@ otherwise 2 if a release could not be checked.`,
 			return err
 		}
 		switch {
+		case t.Live && o.Fix:
+			return errors.New("--fix does not go with --live; run it first without, or take the cluster's fixes in the editor")
+		case t.Live && o.WriteBaseline:
+			return errors.New("--write-baseline does not go with --live, since a baseline holds only what the files show")
 		case cmd.Flags().Changed("against") && !*changed:
 			return errors.New("--against goes with --changed")
 		case *changed && *against == "":

@@ -27,6 +27,7 @@ Edits go to the last -f file, or into the manifest.`,
 	in := a.input(cmd)
 	in.checkFlags(cmd)
 	in.upgradeFlags(cmd, "hold the release against its cluster; without INPUT, open the installed releases")
+	in.liveOnly = nil // a key turns the cluster on later
 	cmd.RunE = func(cmd *cobra.Command, args []string) error { return in.edit(cmd.Context(), args, false) }
 	return cmd
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os/exec"
@@ -26,7 +27,8 @@ type input struct {
 	memory           string
 	postRenderer     string
 	postRendererArgs []string
-	live             *liveFlags // nil for a command without those of helm upgrade
+	live             *liveFlags     // nil for a command without those of helm upgrade
+	liveOnly         *pflag.FlagSet // those that are refused without --live
 }
 
 var flagKinds = []struct {
@@ -132,6 +134,6 @@ func (in *input) read(args []string) (core.Target, error) {
 	if o.Options.Timeout <= 0 {
 		return o, errors.New("--render-timeout must be above zero")
 	}
-	err = in.live.read(&o)
+	err = cmp.Or(in.needsLive(), in.live.read(&o))
 	return o, err
 }

@@ -66,7 +66,8 @@ func listCommand(a *App) *cobra.Command {
 	output := outputFlag(cmd, "text", "json")
 	in := a.input(cmd)
 	in.clusterFlags(cmd, "list the releases that are installed in the cluster instead")
-	cmd.Flags().BoolVarP(&in.target.AllNamespaces, "all-namespaces", "A", false, "with --live: list those of every namespace")
+	in.liveOnly.BoolVarP(&in.target.AllNamespaces, "all-namespaces", "A", false, "with --live: list those of every namespace")
+	cmd.Flags().AddFlagSet(in.liveOnly)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		t, err := in.read(args)
 		if err != nil {

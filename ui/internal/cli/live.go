@@ -28,10 +28,24 @@ type liveFlags struct {
 
 // clusterFlags adds --live, and the flags that choose a cluster.
 func (in *input) clusterFlags(cmd *cobra.Command, usage string) {
-	f := cmd.Flags()
-	f.BoolVar(&in.target.Live, "live", false, usage)
+	cmd.Flags().BoolVar(&in.target.Live, "live", false, usage)
+	f := pflag.NewFlagSet("", pflag.ContinueOnError)
+	f.SortFlags, in.liveOnly = false, f
 	f.StringVar(&in.target.Cluster.Kubeconfig, "kubeconfig", "", "with --live: the kubeconfig `file`")
 	f.StringVar(&in.target.Cluster.Context, "kube-context", "", "with --live: the `context` to use")
+	cmd.Flags().AddFlagSet(f)
+}
+
+// needsLive refuses a flag that only a cluster gives a meaning, lest an answer without one be taken for the cluster's.
+func (in *input) needsLive() (err error) {
+	if in.liveOnly != nil && !in.target.Live {
+		in.liveOnly.VisitAll(func(f *pflag.Flag) {
+			if f.Changed && err == nil {
+				err = fmt.Errorf("--%s goes with --live; without that, no cluster is asked", f.Name)
+			}
+		})
+	}
+	return err
 }
 
 // passedFlags are those of helm upgrade that change no verdict, each with the value that it has when it is given none.
@@ -44,8 +58,8 @@ var passedFlags = map[string]string{
 // upgradeFlags is clusterFlags with the rest of helm upgrade's, so that a user can paste theirs.
 func (in *input) upgradeFlags(cmd *cobra.Command, usage string) {
 	in.clusterFlags(cmd, usage)
-	f, u := cmd.Flags(), &in.target.Cluster.Upgrade
-	l := &liveFlags{set: f}
+	f, u := in.liveOnly, &in.target.Cluster.Upgrade
+	l := &liveFlags{set: cmd.Flags()}
 	in.live = l
 	f.BoolVarP(&u.Install, "install", "i", false, "as in helm upgrade: install the release if it is not there")
 	f.BoolVar(&u.CreateNamespace, "create-namespace", false, "as in helm upgrade: create the namespace for an install")
@@ -57,7 +71,7 @@ func (in *input) upgradeFlags(cmd *cobra.Command, usage string) {
 	f.BoolVar(&l.forceReplace, "force-replace", false, "as in helm upgrade: send each object whole")
 	f.StringVar(&l.serverSide, "server-side", "auto", "as in helm upgrade: `true`, false or auto")
 	f.BoolVar(&u.SkipCRDs, "skip-crds", false, "as in helm upgrade: leave the crds folder out of an install")
-	if f.Lookup("force") == nil { // Helm 3's name
+	if l.set.Lookup("force") == nil { // Helm 3's name
 		f.Bool("force", false, "")
 		f.Lookup("force").Hidden = true
 	}
@@ -65,6 +79,7 @@ func (in *input) upgradeFlags(cmd *cobra.Command, usage string) {
 		f.String(name, "", "")
 		f.Lookup(name).NoOptDefVal, f.Lookup(name).Hidden = passedFlags[name], true
 	}
+	l.set.AddFlagSet(f)
 }
 
 // read completes a target. As in Helm, --reset-values beats the others.
@@ -107,14 +122,17 @@ func (l *liveFlags) read(t *core.Target) error {
 }
 
 type installedRelease struct {
-	ID        string    `json:"id"`
-	Name      string    `json:"name"`
-	Namespace string    `json:"namespace"`
-	Source    string    `json:"source"`
-	Revision  int       `json:"revision"`
-	Status    string    `json:"status"`
-	Updated   time.Time `json:"updated"`
-	Chart     struct {
+	ID        string `json:"id"`
+	Name      string `json:"name"`
+	Namespace string `json:"namespace"`
+	// StorageNamespace holds the record, if that is another, and Flux is the HelmRelease that owns it.
+	StorageNamespace string    `json:"storageNamespace,omitempty"`
+	Flux             string    `json:"flux,omitempty"`
+	Source           string    `json:"source"`
+	Revision         int       `json:"revision"`
+	Status           string    `json:"status"`
+	Updated          time.Time `json:"updated"`
+	Chart            struct {
 		Name       string `json:"name"`
 		Version    string `json:"version"`
 		AppVersion string `json:"appVersion,omitempty"`
@@ -132,20 +150,26 @@ func (a *App) listInstalled(cmd *cobra.Command, t core.Target, asJSON bool) erro
 		Releases []installedRelease `json:"releases"`
 		Skipped  []source.Skip      `json:"skipped"`
 	}{found.Context, []installedRelease{}, []source.Skip{}}
-	rows, skips := [][]string{{"NAME", "NAMESPACE", "REVISION", "STATUS", "CHART", "VERSION", "UPDATED"}}, ""
+	rows, remarks := [][]string{{"NAME", "NAMESPACE", "REVISION", "STATUS", "CHART", "VERSION", "UPDATED"}}, ""
 	for _, r := range found.Releases {
-		l := installedRelease{ID: r.Namespace + "/" + r.Name, Name: r.Name, Namespace: r.Namespace, Source: "cluster", Revision: r.Number, Status: r.Status.String(), Updated: r.Created}
+		l := installedRelease{ID: r.Home + "/" + r.Name, Name: r.Name, Namespace: r.Home, Flux: r.Flux, Source: "cluster", Revision: r.Number, Status: r.Status.String(), Updated: r.Created}
 		if r.Err != nil {
-			list.Skipped, skips = append(list.Skipped, source.Skip{File: l.ID, Reason: r.Err.Error()}), skips+display.Line(l.ID+": skipped: "+r.Err.Error())+"\n"
+			list.Skipped, remarks = append(list.Skipped, source.Skip{File: l.ID, Reason: r.Err.Error()}), remarks+display.Line(l.ID+": skipped: "+r.Err.Error())+"\n"
 			continue
 		}
 		l.Chart.Name, l.Chart.Version, l.Chart.AppVersion = r.Chart, r.Version, r.AppVersion
+		if r.Namespace != r.Home {
+			l.StorageNamespace = r.Namespace
+		}
+		if remark := r.Remark(); remark != "" {
+			remarks += display.Line(l.ID+": "+remark) + "\n"
+		}
 		list.Releases = append(list.Releases, l)
-		rows = append(rows, []string{r.Name, r.Namespace, strconv.Itoa(r.Number), l.Status, r.Chart, r.Version, r.Created.Local().Format(time.DateTime)})
+		rows = append(rows, []string{r.Name, r.Home, strconv.Itoa(r.Number), l.Status, r.Chart, r.Version, r.Created.Local().Format(time.DateTime)})
 	}
 	if asJSON {
 		return report.WriteJSON(a.Stdout, list)
 	}
 	summary := fmt.Sprintf("%s in %s of %s, skipped %d", display.Count(len(list.Releases), "release"), cmp.Or(found.Namespace, "all namespaces"), found.Context, len(list.Skipped))
-	return a.print(table(rows) + "\n" + skips + display.Line(summary) + "\n")
+	return a.print(table(rows) + "\n" + remarks + display.Line(summary) + "\n")
 }

@@ -38,6 +38,7 @@ func (s *Session) Check(ctx context.Context, t Target, o CheckOptions) (v Verdic
 	if o.Against != "" && (o.Fix || t.Live) {
 		return v, errors.New("with --fix or --live, --changed goes with release manifests or a folder of them")
 	}
+	q.asksCluster = q.Live
 	var opened *workspace.Snapshot
 	err = q.withRelease(ctx, opening{}, func(s *workspace.Snapshot, e *engine.Engine) (err error) {
 		opened = s

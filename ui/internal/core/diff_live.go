@@ -65,6 +65,10 @@ func (s *Session) DiffLive(ctx context.Context, t Target) (*Changes, error) {
 
 func (q *request) compareLive(ctx context.Context, c *ReleaseChange, now *workspace.Snapshot, e *engine.Engine) error {
 	q.noteLimits(now)
+	now, err := e.LearnDeployed(ctx, now)
+	if err != nil {
+		return err
+	}
 	result, err := e.Confirm(ctx, now)
 	if err := q.failureOf(now, result, err); err != nil {
 		return err

@@ -8,6 +8,7 @@ import (
 	"helm-tweak/render/check"
 	"helm-tweak/render/cluster"
 	"helm-tweak/render/secret"
+	"helm-tweak/render/upgrade"
 	"helm-tweak/ui/internal/core/engine"
 	"helm-tweak/ui/internal/core/workspace"
 )
@@ -80,6 +81,9 @@ func (e *Editing) Forecast(ctx context.Context, s *workspace.Snapshot, how Consu
 		byGit, err = e.Foresee(ctx, s)
 		outlook.Findings = append(outlook.Findings, byGit.Losses(outlook.Findings).Findings...)
 	}
+	if overtaken := s.Overtaken(); overtaken != "" {
+		outlook.Findings = append(outlook.Findings, s.Outlook([]check.Finding{{Rule: upgrade.RuleDataLoss, Severity: check.Warning, Message: overtaken}}).Findings...)
+	}
 	if unreached != nil {
 		outlook.Findings = append(outlook.Findings, s.NotForeseen(check.Warning, secret.Error(unreached)).Findings...)
 	}
@@ -99,6 +103,9 @@ func (q *request) learn(ctx context.Context, s *workspace.Snapshot, e *engine.En
 		}
 	}
 	s, err := q.connect(ctx, s, e)
+	if err == nil && s.HasChart() && (known == nil || known.Read != s.Cluster.Read) {
+		s, err = e.LearnDeployed(ctx, s)
+	}
 	if err != nil || s.Cluster == known {
 		return nil, err
 	}

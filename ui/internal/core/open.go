@@ -39,7 +39,9 @@ type opening struct {
 	cluster     *cluster.Release
 	needsStored bool
 	// address is that chart as Helm would be given it.
-	address []string
+	address workspace.Address
+	// basis is the revision whose values the editor starts from.
+	basis *cluster.Record
 }
 
 // asDeployed reports whether the release is only rendered, so that its values files need not be those that the user can edit.
@@ -102,7 +104,7 @@ func (q *request) openChart(ctx context.Context, o opening, e *engine.Engine) (*
 	}
 	caller := &caller{ctx: ctx, request: q}
 	defer caller.leave()
-	var address []string
+	var address workspace.Address
 	installed := sync.OnceValues(func() (chart *render.Chart, err error) {
 		chart, address, err = q.installedChart(ctx, o.cluster.Current, config)
 		return chart, err
@@ -143,7 +145,7 @@ func (q *request) openValues(o opening, chart func(afresh bool) (*render.Chart, 
 	}
 	return workspace.OpenArguments(workspace.Arguments{
 		Chart: chart, Options: options, Files: q.Values, Flags: q.Flags, Stdin: q.Stdin, Editing: o.editing, AsHelm: o.asHelm, Helm: config.Helm, Checks: &config, IsIgnored: q.isIgnored,
-		Repository: q.repository(q.Chart), Dir: dir, Address: o.address, Passed: q.Cluster.Passed,
+		Repository: q.repository(q.Chart), Dir: dir, Address: o.address, Basis: o.basis, Passed: q.Cluster.Passed,
 	}, cmp.Or(o.files, q.files))
 }
 

@@ -21,3 +21,11 @@ func Some(names []string) string {
 	}
 	return strings.Join(names, ", ")
 }
+
+// Names spells each item of a list, such as keys.
+func Names[T fmt.Stringer](items []T) (names []string) {
+	for _, item := range items {
+		names = append(names, item.String())
+	}
+	return names
+}

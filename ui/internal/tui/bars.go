@@ -26,6 +26,9 @@ func header(s *screen, r *results) string {
 	}
 	dot := th.Dim.Apply(" · ")
 	release := cmp.Or(now.Options.ReleaseName, render.DefaultReleaseName) + "/" + cmp.Or(now.Options.Namespace, render.DefaultNamespace)
+	if c := now.Cluster; c != nil && s.editing.ListsInstalled() { // as the list has it
+		release = c.Namespace + "/" + c.Name
+	}
 	about := " "
 	if environment := now.Environment(); s.table != nil {
 		about += th.Accent.Apply(display.Line(s.table.Name(s.table.Column))) + dot
@@ -99,6 +102,9 @@ func status(s *screen, r *results) string {
 		text = s.theme.Dim.Apply(helm.String()+" assumed") + "  "
 	}
 	if c := s.Now().Cluster; c != nil {
+		if c.Client.IsLost() {
+			text = s.theme.Warning.Apply("no answer") + "  " + text
+		}
 		text = contextName(s, c.Client.Context) + "  " + text
 	}
 	if s.masked {
@@ -146,7 +152,9 @@ func footer(s *screen, shown view) string {
 	case s.table != nil:
 		actions = tableActions
 	case s.Now().HasCommand():
-		actions = liveActions
+		actions = slices.DeleteFunc(slices.Clone(liveActions), func(a keymap.Action) bool {
+			return a == keymap.Releases && s.repository == nil && !s.editing.ListsInstalled()
+		})
 	case s.Now().Environment() != "":
 		actions = slices.Insert(slices.Clone(actions), 2, keymap.Compare, keymap.Releases)
 	case s.repository != nil:

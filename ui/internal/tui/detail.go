@@ -128,5 +128,5 @@ func (d detail) describeLine(width, height int) (string, []string) {
 	if len(origin.Keys) == 0 {
 		return where, nil
 	}
-	return where, pane.Wrap("from "+strings.Join(keyNames(origin.Keys), ", "), th.Dim, width, height)
+	return where, pane.Wrap("from "+strings.Join(display.Names(origin.Keys), ", "), th.Dim, width, height)
 }

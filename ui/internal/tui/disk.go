@@ -134,7 +134,7 @@ func (d *disk) askAbout(changed *files.ChangedError, overwrite mode.Then) mode.E
 	}
 	text, keep := changed.Error()+", and your edits cannot be made on the new text.", []mode.Choice{{Key: "o", Label: "overwrite it with my version", Do: overwrite}}
 	if len(changed.Keys) > 0 { // all else has been merged
-		text = fmt.Sprintf("You and another program both changed %s in %s. Its other changes are kept either way.", display.Some(keyNames(changed.Keys)), changed.File)
+		text = fmt.Sprintf("You and another program both changed %s in %s. Its other changes are kept either way.", display.Some(display.Names(changed.Keys)), changed.File)
 		keep = []mode.Choice{{Key: "m", Label: "merge: keep my value there, and save", Do: overwrite}}
 	}
 	return mode.Question("Changed on disk", text, append(keep,

@@ -71,7 +71,7 @@ func (f *foresight) follow(u live.Update) mode.Effect {
 
 // adopt has the release rendered with what has been learnt of its cluster.
 func (f *foresight) adopt(learnt *cluster.Release) mode.Effect {
-	s := f.screen
+	s, known := f.screen, f.screen.Now().Cluster
 	next, err := s.Now().OnCluster(learnt)
 	if err == nil {
 		err = s.ws.Switch(next)
@@ -79,10 +79,18 @@ func (f *foresight) adopt(learnt *cluster.Release) mode.Effect {
 	if err != nil {
 		return mode.Complain("%s", secret.Error(err))
 	}
+	effects := mode.All{mode.Changed{}}
 	if typist, ok := s.mode.(mode.Typist); ok {
-		return mode.All{mode.Changed{}, typist.Retype(s)}
+		effects = append(effects, typist.Retype(s))
 	}
-	return mode.Changed{}
+	if last := learnt.Last; known != nil && last != nil && (known.Last == nil || known.Last.Number != last.Number) {
+		news := mode.Say("revision %d has come, and is %s", last.Number, last.Status)
+		if next.Overtaken() != "" {
+			news = mode.Complain("revision %d has come, and these values would undo it; open the release again to take its own", last.Number)
+		}
+		effects = append(effects, news)
+	}
+	return effects
 }
 
 // connect starts to ask the cluster, or reads it again.

@@ -43,8 +43,10 @@ func (e *Editor) showInstalled(list core.Installed) mode.Effect {
 	s, releases := e.screen, list.Releases
 	names, rows := make([]string, len(releases)), make([][]string, len(releases))
 	for i, r := range releases {
-		rows[i] = []string{r.Namespace, r.Name, strings.TrimSpace(r.Chart + " " + r.Version), strconv.Itoa(r.Number), r.Status.String()}
-		names[i] = strings.Join(rows[i], " ")
+		rows[i] = []string{r.Home, r.Name, strings.TrimSpace(r.Chart + " " + r.Version), strconv.Itoa(r.Number), r.Status.String()}
+		if names[i] = r.Home + "/" + r.Name + " " + rows[i][2]; r.Status != common.StatusDeployed { // which nearly all are
+			names[i] += " " + r.Status.String()
+		}
 	}
 	widths := columnWidths(rows)
 	finder := &mode.Finder{
@@ -61,7 +63,8 @@ func (e *Editor) showInstalled(list core.Installed) mode.Effect {
 			if r.Err != nil {
 				return r.Err.Error()
 			}
-			return fmt.Sprintf("%s/%s: %s %s, revision %d of %s", r.Namespace, r.Name, r.Chart, r.Version, r.Number, r.Created.Local().Format("2 Jan 2006 15:04"))
+			text := fmt.Sprintf("%s/%s: %s %s, revision %d of %s", r.Home, r.Name, r.Chart, r.Version, r.Number, r.Created.Local().Format("2 Jan 2006 15:04"))
+			return strings.TrimSuffix(text+"; "+r.Remark(), "; ")
 		},
 	}
 	finder.Choose = func(i int) mode.Effect { return e.openInstalled(releases[i], finder) }
@@ -70,7 +73,7 @@ func (e *Editor) showInstalled(list core.Installed) mode.Effect {
 		finder.Cancel = e.disk.quit
 	}
 	return finder.Open(max(slices.IndexFunc(releases, func(r cluster.Installed) bool {
-		return now != nil && r.Name == now.Name && r.Namespace == now.Namespace
+		return now != nil && r.Name == now.Name && r.Home == now.Namespace
 	}), 0))
 }
 
@@ -98,7 +101,7 @@ func paintStatus(s *screen, status common.Status, text string) string {
 
 func (e *Editor) openInstalled(r cluster.Installed, list *mode.Finder) mode.Effect {
 	s := e.screen
-	return patiently("opening "+r.Namespace+"/"+r.Name+"…", func(done finisher) mode.Then {
+	return patiently("opening "+r.Home+"/"+r.Name+"…", func(done finisher) mode.Then {
 		opened, err := s.editing.OpenInstalled(context.Background(), r.Name, r.Namespace)
 		return done(func() mode.Effect {
 			if err != nil {
@@ -113,6 +116,9 @@ func storedNotice(keys keymap.Map, c *cluster.Release) mode.Effect {
 	text := fmt.Sprintf("the values of revision %d", c.Current.Number)
 	if c.Last != c.Current {
 		text += fmt.Sprintf(", since %d is %s", c.Last.Number, c.Last.Status)
+	}
+	if owner := c.Current.Flux(); owner != "" {
+		return mode.Complain("%s · Flux owns it: change the HelmRelease %s", text, owner)
 	}
 	return mode.Say("%s · %s saves them as a file · %s history", text, keys.Key(keymap.Save), keys.Key(keymap.History))
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"helm-tweak/model"
 	"helm-tweak/render/check"
 	"helm-tweak/render/diff"
 	"helm-tweak/render/secret"
@@ -86,7 +85,7 @@ func showReview(s *screen, review core.Review, impacts []core.Impact, save mode.
 		}
 		lines = append(lines, th.Strong.Apply(display.Line(o.Release))+"  "+display.Line(summary))
 		if len(o.Changes) == 0 && len(o.Keys) > 0 {
-			say("values: "+display.Some(keyNames(o.Keys)), th.Dim)
+			say("values: "+display.Some(display.Names(o.Keys)), th.Dim)
 		}
 		for _, f := range o.Brought {
 			glyph, paint := pane.Severity(th, f.Severity)
@@ -131,11 +130,4 @@ func showReview(s *screen, review core.Review, impacts []core.Impact, save mode.
 
 func describeFinding(f check.Finding) string {
 	return strings.TrimPrefix(f.Key.String()+": ", ": ") + f.Message
-}
-
-func keyNames(keys []model.Path) (names []string) {
-	for _, key := range keys {
-		names = append(names, key.String())
-	}
-	return names
 }

@@ -41,7 +41,9 @@ type Proposal struct {
 	NeedsNoRender bool
 	// SpellsValue marks a title that holds the new value, which may be a secret.
 	SpellsValue bool
-	Proven      bool
+	// Discreet, if set, is the title for that case.
+	Discreet string
+	Proven   bool
 }
 
 // Propose returns a proposal with no marks.

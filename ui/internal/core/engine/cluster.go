@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	"helm-tweak/model"
 	"helm-tweak/model/helm"
 	"helm-tweak/render"
 	"helm-tweak/render/check"
@@ -70,12 +69,5 @@ func valueHazards(s *workspace.Snapshot) []upgrade.Hazard {
 }
 
 func borrowed(s *workspace.Snapshot) string {
-	return fmt.Sprintf("%s, which cannot be read here; the values of revision %d stand in", display.Some(keyNames(s.Borrowed)), s.Cluster.Current.Number)
-}
-
-func keyNames(keys []model.Path) (names []string) {
-	for _, key := range keys {
-		names = append(names, key.String())
-	}
-	return names
+	return fmt.Sprintf("%s, which cannot be read here; the values of revision %d stand in", display.Some(display.Names(s.Borrowed)), s.Cluster.Current.Number)
 }

@@ -2,13 +2,18 @@ package engine
 
 import (
 	"context"
+	"fmt"
+	"slices"
 	"sync"
 
 	"helm-tweak/model"
 	"helm-tweak/model/export"
 	"helm-tweak/render"
+	"helm-tweak/render/diff"
 	"helm-tweak/render/trial"
+	"helm-tweak/render/upgrade"
 	"helm-tweak/ui/internal/core/workspace"
+	"helm-tweak/ui/internal/display"
 )
 
 // A Scope says which values an export holds.
@@ -47,21 +52,50 @@ func About(form export.Form) (doc, extension string) {
 	return form.Doc(), form.Extension()
 }
 
-func command(s *workspace.Snapshot, shell export.Shell) (out export.Output, err error) {
+func (e *Engine) command(ctx context.Context, s *workspace.Snapshot, shell export.Shell) (out export.Output, err error) {
 	args, notes, err := s.UpgradeCommand()
 	if err != nil {
 		return out, err
+	}
+	if stored := s.Cluster.Current; stored != nil && s.HasFoundChart() {
+		result, err := e.Render(ctx, s.WithUser(stored.Values))
+		if err != nil {
+			return out, err
+		}
+		if objects := unreproduced(stored.Manifests, result, s.Cluster.Namespace); objects != nil {
+			notes = append(notes, fmt.Sprintf("even with the values of revision %d, the command changes %s; if a post-renderer made that revision, pass it again", stored.Number, display.Some(objects)))
+		}
 	}
 	line, err := shell.Line(args...)
 	return export.Output{Text: "helm " + line + "\n", Notes: notes}, err
 }
 
+// unreproduced names the stored objects that a result lacks or has otherwise, but for those that differ at every render.
+func unreproduced(stored []*render.Manifest, result *render.Result, namespace string) (objects []string) {
+	if result.Failure != nil {
+		return nil
+	}
+	steady := func(manifests []*render.Manifest) []*render.Manifest {
+		return slices.DeleteFunc(slices.Clone(manifests), func(m *render.Manifest) bool {
+			return m.Hook || m.CRD || slices.ContainsFunc(result.Manifests, func(now *render.Manifest) bool { return now.HasGenerated() && now.Kind == m.Kind && now.Name == m.Name })
+		})
+	}
+	for _, c := range diff.Resources(steady(stored), steady(result.Manifests), diff.Options{ShowSecrets: true, Namespace: namespace, Hazards: []upgrade.Hazard{}}) {
+		objects = append(objects, c.Resource)
+	}
+	return objects
+}
+
 // Export writes a snapshot's values in a form.
 func (e *Engine) Export(ctx context.Context, s *workspace.Snapshot, request Export) (export.Output, error) {
 	if request.Form == Command {
-		return command(s, request.Shell)
+		return e.command(ctx, s, request.Shell)
 	}
-	s, err := s.Without(func(l model.Layer) bool { return l.IsStandIn() }) // their tokens are nobody's values
+	borrowed := s.Borrowed
+	s, err := s.WithoutBorrowed()
+	if err == nil {
+		s, err = s.Without(func(l model.Layer) bool { return l.IsStandIn() }) // their tokens are nobody's values
+	}
 	if err != nil {
 		return export.Output{}, err
 	}
@@ -78,6 +112,9 @@ func (e *Engine) Export(ctx context.Context, s *workspace.Snapshot, request Expo
 	}
 	options.SameManifests = e.sameAs(ctx, s, nil, values)
 	out, err := export.Write(request.Form, values, options)
+	if len(borrowed) > 0 && err == nil {
+		out.Notes = append(out.Notes, "what only the cluster knows of "+display.Some(display.Names(borrowed))+" may be secret, and is left out")
+	}
 	for _, l := range s.Layers {
 		if l.Encrypted && err == nil {
 			out.Notes = append(out.Notes, "the values from "+l.Name+" are still encrypted; export what sops decrypt prints to get them in clear")
@@ -97,6 +134,9 @@ func sources(s *workspace.Snapshot) model.Layers {
 // FlagsFor returns the --set flags that give one key its effective value. A
 // list is set whole, since a flag for one item would drop the others.
 func (e *Engine) FlagsFor(ctx context.Context, s *workspace.Snapshot, p model.Path) (string, error) {
+	if slices.ContainsFunc(s.Borrowed, p.UpToList().Overlaps) {
+		return "", fmt.Errorf("%s holds what only the cluster knows, which may be secret", p.UpToList())
+	}
 	v, _ := model.Lookup(s.Shown(), p.UpToList())
 	values := model.With(nil, p.UpToList(), v)
 	out, err := export.Write(export.Set, values, export.Options{Sources: s.Layers, Helm: s.Chart.Helm(), SameManifests: e.sameAs(ctx, s, s.User, values)})

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 
+	"helm-tweak/model"
 	"helm-tweak/render"
 	"helm-tweak/render/secret"
 	"helm-tweak/ui/internal/core/workspace"
@@ -31,4 +32,22 @@ func (e *Engine) Manifests(ctx context.Context, s *workspace.Snapshot) ([]*rende
 		return nil, err
 	}
 	return result.Manifests, nil
+}
+
+// LearnDeployed returns a snapshot on its cluster that also knows the Secrets which
+// its chart looks up under the stored values. What is deployed may hold their data.
+func (e *Engine) LearnDeployed(ctx context.Context, s *workspace.Snapshot) (*workspace.Snapshot, error) {
+	stored := s.Cluster.Current
+	if stored == nil || model.Equal(stored.Values, s.User) {
+		return s, nil
+	}
+	result, err := e.Render(ctx, s.WithUser(stored.Values))
+	if err != nil {
+		return nil, err
+	}
+	next, err := s.Cluster.LearnSecrets(ctx, result)
+	if err != nil || next == s.Cluster {
+		return s, err
+	}
+	return s.OnCluster(next)
 }

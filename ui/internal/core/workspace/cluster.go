@@ -145,3 +145,14 @@ func (r *Release) IsUnknown(text string) bool {
 func (r *Release) Question(result *render.Result, quiet bool) cluster.Question {
 	return cluster.Question{Result: result, Method: r.Method(), Quiet: quiet, NoHooks: r.Options.NoHooks, IsUnknown: r.IsUnknown}
 }
+
+// WithoutBorrowed returns the snapshot without the values that it has from the cluster since they are secret or unknown here.
+func (s *Snapshot) WithoutBorrowed() (*Snapshot, error) {
+	switch {
+	case len(s.Borrowed) == 0:
+		return s, nil
+	case s.Declared != nil: // under preserveValues they are among the defaults too
+		return s.OnCluster(nil)
+	}
+	return s.Without(func(l model.Layer) bool { return l.Kind == model.Computed && l.IsSecret() })
+}

@@ -15,6 +15,7 @@ import (
 	"helm-tweak/model/source"
 	"helm-tweak/render"
 	"helm-tweak/render/check"
+	"helm-tweak/render/cluster"
 	"helm-tweak/ui/internal/core/files"
 )
 
@@ -43,8 +44,11 @@ type Arguments struct {
 	IsIgnored func(file string) bool
 	// Repository, if set, is the one around the chart, and knows whether that is a wrapper.
 	Repository *source.Repository
-	// Address is the chart as helm upgrade would be given it, or nil, and Passed are more flags for that.
-	Address, Passed []string
+	// Address is the chart as helm upgrade would be given it, and Passed are more flags for that.
+	Address Address
+	Passed  []string
+	// Basis, if set, is the revision whose values the unnamed file starts with.
+	Basis *cluster.Record
 	// Editing lets the last file be missing, and adds an unnamed file if there
 	// is none to write to.
 	Editing bool

@@ -215,7 +215,7 @@ func (s *Snapshot) Overrides() model.Values {
 
 // Secrets returns the values in which a secret.Redactor looks for secrets.
 func (s *Snapshot) Secrets() secret.Values {
-	return secret.Values{Merged: s.Effective(), Layers: s.Layers, Defaults: s.Defaults()}
+	return secret.Values{Merged: s.Effective(), Layers: s.Layers, Defaults: s.Defaults(), Facts: s.Options.Facts}
 }
 
 // Faults returns what the source finds wrong or missing, without a render.

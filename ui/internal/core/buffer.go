@@ -161,9 +161,9 @@ var objectKind = regexp.MustCompile(`(?m)^kind:`)
 
 // nameIn returns the name under which a file holds values of a release, or a part of its declaration.
 func nameIn(r *source.Release, path string, f *files.State) (string, bool) {
-	real := files.RealPath(path)
+	resolved := files.RealPath(path)
 	among := func(names []string) (string, bool) {
-		i := slices.IndexFunc(names, func(name string) bool { return name == path || name != "" && files.RealPath(name) == real })
+		i := slices.IndexFunc(names, func(name string) bool { return name == path || name != "" && files.RealPath(name) == resolved })
 		if i < 0 {
 			return "", false
 		}

@@ -99,6 +99,9 @@ func (p Problem) applyFix(s *workspace.Snapshot, fix check.Fix) (*workspace.Snap
 }
 
 func replacedBy(fix check.Fix, own model.Path, s *workspace.Snapshot) model.Path {
+	if !slices.ContainsFunc(fix.Edits, func(e model.Edit) bool { return e.Op == model.OpDelete }) { // it moves nothing
+		return nil
+	}
 	origin, _ := s.Layers.Setter(own)
 	for _, edit := range fix.Edits {
 		if i, set := s.Layers.Setter(edit.Path); set && i >= origin && fix.In == nil && edit.Op == model.OpSet && !edit.Path.Overlaps(own) {

@@ -118,11 +118,11 @@ func BenchmarkLargeChart(b *testing.B) {
 	}
 }
 
-// BenchmarkManyEdits reports the server's live heap after each thousand edits, among which are questions and saves.
+// BenchmarkManyEdits reports the server's live heap after every 400 edits, among which are questions and saves.
 func BenchmarkManyEdits(b *testing.B) {
 	for b.Loop() {
 		e, file, _ := openLarge(b, false)
-		for n := 1; n <= 5000; n++ {
+		for n := 1; n <= 2000; n++ {
 			at := e.put(file, strings.Replace(largeText(n), "retention", "‸retention", 1))
 			e.diagnostics(file)
 			if n%20 == 0 {
@@ -133,8 +133,8 @@ func BenchmarkManyEdits(b *testing.B) {
 			if n%200 == 0 {
 				uitest.Write(b, e.path(file), e.texts[file])
 			}
-			if n%1000 == 0 {
-				time.Sleep(10 * time.Second)
+			if n%400 == 0 {
+				time.Sleep(time.Second)
 				e.mu.Lock()
 				e.received = nil
 				e.mu.Unlock()

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -123,10 +124,10 @@ type mistake struct {
 	nth   int // among those of one release that are otherwise alike
 }
 
-// mistakesIn returns that of each of a verdict's findings, and then of its quiet skips.
-func (b *baseline) mistakesIn(v Verdict) (all []mistake) {
+// mistakesOf returns that of each of the findings of one release or skip.
+func (b *baseline) mistakesOf(findings []check.Finding) (all []mistake) {
 	seen := map[mistake]int{}
-	for _, f := range slices.Concat(v.Findings, v.quiet) {
+	for _, f := range findings {
 		m := mistake{entry: b.entryFor(f), at: check.Place{File: f.File, Line: f.Line}}
 		seen[m]++
 		m.nth = seen[m]
@@ -135,39 +136,32 @@ func (b *baseline) mistakesIn(v Verdict) (all []mistake) {
 	return all
 }
 
-// match returns the mistakes that have an entry, those that have none, and the entries that are left.
-// An entry goes to a mistake on its very key before it goes to one that has moved in its list.
-func (b *baseline) match(verdicts []Verdict) (accepted map[mistake]bool, others []mistake, left []baselineEntry) {
-	accepted, free := map[mistake]bool{}, map[baselineEntry][]baselineEntry{}
-	kindOf := func(e baselineEntry) baselineEntry {
-		return baselineEntry{File: e.File, Release: e.Release, Rule: e.Rule, ID: e.ID}
-	}
+// take marks as accepted those of some mistakes that have an entry, and uses that entry up. An entry goes to a
+// mistake on its very key first, then to one that has moved in its list, and if its file is gone, to one in another file.
+func (b *baseline) take(mistakes []mistake, accepted map[mistake]bool) {
+	free := map[string][]baselineEntry{}
 	for _, e := range b.entries {
-		free[kindOf(e)] = append(free[kindOf(e)], e)
+		free[e.ID] = append(free[e.ID], e)
 	}
-	for _, v := range verdicts {
-		for _, m := range b.mistakesIn(v) {
-			if _, seen := accepted[m]; !seen {
-				accepted[m], others = false, append(others, m)
+	for _, fits := range []func(e, found baselineEntry) bool{
+		func(e, found baselineEntry) bool { return e.File == found.File && e.Key == found.Key },
+		func(e, found baselineEntry) bool { return e.File == found.File },
+		func(e, found baselineEntry) bool {
+			_, err := os.Stat(b.fileOf(e))
+			return e.Key == found.Key && errors.Is(err, fs.ErrNotExist)
+		},
+	} {
+		for _, m := range mistakes {
+			found := m.entry
+			i := slices.IndexFunc(free[found.ID], func(e baselineEntry) bool {
+				return !accepted[m] && e.Release == found.Release && !found.Severity.Above(e.Severity) && fits(e, found)
+			})
+			if i >= 0 {
+				accepted[m], free[found.ID] = true, slices.Delete(free[found.ID], i, i+1)
 			}
 		}
 	}
-	for _, sameKey := range []bool{true, false} {
-		others = slices.DeleteFunc(others, func(m mistake) bool {
-			kind := kindOf(m.entry)
-			i := slices.IndexFunc(free[kind], func(e baselineEntry) bool {
-				return !m.entry.Severity.Above(e.Severity) && (!sameKey || e.Key == m.entry.Key)
-			})
-			if i >= 0 {
-				accepted[m], free[kind] = true, slices.Delete(free[kind], i, i+1)
-			}
-			return i >= 0
-		})
-	}
-	for _, entries := range free {
-		left = append(left, entries...)
-	}
-	return accepted, others, left
+	b.entries = slices.Concat(slices.Collect(maps.Values(free))...)
 }
 
 // BaselineUse says what a check made of the baseline.
@@ -189,26 +183,34 @@ func (b *baseline) apply(verdicts []Verdict, covered coverage, write bool) (Base
 	if len(b.entries) == 0 && !write {
 		return use, nil
 	}
-	accepted, _, left := b.match(verdicts)
-	unseen := slices.DeleteFunc(slices.Clone(left), func(e baselineEntry) bool { return e.File != "" && covered.file(b.fileOf(e)) })
-	use.Stale = len(left) - len(unseen)
-	if write {
-		b.entries = unseen
-		for m := range accepted {
-			accepted[m], b.entries = true, append(b.entries, m.entry)
-		}
-		if err := b.write(); err != nil {
-			return use, err
+	// What a revision has too comes first, so that its entries are not left over for new mistakes.
+	accepted, found := map[mistake]bool{}, make([][]mistake, len(verdicts))
+	var earlier []mistake
+	for i, v := range verdicts {
+		earlier, found[i] = append(earlier, b.mistakesOf(slices.Concat(v.existing, v.edited))...), b.mistakesOf(slices.Concat(v.Findings, v.quiet))
+	}
+	b.take(earlier, accepted)
+	for _, v := range verdicts {
+		for _, m := range b.mistakesOf(v.edited) {
+			delete(accepted, m)
 		}
 	}
-	for _, is := range accepted {
-		if is {
-			use.Accepted++
-		}
-	}
+	b.take(slices.Concat(found...), accepted)
+	left := len(b.entries)
+	b.entries = slices.DeleteFunc(b.entries, func(e baselineEntry) bool { return e.File != "" && covered.file(b.fileOf(e)) })
+	use.Stale = left - len(b.entries)
+	counted := map[mistake]bool{}
 	for i := range verdicts {
-		mistakes := b.mistakesIn(verdicts[i])
-		verdicts[i].drop(func(n int) bool { return accepted[mistakes[n]] })
+		verdicts[i].drop(func(n int) bool {
+			m := found[i][n]
+			if (write || accepted[m]) && !counted[m] {
+				counted[m], b.entries = true, append(b.entries, m.entry)
+			}
+			return counted[m]
+		})
+	}
+	if use.Accepted = len(counted); write {
+		return use, b.write()
 	}
 	return use, nil
 }

@@ -60,6 +60,11 @@ func (v *Verdict) without(earlier Verdict) {
 		}
 	}
 	v.drop(func(n int) bool { return n < len(existed) && existed[n] })
+	for _, f := range v.Findings {
+		if !f.Unchecked && f.Own && slices.ContainsFunc(old, func(was check.Finding) bool { return was.ID == f.ID && was.Key.Equal(f.Key) }) {
+			v.edited = append(v.edited, f)
+		}
+	}
 }
 
 // onlyBrought leaves in the verdicts of changed releases what the change brings, and adds what only the two sides together show.

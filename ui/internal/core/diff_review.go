@@ -68,10 +68,22 @@ func (q *request) explain(ctx context.Context, c *ReleaseChange, e *engine.Engin
 		}
 		if !model.Equal(exact[0], exact[1]) {
 			was, is := differingParts(shown[0], shown[1])
+			// No render shows whether text that nothing reads was meant for a Secret.
+			if !o.ShowSecrets && n < own && !sides[0].Trace.Reads(key) && !sides[1].Trace.Reads(key) {
+				was, is = unreadText(exact[0], was), unreadText(exact[1], is)
+			}
 			c.Values = append(c.Values, ValueChange{key, was, is, n >= own})
 		}
 	}
 	return nil
+}
+
+// unreadText hides a value that holds text.
+func unreadText(value any, spelt string) string {
+	if t := model.TypeOf(value); t == model.TypeString && value != "" || !model.IsLeaf(value) {
+		return secret.Mask + " (not read)"
+	}
+	return spelt
 }
 
 // changedUnits lists the leaves and lists that differ between two trees.

@@ -131,7 +131,18 @@ func (q *request) ownersFor(r *source.Release) check.Owners {
 		return nil
 	}
 	return &twins{q.forNeighboursOf(r), r, sync.OnceValue(func() []*source.Release {
-		return slices.DeleteFunc(neighboursOf(r), func(other *source.Release) bool { return other.Chart.Label() != r.Chart.Label() })
+		const most = 10 // a repository may have one chart for everything
+		var near, far []*source.Release
+		for _, other := range neighboursOf(r) {
+			switch {
+			case other.Chart.Label() != r.Chart.Label():
+			case other.Namespace == r.Namespace:
+				near = append(near, other)
+			default:
+				far = append(far, other)
+			}
+		}
+		return append(near, far...)[:min(len(near)+len(far), most)]
 	})}
 }
 

@@ -38,7 +38,8 @@ type Verdict struct {
 	// The rest is for the verdict on one release or skip, until that is merged.
 
 	silenced []check.Silenced
-	existing []check.Finding
+	// existing are the findings that a revision has too, and edited those of Findings that it has with another value.
+	existing, edited []check.Finding
 	// quiet has the finding that stands for a skip which is only listed, unless that is silenced.
 	quiet []check.Finding
 	// isFault says that the skip is a file with an error, which a finding tells of.
@@ -95,14 +96,13 @@ func (v *Verdict) settle() {
 // inRelease says of each finding which release it is in.
 func (v *Verdict) inRelease(r *source.Release) {
 	name := func(f *check.Finding) { f.Release, f.Releases = r.ID, []string{r.FullID} }
-	for i := range v.Findings {
-		name(&v.Findings[i])
+	for _, findings := range [][]check.Finding{v.Findings, v.existing, v.edited} {
+		for i := range findings {
+			name(&findings[i])
+		}
 	}
 	for i := range v.silenced {
 		name(&v.silenced[i].Finding)
-	}
-	for i := range v.existing {
-		name(&v.existing[i])
 	}
 	if v.Checked > 0 {
 		v.Releases = []string{r.FullID}

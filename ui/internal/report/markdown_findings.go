@@ -31,7 +31,7 @@ func verdictMarkdown(v core.Verdict) string {
 
 // addFindings lists the errors, then the hazards, then the warnings.
 func addFindings(page *block, causes []cause, nameReleases bool) {
-	list := page.frame("\n", "")
+	list, causes := page.frame("\n", ""), joinAlike(causes)
 	for _, c := range causes {
 		if c.Severity == check.Error {
 			list.add(errorLine, c.bullet("**Error:** ", nameReleases))
@@ -49,6 +49,20 @@ func addFindings(page *block, causes []cause, nameReleases bool) {
 	}
 }
 
+// joinAlike makes one item of the same mistake in several files, as each environment may have it.
+func joinAlike(causes []cause) (joined []cause) {
+	known := map[string]int{}
+	for _, c := range causes {
+		name := fmt.Sprint(c.Rule, c.Severity, c.Key, c.Message)
+		if i, seen := known[name]; seen {
+			joined[i].join(c.Finding)
+		} else {
+			known[name], joined = len(joined), append(joined, c)
+		}
+	}
+	return joined
+}
+
 func (c cause) bullet(label string, nameReleases bool) string {
 	subject := c.Key.String()
 	if len(c.Key) == 0 && len(c.Targets) > 0 {
@@ -56,7 +70,7 @@ func (c cause) bullet(label string, nameReleases bool) string {
 	}
 	where := []string{c.Rule}
 	if place := placeOf(c.Finding); place != "" {
-		where = append(where, codes(append([]string{place}, c.elsewhere...), 2))
+		where = append(where, codes(append([]string{place}, c.elsewhere...), 3))
 	}
 	if nameReleases && len(c.Releases) > 0 {
 		where = append(where, "in "+codes(c.Releases, 3))

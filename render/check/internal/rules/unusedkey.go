@@ -11,6 +11,7 @@ import (
 	"helm-tweak/render/check/internal/finding"
 	"helm-tweak/render/check/internal/probe"
 	"helm-tweak/render/internal/spelling"
+	"helm-tweak/render/secret"
 	"helm-tweak/render/trial"
 )
 
@@ -122,19 +123,34 @@ func (u unusedKeys) unknown(n probe.Node) {
 		f.Severity = finding.Info // globals are shared between charts, and nothing is lost with an empty value
 	}
 	if meant != nil {
-		f.Proposals = []finding.Proposal{moveFix(u.Inputs, n.Key, meant, sure)}
+		f.Proposals, f.Secret = []finding.Proposal{moveFix(u.Inputs, n.Key, meant, sure)}, u.takesSecret(meant)
 	}
 	// If the key that was meant is missed, that error and this key are one mistake.
 	for _, missed := range u.findings.All() {
 		if len(meant) > 0 && missed.Key.HasPrefix(meant) && !u.Sets(missed.Key) && missed.Severity == finding.Error {
 			missed.Message = fmt.Sprintf("%s (%s is probably meant to be %s)", missed.Message, n.Key, meant)
-			missed.Key, missed.Proposals = n.Key, f.Proposals
+			missed.Key, missed.Proposals, missed.Secret = n.Key, f.Proposals, missed.Secret || f.Secret
 			u.Locate(&missed.Finding)
 			return
 		}
 	}
 	f.Proposals = append(f.Proposals, needsNoRender(finding.Propose("Remove it", false, deletion(u.Inputs, n.Key))))
 	u.report(f)
+}
+
+// takesSecret reports whether a key has a secret's name or goes into a Secret, so that a value which was meant for it is one too.
+func (u unusedKeys) takesSecret(key model.Path) bool {
+	if secret.IsName(key.Last().Key()) {
+		return true
+	}
+	trace := u.Trace()
+	return trace != nil && len(key) > 0 && model.IsLeaf(u.Default(key)) && slices.ContainsFunc(trace.Use(key).Lines, func(l render.Line) bool {
+		m := u.Base.Result.Manifests[l.Manifest]
+		return secret.IsManifest(m) && slices.ContainsFunc(u.Base.Objects, func(o probe.Rendered) bool {
+			first, last := o.Lines(model.Keys("metadata"))
+			return o.Manifest == m && (l.Line < first || l.Line > last)
+		})
+	})
 }
 
 // emptyMaps finds a {} that was meant to clear a default.

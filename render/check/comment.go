@@ -23,8 +23,9 @@ var commentLine = spelling.Pattern(`^[\s\x{feff}]*(#|//|(\{\{-?\s*)?/\*)`)
 
 // IgnoreComment returns what to insert into a line so that it ignores a rule, and at which byte.
 func IgnoreComment(line, rule string) (text string, at int) {
-	if found := ignoreComment().FindStringSubmatchIndex(line); found != nil && found[3] > found[2] {
-		return ", " + rule, found[3]
+	start := commentOf(line)
+	if found := ignoreComment().FindStringSubmatchIndex(line[start:]); found != nil && found[3] > found[2] {
+		return ", " + rule, start + found[3]
 	}
 	if line = strings.TrimRight(line, " \t"); line == "" {
 		return "# " + commentWord + " ignore " + rule, 0
@@ -32,11 +33,24 @@ func IgnoreComment(line, rule string) (text string, at int) {
 	return " # " + commentWord + " ignore " + rule, len(line)
 }
 
+// quotedOrComment matches a scalar in quotes, or all from where a comment begins.
+var quotedOrComment = spelling.Pattern(`(?:^|[:=,\[{(-])\s*(?:"(?:\\.|[^"\\])*"?|'(?:''|[^'])*'?)|((?:^\x{feff}?|\s)(?:#|//).*|/\*.*)`)
+
+// commentOf returns the byte at which a line's comment begins, or its length.
+func commentOf(line string) int {
+	for _, found := range quotedOrComment().FindAllStringSubmatchIndex(line, -1) {
+		if found[2] >= 0 {
+			return found[2]
+		}
+	}
+	return len(line)
+}
+
 func ignoresOn(line string, at Place) (found []Ignore) {
 	if !strings.Contains(line, commentWord) {
 		return nil
 	}
-	for _, parts := range ignoreComment().FindAllStringSubmatch(line, -1) {
+	for _, parts := range ignoreComment().FindAllStringSubmatch(line[commentOf(line):], -1) {
 		for rule := range strings.SplitSeq(parts[1], ",") {
 			found = append(found, Ignore{Rule: strings.TrimSpace(rule), At: at, InComment: true})
 		}
@@ -82,9 +96,16 @@ func (r *commentReader) at(p Place) (found []Ignore) {
 	if p.File == "" || p.Line == 0 {
 		return nil
 	}
-	found = ignoresOn(r.line(p.File, p.Line), p)
-	for p.Line--; p.Line > 0 && commentLine().MatchString(r.line(p.File, p.Line)); p.Line-- {
-		found = append(found, ignoresOn(r.line(p.File, p.Line), p)...)
+	own := r.line(p.File, p.Line)
+	found = ignoresOn(own, p)
+	margin := func(line string) int { return len(line) - len(strings.TrimLeft(line, " -")) }
+	for p.Line--; p.Line > 0; p.Line-- {
+		line := r.line(p.File, p.Line)
+		// One that stands further in may be the end of a block of text.
+		if !commentLine().MatchString(line) || margin(line) > margin(own) {
+			break
+		}
+		found = append(found, ignoresOn(line, p)...)
 	}
 	return slices.DeleteFunc(found, func(i Ignore) bool { return i.Rule == "" })
 }

@@ -36,6 +36,8 @@ func TestFieldsThatCannotWorkTogether(t *testing.T) {
 		{"hostNetwork: true\nupstream: 'web:80'\ndnsConfig: {nameservers: [10.96.0.10]}", "", ""},
 		{"hostNetwork: true\nupstream: 'https://svc.example.com'", "", ""},
 		{"upstream: 'web:80'", "", ""},
+		{"hostNetwork: true\nupstream: 'web:80'\nobjects: [{apiVersion: admissionregistration.k8s.io/v1, kind: MutatingWebhookConfiguration, metadata: {name: a}, webhooks: " +
+			"[{name: a.example.com, sideEffects: None, admissionReviewVersions: [v1], clientConfig: {service: {name: web, namespace: default}}}]}]", "", ""},
 
 		{"sources: [{name: A}, {name: B, isDefault: true}]", "warning conflict sources[1].isDefault", "sources: [{name: A}, {name: B, isDefault: false}]"},
 		{"sources: [{name: B, isDefault: true, orgId: 1}]", "warning conflict sources[0].isDefault", ""},
@@ -126,6 +128,9 @@ func TestTextThatDoesNotArrive(t *testing.T) {
 		{route + `['severity = critical', '{a="b", c!~"d$"}']}]}}`, "", ""},
 		{route + `['"service.name"="web"', 'a=two words']}]}}`, "", ""},
 		{route + "['${MATCHER}']}]}}", "", ""},
+		{route + "[one, two]}]}}", "warning embedded alerting.route.routes[0].matchers[0]; warning embedded alerting.route.routes[0].matchers[1]", ""},
+		{"alerting: {route: {routes: [{receiver: one}, {receiver: two}]}}", "warning reference alerting.route.routes[0].receiver; warning reference alerting.route.routes[1].receiver", ""},
+		{"moreSources: |\n  groups:\n  - rules:\n    - {alert: A, expr: 'sum(up'}\n    - {alert: B, expr: 'up[5m'}\n", "warning embedded moreSources; warning embedded moreSources", ""},
 
 		{"rules: {window: 5 minutes}", "warning embedded rules.window", ""},
 		{"rules: {by: job instance}", "warning embedded rules.by", ""},
@@ -207,13 +212,13 @@ func TestTooLargeForHelmsSecret(t *testing.T) {
 
 func TestSecretsThatArgoCDMakesAnew(t *testing.T) {
 	chart := chartOf(t, map[string]string{
-		"values.yaml": "password: ''\nexisting: ''\ntls: false\ntoken: given\nsalted: ''\nonce: false\nroll: false\n",
+		"values.yaml": "name: ''\npassword: ''\nexisting: ''\ntls: false\ntoken: given\nsalted: ''\nonce: false\nroll: false\n",
 		"templates/a.yaml": `{{- if not .Values.existing }}
 apiVersion: v1
 kind: Secret
-metadata: {name: a}
+metadata: {name: a{{ .Values.name }}}
 stringData:
-  password: {{ .Values.password | default (randAlpha 9) }}
+  password: {{ .Values.name }}{{ .Values.password | default (randAlpha 9) }}
 {{- end }}
 ---
 apiVersion: v1

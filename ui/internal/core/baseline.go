@@ -164,6 +164,25 @@ func (b *baseline) take(mistakes []mistake, accepted map[mistake]bool) {
 	b.entries = slices.Concat(slices.Collect(maps.Values(free))...)
 }
 
+// rivals returns the mistakes of releases outside a check, in the files where one inside it is about to take an entry that may be theirs.
+func (b *baseline) rivals(verdicts []Verdict, covered coverage) (mistakes []mistake) {
+	asked := map[string]bool{}
+	for _, v := range verdicts {
+		for _, f := range v.Findings {
+			own := b.entryFor(f)
+			if covered.unchanged == nil || !f.Own || f.Unchecked || asked[f.File] ||
+				!slices.ContainsFunc(b.entries, func(e baselineEntry) bool { return e.ID == own.ID && e.File == own.File }) {
+				continue
+			}
+			asked[f.File] = true
+			for _, other := range covered.unchanged(f.File) {
+				mistakes = append(mistakes, b.mistakesOf(other.Findings)...)
+			}
+		}
+	}
+	return mistakes
+}
+
 // BaselineUse says what a check made of the baseline.
 type BaselineUse struct {
 	File string
@@ -189,7 +208,7 @@ func (b *baseline) apply(verdicts []Verdict, covered coverage, write bool) (Base
 	for i, v := range verdicts {
 		earlier, found[i] = append(earlier, b.mistakesOf(slices.Concat(v.existing, v.edited))...), b.mistakesOf(slices.Concat(v.Findings, v.quiet))
 	}
-	b.take(earlier, accepted)
+	b.take(append(earlier, b.rivals(verdicts, covered)...), accepted)
 	for _, v := range verdicts {
 		for _, m := range b.mistakesOf(v.edited) {
 			delete(accepted, m)

@@ -94,6 +94,17 @@ func (q *request) onlyBrought(ctx context.Context, c *changes, verdicts []Verdic
 	}
 }
 
+// checkUnchanged checks the releases that read a file, and that a change leaves as they were.
+func (q *request) checkUnchanged(ctx context.Context, c *changes, file string) []Verdict {
+	repository, _ := q.underUnsaved(q.repository(q.path()))
+	releases := slices.DeleteFunc(slices.Clone(repository.Catalog().Readers(repository.Name(file))), func(r *source.Release) bool {
+		return slices.ContainsFunc(c.Releases, func(changed *source.Release) bool { return changed.FullID == r.FullID })
+	})
+	verdicts := make([]Verdict, len(releases))
+	q.checkEach(ctx, releases, q.files, mostWorkers, func(i int, v Verdict, _ error) { verdicts[i] = v })
+	return verdicts
+}
+
 // newlyShared returns the claims on the objects that a change adds to some releases.
 func (q *request) newlyShared(ctx context.Context, releases []*source.Release, verdicts, earlier []Verdict) map[*source.Release]claims {
 	objects, added := map[*source.Release]objectSet{}, map[*source.Release]objectSet{}

@@ -130,7 +130,7 @@ func (q *request) changed(ctx context.Context, ref string) (*changes, error) {
 	reach := newReach(q, c.before.at, then, present)
 	var unread []source.Skip
 	if q.Kind == ManifestInput {
-		c.Unknown, unread = reach.skips(old.Found, now.Found), reach.movedSources()
+		c.Unknown, unread = reach.skips(old.Found, now.Found), append(reach.movedSources(), q.strayValues(c.before.at.changed, then, present)...)
 	}
 	for _, dir := range moved.Unread {
 		unread = append(unread, source.Skip{File: repository.Name(dir), Line: 1, Reason: unreadSubmodule})
@@ -146,7 +146,7 @@ func (q *request) changed(ctx context.Context, ref string) (*changes, error) {
 			const reason = "is gone, or among what cannot be read"
 			c.Skipped = append(c.Skipped, source.Skip{File: p.Before.File, Line: p.Before.Line, Broken: true, Reason: p.Before.FullID + " " + reason})
 			c.Unknown = append(c.Unknown, unknown(p.Before.FullID, "it "+reason))
-		case differs[i]:
+		case differs[i] && !c.isOnlyExposed(p):
 			if c.Pairs = append(c.Pairs, p); p.Now != nil {
 				c.Releases = append(c.Releases, p.Now)
 			}

@@ -68,6 +68,7 @@ func (q *request) checkFound(ctx context.Context, f Found, changed *changes, o C
 	} else {
 		q.onlyBrought(ctx, changed, verdicts)
 		parts, isWanted = append(parts, q.removals(ctx, changed)...), changed.hasFile
+		covered.unchanged = func(file string) []Verdict { return q.checkUnchanged(ctx, changed, file) }
 	}
 	if ctx.Err() != nil {
 		return Verdict{}, ctx.Err()
@@ -94,7 +95,7 @@ func (q *request) notChecked(f Found, changed *changes, config check.Config) (pa
 	for _, skip := range f.Skipped {
 		v := skipped(skip, config)
 		if changed != nil && changed.leaves(skip) {
-			v.quiet = nil
+			v.quiet, v.isAside = nil, !changed.hasFile(skip.File)
 			v.settle()
 		}
 		parts = append(parts, v)

@@ -18,6 +18,8 @@ type coverage struct {
 	// whole are the releases that were checked and render, and partial the others that were tried.
 	whole   map[string]bool
 	partial []*source.Release
+	// unchanged, if set, checks the releases that read a file and that a change has left out of the check.
+	unchanged func(file string) []Verdict
 }
 
 func (q *request) coverageOf(releases []*source.Release, verdicts []Verdict) coverage {

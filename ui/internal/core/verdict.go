@@ -44,6 +44,8 @@ type Verdict struct {
 	quiet []check.Finding
 	// isFault says that the skip is a file with an error, which a finding tells of.
 	isFault bool
+	// isAside says that a change has nothing to do with the skip, which is then only counted.
+	isAside bool
 	// objects is nil unless the release renders.
 	objects objectSet
 	// live is nil unless a cluster was asked.
@@ -85,7 +87,7 @@ func (v *Verdict) drop(isDropped func(n int) bool) {
 func (v *Verdict) settle() {
 	v.Incomplete = slices.ContainsFunc(v.Findings, func(f check.Finding) bool { return f.Unchecked && f.Usual != check.Info })
 	v.Untold, v.Unexcused = v.Skipped, nil
-	if v.Incomplete || v.isFault && len(v.Findings) > 0 {
+	if v.Incomplete || v.isAside || v.isFault && len(v.Findings) > 0 {
 		v.Untold = nil
 	}
 	if len(v.quiet) > 0 {

@@ -158,10 +158,12 @@ func (e *entry) resources() string {
 	}
 	parts, routine := []string{diff.Summary(changes)}, len(e.Resources)-len(changes)
 	switch {
+	case e.Kind == core.UnknownChange && e.Error != "" && check.Worst(e.findings) == check.Error:
+		return "**does not render**"
 	case e.Kind == core.UnknownChange:
 		return "**unknown**"
 	case e.Kind != diff.Changed:
-		return fmt.Sprintf("**release %s**, with %d", e.Kind, len(e.Resources))
+		return fmt.Sprintf("**release %s**, with %s", e.Kind, display.Count(len(e.Resources), "resource"))
 	case routine > 0 && len(changes) == 0:
 		parts = nil
 	}

@@ -7,6 +7,7 @@ import (
 	"helm-tweak/model"
 	"helm-tweak/model/helm"
 	"helm-tweak/render"
+	"helm-tweak/render/check/internal/blame"
 	"helm-tweak/render/check/internal/finding"
 	"helm-tweak/render/check/internal/probe"
 	"helm-tweak/render/internal/kube"
@@ -19,7 +20,7 @@ func annotationRule(s Settings) Rule {
 		Fix: fixSuggested,
 	}
 	if apply := (lastApplied{kube.ApplyOf(s.Helm)}); apply.ArgoCD && (s.Sync == nil || !slices.Contains(s.Sync.Options, "Replace=true")) {
-		r.Examine = apply.object
+		r.Examine, r.Reclassify = apply.object, withoutDefaultKey
 		if s.Helm.Apply == helm.ArgoCDClientSide {
 			r.Try = apply.definitions
 		}
@@ -43,6 +44,15 @@ func (a lastApplied) object(o probe.Rendered) []*probe.ObjectProblem {
 	pr := suspect(o.Object, LastAppliedField, "%s", lastAppliedMessage)
 	pr.Warning, pr.Fault = false, kube.Conflict
 	return []*probe.ObjectProblem{pr}
+}
+
+// withoutDefaultKey takes such a problem off a key that the user has not set, so that all which one sync option mends are one finding.
+func withoutDefaultKey(in *probe.Inputs, pr *probe.Problem, c blame.Cause, f *finding.Raw) bool {
+	if _, set := in.Setter(c.Key); set || !pr.Field.Equal(LastAppliedField) {
+		return false
+	}
+	f.Key = nil
+	return true
 }
 
 // definitions looks at the crds folders, which no other rule parses and no value shapes.

@@ -17,11 +17,10 @@ import (
 )
 
 var conflictRule = Rule{
-	ID:      finding.RuleConflict,
-	Doc:     "Two fields that are sound by themselves cannot work together.",
-	Inspect: timeoutInFile,
+	ID:  finding.RuleConflict,
+	Doc: "Two fields that are sound by themselves cannot work together.",
 	Examine: func(o probe.Rendered) []*probe.ObjectProblem {
-		return append(rootAgainstNonRoot(o), timeoutsAboveInterval(o)...)
+		return slices.Concat(rootAgainstNonRoot(o), timeoutsAboveInterval(o), inTexts(o, timeoutsInFile))
 	},
 	Relate: func(objects []probe.Rendered) []*probe.Problem {
 		return slices.Concat(blockingBudgets(objects), sharedNodePorts(objects), autoscalersWithoutRequests(objects), hostNetworkDNS(objects), twoDefaultDatasources(objects))
@@ -124,17 +123,20 @@ func timeoutsAboveInterval(o probe.Rendered) (objectProblems []*probe.ObjectProb
 	return objectProblems
 }
 
-// timeoutInFile is timeoutsAboveInterval for Prometheus' own file. There a
+// timeoutsInFile is timeoutsAboveInterval for Prometheus' own file. There a
 // timeout that a job does not give is cut to the job's interval.
-func timeoutInFile(_ *kube.Object, t probe.Text) *probe.ObjectProblem {
+func timeoutsInFile(t probe.Text) (objectProblems []*probe.ObjectProblem) {
 	config := configIn(t, "scrape_timeout", "scrape_interval")
 	jobs, _ := config["scrape_configs"].([]any)
 	for _, settings := range slices.Concat([]any{config["global"]}, jobs) {
 		timeout, interval := textAt(settings, "scrape_timeout"), cmp.Or(textAt(settings, "scrape_interval"), textAt(config, "global", "scrape_interval"))
 		if isLonger(timeout, interval) {
 			message := fmt.Sprintf("in %s, "+timeoutMessage, kube.FieldName(t.Field), timeout, interval)
-			return &probe.ObjectProblem{OnSwitch: true, Evidence: message, Problem: kube.Problem{Fault: kube.Conflict, Message: message}}
+			if job := textAt(settings, "job_name"); job != "" {
+				message += " for the job " + job
+			}
+			objectProblems = append(objectProblems, &probe.ObjectProblem{OnSwitch: true, Evidence: message, Problem: kube.Problem{Fault: kube.Conflict, Message: message}})
 		}
 	}
-	return nil
+	return objectProblems
 }

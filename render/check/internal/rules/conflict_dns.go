@@ -4,7 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	admissionv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"helm-tweak/render/check/internal/probe"
 	"helm-tweak/render/internal/spelling"
@@ -23,7 +25,7 @@ func hostNetworkDNS(objects []probe.Rendered) (problems []*probe.Problem) {
 		if spec.DNSPolicy != "" && spec.DNSPolicy != corev1.DNSClusterFirst || spec.DNSConfig != nil && len(spec.DNSConfig.Nameservers) > 0 {
 			continue
 		}
-		if host := serviceNamedBy(o, objects); host != "" {
+		if host := serviceNamedBy(o, objects); host != "" && !mutatesOthers(o, objects) {
 			pr := conflicting(o, field.Child("hostNetwork"), field.Child("dnsPolicy"),
 				"on the host's network the pod asks the node's resolver, which does not know %s; it needs dnsPolicy: %s", host, corev1.DNSClusterFirstWithHostNet)
 			pr.Use, pr.Evidence = []any{string(corev1.DNSClusterFirstWithHostNet)}, "dns"
@@ -31,6 +33,21 @@ func hostNetworkDNS(objects []probe.Rendered) (problems []*probe.Problem) {
 		}
 	}
 	return problems
+}
+
+// mutatesOthers reports whether a pod serves a mutating webhook. The addresses that it is given are then often for other pods.
+func mutatesOthers(o probe.Rendered, objects []probe.Rendered) bool {
+	for _, registration := range objects {
+		hooks, _ := registration.Typed.(*admissionv1.MutatingWebhookConfiguration)
+		if hooks != nil && slices.ContainsFunc(hooks.Webhooks, func(hook admissionv1.MutatingWebhook) bool {
+			return hook.ClientConfig.Service != nil && slices.ContainsFunc(holders(o, objects, "Service", hook.ClientConfig.Service.Name), func(s probe.Rendered) bool {
+				return labels.SelectorFromSet(s.Typed.(*corev1.Service).Spec.Selector).Matches(labels.Set(o.Pod.Labels))
+			})
+		}) {
+			return true
+		}
+	}
+	return false
 }
 
 // serviceNamedBy returns the first address of a Service in a pod's arguments and variables, or "".

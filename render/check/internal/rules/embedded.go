@@ -20,7 +20,8 @@ import (
 var embeddedRule = Rule{
 	ID:      finding.RuleEmbedded,
 	Doc:     "JSON, YAML, TOML, PromQL, PEM or an Alertmanager matcher inside a string does not parse.",
-	Inspect: firstOf(brokenText, brokenQuery, brokenMatcher, foldedPEM),
+	Inspect: firstOf(brokenText, brokenQuery, foldedPEM),
+	Examine: func(o probe.Rendered) []*probe.ObjectProblem { return inTexts(o, brokenQueriesInFile, brokenMatchers) },
 	Fix:     fixEmbedded,
 }
 
@@ -35,6 +36,14 @@ const (
 	languagePEM     language = "PEM"
 	languageMatcher language = "matcher"
 )
+
+// evidence tells one fault from the others of a text. languageIn reads the language back.
+func (l language) evidence(piece string) string { return string(l) + " " + piece }
+
+func languageIn(evidence string) language {
+	name, _, _ := strings.Cut(evidence, " ")
+	return language(name)
+}
 
 // faultIn says, for each language, where and how a text breaks, or returns "".
 var faultIn = map[language]func(probe.Text) string{languageJSON: jsonFault, languageYAML: yamlFault, languageTOML: tomlFault}

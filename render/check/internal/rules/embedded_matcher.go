@@ -12,8 +12,8 @@ import (
 	"helm-tweak/render/internal/kube"
 )
 
-// brokenMatcher finds a matcher in an Alertmanager's configuration that neither of its two parsers takes.
-func brokenMatcher(_ *kube.Object, t probe.Text) *probe.ObjectProblem {
+// brokenMatchers finds each matcher in an Alertmanager's configuration that neither of its two parsers takes.
+func brokenMatchers(t probe.Text) (objectProblems []*probe.ObjectProblem) {
 	config := configIn(t, "matchers", "route", "receivers")
 	if config["receivers"] == nil {
 		return nil
@@ -32,14 +32,14 @@ func brokenMatcher(_ *kube.Object, t probe.Text) *probe.ObjectProblem {
 				continue
 			}
 			text, _ := matcher.(string)
-			return &probe.ObjectProblem{
-				Evidence: string(languageMatcher), Subjects: []string{text},
+			objectProblems = append(objectProblems, &probe.ObjectProblem{
+				Evidence: languageMatcher.evidence(fmt.Sprint(matcher)), Subjects: []string{text},
 				Likely:  func(n probe.Node) bool { return n.Key.Last().IsIndex() && model.Equal(n.Value, matcher) },
 				Problem: kube.Problem{Message: fmt.Sprintf("in %s, %s %s, so Alertmanager refuses the file", kube.FieldName(t.Field), field, fault)},
-			}
+			})
 		}
 	}
-	return nil
+	return objectProblems
 }
 
 func matcherFault(matcher any) string {

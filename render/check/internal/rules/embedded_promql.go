@@ -19,20 +19,26 @@ import (
 // monitoringGroup is the API group of the Prometheus Operator.
 const monitoringGroup = "monitoring.coreos.com"
 
-// brokenQuery finds PromQL that does not parse, in a PrometheusRule or in a file of rules.
-func brokenQuery(o *kube.Object, t probe.Text) *probe.ObjectProblem {
-	found := func(where, fault string) *probe.ObjectProblem {
-		if t.Secret {
-			fault, _, _ = strings.Cut(fault, ":")
-		}
-		return &probe.ObjectProblem{ValidTexts: validIn[languagePromQL], Evidence: string(languagePromQL), Problem: kube.Problem{Message: fmt.Sprintf("the PromQL %s breaks %s", where, fault)}}
+func queryProblem(t probe.Text, rule, where, fault string) *probe.ObjectProblem {
+	if t.Secret {
+		fault, _, _ = strings.Cut(fault, ":")
 	}
-	if t.Field.Last().Key() == "expr" && o.Is(monitoringGroup, "PrometheusRule") {
-		if fault := queryFault(t.Value); fault != "" {
-			return found("in expr", fault)
-		}
+	return &probe.ObjectProblem{ValidTexts: validIn[languagePromQL], Evidence: languagePromQL.evidence(rule), Problem: kube.Problem{Message: fmt.Sprintf("the PromQL %s breaks %s", where, fault)}}
+}
+
+// brokenQuery finds PromQL that does not parse in a PrometheusRule.
+func brokenQuery(o *kube.Object, t probe.Text) *probe.ObjectProblem {
+	if t.Field.Last().Key() != "expr" || !o.Is(monitoringGroup, "PrometheusRule") {
 		return nil
 	}
+	if fault := queryFault(t.Value); fault != "" {
+		return queryProblem(t, "", "in expr", fault)
+	}
+	return nil
+}
+
+// brokenQueriesInFile is brokenQuery for a file of rules.
+func brokenQueriesInFile(t probe.Text) (objectProblems []*probe.ObjectProblem) {
 	file := configIn(t, "expr", "groups", "rules")
 	for group := range itemsAt(file, model.Keys("groups")) {
 		if textAt(probe.ValueAt(file, group), "type") != "" { // vmalert's other languages
@@ -44,11 +50,11 @@ func brokenQuery(o *kube.Object, t probe.Text) *probe.ObjectProblem {
 				continue
 			}
 			if fault := queryFault(query); fault != "" {
-				return found(fmt.Sprintf("of the rule %s in %s", kube.Show(name), kube.FieldName(t.Field)), fault)
+				objectProblems = append(objectProblems, queryProblem(t, name, fmt.Sprintf("of the rule %s in %s", kube.Show(name), kube.FieldName(t.Field)), fault))
 			}
 		}
 	}
-	return nil
+	return objectProblems
 }
 
 var (

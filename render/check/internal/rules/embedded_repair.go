@@ -36,7 +36,7 @@ var repairsIn = map[language]func(string) []repair{
 func fixEmbedded(in *probe.Inputs, pr *probe.Problem, c blame.Cause) []finding.Proposal {
 	text, _ := c.Value.(string)
 	var repairs []repair
-	if find := repairsIn[language(pr.Evidence)]; find != nil {
+	if find := repairsIn[languageIn(pr.Evidence)]; find != nil {
 		repairs = find(text)
 	}
 	if len(repairs) == 0 {
@@ -44,7 +44,7 @@ func fixEmbedded(in *probe.Inputs, pr *probe.Problem, c blame.Cause) []finding.P
 	}
 	title := repairs[0].title
 	if slices.ContainsFunc(repairs, func(r repair) bool { return r.title != title }) {
-		title = "Repair the " + pr.Evidence
+		title = "Repair the " + string(languageIn(pr.Evidence))
 	}
 	// An edit rewrites all between its first change and its last. That leaves the
 	// lines of a literal block as they are, but would join those of any other scalar.

@@ -48,6 +48,19 @@ func firstOf(inspectors ...func(*kube.Object, probe.Text) *probe.ObjectProblem) 
 	}
 }
 
+// inTexts returns the warnings that some rules see in the strings of an object. Unlike an Inspect, each may see several in one string.
+func inTexts(o probe.Rendered, finders ...func(probe.Text) []*probe.ObjectProblem) (objectProblems []*probe.ObjectProblem) {
+	for _, t := range o.Texts() {
+		for _, find := range finders {
+			for _, pr := range find(t) {
+				pr.Warning, pr.Field, pr.Value = true, t.Field, t.Value
+				objectProblems = append(objectProblems, pr)
+			}
+		}
+	}
+	return objectProblems
+}
+
 // configIn decodes a text that holds all the words and is a map in YAML or JSON. Otherwise it is nil.
 func configIn(t probe.Text, words ...string) (config model.Values) {
 	if slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(t.Value, word) }) || yaml.Unmarshal([]byte(t.Value), &config) != nil {

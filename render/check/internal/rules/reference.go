@@ -18,10 +18,11 @@ import (
 )
 
 var referenceRule = Rule{
-	ID:      finding.RuleReference,
-	Doc:     "A selector, mount, port, data key, TLS host or receiver points at nothing, or a hook at what comes after it.",
-	Inspect: receiverInFile,
-	Examine: receiverInConfig,
+	ID:  finding.RuleReference,
+	Doc: "A selector, mount, port, data key, TLS host or receiver points at nothing, or a hook at what comes after it.",
+	Examine: func(o probe.Rendered) []*probe.ObjectProblem {
+		return append(inTexts(o, receiversInFile), receiversInConfig(o)...)
+	},
 	Relate: func(objects []probe.Rendered) []*probe.Problem {
 		return slices.Concat(danglingReferences(objects), idleSpreads(objects), earlyHooks(objects))
 	},

@@ -12,49 +12,53 @@ import (
 	"helm-tweak/render/internal/kube"
 )
 
-// receiverInFile finds a route of an Alertmanager's configuration that sends to no receiver.
-func receiverInFile(_ *kube.Object, t probe.Text) *probe.ObjectProblem {
-	field, name, _ := unknownReceiver(configIn(t, "receivers", "route"), nil)
-	if field == nil {
-		return nil
+// receiversInFile finds the routes of an Alertmanager's configuration that send to no receiver.
+func receiversInFile(t probe.Text) (objectProblems []*probe.ObjectProblem) {
+	config := configIn(t, "receivers", "route")
+	fields, _ := unknownReceivers(config, nil)
+	for _, field := range fields {
+		name := probe.ScalarText(probe.ValueAt(config, field))
+		objectProblems = append(objectProblems, &probe.ObjectProblem{Paired: true, Evidence: name, Subjects: []string{name}, Problem: kube.Problem{Message: fmt.Sprintf(
+			"in %s, %s names %s, which is not among the receivers, so Alertmanager refuses the file", kube.FieldName(t.Field), field, kube.Show(name))}})
 	}
-	return &probe.ObjectProblem{Paired: true, Evidence: name, Subjects: []string{name}, Problem: kube.Problem{Message: fmt.Sprintf(
-		"in %s, %s names %s, which is not among the receivers, so Alertmanager refuses the file", kube.FieldName(t.Field), field, kube.Show(name))}}
+	return objectProblems
 }
 
-// receiverInConfig is receiverInFile for the operator's resource.
-func receiverInConfig(o probe.Rendered) []*probe.ObjectProblem {
+// receiversInConfig is receiversInFile for the operator's resource.
+func receiversInConfig(o probe.Rendered) (objectProblems []*probe.ObjectProblem) {
 	if !o.Is(monitoringGroup, "AlertmanagerConfig") {
 		return nil
 	}
-	field, name, names := unknownReceiver(o.Tree, model.Keys("spec"))
-	if field == nil {
-		return nil
+	fields, names := unknownReceivers(o.Tree, model.Keys("spec"))
+	for _, field := range fields {
+		name := probe.ScalarText(probe.ValueAt(o.Tree, field))
+		pr := suspect(o.Object, field, "the route names %s, which is not among the receivers", kube.Show(name))
+		pr.Fault, pr.Use = kube.Dangling, nearestName(name, names)
+		objectProblems = append(objectProblems, pr)
 	}
-	pr := suspect(o.Object, field, "the route names %s, which is not among the receivers", kube.Show(name))
-	pr.Fault, pr.Use = kube.Dangling, nearestName(name, names)
-	return []*probe.ObjectProblem{pr}
+	return objectProblems
 }
 
-// unknownReceiver returns the first receiver that a route names and that is not among the names defined.
-func unknownReceiver(tree model.Values, root model.Path) (field model.Path, name string, names []string) {
+// unknownReceivers returns the names that are defined, and for each other one the first field of a route that has it.
+func unknownReceivers(tree model.Values, root model.Path) (fields []model.Path, names []string) {
 	if _, listed := probe.ValueAt(tree, root.Child("receivers")).([]any); !listed {
-		return nil, "", nil
+		return nil, nil
 	}
 	for _, receiver := range itemsAt(tree, root.Child("receivers")) {
 		names = append(names, fmt.Sprint(probe.ValueAt(receiver, model.Keys("name"))))
 	}
 	if slices.ContainsFunc(names, isDeferred) {
-		return nil, "", nil
+		return nil, nil
 	}
+	seen := slices.Clone(names)
 	for route := range routesIn(tree, root) {
 		// The operator adds the receivers of other resources as namespace/resource/name.
 		name := textAt(probe.ValueAt(tree, route), "receiver")
-		if name != "" && !isDeferred(name) && strings.Count(name, "/") != 2 && !slices.Contains(names, name) {
-			return route.Child("receiver"), name, names
+		if name != "" && !isDeferred(name) && strings.Count(name, "/") != 2 && !slices.Contains(seen, name) {
+			fields, seen = append(fields, route.Child("receiver")), append(seen, name)
 		}
 	}
-	return nil, "", nil
+	return fields, names
 }
 
 // routesIn yields the fields of an Alertmanager's routes, the outer ones first.

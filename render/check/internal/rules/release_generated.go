@@ -75,16 +75,32 @@ func regenerated(p *Pass, sync *helm.Sync) {
 }
 
 // keyThatFixes returns an empty key that, once it is given, leaves an entry no longer to chance, or nil.
-func keyThatFixes(p *Pass, secret probe.Rendered, field model.Path, origin render.Origin) model.Path {
-	const mostTries = 4
+// One that fills the entry comes before one that does away with the Secret.
+func keyThatFixes(p *Pass, secret probe.Rendered, field model.Path, origin render.Origin) (found model.Path) {
+	const mostTries = 8
 	keys := slices.DeleteFunc(slices.Concat(origin.Keys, origin.Switches), func(key model.Path) bool { return p.Value(key) != nil && p.Value(key) != "" })
+	// Its name may change with the key, so it is known by its template.
+	count := func(o *probe.Observation) (has, generated int) {
+		for _, other := range o.Objects {
+			if other.Manifest.Template != secret.Manifest.Template || !probe.Has(other.Tree, field) {
+				continue
+			}
+			if has++; slices.ContainsFunc(generatedEntries(other), field.Equal) {
+				generated++
+			}
+		}
+		return has, generated
+	}
+	had, before := count(p.Base)
 	for _, key := range keys[:min(len(keys), mostTries)] {
 		after := p.Probe(p.Base, model.Set(key, trial.Word))
-		if after.Result.Failure == nil && !slices.ContainsFunc(after.Objects, func(o probe.Rendered) bool {
-			return o.Name == secret.Name && slices.ContainsFunc(generatedEntries(o), field.Equal)
-		}) {
+		switch has, generated := count(after); {
+		case after.Result.Failure != nil || generated >= before:
+		case has == had:
 			return key
+		case found == nil:
+			found = key
 		}
 	}
-	return nil
+	return found
 }

@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"sync"
 
@@ -99,6 +100,10 @@ func (u unusedKeys) holdsAnchor(n probe.Node) bool {
 	anchored := func(key model.Path) bool {
 		position, _ := layer.Document.Locate(key)
 		return anchor().MatchString(layer.Document.Line(position.Line))
+	}
+	// A parent chart may hand the key on, which then stands elsewhere in the file than its layer says.
+	if regexp.MustCompile(`(?m)^\s*` + regexp.QuoteMeta(n.Key.Last().Key()) + `:[ \t]+&\S`).Match(layer.Document.Bytes()) {
+		return true
 	}
 	for inner := range model.Walk(n.Value) {
 		if anchored(n.Key.Join(inner...)) {

@@ -13,7 +13,7 @@ inputs:
     description: Whether warnings and skips fail the step too.
     default: "true"
   args:
-    description: More flags for both check and diff, such as "--kube-version 1.34". Spaces part them, and quotes are not read.
+    description: More flags for check, such as "--kube-version 1.34". Spaces part them, and quotes are not read.
     default: ""
   program:
     description: A helm-tweak to use. Without one it is built from the action's own source, and cached.

@@ -21,6 +21,8 @@ check() {
   if [[ -n $against && $against != none ]]; then
     "$program" check "${given[@]}" "${own[@]}" --changed --against "$against" -o github || status=$?
     "$program" diff "${given[@]}" --against "$against" -o markdown >"$report" || true
+    # Some flags are only the check's.
+    [[ -s $report || $status == 2 ]] || "$program" check "${given[@]}" --changed --against "$against" -o markdown >"$report" || true
   else
     "$program" check "${given[@]}" "${own[@]}" -o github || status=$?
     "$program" check "${given[@]}" -o markdown >"$report" || true

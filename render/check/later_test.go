@@ -96,6 +96,17 @@ func TestReferencesThatComeToNothing(t *testing.T) {
 	})
 }
 
+func TestAFieldThatDoesNotDecodeHidesNoPodSecurityError(t *testing.T) {
+	var config check.Config
+	if err := config.SetPodSecurity("baseline"); err != nil {
+		t.Fatal(err)
+	}
+	runMistakes(t, laterChart, config, []mistake{
+		{"hostNetwork: true\nresources: {limits: {memory: 5MB}}", "error pod-security hostNetwork; error quantity resources.limits.memory", ""},
+		{"hostNetwork: true\nresources: {limits: [a]}", "error pod-security hostNetwork; error type resources.limits", ""},
+	})
+}
+
 func TestAChartsOwnTwinIsReported(t *testing.T) {
 	const account = "apiVersion: v1\nkind: ServiceAccount\nmetadata: {name: a}\n"
 	runMistakes(t, chartOf(t, map[string]string{"templates/a.yaml": account, "templates/b.yaml": account}), check.Config{}, []mistake{{"{}", "warning name", ""}})

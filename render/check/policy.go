@@ -103,7 +103,11 @@ func (p Policy) Sift(findings []Finding, s Subject) (kept []Finding, silenced []
 		if f.Usual = cmp.Or(f.Usual, f.Severity); f.Usual != Info {
 			f.Severity = cmp.Or(p.Severity[f.Rule], f.Severity)
 		}
-		by := slices.DeleteFunc(slices.Concat(comments.at(Place{File: f.File, Line: f.Line}), comments.at(f.Home), p.Ignore), func(i Ignore) bool { return !i.matches(f, s) })
+		ignores := comments.at(Place{File: f.File, Line: f.Line})
+		if !f.Own || f.Line == 0 { // the user has no line for it but the release's
+			ignores = append(ignores, comments.at(f.Home)...)
+		}
+		by := slices.DeleteFunc(append(ignores, p.Ignore...), func(i Ignore) bool { return !i.matches(f, s) })
 		if len(by) > 0 {
 			silenced = append(silenced, Silenced{f, by})
 		} else {

@@ -18,29 +18,73 @@ import (
 type Explanation struct {
 	// Parts is empty if only version labels and checksums change.
 	Parts []Part
+	// Defaults are the chart's own values behind the parts without keys.
+	Defaults []model.Path
 	// Images are those that are replaced, each before and after.
 	Images [][2]string
 }
 
-// A Part is the lines of a change that some values cause, or without keys the chart's templates.
+// A Part is the lines of a change that some of the user's values cause, or without keys the chart.
 type Part struct {
 	Keys  []model.Path
 	Hunks string
+	// Common marks lines that change alike in many objects, as a new label does.
+	Common bool
 }
 
 // Explained is Resources, with an Explanation for each change. Both sides need their traces.
 func Explained(before, after Side, o Options) []Change {
-	return resources(before.Result.Manifests, after.Result.Manifests, o, func(c *Change, old, now *object, write writer) {
-		x := explainer{before: before, after: after}
-		if old == nil || now == nil {
-			c.Explanation = &Explanation{Parts: []Part{{x.switchOf(old, now), c.Hunks}}}
+	x, edited, reach := explainer{before: before, after: after}, map[*Explanation]editedText{}, map[string]int{}
+	changes := resources(before.Result.Manifests, after.Result.Manifests, o, func(c *Change, old, now *object, write writer) {
+		if c.Explanation = new(Explanation); old == nil || now == nil {
+			c.Explanation.Parts = []Part{{Keys: x.sort(x.switchOf(old, now), c.Explanation), Hunks: c.Hunks}}
 			return
 		}
 		bare := *now
 		bare.values = withoutRoutine(old.values, now.values)
 		a, b := write(old, &bare)
-		c.Explanation = x.explain(newText(a, old, before), newText(b, now, after))
+		edited[c.Explanation] = editedText{a, x.explain(newText(a, old, before), newText(b, now, after), c.Explanation)}
+		seen := map[string]bool{}
+		for _, edit := range edited[c.Explanation].edits {
+			if !seen[edit.look] {
+				seen[edit.look], reach[edit.look] = true, reach[edit.look]+1
+			}
+		}
 	})
+	for e, text := range edited {
+		e.Parts = text.parts(reach)
+	}
+	return changes
+}
+
+// An editedText is an object as it was, with what changes in it.
+type editedText struct {
+	text  string
+	edits []causedEdit
+}
+
+type causedEdit struct {
+	udiff.Edit
+	keys []model.Path
+	look string // the same for the same lines at any depth
+}
+
+// parts groups the edits by their causes. reach counts the objects that have each.
+func (t editedText) parts(reach map[string]int) (parts []Part) {
+	const many = 4
+	var groups [][]udiff.Edit
+	for _, edit := range t.edits {
+		common := edit.keys == nil && reach[edit.look] >= many
+		i := slices.IndexFunc(parts, func(p Part) bool { return p.Common == common && slices.EqualFunc(p.Keys, edit.keys, model.Path.Equal) })
+		if i < 0 {
+			i, parts, groups = len(groups), append(parts, Part{Keys: edit.keys, Common: common}), append(groups, nil)
+		}
+		groups[i] = append(groups[i], edit.Edit)
+	}
+	for i, edits := range groups {
+		parts[i].Hunks = hunks(t.text, edits)
+	}
+	return parts
 }
 
 // versionLabels name the version of a chart or of its program.
@@ -111,28 +155,29 @@ func (t text) image(line int) string {
 
 type explainer struct{ before, after Side }
 
-func (x explainer) explain(a, b text) *Explanation {
-	e := &Explanation{}
-	var groups [][]udiff.Edit
+// explain returns the edits from one text to another, and adds to e what else it sees in them.
+func (x explainer) explain(a, b text, e *Explanation) (edits []causedEdit) {
 	at, oldLine, newLine := 0, 1, 1
 	for _, edit := range lineEdits(a.string, b.string) {
 		same, gone, come := strings.Count(a.string[at:edit.Start], "\n"), strings.Count(a.string[edit.Start:edit.End], "\n"), strings.Count(edit.New, "\n")
 		oldLine, newLine = oldLine+same, newLine+same
-		keys := x.causes(slices.Concat(a.origins(oldLine, gone), b.origins(newLine, come)))
-		i := slices.IndexFunc(e.Parts, func(p Part) bool { return slices.EqualFunc(p.Keys, keys, model.Path.Equal) })
-		if i < 0 {
-			i, e.Parts, groups = len(groups), append(e.Parts, Part{Keys: keys}), append(groups, nil)
-		}
-		groups[i] = append(groups[i], edit)
+		keys := x.sort(x.causes(slices.Concat(a.origins(oldLine, gone), b.origins(newLine, come))), e)
+		edits = append(edits, causedEdit{edit, keys, strings.Join(strings.Fields(a.string[edit.Start:edit.End]+"\x00"+edit.New), " ")})
 		if gone == 1 && come == 1 && a.image(oldLine) != "" && b.image(newLine) != "" {
 			e.Images = append(e.Images, [2]string{a.image(oldLine), b.image(newLine)})
 		}
 		at, oldLine, newLine = edit.End, oldLine+gone, newLine+come
 	}
-	for i, edits := range groups {
-		e.Parts[i].Hunks = hunks(a.string, edits)
+	return edits
+}
+
+// sort returns some causes if they are the user's, and otherwise adds them to an explanation's defaults.
+func (x explainer) sort(keys []model.Path, e *Explanation) []model.Path {
+	if len(x.users(keys)) > 0 {
+		return keys
 	}
-	return e
+	e.Defaults = append(e.Defaults, keys...)
+	return nil
 }
 
 // lineEdits returns one edit for each line that replaces another, and for each other run of changed lines.

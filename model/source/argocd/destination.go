@@ -34,10 +34,10 @@ func Destination(r *release.Release) string {
 		return cluster
 	case r.Decl.Object.Origin != nil: // by an ApplicationSet
 		return fmt.Sprintln(cluster, r.File, r.Line)
-	case cluster == inCluster:
+	case cluster == inCluster && r.Environment != r.Decl.Object.Name(): // which only tells it from a twin
 		return fmt.Sprintln(cluster, filepath.Dir(r.File), r.Environment)
 	default:
-		return fmt.Sprintln(cluster, filepath.Dir(r.File))
+		return fmt.Sprintln(cluster, filepath.Dir(r.File), "")
 	}
 }
 

@@ -147,6 +147,9 @@ func (h *stateRelease) read() (*release.Release, error) {
 	r.KubeVersion, r.APIVersions = h.field("kubeVersion").Text(), h.field("apiVersions").Texts()
 	r.SkipSchemaValidation = h.option("skipSchemaValidation").IsTrue()
 	r.Decl.Unmodelled = h.unmodelled()
+	r.Decl.Placement = slices.DeleteFunc([]manifest.Node{
+		h.field("kubeContext"), h.state.setting("kubeContext"), h.state.setting("helmDefaults", "kubeContext"), h.state.setting("environments", h.state.environment, "kubeContext"),
+	}, func(n manifest.Node) bool { return !n.IsSet() })
 	h.addPatches(r)
 	for _, part := range h.state.parts {
 		r.KubeVersion, r.APIVersions = cmp.Or(r.KubeVersion, part.At("kubeVersion").Text()), append(r.APIVersions, part.At("apiVersions").Texts()...)

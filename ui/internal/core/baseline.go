@@ -26,6 +26,7 @@ const baselineVersion = 1
 type baseline struct {
 	name    string // absolute
 	entries []baselineEntry
+	muted   []string // the rules that a flag leaves out of this run, whose entries stay
 }
 
 // A baselineEntry accepts one mistake. It has no line and no message, which move and hold values.
@@ -46,7 +47,7 @@ func (q *request) openBaseline() (*baseline, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &baseline{name: config.Baseline}
+	b := &baseline{name: config.Baseline, muted: q.Checks.Ignored}
 	for dir := files.RealPath(start); b.name == "" && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if _, err := os.Stat(filepath.Join(dir, baselineName)); err == nil {
 			b.name = filepath.Join(dir, baselineName)
@@ -86,7 +87,7 @@ func (b *baseline) read() error {
 		err = errors.New("it must have a version and a list of findings")
 	}
 	if b.entries = stored.Findings; err != nil {
-		return fmt.Errorf("%s: this is no baseline: %w; remove the file, and write it again with check --write-baseline", place, err)
+		return fmt.Errorf("%s: this is no baseline: %w; after a merge, keep the entries of both sides", place, err)
 	}
 	return nil
 }
@@ -216,7 +217,9 @@ func (b *baseline) apply(verdicts []Verdict, covered coverage, write bool) (Base
 	}
 	b.take(slices.Concat(found...), accepted)
 	left := len(b.entries)
-	b.entries = slices.DeleteFunc(b.entries, func(e baselineEntry) bool { return e.File != "" && covered.file(b.fileOf(e)) })
+	b.entries = slices.DeleteFunc(b.entries, func(e baselineEntry) bool {
+		return e.File != "" && !slices.Contains(b.muted, e.Rule) && covered.file(b.fileOf(e))
+	})
 	use.Stale = left - len(b.entries)
 	counted := map[mistake]bool{}
 	for i := range verdicts {

@@ -82,6 +82,9 @@ func (q *request) onlyBrought(ctx context.Context, c *changes, verdicts []Verdic
 		if v.Checked == 0 && pairs[i].Before != nil { // its manifest's own faults need no chart
 			config, _ := q.configOf(r)
 			earlier[i].addOwnFaults(config, pairs[i].Before)
+			if pairs[i].Before.Chart != r.Chart { // then nobody has accepted that this one cannot be had
+				v.edited = slices.DeleteFunc(slices.Clone(v.Findings), func(f check.Finding) bool { return !f.Unchecked })
+			}
 		}
 		if v.without(earlier[i]); !v.Incomplete || q.Live {
 			q.addHazards(ctx, c, pairs[i], v)

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"helm-tweak/model"
 	"helm-tweak/model/source"
 	"helm-tweak/render/heap"
 	"helm-tweak/ui/internal/core/engine"
@@ -144,7 +145,7 @@ func (q *request) changed(ctx context.Context, ref string) (*changes, error) {
 		switch {
 		case p.Now == nil && newlyBroken: // one that can no longer be evaluated is not known to be gone
 			const reason = "is gone, or among what cannot be read"
-			c.Skipped = append(c.Skipped, source.Skip{File: p.Before.File, Line: p.Before.Line, Broken: true, Reason: p.Before.FullID + " " + reason})
+			c.Skipped = append(c.Skipped, source.Skip{File: p.Before.File, Line: p.Before.Line, Broken: true, Reason: "a release " + reason})
 			c.Unknown = append(c.Unknown, unknown(p.Before.FullID, "it "+reason))
 		case differs[i] && !c.isOnlyExposed(p):
 			if c.Pairs = append(c.Pairs, p); p.Now != nil {
@@ -166,6 +167,12 @@ func pairUp(before, now []*source.Release) []pair {
 		func(r *source.Release) string { return r.FullID },
 		func(r *source.Release) string {
 			return r.File + "\x00" + r.ID + "\x00" + r.Name + "\x00" + r.Namespace + fmt.Sprint(r.Files())
+		},
+		func(r *source.Release) string { // an Application's environment is only a guess
+			if r.Tool != source.ArgoCD || r.Decl.Parent != nil {
+				return r.FullID
+			}
+			return r.File + "\x00" + r.ID + "\x00" + model.FormatJSON(r.Decl.Object.At("spec", "destination").Value(), "")
 		},
 	} {
 		left := map[string]*source.Release{}

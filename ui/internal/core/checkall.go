@@ -3,6 +3,7 @@ package core
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -123,6 +124,9 @@ func (q *request) unusedEnvironments(config check.Config) (v Verdict) {
 
 // skipped is the verdict on what cannot be evaluated. It is a finding too if its own tool would fail.
 func skipped(skip source.Skip, config check.Config) Verdict {
+	if !config.ShowSecrets {
+		skip.Reason = secret.Error(errors.New(skip.Reason))
+	}
 	f := check.Finding{Rule: check.RuleRelease, Severity: check.Warning, File: skip.File, Line: skip.Line, Message: "not checked: " + skip.Reason, Unchecked: true}
 	v := Verdict{Skipped: []source.Skip{skip}}
 	if v.add(config, nil, f); !skip.Broken {

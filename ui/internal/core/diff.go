@@ -66,7 +66,7 @@ type ReleaseChange struct {
 const UnknownChange diff.Kind = "unknown"
 
 func unknown(id, reason string) ReleaseChange {
-	return ReleaseChange{ID: id, Kind: UnknownChange, Reason: reason}
+	return ReleaseChange{ID: id, Kind: UnknownChange, Reason: secret.Error(errors.New(reason))}
 }
 
 // doubt notes why the manifests do not tell all. With none that differ, the change is unknown.

@@ -49,11 +49,9 @@ func (q *request) explain(ctx context.Context, c *ReleaseChange, e *engine.Engin
 		}); i >= 0 {
 			c.Resources[i].Explanation = change.Explanation
 		}
-		for _, part := range change.Explanation.Parts {
-			for _, key := range part.Keys {
-				if !slices.ContainsFunc(keys, key.Overlaps) {
-					keys = append(keys, key)
-				}
+		for _, key := range change.Explanation.Defaults {
+			if !slices.ContainsFunc(keys, key.Overlaps) {
+				keys = append(keys, key)
 			}
 		}
 	}

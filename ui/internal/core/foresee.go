@@ -50,6 +50,10 @@ func (q *request) removals(ctx context.Context, c *changes) (verdicts []Verdict)
 			continue
 		}
 		var v Verdict
+		if f, isSlip := q.slipIn(p.Before); isSlip {
+			config, _ := q.configOf(p.Before) // the check has read it
+			v.add(config, p.Before, f)
+		}
 		err := q.session.engines.use(func(e *engine.Engine) error {
 			before, _, err := q.openPair(ctx, c, p, e)
 			var result *render.Result

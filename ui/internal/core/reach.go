@@ -1,8 +1,11 @@
 package core
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -64,7 +67,7 @@ func (r *reach) readBy(release *source.Release) []string {
 
 // compare reports of each pair whether it differs or may, and gives it its doubts.
 func (r *reach) compare(ctx context.Context, pairs []pair) []bool {
-	differs := make([]bool, len(pairs))
+	differs, relabels := make([]bool, len(pairs)), r.mayChangePodSecurity()
 	for i, p := range pairs {
 		a, b := p.Before, p.Now
 		if differs[i] = a == nil || b == nil; differs[i] || len(r.names) == 0 {
@@ -81,12 +84,27 @@ func (r *reach) compare(ctx context.Context, pairs []pair) []bool {
 		}
 		// A file leaves a chart only through a change to what is still in it.
 		differs[i] = len(pairs[i].doubts) > 0 || !sameSetup(a, b) || r.at.changesChartOf(b) ||
-			(len(read) > 0 || mayDiffer) && !givenBy(a).same(givenBy(b))
+			(len(read) > 0 || mayDiffer) && (!givenBy(a).same(givenBy(b)) || !reflect.DeepEqual(a.Upgrade(), b.Upgrade())) || relabels && !sameNamespace(a, b)
 	}
 	if apis := r.changedAPIs(); len(apis) > 0 {
 		inParallel(ctx, len(pairs), mostWorkers, func(i int) { differs[i] = differs[i] || r.mayAsk(ctx, pairs[i].Now, apis) })
 	}
 	return differs
+}
+
+// mayChangePodSecurity reports whether a changed file names a Pod Security label, on either side.
+func (r *reach) mayChangePodSecurity() bool {
+	return slices.ContainsFunc(r.names, func(name string) bool {
+		before, _ := r.then.Tree.Read(name) // one that is missing names nothing
+		now, _ := r.present.Tree.Read(name)
+		return bytes.Contains(slices.Concat(before, now), []byte("pod-security.kubernetes.io/"))
+	})
+}
+
+func sameNamespace(a, b *source.Release) bool {
+	before, _, _ := a.NamespaceLabels()
+	now, _, _ := b.NamespaceLabels()
+	return maps.Equal(before, now)
 }
 
 func (r *reach) doubts(a, b *source.Release, read []string) []string {

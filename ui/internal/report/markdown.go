@@ -36,8 +36,12 @@ func Markdown(c *core.Changes) string {
 		page.add(essential, "\n> "+plain(c.Hint)+"\n")
 	}
 	addFindings(page, causes, len(c.Releases)+len(c.Alike) > 1)
+	shown := map[string]string{}
 	for _, e := range entries {
-		e.addTo(page, c.Verdict == nil)
+		section := page.frame("\n#### "+codes(e.ids, 12)+"\n", "")
+		e.addOutline(section, c.Verdict == nil)
+		e.addValues(section)
+		e.addManifests(section, shown)
 	}
 	addAsides(page, causes, c.Skipped, c.Verdict)
 	return page.fit(notice, "`helm-tweak diff` and `helm-tweak check --changed` print all.")
@@ -176,9 +180,8 @@ func (e *entry) resources() string {
 	return strings.Join(parts, "; ")
 }
 
-// addTo writes the entry's section. Its hazards are among the findings, unless nothing was checked.
-func (e *entry) addTo(page *block, withHazards bool) {
-	section := page.frame("\n#### "+codes(e.ids, 12)+"\n", "")
+// addOutline writes what a reviewer should know before the details. Its hazards are among the findings, unless nothing was checked.
+func (e *entry) addOutline(section *block, withHazards bool) {
 	lines := section.frame("\n", "")
 	say := func(m matter, label, text string) {
 		if text != "" {
@@ -214,8 +217,6 @@ func (e *entry) addTo(page *block, withHazards bool) {
 	say(entryLine, "Removed: ", codes(byKind[diff.Deleted], 10))
 	say(entryLine, "Added: ", codes(byKind[diff.Created], 10))
 	say(entryLine, "Images: ", codes(images, 8))
-	e.addValues(section)
-	e.addManifests(section)
 }
 
 // imageChange names a repository once if only its tag changes.
@@ -246,76 +247,4 @@ func (e *entry) addValues(section *block) {
 			own.add(valueRow, row)
 		}
 	}
-}
-
-// addManifests folds the changes under their causes: the user's values, the templates, and then the chart's defaults.
-func (e *entry) addManifests(section *block) {
-	type group struct {
-		title  string
-		order  int
-		pieces []*block
-	}
-	var groups []*group
-	for _, r := range e.Resources {
-		for _, part := range partsOf(r) {
-			title, order := e.titleOf(part, r.Explanation != nil)
-			i := slices.IndexFunc(groups, func(g *group) bool { return g.title == title })
-			if i < 0 {
-				i, groups = len(groups), append(groups, &group{title: title, order: order})
-			}
-			piece := &block{matter: wholeManifest, text: fenced(r, part.Hunks)}
-			if r.Kind == diff.Changed {
-				piece.matter = changedManifest
-			}
-			groups[i].pieces = append(groups[i].pieces, piece)
-		}
-	}
-	slices.SortStableFunc(groups, func(a, b *group) int { return a.order - b.order })
-	for _, g := range groups {
-		title := g.title + ": " + display.Count(len(g.pieces), "resource")
-		if len(e.ids) > 1 {
-			title += ", as in " + inHTML(e.ids[0])
-		}
-		folded := section.frame("\n<details><summary>"+title+"</summary>\n", "\n</details>\n")
-		for _, piece := range g.pieces {
-			folded.add(piece.matter, piece.text)
-		}
-	}
-}
-
-func (e *entry) titleOf(part diff.Part, explained bool) (title string, order int) {
-	const mostKeys = 3
-	var names []string
-	for _, key := range part.Keys[:min(len(part.Keys), mostKeys)] {
-		names = append(names, inHTML(key.String()))
-	}
-	if title = strings.Join(names, ", "); len(part.Keys) > mostKeys {
-		title += fmt.Sprintf(" and %d more", len(part.Keys)-mostKeys)
-	}
-	switch {
-	case title == "" && explained && e.Chart != nil:
-		return "The chart's new version", 1
-	case title == "" && explained:
-		return "From no changed value", 1
-	case title == "":
-		return "Manifests", 1
-	case explained && !slices.ContainsFunc(e.Values, func(v core.ValueChange) bool { return !v.Default && slices.ContainsFunc(part.Keys, v.Key.Overlaps) }):
-		return "The default of " + title, 2
-	}
-	return title, 0
-}
-
-// fenced writes the hunks of a resource, or their start if no reviewer would read them all.
-func fenced(r core.ResourceChange, hunks string) string {
-	const mostLines, longestLine = 250, 400
-	lines := strings.Split(strings.TrimSuffix(display.Text(hunks), "\n"), "\n")
-	rest := ""
-	if len(lines) > mostLines {
-		lines, rest = lines[:mostLines], fmt.Sprintf("\n%s left out; `helm-tweak diff` prints all.\n", display.Count(len(lines)-mostLines, "more line"))
-	}
-	for i, line := range lines {
-		lines[i] = shortened(line, longestLine)
-	}
-	text := strings.Join(lines, "\n")
-	return fmt.Sprintf("\n%s, %s\n\n%sdiff\n%s\n%[3]s\n%[5]s", code(r.Resource), r.Kind, backticks(text, 3), text, rest)
 }

@@ -193,6 +193,20 @@ func TestTextJoinsWhatHasOneCause(t *testing.T) {
 	}
 }
 
+func TestMarkdownShowsTheSameLinesOnce(t *testing.T) {
+	release := func(id, own string) core.ReleaseChange {
+		r := core.ReleaseChange{ID: id, Kind: diff.Changed}
+		for name, hunks := range map[string]string{"A/a": " a\n+  team: x\n", "B/b": " b\n+    team: x\n", "C/c": own} {
+			r.Resources = append(r.Resources, core.ResourceChange{Resource: name, Kind: diff.Changed, Hunks: hunks})
+		}
+		return r
+	}
+	got := report.Markdown(&core.Changes{Releases: []core.ReleaseChange{release("dev", "+size: 1\n"), release("prod", "+size: 2\n")}})
+	if strings.Count(got, "team: x") != 1 || strings.Count(got, "+size") != 2 || !strings.Contains(got, "and likewise") || !strings.Contains(got, "The same lines as under `dev`") {
+		t.Error(got)
+	}
+}
+
 func TestMarkdownKeepsTextText(t *testing.T) {
 	const text = "a|b`<img>@c\n```"
 	got := report.Markdown(&core.Changes{Against: text, Verdict: &core.Verdict{}, Releases: []core.ReleaseChange{{

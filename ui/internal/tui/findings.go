@@ -102,8 +102,8 @@ func (t *tour) ignore(f check.Finding) mode.Effect {
 	}
 	t.visited = -1
 	where := "this line"
-	if comment.WholeRelease {
-		where = "the whole release"
+	if comment.InChart {
+		where = "all of this release's chart"
 	}
 	done := fmt.Sprintf("ignored %s for %s, with a comment at %s:%d", f.Rule, where, pane.ShortName(comment.File), comment.Line)
 	return mode.Commit{Next: next, Key: t.screen.tree.Path(), Done: done, Named: []string{comment.File}}

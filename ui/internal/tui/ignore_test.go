@@ -28,5 +28,5 @@ func TestAFindingWithoutALineIsIgnoredForItsRelease(t *testing.T) {
 	const helmfile = "releases:\n  - name: a\n    chart: ./chart\n"
 	d := helmfileWith(t, map[string]string{"helmfile.yaml": helmfile, "chart/templates/bad.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: Bad_Name}\n"})
 	d.file = "helmfile.yaml"
-	d.Press("]", "H").Shows("for the whole release").Saves(strings.Replace(helmfile, "name: a", "name: a # helm-tweak: ignore name", 1))
+	d.Press("]", "H").Shows("release's chart").Saves(strings.Replace(helmfile, "name: a", "name: a # helm-tweak: ignore name", 1))
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agnivade/levenshtein"
+
 	"helm-tweak/model"
 	"helm-tweak/model/source/internal/manifest"
 )
@@ -143,6 +145,10 @@ func (r *Release) filesNamedBy(at manifest.Node) (files []string) {
 
 func (b *Builder) reportUnmodelled(r *Release) {
 	for _, at := range r.Decl.Unmodelled {
-		b.Report(at, Fault{Grade: Optional, Message: fmt.Sprintf("%s may change the release, which is shown and checked without it", unmodelledAt(at).Field)})
+		f := Fault{Grade: Optional, Message: fmt.Sprintf("%s may change the release, which is shown and checked without it", at.Field())}
+		if name := at.Field(); name != "values" && levenshtein.ComputeDistance(strings.ToLower(name), "values") <= 1 {
+			f = Fault{Grade: Suspect, Message: fmt.Sprintf("there is no field %s, so Helm gets nothing of it; did you mean values?", name)}
+		}
+		b.Report(at, f)
 	}
 }

@@ -144,6 +144,11 @@ func (level PodSecurity) place(o probe.Rendered, id string) (objectProblems []*p
 		return nil
 	}
 	tree, _ := probe.ValueAt(o.Tree, o.PodField).(model.Values)
+	for _, p := range slices.Backward(o.Problems) { // with those, the pod would not decode
+		if !p.Warning && len(p.Field) > len(o.PodField) && p.Field.HasPrefix(o.PodField) && probe.Has(tree, p.Field[len(o.PodField):]) && (p.Fault == kube.WrongType || p.Rule == finding.RuleQuantity) {
+			tree = model.With(tree, p.Field[len(o.PodField):], nil)
+		}
+	}
 	pattern := regexp.MustCompile(control.pattern)
 	var fields []model.Path
 	for field := range model.Walk(tree) {

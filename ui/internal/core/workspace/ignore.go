@@ -57,26 +57,24 @@ type Insertion struct {
 	File         string
 	Line, Column int
 	Text         string
-	// WholeRelease says that the place is the release's declaration, so the comment holds for all its findings of the rule.
-	WholeRelease bool
+	// InChart says that the place is the release's declaration, so the comment holds for all findings of the rule inside its chart.
+	InChart bool
 }
 
 // Ignore returns the comment that silences a finding, and the release with it. The comment goes on the
 // finding's line or, if that is in no file of the user's, on the line that declares the release.
 func (s *Snapshot) Ignore(f check.Finding) (Insertion, *Snapshot, error) {
-	var places []check.Place
-	if s.asSubject().Owns(f.File) {
-		places = append(places, check.Place{File: f.File, Line: f.Line})
+	at, inChart := check.Place{File: f.File, Line: f.Line}, !s.asSubject().Owns(f.File) || f.Line == 0
+	if inChart {
+		at = check.Place{}
+		if r := s.Declared; r != nil {
+			at = check.Place{File: r.File, Line: r.Line}
+		}
 	}
-	if r := s.Declared; r != nil {
-		places = append(places, check.Place{File: r.File, Line: r.Line})
-	}
-	for _, at := range places {
-		for _, above := range []bool{false, true} {
-			if in, next := s.ignoreAt(f, at, above); next != nil {
-				in.WholeRelease = s.Declared != nil && at == places[len(places)-1]
-				return in, next, nil
-			}
+	for _, above := range []bool{false, true} {
+		if in, next := s.ignoreAt(f, at, above); next != nil {
+			in.InChart = inChart
+			return in, next, nil
 		}
 	}
 	entry := "{rule: " + f.Rule + "}"

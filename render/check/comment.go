@@ -126,12 +126,12 @@ func (i Ignore) Idle(covered bool) (Finding, bool) {
 		f.Message = "this comment ignores nothing: " + err.Error()
 	case !covered || i.At.File == "" || slices.Contains(occasional, i.Rule):
 		return f, false
-	case i.InComment:
-		f.Message = fmt.Sprintf("this comment ignores nothing: its line has no finding of the rule %s", i.Rule)
-	case i.Key+i.File+i.Release == "": // a team's verdict on a rule holds for later mistakes too
+	case i.InComment: // only a note, or the change that mends a mistake would fail the next whole check
+		f.Severity, f.Message = Info, fmt.Sprintf("this comment ignores nothing: its line has no finding of the rule %s", i.Rule)
+	case i.Key+i.File+i.Release == "":
 		f.Severity, f.Message = Info, fmt.Sprintf("this entry ignores nothing: there is no finding of the rule %s", i.Rule)
 	default:
-		f.Message = "this entry ignores nothing: no finding meets all its conditions"
+		f.Severity, f.Message = Info, "this entry ignores nothing: no finding meets all its conditions"
 	}
 	return f, true
 }

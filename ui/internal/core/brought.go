@@ -61,7 +61,7 @@ func (v *Verdict) without(earlier Verdict) {
 	}
 	v.drop(func(n int) bool { return n < len(existed) && existed[n] })
 	for _, f := range v.Findings {
-		if !f.Unchecked && f.Own && slices.ContainsFunc(old, func(was check.Finding) bool { return was.ID == f.ID && was.Key.Equal(f.Key) }) {
+		if !f.Unchecked && f.Own && slices.ContainsFunc(old, func(was check.Finding) bool { return was.ID == f.ID }) {
 			v.edited = append(v.edited, f)
 		}
 	}

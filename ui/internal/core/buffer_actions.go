@@ -77,8 +77,8 @@ func (b *Buffer) Actions(ctx context.Context, in model.Range) (actions []Action,
 			comment, next, err = s.Ignore(p.Finding)
 			return next, err
 		})
-		if a.Title, a.Problem = "Ignore "+p.Rule+" on this line", p; comment.WholeRelease {
-			a.Title = "Ignore " + p.Rule + " in the whole release"
+		if a.Title, a.Problem = "Ignore "+p.Rule+" on this line", p; comment.InChart {
+			a.Title = "Ignore " + p.Rule + " in the release's chart"
 		}
 		if ok && !slices.ContainsFunc(actions, func(other Action) bool { return other.Title == a.Title && other.Problem.Line == p.Line }) {
 			actions = append(actions, a)

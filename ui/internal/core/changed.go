@@ -143,6 +143,8 @@ func (q *request) changed(ctx context.Context, ref string) (*changes, error) {
 	differs := reach.compare(ctx, pairs)
 	for i, p := range pairs {
 		switch {
+		case p.Now == nil && present.ExcludesRelease(p.Before): // it is no longer looked at, and may well be there
+			c.Total--
 		case p.Now == nil && newlyBroken: // one that can no longer be evaluated is not known to be gone
 			const reason = "is gone, or among what cannot be read"
 			c.Skipped = append(c.Skipped, source.Skip{File: p.Before.File, Line: p.Before.Line, Broken: true, Reason: "a release " + reason})
@@ -198,7 +200,7 @@ func pairUp(before, now []*source.Release) []pair {
 // openPair reads the sides of a pair that exist.
 func (q *request) openPair(ctx context.Context, c *changes, p pair, with *engine.Engine) (before, now *workspace.Snapshot, err error) {
 	open := func(r *source.Release, o opening) (s *workspace.Snapshot) {
-		if r != nil && err == nil {
+		if o.withCRDs = p.Now != nil && p.Now.Upgrade().UpgradeCRDs; r != nil && err == nil {
 			s, err = q.loadRelease(ctx, r, o)
 		}
 		if s != nil && err == nil {

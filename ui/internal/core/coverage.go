@@ -116,7 +116,7 @@ func (q *request) idleIgnores(ignores []check.Ignore, verdicts []Verdict, isCove
 	return idle
 }
 
-// idleInLayers is idleIgnores for the values files of a chart. They may be used with other values too, so a comment that is sound gets only a note.
+// idleInLayers is idleIgnores for the values files of a chart.
 func (q *request) idleInLayers(s *workspace.Snapshot, v Verdict) Verdict {
 	var ignores []check.Ignore
 	for _, l := range s.Layers {
@@ -124,14 +124,5 @@ func (q *request) idleInLayers(s *workspace.Snapshot, v Verdict) Verdict {
 			ignores = append(ignores, check.IgnoresIn(l.Document.Name(), l.Document.Bytes())...)
 		}
 	}
-	idle := q.idleIgnores(ignores, []Verdict{v}, func(check.Ignore) bool { return v.objects != nil })
-	for n, f := range idle.Findings {
-		if !slices.ContainsFunc(ignores, func(i check.Ignore) bool {
-			_, isFaulty := i.Idle(false)
-			return isFaulty && i.At == check.Place{File: f.File, Line: f.Line}
-		}) {
-			idle.Findings[n].Severity, idle.Findings[n].Usual = check.Info, check.Info
-		}
-	}
-	return idle
+	return q.idleIgnores(ignores, []Verdict{v}, func(check.Ignore) bool { return v.objects != nil })
 }

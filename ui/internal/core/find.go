@@ -172,6 +172,11 @@ func (f *Found) unreadable(err error) {
 // Skips returns what was skipped, and then the files that cannot be read.
 func (f Found) Skips(showSecrets bool) []source.Skip {
 	skips := append([]source.Skip{}, f.Skipped...)
+	for i, skip := range skips {
+		if !showSecrets {
+			skips[i].Reason = secret.Error(errors.New(skip.Reason))
+		}
+	}
 	for _, err := range f.Broken {
 		skip := source.Skip{Reason: secret.Error(err), Broken: true}
 		if fault, ok := (check.Config{ShowSecrets: showSecrets}).FromError(err); ok {

@@ -35,6 +35,8 @@ type opening struct {
 	at    *revision
 	// comparing says that the release is one side of a diff.
 	comparing bool
+	// withCRDs renders the chart's crds folder too.
+	withCRDs bool
 	// cluster is where the target's chart is installed, and needsStored says that its values there are what is asked for.
 	cluster     *cluster.Release
 	needsStored bool
@@ -212,6 +214,7 @@ func (q *request) loadRelease(ctx context.Context, r *source.Release, o opening)
 		return chart, err
 	}
 	manifest := workspace.Manifest{Declared: r, Chart: load, Options: q.Options, Namespace: os.Getenv(namespaceVariable), Helm: stronger, Checks: &config, IsIgnored: q.isIgnored}
+	manifest.Options.IncludeCRDs = q.Options.IncludeCRDs || o.withCRDs
 	manifest.Installed, manifest.Notes = around.installedAPIs(), q.pinNotes(r, o.asDeployed())
 	for _, f := range q.Flags {
 		flag, err := model.NewFlagWithHelm(config.Helm.Version, f.Kind, f.Arg, files.Read)

@@ -39,17 +39,20 @@ func (r *Repository) Excludes(file string) bool {
 	})
 }
 
+// ExcludesRelease reports whether the settings exclude a file that declares a release, or leads to it.
+func (r *Repository) ExcludesRelease(release *Release) bool {
+	for ; release != nil; release = release.Decl.Parent {
+		if r.Excludes(release.File) || slices.ContainsFunc(release.Decl.Via, r.Excludes) {
+			return true
+		}
+	}
+	return false
+}
+
 // dropExcluded takes out what excluded files declare.
 func (d *Discovery) dropExcluded() {
 	excludes := d.View.Repo.Excludes
-	d.Found.Releases = slices.DeleteFunc(d.Found.Releases, func(r *Release) bool {
-		for ; r != nil; r = r.Decl.Parent {
-			if excludes(r.File) || slices.ContainsFunc(r.Decl.Via, excludes) {
-				return true
-			}
-		}
-		return false
-	})
+	d.Found.Releases = slices.DeleteFunc(d.Found.Releases, d.View.Repo.ExcludesRelease)
 	d.Found.Skips = slices.DeleteFunc(d.Found.Skips, func(s Skip) bool { return excludes(s.File) })
 	maps.DeleteFunc(d.Unreadable, func(file string, _ error) bool { return excludes(file) })
 }

@@ -156,7 +156,6 @@ func readApplication(v release.View, object manifest.Node) *release.Result {
 		if parsed, err := version.ParseGeneric(a.release.KubeVersion); err == nil { // Argo CD drops a suffix
 			a.release.KubeVersion = parsed.String()
 		}
-		a.release.Decl.Placement = []manifest.Node{object.At("spec", "destination", "server"), object.At("spec", "destination", "name")}
 		a.release.Decl.Unmodelled = applicationFields.Others(object.At("spec"))
 		if cluster, at := destinationOf(object); cluster != inCluster && at.IsSet() {
 			a.release.Decl.Placement = []manifest.Node{at}

@@ -183,8 +183,10 @@ func pairUp(before, now []*source.Release) []pair {
 		}
 		taken := map[*source.Release]bool{}
 		for i, r := range now {
-			if pairs[i].Before == nil {
-				pairs[i] = pair{Before: left[key(r)], Now: r}
+			if was := left[key(r)]; was != nil && r.Undeployed && !was.Undeployed { // a chart that has lost its release
+				pairs[i].Now = r
+			} else if pairs[i].Before == nil {
+				pairs[i] = pair{Before: was, Now: r}
 				taken[pairs[i].Before] = true
 				delete(left, key(r))
 			}

@@ -145,7 +145,7 @@ func (r *Release) filesNamedBy(at manifest.Node) (files []string) {
 
 func (b *Builder) reportUnmodelled(r *Release) {
 	for _, at := range r.Decl.Unmodelled {
-		f := Fault{Grade: Optional, Message: fmt.Sprintf("%s may change the release, which is shown and checked without it", at.Field())}
+		f := Fault{Grade: Optional, Message: fmt.Sprintf("%s may change the release, which is shown and checked without it", unmodelledAt(at).Field)}
 		if name := at.Field(); name != "values" && levenshtein.ComputeDistance(strings.ToLower(name), "values") <= 1 {
 			f = Fault{Grade: Suspect, Message: fmt.Sprintf("there is no field %s, so Helm gets nothing of it; did you mean values?", name)}
 		}

@@ -17,7 +17,8 @@ import (
 // guess. What only one version refuses becomes a warning that names it.
 func (e *Engine) underBoth(ctx context.Context, s *workspace.Snapshot, rendered *render.Result, found []check.Finding) ([]check.Finding, error) {
 	ours := check.Outcome{Findings: found, Failed: rendered.Failure != nil}
-	if !ours.Failed && !s.Chart.MayDifferByHelm(s.User) && !s.Layers.MayDifferByHelm() {
+	isEndless := ours.Failed && rendered.Failure.Kind == render.FailureLimit // the limit is this program's, and would be spent again
+	if isEndless || !ours.Failed && !s.Chart.MayDifferByHelm(s.User) && !s.Layers.MayDifferByHelm() {
 		return ours.Findings, nil
 	}
 	v := s.Helm.Version.Other()

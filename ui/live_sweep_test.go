@@ -86,9 +86,11 @@ func sweepChart(s *site, dir string, random *rand.Rand, tally map[string]int) {
 		return !slices.Contains([]string{"upgrade", "admission", "data-loss", "drift"}, f.Rule)
 	})
 	changes := s.all(append([]string{"diff"}, args...)...)
-	if len(own) > 0 || !strings.Contains(changes, ": no changes\n") {
-		tally["not silent without a change"]++
-		s.Logf("with no change: %+v\n%.1500s", own, changes)
+	installed := s.must(s.helm("get", "manifest", s.namespace))
+	s.must(s.helm(append([]string{"upgrade"}, args...)...))
+	stays, isSilent := installed == s.must(s.helm("get", "manifest", s.namespace)), len(own) == 0 && strings.Contains(changes, ": no changes\n")
+	if tally[fmt.Sprint("same without an edit: ", stays)]++; stays != isSilent {
+		s.Errorf("without an edit, the manifest stays: %v\n%+v\n%.1500s", stays, own, changes)
 	}
 	for round := range 4 {
 		args := append(slices.Clip(args), "--set", seededEdit(chart.Defaults(), random, round%2 == 0))
@@ -97,6 +99,10 @@ func sweepChart(s *site, dir string, random *rand.Rand, tally map[string]int) {
 		again, _, _ := s.tweak(append([]string{"template"}, args...)...)
 		out, err := s.helm(append([]string{"upgrade"}, args...)...)
 		harmful := err != nil || s.podsRefused()
+		if !harmful && slices.ContainsFunc(findings, hasNoJudge) {
+			tally["pods that no controller makes here"]++
+			return
+		}
 		tally[fmt.Sprint("harmful: ", harmful)]++
 		if harmful != (check.Worst(findings) == check.Error) {
 			tally["other verdict"]++
@@ -112,6 +118,11 @@ func sweepChart(s *site, dir string, random *rand.Rand, tally map[string]int) {
 			return
 		}
 	}
+}
+
+// hasNoJudge reports whether a finding is a refusal of pods that are not a Deployment's.
+func hasNoJudge(f check.Finding) bool {
+	return f.Rule == "admission" && f.Severity == check.Error && len(f.Targets) > 0 && slices.Contains([]string{"StatefulSet", "DaemonSet", "Job", "CronJob"}, f.Targets[0].Kind)
 }
 
 // sameButGenerated leaves out the lines in which two renders differ from each other.

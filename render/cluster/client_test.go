@@ -111,10 +111,11 @@ func TestARecordThatCannotBeReadIsRefused(t *testing.T) {
 	}
 }
 
-func tree(text string) (object model.Values) {
-	for _, object = range kube.Trees(text) {
+func tree(text string) model.Values {
+	for _, object := range kube.Trees(text) {
+		return object
 	}
-	return object
+	return nil
 }
 
 func TestTheServersFieldsAreFound(t *testing.T) {

@@ -52,7 +52,7 @@ otherwise 2 if a release could not be checked.`,
 		case cmd.Flags().Changed("against") && !*changed:
 			return errors.New("--against goes with --changed")
 		case *changed && *against == "":
-			return errors.New("--against is empty; give a revision such as main...")
+			return errors.New("--against is empty; give a revision, such as main... or HEAD")
 		case *changed:
 			o.Against = *against
 		}

@@ -2,7 +2,9 @@ package migrate
 
 import (
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"helm-tweak/model"
 	"helm-tweak/render/shape"
@@ -146,7 +148,7 @@ func (c Change) rewrite(doc *model.Document, from model.Path, old, above model.V
 	}
 	if c.IsRename() {
 		if value, set := model.Lookup(doc.Values(), from); set && (value != nil || !has(doc.Values(), c.To)) {
-			return doc.Relocate(from, c.To)
+			return relocate(doc, from, c.To)
 		}
 		return take(doc, from)
 	}
@@ -163,11 +165,8 @@ func (c Change) rewrite(doc *model.Document, from model.Path, old, above model.V
 	}
 	// The first key takes the old one's place and comments, and then its own form.
 	if len(settings) > 0 && has(doc.Values(), from) && (from.Overlaps(settings[0].Key) || !has(doc.Values(), settings[0].Key) || !c.To.InList()) {
-		if value, _ := model.Lookup(doc.Values(), from); !model.Equal(value, settings[0].Value) {
-			doc, err = doc.Apply(model.Set(from, settings[0].Value))
-		}
-		if err == nil {
-			doc, err = doc.Relocate(from, settings[0].Key)
+		if doc, err = reshape(doc, from, settings[0].Value); err == nil {
+			doc, err = relocate(doc, from, settings[0].Key)
 		}
 		settings = settings[1:]
 	} else {
@@ -179,6 +178,66 @@ func (c Change) rewrite(doc *model.Document, from model.Path, old, above model.V
 		}
 	}
 	return doc, err
+}
+
+// relocate moves a value, and has the comment at the end of its line follow it into any map that takes its place.
+func relocate(doc *model.Document, from, to model.Path) (*model.Document, error) {
+	beside := doc.Remark(from).Beside
+	doc, err := doc.Relocate(from, to)
+	for at := to.Parent(); err == nil && len(at) > 0 && beside != "" && doc.Remark(to).Beside == ""; at = at.Parent() {
+		if doc.Remark(at).Beside == beside {
+			doc = remarked(remarked(doc, at, ""), to, beside)
+		}
+	}
+	return doc, err
+}
+
+// reshape gives a key its value in another form. The comments of each entry or item go to the one of its name.
+func reshape(doc *model.Document, key model.Path, value any) (*model.Document, error) {
+	old, _ := model.Lookup(doc.Values(), key)
+	if model.Equal(old, value) {
+		return doc, nil
+	}
+	was, now := partsOf(old), partsOf(value)
+	var edits []model.Edit
+	for _, name := range slices.Sorted(maps.Keys(was)) { // or the comment above would stay behind
+		step := was[name]
+		if _, stays := now[name]; stays && !step.IsIndex() && doc.Remark(key.Join(step)).Above != "" && len(edits) < len(was)-1 {
+			edits = append(edits, model.Take(key.Join(step)))
+		}
+	}
+	next, err := doc.Apply(append(edits, model.Set(key, value))...)
+	for _, name := range slices.Sorted(maps.Keys(now)) {
+		if step, had := was[name]; had && err == nil && next.Remark(key.Join(now[name])) == (model.Remark{}) {
+			remark := doc.Remark(key.Join(step))
+			next = remarked(next, key.Join(now[name]), strings.Join(strings.Fields(remark.Above+" "+remark.Beside), " "))
+		}
+	}
+	return next, err
+}
+
+// partsOf returns the entries of a map, or the items of a list, by their names.
+func partsOf(value any) map[string]model.Step {
+	parts := map[string]model.Step{}
+	entries, _ := value.(model.Values)
+	for name := range entries {
+		parts[name] = model.Key(name)
+	}
+	items, _ := value.([]any)
+	for i, item := range items {
+		if name, named := model.Lookup(item, model.Keys("name")); named {
+			parts[fmt.Sprint(name)] = model.Index(i)
+		}
+	}
+	return parts
+}
+
+// remarked returns the document with a comment at a key, if one can stand there.
+func remarked(doc *model.Document, key model.Path, text string) *model.Document {
+	if next, err := doc.WithRemark(key, text); err == nil {
+		return next
+	}
+	return doc
 }
 
 func take(doc *model.Document, key model.Path) (*model.Document, error) {

@@ -27,10 +27,11 @@ type candidateFinder struct {
 type candidate struct {
 	shape.Shape
 	evidence
-	remark      string    // for byRemark
-	isRemarkOwn bool      // that is about the old key itself, and not a map around it
-	follows     *override // for bySibling
-	seed        any       // the chart's list, if the key is in one
+	remark string // for byRemark
+	// isVouchedFor says that the remark names it first, and is about the old key itself or a map whose keys the chart names.
+	isVouchedFor bool
+	follows      *override // for bySibling
+	seed         any       // the chart's list, if the key is in one
 
 	// isNew says that the old chart did not have the key, or the map that takes it.
 	isNew bool
@@ -146,7 +147,7 @@ func (g *candidateFinder) candidateAt(o *override, s shape.Shape, found evidence
 func (g *candidateFinder) hinted(o *override) (found []candidate) {
 	for _, h := range g.hintsFor(o) {
 		c := g.candidateAt(o, g.shapeOf(h.to), byRemark)
-		c.remark, c.isRemarkOwn = h.remark, h.isOwn
+		c.remark, c.isVouchedFor = h.remark, (!h.isLater || namesAgree(o.key, h.to)) && (h.isOwn || c.isNamed)
 		found = append(found, c)
 	}
 	for _, analogy := range g.analogiesFor(o.key) {

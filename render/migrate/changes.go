@@ -173,7 +173,7 @@ func (m *migration) widened(overrides []*override) (Change, int) {
 		c, count = wider, len(inside)
 	}
 	if count > 1 {
-		c.Message = fmt.Sprintf("%d values; of %s, %s", count, overrides[0].key[len(c.Key):], c.Message)
+		c.Message = fmt.Sprintf("%d values, such as %s: %s", count, overrides[0].key[len(c.Key):], c.Message)
 	}
 	return c, count
 }
@@ -285,8 +285,11 @@ func (m *migration) newlyRedundant(o *override) (Change, bool) {
 		has && model.Equal(now, o.value) && !model.Equal(was, o.value) && m.old.reach.CanRead(o.key) && (was != nil || !isBlank(now))
 }
 
-func refusalsIn(result *render.Result) []string {
-	var reasons []string
+// refusals lists a result's failures, or else the flaws that neither earlier results nor the chart's defaults have.
+func (m *migration) refusals(result *render.Result, earlier ...*render.Result) (reasons []string) {
+	if result.Failure == nil {
+		return m.next.newFlaws(result, true, append(earlier, m.next.plain(m.next.over(nil, m.next.assumed)))...)
+	}
 	for _, f := range result.Failures() {
 		for _, v := range f.Violations {
 			reasons = append(reasons, v.Key.String()+": "+v.Message)
@@ -312,7 +315,9 @@ func (p *Plan) hide(redactor *secret.Redactor) {
 	for i := range p.Refusals {
 		p.Refusals[i] = redactor.Message(p.Refusals[i])
 	}
-	for i := range p.Notes {
-		p.Notes[i].Text = redactor.Text(p.Notes[i].Text)
+	for i, note := range p.Notes {
+		if strings.HasPrefix(note.Source, renderedNotes) { // the others are the chart's own text
+			p.Notes[i].Text = redactor.Text(note.Text)
+		}
 	}
 }

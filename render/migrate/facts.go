@@ -325,8 +325,14 @@ func (f fact) lines(text string) {
 	}
 }
 
+// section matches the start of an INI file, which would pass for a list.
+var section = regexp.MustCompile(`^(?:\s*#.*\n)*\s*\[[^\n]*\]\s*\n\s*\S`)
+
 // structureIn returns the map or list that a text spells as YAML.
 func structureIn(text string) (any, bool) {
+	if section.MatchString(text) {
+		return nil, false
+	}
 	edit, err := model.SetYAML(nil, text)
 	return edit.Value, err == nil && !model.IsLeaf(edit.Value)
 }

@@ -56,7 +56,7 @@ func (p placement) settings(value any) (settings []shape.Setting, whole bool) {
 	for _, d := range p {
 		v, ok := value, true
 		if d.convert != nil {
-			v, ok = d.convert(value)
+			v, ok = d.convert(withoutNulls(value))
 		}
 		if ok {
 			settings = append(settings, shape.Setting{Key: d.key, Value: v})
@@ -164,13 +164,15 @@ func formsFor(value any, target shape.Shape) []form {
 	})
 }
 
+const asChoice = "as a choice"
+
 // choicesFor lists the ways to make a switch one of a key's choices. Its other position becomes the default, or else another choice.
 func choicesFor(value any, target shape.Shape) (forms []form) {
 	const most = 5
 	choices := filter(target.Choices(), func(choice any) bool { return model.TypeOf(choice) == model.TypeString })
 	for _, choice := range choices[:min(len(choices), most)] {
 		for _, other := range filter(choices, func(other any) bool { return other != choice }) {
-			forms = append(forms, formOf("as a choice", func(b bool) (any, bool) { return map[bool]any{true: choice, false: other}[b == value], true }))
+			forms = append(forms, formOf(asChoice, func(b bool) (any, bool) { return map[bool]any{true: choice, false: other}[b == value], true }))
 			break
 		}
 	}
@@ -329,7 +331,7 @@ func listByName(field string) form {
 			if fields, isMap := entries[name].(model.Values); isMap {
 				items = append(items, model.Merge(fields, model.Values{"name": name}))
 			} else if field != "" {
-				items = append(items, model.Values{"name": name, field: entries[name]})
+				items = append(items, model.Values{"name": name, field: asText(entries[name])})
 			}
 		}
 		return items, len(items) == len(entries) && len(items) > 0
@@ -372,4 +374,27 @@ func cutAtColon(text string) []string {
 		return []string{text[:i], text[i+1:]}
 	}
 	return []string{text}
+}
+
+// asText quotes a number or a boolean, as the value of a variable must be.
+func asText(v any) any {
+	if t := model.TypeOf(v); t == model.TypeNumber || t == model.TypeBoolean {
+		return model.FormatInline(v)
+	}
+	return v
+}
+
+// withoutNulls returns a map without the entries that a layer has taken away. In another form they would be values.
+func withoutNulls(v any) any {
+	entries, isMap := v.(model.Values)
+	if !isMap {
+		return v
+	}
+	rest := model.Values{}
+	for name, entry := range entries {
+		if entry != nil {
+			rest[name] = withoutNulls(entry)
+		}
+	}
+	return rest
 }

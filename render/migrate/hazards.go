@@ -49,7 +49,7 @@ func (u Upgrade) hazards(before, after *render.Result) []Hazard {
 		}
 	}
 	slices.SortStableFunc(found, func(a, b Hazard) int { return ordinal(b.Grave) - ordinal(a.Grave) })
-	return found
+	return slices.Compact(found)
 }
 
 // resources are the manifests that stay in the cluster, as objects without facts.

@@ -56,9 +56,10 @@ func mayRemark(line string) bool { return strings.Count(strings.TrimSpace(line),
 
 // A hint is a key that the chart's authors name as the successor of an old one.
 type hint struct {
-	to     model.Path // for the override itself, if the remark is about a map around it
-	remark string
-	isOwn  bool // the remark is about the key itself
+	to      model.Path // for the override itself, if the remark is about a map around it
+	remark  string
+	isOwn   bool // the remark is about the key itself
+	isLater bool // it names another successor first
 }
 
 // learnFrom indexes the remarks of more charts by the names in them.
@@ -108,7 +109,7 @@ func (g *candidateFinder) hintsFor(o *override) (hints []hint) {
 			refusal = o.refusal
 		}
 		for _, h := range g.successorsOf(queue[i].to, refusal) {
-			if h.isOwn = h.isOwn && queue[i].isOwn; slices.ContainsFunc(queue, func(other hint) bool { return other.to.Equal(h.to) }) {
+			if h.isOwn, h.isLater = h.isOwn && queue[i].isOwn, h.isLater || queue[i].isLater; slices.ContainsFunc(queue, func(other hint) bool { return other.to.Equal(h.to) }) {
 				continue
 			}
 			if slices.ContainsFunc(hints, func(other hint) bool { return other.to.Equal(h.to) }) || g.next.isBelowPlain(h.to) {
@@ -141,6 +142,7 @@ func (g *candidateFinder) successorsOf(key model.Path, refusal string) (hints []
 				remarks = append(remarks, remarkOf(refusal))
 			}
 			for _, r := range remarks {
+				first := len(hints)
 				for _, name := range filter(r.successors(dotted(key[len(prefix):n])), r.marks) {
 					reading := root.Read(name)
 					to := reading.Key()
@@ -151,7 +153,7 @@ func (g *candidateFinder) successorsOf(key model.Path, refusal string) (hints []
 						}
 					}
 					if !key.HasPrefix(to) && (n == len(key) || !to.HasPrefix(key[:n]) || len(to) > n && to[n] != key[n] && !has(g.next.chart.Defaults(), key[:n+1])) {
-						hints = append(hints, hint{to.Join(key[n:]...), r.text, n == len(key)})
+						hints = append(hints, hint{to.Join(key[n:]...), r.text, n == len(key), len(hints) > first})
 					}
 				}
 			}

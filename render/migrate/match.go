@@ -15,9 +15,11 @@ type match struct {
 	absent  []fact // the same
 	missing []fact // those whose place it has, with something else there
 
-	extra         int  // facts of the new effect in other fields
-	leftovers     int  // values that stand beside the held ones in their fields, and did not before, or that it newly displaces
-	inOtherObject bool // the value is in the same field of an object that may be another
+	extra         int    // facts of the new effect in other fields
+	leftovers     int    // values that stand beside the held ones in their fields, and did not before, or that it newly displaces
+	strays        []fact // the former
+	inOtherObject bool   // the value is in the same field of an object that may be another
+	inOtherItem   bool   // it counts as held in an item whose name has nothing of the old one
 	// Of the places that are gone: a flag, variable or entry elsewhere has that name and value, or a new one stands there with that value.
 	sameSetting, renamedSetting bool
 }
@@ -27,12 +29,13 @@ func (m match) isExact() bool { return m.isWhole() && m.near+m.gone+m.extra == 0
 // isWhole reports whether the effect is back wherever it can be, and most of it can.
 func (m match) isWhole() bool { return m.shown > 0 && len(m.missing) == 0 && m.held+m.near >= m.gone }
 
-// share is the part of both effects that they have in common. A near fact counts as half, and a garbled one as half of that.
+// share is the part of both effects that they have in common. A fact counts as half if it is near
+// or is not the key's doing, and as half of that if it is garbled.
 func (m match) share() float64 {
 	if m.shown == 0 {
 		return 0
 	}
-	return float64(4*m.held+2*m.near+m.garbled) / float64(4*(m.held+m.near+m.gone+len(m.missing)+m.extra))
+	return float64(2*m.held+2*m.shown-m.garbled) / float64(4*(m.held+m.near+m.gone+len(m.missing)+m.extra))
 }
 
 func compare(was, now effect) (m match) {
@@ -76,6 +79,7 @@ func compare(was, now effect) (m match) {
 		default:
 			if g, renamed := renamedIn(f, was, now, id); renamed && !f.isProgramSetting() {
 				m.held, m.shown, explained[g.objectField()] = m.held+1, m.shown+1, true
+				m.inOtherItem = m.inOtherItem || common(wordsOf(f.label), wordsOf(g.label)) == 0
 			} else {
 				m.gone, m.absent, m.renamedSetting = m.gone+1, append(m.absent, f), m.renamedSetting || renamed
 				m.sameSetting = m.sameSetting || f.isProgramSetting() && slices.ContainsFunc(now.gained, f.isSameSetting)
@@ -84,7 +88,8 @@ func compare(was, now effect) (m match) {
 	}
 	m.extra = extraIn(was, now, pairs, explained)
 	if was.carried {
-		m.leftovers = leftoversIn(gained, now.with, pairs)
+		m.strays = leftoversIn(gained, now.with, pairs)
+		m.leftovers = len(m.strays)
 	}
 	return m
 }
@@ -119,7 +124,7 @@ func (f fact) isSameSetting(g fact) bool {
 	return g.isProgramSetting() && f.value == g.value && min(len(a), len(b)) >= telling && (strings.HasSuffix(a, b) || strings.HasSuffix(b, a))
 }
 
-func leftoversIn(gained []fact, now *output, pairs pairing) (count int) {
+func leftoversIn(gained []fact, now *output, pairs pairing) (found []fact) {
 	fields, seen := map[objectField]bool{}, map[*object]bool{}
 	for _, f := range gained {
 		id, c, _ := pairs.across(f)
@@ -129,10 +134,10 @@ func leftoversIn(gained []fact, now *output, pairs pairing) (count int) {
 		id, _, _ := pairs.across(f)
 		if twin := now.byID[id]; twin != nil && !seen[twin] {
 			seen[twin] = true
-			count += len(filter(twin.facts, func(g fact) bool { return fields[objectFieldOf(id, g.fieldValue)] && !f.object.says[g.fieldValue] }))
+			found = append(found, filter(twin.facts, func(g fact) bool { return fields[objectFieldOf(id, g.fieldValue)] && !f.object.says[g.fieldValue] })...)
 		}
 	}
-	return count
+	return found
 }
 
 // extraIn counts the fields that the new effect changes and the old one did not.

@@ -43,7 +43,7 @@ type Plan struct {
 	Unread []model.Path
 	// SeesNulls says that the new chart tells a null at an old key from a key that is not there.
 	SeesNulls bool
-	// Refusals are the reasons for which the new chart refuses the values once the proven changes are made.
+	// Refusals are the reasons for which the new chart refuses the values, or a cluster what it makes of them, once the proven changes are made.
 	Refusals []string
 	// Hazards are what an upgrade in place would refuse, replace or delete.
 	Hazards []Hazard
@@ -88,16 +88,20 @@ func (u Upgrade) Plan(ctx context.Context) (*Plan, error) {
 	defer m.old.close()
 	m.entries = sync.OnceValue(m.catalogue)
 	m.overrides = overridesOf(user, m.old)
+	for _, o := range m.overrides {
+		o.isIdle = model.TypeOf(o.value) == model.TypeBoolean && m.repeatsDefault(o)
+	}
 	m.setAside(u.Earlier)
 	m.outcome = sync.OnceValue(func() *output { return m.next.render(m.next.values) })
 	m.place()
 	m.confirm()
 	plan := m.plan()
+	spareQuestions(plan.Changes, user)
 	values := Carry(user, filter(plan.Changes, func(c Change) bool { return c.Proven }))
 	before, after := m.old.plain(m.old.values), m.next.strict(values)
 	plan.SeesNulls = m.seesNulls(plan.Changes)
 	plan.Changes = append(plan.Changes, m.defaults()...)
-	plan.Refusals = refusalsIn(after)
+	plan.Refusals = m.refusals(after, before)
 	plan.Hazards = u.hazards(before, m.outcome().result)
 	plan.Notes = notes(u.From, u.To, before, after)
 	plan.hide(secret.NewRedactor(slices.Concat(before.Manifests, after.Manifests), secret.Values{Merged: user, Layers: u.Layers, Facts: before.Facts()}))
@@ -107,7 +111,7 @@ func (u Upgrade) Plan(ctx context.Context) (*Plan, error) {
 // unchanged is the plan of a release that has the chart already, and may yet have the values of another.
 func (m *migration) unchanged(layers model.Layers) *Plan {
 	result := m.next.strict(m.user)
-	plan := &Plan{Refusals: refusalsIn(result)}
+	plan := &Plan{Refusals: m.refusals(result)}
 	for _, o := range overridesOf(m.user, m.next) {
 		if m.next.reach.CanRead(o.key) {
 			plan.Kept++
@@ -216,7 +220,7 @@ func (m *migration) ask(o *override, attempts []attempt) {
 	const most = 3
 	for _, t := range ranked(attempts) {
 		isRepeat := slices.ContainsFunc(o.others, func(other attempt) bool { return other.home[0].key.Equal(t.home[0].key) })
-		if !isRepeat && len(o.others) < most && (!o.carried || t.shown > 0) && m.isFree(o, t.home) {
+		if !isRepeat && !t.isBaseless(o) && len(o.others) < most && (!o.carried || t.shown > 0) && m.isFree(o, t.home) {
 			if t.needsSwitch && m.canAdd(t.needs) {
 				t.home = t.home.with(t.needs)
 			}
@@ -270,7 +274,7 @@ func (m *migration) placeMaps() (progressed bool) {
 		for n := len(first.key) - 1; n > 0 && n >= len(first.key)-3 && (first.partOf == nil || first.partOf.state != placed); n-- {
 			all := &override{key: first.key[:n], isWhole: true}
 			parts := filter(m.overrides, func(o *override) bool { return o.key.HasPrefix(all.key) })
-			if m.wholes[all.key.String()] || slices.ContainsFunc(parts, func(o *override) bool { return o.state != undecided }) {
+			if m.wholes[all.key.String()] || slices.ContainsFunc(parts, func(o *override) bool { return o.state != undecided && o.value != nil }) {
 				break
 			}
 			m.wholes[all.key.String()] = true

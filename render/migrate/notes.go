@@ -19,6 +19,8 @@ type Note struct {
 	Text   string `json:"text"`
 }
 
+const renderedNotes = "NOTES.txt of "
+
 func notes(from, to *render.Chart, before, after *render.Result) []Note {
 	var found []Note
 	add := func(source, text string) {
@@ -26,8 +28,8 @@ func notes(from, to *render.Chart, before, after *render.Result) []Note {
 			found = append(found, Note{source, text})
 		}
 	}
-	add("NOTES.txt of "+from.Version(), warningsIn(before.NotesText))
-	add("NOTES.txt of "+to.Version(), warningsIn(after.NotesText))
+	add(renderedNotes+from.Version(), warningsIn(before.NotesText))
+	add(renderedNotes+to.Version(), warningsIn(after.NotesText))
 	for _, f := range to.Files() {
 		_, name, _ := strings.Cut(f.Name, "/")
 		switch lower := strings.ToLower(name); {

@@ -13,6 +13,7 @@ type override struct {
 	value any
 
 	was      effect          // in the old chart
+	isIdle   bool            // it is a switch in the position that the old chart gave it
 	measured bool            // was is known, though it may be empty
 	given    []shape.Setting // what the old chart needed for it
 	refusal  string          // why the new chart does not take it, in the chart's words

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"helm-tweak/model"
 	"helm-tweak/render"
@@ -30,19 +31,34 @@ func (t attempt) meets(o *override, by standard) bool {
 	c := t.candidate
 	isHinted := c.has(byRemark | bySibling)
 	switch {
-	case t.home == nil || t.harm != nil:
+	case t.home == nil || t.harm != "":
 		return false
 	case c.isGuess: // a map that takes any entry can repeat a flag that the program has dropped
+		return false
+	case t.isBaseless(o):
 		return false
 	case t.isExact() && (t.leftovers == 0 || by > exact): // another move may yet make room for a cleaner one
 		return true
 	case by == exact, t.isNegated() && !isHinted && !t.isWhole():
 		return false
 	case t.isWhole():
-		isNamed := isHinted || len(t.parts) > 0 || c.Key.Overlaps(o.key) || c.isNew && namesAgree(o.key, c.Key)
-		return !o.carried && (isNamed || c.isNew && (t.extra == 0 || !o.was.carried && t.shown > t.extra)) || o.carried && c.isNew && (t.gone+t.extra == 0 || isNamed && o.stays.shown == 0)
+		// Something else must speak for the key, unless it does little but repeat the effect.
+		isLikely := isHinted || len(t.parts) > 0 || c.Key.Overlaps(o.key) || c.isNew && namesAgree(o.key, c.Key) && (o.was.carried || 2*t.shown > t.held)
+		isPure := c.isNew && (t.extra == 0 || !o.was.carried && t.shown > t.extra) && (o.was.carried || 2*t.shown >= t.held+t.gone)
+		if initial, _ := c.Default(); !o.was.carried && t.shown == t.held+t.gone && t.home.isMove() && model.Equal(initial, o.value) {
+			isPure = c.isNew // what else it does, the chart does by default
+		}
+		if o.carried { // the old key still does something
+			return c.isNew && (t.gone+t.extra == 0 || isLikely && o.stays.shown == 0)
+		}
+		return isLikely || isPure
 	}
 	return by == succeeded && t.witness(o) != ""
+}
+
+// isBaseless reports whether only its effect speaks for the move of a switch, which the old chart had without it.
+func (t attempt) isBaseless(o *override) bool {
+	return o.isIdle && !t.candidate.has(byRemark|bySibling) && !namesAgree(o.key, t.candidate.Key)
 }
 
 // witness says what shows that the place where an attempt lands has taken over from the old one, or returns "".
@@ -51,7 +67,7 @@ func (t attempt) witness(o *override) string {
 	switch {
 	case o.carried || o.was.isEmpty() || t.needsSwitch || len(t.missing) > 0 || t.effect.isEmpty() || !t.home.isMove() || o.was.carried && !t.effect.carried:
 		return ""
-	case c.has(byRemark) && (c.isNamed || c.isRemarkOwn):
+	case c.isVouchedFor:
 		return "the chart says: " + c.remark
 	case !c.isNew || !c.isNamed: // a map that takes any entry says nothing of its own about the name
 		return ""
@@ -59,7 +75,7 @@ func (t attempt) witness(o *override) string {
 		return fmt.Sprintf("%s has gone the same way", c.follows.key)
 	case t.sameSetting && namesAgree(o.key, c.Key):
 		return "that is the same setting in another place"
-	case t.renamedSetting && c.Key.Parent().Equal(o.key.Parent()) && common(wordsOf(o.key.Last().Key()), wordsOf(c.Key.Last().Key())) > 0:
+	case t.renamedSetting && o.was.carried && c.Key.Parent().Equal(o.key.Parent()) && lastWord(o.key) == lastWord(c.Key):
 		return "that stands where " + o.was.where() + " did"
 	}
 	return ""
@@ -86,7 +102,7 @@ func rivalOf(attempts []attempt) model.Path {
 
 // byWorth orders attempts by what a render shows, and then by what sets one key above another that does the same.
 func byWorth(a, b attempt) int {
-	order := cmp.Or(ordinal(a.harm != nil)-ordinal(b.harm != nil), cmp.Compare(b.share(), a.share()))
+	order := cmp.Or(ordinal(a.harm != "")-ordinal(b.harm != ""), cmp.Compare(b.share(), a.share()))
 	x, y := a.drawbacks(), b.drawbacks()
 	return cmp.Or(order, slices.Compare(x[:], y[:]))
 }
@@ -128,8 +144,8 @@ func (t attempt) reason(o *override) string {
 // doubt says what an attempt does, and why that is no proof.
 func (t attempt) doubt(o *override) string {
 	switch {
-	case t.harm != nil:
-		return fmt.Sprintf("there it lands in %s, but %s is then no longer as before", t.effect.where(), t.harm.where())
+	case t.harm != "":
+		return fmt.Sprintf("there it lands in %s, but %s", t.effect.where(), t.harm)
 	case t.needsSwitch:
 		return fmt.Sprintf("it would land in %s, but only with %s set too", t.effect.where(), t.needs[0].Key)
 	case t.isExact() && t.candidate.isGuess:
@@ -146,14 +162,14 @@ func (t attempt) doubt(o *override) string {
 	return fmt.Sprintf("there it lands in %s, and before in %s", t.effect.where(), o.was.where())
 }
 
-// harm returns a fact that the new chart has without a move and loses with it, though the
-// old chart had it or another override gives it, or nil. The fields of own do not count.
-func (m *migration) harm(o *override, before, after *output, own []fact) *fact {
+// harm names a fact that the new chart has without a move and loses with it, though the
+// old chart had it or another override gives it, or returns "". The fields of own do not count.
+func (m *migration) harm(o *override, before, after *output, own []fact) string {
 	lost := filter(before.beyond(after), func(f fact) bool {
 		return !f.isIncidental() && (after.result.Failure == nil || after.byID[f.object.id()] != nil) && !slices.ContainsFunc(own, func(g fact) bool { return g.objectField() == f.objectField() })
 	})
 	if len(lost) == 0 {
-		return nil
+		return ""
 	}
 	old := o.was.with
 	if old == nil {
@@ -168,10 +184,26 @@ func (m *migration) harm(o *override, before, after *output, own []fact) *fact {
 		id, c, _ := back.across(f)
 		_, isUsers := slices.BinarySearch(m.texts, f.value)
 		if old.holds(id, c) && f.isDistinct() || isUsers && !slices.Contains(texts, f.value) && vanishes(f, old, after) {
-			return &f
+			return f.where() + " is then no longer as before"
 		}
 	}
-	return nil
+	return ""
+}
+
+// stray names a value that spoils a field which a move gives back: a second value that the
+// move itself gives a flag, or a default beside a list that used to replace its default.
+func (m *migration) stray(o *override, t attempt) string {
+	initial, _ := model.Lookup(m.old.chart.Defaults(), o.key)
+	replaced := model.TypeOf(initial) == model.TypeList && !isBlank(initial) && !slices.ContainsFunc(t.home, func(d destination) bool {
+		own, _ := model.Lookup(m.next.chart.Defaults(), d.key)
+		return !isBlank(own)
+	})
+	for _, f := range t.strays {
+		if !f.isIncidental() && (replaced || f.isFlag() && !t.effect.without.holds(f.object.id(), f.fieldValue)) {
+			return f.where() + " then has a value that it did not have"
+		}
+	}
+	return ""
 }
 
 // vanishes reports whether a value stands somewhere in the old output, and nowhere in the new.
@@ -242,4 +274,33 @@ func (m *migration) confirm() {
 			o.state, o.reason = doubted, o.reason+"; but the new version does not render"
 		}
 	}
+}
+
+func lastWord(key model.Path) string {
+	words := wordsOf(key.Last().Key())
+	return strings.Join(words[max(len(words)-1, 0):], "")
+}
+
+// spareQuestions takes the proof from each move that would write over a value which is still to be decided.
+func spareQuestions(changes []Change, user model.Values) {
+	questions := filter(changes, Change.NeedsDecision)
+	for ; len(questions) > 0; questions = questions[1:] {
+		asked := questions[0].Key
+		for i, c := range changes {
+			if c.Proven && slices.ContainsFunc(c.Destinations(), asked.Overlaps) && c.overwrites(user, asked) {
+				changes[i].Proven, changes[i].Message = false, fmt.Sprintf("%s; but it would replace %s, which is still to be decided", c.Message, asked)
+				questions = append(questions, changes[i])
+			}
+		}
+	}
+}
+
+func (c Change) overwrites(values model.Values, key model.Path) bool {
+	after := Carry(values, []Change{c})
+	for at, v := range model.Walk(values) {
+		if now, _ := model.Lookup(after, at); at.HasPrefix(key) && model.IsLeaf(v) && v != nil && !model.Equal(now, v) {
+			return true
+		}
+	}
+	return false
 }

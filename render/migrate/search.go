@@ -1,6 +1,7 @@
 package migrate
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -19,7 +20,7 @@ type attempt struct {
 	effect      effect
 	needs       []shape.Setting // without which it has no effect there
 	needsSwitch bool            // it needs some, and the old chart did not
-	harm        *fact           // what it takes from the rest of the output, if anything
+	harm        string          // what it does to the rest of the output, if anything
 	isRefused   bool            // a template fails on it
 	parts       []*override     // the others that it joins
 }
@@ -39,14 +40,21 @@ func (m *migration) tryHome(o *override, c candidate, home placement) attempt {
 		if !home.isMove() && (dropsItemFields(o.was, e) || !o.was.carried && home[0].words == printed.words) {
 			found = match{}
 		}
+		if found.inOtherItem && (needs != nil && o.given == nil || len(home) > 1) { // that item is another feature's
+			found = match{}
+		}
 		if t.effect.isEmpty() || found.share() > t.share() {
-			t.effect, t.match, t.needs, t.harm = e, found, needs, nil
-			if !e.isEmpty() && (found.shown > 0 || c.has(byRemark|bySibling) || found.sameSetting || found.renamedSetting) && !home[0].key.Equal(o.key) {
+			t.effect, t.match, t.needs, t.harm = e, found, needs, ""
+			isTelling := !e.isEmpty() && (found.shown > 0 || c.has(byRemark|bySibling) || found.sameSetting || found.renamedSetting)
+			if isTelling && !home[0].key.Equal(o.key) {
 				var own []fact
 				if found.shown == 0 { // in a new place, it replaces what stood there
 					own, _ = e.mainFacts()
 				}
 				t.harm = m.harm(o, m.next.render(values), e.with, own)
+			}
+			if isTelling && t.harm == "" && !(home.isMove() && home[0].key.Equal(o.key)) {
+				t.harm = cmp.Or(m.newFlaw(m.next.render(values), e.with), m.stray(o, t))
 			}
 		}
 		if t.effect.isEmpty() {
@@ -125,7 +133,7 @@ func (m *migration) isFree(o *override, home placement) bool {
 			isTaken := func(other *override) bool {
 				return other != o && (other.state == kept && other.key.Equal(list) || other.state == placed && slices.ContainsFunc(other.home, func(d destination) bool { return d.key.Equal(s.Key) }))
 			}
-			if slices.ContainsFunc(m.overrides, isTaken) {
+			if slices.ContainsFunc(m.overrides, isTaken) || o.key.Parent().HasPrefix(list) {
 				return false
 			}
 			continue
@@ -166,8 +174,10 @@ func (m *migration) tryAll(o *override, candidates []candidate) (attempts []atte
 				}
 				break
 			}
-			if t.isTelling(o) && m.fits(o, home) {
-				if attempts = append(attempts, t); t.isWhole() && t.leftovers == 0 {
+			// It is the switch that lands then, and not the choice.
+			isIdleChoice := f.words == asChoice && t.needsSwitch
+			if t.isTelling(o) && !isIdleChoice && m.fits(o, home) {
+				if attempts = append(attempts, t); t.isWhole() && t.leftovers == 0 && t.harm == "" {
 					break
 				}
 			}
@@ -266,7 +276,7 @@ func (m *migration) search(o *override) []attempt {
 			}
 		}
 	}
-	if top := best(attempts); (!top.isWhole() || top.gone > 0) && top.harm == nil && top.parts == nil && !o.carried {
+	if top := best(attempts); (!top.isWhole() || top.gone > 0) && top.harm == "" && top.parts == nil && !o.carried {
 		if t := m.completed(o, top); t.held > top.held {
 			attempts = append(attempts, t)
 		}
@@ -282,12 +292,15 @@ func (m *migration) inParts(o *override, candidates []candidate) []attempt {
 	isAt := func(s site) bool {
 		return slices.ContainsFunc(targets, func(t target) bool { return len(s.Field) == len(t.path) && t.covers(s) })
 	}
+	mayLand := func(e entry) bool { // a global key may have stood in for it in the survey
+		return slices.ContainsFunc(e.sites, isAt) || len(e.sites) == 0 && e.isNew && e.Key.Parent().Equal(o.key.Parent())
+	}
 	if len(cuts) == 0 || len(candidates) == 0 {
 		return nil
 	}
 	landing := map[string][]model.Path{} // by their map
 	for _, e := range m.entries() {
-		if parent := e.Key.Parent().String(); !e.Key.InList() && e.Type() == "string" && len(landing[parent]) < mostKeys && slices.ContainsFunc(e.sites, isAt) {
+		if parent := e.Key.Parent().String(); !e.Key.InList() && e.Type() == "string" && (len(landing[parent]) < mostKeys && mayLand(e) || e.Key.Equal(o.key)) {
 			landing[parent] = append(landing[parent], e.Key)
 		}
 	}
@@ -377,7 +390,7 @@ func (m *migration) extended(o *override, t attempt, c candidate, f fact) (attem
 				continue
 			}
 			next := m.tryHome(o, t.candidate, home)
-			if next.shown > t.shown && next.held > t.held && next.harm == nil && !next.needsSwitch && (next.extra <= t.extra || len(t.home) > 0 && t.candidate.Key.Last() == c.Key.Last() && t.candidate.Key.Parent().Last() == c.Key.Parent().Last() || !o.was.carried && len(t.home) > 0 && namesAgree(t.candidate.Key, c.Key)) && m.fits(o, home) {
+			if next.shown > t.shown && next.held > t.held && next.harm == "" && !next.needsSwitch && (next.extra <= t.extra || len(t.home) > 0 && t.candidate.Key.Last() == c.Key.Last() && t.candidate.Key.Parent().Last() == c.Key.Parent().Last() || !o.was.carried && len(t.home) > 0 && namesAgree(t.candidate.Key, c.Key)) && m.fits(o, home) {
 				return next, true
 			}
 		}

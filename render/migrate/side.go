@@ -27,7 +27,8 @@ type side struct {
 	failing map[string]bool // the templates that fail even so
 
 	objects map[*render.Manifest][]*object
-	recent  []*output // the last that were asked for
+	flaws   map[string][]flaw // by the text of a manifest
+	recent  []*output         // the last that were asked for
 	sinks   []sink
 	// hasSchema says that the release applies a schema, and that the chart has one.
 	hasSchema bool
@@ -37,7 +38,7 @@ type side struct {
 
 func newSide(ctx context.Context, chart *render.Chart, options render.Options, user model.Values) (*side, error) {
 	options.ShowOnly, options.PostRenderer, options.Kustomize, options.IncludeCRDs = nil, nil, nil, false
-	s := &side{ctx: ctx, chart: chart, options: options, reach: chart.Reach(user), objects: map[*render.Manifest][]*object{}}
+	s := &side{ctx: ctx, chart: chart, options: options, reach: chart.Reach(user), objects: map[*render.Manifest][]*object{}, flaws: map[string][]flaw{}}
 	s.hasSchema = !options.SkipSchemaValidation && slices.ContainsFunc(chart.Files(), func(f render.File) bool { return path.Base(f.Name) == "values.schema.json" })
 	s.index = sync.OnceValue(func() *shape.KeyIndex {
 		s.opened = shape.New(chart, options, user, nil)
@@ -100,6 +101,7 @@ func (s *side) render(values model.Values) *output {
 	const mostKept, mostRecent = 3000, 24
 	if len(s.objects) > mostKept {
 		clear(s.objects)
+		clear(s.flaws)
 	}
 	values = s.over(values, s.assumed)
 	if i := slices.IndexFunc(s.recent, func(out *output) bool { return model.Equal(out.values, values) }); i >= 0 {

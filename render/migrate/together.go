@@ -108,7 +108,8 @@ func (m *migration) placeTogether() (progressed bool) {
 	if len(movers) < fewest || len(m.next.violations(values)) > len(m.next.violations(m.next.values)) {
 		return false
 	}
-	if all := (&override{value: m.user}); m.harm(all, m.next.render(m.next.values), m.next.render(values), nil) != nil {
+	before, after := m.next.render(m.next.values), m.next.render(values)
+	if m.harm(&override{value: m.user}, before, after, nil) != "" || m.newFlaw(before, after) != "" {
 		return false
 	}
 	for i, e := range m.next.measureAll(values, settings) {

@@ -6,6 +6,7 @@ import (
 
 	"helm-tweak/model"
 	"helm-tweak/render"
+	"helm-tweak/render/fields"
 	"helm-tweak/render/shape"
 )
 
@@ -70,7 +71,7 @@ func (s *side) fed() func(key model.Path) (lines []string, use render.Use) {
 	if s.err == nil { // or the result is only a stand-in
 		trace, s.err = s.renderer.Trace(s.ctx, result)
 	}
-	texts := map[int][]string{}
+	texts, outlines := map[int][]string{}, map[int]*fields.Outline{}
 	return func(key model.Path) ([]string, render.Use) {
 		if s.err != nil {
 			return nil, render.Use{}
@@ -80,10 +81,13 @@ func (s *side) fed() func(key model.Path) (lines []string, use render.Use) {
 		for _, l := range slices.Concat(use.Lines, use.Blocks) {
 			m := result.Manifests[l.Manifest]
 			if texts[l.Manifest] == nil {
-				texts[l.Manifest] = strings.Split(m.Text, "\n")
+				texts[l.Manifest], outlines[l.Manifest] = strings.Split(m.Text, "\n"), fields.Parse(m.Text)
 			}
 			line := strings.TrimSpace(texts[l.Manifest][l.Line-1])
 			if name, _, _ := strings.Cut(line, ":"); !incidental.MatchString(name) && !m.Generated(l.Line) {
+				for _, scalar := range outlines[l.Manifest].On(l.Line) {
+					line += " " + dotted(scalar.Path)
+				}
 				lines = append(lines, m.Kind+" "+line)
 			}
 		}

@@ -95,9 +95,10 @@ const (
 
 // The tools that callers tell from the others. Helm stands for a chart with a values file for each environment.
 const (
-	ArgoCD = argocd.Tool
-	Flux   = flux.Tool
-	Helm   = release.Helm
+	ArgoCD    = argocd.Tool
+	Flux      = flux.Tool
+	Helm      = release.Helm
+	Kustomize = kustomize.Tool
 )
 
 // ErrGone is the error of Reread for a release that its files no longer hold.

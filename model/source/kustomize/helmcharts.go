@@ -76,6 +76,9 @@ func chartOf(v release.View, item manifest.Node, home string) release.ChartRef {
 		home = path.Join(home, name+"-"+version)
 	}
 	if chart := v.ChartBeside(path.Join(home, name)); chart.Path != "" || repo == "" {
+		if repo != "" && version != "" {
+			chart.CopyOf.Name, chart.CopyOf.Repo, chart.CopyOf.Version = name, repo, version
+		}
 		return chart
 	}
 	if version == "" && item.At("devel").IsTrue() {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"helm-tweak/model"
 	"helm-tweak/model/source"
@@ -35,6 +36,13 @@ func (s *Session) Migrate(ctx context.Context, t Target, to string, w WriteOptio
 	if len(t.Paths) == 1 && t.ChartOverride != "" && !q.holdsReleases(t.path()) {
 		q = q.with(t.withValuesFiles(t.path()))
 	}
+	deployed, err := q.withDeployments(ctx)
+	if err != nil {
+		return m, err
+	}
+	if strings.Contains(to, "@") || !strings.ContainsAny(to, `/\`) { // a wrapper's dependency changes for all who install it
+		q = deployed
+	}
 	g, err := q.openUpgraded(ctx)
 	if err != nil {
 		return m, err
@@ -64,6 +72,9 @@ func (q *request) migrate(ctx context.Context, w WriteOptions, all ...upgrading)
 			}
 			m.Upgrades = append(m.Upgrades, u)
 			err = c.add(ctx, func(*files.State, Refusal) (Plan, error) { return UpgradePlan(u, u.Settled()) })
+			if held := obstacles(u); err == nil && held != nil && asked.to != "" && !w.Force {
+				err = held
+			}
 			if refusal, refused := errors.AsType[Refusal](err); refused && w.DryRun {
 				m.Refused = append(m.Refused, refusal...)
 			} else if err != nil {
@@ -78,6 +89,17 @@ func (q *request) migrate(ctx context.Context, w WriteOptions, all ...upgrading)
 		}
 	}
 	return m, err
+}
+
+// obstacles lists the values that a release would lose with its new version, because their moves cannot be written.
+func obstacles(u *workspace.Upgrade) (held Refusal) {
+	for _, step := range u.Steps {
+		if step.Obstacle != nil && step.To != nil && len(step.Releases) > 0 {
+			reason := fmt.Sprintf("%s would lose %s, which cannot be moved: %v", step.Releases[0], step.Key, step.Obstacle)
+			held = append(held, Objection{Kind: DropsOverride, Subject: step.Releases[0], Key: step.Key, Reason: reason})
+		}
+	}
+	return held
 }
 
 func (q *request) openUpgraded(ctx context.Context) (g workspace.Group, err error) {

@@ -106,8 +106,8 @@ func (q *request) behind(ctx context.Context, r *source.Release, f *files.State)
 		}
 		return err
 	}
-	if _, version := r.ChartName(); r.Chart.Path == "" {
-		err = add(Behind{Current: version}, r.Chart, nil)
+	if _, version := r.ChartName(); r.Chart.Original().Path == "" {
+		err = add(Behind{Current: version}, r.Chart.Original(), nil)
 		return all, err
 	}
 	s, err := q.loadRelease(ctx, r, opening{files: f})

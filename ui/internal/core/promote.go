@@ -87,6 +87,9 @@ func (s *Session) PromoteUpgrade(ctx context.Context, t Target, from, to string,
 	if err != nil {
 		return Migrated{}, err
 	}
+	if ends := newestFirst([]string{g[i].Version(), g[j].Version()}); len(ends) == 2 && ends[0].GreaterThan(ends[1]) && ends[0].Original() == g[j].Version() && !w.Force {
+		return Migrated{}, fmt.Errorf("that would take %s back from %s to %s; --force overrules this", to, g[j].Version(), g[i].Version())
+	}
 	return q.migrate(ctx, w, asked)
 }
 
@@ -118,7 +121,7 @@ func promotionOf(from *workspace.Snapshot, to ...*workspace.Snapshot) (upgrading
 		asked.to = differing[0].Name + "@" + differing[0].Version
 	case len(own) > 0:
 		asked.to = to[0].Version()
-	case from.Declared.Chart.Path != "" && !workspace.SameChart(from.Chart, to[0].Chart):
+	case from.Declared.Chart.Original().Path != "" && !workspace.SameChart(from.Chart, to[0].Chart):
 		asked.to = from.Chart.Path()
 	}
 	return asked, nil

@@ -33,11 +33,11 @@ func published(chart source.ChartRef) (remote.Ref, error) {
 func (q *request) upgradable(s *workspace.Snapshot) (source.ChartRef, error) {
 	switch wrapped := s.Wrapped(); {
 	case len(wrapped) > 1:
-		return source.ChartRef{}, fmt.Errorf("the chart has several dependencies, so name one, as in %s@%s", wrapped[0].Name, wrapped[0].Version)
+		return source.ChartRef{}, fmt.Errorf("the chart has several dependencies, so name one, as in %s@VERSION", wrapped[0].Name)
 	case len(wrapped) == 1:
 		return chartOf(wrapped[0]), nil
 	case s.Declared != nil:
-		return s.Declared.Chart, nil
+		return s.Declared.Chart.Original(), nil
 	}
 	return q.namedChart(q.Chart), nil
 }

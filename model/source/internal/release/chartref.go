@@ -24,6 +24,16 @@ type ChartRef struct {
 	OCI OCIRef
 	// PlainHTTP says that the registry is reached without TLS.
 	PlainHTTP bool
+	// CopyOf is the published chart that Path is the tool's own download of, if it is one.
+	CopyOf struct{ Name, Repo, Version string }
+}
+
+// Original returns the chart that the release's files name: the published one, and not a download of it.
+func (c ChartRef) Original() ChartRef {
+	if c.CopyOf.Name == "" {
+		return c
+	}
+	return RepositoryChart(c.CopyOf.Repo, c.CopyOf.Name, c.CopyOf.Version)
 }
 
 // AnyVersion is the range that Helm's --devel stands for.

@@ -28,6 +28,8 @@ const (
 	handingDownRetyped
 	// handingDown gives each environment a copy, and takes it out of the shared layer.
 	handingDown
+	// replacing is maskingPatches, and has a key of another type replaced after every layer, where other environments cannot do without the shared one.
+	replacing
 	// inPlace changes the shared layer, for the gate to judge.
 	inPlace
 )
@@ -52,19 +54,37 @@ func (u *Upgrade) carry(f *files.State, changes [][]migrate.Change) (*files.Stat
 		if err == nil {
 			return c.files, nil
 		}
-		first = cmp.Or(first, err)
+		if first == nil || way == maskingPatches || way == replacing { // they get further than masking does
+			first = err
+		}
 	}
 	return nil, first
 }
 
 func (c *carrying) isWorthTrying() bool {
-	if c.way == masking {
-		return true
+	if c.way != handingDownRetyped && c.way != handingDown && c.way != inPlace && c.clashes() {
+		return false
+	}
+	if c.way == masking || c.way == replacing {
+		return c.way == masking || len(c.others) > 0 && slices.ContainsFunc(slices.Concat(c.changes...), retypes)
 	}
 	for n, m := range c.Members {
 		for i, l := range m.Before.Layers {
 			isMasked := c.isShared(m.Before, i) && c.way != maskingPatches || isPatchValue(l) && c.way == maskingPatches
 			if isMasked && slices.ContainsFunc(c.changes[n], func(change migrate.Change) bool { return change.Takes(l.Values()) }) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// clashes reports whether a key would have two types in the layers of a chart that Kustomize inflates, which it refuses to merge.
+func (c *carrying) clashes() bool {
+	for n, m := range c.Members {
+		for i, l := range m.Before.Layers {
+			if m.Before.Declared != nil && m.Before.Declared.Tool == source.Kustomize && c.isShared(m.Before, i) &&
+				slices.ContainsFunc(c.changes[n], func(change migrate.Change) bool { return retypes(change) && change.Takes(l.Values()) }) {
 				return true
 			}
 		}
@@ -81,10 +101,58 @@ func (c *carrying) isShared(s *Snapshot, i int) bool {
 
 // isPatchValue reports whether a layer is a value that a JSON patch spells as it is.
 func isPatchValue(l model.Layer) bool {
-	return l.Kind == model.Computed && l.Flag.Edit.Op == model.OpSet && l.Entry != nil && model.Equal(valueOf(l.Entry.Document.Values(), l.Entry.Path), l.Flag.Edit.Value)
+	if l.Kind != model.Computed || l.Flag.Edit.Op != model.OpSet || l.Entry == nil || !l.Entry.Path.InList() {
+		return false
+	}
+	written, operation := l.Entry.Document.Values(), l.Entry.Path[:len(l.Entry.Path.UpToList())+1]
+	return valueOf(written, operation.Child("op")) != nil && model.Equal(valueOf(written, l.Entry.Path), l.Flag.Edit.Value)
+}
+
+func retypes(change migrate.Change) bool {
+	return slices.ContainsFunc(change.Destinations(), change.Key.Overlaps)
+}
+
+// replace makes the other changes in the layers, and then sets each retyped key as a whole.
+func (c *carrying) replace() error {
+	rest := &carrying{c.Upgrade, maskingPatches, nil, c.files}
+	for _, changes := range c.changes {
+		rest.changes = append(rest.changes, slices.DeleteFunc(slices.Clone(changes), retypes))
+	}
+	if err := rest.run(); err != nil {
+		return err
+	}
+	c.files = rest.files
+	for n, m := range c.Members {
+		var edits []model.Edit
+		for _, change := range c.changes[n] {
+			if !retypes(change) || !change.Takes(m.Before.User) {
+				continue
+			}
+			if slices.ContainsFunc(m.Before.Layers, func(l model.Layer) bool {
+				return l.Sets(change.Key) && (l.Encrypted || l.Feeds || l.Kind == model.Computed && !isPatchValue(l))
+			}) {
+				return fmt.Errorf("%s is encrypted or has a variable, and cannot be copied", change.Key)
+			}
+			for _, key := range change.Destinations() {
+				edits = append(edits, model.Set(key, valueOf(c.wanted(n), key)))
+			}
+		}
+		s, err := m.after.On(c.files)
+		if err == nil {
+			s, err = s.Apply(edits...)
+		}
+		if err != nil {
+			return err
+		}
+		c.files = s.Files
+	}
+	return c.verifyAll()
 }
 
 func (c *carrying) run() error {
+	if c.way == replacing {
+		return c.replace()
+	}
 	err := c.separate()
 	if err != nil {
 		return err
@@ -107,9 +175,21 @@ func (c *carrying) run() error {
 			return err
 		}
 	}
+	return c.verifyAll()
+}
+
+// verifyAll holds the members to their values, and the other environments to theirs.
+func (c *carrying) verifyAll() error {
 	for n := range c.Members {
 		if err := c.verify(n); err != nil {
 			return err
+		}
+	}
+	for _, other := range c.others {
+		if now, err := other.On(c.files); err != nil {
+			return fmt.Errorf("%s could no longer be read: %w", other.Environment(), err)
+		} else if !model.Equal(other.User, now.User) && !SameValues(other, now) {
+			return fmt.Errorf("that would change %s too", other.Declared.FullID)
 		}
 	}
 	return nil
@@ -135,7 +215,7 @@ func (c *carrying) separate() error {
 		var keys []model.Path
 		for _, change := range c.changes[n] {
 			keys = append(keys, change.Sources()...)
-			if c.way == handingDown || c.way == handingDownRetyped && slices.ContainsFunc(change.Destinations(), change.Key.Overlaps) {
+			if c.way == handingDown || c.way == handingDownRetyped && retypes(change) {
 				handed = append(handed, change.Sources()...)
 			}
 		}
@@ -359,7 +439,13 @@ func (c *carrying) rewriteParameter(s *Snapshot, l model.Layer, changes []migrat
 
 // wanted returns the values that a member is to have.
 func (c *carrying) wanted(member int) model.Values {
-	return migrate.Carry(c.Members[member].Before.User, c.changes[member])
+	user := c.Members[member].Before.User
+	for _, change := range c.changes[member] {
+		if change.To != nil && isNull(user, change.Key) && valueOf(user, change.To) != nil { // it has made the move, and masks the old key
+			user = model.Without(user, model.SoleHolder(user, change.Key))
+		}
+	}
+	return migrate.Carry(user, c.changes[member])
 }
 
 // mask writes a null over each old key that a member still gets from a shared layer.

@@ -104,7 +104,14 @@ func (g Group) Rows() []Row {
 	for i, s := range g {
 		trees[i] = s.Effective()
 	}
-	return g.rows(nil, trees, slices.Repeat([]bool{true}, len(g)))
+	rows := g.rows(nil, trees, slices.Repeat([]bool{true}, len(g)))
+	if !slices.ContainsFunc(g, func(s *Snapshot) bool { return s.Version() != g[0].Version() }) {
+		return rows
+	}
+	// Two versions of a chart differ in many defaults, which would bury what people have set.
+	return slices.DeleteFunc(rows, func(row Row) bool {
+		return !slices.ContainsFunc(g, func(s *Snapshot) bool { _, set := s.Layers.Setter(row.Key); return set })
+	})
 }
 
 func (g Group) rows(at model.Path, trees []any, set []bool) (rows []Row) {

@@ -57,6 +57,14 @@ func (g Group) Tidy(allowed func(key model.Path, files []string) bool) (Group, [
 			}
 		}
 	}
+	dropNeedless := func() {
+		for member := range g {
+			for _, l := range slices.Backward(g[member].Layers) {
+				each(g.needless(member, l.ID(), units(l.Values(), nil)), TidyStep{From: l}, func(g Group, keys ...model.Path) (Group, error) { return g.drop(member, l.ID(), keys) })
+			}
+		}
+	}
+	dropNeedless()
 	if base := g.Base(); base != nil {
 		var repeated []model.Path
 		for _, row := range g.Rows() {
@@ -65,11 +73,7 @@ func (g Group) Tidy(allowed func(key model.Path, files []string) bool) (Group, [
 			}
 		}
 		each(repeated, TidyStep{Into: base.Name()}, Group.Hoist)
-	}
-	for member := range g {
-		for _, l := range slices.Backward(g[member].Layers) {
-			each(g.needless(member, l.ID(), units(l.Values(), nil)), TidyStep{From: l}, func(g Group, keys ...model.Path) (Group, error) { return g.drop(member, l.ID(), keys) })
-		}
+		dropNeedless()
 	}
 	return g, done
 }
@@ -80,7 +84,9 @@ func (g Group) hiddenIn(l model.Layer) (keys []model.Path) {
 		return slices.ContainsFunc(g, func(s *Snapshot) bool {
 			_, isDefault := model.Lookup(s.Defaults(), key)
 			value, set := model.Lookup(s.User, key)
-			return value != nil || set && isDefault || !s.HasChart() && set
+			around := valueOf(s.User, key.Parent())
+			isReplaced := len(key) > 1 && around != nil && model.TypeOf(around) != model.TypeMap // the base may serve a patch as a map
+			return value != nil || isReplaced || set && isDefault || !s.HasChart() && set
 		})
 	}
 	for _, key := range units(l.Values(), nil) {
@@ -100,19 +106,23 @@ func (g Group) hiddenIn(l model.Layer) (keys []model.Path) {
 // dropHidden takes hidden keys out of every layer, with the nulls that hide them.
 func (g Group) dropHidden(keys ...model.Path) (Group, error) {
 	next := g
-	for member := range g {
-		for _, l := range g[member].Layers {
-			doc := next[member].documentOf(l.ID())
-			if doc == nil || l.IsDefaults() || !slices.ContainsFunc(keys, func(key model.Path) bool { _, set := model.Lookup(doc.Values(), key); return set }) {
-				continue
+	// The members' own layers go first: an operation shows only once no null hides it, and fails once the base lacks its key.
+	for _, shared := range []bool{false, true} {
+		for member := range g {
+			for i, l := range g[member].Layers {
+				doc := next[member].documentOf(l.ID())
+				if doc == nil || l.IsDefaults() || shared != (len(g[member].Reach(i)) > 0) || !slices.ContainsFunc(keys, func(key model.Path) bool { _, set := model.Lookup(doc.Values(), key); return set }) {
+					continue
+				}
+				doc, err := withoutKeys(doc, keys)
+				if err == nil {
+					next, err = next.write(doc)
+				}
+				if err != nil {
+					return nil, err
+				}
 			}
-			doc, err := withoutKeys(doc, keys)
-			if err == nil {
-				next, err = next.write(doc)
-			}
-			if err != nil {
-				return nil, err
-			}
+			next = next.withoutOperations(member, keys)
 		}
 	}
 	for i, s := range next {
@@ -124,6 +134,28 @@ func (g Group) dropHidden(keys ...model.Path) (Group, error) {
 		}
 	}
 	return next, nil
+}
+
+// withoutOperations takes the operations that set some keys out of a member's JSON patches, but leaves no patch empty.
+func (g Group) withoutOperations(member int, keys []model.Path) Group {
+	for _, l := range g[member].Layers {
+		if !isPatchValue(l) || !slices.ContainsFunc(keys, l.Flag.Edit.Path.HasPrefix) {
+			continue
+		}
+		list := l.Entry.Path.UpToList()
+		if operations, _ := valueOf(l.Entry.Document.Values(), list).([]any); len(operations) < 2 {
+			continue
+		}
+		doc, err := l.Entry.Document.Apply(model.Delete(l.Entry.Path[:len(list)+1]))
+		if err != nil {
+			continue
+		}
+		f, _ := g.Files().WithText(doc.Name(), doc.Bytes()) // it is open
+		if next, err := g.On(f); err == nil {
+			return next.withoutOperations(member, keys)
+		}
+	}
+	return g
 }
 
 var errChanges = errors.New("an environment would have other values")

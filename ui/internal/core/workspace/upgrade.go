@@ -91,6 +91,9 @@ type Step struct {
 	// Follows names the environment whose answer to the question is taken over.
 	Follows string `json:"follows,omitempty"`
 
+	// Obstacle is what keeps a settled step from being written, which has made a question of it.
+	Obstacle error `json:"-"`
+
 	parts []stepPart
 }
 
@@ -150,6 +153,9 @@ func (g Group) PlanUpgrade(ctx context.Context, wanted int, to *render.Chart, o 
 			return nil, err
 		}
 		u.Members = append(u.Members, m)
+	}
+	if m := u.Members[0]; u.to != nil && m.Before.Declared != nil && m.Before.Chart.Version() == to.Version() && !m.Before.Declared.HasChart(to.Path()) && len(m.Plan.Changes) == 0 {
+		u.note(fmt.Sprintf("%s is at %s already, so nothing was compared; migrate --changed --against REVISION compares with an earlier version", m.Before.Declared.FullID, to.Version()))
 	}
 	u.collect()
 	if o.Like != nil {
@@ -267,7 +273,7 @@ func (s *Snapshot) masked(key model.Path) any {
 // Ask makes a question of a settled step.
 func (u *Upgrade) Ask(step int, why error) {
 	s := &u.Steps[step]
-	s.Proven, s.Follows, s.Message = false, "", fmt.Sprintf("%s; but %v", s.Message, why)
+	s.Proven, s.Follows, s.Obstacle, s.Message = false, "", why, fmt.Sprintf("%s; but %v", s.Message, why)
 }
 
 // Recheck has the members' refusals be those of the steps that are settled, where those are not the proven ones of their plans.

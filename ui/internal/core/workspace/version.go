@@ -28,7 +28,9 @@ func (r *Release) namedVersion(f *files.State) string {
 	if err != nil {
 		return ""
 	}
-	if declared.Chart.Path != "" {
+	if version := declared.Chart.CopyOf.Version; version != "" {
+		return version
+	} else if declared.Chart.Path != "" {
 		return filepath.Base(declared.Chart.Path)
 	}
 	_, version := declared.ChartName()
@@ -114,7 +116,7 @@ func (s *Snapshot) withChartNamed(f *files.State, to *render.Chart, others Group
 		return f, nil
 	}
 	version, named := to.Version(), s.Declared != nil && to.Name() == s.Chart.Name()
-	if named && s.Declared.Chart.Path != "" {
+	if named && s.Declared.Chart.Original().Path != "" {
 		from, next := files.RealPath(s.Declared.Chart.Path), files.RealPath(to.Path())
 		version, named = filepath.Base(next), s.Declared.Tool != source.Helm && from != next && filepath.Dir(from) == filepath.Dir(next)
 	}
@@ -127,7 +129,10 @@ func (s *Snapshot) withChartNamed(f *files.State, to *render.Chart, others Group
 	if err != nil {
 		return f, []string{fmt.Sprintf("%s:%d: set the version to %s yourself: %v", s.Declared.File, s.Declared.Line, version, err)}
 	}
-	return next, nil
+	if old := s.namedVersion(f); strings.ContainsAny(old, "*^~<>| ") || strings.HasSuffix(old, ".x") {
+		notes = append(notes, fmt.Sprintf("the range %s becomes the version %s", old, version))
+	}
+	return next, notes
 }
 
 // Version returns that of the release's chart or, for a wrapper, those of its dependencies.

@@ -53,7 +53,7 @@ func (m *migration) tryHome(o *override, c candidate, home placement) attempt {
 				}
 				t.harm = m.harm(o, m.next.render(values), e.with, own)
 			}
-			if isTelling && t.harm == "" && !(home.isMove() && home[0].key.Equal(o.key)) {
+			if isTelling && t.harm == "" && (!home.isMove() || !home[0].key.Equal(o.key)) {
 				t.harm = cmp.Or(m.newFlaw(m.next.render(values), e.with), m.stray(o, t))
 			}
 		}

@@ -315,7 +315,7 @@ func TestAnUpgradeOfOneEnvironmentTakesNoOtherAlongUnasked(t *testing.T) {
 	_, err := s.Migrate(t.Context(), offline.WithInput("argo/dev.yaml"), "charts/web-2", WriteOptions{})
 	s.changed(err, "argo/dev.yaml")
 	_, err = s.Migrate(t.Context(), offline.WithInput("."), "charts/web-2", WriteOptions{})
-	s.changed(err, "argo/prod.yaml", "prod.yaml")
+	s.changed(err, "argo/dev.yaml", "argo/prod.yaml", "prod.yaml") // dev needs its null no more
 }
 
 func TestWhatGitIgnoresIsHiddenAndNeverForcedOut(t *testing.T) {

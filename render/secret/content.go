@@ -54,6 +54,12 @@ var credentials = []credential{
 	{hints: []string{"authorization"}, pattern: spelling.Pattern(`(?i)authorization\\?["']?[\s:=]+\\?["']?(?:bearer|basic|token|apikey)[ \t]+([\w.~+/=-]{4,})`)},
 	{[]string{"bearer "}, spelling.Pattern(`(?i)\bbearer +([\w.~+/=-]{8,})`), func(_, part string) bool { return hasDigit(part) || len(part) >= 20 }},
 	{[]string{"basic "}, spelling.Pattern(`\bBasic +([A-Za-z0-9+/]{6,}=*)`), func(_, part string) bool { return userAndPassword().MatchString(decoded(part)) }},
+	// A flag and its value in one text, as in a script. The next word may be prose.
+	{[]string{"--"}, spelling.Pattern(`--[A-Za-z][\w.-]* +([^\s"'$<-][^\s"']*)`), func(match, part string) bool {
+		return IsName(strings.Fields(match)[0]) && hasDigit(part) && part[0] != '/'
+	}},
+	// OpenTelemetry's headers, which are how its exporters log in.
+	{hints: []string{"otel_exporter"}, pattern: spelling.Pattern(`OTEL_EXPORTER_OTLP\w*_HEADERS["']?[=:] *["']?[\w-]+=([^\s"'$][^\n"']*)`)},
 	// PEM in base64, as kubeconfig files and many charts want it.
 	{[]string{"ls0tls1crudjti"}, spelling.Pattern(`(LS0tLS1CRUdJTi[A-Za-z0-9+/]+=*)`), func(_, part string) bool { return strings.Contains(decoded(part), privateKeyHint) }},
 }

@@ -38,6 +38,7 @@ func TestCredentialsAreKnownByContent(t *testing.T) {
 		"https://events.pagerduty.com/integration/" + tail + "/enqueue", "https://api.telegram.org/bot1:" + tail,
 		"https://" + tail + "@example.org/r.git", "https://" + tail + ":x-oauth-basic@example.org", "https://example.org/?a=b&access_token=LEAK", "https://example.org/?sig=" + tail,
 		"ghp_" + tail, "glpat-" + tail, "xoxb-" + tail, "AKIA" + "LEAK0123456789AB", "eyJhbGciOi.eyJzdWIiOi." + tail,
+		"run --api-key LEAK3 --port 80", "OTEL_EXPORTER_OTLP_HEADERS=x-team=LEAK",
 		"Authorization: Bearer LEAKabc", "Bearer LEAK1abcd", `{"Authorization": "Basic LEAK"}`,
 		"postgres://u:LEAK/with/slash@db/x", "postgres://u:12/LEAK@db/x", "root:LEAK@tcp(db:3306)/x", "jdbc:oracle:thin:u/LEAK@db",
 		"SECRET_KEY_BASE=LEAK", "a: b\npassword: |\n  one\n  LEAK\nc: d", "- name: DB_PASSWORD\n  value: LEAK", "kind: Secret\ndata:\n  a: LEAK",

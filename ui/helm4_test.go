@@ -32,7 +32,6 @@ func TestErrorsAreWhatAnInstallRefuses(t *testing.T) {
 	for i, c := range []struct {
 		name, manifest string
 		refusedBy      string
-		unchecked      string // the version whose verdict check does not know
 	}{
 		{name: "sound", manifest: pod("", "")},
 		{name: "env name", manifest: pod("env: [{name: A}, {name: A}]", ""), refusedBy: "4"},
@@ -42,7 +41,7 @@ func TestErrorsAreWhatAnInstallRefuses(t *testing.T) {
 		{name: "host alias", manifest: pod("", "hostAliases: [{ip: 10.0.0.1}, {ip: 10.0.0.1}]"), refusedBy: "4"},
 		{name: "null item", manifest: pod("", "imagePullSecrets: [null]"), refusedBy: "4"},
 		{name: "unknown null", manifest: pod("", "unheardOf: null"), refusedBy: "4"},
-		{name: "object twice", manifest: pod("", "") + "---\n" + pod("", ""), refusedBy: "3", unchecked: "3"},
+		{name: "object twice", manifest: pod("", "") + "---\n" + pod("", ""), refusedBy: "3"},
 	} {
 		dir := t.TempDir()
 		uitest.Write(t, filepath.Join(dir, "Chart.yaml"), "{apiVersion: v2, name: app, version: 1.0.0}")
@@ -54,7 +53,7 @@ func TestErrorsAreWhatAnInstallRefuses(t *testing.T) {
 				t.Errorf("%s: Helm %s gives %v: %s", c.name, v, err, out)
 			}
 			out, err = exec.Command(binary(t), "check", release, dir, "--helm", v).CombinedOutput()
-			if (exitStatus(err) == 1) != (c.refusedBy == v && c.unchecked != v) {
+			if (exitStatus(err) == 1) != (c.refusedBy == v) {
 				t.Errorf("%s: check --helm %s gives %v: %s", c.name, v, err, out)
 			}
 		}

@@ -147,7 +147,9 @@ func upgradeCases() []upgradeCase {
 		{name: "policy on Pods", to: "tag: banned\nreplicas: 2", real: losesPods, want: "error admission tag"},
 		{name: "missing PriorityClass", to: "podSpec: {priorityClassName: absent}", real: losesPods, want: "error admission podSpec.priorityClassName"},
 		{name: "missing ServiceAccount", to: "serviceAccount: {name: absent}", real: losesPods, want: "error admission serviceAccount.name"},
-		{name: "Pod Security", after: func(s *site) { s.kubectl("label", "namespace", s.namespace, "pod-security.kubernetes.io/enforce=baseline") },
+		{name: "Pod Security", after: func(s *site) {
+			s.kubectl("label", "namespace", s.namespace, "pod-security.kubernetes.io/enforce=baseline")
+		},
 			to: "securityContext: {privileged: true}\ntag: '2'", real: losesPods, want: "error admission securityContext.privileged"},
 		{name: "claim no longer rendered", from: claim, to: "claim: {existing: data}", real: losesClaim, want: "warning data-loss claim.existing"},
 		{name: "claim that is kept", from: "claim: {enabled: true, keep: true}", to: "claim: {existing: data}", real: succeeds},

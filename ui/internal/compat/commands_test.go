@@ -30,7 +30,10 @@ func commandsFrom(p project, command string) []string {
 		}
 	}
 	for _, m := range listedCommand.FindAllStringSubmatch(help, -1) {
-		lines = append(lines, commandsFrom(p, strings.TrimSpace(command+" "+m[1]))...)
+		// A list of formats looks alike, and a word of it leads to the same help.
+		if below := strings.TrimSpace(command + " " + m[1]); p.output(*program, below+" --help") != help {
+			lines = append(lines, commandsFrom(p, below)...)
+		}
 	}
 	return lines
 }

@@ -8,19 +8,27 @@ import (
 	"helm-tweak/model/helm"
 )
 
-// A Dispute is a place where Helm 3 and Helm 4 read a file differently.
+// A Dispute is a place where Helm 3 and Helm 4 read a file differently, or not as it is written.
 type Dispute struct {
 	Line    int
 	Message string
 	// Loser, if not zero, is the version that silently ignores a part of the
 	// file. That matters even to those who only use that one, and Loss says it.
+	// A Loss without a Loser is that of both.
 	Loser Helm
 	Loss  string
 }
 
 // Dispute returns the first such place. A part of a manifest has none.
 func (d *Document) Dispute() (Dispute, bool) {
-	if d.part != nil || helm.ReadAlike(d.data) {
+	if d.part != nil {
+		return Dispute{}, false
+	}
+	if line, found := outdented(d.text); found {
+		const message = "Helm ignores the file from this line on, since it is indented less than the first key; indent them alike"
+		return Dispute{Line: line, Message: message, Loss: message}, true
+	}
+	if helm.ReadAlike(d.data) {
 		return Dispute{}, false
 	}
 	three, err := d.WithHelm(Helm3)
@@ -65,6 +73,30 @@ func laterDocument(d *Document) (offset int, found bool) {
 		values, isMap := value.(Values)
 		if err != nil || !isMap && value != nil || !Equal(Merge(d.values, values), d.values) {
 			return s.start, true
+		}
+	}
+	return 0, false
+}
+
+// outdented finds the line, from 1, that ends a map whose keys are indented. The parser stops there without an error.
+func outdented(text string) (line int, found bool) {
+	margin, offset := -1, 0
+	for written := range strings.Lines(text) {
+		line, offset = line+1, offset+len(written)
+		content := strings.TrimLeft(written, " ")
+		indent, isMarker := len(written)-len(content), strings.HasPrefix(written, "---") || strings.HasPrefix(written, "...")
+		switch {
+		case strings.TrimSpace(content) == "" || strings.TrimSpace(content)[0] == '#' || isMarker && margin < 0:
+		case indent == 0 && margin < 0, isMarker:
+			return 0, false
+		case margin < 0:
+			margin = indent
+		case indent < margin:
+			before, err := readYAML(text[:offset-len(written)])
+			if err == nil { // or else it is inside quotes or brackets
+				through, _ := readYAML(text)
+				return line, Equal(before, through)
+			}
 		}
 	}
 	return 0, false

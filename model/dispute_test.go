@@ -37,3 +37,21 @@ func TestDispute(t *testing.T) {
 		}
 	}
 }
+
+func TestALineOutdentedFromTheFirstKeyEndsTheFile(t *testing.T) {
+	for text, want := range map[string]int{
+		"# Pasted\r\n  a: 1\r\n\r\nb: 2\r\n": 4,
+		"---\n    a: {b: 1}\n  c: 2\n":       3,
+		"  a: 1\n# note\n  b: 2\n":           0,
+		"  {\n\"a\": 1\n}\n":                 0,
+		"  a: 'one\ntwo'\n  b: 2\n":          0,
+	} {
+		doc, err := model.ParseDocument("v.yaml", []byte(text))
+		if err != nil {
+			t.Fatalf("%q: %v", text, err)
+		}
+		if got, ok := doc.Dispute(); got.Line != want || ok != (len(doc.Values()) == 1 && want > 0) {
+			t.Errorf("%q: got %+v; want line %d", text, got, want)
+		}
+	}
+}

@@ -79,16 +79,18 @@ func moveFix(in *probe.Inputs, from, to model.Path, sure bool) finding.Proposal 
 	moved, isMap := value.(model.Values)
 	there, taken := probe.ValueAt(in.User, to).(model.Values)
 	var edits []model.Edit
+	replaces := false
 	if isMap && taken {
 		for key, inner := range model.Walk(moved) {
 			if (probe.Node{Key: key, Value: inner}).IsUnit() {
-				sure = sure && !probe.Has(there, key)
-				edits = append(edits, like(in, model.Set(to.Join(key...), inner), from.Join(key...)))
+				replaces = replaces || probe.Has(there, key)
+				edits = append(edits, carry(in, from.Join(key...), to.Join(key...), inner))
 			}
 		}
 	} else {
+		replaces = in.Sets(to) && !from.HasPrefix(to)
 		sure = sure && !in.Sets(to)
-		edits = append(edits, like(in, model.Set(to, value), from))
+		edits = append(edits, carry(in, from, to, value))
 	}
 	// The new place comes first, so that a map that holds both is never empty.
 	old := deletion(in, from)
@@ -100,10 +102,23 @@ func moveFix(in *probe.Inputs, from, to model.Path, sure bool) finding.Proposal 
 	} else {
 		edits = append(edits, old)
 	}
+	title := fmt.Sprintf("Move it to %s", to)
 	if to.Equal(from.Parent()) {
-		return finding.Propose("Move its keys one level up", sure, edits...)
+		title = "Move its keys one level up"
 	}
-	return finding.Propose(fmt.Sprintf("Move it to %s", to), sure, edits...)
+	if replaces {
+		title += ", over what is there"
+	}
+	return finding.Propose(title, sure && !replaces, edits...)
+}
+
+// carry sets a value in its new place, with the spelling and comments that it has in the old one.
+func carry(in *probe.Inputs, from, to model.Path, value any) model.Edit {
+	edit := model.Set(to, value)
+	if layer, ok := in.Setter(from); ok && layer.Document != nil {
+		return edit.Verbatim(layer.Document, from)
+	}
+	return edit
 }
 
 // like makes an edit write its value as the key's file spells it.

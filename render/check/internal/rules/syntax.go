@@ -22,7 +22,7 @@ func versionsDiffer(in *probe.Inputs, helm model.HelmChoice) (found []*finding.R
 			continue
 		}
 		d, ok := layer.Document.Dispute()
-		if !ok || !helm.Guess && d.Loser != helm.Version {
+		if !ok || !helm.Guess && (d.Loss == "" || d.Loser != 0 && d.Loser != helm.Version) {
 			continue
 		}
 		f := warning(nil, d.Message)

@@ -106,7 +106,9 @@ func moveFix(in *probe.Inputs, from, to model.Path, sure bool) finding.Proposal 
 	if to.Equal(from.Parent()) {
 		title = "Move its keys one level up"
 	}
-	if replaces {
+	// A value in another layer is only overridden.
+	own, _ := in.Setter(from)
+	if other, _ := in.Setter(to); replaces && other.Name == own.Name {
 		title += ", over what is there"
 	}
 	return finding.Propose(title, sure && !replaces, edits...)

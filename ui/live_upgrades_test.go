@@ -203,7 +203,7 @@ func (c upgradeCase) run(s *site) (counted []string) {
 		helmObjects = err != nil
 	}
 	out, err := s.helm(append([]string{"upgrade"}, args...)...)
-	got, real, want := succeeds, c.real, c.want
+	got, expected, want := succeeds, c.real, c.want
 	claim, absent := s.client.CoreV1().PersistentVolumeClaims(s.namespace).Get(s.Context(), "data", metav1.GetOptions{})
 	switch {
 	case err != nil:
@@ -214,13 +214,13 @@ func (c upgradeCase) run(s *site) (counted []string) {
 		got = losesClaim
 	}
 	least := check.Warning
-	if real == failsServerSide && s.major == 3 {
-		real, want, least = succeeds, "", check.Error
-	} else if real == failsServerSide {
-		real = fails
+	if expected == failsServerSide && s.major == 3 {
+		expected, want, least = succeeds, "", check.Error
+	} else if expected == failsServerSide {
+		expected = fails
 	}
-	if got != real {
-		s.Errorf("the real upgrade %s, and the case says that it %s: %.500s", got, real, out)
+	if got != expected {
+		s.Errorf("the real upgrade %s, and the case says that it %s: %.500s", got, expected, out)
 	}
 	if told := spell(findings, least); strings.Join(told, "; ") != want {
 		s.Errorf("check says %q, want %q\n%.1500s", told, want, fmt.Sprintf("%+v", findings))

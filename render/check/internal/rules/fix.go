@@ -97,6 +97,9 @@ func moveFix(in *probe.Inputs, from, to model.Path, sure bool) finding.Proposal 
 	for to.HasPrefix(old.Path) && len(old.Path) < len(from) {
 		old = model.Delete(from[:len(old.Path)+1])
 	}
+	if old.Op == model.OpDelete && old.Path.Equal(from) && (!isMap || !taken) { // its comment has gone along
+		old = model.Take(from)
+	}
 	if to.HasPrefix(from) {
 		edits = slices.Insert(edits, 0, old)
 	} else {

@@ -265,17 +265,7 @@ func (c *carrying) copyIntoOwn(s *Snapshot, keys []model.Path, isSource func(s *
 			stronger = append(stronger, l)
 		}
 	}
-	if len(edits) == 0 {
-		return nil
-	}
-	doc, err := c.ownLayer(s)
-	if err == nil {
-		doc, err = doc.Apply(edits...)
-	}
-	if err != nil {
-		return err
-	}
-	return c.write(s, doc)
+	return c.editOwn(s, edits)
 }
 
 // visibleIn returns the edits that repeat what a layer has at a key, as far as no stronger layer replaces it.
@@ -465,17 +455,7 @@ func (c *carrying) mask(member int) error {
 			edits = append(edits, model.Set(at, nil))
 		}
 	}
-	if len(edits) == 0 {
-		return nil
-	}
-	doc, err := c.ownLayer(s)
-	if err == nil {
-		doc, err = doc.Apply(edits...)
-	}
-	if err != nil {
-		return err
-	}
-	return c.write(s, doc)
+	return c.editOwn(s, edits)
 }
 
 // verify holds a member to the values that were proven for it.
@@ -519,4 +499,19 @@ func (c *carrying) missed(s *Snapshot, key model.Path) error {
 
 func (r *Release) computes(key model.Path) bool {
 	return slices.ContainsFunc(r.Layers, func(l model.Layer) bool { return l.Computes(key) })
+}
+
+// editOwn writes some edits, if there are any, to a release's own layer.
+func (c *carrying) editOwn(s *Snapshot, edits []model.Edit) error {
+	if len(edits) == 0 {
+		return nil
+	}
+	doc, err := c.ownLayer(s)
+	if err == nil {
+		doc, err = doc.Apply(edits...)
+	}
+	if err != nil {
+		return err
+	}
+	return c.write(s, doc)
 }

@@ -73,8 +73,8 @@ func TestTheDemoShowsCompletionEnvironmentsAndAnUpgrade(t *testing.T) {
 	term.Type(strings.Repeat("]f", 4)).Await("✓")
 	term.Type("/resources" + enter + "a").Await("claims").Type("\x1b").Await("C compare")
 	term.Type("C").Await("[250m] ●").Type("B").Await("moved resources.requests.cpu into base.yaml")
-	term.Type("U").Await("1.2.0  now").Type(enter).Await("✔ moved     replicaCount → replicas")
-	term.Type("\x1b").Await("C compare").Type("b").Await("staging      bookshop  2.0.0")
+	term.Type("U").Await("1.2.0  now").Type(enter).Await("✔ moved     replicaCount → replicas").Await("esc done")
+	term.Type("\x1b").Await("┏ Values").Type("b").Await("staging      bookshop  2.0.0")
 }
 
 func editing(t *testing.T, text string, env ...string) (*terminal, string) {

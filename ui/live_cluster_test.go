@@ -21,6 +21,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/clientcmd"
@@ -148,7 +149,8 @@ func (s *site) podsRefused() (refused bool) {
 		const revision = "deployment.kubernetes.io/revision"
 		for _, d := range deployments.Items {
 			i := slices.IndexFunc(sets.Items, func(set appsv1.ReplicaSet) bool {
-				return metav1.IsControlledBy(&set, &d) && set.Annotations[revision] == d.Annotations[revision]
+				// The controller scales the old set first, so the revision may still be that one's.
+				return metav1.IsControlledBy(&set, &d) && set.Annotations[revision] == d.Annotations[revision] && equality.Semantic.DeepEqual(set.Spec.Template.Spec, d.Spec.Template.Spec)
 			})
 			if i < 0 || d.Status.ObservedGeneration < d.Generation {
 				return false

@@ -180,9 +180,8 @@ func (x explainer) sort(keys []model.Path, e *Explanation) []model.Path {
 	return nil
 }
 
-// lineEdits returns one edit for each line that replaces another, and for each other run of changed lines.
-func lineEdits(a, b string) (edits []udiff.Edit) {
-	var runs []udiff.Edit
+// Runs returns one edit for each run of changed lines.
+func Runs(a, b string) (runs []udiff.Edit) {
 	for _, edit := range udiff.Lines(a, b) {
 		if last := len(runs) - 1; last >= 0 && runs[last].End == edit.Start {
 			runs[last].End, runs[last].New = edit.End, runs[last].New+edit.New
@@ -190,7 +189,12 @@ func lineEdits(a, b string) (edits []udiff.Edit) {
 			runs = append(runs, edit)
 		}
 	}
-	for _, run := range runs {
+	return runs
+}
+
+// lineEdits returns one edit for each line that replaces another, and for each other run of changed lines.
+func lineEdits(a, b string) (edits []udiff.Edit) {
+	for _, run := range Runs(a, b) {
 		old, now := slices.Collect(strings.Lines(a[run.Start:run.End])), slices.Collect(strings.Lines(run.New))
 		if len(old) != len(now) {
 			edits = append(edits, run)

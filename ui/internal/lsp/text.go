@@ -6,10 +6,10 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
-	"github.com/aymanbagabas/go-udiff"
 	"go.lsp.dev/protocol"
 
 	"helm-tweak/model"
+	"helm-tweak/render/diff"
 )
 
 const (
@@ -66,14 +66,7 @@ func (l lines) place(p protocol.Position) model.Position {
 
 // textEdits returns the smallest edits that turn one text into another. None splits a character or a line break.
 func textEdits(before, after string) (edits []protocol.TextEdit) {
-	var changes []udiff.Edit
-	for _, e := range udiff.Lines(before, after) {
-		if n := len(changes) - 1; n >= 0 && changes[n].End == e.Start {
-			changes[n].End, changes[n].New = e.End, changes[n].New+e.New
-		} else {
-			changes = append(changes, e)
-		}
-	}
+	changes := diff.Runs(before, after)
 	position := func(offset int) protocol.Position {
 		above := model.Lines(before[:offset])
 		return protocol.Position{Line: uint32(len(above) - 1), Character: width(above[len(above)-1])}

@@ -21,8 +21,9 @@ func (p *plan) checkStored(s *step, r request) {
 	}
 	if r.verb == "update" && s.Group == "" && (s.Kind == "Secret" || s.Kind == "ConfigMap") {
 		entries, _ := s.live["data"].(model.Values)
+		deployed := upgrade.Normal(s.deployed)
 		wiped := slices.DeleteFunc(slices.Collect(maps.Keys(entries)), func(name string) bool {
-			return upgrade.At(s.stored, "data", name) != nil || upgrade.At(upgrade.Normal(s.deployed), "data", name) != nil
+			return upgrade.At(s.stored, "data", name) != nil || upgrade.At(deployed, "data", name) != nil
 		})
 		if len(wiped) > 0 {
 			s.lose(nil, "replacing %s deletes what others wrote into it: %s", s.ID, some(wiped))

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -19,6 +20,9 @@ func DecodeText(data []byte) (string, error) {
 // decodeText returns a file's text, and the encoding that writes it back with
 // the same byte order mark.
 func decodeText(data []byte) (string, encoding.Encoding, error) {
+	if len(data) == 0 || data[0] < utf8.RuneSelf {
+		return string(data), encoding.Nop, nil
+	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	for mark, e := range marks {
 		if bytes.HasPrefix(data, []byte(mark)) {

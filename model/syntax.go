@@ -10,6 +10,8 @@ import (
 
 	yamlv3 "go.yaml.in/yaml/v3"
 	"sigs.k8s.io/yaml"
+
+	"helm-tweak/model/yamltree"
 )
 
 // Limits on a values file.
@@ -37,8 +39,11 @@ func (e *SyntaxError) Error() string {
 	return fmt.Sprintf("%s:%d: %s", e.File, e.Line, e.Message)
 }
 
-// readYAML is the call that Helm makes for a values file.
+// readYAML gives what Helm does for a values file.
 func readYAML(src string) (value any, err error) {
+	if value, ok := yamltree.AsHelm(src); ok {
+		return value, nil
+	}
 	err = yaml.Unmarshal([]byte(src), &value)
 	return value, err
 }

@@ -24,6 +24,10 @@ type search struct {
 
 // find follows every kustomization, Flux's or not, since any may hold Flux Kustomizations.
 func find(d *release.Discovery) {
+	const many = 50 // one of which is sure to have a patch
+	if len(d.View.Tree.FilesCalled(tree.KustomizationNames...)) > many {
+		go kustomize.LoadSchema()
+	}
 	s := &search{discovery: d, listed: kustomize.ListedIn(d.View), built: map[string]bool{}}
 	if len(d.View.Repo.Index.FilesWith("toolkit.fluxcd.io", ""))+len(d.View.Repo.Index.FilesWith(operatorGroup, "")) > 0 {
 		s.roots()

@@ -57,6 +57,21 @@ type evaluation struct {
 	dataFiles map[string]bool
 	// copies says that a build may copy a field of one object to another.
 	copies bool
+
+	// These are for revisions.
+	builds []*appliedBuild
+	// sources holds the object of each HelmRelease, by its key.
+	sources map[string]appliedObject
+	// structure holds the files of the objects that decide what is built and filled in, and suppliers the names of those with variables.
+	structure, suppliers map[string]bool
+}
+
+// An appliedBuild is a build as the cluster gets it.
+type appliedBuild struct {
+	*kustomize.Build
+	spec manifest.Node
+	by   *kustomization
+	vars *variables
 }
 
 // An appliedObject is an object of a cluster, which is parsed when it is needed.
@@ -64,6 +79,8 @@ type appliedObject struct {
 	group, name, namespace string
 	object                 func() (manifest.Node, error)
 	by                     *kustomization // nil at the start
+	from                   *appliedBuild  // nil if no build has made it
+	index                  int            // among the objects of that
 }
 
 // A kustomization is a Flux Kustomization, and the one that applies it.
@@ -82,10 +99,20 @@ func (k *kustomization) spec() manifest.Node {
 
 type memoKey struct{}
 
+func evaluationsOf(r *release.Repository) *tree.Memo[*evaluation] {
+	return tree.Cached(r.Cache, memoKey{}, func() *tree.Memo[*evaluation] { return &tree.Memo[*evaluation]{} })
+}
+
+func (s start) key() string { return fmt.Sprintf("%#v", s) }
+
 func evaluate(r *release.Repository, s start, read tree.ReadFunc) *evaluation {
-	memo := tree.Cached(r.Cache, memoKey{}, func() *tree.Memo[*evaluation] { return &tree.Memo[*evaluation]{} })
-	return memo.Get(fmt.Sprintf("%#v", s), read, func(read tree.ReadFunc) *evaluation {
+	return evaluateAs(s.key(), r, s, read)
+}
+
+func evaluateAs(key string, r *release.Repository, s start, read tree.ReadFunc) *evaluation {
+	return evaluationsOf(r).Get(key, read, func(read tree.ReadFunc) *evaluation {
 		e := &evaluation{start: s, byKind: map[string][]appliedObject{}, uses: map[string]int{}, applied: map[string]bool{}, used: map[string]bool{}, folders: map[string]bool{}, dataFiles: map[string]bool{}, byName: map[[2]string][]appliedObject{}}
+		e.sources, e.structure, e.suppliers = map[string]appliedObject{}, map[string]bool{}, map[string]bool{}
 		e.view = r.View(read, "")
 		e.view.Scope = e
 		e.begin(s)
@@ -129,6 +156,7 @@ func (e *evaluation) buildAhead() {
 
 func (e *evaluation) begin(s start) {
 	dir := s.dir
+	e.structure[s.by] = true
 	switch {
 	case s.isRoot && s.by != "":
 		e.beginAtInstance(s)
@@ -138,7 +166,7 @@ func (e *evaluation) begin(s start) {
 		e.beginAtOverlay(s)
 	}
 	for _, file := range s.files {
-		dir = filepath.Dir(file)
+		dir, e.structure[file] = filepath.Dir(file), true
 		for _, object := range e.view.ObjectsIn(file) {
 			if !e.view.Repo.Tools.Declares(object) {
 				e.addUnbuilt(object, nil)
@@ -181,8 +209,12 @@ func (e *evaluation) isApp(name, dir string) bool {
 }
 
 // Find returns the cluster's object of a kind and name, one in the namespace before one in none.
-func (e *evaluation) Find(group, kind, namespace, name string) (found manifest.Node, ok bool) {
-	for _, m := range e.byName[[2]string{kind, name}] {
+func (e *evaluation) Find(group, kind, namespace, name string) (manifest.Node, bool) {
+	return findAmong(e.byName[[2]string{kind, name}], group, namespace)
+}
+
+func findAmong(named []appliedObject, group, namespace string) (found manifest.Node, ok bool) {
+	for _, m := range named {
 		if m.group != group || m.namespace != namespace && m.namespace != "" && namespace != "" {
 			continue
 		}
@@ -210,6 +242,7 @@ func (e *evaluation) ReachesAll(file string) bool {
 }
 
 func (e *evaluation) apply(k *kustomization) {
+	e.noteStructure(k.object)
 	dir, skip := e.locate(k.object)
 	for above := k.by; above != nil; above = above.by {
 		// Bootstrap leaves a Kustomization that applies itself, which is no loop.
@@ -233,6 +266,7 @@ func (e *evaluation) apply(k *kustomization) {
 		// From its first run on, a root is what its own folder makes of it.
 		if root, ok := e.rootIn(b, dir); ok && root.ID() == k.object.ID() && !model.Equal(root.At("spec").Value(), k.spec().Value()) {
 			k.object = root
+			e.noteStructure(root)
 			b = kustomize.Run(e.view.Repo, dir, e.requestOf(root), e.view.Read)
 		}
 	}
@@ -344,9 +378,12 @@ func (e *evaluation) addBuild(b *kustomize.Build, dir string, spec manifest.Node
 			e.dataFiles[g.File] = e.dataFiles[g.File] || !strings.Contains(g.Key, ".")
 		}
 	}
-	for _, o := range b.Objects {
+	applied := &appliedBuild{b, spec, k, vars}
+	e.builds = append(e.builds, applied)
+	for i, o := range b.Objects {
 		vars.count(o)
 		m := built(b, o, spec, k, vars)
+		m.from, m.index = applied, i
 		isKustomization := o.Group == kustomizeGroup && o.Kind == "Kustomization"
 		if isKustomization || strings.Contains(o.Name+o.Namespace, "${") {
 			if object, ok := e.open(m); ok {
@@ -364,7 +401,7 @@ func (e *evaluation) addBuild(b *kustomize.Build, dir string, spec manifest.Node
 }
 
 func built(b *kustomize.Build, o *kustomize.Object, spec manifest.Node, by *kustomization, vars *variables) appliedObject {
-	return appliedObject{o.Group, o.Name, o.Namespace, sync.OnceValues(func() (manifest.Node, error) { return b.Parse(o, spec, vars.fill) }), by}
+	return appliedObject{o.Group, o.Name, o.Namespace, sync.OnceValues(func() (manifest.Node, error) { return b.Parse(o, spec, vars.fill) }), by, nil, 0}
 }
 
 func (e *evaluation) register(kind string, m appliedObject) {
@@ -378,6 +415,7 @@ func (e *evaluation) addResourceSet(set appliedObject) {
 	if !ok {
 		return
 	}
+	e.noteStructure(object)
 	objects, skip := resourcesOf(object)
 	if skip != nil {
 		e.found.Skips = append(e.found.Skips, skip.About(object))
@@ -394,7 +432,7 @@ func (e *evaluation) addUnbuilt(object manifest.Node, by *kustomization) {
 		return
 	}
 	group, _, _ := strings.Cut(object.At("apiVersion").Text(), "/")
-	e.register(object.Kind(), appliedObject{group, object.Name(), object.Namespace(), func() (manifest.Node, error) { return object, nil }, by})
+	e.register(object.Kind(), appliedObject{group, object.Name(), object.Namespace(), func() (manifest.Node, error) { return object, nil }, by, nil, 0})
 }
 
 func (e *evaluation) open(m appliedObject) (manifest.Node, bool) {
@@ -423,42 +461,51 @@ func (e *evaluation) collect(s start) {
 			own := e.view.Evaluate(object)
 			e.found.Skips = append(e.found.Skips, own.Skips...)
 			for _, r := range own.Releases {
-				r := *r
-				if r.Tool == Tool || r.Environment == "" {
-					r.Environment = e.name
-				}
-				if m.by != nil {
-					r.Decl.Unmodelled = slices.Concat(r.Decl.Unmodelled, kustomizationFields.Others(m.by.spec()))
-					if source := e.sourceOf(m.by.object); source.Kind() == "GitRepository" {
-						r.ValuesGit = append(slices.Clip(r.ValuesGit), gitRefOf(source.At("spec")))
-					}
-				}
-				for k := m.by; k != nil; k = k.by {
-					r.Decl.Via = append(r.Decl.Via, k.object.At("kind").Original().Doc.Name())
-				}
-				if object.Origin != nil {
-					for _, h := range object.Origin.PatchLists {
-						r.Decl.Via = append(r.Decl.Via, h.List().Doc.Name())
-					}
-				}
 				// Two Kustomizations may apply one object, and the cluster then has it once.
-				if id := r.Kind + r.ID + r.File + r.Decl.Variant; !seen[id] {
-					seen[id], e.found.Releases = true, append(e.found.Releases, &r)
+				if id := keyOf(r); !seen[id] {
+					seen[id], e.found.Releases = true, append(e.found.Releases, e.placed(r, m, object))
+					if r.Tool == Tool && m.from != nil {
+						e.sources[id] = m
+					}
 				}
 			}
 		}
 	}
+	key, repository := s.key(), e.view.Repo
+	reevaluate := func(read tree.ReadFunc) ([]*release.Release, error) {
+		e := evaluateAs(key, repository, s, read)
+		return e.found.Releases, e.found.Failure()
+	}
+	shortcut := func(r *release.Release, read tree.ReadFunc) *release.Release { return revise(key, r, read) }
 	for _, r := range e.found.Releases {
-		r.Decl.Reevaluate, r.Decl.WholeScope = reevaluator(e.view.Repo, s), true
+		r.Decl.Reevaluate, r.Decl.Shortcut, r.Decl.WholeScope = reevaluate, shortcut, true
 		if s.by != "" && !s.isRoot {
 			r.Decl.Via = append([]string{s.by}, r.Decl.Via...)
 		}
 	}
 }
 
-func reevaluator(r *release.Repository, s start) func(tree.ReadFunc) ([]*release.Release, error) {
-	return func(read tree.ReadFunc) ([]*release.Release, error) {
-		e := evaluate(r, s, read)
-		return e.found.Releases, e.found.Failure()
+func keyOf(r *release.Release) string { return r.Kind + r.ID + r.File + r.Decl.Variant }
+
+// placed returns an object's release with what follows from its place in the cluster.
+func (e *evaluation) placed(read *release.Release, m appliedObject, object manifest.Node) *release.Release {
+	r := *read
+	if r.Tool == Tool || r.Environment == "" {
+		r.Environment = e.name
 	}
+	if m.by != nil {
+		r.Decl.Unmodelled = slices.Concat(r.Decl.Unmodelled, kustomizationFields.Others(m.by.spec()))
+		if source := e.sourceOf(m.by.object); source.Kind() == "GitRepository" {
+			r.ValuesGit = append(slices.Clip(r.ValuesGit), gitRefOf(source.At("spec")))
+		}
+	}
+	for k := m.by; k != nil; k = k.by {
+		r.Decl.Via = append(r.Decl.Via, k.object.At("kind").Original().Doc.Name())
+	}
+	if object.Origin != nil {
+		for _, h := range object.Origin.PatchLists {
+			r.Decl.Via = append(r.Decl.Via, h.List().Doc.Name())
+		}
+	}
+	return &r
 }

@@ -126,9 +126,12 @@ func (e *evaluation) rootIn(b *kustomize.Build, dir string) (manifest.Node, bool
 // beginAtOwnRoot starts with the root among what a folder yields.
 func (e *evaluation) beginAtOwnRoot(dir string) {
 	b := kustomize.Run(e.view.Repo, dir, kustomize.Request{}, e.view.Read)
-	for _, o := range b.Objects {
+	e.builds = append(e.builds, &appliedBuild{Build: b})
+	for i, o := range b.Objects {
 		if o.Group == "v1" || o.Group == sourceGroup { // what the root itself may refer to
-			e.register(o.Kind, built(b, o, manifest.Node{}, nil, nil))
+			m := built(b, o, manifest.Node{}, nil, nil)
+			m.from, m.index = e.builds[0], i
+			e.register(o.Kind, m)
 		}
 	}
 	if root, ok := e.rootIn(b, dir); ok {

@@ -72,7 +72,8 @@ func (e *evaluation) variablesOf(k manifest.Node) *variables {
 	}
 	for _, ref := range post.At("substituteFrom").Items() {
 		object, found := e.Find("v1", ref.Kind(), k.Namespace(), ref.At("name").Text())
-		v.open = v.open || !found
+		v.open, e.suppliers[ref.At("name").Text()] = v.open || !found, true
+		e.noteStructure(object)
 		define(object.At("data"), ref.Kind() == "Secret", ref.Kind() == "Secret")
 		define(object.At("stringData"), false, true)
 	}

@@ -27,6 +27,7 @@ import (
 	"helm-tweak/model/source/internal/parallel"
 	"helm-tweak/model/source/internal/release"
 	"helm-tweak/model/source/tree"
+	"helm-tweak/model/yamltree"
 )
 
 // A Build is what kustomize makes of a folder, as far as releases depend on it.
@@ -34,7 +35,9 @@ type Build struct {
 	Summary *Summary
 	Objects []*Object
 
-	plan *buildPlan
+	plan  *buildPlan
+	reads []string // sorted
+	cache tree.Cache
 }
 
 // An Object is one object of a build.
@@ -56,6 +59,8 @@ type Request struct {
 	Ignore string
 	// Included are the folders that the source takes from other repositories.
 	Included []string
+
+	only narrowing // if set, the build is of one object
 }
 
 // Run runs kustomize on a folder. A build that could give nothing that is wanted is only planned.
@@ -63,6 +68,9 @@ func Run(r *release.Repository, dir string, request Request, read tree.ReadFunc)
 	flux, key := request.Spec, dir+"\x00"
 	if flux.Doc != nil {
 		key += fmt.Sprint(model.FormatJSON(flux.Value(), ""), request.Ignore, request.Included)
+	}
+	if request.only != nil {
+		key += fmt.Sprintf("\x00%q", slices.Sorted(maps.Keys(request.only)))
 	}
 	if _, written := r.Tree.KustomizationIn(dir); !written { // a generated one depends on which files there are
 		for _, name := range r.Tree.AddedOrRemoved() {
@@ -72,13 +80,21 @@ func Run(r *release.Repository, dir string, request Request, read tree.ReadFunc)
 		}
 	}
 	return memosOf(r).builds.Get(key, read, func(read tree.ReadFunc) *Build {
-		p := newPlan(r, dir, request, read)
-		b := &Build{Summary: p.summary, plan: p}
-		if b.Summary.Failure == nil && (b.Summary.Declares || flux.Doc != nil && b.plan.refers) {
-			b.run(key)
-		}
+		b := &Build{}
+		b.reads = tree.FilesAskedBy(read, func(read tree.ReadFunc) {
+			b.plan = newPlan(r, dir, request, read)
+			if b.Summary = b.plan.summary; b.Summary.Failure == nil && (b.Summary.Declares || (flux.Doc != nil || request.only != nil) && b.plan.refers) {
+				b.run(key)
+			}
+		})
 		return b
 	})
+}
+
+// Reads reports whether a file goes into the build.
+func (b *Build) Reads(file string) bool {
+	_, found := slices.BinarySearch(b.reads, file)
+	return found
 }
 
 // memos keep builds and their shards, for every revision of a repository.
@@ -98,6 +114,14 @@ func memosOf(r *release.Repository) *memos {
 var schema struct {
 	sync.RWMutex
 	loaded bool
+}
+
+// LoadSchema has the library load its schema, which the first merge patch would wait for.
+func LoadSchema() {
+	schema.Lock()
+	defer schema.Unlock()
+	openapi.Schema()
+	schema.loaded = true
 }
 
 // lockSchema waits for a build's turn.
@@ -226,11 +250,13 @@ func (b *Build) newObject(r *resource.Resource) *Object {
 		}
 	}
 	slices.Sort(o.marks)
-	data, err := r.AsYAML()
-	if err != nil {
+	if tree, ok := yamltree.AsKustomize(r.YNode()); ok {
+		o.Text = yamltree.Format(tree)
+	} else if data, err := r.AsYAML(); err == nil {
+		o.Text = string(data)
+	} else {
 		panic(err)
 	}
-	o.Text = string(data)
 	if o.Group == "v1" {
 		o.data = r.GetDataMap()
 	}

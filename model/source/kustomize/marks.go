@@ -26,6 +26,7 @@ const markPrefix = "helm-tweak-mark-"
 type mark struct {
 	part    manifest.Part
 	isPatch bool
+	source  string          // its file, or the key of the string that holds it
 	chain   []manifest.Node // of an object, the kustomizations that lead to it
 	// inFlux is the path of a patch in the spec of the Flux Kustomization. Several
 	// of those may share a build, so each finds the patch in its own.
@@ -138,10 +139,18 @@ func inlinePatch(at manifest.Node, isOps bool, i int) manifest.Part {
 // patch returns the marked text of a patch, which is in a file or else at a node.
 func (s planStep) patch(name, text string, at manifest.Node) string {
 	if name == "" {
-		return s.plan.marked(newMarkable(text), func(i int, isOps bool) mark { return mark{part: inlinePatch(at, isOps, i), isPatch: true} })
+		if s.plan.request.only.leavesOut(at.Key()) {
+			return ""
+		}
+		return s.plan.marked(newMarkable(text), func(i int, isOps bool) mark {
+			return mark{part: inlinePatch(at, isOps, i), isPatch: true, source: at.Key()}
+		})
 	}
 	s.refuseURLs(name)
 	file := s.plan.view.Tree.Beside(s.file, name)
+	if s.plan.request.only.leavesOut(file) {
+		return ""
+	}
 	if s.plan.view.Tree.LeadsOut(file) {
 		s.plan.fail(s.mention(name), "%s lies outside the repository", name)
 		return ""
@@ -153,9 +162,9 @@ func (s planStep) patch(name, text string, at manifest.Node) string {
 	s.plan.summary.Used = append(s.plan.summary.Used, file)
 	return s.plan.marked(s.plan.markable(file, data), func(i int, isOps bool) mark {
 		if !isOps {
-			return mark{part: s.plan.objectPart(file, data, i), isPatch: true}
+			return mark{part: s.plan.objectPart(file, data, i), isPatch: true, source: file}
 		}
-		return mark{isPatch: true, part: manifest.Part{File: file, IsJSONPatch: true, Find: sync.OnceValue(func() manifest.Node {
+		return mark{isPatch: true, source: file, part: manifest.Part{File: file, IsJSONPatch: true, Find: sync.OnceValue(func() manifest.Node {
 			doc, err := model.ParseList(file, data)
 			if err != nil {
 				doc = manifest.EmptyDocument(file)
@@ -191,12 +200,17 @@ func (s planStep) patches(k *types.Kustomization, flux manifest.Node) {
 			s.plan.fail(entry, "Flux cannot read this patch: %v", err)
 		}
 		if p.Path != "" { // only Argo CD takes a file
-			p.Path, p.Patch = "", s.patch(p.Path, "", entry)
-			k.Patches = append(k.Patches, p)
+			if p.Path, p.Patch = "", s.patch(p.Path, "", entry); p.Patch != "" || s.plan.request.only == nil {
+				k.Patches = append(k.Patches, p)
+			}
+			continue
+		}
+		inFlux := entry.At("patch").Path[len(flux.Path):]
+		if s.plan.request.only.leavesOut(inFlux.String()) {
 			continue
 		}
 		p.Patch = s.plan.marked(newMarkable(p.Patch), func(_ int, isOps bool) mark {
-			return mark{part: manifest.Part{IsJSONPatch: isOps}, isPatch: true, inFlux: entry.At("patch").Path[len(flux.Path):]}
+			return mark{part: manifest.Part{IsJSONPatch: isOps}, isPatch: true, inFlux: inFlux, source: inFlux.String()}
 		})
 		k.Patches = append(k.Patches, p)
 	}
@@ -213,6 +227,26 @@ type markableKey struct{}
 func (p *buildPlan) markable(file string, data []byte) markable {
 	return tree.Cached(&p.view.Repo.Parser.Parse(file, data).Cache, markableKey{}, func() markable {
 		text, _ := model.DecodeText(data)
+		if objects, err := p.view.Repo.Parser.Objects(file, data); err == nil && len(objects) == 1 && len(objects[0].Path) == 0 && objects[0].Kind() != "List" && isOneBlockMap(text) {
+			return markable{text + blankField + ": x\n", []markBlank{{}}}
+		}
 		return newMarkable(text)
 	})
+}
+
+// isOneBlockMap reports whether a line can be added to the object in a text.
+func isOneBlockMap(text string) bool {
+	begun := false
+	for line := range strings.Lines(text) {
+		switch c := line[0]; {
+		case !strings.HasSuffix(line, "\n"):
+			return false
+		case c == '#' || c == '\n' || !begun && line == "---\n":
+		case 'a' <= c && c <= 'z':
+			begun = true
+		case !begun || c != ' ':
+			return false
+		}
+	}
+	return begun && !strings.ContainsAny(text, "\r\u0085\u2028\u2029")
 }

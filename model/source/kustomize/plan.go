@@ -39,6 +39,8 @@ type buildPlan struct {
 	marks          []mark
 	refers         bool // a release could refer to a resource
 	ownSchema      bool
+	// isConfigured says that a kustomization has settings which reach objects outside it.
+	isConfigured bool
 
 	summary *Summary
 }
@@ -89,7 +91,7 @@ func (p *buildPlan) kustomization(dir string, flux manifest.Node, chain []manife
 	}
 	k.FixKustomization()
 	here := planStep{p, file, at, chain}
-	k.Resources = here.flattened(here.resources(k.Resources))
+	k.Resources = here.flattened(here.resources(here.narrowed(k.Resources)))
 	here.generate(&k)
 	if flux.Doc != nil {
 		k.Namespace = cmp.Or(namespaceIn(flux), k.Namespace)
@@ -115,6 +117,7 @@ func (p *buildPlan) kustomization(dir string, flux manifest.Node, chain []manife
 	}
 	here.refuseURLs(paths...)
 	p.summary.CopiesFields = p.summary.CopiesFields || len(k.Replacements)+len(k.Vars)+len(k.Transformers) > 0 //nolint:staticcheck // repositories still use vars
+	p.isConfigured = p.isConfigured || len(k.Configurations)+len(k.Crds)+len(k.OpenAPI)+len(k.Vars) > 0        //nolint:staticcheck // likewise
 	p.ownSchema = p.ownSchema || len(k.OpenAPI) > 0
 	if old := at.At("helmChartInflationGenerator"); written && old.IsSet() {
 		p.summary.Skips = append(p.summary.Skips, release.SkipAt(old, "helmChartInflationGenerator is not evaluated; helmCharts has taken its place").Reading(func(set *release.FileSet) {
@@ -326,7 +329,9 @@ func (s planStep) resource(file string) {
 		return
 	}
 	s.plan.refers, s.plan.summary.Declares = true, s.plan.summary.Declares || manifest.Mentions(s.plan.view.Repo.Tools.NamesDeclaration, data)
-	s.plan.texts[file] = []byte(s.plan.marked(s.plan.markable(file, data), func(i int, _ bool) mark { return mark{part: s.plan.objectPart(file, data, i), chain: s.chain} }))
+	s.plan.texts[file] = []byte(s.plan.marked(s.plan.markable(file, data), func(i int, _ bool) mark {
+		return mark{part: s.plan.objectPart(file, data, i), chain: s.chain, source: file}
+	}))
 }
 
 func (s planStep) refuseURLs(paths ...string) {

@@ -67,19 +67,13 @@ type shardObject struct {
 
 // split returns nil if the plan is small, or must be built whole. With sure,
 // a shard that fails shows that the whole would.
-//
-//nolint:staticcheck // repositories still use the deprecated fields
 func (p *buildPlan) split() (shards []shard, sure bool) {
 	resources := 0
 	for _, k := range p.kustomizations {
-		// These reach objects outside the kustomization that has them.
-		if len(k.Configurations)+len(k.Crds)+len(k.OpenAPI)+len(k.Vars) > 0 {
-			return nil, false
-		}
 		resources += len(k.Resources)
 	}
 	s, top := &splitter{plan: p}, p.kustomizations[p.dir]
-	if resources <= 2*resourcesPerShard || !isLocal(top.Kustomization) {
+	if resources <= 2*resourcesPerShard || p.isConfigured || !isLocal(top.Kustomization) {
 		return nil, false
 	}
 	held := s.assign(top)

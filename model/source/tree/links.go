@@ -14,6 +14,11 @@ func (t *Tree) LeadsOut(name string) bool {
 	if !t.checkout {
 		return false
 	}
+	if stats := t.stats.Load(); stats != nil {
+		if known, ok := stats.Load(name); ok && known.(presence).isListed {
+			return false
+		}
+	}
 	name = t.Absolute(name)
 	dir, known := t.realFolders.Load(filepath.Dir(name))
 	if !known {

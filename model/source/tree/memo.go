@@ -2,6 +2,7 @@ package tree
 
 import (
 	"bytes"
+	"iter"
 	"maps"
 	"slices"
 	"sync"
@@ -74,6 +75,35 @@ func (m *Memo[T]) Get(key string, read ReadFunc, compute func(ReadFunc) T) T {
 	}
 	m.versions[key] = kept
 	return v.result
+}
+
+// Recent yields the results that are remembered for a key, the last used first. With
+// each comes what those of its files held that differ now. It leaves out one whose
+// files have come or gone.
+func (m *Memo[T]) Recent(key string, read ReadFunc) iter.Seq2[T, map[string][]byte] {
+	m.mu.Lock()
+	known := m.versions[key]
+	m.mu.Unlock()
+	return func(yield func(T, map[string][]byte) bool) {
+		for _, v := range known {
+			if was, ok := v.differing(read); ok && v.expires.IsZero() && !yield(v.result, was) {
+				return
+			}
+		}
+	}
+}
+
+func (v *version[T]) differing(read ReadFunc) (map[string][]byte, bool) {
+	differing := map[string][]byte{}
+	for name, was := range v.inputs {
+		data, err := read(name)
+		if was.read != (err == nil) {
+			return nil, false
+		} else if !bytes.Equal(data, was.data) {
+			differing[name] = was.data
+		}
+	}
+	return differing, true
 }
 
 func newVersion[T any](read ReadFunc, compute func(ReadFunc) T) *version[T] {

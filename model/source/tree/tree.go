@@ -94,7 +94,10 @@ func exists(name string) bool {
 }
 
 // A presence is what a name stands for on disk.
-type presence struct{ exists, isFolder bool }
+type presence struct {
+	exists, isFolder bool
+	isListed         bool // and so does not lead out
+}
 
 func (t *Tree) stat(name string) presence {
 	stats := t.stats.Load()
@@ -104,7 +107,7 @@ func (t *Tree) stat(name string) presence {
 		}
 	}
 	info, err := os.Stat(name)
-	p := presence{err == nil, err == nil && info.IsDir()}
+	p := presence{exists: err == nil, isFolder: err == nil && info.IsDir()}
 	if stats != nil {
 		stats.Store(name, p)
 	}
@@ -115,10 +118,10 @@ func (t *Tree) stat(name string) presence {
 func (t *Tree) RememberStats() (forget func()) {
 	stats := new(sync.Map)
 	for _, name := range t.Listing().Files {
-		stats.Store(name, presence{exists: true})
+		stats.Store(name, presence{exists: true, isListed: len(t.present) == 0})
 	}
 	for _, name := range t.Listing().Folders {
-		stats.Store(name, presence{true, true})
+		stats.Store(name, presence{true, true, len(t.present) == 0})
 	}
 	t.stats.Store(stats)
 	return func() { t.stats.Store(nil) }

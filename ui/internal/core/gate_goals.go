@@ -15,6 +15,9 @@ import (
 // judgeGoals holds each intended release to its expectation.
 func (g *gate) judgeGoals(ctx context.Context) {
 	for _, goal := range g.plan.Goals {
+		if r := goal.Release.Declared; r != nil && !r.Confirm(g.plan.After.Read) {
+			g.object(Objection{Kind: MissesGoal, Subject: r.FullID, Reason: "kustomize builds " + r.FullID + " otherwise than it was shown; from now on each edit builds it whole"})
+		}
 		before, err := goal.Release.On(g.plan.Before)
 		if err != nil {
 			continue // an earlier step is being undone, or a pull has removed the release

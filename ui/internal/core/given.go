@@ -42,7 +42,7 @@ func givenBy(r *source.Release) given {
 
 // givenIn is givenBy for a release as some files have it.
 func givenIn(f *files.State, r *source.Release) given {
-	next, err := r.Reread(f.Read)
+	next, err := r.Rebuild(f.Read)
 	if err != nil {
 		return given{err: err}
 	}

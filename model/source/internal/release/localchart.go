@@ -1,6 +1,7 @@
 package release
 
 import (
+	"bytes"
 	"io/fs"
 	"os"
 	"path"
@@ -85,6 +86,9 @@ func (c *localChart) mount(v View, name, at string, through []string) {
 			}
 		case entry.Type().IsRegular() && (own == "values.yaml" || strings.HasPrefix(own, "templates/")):
 			data, _ := v.Read(v.Tree.Name(file))
+			if !bytes.Contains(data, []byte(".Files")) && !bytes.Contains(data, []byte(`"Files"`)) { // the pattern is slow
+				break
+			}
 			for _, use := range filesUse.FindAllSubmatch(data, -1) {
 				c.reads = append(c.reads, string(use[1]))
 			}

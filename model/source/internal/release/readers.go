@@ -149,7 +149,11 @@ func MayDiffer(a, b *Release, changed map[string]bool) bool {
 		}
 		return reads || slices.ContainsFunc(r.Files(), isChanged) || slices.ContainsFunc(r.outline().lookups.asked, isChanged)
 	}
-	return reads(a) || reads(b) || !slices.Equal(a.Files(), b.Files()) ||
-		a.Chart != b.Chart || !slices.Equal(a.ValuesGit, b.ValuesGit) || !reflect.DeepEqual(a.PostRender, b.PostRender) || len(UnmodelledChanges(a, b)) > 0 ||
-		!model.Equal(a.Decl.Object.Value(), b.Decl.Object.Value()) || !model.Equal(a.outline().lookups.found, b.outline().lookups.found)
+	return reads(a) || reads(b) || !sameObjects(a, b)
+}
+
+// sameObjects reports whether two versions of a release are declared by the same objects, in the same files.
+func sameObjects(a, b *Release) bool {
+	return slices.Equal(a.Files(), b.Files()) && a.Chart == b.Chart && slices.Equal(a.ValuesGit, b.ValuesGit) && reflect.DeepEqual(a.PostRender, b.PostRender) &&
+		len(UnmodelledChanges(a, b)) == 0 && model.Equal(a.Decl.Object.Value(), b.Decl.Object.Value()) && model.Equal(a.outline().lookups.found, b.outline().lookups.found)
 }

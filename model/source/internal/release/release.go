@@ -62,6 +62,8 @@ type Declaration struct {
 	// others of its ID.
 	Reevaluate func(tree.ReadFunc) ([]*Release, error)
 	Variant    string
+	// Shortcut, if set, may give the release as Reevaluate would, for less. It returns nil where it cannot.
+	Shortcut func(*Release, tree.ReadFunc) *Release
 	// WholeScope says that Reevaluate evaluates the view's whole scope.
 	WholeScope bool
 	// Via are the files that bring it about without spelling a part of it.
@@ -116,17 +118,54 @@ func (r *Release) Manifests() []string {
 // Reread returns the release as other versions of its files have it. Its error
 // is ErrGone if they have no such release.
 func (r *Release) Reread(read tree.ReadFunc) (*Release, error) {
+	if next := r.byShortcut(read); next != nil {
+		return next, nil
+	}
+	return r.Rebuild(read)
+}
+
+func (r *Release) byShortcut(read tree.ReadFunc) *Release {
+	if r.Decl.Shortcut == nil || r.Decl.View.Repo.distrusted.Load() {
+		return nil
+	}
+	if next := r.Decl.Shortcut(r, read); next != nil {
+		return r.as(next, read)
+	}
+	return nil
+}
+
+// Rebuild is Reread without a shortcut. For a while, Reread then takes none for the same files.
+func (r *Release) Rebuild(read tree.ReadFunc) (*Release, error) {
 	releases, err := r.Decl.Reevaluate(read)
 	for _, other := range releases {
 		if other.Kind == r.Kind && other.ID == r.ID && other.Decl.Variant == r.Decl.Variant && other.File == r.File {
-			next := *other // evaluations are remembered, and so shared
-			next.Decl.View.Read, next.Decl.Reevaluate, next.Decl.Via, next.Decl.Parent = read, r.Decl.Reevaluate, r.Decl.Via, r.Decl.Parent
-			next.FullID, next.Environment, next.catalog, next.outlined = r.FullID, r.Environment, r.catalog, nil
-			next.takeEnvironment()
-			return &next, nil
+			return r.as(other, read), nil
 		}
 	}
 	return nil, cmp.Or(err, ErrGone)
+}
+
+// as returns another version of the release in its place.
+func (r *Release) as(other *Release, read tree.ReadFunc) *Release {
+	next := *other // evaluations are remembered, and so shared
+	next.Decl.View.Read, next.Decl.Reevaluate, next.Decl.Shortcut, next.Decl.Via, next.Decl.Parent = read, r.Decl.Reevaluate, r.Decl.Shortcut, r.Decl.Via, r.Decl.Parent
+	next.FullID, next.Environment, next.catalog, next.outlined = r.FullID, r.Environment, r.catalog, nil
+	next.takeEnvironment()
+	return &next
+}
+
+// Confirm rebuilds the release, and reports whether Reread gave the same. If not, its repository takes no more shortcuts.
+func (r *Release) Confirm(read tree.ReadFunc) bool {
+	quick := r.byShortcut(read)
+	if quick == nil {
+		return true
+	}
+	built, err := r.Rebuild(read)
+	if err != nil || !sameObjects(quick, built) {
+		r.Decl.View.Repo.distrusted.Store(true)
+		return false
+	}
+	return true
 }
 
 // ErrGone is the error of Reread for a release that the file does not hold.

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"helm-tweak/model"
 	"helm-tweak/model/settings"
@@ -29,6 +30,7 @@ type Repository struct {
 
 	catalog     func() *Catalog
 	evaluations tree.Memo[*Result]
+	distrusted  atomic.Bool // a shortcut has been wrong
 }
 
 // NewRepository returns the repository in a tree, as some tools read it.

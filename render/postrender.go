@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -56,9 +57,10 @@ func (p *postRenderer) finish(ctx context.Context, from *Result, err error) (*Re
 	if p.from == from {
 		return p.to, nil
 	}
-	if p.options != o {
-		p.options, p.made = o, nil
+	if p.options != o && (p.options == nil || !reflect.DeepEqual(p.options.Kustomize, o.Kustomize)) {
+		p.made = nil
 	}
+	p.options = o
 	to := &Result{Notes: from.Notes, NotesText: from.NotesText, Skipped: from.Skipped, Missed: from.Missed, input: from.input, original: from, session: from.session}
 	sdk := from.input.chart.sdk()
 	if sdk.PostRenderer() != nil && o.Kustomize == nil {
@@ -239,19 +241,20 @@ func findOriginals(documents []rewriting, heads []manifest.Head, originals []*Ma
 
 // manifests returns what a document ends as.
 func (d rewriting) manifests(k *Kustomize) (manifests []*Manifest, err error) {
-	texts, template := []string{d.text}, "(post-renderer)"
+	objects, template := []kustomize.Object{{Text: d.text}}, "(post-renderer)"
 	if d.original != nil {
 		template = d.original.Template
 	}
 	if k != nil {
-		texts, err = kustomize.Label(d.text, k.Labels, k.Annotations)
+		objects, err = kustomize.Label(d.text, k.Labels, k.Annotations)
 		if err != nil {
 			return nil, fmt.Errorf("Kustomize cannot read the output of %s: %w", template, err)
 		}
 	}
-	for _, text := range texts {
+	for _, object := range objects {
+		text := object.Text
 		head := manifest.Guess(text)
-		m := &Manifest{Template: template, APIVersion: head.APIVersion, Kind: head.Kind, Name: head.Name, Namespace: head.Namespace, Text: text, tail: d.tail, Hook: d.hook}
+		m := &Manifest{Template: template, APIVersion: head.APIVersion, Kind: head.Kind, Name: head.Name, Namespace: head.Namespace, Text: text, tail: d.tail, Hook: d.hook, tree: object.Tree}
 		if k == nil {
 			if _, err := manifest.Parse(text); err != nil {
 				return nil, fmt.Errorf("what it makes of %s is not YAML", template)
@@ -259,7 +262,7 @@ func (d rewriting) manifests(k *Kustomize) (manifests []*Manifest, err error) {
 			m.head = &d.head
 		}
 		if original := d.original; original != nil {
-			m.Hook, m.original = original.Hook, original
+			m.Hook, m.original, m.keepsTypes = original.Hook, original, m.tree != nil && d.text == original.Text
 			m.alignment = sync.OnceValue(func() manifest.Alignment { return manifest.Align(original.Text, text) })
 			for line := 1; len(original.generated) > 0 && line < len(m.alignment().Lines); line++ {
 				if original.Generated(m.alignment().Lines[line]) {
@@ -276,6 +279,15 @@ func (d rewriting) manifests(k *Kustomize) (manifests []*Manifest, err error) {
 // made this one from it.
 func (m *Manifest) Original() *Manifest { return m.original }
 
+// Tree returns what the API server receives of a post-rendered manifest, if that is
+// known without parsing it, and else nil. It must not be changed.
+func (m *Manifest) Tree() map[string]any {
+	if m.Hook || m.tail != "" { // see Sent
+		return nil
+	}
+	return m.tree
+}
+
 // A Retyped is a scalar whose meaning post-rendering changed though no patch
 // asked for it, as when a bare yes becomes a string.
 type Retyped struct {
@@ -287,7 +299,7 @@ type Retyped struct {
 
 // Retyped lists such scalars.
 func (m *Manifest) Retyped() (scalars []Retyped) {
-	if m.original != nil && manifest.MayBeRetyped(m.original.Text) {
+	if m.original != nil && !m.keepsTypes && manifest.MayBeRetyped(m.original.Text) {
 		for _, s := range m.alignment().Retyped {
 			scalars = append(scalars, Retyped(s))
 		}

@@ -82,10 +82,12 @@ type Manifest struct {
 	generated []int  // sorted
 
 	// After post-rendering:
-	head      *string // what stands above Text, if not the usual lines
-	original  *Manifest
-	alignment func() manifest.Alignment
-	lines     int // of Text, where they were counted on arrival
+	head       *string // what stands above Text, if not the usual lines
+	original   *Manifest
+	alignment  func() manifest.Alignment
+	tree       map[string]any
+	keepsTypes bool // it is known that no scalar was retyped
+	lines      int  // of Text, where they were counted on arrival
 }
 
 // Generated reports whether a line of Text, counted from 1, holds a random

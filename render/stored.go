@@ -8,10 +8,21 @@ import (
 
 	"helm.sh/helm/v3/pkg/release"
 	corev1 "k8s.io/api/core/v1"
+
+	"helm-tweak/render/internal/manifest"
 )
 
 // MostStoredBytes is the size of the Secret in which Helm keeps a release.
 const MostStoredBytes = corev1.MaxSecretSize
+
+// PrepareCheck works out what a check will likely ask of the chart alone.
+func (c *Chart) PrepareCheck() {
+	c.Defaults()
+	c.differsByHelm()
+	if c.unpackedSize() > MostStoredBytes/2 {
+		c.packedSize()
+	}
+}
 
 // StoredSize returns the size of the record that an install would keep, if that
 // may be above MostStoredBytes, and else 0. It leaves out times and the
@@ -32,21 +43,43 @@ func (r *Result) StoredSize() int {
 	if chart.unpackedSize()+rendered+len(values)+slack < mostPacked {
 		return 0
 	}
+	own := chart.packedSize()
+	if own+rendered+len(values)+slack < mostPacked {
+		return 0
+	}
+	inBlocks := 0
+	rest := r.record(func(text string) string {
+		return manifest.WithoutBlocks(text, compressorWindow, func(b *manifest.Block) { inBlocks += packedBlock(b) })
+	})
+	if own+inBlocks+packedSize(rest, gzip.BestSpeed) < mostPacked {
+		return 0
+	}
+	record := r.record(func(text string) string { return text })
+	record.Chart = chart.helm
+	return base64.StdEncoding.EncodedLen(packedSize(record, gzip.BestCompression))
+}
+
+// record is what Helm stores, but for the chart, with some part of each manifest.
+func (r *Result) record(partOf func(text string) string) release.Release {
 	record := release.Release{Config: r.input.user, Info: &release.Info{Notes: r.NotesText}}
 	var text strings.Builder
 	for _, m := range r.Manifests {
 		if m.Hook {
-			record.Hooks = append(record.Hooks, &release.Hook{Name: m.Name, Kind: m.Kind, Path: m.Template, Manifest: m.Text})
+			record.Hooks = append(record.Hooks, &release.Hook{Name: m.Name, Kind: m.Kind, Path: m.Template, Manifest: partOf(m.Text)})
 		} else if !m.CRD {
-			text.WriteString(m.header() + m.Text + "\n")
+			text.WriteString(m.header() + partOf(m.Text) + "\n")
 		}
 	}
 	record.Manifest = text.String()
-	if own := chart.packedSize(); own+rendered+len(values)+slack < mostPacked || own+packedSize(record, gzip.BestSpeed) < mostPacked {
-		return 0
-	}
-	record.Chart = chart.helm
-	return base64.StdEncoding.EncodedLen(packedSize(record, gzip.BestCompression))
+	return record
+}
+
+// A text of this length loses little by being compressed alone, and then serves every release that has it.
+const compressorWindow = 32 << 10
+
+func packedBlock(b *manifest.Block) int {
+	type packed int
+	return int(manifest.Derive(b, func() packed { return packed(packedSize(b.Text, gzip.BestSpeed)) }))
 }
 
 // unpackedSize is about that of the chart's own files in a record, which holds none of a subchart.

@@ -51,6 +51,9 @@ type sample struct {
 	chart             sampleChart
 }
 
+// cluster is the release's own. Most of the charts have objects that a cluster can have only once.
+func (s sample) cluster() string { return s.name + "-" + s.environment }
+
 // values hold a word that tells the release from every other.
 func (s sample) values() string {
 	return model.FormatJSON(model.With(nil, model.Keys(strings.Split(s.chart.key, ".")...), s.name+"-"+s.environment+"-v1"), "")
@@ -87,15 +90,16 @@ func writeOverlay(add func(file, text string), s sample, oneForAll bool) string 
 		add(overlay+"/resources", "  - ../../base/"+s.name+"\n")
 		add(overlay+"/patches", "  - path: "+s.name+".yaml\n")
 	}
-	add(overlay+"/"+s.name+".yaml", head+"  values: "+s.values()+"\n")
+	add(overlay+"/"+s.name+".yaml", head+"  kubeConfig: {secretRef: {name: "+s.cluster()+"}}\n  values: "+s.values()+"\n")
 	return overlay + "/" + s.name + ".yaml"
 }
 
 var layouts = []layout{
 	{"argocd", "Argo CD Applications", func(add func(file, text string), s sample) string {
 		file := "apps/" + s.environment + "/" + s.name + ".yaml"
-		add(file, fmt.Sprintf("apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: %s-%s}\nspec:\n  destination: {name: %[2]s, namespace: %[1]s}\n"+
-			"  source:\n    path: charts/%[3]s\n    helm: {releaseName: %[1]s, valuesObject: %[4]s}\n", s.name, s.environment, s.chart.name, s.values()))
+		add(file, fmt.Sprintf("apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: %s-%s}\nspec:\n  destination: {server: 'https://%[5]s.example', namespace: %[1]s}\n"+
+			"  syncPolicy: {syncOptions: [ServerSideApply=true]}\n"+
+			"  source:\n    path: charts/%[3]s\n    helm: {releaseName: %[1]s, valuesObject: %[4]s}\n", s.name, s.environment, s.chart.name, s.values(), s.cluster()))
 		return file
 	}},
 	{"flux-apps", "Flux, a Kustomization for each release", func(add func(file, text string), s sample) string { return writeOverlay(add, s, false) }},

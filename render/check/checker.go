@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 	"context"
+	"reflect"
 	"slices"
 	"sync"
 
@@ -55,6 +56,26 @@ func New(chart *render.Chart, renderer Renderer, config Config) *Checker {
 	return c
 }
 
+// Inherit takes over what an earlier checker, which may be nil, knows of documents and
+// of the chart, as far as that holds. Releases of one chart have much of it in common.
+func (c *Checker) Inherit(from *Checker) {
+	if from == nil || from.cluster != c.cluster || !from.config.sameRules(c.config) {
+		return
+	}
+	from.mu.Lock()
+	defer from.mu.Unlock()
+	c.observer.Inherit(from.observer)
+	if from.chart.Chart == c.chart.Chart {
+		c.chart, from.chart = from.chart, c.chart
+	}
+}
+
+// sameRules leaves out what only names the release's neighbours.
+func (c Config) sameRules(other Config) bool {
+	c.Definitions, c.Owners, other.Definitions, other.Owners = nil, nil, nil, nil
+	return reflect.DeepEqual(c, other)
+}
+
 // Switch follows a Renderer.Switch to another chart, keeping what is known of
 // documents that stay the same. It waits for a running check.
 func (c *Checker) Switch(chart *render.Chart) {
@@ -83,7 +104,7 @@ func (c *Checker) Check(ctx context.Context, stack model.Stack, result *render.R
 	r := reporter{trials: trials, rules: c.rules, causes: c.causes, prover: c.causes.NewProver(trials), showSecrets: c.config.ShowSecrets, placeholders: c.config.Placeholders}
 	r.reportProblems()
 	c.rules.Run(trials, c.verdicts, &r.findings)
-	findings := append(r.publish(), c.chartFindings()...)
+	findings := append(append(r.publish(), r.unjudgedFindings()...), c.chartFindings()...)
 	if err := trials.Err(); err != nil {
 		return nil, err
 	}

@@ -17,7 +17,13 @@ type Outcome struct {
 // Has reports whether the outcome holds a finding like one of the other version's.
 func (o Outcome) Has(f Finding) bool {
 	return slices.ContainsFunc(o.Findings, func(g Finding) bool {
-		return g.Severity == f.Severity && g.Rule == f.Rule && (len(f.Key) > 0 && g.Key.Equal(f.Key) || g.Message == f.Message)
+		return g.Severity == f.Severity && g.Rule == f.Rule && (len(f.Key) > 0 && g.Key.Equal(f.Key) || g.Message == f.Message || (f.Untraced || g.Untraced) && shareTarget(f, g))
+	})
+}
+
+func shareTarget(f, g Finding) bool {
+	return slices.ContainsFunc(f.Targets, func(a Target) bool {
+		return slices.ContainsFunc(g.Targets, func(b Target) bool { return a.Kind == b.Kind && a.Name == b.Name && a.Field == b.Field })
 	})
 }
 

@@ -27,6 +27,8 @@ type reporter struct {
 	placeholders []*regexp.Regexp
 	findings     finding.List
 	explaining   []*probe.Problem // reported, and with another field's warning to explain
+	// hasUnjudged says that a problem which only its key could show to be a mistake was not traced.
+	hasUnjudged bool
 }
 
 // mostLayersOfFailure bounds how many failures are set aside, one behind the
@@ -69,6 +71,8 @@ func (r *reporter) examine(pr *probe.Problem) []model.Edit {
 		likely, _ := r.trials.StandIns()
 		return likely
 	case encrypted:
+	case c.Untraced && (pr.NeedsKey || pr.Own || pr.In != r.trials.Base):
+		r.hasUnjudged = true
 	// Behind a failure the values are not quite the user's, so only what
 	// clearly comes from theirs is reported.
 	case pr.In != r.trials.Base && !r.isUsers(c):
@@ -116,6 +120,9 @@ func (r *reporter) report(pr *probe.Problem, c blame.Cause) {
 		f.Message = secret.Quotations(f.Message)
 	}
 	r.rules.Describe(r.trials, pr, c, f)
+	if c.Untraced {
+		r.markUntraced(f)
+	}
 
 	// One key is one mistake, unless it is a switch or a block of text.
 	text, _ := c.Value.(string)
@@ -134,6 +141,28 @@ func (r *reporter) report(pr *probe.Problem, c blame.Cause) {
 		r.locateInChart(&f.Finding, pr)
 	}
 	r.findings.Add(f)
+}
+
+const whyUntraced = "this release has used up the renders that a check spends on causes"
+
+// markUntraced says that a finding lacks its key. It is no error while that key might hold what is not known here.
+func (r *reporter) markUntraced(f *finding.Raw) {
+	f.Message, f.Untraced = f.Message+"; its key was not traced, since "+whyUntraced, true
+	if f.Severity == Error && (r.trials.HasEncrypted() || slices.ContainsFunc(r.trials.Nodes(), func(n probe.Node) bool {
+		text, _ := n.Value.(string)
+		return slices.ContainsFunc(r.placeholders, func(token *regexp.Regexp) bool { return token.MatchString(text) })
+	})) {
+		f.Severity = Warning
+	}
+}
+
+// unjudgedFindings tell of what was left out for want of its key.
+func (r *reporter) unjudgedFindings() []Finding {
+	if !r.hasUnjudged {
+		return nil
+	}
+	return []Finding{{Rule: RuleTemplate, Severity: Warning, File: r.trials.Chart.OnDisk(r.trials.Chart.Name() + "/Chart.yaml"),
+		Message: "not checked: doubtful fields that are mistakes only if your values cause them, since " + whyUntraced + "; mend the other findings and check again"}}
 }
 
 // grade starts the finding of a problem. Where the fault is not the key's

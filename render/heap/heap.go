@@ -15,14 +15,6 @@ var ballast atomic.Pointer[[24 << 20]byte]
 
 func init() { ballast.Store(new([24 << 20]byte)) }
 
-// RelaxGC has the collector run seldom, until the returned function is called. A
-// pass over a repository makes much that it would only look at in vain.
-func RelaxGC() (restore func()) {
-	const percent = 400
-	was := debug.SetGCPercent(percent)
-	return func() { debug.SetGCPercent(was) }
-}
-
 // SetLongLived says that the process is here to stay, so that memory counts for more
 // than the time to collect it.
 func SetLongLived() { ballast.Store(nil) }

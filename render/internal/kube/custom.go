@@ -7,10 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	extensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -38,7 +40,7 @@ type Definition struct {
 type versionSchema struct {
 	structure *structuralschema.Structural
 	openAPI   schemavalidation.SchemaValidator
-	rules     *cel.Validator
+	rules     func() *cel.Validator
 	ownStatus bool
 }
 
@@ -55,23 +57,52 @@ func (o *Object) Definition() *Definition {
 // chart's definitions run to megabytes.
 func FindDefinition(stream []byte, o *Object) *Definition {
 	group, _, _ := strings.Cut(o.APIVersion, "/")
-	if !bytes.Contains(stream, []byte(group)) || !bytes.Contains(stream, []byte(o.Kind)) {
+	if !bytes.Contains(stream, []byte(group)) || !namesKind(stream, o.Kind) {
 		return nil
 	}
-	names := regexp.MustCompile(`kind"?:\s*["']?` + regexp.QuoteMeta(strings.ToValidUTF8(o.Kind, "")) + `\b`)
-	reader := yaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(stream)))
-	for {
-		document, err := reader.Read()
-		if err != nil {
-			return nil
-		}
-		if !names.Match(document) {
+	for document := range documentsOf(stream) {
+		if !namesKind(document, o.Kind) {
 			continue
 		}
 		crds, _ := definitionsIn(document)
 		for _, crd := range crds {
 			if d := (&Definition{&crd, map[string]*versionSchema{}}); d.Defines(o) {
 				return d
+			}
+		}
+	}
+	return nil
+}
+
+var afterKind = regexp.MustCompile(`^"?:\s*["']?(\w+)`)
+
+// namesKind reports whether a text has a field that is called kind, with a value.
+func namesKind(text []byte, kind string) bool {
+	const enough = 300
+	for found := true; found; {
+		_, text, found = bytes.Cut(text, []byte("kind"))
+		if near := text[:min(len(text), enough)]; bytes.Contains(near, []byte(kind)) {
+			if m := afterKind.FindSubmatchIndex(near); m != nil && bytes.HasPrefix(near[m[2]:], []byte(kind)) && m[3]-m[2] <= len(kind) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// documentsOf yields those of a stream, up to the first that cannot be read.
+func documentsOf(stream []byte) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		// Reading line by line takes half as long as parsing, and most files are one document below a comment.
+		last := bytes.LastIndex(stream, []byte("\n---"))
+		if rest, isBare := bytes.CutPrefix(stream[last+1:], []byte("---\n")); (isBare || last < 0 && !bytes.HasPrefix(stream, []byte("---"))) && !bytes.Contains(stream[:last+1], []byte(crdKind)) && bytes.HasSuffix(rest, []byte("\n")) {
+			yield(rest)
+			return
+		}
+		reader := yaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(stream)))
+		for {
+			if document, err := reader.Read(); err != nil || !yield(document) {
+				return
 			}
 		}
 	}
@@ -110,6 +141,16 @@ func definitionsIn(document []byte) ([]extensionsv1.CustomResourceDefinition, er
 	}), err
 }
 
+// Prepare compiles what objects of an API version are validated with.
+func (d *Definition) Prepare(apiVersion string) {
+	_, name, _ := strings.Cut(apiVersion, "/")
+	for _, version := range d.crd.Spec.Versions {
+		if _, compiled := d.versions[name]; version.Served && version.Name == name && !compiled {
+			d.versions[name] = compile(version)
+		}
+	}
+}
+
 // Defines reports whether the object is of the definition's group and kind.
 func (d *Definition) Defines(o *Object) bool {
 	return o.Kind == d.crd.Spec.Names.Kind && strings.HasPrefix(o.APIVersion, d.crd.Spec.Group+"/")
@@ -130,7 +171,8 @@ func compile(version extensionsv1.CustomResourceDefinitionVersion) *versionSchem
 	if err != nil {
 		return nil
 	}
-	return &versionSchema{structure, openAPI, cel.NewValidator(structure, true, celconfig.PerCallLimit), deref(version.Subresources).Status != nil}
+	rules := sync.OnceValue(func() *cel.Validator { return cel.NewValidator(structure, true, celconfig.PerCallLimit) })
+	return &versionSchema{structure, openAPI, rules, deref(version.Subresources).Status != nil}
 }
 
 // Validate returns the problems of a custom resource outside its metadata.
@@ -140,14 +182,11 @@ func (d *Definition) Validate(o *Object) []Problem {
 	_, name, _ := strings.Cut(o.APIVersion, "/")
 	var served []string
 	for _, version := range d.crd.Spec.Versions {
-		if !version.Served {
-			continue
-		}
-		served = append(served, d.crd.Spec.Group+"/"+version.Name)
-		if _, compiled := d.versions[name]; version.Name == name && !compiled {
-			d.versions[name] = compile(version)
+		if version.Served {
+			served = append(served, d.crd.Spec.Group+"/"+version.Name)
 		}
 	}
+	d.Prepare(o.APIVersion)
 	isServed := oneOf(root.at("apiVersion"), o.APIVersion, served...)
 	if isServed && d.versions[name] != nil {
 		checkCustom(root, d.versions[name])
@@ -179,8 +218,8 @@ func checkCustom(p *place, s *versionSchema) {
 	defaulting.Default(tree, s.structure)
 	errs := schemavalidation.ValidateCustomResource(nil, tree, s.openAPI)
 	errs = append(errs, listtype.ValidateListSetsAndMaps(nil, s.structure, tree)...)
-	if len(errs) == 0 && len(p.v.object.Problems) == 0 { // rules assume a well-formed object
-		errs, _ = s.rules.Validate(context.Background(), nil, s.structure, tree, nil, celconfig.RuntimeCELCostBudget)
+	if len(errs) == 0 && len(p.v.object.Problems) == 0 && meetsRule(tree, s.structure) { // rules assume a well-formed object
+		errs, _ = s.rules().Validate(context.Background(), nil, s.structure, tree, nil, celconfig.RuntimeCELCostBudget)
 	}
 	// The validator walks maps in random order, and restates a failed anyOf without a field.
 	slices.SortStableFunc(errs, func(a, b *field.Error) int { return strings.Compare(b.Field, a.Field) })
@@ -190,6 +229,26 @@ func checkCustom(p *place, s *versionSchema) {
 			reportSchemaError(p.resolve(strings.TrimPrefix(err.Field, "<nil>")), err, s.structure)
 		}
 	}
+}
+
+// meetsRule reports whether a value or a part of it may have a CEL rule. Those are slow to compile.
+func meetsRule(value any, s *structuralschema.Structural) bool {
+	if s == nil {
+		return false
+	} else if len(s.XValidations) > 0 || len(deref(s.ValueValidation).AllOf) > 0 {
+		return true
+	}
+	switch node := value.(type) {
+	case []any:
+		return slices.ContainsFunc(node, func(item any) bool { return meetsRule(item, s.Items) })
+	case map[string]any:
+		for key, inner := range node {
+			if property, has := s.Properties[key]; has && meetsRule(inner, &property) || meetsRule(inner, deref(s.AdditionalProperties).Structural) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (p *place) ownerName() string {

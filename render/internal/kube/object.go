@@ -61,8 +61,8 @@ type Cluster struct {
 // no object for a document without content, and several for a List. Custom
 // resources get their metadata checked; see Definition.Validate for the rest.
 func Validate(text string, cluster Cluster) ([]*Object, error) {
-	if c := manifest.CutBlocks(text); c != nil {
-		return validate(c.Tree, nil, cluster), nil
+	if tree, ok := manifest.Tree(text); ok {
+		return ValidateTree(tree, cluster), nil
 	}
 	var tree any
 	lax := yaml.UnmarshalStrict([]byte(text), &tree) != nil
@@ -71,14 +71,19 @@ func Validate(text string, cluster Cluster) ([]*Object, error) {
 			return nil, err
 		}
 	}
-	if tree == nil {
-		return nil, nil
-	}
-	objects := validate(tree, nil, cluster)
+	objects := ValidateTree(tree, cluster)
 	for _, o := range objects {
 		o.MayRepeatKeys = lax
 	}
 	return objects, nil
+}
+
+// ValidateTree is Validate for a document that has been parsed. It leaves the tree as it is.
+func ValidateTree(tree any, cluster Cluster) []*Object {
+	if tree == nil {
+		return nil
+	}
+	return validate(tree, nil, cluster)
 }
 
 func validate(tree any, root model.Path, cluster Cluster) []*Object {

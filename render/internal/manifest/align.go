@@ -39,7 +39,7 @@ var (
 func MayBeRetyped(text string) bool {
 	if c := CutBlocks(text); c != nil {
 		text = c.Rest
-		if slices.ContainsFunc(c.Blocks, (*Block).mayBeRetyped) {
+		if slices.ContainsFunc(c.Blocks, (*Block).MayBeRetyped) {
 			return true
 		}
 	}
@@ -67,8 +67,8 @@ func hasYear(line string) bool {
 	return false
 }
 
-// mayBeRetyped passes over what only looks like such a scalar, in a string.
-func (b *Block) mayBeRetyped() bool {
+// MayBeRetyped passes over what only looks like such a scalar, in a string.
+func (b *Block) MayBeRetyped() bool {
 	type retypable bool
 	var within func(n *yamlv3.Node) bool
 	within = func(n *yamlv3.Node) bool {

@@ -10,6 +10,8 @@ import (
 	"sync"
 
 	"k8s.io/apimachinery/pkg/util/yaml"
+
+	"helm-tweak/model/yamltree"
 )
 
 // Releases of one chart differ in names and labels, and share most of their
@@ -36,12 +38,80 @@ type blockValue struct {
 
 func (b *Block) value() blockValue {
 	return Derive(b, func() blockValue {
-		var tree map[string]any
-		err := yaml.UnmarshalStrict([]byte(b.Text), &tree)
-		parent, _ := tree[b.parent].(map[string]any)
-		value, has := parent[b.key]
-		return blockValue{value, err == nil && has}
+		value, valid := b.ValueIn(b.Text)
+		return blockValue{value, valid && !hasOddBreaks(b.Text)}
 	})
+}
+
+// Value returns the value of a block of a Cut, which must not be changed.
+func (b *Block) Value() any { return b.value().value }
+
+// ValueIn returns what another document has in the block's place.
+func (b *Block) ValueIn(text string) (any, bool) {
+	tree, ok := readStrictly(text)
+	parent, _ := tree[b.parent].(map[string]any)
+	value, has := parent[b.key]
+	return value, ok && has
+}
+
+// Replace puts a value in a tree, and reports false unless that has StandIn(i) in the block's place.
+func (b *Block) Replace(tree map[string]any, i int, value any) bool {
+	parent, _ := tree[b.parent].(map[string]any)
+	if parent[b.key] != StandIn(i) {
+		return false
+	}
+	parent[b.key] = value
+	return true
+}
+
+// hasOddBreaks is for what lines alone do not show. YAML has more line breaks than one.
+func hasOddBreaks(text string) bool {
+	return slices.ContainsFunc([]string{"\r", "\u0085", "\u2028", "\u2029", "%TAG"}, func(s string) bool { return strings.Contains(text, s) })
+}
+
+// WithoutBlocks returns a text without what seem to be blocks of some length, and hands those to a function. It parses nothing.
+func WithoutBlocks(text string, least int, cut func(*Block)) string {
+	if len(text) < least {
+		return text
+	}
+	rest, done := "", 0
+	eachBlock(text, func(b *Block, _ string, start, end int) {
+		if end-start >= least {
+			cut(b)
+			rest, done = rest+text[done:start], end
+		}
+	})
+	return rest + text[done:]
+}
+
+func eachBlock(text string, found func(b *Block, head string, start, end int)) {
+	if len(text) < shortestBlock {
+		return
+	}
+	longEntries(text, func(parent string, start, end int) {
+		if m := blockKey.FindStringSubmatch(text[start:min(end, start+shortestBlock)]); m != nil {
+			if b := blocks.find(parent, m[1], text[start:end]); b != nil {
+				found(b, m[0][:len(m[0])-1], start, end)
+			}
+		}
+	})
+}
+
+// Tree returns a document as the API server receives it, which must not be changed.
+// It reports false for one that is faulty, has a key twice, or is too unusual for one pass.
+func Tree(text string) (any, bool) {
+	if c := CutBlocks(text); c != nil {
+		return c.Tree, true
+	}
+	return yamltree.AsKubernetes(text)
+}
+
+func readStrictly(text string) (tree map[string]any, ok bool) {
+	if value, ok := yamltree.AsKubernetes(text); ok {
+		tree, ok = value.(map[string]any)
+		return tree, ok
+	}
+	return tree, yaml.UnmarshalStrict([]byte(text), &tree) == nil
 }
 
 // A Cut is a valid document without duplicate keys, in parts.
@@ -62,18 +132,11 @@ var blockKey = regexp.MustCompile(`^ +([A-Za-z_][\w.-]{0,99}):[ \n]`)
 
 // CutBlocks returns nil for a document that has no block, or that might not mean the same in parts.
 func CutBlocks(text string) *Cut {
-	if len(text) < shortestBlock {
-		return nil
-	}
 	c, done := &Cut{}, 0
 	var rest strings.Builder
-	longEntries(text, func(parent string, start, end int) {
-		m := blockKey.FindStringSubmatch(text[start:min(end, start+shortestBlock)])
-		if m == nil {
-			return
-		}
-		if b := blocks.find(parent, m[1], text[start:end]); b != nil && b.value().valid {
-			fmt.Fprintf(&rest, "%s%s %s\n", text[done:start], m[0][:len(m[0])-1], StandIn(len(c.Blocks)))
+	eachBlock(text, func(b *Block, head string, start, end int) {
+		if b.value().valid {
+			fmt.Fprintf(&rest, "%s%s %s\n", text[done:start], head, StandIn(len(c.Blocks)))
 			c.Blocks, done = append(c.Blocks, b), end
 		}
 	})
@@ -81,23 +144,24 @@ func CutBlocks(text string) *Cut {
 		return nil
 	}
 	c.Rest = rest.String() + text[done:]
-	// YAML has more line breaks than one, and an alias could mean an anchor in a block.
-	if slices.ContainsFunc([]string{"\r", "\u0085", "\u2028", "\u2029", "%TAG"}, func(s string) bool { return strings.Contains(text, s) }) ||
-		strings.Contains(c.Rest, "*") && strings.Contains(c.Rest, "&") || yaml.UnmarshalStrict([]byte(c.Rest), &c.Tree) != nil {
+	// An alias could mean an anchor in a block.
+	if hasOddBreaks(c.Rest) || strings.Contains(c.Rest, "*") && strings.Contains(c.Rest, "&") {
 		return nil
 	}
+	var ok bool
+	c.Tree, ok = readStrictly(c.Rest)
 	for i, b := range c.Blocks {
-		parent, _ := c.Tree[b.parent].(map[string]any)
-		if parent[b.key] != StandIn(i) {
-			return nil
-		}
-		parent[b.key] = b.value().value
+		ok = ok && b.Replace(c.Tree, i, b.Value())
+	}
+	if !ok {
+		return nil
 	}
 	return c
 }
 
 // longEntries goes by indentation alone, so its caller must parse what it finds.
 func longEntries(text string, found func(parent string, start, end int)) {
+	const spaces = "        "
 	parent, depth, start, at := "", 0, -1, 0
 	finish := func() {
 		if start >= 0 && at-start >= shortestBlock {
@@ -106,6 +170,10 @@ func longEntries(text string, found func(parent string, start, end int)) {
 		start = -1
 	}
 	for line := range strings.Lines(text) {
+		if depth > 0 && len(line) > depth && depth < len(spaces) && line[:depth+1] == spaces[:depth+1] { // as nearly all are
+			at += len(line)
+			continue
+		}
 		body := strings.TrimLeft(line, " ")
 		switch indent := len(line) - len(body); {
 		case body == "" || body[0] == '\n' || body[0] == '#', depth > 0 && indent > depth:

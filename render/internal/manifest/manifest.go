@@ -30,24 +30,60 @@ var events = []release.HookEvent{
 	release.HookPreDelete, release.HookPostDelete, release.HookPreRollback, release.HookPostRollback,
 }
 
-// Parse reads a document's head. It fails where Helm does, with Helm's error.
-func Parse(text string) (Head, error) {
-	var document struct {
-		APIVersion string `json:"apiVersion"`
-		Kind       string `json:"kind"`
-		Metadata   *struct {
-			Name        string            `json:"name"`
-			Namespace   any               `json:"namespace"`
-			Annotations map[string]string `json:"annotations"`
-		} `json:"metadata"`
+type headFields struct {
+	APIVersion string        `json:"apiVersion"`
+	Kind       string        `json:"kind"`
+	Metadata   *headMetadata `json:"metadata"`
+}
+
+type headMetadata struct {
+	Name        string            `json:"name"`
+	Namespace   any               `json:"namespace"`
+	Annotations map[string]string `json:"annotations"`
+}
+
+func readHead(text string) (document headFields, err error) {
+	if tree, ok := Tree(text); ok {
+		if document, ok := headIn(tree); ok {
+			return document, nil
+		}
 	}
-	if c := CutBlocks(text); c != nil {
-		text = c.Rest
-	}
-	err := yaml.Unmarshal([]byte(text), &document)
-	if err != nil {
+	if err = yaml.Unmarshal([]byte(text), &document); err != nil {
 		err = cmp.Or(yaml.Unmarshal([]byte(text), new(releaseutil.SimpleHead)), err)
 	}
+	return document, err
+}
+
+// headIn reports false unless each field has its own type and spelling. Helm's decoder converts some others.
+func headIn(tree any) (document headFields, ok bool) {
+	top, ok := tree.(map[string]any)
+	metadata, isMap := top["metadata"].(map[string]any)
+	ok = ok && isMap && speltExactly(top, "apiVersion", "kind", "metadata") && speltExactly(metadata, "name", "namespace", "annotations")
+	text := func(value any) string {
+		text, isText := value.(string)
+		ok = ok && isText
+		return text
+	}
+	document = headFields{text(top["apiVersion"]), text(top["kind"]), &headMetadata{text(metadata["name"]), metadata["namespace"], map[string]string{}}}
+	annotations, isMap := metadata["annotations"].(map[string]any)
+	for key, value := range annotations {
+		document.Metadata.Annotations[key] = text(value)
+	}
+	return document, ok && (isMap || metadata["annotations"] == nil)
+}
+
+func speltExactly(entries map[string]any, names ...string) bool {
+	for key := range entries {
+		if slices.ContainsFunc(names, func(name string) bool { return key != name && strings.EqualFold(key, name) }) {
+			return false
+		}
+	}
+	return true
+}
+
+// Parse reads a document's head. It fails where Helm does, with Helm's error.
+func Parse(text string) (Head, error) {
+	document, err := readHead(text)
 	head := Head{APIVersion: document.APIVersion, Kind: document.Kind}
 	if document.Metadata == nil {
 		return head, err

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"helm-tweak/render/check"
+	"helm-tweak/render/heap"
 	"helm-tweak/ui/internal/core/engine"
 	"helm-tweak/ui/internal/core/workspace"
 )
@@ -25,6 +26,7 @@ type CheckOptions struct {
 
 // Check checks a chart with its values, or every release in some manifests and folders.
 func (s *Session) Check(ctx context.Context, t Target, o CheckOptions) (v Verdict, err error) {
+	defer heap.RelaxGC()()
 	t.Cluster.against = o.Against
 	q := s.request(t)
 	if o.Against != "" || t.Live {
@@ -42,6 +44,7 @@ func (s *Session) Check(ctx context.Context, t Target, o CheckOptions) (v Verdic
 	var opened *workspace.Snapshot
 	err = q.withRelease(ctx, opening{}, func(s *workspace.Snapshot, e *engine.Engine) (err error) {
 		opened = s
+		go s.Chart.PrepareCheck() // while it renders
 		v, err = q.checkChart(ctx, s, e, o)
 		return err
 	})

@@ -5,12 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
+	"sync/atomic"
 
 	"helm-tweak/model/source"
 	"helm-tweak/render"
 	"helm-tweak/render/check"
-	"helm-tweak/render/heap"
 	"helm-tweak/render/secret"
 	"helm-tweak/ui/internal/core/engine"
 	"helm-tweak/ui/internal/core/files"
@@ -22,7 +23,6 @@ import (
 func (q *request) checkReleases(ctx context.Context, o CheckOptions) (Verdict, error) {
 	render.Warm()
 	q.asksCluster = q.Live
-	defer heap.RelaxGC()()
 	defer q.progress("")
 	if o.Against == "" {
 		f, err := q.find(ctx, false)
@@ -165,21 +165,40 @@ func unreadable(err error, r *source.Release, config check.Config) (v Verdict) {
 // given each verdict, and the error behind an incomplete one, on any goroutine.
 // The finding that tells of that error is the verdict's last.
 func (q *request) checkEach(ctx context.Context, releases []*source.Release, f *files.State, workers int, done func(i int, v Verdict, err error)) {
-	// Releases of one chart follow each other, so a worker seldom parses another.
-	order := make([]int, len(releases))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(fmt.Sprint(releases[a].Chart), fmt.Sprint(releases[b].Chart)) })
-	inParallel(ctx, len(order), workers, func(n int) {
-		r := releases[order[n]]
-		if len(releases) > 1 {
-			q.progress(fmt.Sprintf("checking %d of %d: %s", n+1, len(releases), r.FullID))
+	runs := alikeRuns(releases)
+	var begun atomic.Int64
+	inParallel(ctx, len(runs), workers, func(n int) {
+		for _, i := range runs[n] {
+			r := releases[i]
+			if ctx.Err() != nil {
+				return
+			} else if len(releases) > 1 {
+				q.progress(fmt.Sprintf("checking %d of %d: %s", begun.Add(1), len(releases), r.FullID))
+			}
+			v, err := q.checkRelease(ctx, r, f)
+			v.inRelease(r)
+			done(i, v, err)
 		}
-		v, err := q.checkRelease(ctx, r, f)
-		v.inRelease(r)
-		done(order[n], v, err)
 	})
+}
+
+// alikeRuns cuts the indexes of releases into runs, each for one worker. Those of a chart
+// follow each other, so a worker seldom parses another. Those of one name stay
+// together, since most of their documents are the same.
+func alikeRuns(releases []*source.Release) (runs [][]int) {
+	order, keys := make([]int, len(releases)), make([]string, len(releases))
+	for i, r := range releases {
+		order[i], keys[i] = i, fmt.Sprintln(r.Chart, r.Name)
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(keys[a], keys[b]) })
+	longest := 1 + len(releases)/(4*runtime.GOMAXPROCS(0)) // so that no core waits long for the last
+	for n, i := range order {
+		if n == 0 || keys[i] != keys[order[n-1]] || len(runs[len(runs)-1]) == longest {
+			runs = append(runs, nil)
+		}
+		runs[len(runs)-1] = append(runs[len(runs)-1], i)
+	}
+	return runs
 }
 
 func (q *request) checkRelease(ctx context.Context, r *source.Release, f *files.State) (v Verdict, err error) {

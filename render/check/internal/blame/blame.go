@@ -20,6 +20,8 @@ type Cause struct {
 	Indirect bool
 	// Resolution, if set, is an edit that was seen to make the problem go.
 	Resolution *model.Edit
+	// Untraced says that no key was searched for, since the check had spent its renders.
+	Untraced bool
 }
 
 func resolvedBy(resolution model.Edit) Cause {
@@ -68,6 +70,12 @@ func (m *Cache) findByRendering(q query, known []*finding.Raw) Cause {
 	// A template that prints the wrong map makes a fault of each entry. Once
 	// renders are scarce, the switch behind one stands for its neighbours.
 	c, ok := m.cached(q, neighbours)
+	if !ok && q.trials.Exhausted() && pr.Failure == nil {
+		if c, ok = newSearch(q, known).obvious(); !ok {
+			return Cause{Untraced: true}
+		}
+		c = q.withValue(q.refine(c))
+	}
 	if !ok || !q.trials.OverBudget() {
 		c = q.withValue(q.refine(newSearch(q, known).run()))
 	}

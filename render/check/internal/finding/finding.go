@@ -40,6 +40,8 @@ type Finding struct {
 	Release string `json:"release,omitempty"`
 	// Releases holds the ids of all the releases that it is in.
 	Releases []string `json:"releases,omitempty"`
+	// Untraced says that it has no Key only because the check had spent its renders.
+	Untraced bool `json:"untraced,omitempty"`
 	// Source is the text of that line, or the flag that sets Key.
 	Source string `json:"-"`
 	// Unchecked marks one that tells of something which could not be checked.

@@ -45,13 +45,20 @@ func (c *ChartIndex) definition(o *kube.Object, given []render.File) *kube.Defin
 	if ok {
 		return d
 	}
-	for i, file := range slices.Concat(given, c.files()) {
-		if d == nil && (i < len(given) || strings.Contains(file.Name, "/crds/") && !strings.Contains(file.Name, "/templates/")) {
-			d = kube.FindDefinition(file.Data, o)
-		}
-	}
+	d = c.findDefinition(o, given)
 	c.definitions[key] = d
 	return d
+}
+
+func (c *ChartIndex) findDefinition(o *kube.Object, given []render.File) *kube.Definition {
+	for i, file := range slices.Concat(given, c.files()) {
+		if i < len(given) || strings.Contains(file.Name, "/crds/") && !strings.Contains(file.Name, "/templates/") {
+			if d := kube.FindDefinition(file.Data, o); d != nil {
+				return d
+			}
+		}
+	}
+	return nil
 }
 
 // AsksCluster reports whether a template picks an API version by the cluster's

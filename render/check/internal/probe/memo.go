@@ -1,5 +1,7 @@
 package probe
 
+import "maps"
+
 // A Memo holds what the last check and the present one have used, and so
 // stays as small as the release however long the editor is open.
 type Memo[V any] struct{ recent, older map[string]V }
@@ -38,6 +40,13 @@ func (m *Memo[V]) Once(trials *Trials, key string, compute func() V) V {
 		m.Put(trials, key, value)
 	}
 	return value
+}
+
+// Keep forgets the values whose keys are not wanted.
+func (m *Memo[V]) Keep(isWanted func(key string) bool) {
+	for _, values := range []map[string]V{m.recent, m.older} {
+		maps.DeleteFunc(values, func(key string, _ V) bool { return !isWanted(key) })
+	}
 }
 
 // EndCheck ends a check, and forgets what it did not use.

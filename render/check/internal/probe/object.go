@@ -113,9 +113,14 @@ type part struct {
 	checkedWith *kube.Definition
 }
 
-func (ob *Observer) parse(source string) *document {
-	d := &document{outline: sync.OnceValue(func() *fields.Outline { return fields.Parse(source) })}
-	objects, _ := kube.Validate(source, ob.Cluster) // what is not YAML is the render's failure
+func (ob *Observer) parse(m *render.Manifest) *document {
+	d := &document{outline: sync.OnceValue(func() *fields.Outline { return fields.Parse(m.Sent()) })}
+	var objects []*kube.Object
+	if tree := m.Tree(); tree != nil {
+		objects = kube.ValidateTree(tree, ob.Cluster)
+	} else {
+		objects, _ = kube.Validate(m.Sent(), ob.Cluster) // what is not YAML is the render's failure
+	}
 	for _, o := range objects {
 		part := &part{object: o, defines: o.Definition(), objectProblems: objectProblemsOf(o.Problems)}
 		if part.defines == nil {

@@ -34,6 +34,11 @@ type Observer struct {
 	documents Memo[*document]
 }
 
+// Inherit takes over the documents of an observer with the same cluster and detectors, which is used no more.
+func (ob *Observer) Inherit(from *Observer) {
+	ob.documents, from.documents = from.documents, Memo[*document]{}
+}
+
 // EndCheck ends a check, and forgets the documents that it did not see.
 func (ob *Observer) EndCheck() { ob.documents.EndCheck() }
 
@@ -46,6 +51,7 @@ type Observation struct {
 	// Nodes lists User at every level, parents first.
 	Nodes func() []Node
 
+	number int            // among those of its check
 	edits  []model.Edit   // that lead here from the checked values
 	counts map[string]int // of problems, by kind and by id
 }
@@ -68,7 +74,7 @@ func (o *Observation) IsWorseIn(other *Observation) bool {
 
 func (tr *Trials) observe(user model.Values, result *render.Result) *Observation {
 	o := &Observation{
-		User: user, Result: result, Objects: tr.objectsOf(result),
+		User: user, Result: result, Objects: tr.objectsOf(result), number: tr.renders,
 		Nodes: sync.OnceValue(func() []Node { return NodesOf(user) }), counts: map[string]int{},
 	}
 	var problems []*Problem
@@ -108,7 +114,7 @@ func (tr *Trials) objectsOf(result *render.Result) (objects []Rendered) {
 		if m.CRD || tr.Stopped() || cutShort(result, m) {
 			continue
 		}
-		d := tr.observer.documents.Once(tr, m.Text, func() *document { return tr.observer.parse(m.Sent()) })
+		d := tr.observer.documents.Once(tr, m.Text, func() *document { return tr.observer.parse(m) })
 		for _, part := range d.parts {
 			objects = append(objects, Rendered{part.object, m, i, cmp.Or(part.object.Namespace, result.Namespace()), part, d})
 		}
@@ -132,6 +138,7 @@ func (tr *Trials) customProblems(resource Rendered, objects []Rendered) []*Objec
 		d = tr.foreign(resource.Object).found
 	}
 	if d == nil {
+		resource.part.checkedWith = nil // another release may have had one
 		return nil
 	}
 	if p := resource.part; p.checkedWith != d {

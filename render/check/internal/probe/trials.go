@@ -31,20 +31,28 @@ type Trials struct {
 	// Base is the result that is being checked.
 	Base *Observation
 
-	ctx      context.Context
-	err      error
-	renderer Renderer
-	observer *Observer
-	stack    model.Stack
-	probes   map[string]*Observation
-	fixed    map[string]*Observation
-	trace    *render.Trace
-	lines    int
+	ctx          context.Context
+	err          error
+	renderer     Renderer
+	observer     *Observer
+	stack        model.Stack
+	probes       map[string]*Observation
+	fixed        map[string]*Observation
+	defaultsOnly *Observation
+	trace        *render.Trace
+	lines        int
+
+	renders int // numbers the observations
+	probed  int
+	spent   int // of CauseBudget
+	held    int // bytes of the documents that trials have brought, since those were last forgotten
+	inBase  map[string]bool
 }
 
 // NewTrials observes a result that was rendered from the inputs. Fixes are tried on the stack.
 func (ob *Observer) NewTrials(ctx context.Context, renderer Renderer, in *Inputs, stack model.Stack, result *render.Result) *Trials {
 	tr := &Trials{Inputs: in, ctx: ctx, renderer: renderer, observer: ob, stack: stack, probes: map[string]*Observation{}, fixed: map[string]*Observation{}}
+	tr.readAhead(result)
 	tr.Base = tr.observe(in.User, result)
 	tr.Base.Nodes = in.Nodes
 	return tr
@@ -61,7 +69,42 @@ func (tr *Trials) Stopped() bool { return tr.Err() != nil }
 const RenderBudget = 50
 
 // OverBudget reports whether the check has made more renders than RenderBudget.
-func (tr *Trials) OverBudget() bool { return len(tr.probes) > RenderBudget }
+func (tr *Trials) OverBudget() bool { return tr.probed > RenderBudget || tr.Exhausted() }
+
+// CauseBudget is how many renders a check makes before it stops searching for the keys behind
+// problems. A render counts once more for each renderUnit in which its documents differ
+// from the checked ones. No clock has a say, so the same files give the same findings.
+const (
+	CauseBudget = 1000
+	renderUnit  = 32 << 10
+)
+
+// Exhausted reports whether the check has spent its CauseBudget.
+func (tr *Trials) Exhausted() bool { return tr.spent >= CauseBudget }
+
+// mostHeld bounds the text of the trials that are remembered. Parsed, it takes some twenty times as much.
+const mostHeld = 2 << 20
+
+// charge counts a render, and makes room for its documents.
+func (tr *Trials) charge(result *render.Result) {
+	if tr.inBase == nil {
+		tr.inBase = map[string]bool{}
+		for _, m := range tr.Base.Result.Manifests {
+			tr.inBase[m.Text] = true
+		}
+	}
+	if tr.held > mostHeld {
+		tr.observer.documents.Keep(func(text string) bool { return tr.inBase[text] })
+		tr.probes, tr.fixed, tr.held = map[string]*Observation{}, map[string]*Observation{}, 0
+	}
+	differing := 0
+	for _, m := range result.Manifests {
+		if !tr.inBase[m.Text] {
+			differing += len(m.Text)
+		}
+	}
+	tr.renders, tr.spent, tr.held = tr.renders+1, tr.spent+1+differing/renderUnit, tr.held+differing
+}
 
 // Trace returns the provenance of the checked result, or nil if it has none.
 func (tr *Trials) Trace() *render.Trace {
@@ -104,27 +147,28 @@ func (tr *Trials) Render(user model.Values) *Observation {
 		tr.err = err
 		return tr.Base
 	}
+	tr.charge(result)
 	return tr.observe(user, result)
 }
 
 // DefaultsOnly observes the release with the chart's defaults alone.
 func (tr *Trials) DefaultsOnly() *Observation {
-	if tr.probes[""] == nil {
-		tr.probes[""] = tr.Render(model.Values{})
+	if tr.defaultsOnly == nil {
+		tr.defaultsOnly, tr.probed = tr.Render(model.Values{}), tr.probed+1
 	}
-	return tr.probes[""]
+	return tr.defaultsOnly
 }
 
 // Probe observes the release after edits to the values of o. It is for
 // questions about causes, and knows nothing of files; see AfterFix for a fix.
 func (tr *Trials) Probe(o *Observation, edits ...model.Edit) *Observation {
-	name := fmt.Sprintf("%p %s", o, Describe(edits))
+	name := fmt.Sprintln(o.number, Describe(edits))
 	if tr.probes[name] == nil {
 		after := tr.Render(tr.withEdits(o.User, edits))
 		if after != tr.Base {
 			after.edits = slices.Concat(o.edits, edits)
 		}
-		tr.probes[name] = after
+		tr.probes[name], tr.probed = after, tr.probed+1
 	}
 	return tr.probes[name]
 }
@@ -165,7 +209,7 @@ func (tr *Trials) Applies(fix finding.Fix) bool {
 // AfterFix observes what o becomes once a fix is written to the files, by the
 // code that writes it for the user. It is nil if the files do not take the fix.
 func (tr *Trials) AfterFix(o *Observation, fix finding.Fix) *Observation {
-	name := fmt.Sprintf("%p %s", o, Describe(fix.Edits))
+	name := fmt.Sprintln(o.number, Describe(fix.Edits))
 	after, known := tr.fixed[name]
 	if !known {
 		after = tr.observeFixed(o, fix)

@@ -75,7 +75,9 @@ func (e *Engine) checkerOf(s *workspace.Snapshot) *check.Checker {
 	config.KubeVersion, config.Placeholders = s.Options.KubeVersion, slices.Concat(config.Placeholders, s.Tokens)
 	config.Helm, config.Sync, config.Policy = s.Helm, s.Method().Sync, check.Policy{}
 	if guess, _ := s.Chart.KubeVersion(); e.checker == nil || !sameConfig(config, e.config) || guess != e.kubeGuess {
-		e.kubeGuess, e.config, e.checker = guess, config, check.New(s.Chart, e.renderer, config)
+		checker := check.New(s.Chart, e.renderer, config)
+		checker.Inherit(e.checker)
+		e.kubeGuess, e.config, e.checker = guess, config, checker
 	}
 	e.checker.Switch(s.Chart)
 	return e.checker

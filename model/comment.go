@@ -11,10 +11,11 @@ import (
 // generator ("## @param") and of helm-schema ("# @schema").
 // helm-docs also takes "# path.to.key --", which may stand anywhere.
 func (d *Document) Comment(p Path) string {
-	if text, ok := d.params()[p.String()]; ok {
+	name := p.String()
+	if text, ok := d.params()[name]; ok {
 		return text
 	}
-	described := d.params()[p.String()+pathMarker]
+	described := d.params()[name+pathMarker]
 	tree, e := d.entry(p)
 	if e == nil {
 		return described
@@ -30,13 +31,21 @@ func (d *Document) Comment(p Path) string {
 		case inSchema || strings.HasPrefix(line, "@") || strings.Trim(line, "-=") == "":
 		case strings.HasPrefix(line, "-- "):
 			words = strings.Fields(line)[1:]
-		case strings.HasPrefix(line, p.String()+pathMarker):
-			words = strings.Fields(line[len(p.String()+pathMarker):])
+		case strings.HasPrefix(line, name+pathMarker):
+			words = strings.Fields(line[len(name+pathMarker):])
 		default:
 			words = append(words, strings.Fields(line)...)
 		}
 	}
 	return strings.Join(words, " ")
+}
+
+// NamedInComments lists the paths that comments name, as they are spelt there, in no order.
+func (d *Document) NamedInComments() (names []string) {
+	for name := range d.params() {
+		names = append(names, strings.TrimSuffix(name, pathMarker))
+	}
+	return names
 }
 
 const pathMarker = " --"

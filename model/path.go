@@ -138,6 +138,9 @@ func (p Path) String() string {
 }
 
 func needsBrackets(r rune) bool {
+	if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' {
+		return false
+	}
 	return strings.ContainsRune(` ."'[]\`, r) || !unicode.IsPrint(r) || r == unicode.ReplacementChar
 }
 

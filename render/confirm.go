@@ -16,8 +16,8 @@ const fallbackNote = "The fast preview disagreed with Helm on this chart, so Hel
 // returns the result to show. If they agree, that is Render's. If not, it is
 // Helm's, with a note, and so is every later Render of this chart.
 //
-// It is meant for idle time. Helm's engine runs in a second worker, so a Render
-// called meanwhile does not wait. Errors are as for Render.
+// It is meant for idle time. Helm's engine runs in a session of its own, and a
+// Preview called meanwhile does not wait. Errors are as for Render.
 func (r *Renderer) Confirm(ctx context.Context, user model.Values) (*Result, error) {
 	result, err := r.confirm(ctx, user)
 	return r.post.finish(ctx, result, err)
@@ -31,7 +31,7 @@ func (r *Renderer) confirm(ctx context.Context, user model.Values) (*Result, err
 	trusted := r.trusts(in.chart)
 	if !trusted || fast == nil || fast.input.chart != in.chart || fast.input.options != in.options || !merge.Equal(fast.input.user, user) {
 		var err error
-		fast, err = r.render(ctx, in)
+		fast, err = r.render(ctx, in, asked)
 		if err != nil {
 			return nil, err
 		}
@@ -42,7 +42,7 @@ func (r *Renderer) confirm(ctx context.Context, user model.Values) (*Result, err
 	// The schema is checked by the same code either way.
 	lean := *in.options
 	lean.SkipSchemaValidation = true
-	exact, err := r.second.render(ctx, input{in.chart, &lean, user}, protocol.Verdict)
+	exact, err := r.second.render(ctx, input{chart: in.chart, options: &lean, user: user}, protocol.Verdict, asked)
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +52,7 @@ func (r *Renderer) confirm(ctx context.Context, user model.Values) (*Result, err
 	r.mu.Lock()
 	r.distrusted[in.chart.source] = true
 	r.mu.Unlock()
-	exact, err = r.second.render(ctx, in, protocol.Verdict)
+	exact, err = r.second.render(ctx, in, protocol.Verdict, asked)
 	if err == nil {
 		exact.Notes = append(exact.Notes, fallbackNote)
 	}

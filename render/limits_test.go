@@ -62,9 +62,9 @@ func TestRunawayTemplatesAreStopped(t *testing.T) {
 func TestKilledWorkerIsReplaced(t *testing.T) {
 	r := start(t, scripted.chart(), Options{})
 	rendersAgain(t, r)
-	r.main.kill(false)
+	r.main.slot().kill()
 	rendersAgain(t, r)
-	time.AfterFunc(200*time.Millisecond, func() { r.main.kill(false) })
+	time.AfterFunc(200*time.Millisecond, func() { r.main.slot().kill() })
 	if f := must(r.Render(t.Context(), script(endless))).Failure; f == nil || !strings.Contains(f.Message, "ended") {
 		t.Errorf("got %v", f)
 	}
@@ -89,14 +89,15 @@ func TestCancelAndClose(t *testing.T) {
 
 func TestConfirmDoesNotHoldUpEdits(t *testing.T) {
 	r := start(t, scripted.chart(), Options{Timeout: time.Hour})
-	r.second.turn <- struct{}{} // as if Helm's engine were slow
+	must(r.Preview(t.Context(), script("first")))
+	must(r.second.slot().take(t.Context(), asked)) // as if Helm's engine were slow
 	confirmed := make(chan error)
 	go func() {
 		_, err := r.Confirm(t.Context(), script("other"))
 		confirmed <- err
 	}()
 	rendersAgain(t, r)
-	<-r.second.turn
+	r.second.slot().release()
 	if err := <-confirmed; err != nil {
 		t.Error(err)
 	}
@@ -107,7 +108,7 @@ func TestWorkerEndsWithItsParent(t *testing.T) {
 	if os.Getenv(variable) != "" {
 		r := start(t, scripted.chart(), Options{Timeout: time.Minute})
 		rendersAgain(t, r)
-		time.AfterFunc(100*time.Millisecond, func() { fmt.Println(r.main.process.PID()) })
+		time.AfterFunc(100*time.Millisecond, func() { fmt.Println(r.main.slot().running().PID()) })
 		must(r.Render(t.Context(), script(endless)))
 		return
 	}

@@ -80,7 +80,7 @@ func spelt(paths []model.Path) string {
 func agree(t testing.TB, r *Renderer, user model.Values) (fast *Result, same bool) {
 	t.Helper()
 	fast = must(r.Render(t.Context(), user))
-	exact := must(r.second.render(t.Context(), r.input(user), protocol.Verdict))
+	exact := must(r.second.render(t.Context(), r.input(user), protocol.Verdict, asked))
 	why := difference(fast, exact)
 	if why != "" || (fast.failure(FailureSchema) == nil) != (exact.failure(FailureSchema) == nil) || (fast.Failure == nil) != (exact.Failure == nil) {
 		why += fmt.Sprintf(" the tracer gives %v and Helm %v", fast.Failure, exact.Failure)

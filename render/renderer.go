@@ -23,15 +23,16 @@ type input struct {
 	chart   *Chart
 	options *Options
 	user    model.Values
+	merged  func() model.Values // if set, stands in for the effective values
 }
 
-// A Renderer renders a chart again and again in a worker process. It is safe
+// A Renderer renders a chart again and again in a worker of the pool. It is safe
 // for concurrent use, and does one render at a time, Confirm aside.
 //
 // The values given to its methods must never be changed afterwards.
 type Renderer struct {
-	main   *workerQueue
-	second *workerQueue // for Confirm, so that Helm's engine never delays an edit
+	main   *session
+	second *session // for Confirm, so that Helm's engine never delays a preview
 	post   postRenderer
 
 	mu         sync.Mutex
@@ -43,15 +44,22 @@ type Renderer struct {
 
 // NewRenderer starts a worker without waiting for it. It fails on invalid
 // options, or if the program has not called RunWorker.
-func NewRenderer(c *Chart, o Options) (*Renderer, error) {
+func NewRenderer(c *Chart, o Options) (*Renderer, error) { return newRenderer(c, o, nil) }
+
+// Beside returns another renderer, for work that takes turns with this one's. It
+// starts no worker unless it must, to stay out of a preview's way.
+func (r *Renderer) Beside(c *Chart, o Options) (*Renderer, error) { return newRenderer(c, o, r.main) }
+
+func newRenderer(c *Chart, o Options, beside *session) (*Renderer, error) {
 	if !worker.Enabled() {
 		return nil, errors.New("render.RunWorker must be called first in main or TestMain")
 	}
-	r := &Renderer{main: newWorkerQueue(), second: newWorkerQueue(), distrusted: map[*source]bool{}}
+	r := &Renderer{main: newSession(beside), distrusted: map[*source]bool{}}
 	if err := r.Switch(c, o); err != nil {
 		return nil, err
 	}
-	_, _ = r.main.worker() // the first render tries again, and reports
+	r.second = newSession(r.main)
+	_, _ = r.main.slot().worker() // the first render tries again, and reports
 	return r, nil
 }
 
@@ -68,16 +76,16 @@ func (r *Renderer) Switch(c *Chart, o Options) error {
 	return nil
 }
 
-// Close ends the workers. Renders in progress return ErrClosed.
+// Close ends the workers that no other renderer uses. Renders in progress return ErrClosed.
 func (r *Renderer) Close() {
-	r.main.kill(true)
-	r.second.kill(true)
+	r.second.close()
+	r.main.close()
 }
 
 func (r *Renderer) input(user model.Values) input {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return input{r.chart, r.options, user}
+	return input{chart: r.chart, options: r.options, user: user}
 }
 
 func (r *Renderer) trusts(c *Chart) bool {
@@ -90,19 +98,27 @@ func (r *Renderer) trusts(c *Chart) bool {
 // change since recent renders can affect, and keeps generated values still.
 // A failed render is Result.Failure; the error is only the context's or ErrClosed.
 func (r *Renderer) Render(ctx context.Context, user model.Values) (*Result, error) {
-	result, err := r.render(ctx, r.input(user))
+	result, err := r.render(ctx, r.input(user), asked)
 	return r.post.finish(ctx, result, err)
 }
 
-func (r *Renderer) render(ctx context.Context, in input) (*Result, error) {
+// Preview is Render for someone who is typing. Whatever else the worker is
+// rendering stops after the template in hand, and later renderers get other workers.
+func (r *Renderer) Preview(ctx context.Context, user model.Values) (*Result, error) {
+	r.main.reserve()
+	result, err := r.render(ctx, r.input(user), previewed)
+	return r.post.finish(ctx, result, err)
+}
+
+func (r *Renderer) render(ctx context.Context, in input, p priority) (*Result, error) {
 	if !r.trusts(in.chart) {
-		result, err := r.main.render(ctx, in, protocol.Verdict)
+		result, err := r.main.render(ctx, in, protocol.Verdict, p)
 		if err == nil {
 			result.Notes = append(result.Notes, fallbackNote)
 		}
 		return result, err
 	}
-	result, err := r.main.render(ctx, in, protocol.Fast)
+	result, err := r.main.render(ctx, in, protocol.Fast, p)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.last = result
@@ -112,15 +128,19 @@ func (r *Renderer) render(ctx context.Context, in input) (*Result, error) {
 // Exact renders with Helm's engine. Without a Failure, the result's Text is
 // byte for byte what helm template prints. Errors are as for Render.
 func (r *Renderer) Exact(ctx context.Context, user model.Values) (*Result, error) {
-	result, err := r.main.render(ctx, r.input(user), protocol.Exact)
+	result, err := r.main.render(ctx, r.input(user), protocol.Exact, asked)
 	return r.post.finish(ctx, result, err)
 }
 
-func (q *workerQueue) render(ctx context.Context, in input, mode protocol.Mode) (*Result, error) {
-	a, err := q.ask(ctx, in, mode)
+func (q *session) render(ctx context.Context, in input, mode protocol.Mode, p priority) (*Result, error) {
+	a, err := q.ask(ctx, in, mode, p)
 	if err != nil {
 		return nil, err
 	}
+	return a.result(in), nil
+}
+
+func (a answer) result(in input) *Result {
 	result := &Result{Manifests: a.manifests, Notes: a.Notes, NotesText: a.NotesText, Missed: a.Missed, input: in, all: a.manifests, unordered: a.Unordered, session: a.session}
 	for _, fault := range in.chart.Staleness() {
 		result.Notes = append(result.Notes, fault.Error())
@@ -147,7 +167,7 @@ func (q *workerQueue) render(ctx context.Context, in input, mode protocol.Mode) 
 	if len(failures) > 0 {
 		result.Failure, result.Others = failures[0], failures[1:]
 	}
-	return result, nil
+	return result
 }
 
 func (in input) violations(from []protocol.Violation) (violations []Violation) {
@@ -161,7 +181,7 @@ func (in input) violations(from []protocol.Violation) (violations []Violation) {
 func (a answer) failure(from protocol.Failure, in input) *Failure {
 	f := &Failure{
 		Kind: FailureKind(from.Kind), Message: from.Message, Detail: from.Detail,
-		Template: from.Template, Line: from.Line, ManifestLine: from.DocumentLine, Lookup: from.Lookup,
+		Template: from.Template, Line: from.Line, ManifestLine: from.DocumentLine, Lookup: from.Lookup, Running: from.Running,
 	}
 	if i := slices.Index(a.Order, from.Document); i >= 0 {
 		f.Manifest = a.manifests[i]
@@ -176,6 +196,9 @@ func (a answer) failure(from protocol.Failure, in input) *Failure {
 
 // effective returns a function that merges the values on first use.
 func (in input) effective() func() model.Values {
+	if in.merged != nil {
+		return in.merged
+	}
 	return sync.OnceValue(func() model.Values {
 		values, _ := in.chart.Effective(in.user) // without them, keys are named as they were read
 		return values

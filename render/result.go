@@ -213,6 +213,8 @@ type Failure struct {
 	Detail   string // Helm's own words, a few lines at most
 	Template string // the file at fault, named as in Chart.Files
 	Line     int    // in that file, from 1; 0 if unknown
+	// Running is the template that was being rendered, which may have included that file.
+	Running string
 	// Keys are the likeliest values behind the failure, likeliest first.
 	Keys       []model.Path
 	Violations []Violation // for FailureSchema

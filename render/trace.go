@@ -107,14 +107,23 @@ func (r *Renderer) Trace(ctx context.Context, result *Result) (*Trace, error) {
 		return t.carriedTo(result), nil
 	}
 	in := result.input
-	t := &Trace{result: result, spans: make([]span, len(result.Manifests)), effective: in.effective()}
 	if !r.trusts(in.chart) || result.failure(FailureLimit) != nil {
-		return t, ctx.Err()
+		return blankTrace(result), ctx.Err()
 	}
-	a, err := r.main.ask(ctx, in, protocol.Traced)
+	a, err := r.main.ask(ctx, in, protocol.Traced, asked)
 	if err != nil {
 		return nil, err
 	}
+	return a.trace(result), nil
+}
+
+func blankTrace(result *Result) *Trace {
+	return &Trace{result: result, spans: make([]span, len(result.Manifests)), effective: result.input.effective()}
+}
+
+// trace returns the provenance of a result with the answer's input.
+func (a answer) trace(result *Result) *Trace {
+	t, in := blankTrace(result), result.input
 	t.known, t.disabled = len(a.Runs) > 0, a.Disabled
 	t.reach = sync.OnceValue(func() *Reach { return in.chart.Reach(in.user) })
 	for _, id := range a.Runs {
@@ -140,7 +149,7 @@ func (r *Renderer) Trace(ctx context.Context, result *Result) (*Trace, error) {
 			seen[m.Template]++
 		}
 	}
-	return t, nil
+	return t
 }
 
 // carriedTo returns the trace of a result that was post-rendered from the traced one.
@@ -192,6 +201,26 @@ func (t *Trace) Origin(l Line) Origin {
 	return t.originIn(s, l.Line, o)
 }
 
+// Switches returns those of a line's Origin, which is quicker.
+func (t *Trace) Switches(l Line) []model.Path {
+	s := t.spans[l.Manifest]
+	if l.Line < 1 || l.Line > len(s.lines()) {
+		return nil
+	}
+	var keys []int32
+	var switches []model.Path
+	for _, g := range s.lines()[l.Line-1].Guards {
+		for ; g >= 0; g = s.run.Guards[g].Parent {
+			for _, key := range s.run.Guards[g].Keys {
+				if !slices.Contains(keys, key) && len(s.run.paths[key]) > 0 {
+					keys, switches = append(keys, key), append(switches, t.supplier(s.run, key))
+				}
+			}
+		}
+	}
+	return switches
+}
+
 // NotesOrigin returns where a line of the result's NotesText, counted from 1, came from.
 func (t *Trace) NotesOrigin(line int) Origin {
 	if t.notes == nil {
@@ -233,7 +262,7 @@ func (t *Trace) originIn(s span, number int, o Origin) Origin {
 }
 
 func (t *Trace) supplier(run *runTrace, key int32) model.Path {
-	return t.result.input.chart.supplier(run.paths[key], t.effective)
+	return firstSet(run.aliases[key], t.effective)
 }
 
 // leaves names what is in a small map or list that went into a line whole. A
@@ -259,7 +288,10 @@ func (t *Trace) leaves(p model.Path) []model.Path {
 // supplier returns the key to set in order to change the value at p. That is
 // p, unless p is a subchart's copy of a global.
 func (c *Chart) supplier(p model.Path, effective func() model.Values) model.Path {
-	aliases := merge.Aliases(c.members(), p)
+	return firstSet(merge.Aliases(c.members(), p), effective)
+}
+
+func firstSet(aliases []model.Path, effective func() model.Values) model.Path {
 	if len(aliases) > 1 {
 		for _, alias := range aliases {
 			if _, ok := model.Lookup(effective(), alias); ok {

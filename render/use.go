@@ -1,6 +1,8 @@
 package render
 
 import (
+	"cmp"
+	"iter"
 	"math"
 	"slices"
 	"strings"
@@ -98,6 +100,36 @@ func (t *Trace) Reads(p model.Path) bool {
 	return slices.ContainsFunc(t.concerning(p), func(run *runTrace) bool { return run.reads().covers(p) })
 }
 
+// Readers lists the templates that were seen to read the path.
+func (t *Trace) Readers(p model.Path) (templates []string) {
+	for _, run := range t.concerning(p) {
+		if run.reads().covers(p) {
+			templates = append(templates, run.Template)
+		}
+	}
+	slices.Sort(templates)
+	return slices.Compact(templates)
+}
+
+// ReadSince yields the paths that templates asked for, whether or not those hold a value, some of
+// them twice. It passes over the templates that have not run again since an earlier trace, which may be nil.
+func (t *Trace) ReadSince(earlier *Trace) iter.Seq[model.Path] {
+	return func(yield func(model.Path) bool) {
+		for i, run := range t.runs {
+			if earlier != nil && i < len(earlier.runs) && earlier.runs[i] == run {
+				continue
+			}
+			for _, read := range run.Reads {
+				for _, p := range run.aliases[read.Key] {
+					if !yield(p) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
 // A readSet is the keys that a run read, as a tree.
 type readSet struct {
 	whole bool // with all that lies below
@@ -148,36 +180,60 @@ func (t *Trace) switchesOf(m merge.Member) []model.Path {
 	return switches
 }
 
-// Obstacles returns the keys of the conditions that keep templates from a read
-// of the path, the nearest to it first.
-func (t *Trace) Obstacles(p model.Path) []model.Path {
+// Obstacles returns the keys of the conditions that keep templates from a read of the path,
+// the likeliest first. The likely ones guard the first branch that was passed over on a way
+// to the path itself. The others may be of some other call of a helper on that way, or guard a map above it.
+func (t *Trace) Obstacles(p model.Path) (likely, others []model.Path) {
 	if !t.known {
-		return nil
+		return nil, nil
 	}
-	keys := t.obstacles(p, math.MaxInt)
-	slices.SortStableFunc(keys, func(a, b model.Path) int { return shared(b, p) - shared(a, p) })
-	return keys
+	if key := t.subchartSwitch(p); key != nil {
+		return []model.Path{key}, nil
+	}
+	var keys pathSet
+	own := t.reach().analysis.OwnRoutes(p)
+	t.addObstacles(&keys, p, own, 1, 1)
+	decisive := slices.Clone(keys.paths) // the last operands that were evaluated
+	t.addObstacles(&keys, p, own, 1, math.MaxInt)
+	n := len(keys.paths)
+	t.addObstacles(&keys, p, t.reach().analysis.Routes(p), math.MaxInt, math.MaxInt)
+	likely, others = keys.paths[:n:n], keys.paths[n:]
+	rank := func(key model.Path) int {
+		if len(key) > 1 && p.HasPrefix(key.Parent()) {
+			return 0
+		} else if slices.ContainsFunc(decisive, key.Equal) {
+			return 1
+		}
+		return 2
+	}
+	slices.SortStableFunc(likely, func(a, b model.Path) int { return cmp.Or(rank(a)-rank(b), shared(b, p)-shared(a, p)) })
+	slices.SortStableFunc(others, func(a, b model.Path) int { return shared(b, p) - shared(a, p) })
+	return likely, others
 }
 
-// obstacles takes at most some conditions of each way to a read, and as many keys of each.
-func (t *Trace) obstacles(p model.Path, most int) []model.Path {
+// subchartSwitch returns the key that has switched off a subchart around the path, or nil.
+func (t *Trace) subchartSwitch(p model.Path) model.Path {
 	for _, m := range t.result.input.chart.members() {
 		if p.HasPrefix(m.Prefix) && slices.Contains(t.disabled, m.Folder) {
 			for _, key := range t.switchesOf(m) {
 				if v, _ := model.Lookup(t.effective(), key); v == false {
-					return []model.Path{key}
+					return key
 				}
 			}
 		}
 	}
+	return nil
+}
+
+// addObstacles takes at most some conditions of each way to a read, and some keys of each.
+func (t *Trace) addObstacles(keys *pathSet, p model.Path, routes [][]usage.Branch, mostBranches, mostKeys int) {
 	// The analysis knows the branches that lead to each read, and the trace
 	// knows which of them were passed over, and why.
-	var keys pathSet
-	for _, route := range t.reach().analysis.Routes(p) {
+	for _, route := range routes {
 		passed := slices.DeleteFunc(route, func(b usage.Branch) bool { return len(t.skips()[b]) == 0 })
-		for _, branch := range passed[:min(len(passed), most)] {
+		for _, branch := range passed[:min(len(passed), mostBranches)] {
 			for _, s := range t.skips()[branch] {
-				for _, key := range s.keys[:min(len(s.keys), most)] {
+				for _, key := range s.keys[:min(len(s.keys), mostKeys)] {
 					if supplier := t.supplier(s.run, key); !supplier.Overlaps(p) {
 						keys.add(supplier)
 					}
@@ -185,14 +241,18 @@ func (t *Trace) obstacles(p model.Path, most int) []model.Path {
 			}
 		}
 	}
-	return keys.paths
 }
 
 // switchFor returns the key that keeps p from being read. A chart may compute a
 // mode from its switches, and the trace then sees only the last that it tested.
 // So an `enabled: false` around p, which the templates have read, comes first.
 func (t *Trace) switchFor(p model.Path) model.Path {
-	traced := nearest(t.obstacles(p, 1), p)
+	traced := t.subchartSwitch(p)
+	if traced == nil {
+		var keys pathSet
+		t.addObstacles(&keys, p, t.reach().analysis.Routes(p), 1, 1)
+		traced = nearest(keys.paths, p)
+	}
 	for n := 1; n < len(p) && traced != nil; n++ {
 		key := p[:n].Child("enabled")
 		if value, _ := model.Lookup(t.effective(), key); value == false && !key.Equal(p) && t.Reads(key) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"helm-tweak/model"
 )
@@ -47,7 +48,7 @@ func (o others) MarshalJSON() ([]byte, error) {
 // forbids, or that a Kubernetes type lacks while the file lets it land there.
 // Types and choices are offered and not enforced, since templates convert them.
 func (ix *KeyIndex) JSONSchema() ([]byte, error) {
-	w := &schemaWriter{defaults: ix.chart.Defaults(), definitions: map[string]*node{}, refusals: map[string]*node{}}
+	w := &schemaWriter{defaults: ix.chart.Defaults(), definitions: map[string]*node{}, refusals: map[string]*node{}, written: map[string]*node{}, special: ix.specialKeys()}
 	root := *w.describe(ix.At(w.defaults, nil), 0)
 	for _, id := range slices.Sorted(maps.Keys(w.refusals)) {
 		root.AllOf = append(root.AllOf, w.refusals[id])
@@ -60,12 +61,62 @@ type schemaWriter struct {
 	defaults    model.Values
 	definitions map[string]*node // types that would be written out again and again
 	refusals    map[string]*node // by their condition
+	written     map[string]*node // by all that decides them
+	special     map[string]bool
+}
+
+// specialKeys returns the keys, as text, at or below which a comment or a subchart names one.
+func (ix *KeyIndex) specialKeys() map[string]bool {
+	special := map[string]bool{}
+	add := func(name string) {
+		for i := range name {
+			if name[i] == '.' || name[i] == '[' {
+				special[name[:i]] = true
+			}
+		}
+		special[name] = true
+	}
+	for _, s := range ix.sources {
+		prefix := strings.TrimPrefix(s.prefix.String()+".", ".")
+		for _, name := range s.doc.NamedInComments() {
+			add(prefix + name)
+		}
+	}
+	for _, sub := range ix.subcharts {
+		for _, key := range append([]model.Path{sub.Prefix}, sub.Conditions...) {
+			add(key.String())
+		}
+	}
+	return special
+}
+
+// once writes a node, unless it has for a key of the same shape. A chart has an
+// affinity for each of its pods, and what a helper reads of any map it reads of all of them.
+func (w *schemaWriter) once(kind byte, s Shape, depth int, write func() *node) *node {
+	if s.Set || s.initial != nil || s.sites != nil || len(s.notes) > 0 || !s.schema.IsEmpty() || w.special[s.Key.String()] {
+		return write()
+	}
+	id := fmt.Appendf(nil, "%c %d %t %s ", kind, depth, s.Key.InList(), s.Key.Last())
+	for _, l := range s.lands {
+		id = fmt.Appendf(id, "%s %s %s %t ", l.apiVersion, l.Kind, l.Field, l.Whole)
+	}
+	id = s.reads.AppendID(id)
+	n, known := w.written[string(id)]
+	if !known {
+		n = write()
+		w.written[string(id)] = n
+	}
+	return n
 }
 
 // unsetLevels is how far the schema follows keys below those that have a default.
 const unsetLevels = 10
 
 func (w *schemaWriter) describe(s Shape, unset int) *node {
+	return w.once('d', s, unset, func() *node { return w.describeAnew(s, unset) })
+}
+
+func (w *schemaWriter) describeAnew(s Shape, unset int) *node {
 	n := &node{Description: s.Doc(), Examples: s.Choices()}
 	if value, ok := s.Default(); ok && isScalar(value) {
 		n.Default = value
@@ -187,6 +238,10 @@ func (w *schemaWriter) strict(s Shape, depth int) *node {
 	if depth > unsetLevels || len(s.typed()) == 0 {
 		return nil
 	}
+	return w.once('s', s, depth, func() *node { return w.strictAnew(s, depth) })
+}
+
+func (w *schemaWriter) strictAnew(s Shape, depth int) *node {
 	if s.Type() == "array" {
 		items := w.strict(s.Below(model.Index(0)), depth+1)
 		if items == nil {

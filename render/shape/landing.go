@@ -23,7 +23,8 @@ type Landing struct {
 	// It may hold a secret. A marker stands in it as Marker.
 	Text string
 
-	fieldType kube.Type
+	apiVersion string
+	fieldType  kube.Type
 }
 
 // Marker stands for the value in a landing's text.
@@ -77,6 +78,7 @@ type landingTree struct {
 	children map[model.Step]*landingTree
 	landings []Landing
 	probed   bool
+	adopted  bool // the landings are those with the chart's defaults
 }
 
 func general(step model.Step) model.Step {
@@ -94,10 +96,8 @@ func (t *landingTree) below(step model.Step) *landingTree {
 	return t.children[general(step)]
 }
 
-func (ix *KeyIndex) record(key model.Path, landings []Landing) {
-	ix.mu.Lock()
-	defer ix.mu.Unlock()
-	t := ix.sites
+// at returns the node of a key, making it if need be.
+func (t *landingTree) at(key model.Path) *landingTree {
 	for _, step := range key {
 		if t.children == nil {
 			t.children = map[model.Step]*landingTree{}
@@ -107,9 +107,32 @@ func (ix *KeyIndex) record(key model.Path, landings []Landing) {
 		}
 		t = t.children[general(step)]
 	}
-	t.probed = true
-	if len(landings) > 0 {
-		t.landings = landings
+	return t
+}
+
+func (t *landingTree) walk(key model.Path, visit func(model.Path, *landingTree)) {
+	visit(key, t)
+	for step, child := range t.children {
+		child.walk(key.Join(step), visit)
+	}
+}
+
+func (ix *KeyIndex) record(key model.Path, landings []Landing) {
+	ix.mu.Lock()
+	defer ix.mu.Unlock()
+	t := ix.sites.at(key)
+	if t.probed = true; len(landings) > 0 {
+		t.landings, t.adopted = landings, false
+	}
+}
+
+// adopt records where a key lands with the defaults, unless it is known to land with the user's values.
+func (ix *KeyIndex) adopt(key model.Path, landings []Landing) {
+	ix.mu.Lock()
+	defer ix.mu.Unlock()
+	t := ix.sites.at(key)
+	if t.probed = true; len(landings) > 0 && (len(t.landings) == 0 || t.adopted) {
+		t.landings, t.adopted = landings, true
 	}
 }
 
@@ -124,15 +147,10 @@ type Reacher struct {
 func (ix *KeyIndex) Reachers() (all []Reacher, complete bool) {
 	ix.mu.RLock()
 	defer ix.mu.RUnlock()
-	var visit func(t *landingTree, key model.Path)
-	visit = func(t *landingTree, key model.Path) {
+	ix.sites.walk(nil, func(key model.Path, t *landingTree) {
 		for _, l := range t.landings {
 			all = append(all, Reacher{key, l})
 		}
-		for step, child := range t.children {
-			visit(child, key.Join(step))
-		}
-	}
-	visit(ix.sites, nil)
+	})
 	return all, ix.surveyed
 }

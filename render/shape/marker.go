@@ -70,11 +70,11 @@ func (f form) way(n int, now any) model.Path {
 
 func textMarker(n int) string { return fmt.Sprintf("zq%04dqz", n) }
 
-// marks returns the settings that put marker n at a key which has a value now.
+// marks returns the settings that put its marker at a key which has a value now.
 // A new item or entry gets every field that templates read of it, since they
 // seldom guard against a missing one.
-func (goal *target) marks(n int, now any) []Setting {
-	f, text := goal.forms[0], textMarker(n)
+func (goal *target) marks(now any) []Setting {
+	f, n, text := goal.forms[0], goal.number, textMarker(goal.number)
 	way := f.way(n, now)
 	mark := Setting{goal.Key.Join(way...), text}
 	switch {
@@ -122,18 +122,40 @@ type hit struct {
 	text  string // its line
 }
 
-// hits finds the markers in the manifests, by their numbers.
-func (p *prober) hits(t *batchRender) map[int][]hit {
-	found := map[int][]hit{}
-	search := trial.Search{Markers: markersIn, Skip: func(m *render.Manifest) bool { return m.Broken || p.unmarked[m] }, Outline: p.outline}
-	for _, l := range search.In(t.result) {
-		digits := strings.Trim(l.Marker, "zqZQ")
-		n, _ := strconv.Atoi(digits)
-		if n %= firstNumber; n < len(t.batch) && (digits == l.Marker) == (t.batch[n].forms[0] == asNumber) {
-			found[n] = append(found[n], hit{l.At, l.Field, l.Whole, lineWith(l.Text, l.Marker)})
+// findMarkers notes where the batch's markers stand, and which of them are in documents that do not parse.
+func (p *prober) findMarkers(t *batchRender) {
+	holdsNone := func(m *render.Manifest) bool { return p.unmarked[m] || m.Kind != "Secret" && markersIn(m.Text) == nil }
+	for _, l := range (trial.Search{Markers: markersIn, Skip: holdsNone, Outline: p.outline}).In(t.result) {
+		if goal := t.owner(l.Marker); goal != nil {
+			t.hits[goal] = append(t.hits[goal], hit{l.At, l.Field, l.Whole, lineWith(l.Text, l.Marker)})
+			t.landedIn[goal.family]++
 		}
 	}
-	return found
+	for _, m := range t.result.Manifests {
+		if m.Broken && !holdsNone(m) && p.outline(m).Guessed() && !t.isBrokenByChange(m) {
+			t.breaks[m] = t.markersIn(m.Text)
+		}
+	}
+}
+
+// owner returns the target that a marker is of, or nil.
+func (t *batchRender) owner(marker string) *target {
+	digits := strings.Trim(marker, "zqZQ")
+	n, _ := strconv.Atoi(digits)
+	if m, used := t.markers[n%firstNumber]; used && (digits == marker) == (m.form == asNumber) {
+		return m.target
+	}
+	return nil
+}
+
+// markersIn returns the targets whose markers a text holds, in its order.
+func (t *batchRender) markersIn(text string) (goals []*target) {
+	for _, marker := range markersIn(text) {
+		if goal := t.owner(marker); goal != nil && !slices.Contains(goals, goal) {
+			goals = append(goals, goal)
+		}
+	}
+	return goals
 }
 
 // lineWith returns the line of a text that holds a marker, with Marker for every marker.
@@ -143,21 +165,33 @@ func lineWith(text, marker string) string {
 	return markers.ReplaceAllString(before[strings.LastIndexByte(before, '\n')+1:]+marker+after, Marker)
 }
 
-func markersIn(text string) []string {
-	if !slices.ContainsFunc([]string{"zq", "ZQ", "61", "62", "63"}, func(part string) bool { return strings.Contains(text, part) }) {
-		return nil // the pattern is slow on a dashboard
+// markersIn returns the matches of markers. The pattern is slow on a whole
+// manifest, so it is shown only what surrounds a marker's first letters.
+func markersIn(text string) (found []string) {
+	const longest = len("zq0000qz")
+	for i := 0; i+1 < len(text); i++ {
+		if a, b := text[i], text[i+1]; a|' ' == 'z' && b|' ' == 'q' || a == '6' && b >= '1' && b <= '3' {
+			from := max(i-1, 0)
+			if at := markers.FindStringIndex(text[from:min(i+longest, len(text))]); at != nil && from+at[0] == i {
+				found = append(found, text[i:from+at[1]])
+			}
+		}
 	}
-	return markers.FindAllString(text, -1)
+	return found
 }
 
 // followed returns the fields that the trace says a value feeds or, failing
 // that, the objects that it switches.
 func (p *prober) followed(result *render.Result, use render.Use, value any) []hit {
 	var found []hit
+	text := ""
+	if isScalar(value) {
+		text = fmt.Sprint(value)
+	}
 	for _, l := range use.Lines {
 		outline := p.outline(result.Manifests[l.Manifest])
 		for _, scalar := range outline.On(l.Line) {
-			exact := scalar.Text == fmt.Sprint(value) || model.Equal(scalar.Value(), value)
+			exact := isScalar(value) && scalar.Text == text || model.Equal(scalar.Value(), value)
 			if n := len(found); n == 0 || found[n-1].line.Manifest != l.Manifest || !found[n-1].field.Equal(scalar.Path) {
 				found = append(found, hit{l, scalar.Path, exact, outline.Line(l.Line)})
 			}

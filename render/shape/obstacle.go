@@ -13,89 +13,97 @@ import (
 
 // This file decides what to try next with a key that did not land.
 
-// mostChanges bounds the values that are changed for one key.
-const mostChanges = 10
+const (
+	// mostChanges bounds the values that are changed for one key.
+	mostChanges = 10
+	// mostMisses bounds the renders that a key is given only because its neighbours have changed.
+	mostMisses = 6
+)
 
 // advance prepares a target for another trial, and reports whether one is worth it.
 func (p *prober) advance(t *batchRender, goal *target) bool {
+	if t.isLost() {
+		goal.maxBatch = max(len(t.batch)/4, 1)
+		return len(t.batch) > 1 || goal.nextForm()
+	}
+	switch rival := t.rivalOf(goal); {
+	case t.misfits[goal]:
+		return goal.nextForm()
+	case rival != nil && t.keepApart(goal, rival.id):
+		return true
+	case t.blames(goal, ""):
+		return goal.nextForm()
+	case t.parted[goal]:
+		return true
+	case t.doubtful[goal] || t.isInBreak(goal):
+		goal.misses++
+		return !goal.isMarked() || t.split(goal) || goal.nextForm()
+	}
 	var change []Setting
-	switch cause := p.failureCause(t, goal); {
-	case cause.demands != nil:
-		change = cause.demands
-	case cause.own && len(t.batch) > 1 && goal.forms[0] > asText: // a neighbour's marker may be to blame
-		goal.maxBatch = 1
+	if len(goal.changes) < mostChanges {
+		change = p.obstacle(t, goal)
+	}
+	if t.parted[goal] {
 		return true
-	case cause.own:
-		return goal.nextForm()
-	case cause.hides && len(t.batch) > 1:
-		goal.maxBatch = max(min(goal.maxBatch, len(t.batch))/cause.narrowing, 1)
-		return true
-	case cause.hides:
-		return goal.nextForm()
-	default:
-		var foreign bool
-		change, foreign = p.obstacle(t, goal)
-		if foreign {
-			goal.isolated, goal.maxBatch = true, max(min(goal.maxBatch, len(t.batch))/2, 1)
-			return true
+	}
+	if change == nil && goal.opener != nil && goal.free(goal.opener) {
+		if value, ok := opposite(p.index.At(t.effective, goal.opener)); ok {
+			change = []Setting{{goal.opener, value}}
 		}
+	}
+	if change == nil {
+		change = p.demandsOf(t, goal, "")
 	}
 	if change != nil && len(goal.changes) < mostChanges {
 		goal.changes = append(goal.changes, change...)
 		return true
 	}
-	if goal.forms[0] != asItIs && !t.isAlone(goal) {
-		goal.isolated = true
+	if n := len(goal.changes) - 1; n > 0 && goal.undone == nil && !t.trace.Reads(goal.Key) {
+		// The last change may have been of a key that must stay as it was.
+		if likely, _ := t.trace.Obstacles(goal.Key); slices.ContainsFunc(likely, goal.changes[n].Key.Equal) {
+			goal.undone, goal.changes = goal.changes[n].Key, slices.Clone(goal.changes[:n])
+			t.keepApart(goal, goal.undone.String())
+			return true
+		}
+	}
+	if t.mayHide(goal) {
+		goal.misses++
 		return true
 	}
 	if goal.Value == false && goal.free(goal.Key) { // a switch shows its work once it is on
-		goal.changes, goal.isolated = append(goal.changes, Setting{goal.Key, true}), true
+		goal.changes = append(goal.changes, Setting{goal.Key, true})
 		return true
 	}
-	return t.trace.Use(goal.Key).Read && goal.nextForm()
+	return t.trace.Reads(goal.Key) && goal.nextForm()
 }
 
 func (goal *target) nextForm() bool {
-	goal.forms = goal.forms[1:]
+	goal.forms, goal.sides = goal.forms[1:], nil
 	return len(goal.forms) > 0
 }
 
 // free reports whether a key has not been changed for the target yet.
 func (goal *target) free(key model.Path) bool {
-	return !slices.ContainsFunc(goal.changes, func(c Setting) bool { return c.Key.Overlaps(key) })
+	return !key.Equal(goal.undone) && !slices.ContainsFunc(goal.changes, func(c Setting) bool { return c.Key.Overlaps(key) })
 }
 
-// A cause is what a trial's failures mean for one target.
-type cause struct {
-	hides     bool      // one may have cut off the template that reads the key
-	own       bool      // the key's marker brought it about
-	demands   []Setting // a template wants a value that nobody has given
-	narrowing int       // by how much to shrink the batch
-}
-
-func (p *prober) failureCause(t *batchRender, goal *target) cause {
-	c := cause{narrowing: 1}
+// demandsOf returns the values that templates want since the target's own changes.
+// Those of one template, or with "" of any that may read the key.
+func (p *prober) demandsOf(t *batchRender, goal *target, template string) (demands []Setting) {
 	for _, f := range t.failures {
-		if !p.mayRead(f.Template, goal.Key) {
+		if len(f.marked) > 0 || len(f.Keys) == 0 || template != "" && f.Running != template || !p.mayRead(f.Running, goal.Key) {
 			continue
 		}
-		c.hides = true
-		i := slices.IndexFunc(f.Keys, func(key model.Path) bool { return t.markedAt(key) != nil })
-		if i >= 0 {
-			c.own = c.own || t.markedAt(f.Keys[i]) == goal // it leaves or changes, so the others may stay together
+		key := f.Keys[0]
+		related := len(t.batch) == 1 || slices.ContainsFunc(goal.changes, func(c Setting) bool { return key.HasPrefix(c.Key.Parent()) })
+		if !related || !goal.free(key) || key.Overlaps(goal.Key) || slices.ContainsFunc(demands, func(d Setting) bool { return d.Key.Overlaps(key) }) {
 			continue
 		}
-		c.narrowing = 4
-		demand, ok := p.demand(f, t.effective)
-		related := len(t.batch) == 1 || slices.ContainsFunc(goal.changes, func(c Setting) bool { return demand.Key.HasPrefix(c.Key.Parent()) })
-		if ok && related && goal.free(demand.Key) && !demand.Key.Overlaps(goal.Key) {
-			c.demands = append(c.demands, demand)
+		if demand, ok := p.demand(f.Failure, t.effective); ok {
+			demands = append(demands, demand)
 		}
 	}
-	if len(goal.changes) >= mostChanges {
-		c.demands = nil
-	}
-	return c
+	return demands
 }
 
 // demand returns a value for the blank key that a template failed on, if there is one.
@@ -118,44 +126,118 @@ func (p *prober) mayRead(template string, key model.Path) bool {
 	return !inSubchart || isLibrary || key[0].Key() == name || key[0].Key() == chartutil.GlobalKey
 }
 
-// markedAt returns the marked target at or nearest above a key, or nil.
-func (t *batchRender) markedAt(key model.Path) *target {
-	for n := len(key); n > 0; n-- {
-		below := n < len(key) && !markers.MatchString(key[n:].String()) && !key[n].IsIndex()
-		if t.marked[key[:n].String()] && !below {
-			return t.batch[slices.IndexFunc(t.batch, func(goal *target) bool { return goal.Key.Equal(key[:n]) })]
-		}
+// obstacle returns the values to change so that a key gets further. If the trial
+// itself put one in its way, for the sake of another key, it parts the two instead.
+func (p *prober) obstacle(t *batchRender, goal *target) []Setting {
+	isRead := t.trace.Reads(goal.Key)
+	likely, others := t.trace.Obstacles(goal.Key)
+	if change := p.removal(t, goal, likely, isRead); change != nil || t.parted[goal] {
+		return change
 	}
-	return nil
+	if change := goal.ownSwitches(t); change != nil {
+		return change
+	}
+	if isRead { // then only a switch of a map around it is worth a try
+		others = slices.DeleteFunc(others, func(key model.Path) bool { return len(key) < 2 || !goal.Key.HasPrefix(key.Parent()) })
+	}
+	if change := p.removal(t, goal, others, false); change != nil || t.parted[goal] || isRead {
+		return change
+	}
+	return p.switchesAbove(t, goal)
 }
 
-// obstacle returns the values to change so that a key gets further. Foreign says
-// that the trial itself put one in its way, for the sake of another key.
-func (p *prober) obstacle(t *batchRender, goal *target) (change []Setting, foreign bool) {
-	isRead := t.trace.Use(goal.Key).Read
-	var on *Setting // switching something off is the last resort
-	for _, key := range t.trace.Obstacles(goal.Key) {
+// ownSwitches returns the switches inside a map that are off, and that may decide whether all of it lands.
+func (goal *target) ownSwitches(t *batchRender) (changes []Setting) {
+	entries, _ := goal.Value.(model.Values)
+	for _, name := range goal.reads.Names() {
+		if key := goal.Key.Child(name); entries[name] == false && goal.reads.Below(model.Key(name)).Switch() && goal.free(key) && t.trace.Reads(key) {
+			changes = append(changes, Setting{key, true})
+		}
+	}
+	return changes
+}
+
+// removal deals with the first of some obstacles that it can.
+func (p *prober) removal(t *batchRender, goal *target, obstacles []model.Path, onlyNear bool) []Setting {
+	var on []Setting     // switching something off is the last resort
+	var foreign []string // changes for other keys, which are as often a help
+	for _, key := range p.withTwins(t, goal, obstacles) {
 		near := key.HasPrefix(goal.Key.Parent().Parent())
-		if !goal.free(key) || !near && (isRead || on != nil) {
+		if !goal.free(key) || !near && onlyNear || !p.mayDecide(key, goal.Key) {
 			continue
 		}
-		s := p.index.At(t.effective, key)
-		if _, changed := t.changes[key.String()]; changed || t.marked[key.String()] && isBlank(s.Value) {
-			return nil, true
-		}
-		if value, ok := opposite(s); ok && isBlank(s.Value) {
-			return []Setting{{key, value}}, false
-		} else if ok && on == nil {
-			on = &Setting{key, value}
+		id := key.String()
+		now, _ := model.Lookup(t.effective, key)
+		switch _, changed := t.changes[id]; {
+		case (changed || t.marked[id] != nil) && isBlank(now):
+			t.keepApart(goal, id)
+		case changed:
+			foreign = append(foreign, id)
+		case foreign != nil && !goal.Key.HasPrefix(key.Parent()), t.parted[goal], !near && on != nil && !isBlank(now), markersIn(id) != nil:
+		default:
+			if value, ok := opposite(p.index.At(t.effective, key)); ok && isBlank(now) {
+				return []Setting{{key, value}}
+			} else if ok && on == nil {
+				on = []Setting{{key, value}}
+			}
 		}
 	}
-	switch {
-	case on != nil:
-		return []Setting{*on}, false
-	case isRead:
-		return nil, false
+	for _, id := range foreign {
+		t.keepApart(goal, id)
 	}
-	return p.switchesAbove(t, goal), false
+	return on
+}
+
+// mayDecide is false for the keys of two subcharts side by side. They meet only in a helper that both use.
+func (p *prober) mayDecide(condition, key model.Path) bool {
+	return !slices.ContainsFunc(p.index.subcharts, func(other render.Subchart) bool {
+		isInOther := func(own render.Subchart) bool { return key.HasPrefix(own.Prefix) && !own.Prefix.Overlaps(other.Prefix) }
+		return condition.HasPrefix(other.Prefix) && slices.ContainsFunc(p.index.subcharts, isInOther) && !slices.ContainsFunc(other.Conditions, condition.Equal)
+	})
+}
+
+// withTwins puts the target's own keys in place of those of its like. The trace knows only the last
+// turn of a loop over entries, and the analysis only one of a subchart's aliases.
+func (p *prober) withTwins(t *batchRender, goal *target, obstacles []model.Path) []model.Path {
+	var own, others []model.Path
+	for _, key := range obstacles {
+		reads, n := p.index.reach.Root(), 0
+		for ; n < min(len(key), len(goal.Key)) && key[n] == goal.Key[n]; n++ {
+			reads = reads.Below(key[n])
+		}
+		isEntrys := n+1 < min(len(key), len(goal.Key)) && reads.Ranged()
+		if isEntrys {
+			reads = reads.Below(model.Key(anyName))
+			for _, step := range key[n+1:] {
+				isEntrys, reads = isEntrys && (step.IsIndex() || slices.Contains(reads.Names(), step.Key())), reads.Below(step)
+			}
+		}
+		if !isEntrys && !p.areAliases(key, goal.Key, n) {
+			others = append(others, key)
+			continue
+		}
+		twin := goal.Key[:n+1].Join(key[n+1:]...)
+		if now, _ := model.Lookup(t.effective, twin); isBlank(now) && !twin.Overlaps(goal.Key) {
+			own = append(own, twin)
+		}
+		if isEntrys && goal.reads.Spelt() && len(own) == 0 {
+			others = append(others, key)
+		}
+	}
+	return append(own, others...)
+}
+
+// areAliases reports whether two keys part, after n steps, into copies of one subchart.
+func (p *prober) areAliases(a, b model.Path, n int) bool {
+	chartOf := func(key model.Path) string {
+		for _, sub := range p.index.subcharts {
+			if len(sub.Prefix) == n+1 && len(key) > n+1 && key.HasPrefix(sub.Prefix) {
+				return sub.Name
+			}
+		}
+		return ""
+	}
+	return chartOf(a) != "" && chartOf(a) == chartOf(b)
 }
 
 // switchesAbove returns the switches that are off in the nearest map around a

@@ -3,6 +3,7 @@ package shape
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -13,75 +14,128 @@ import (
 	"helm-tweak/render/fields"
 )
 
-// A prober renders markers over one set of values. One render tries many keys.
-// A key that does not land is tried again: with a switch changed if one is in
-// its way, else in a smaller batch, else in another form.
+// A prober renders markers over one set of values. One render tries many keys,
+// and goes on past the faults that they cause. A key that does not land is tried
+// again: with a switch changed if one is in its way, else without the neighbours
+// that were, else in another form.
 type prober struct {
-	index     *KeyIndex
-	ctx       context.Context
-	renderer  *render.Renderer
-	user      model.Values
-	effective model.Values
-	wait      func() // before each step
+	index       *KeyIndex
+	ctx         context.Context
+	renderer    *render.Renderer
+	inSpareTime bool
+	user        model.Values
+	effective   model.Values
+	wait        func() // before each step
+	// found is told of each key's landings, or nil once that key is done with.
+	found func(key model.Path, landings []Landing)
+	// isStale, if set, picks the keys to try, whether or not they have been.
+	isStale func(Shape) bool
+	// patience, unless it is zero, is how many renders in a row may find nothing.
+	patience int
 
 	renders  int
+	targets  int                       // so far
+	unproven shapeTree                 // keys that wait for a template to name them
+	searched *render.Trace             // the last that was searched for those
 	demands  []Setting                 // that user has been given
-	failing  map[string]bool           // the failures that need no marker
-	unmarked map[*render.Manifest]bool // the output without any
+	base     *batchRender              // without any marker
+	failing  map[string]bool           // its failures
+	unmarked map[*render.Manifest]bool // its output
 	outlines map[*render.Manifest]*fields.Outline
 }
 
 // A target is a key on its way to a landing.
 type target struct {
 	Shape
-	forms    []form    // that are left
-	changes  []Setting // that it needs to be read
-	isolated bool      // no sibling may be marked with it
-	maxBatch int       // the largest batch that it may be in
+	id, family string   // the key and its parent, as text
+	crowds     []string // the keys above it whose marker may be in its place
+	number     int      // of its marker, which stays the same so that templates need not run again
+
+	forms    []form     // that are left
+	changes  []Setting  // that it needs to be read
+	avoids   []string   // keys that no other target of its batch may mark or change
+	undone   model.Path // a change that was taken back
+	opener   model.Path // a key whose marker has let it land
+	tries    int
+	misses   int // renders in which it was read and did not land
+	maxBatch int // the largest batch that it may be in
+	// sides say, by template, which half of the markers it belongs to after each break that no key was blamed for.
+	sides map[string]string
 }
 
-func (ix *KeyIndex) newProber(ctx context.Context, user model.Values) (*prober, error) {
-	renderer, err := ix.workers.borrow(ix.chart, ix.options)
-	if err != nil {
-		return nil, err
+func (goal *target) isMarked() bool { return goal.forms[0] != asItIs }
+
+func (ix *KeyIndex) newProber(ctx context.Context, renderer *render.Renderer, user model.Values) *prober {
+	return &prober{
+		index: ix, ctx: ctx, renderer: renderer, user: user, effective: model.Stack{Chart: ix.chart}.Over(user),
+		wait: func() {}, found: ix.record, outlines: map[*render.Manifest]*fields.Outline{},
 	}
-	p := &prober{index: ix, ctx: ctx, renderer: renderer, user: user, wait: func() {}, outlines: map[*render.Manifest]*fields.Outline{}}
-	p.effective = model.Stack{Chart: ix.chart}.Over(user)
-	return p, nil
 }
 
-// probe finds where the keys land, but for those of which that is known.
-func (p *prober) probe(keys []Shape, mostRenders int) error {
-	var pending []*target
+// withProber runs work that somebody waits for.
+func (ix *KeyIndex) withProber(ctx context.Context, user model.Values, work func(*prober) error) error {
+	return ix.workers.use(ix.chart, ix.release.Options, func(r *render.Renderer) error { return work(ix.newProber(ctx, r, user)) })
+}
+
+func (p *prober) targetsOf(keys []Shape) (targets []*target) {
 	for _, s := range keys {
 		p.wait()
-		switch forms := formsOf(s); {
-		case s.Probed():
-		case len(forms) == 0:
-			p.index.record(s.Key, nil)
-		default:
-			pending = append(pending, &target{Shape: s, forms: forms, changes: p.surroundings(s.Key), maxBatch: largestBatch})
+		forms := formsOf(s)
+		if len(forms) == 0 {
+			p.found(s.Key, nil)
+			continue
 		}
+		p.targets++
+		var crowds []string
+		for n := range s.Key {
+			if s.Key[n].IsIndex() || !s.Set {
+				crowds = append(crowds, s.Key[:n].String())
+			}
+		}
+		targets = append(targets, &target{
+			Shape: s, id: s.Key.String(), family: s.Key.Parent().String(), number: p.targets % largestBatch,
+			crowds: crowds, forms: forms, changes: p.surroundings(s.Key), maxBatch: largestBatch,
+		})
 	}
-	for len(pending) > 0 {
+	return targets
+}
+
+// probe finds where the keys land.
+func (p *prober) probe(keys []Shape, mostRenders int) error {
+	stage, fruitless := untouched, 0
+	for pending := p.targetsOf(keys); len(pending) > 0; {
 		if p.renders > mostRenders {
 			return ErrUnfinished
 		}
 		var t batchRender
-		pending = t.pack(pending)
+		pending = t.pack(pending, stage)
+		stage = t.stage
 		if err := p.render(&t); err != nil {
 			return err
 		}
-		seen := p.hits(&t)
-		for n, goal := range t.batch {
+		p.findMarkers(&t)
+		landed := map[*target]bool{}
+		for _, goal := range t.batch {
 			p.wait()
-			again := !p.land(&t, n, seen[n]) && p.advance(&t, goal)
-			if again {
-				pending = append(pending, goal)
+			landed[goal] = p.land(&t, goal)
+			goal.tries++
+		}
+		if fruitless++; t.isFruitful || stage < switched {
+			fruitless = 0
+		} else if p.patience > 0 && fruitless > p.patience {
+			return nil // a probe of its own may yet find what is left
+		}
+		var again []*target
+		for _, goal := range t.batch {
+			p.wait()
+			if !landed[goal] && p.advance(&t, goal) {
+				again = append(again, goal)
 			} else {
-				p.index.record(goal.Key, nil)
+				p.found(goal.Key, nil)
 			}
 		}
+		pending = slices.Concat(again, pending, p.targetsOf(p.proven(t.trace)))
+		slices.SortStableFunc(pending, func(a, b *target) int { return a.tries - b.tries })
 	}
 	return nil
 }
@@ -100,57 +154,6 @@ func (p *prober) surroundings(key model.Path) []Setting {
 	return made
 }
 
-// A batchRender is one render of a batch.
-type batchRender struct {
-	batch   []*target
-	changes map[string]Setting // by key
-	marked  map[string]bool    // the keys that have a marker
-
-	effective model.Values // with the changes, without the markers
-	result    *render.Result
-	trace     *render.Trace
-	failures  []*render.Failure // that the trial has caused
-}
-
-// pack fills the batch with targets that cannot get in each other's way, and
-// returns the rest. Those that need no switch go first and by themselves, so
-// that they land where they do with the values as they are.
-func (t *batchRender) pack(pending []*target) (rest []*target) {
-	t.changes, t.marked = map[string]Setting{}, map[string]bool{}
-	plain := slices.ContainsFunc(pending, func(goal *target) bool { return len(goal.changes) == 0 })
-	families, room := map[string]bool{}, largestBatch // whether a map's one target is apart
-	for _, goal := range pending {
-		family := goal.Key.Parent().String()
-		isolated, taken := families[family]
-		if plain != (len(goal.changes) == 0) || len(t.batch) >= min(room, goal.maxBatch) || isolated || taken && goal.isolated || t.clashes(goal) {
-			rest = append(rest, goal)
-			continue
-		}
-		t.batch, families[family], room = append(t.batch, goal), goal.isolated, min(room, goal.maxBatch)
-		t.marked[goal.Key.String()] = goal.forms[0] != asItIs
-		for _, c := range goal.changes {
-			t.changes[c.Key.String()] = c
-		}
-	}
-	return rest
-}
-
-func (t *batchRender) clashes(goal *target) bool {
-	for _, c := range goal.changes {
-		other, changed := t.changes[c.Key.String()]
-		if _, inBatch := t.marked[c.Key.String()]; changed && !model.Equal(other.Value, c.Value) || !changed && inBatch {
-			return true
-		}
-	}
-	for n := range goal.Key { // a marker above it may be in its place
-		if t.marked[goal.Key[:n].String()] && (goal.Key[n].IsIndex() || !goal.Set) {
-			return true
-		}
-	}
-	_, changed := t.changes[goal.Key.String()]
-	return changed && !slices.ContainsFunc(goal.changes, func(c Setting) bool { return c.Key.Equal(goal.Key) })
-}
-
 // with returns the values with one key set. A list is copied from the effective
 // values first, since Helm replaces lists.
 func with(user, effective model.Values, key model.Path, value any) (model.Values, model.Values) {
@@ -159,7 +162,7 @@ func with(user, effective model.Values, key model.Path, value any) (model.Values
 	return model.With(user, key.UpToList(), unit), effective
 }
 
-func (p *prober) render(t *batchRender) error {
+func (p *prober) render(t *batchRender) (err error) {
 	p.wait()
 	if err := p.learnBase(); err != nil {
 		return err
@@ -170,103 +173,121 @@ func (p *prober) render(t *batchRender) error {
 		user, t.effective = with(user, t.effective, t.changes[key].Key, t.changes[key].Value)
 	}
 	marked := t.effective
-	for n, goal := range t.batch {
-		if goal.forms[0] == asItIs {
-			continue
+	for _, goal := range t.batch {
+		if goal.isMarked() {
+			now, _ := model.Lookup(marked, goal.Key)
+			for _, mark := range goal.marks(now) {
+				user, marked = with(user, marked, mark.Key, mark.Value)
+			}
 		}
-		now, _ := model.Lookup(marked, goal.Key)
-		for _, mark := range goal.marks(n, now) {
-			user, marked = with(user, marked, mark.Key, mark.Value)
-		}
+	}
+	if len(t.changes)+len(t.markers) == 0 {
+		t.result, t.trace = p.base.result, p.base.trace
+		return nil
 	}
 	p.renders++
-	var err error
-	t.result, err = p.renderer.Render(p.ctx, user)
-	if err != nil {
+	if t.result, t.trace, err = p.renderer.Explore(p.ctx, user, p.inSpareTime); err != nil {
 		return err
 	}
-	t.failures = slices.DeleteFunc(t.result.Failures(), func(f *render.Failure) bool { return p.failing[f.Error()] || path.Base(f.Template) == "NOTES.txt" })
-	for _, m := range t.result.Manifests { // Helm names only the first
-		if m.Broken && !p.unmarked[m] && !slices.ContainsFunc(t.failures, func(f *render.Failure) bool { return f.Manifest == m }) {
-			t.failures = append(t.failures, &render.Failure{Template: m.Template})
+	for _, f := range t.result.Failures() {
+		if !p.failing[failureID(f)] && path.Base(f.Running) != "NOTES.txt" {
+			t.failures = append(t.failures, fault{f, t.markedAmong(f.Keys)})
 		}
 	}
-	t.trace, err = p.renderer.Trace(p.ctx, t.result)
-	return err
+	return nil
 }
+
+func failureID(f *render.Failure) string { return fmt.Sprint(f.Running, f.Error(), f.Keys) }
 
 // learnBase notes what the values give without any marker. It makes up the
 // values that the chart demands and the user has not given yet.
-func (p *prober) learnBase() error {
-	if p.failing != nil {
+func (p *prober) learnBase() (err error) {
+	if p.base != nil {
 		return nil
 	}
-	var result *render.Result
+	var base batchRender
 	for tries, again := 0, true; again && tries <= mostChanges; tries++ {
-		var err error
-		result, err = p.renderer.Render(p.ctx, p.user)
-		if err != nil {
+		if base.result, base.trace, err = p.renderer.Explore(p.ctx, p.user, p.inSpareTime); err != nil {
 			return err
 		}
 		again = false
-		for _, f := range result.Failures() {
+		failed := map[string]bool{} // a template's later faults may follow from its first
+		for _, f := range base.result.Failures() {
+			if failed[f.Running] {
+				continue
+			}
+			failed[f.Running] = true
 			if demand, ok := p.demand(f, p.effective); ok {
 				p.user, p.effective = with(p.user, p.effective, demand.Key, demand.Value)
 				p.demands, again = append(p.demands, demand), true
 			}
 		}
 	}
-	p.failing, p.unmarked = map[string]bool{}, map[*render.Manifest]bool{}
-	for _, f := range result.Failures() {
-		p.failing[f.Error()] = true
+	p.base, p.failing, p.unmarked = &base, map[string]bool{}, map[*render.Manifest]bool{}
+	for _, f := range base.result.Failures() {
+		p.failing[failureID(f)] = true
 	}
-	for _, m := range result.Manifests {
+	for _, m := range base.result.Manifests {
 		p.unmarked[m] = true
 	}
 	return nil
 }
 
-// land records where target n landed, and reports whether that is the last word.
-func (p *prober) land(t *batchRender, n int, seen []hit) bool {
-	goal := t.batch[n]
-	way := goal.forms[0].way(n, nil)
-	// A marker may be hashed, or only tested. In a batch that may be another's doing.
-	byTrace := goal.forms[0] == asItIs || len(seen) == 0 && len(goal.forms) == 1 && t.isAlone(goal) && len(t.failures) == 0
-	if byTrace {
+// land records where a target landed, and reports whether that is the last word.
+func (p *prober) land(t *batchRender, goal *target) bool {
+	seen, f := t.hits[goal], goal.forms[0]
+	way := f.way(goal.number, nil)
+	// A marker may be hashed, or only tested. In a crowd that may be another's doing.
+	if f == asItIs || len(seen) == 0 && len(goal.forms) == 1 && t.trace.Reads(goal.Key) && !t.blames(goal, "") && !t.mayHide(goal) {
 		value, _ := model.Lookup(t.effective, goal.Key)
 		seen = p.followed(t.result, t.trace.Use(goal.Key), value)
 	}
 	var landings []Landing
-	sure, misfit := len(t.failures) == 0 || t.isAlone(goal), false
+	misfit, doubtful := false, false
 	for _, s := range seen {
 		m := t.result.Manifests[s.line.Manifest]
-		if markers.MatchString(m.Kind+" "+m.APIVersion) || m.Kind == "" {
+		if spoilers := t.markersIn(m.Kind + " " + m.APIVersion); len(spoilers) > 0 || m.Kind == "" {
+			for _, other := range spoilers {
+				t.keepApart(goal, other.id)
+			}
 			continue
 		}
-		l := Landing{Template: m.Template, Kind: m.Kind, Given: slices.Clip(goal.changes), Text: s.text}
+		l := Landing{Template: m.Template, Kind: m.Kind, Text: s.text, apiVersion: m.APIVersion}
+		l.Field, l.Whole = s.trimmed(way)
+		l.fieldType = p.index.types.of(m.APIVersion, m.Kind, t.result.Manifests).At(l.Field)
+		wrong := l.Whole && !f.suits(l.fieldType.JSONType()) // it shows the field, but not that the right type would get there
+		if p.outline(m).Guessed() && len(t.breaks[m]) > 0 {
+			if t.misfits[goal] = t.misfits[goal] || wrong; wrong || !l.Whole || l.fieldType.JSONType() == "" {
+				doubtful = doubtful || goal.isMarked() || goal.misses < mostMisses
+				if doubtful {
+					continue
+				}
+			}
+		} else if !wrong && t.blames(goal, m.Template) {
+			continue
+		}
 		if name, ok := p.outline(m).Value(s.field.Parent().Child("name")).(string); ok && s.field.Parent().Last().IsIndex() {
 			l.Text = markers.ReplaceAllString(name, Marker) + " " + l.Text
 		}
-		l.Field, l.Whole = s.trimmed(way)
-		l.fieldType = p.index.typeOf(m, t.result.Manifests).At(l.Field)
+		l.Whole, misfit = l.Whole && !wrong, misfit || wrong
 		var opened bool
-		l.Conditions, opened = p.conditions(t, goal.Key, s.line)
-		if l.Whole && !goal.forms[0].suits(l.fieldType.JSONType()) { // it shows the field, but not that the right type would get there
-			l.Whole, misfit = false, true
-		}
-		if !opened {
+		if l.Conditions, opened = p.conditions(t, goal, s.line); !opened {
+			l.Given = slices.Concat(goal.changes, p.demandsOf(t, goal, m.Template))
 			landings = append(landings, l)
 		}
 	}
+	t.doubtful[goal] = t.doubtful[goal] || doubtful
 	if len(landings) == 0 {
 		return false
 	}
-	p.index.record(goal.Key, withoutParts(landings))
+	p.found(goal.Key, withoutParts(landings))
 	if misfit && slices.Equal(goal.forms, []form{asText}) { // an empty string may stand for a map or list
 		goal.forms = append(goal.forms, asEntry, asItemOfMap)
 	}
+	t.misfits[goal] = t.misfits[goal] || misfit
 	whole := slices.ContainsFunc(landings, func(l Landing) bool { return l.Whole })
-	return whole || !misfit && (sure || goal.forms[0] == asItIs)
+	t.isFruitful = t.isFruitful || whole || f == asItIs
+	return whole || !misfit && !t.doubtful[goal] && !t.blames(goal, "")
 }
 
 // withoutParts drops the landings that repeat another or lie inside a whole one.
@@ -290,25 +311,25 @@ func withoutParts(landings []Landing) []Landing {
 	return kept
 }
 
-// isAlone reports whether no sibling was marked with a target.
-func (t *batchRender) isAlone(goal *target) bool { return goal.isolated || len(t.batch) == 1 }
-
 // conditions returns the values that were tested on the way to a line. Opened
 // says that another key's marker is among them.
-func (p *prober) conditions(t *batchRender, key model.Path, line render.Line) (conditions []Setting, opened bool) {
-	tested := t.trace.Origin(line).Switches
+func (p *prober) conditions(t *batchRender, goal *target, line render.Line) (conditions []Setting, opened bool) {
+	tested := t.trace.Switches(line)
 	slices.Reverse(tested)
 	for _, sub := range p.index.subcharts {
-		if key.HasPrefix(sub.Prefix) {
+		if goal.Key.HasPrefix(sub.Prefix) {
 			tested = slices.Concat(sub.Conditions, tested)
 		}
 	}
 	for _, k := range tested {
-		if k.Overlaps(key) || slices.ContainsFunc(conditions, func(c Setting) bool { return c.Key.Equal(k) }) {
+		if k.Overlaps(goal.Key) || slices.ContainsFunc(conditions, func(c Setting) bool { return c.Key.Equal(k) }) {
 			continue
 		}
 		value, _ := model.Lookup(t.effective, k)
-		opened = opened || t.marked[k.String()] && isBlank(value)
+		if isBlank(value) && t.marked[k.String()] != nil {
+			opened, goal.opener = true, k
+			t.keepApart(goal, k.String())
+		}
 		conditions = append(conditions, Setting{k, value})
 	}
 	return conditions, opened

@@ -129,9 +129,11 @@ func jsonType(v any) string {
 	if n, ok := v.(float64); ok && n == float64(int64(n)) {
 		return "integer"
 	}
-	return map[model.Type]string{
-		model.TypeMap: "object", model.TypeList: "array", model.TypeString: "string", model.TypeBoolean: "boolean", model.TypeNumber: "number",
-	}[model.TypeOf(v)]
+	return jsonTypes[model.TypeOf(v)]
+}
+
+var jsonTypes = map[model.Type]string{
+	model.TypeMap: "object", model.TypeList: "array", model.TypeString: "string", model.TypeBoolean: "boolean", model.TypeNumber: "number",
 }
 
 // Type names the key's type as JSON Schema does, or is empty if nothing tells.
@@ -227,7 +229,20 @@ func (s Shape) ChartFields() []string {
 		}
 	}
 	names = slices.DeleteFunc(names, func(name string) bool { _, ok := defaults[name]; return !ok })
-	return distinct(slices.Concat(names, slices.Sorted(maps.Keys(defaults)), s.schema.Info().Keys, s.reads.Names()))
+	return distinct(slices.Concat(names, slices.Sorted(maps.Keys(defaults)), s.schema.Info().Keys, s.reads.Names(), s.provenNames()))
+}
+
+// provenNames are the loose names that have been seen to land.
+func (s Shape) provenNames() []string {
+	if s.sites == nil {
+		return nil
+	}
+	s.index.mu.RLock()
+	defer s.index.mu.RUnlock()
+	return slices.DeleteFunc(s.reads.LooseNames(), func(name string) bool {
+		site := s.sites.below(model.Key(name))
+		return site == nil || len(site.landings) == 0
+	})
 }
 
 // Fields lists the keys that may stand below this one, the required ones first.

@@ -5,48 +5,46 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 
 	"helm-tweak/model"
+	"helm-tweak/render"
 )
 
 // Probe finds where keys and the maps around them land with the user's values,
 // unless that is known. It gives up sooner than a survey. Its error is the
 // context's, or that of a closed index.
 func (ix *KeyIndex) Probe(ctx context.Context, user model.Values, wanted ...model.Path) error {
-	p, err := ix.newProber(ctx, user)
-	if err != nil {
-		return err
-	}
-	defer ix.workers.giveBack()
-	var keys []Shape
-	seen := map[string]bool{}
-	for _, key := range wanted {
-		for n := range key {
-			if id := key[:n+1].String(); !seen[id] {
-				keys, seen[id] = append(keys, ix.At(p.effective, key[:n+1])), true
+	const rendersForEach = 40
+	return ix.withProber(ctx, user, func(p *prober) error {
+		var keys []Shape
+		seen := map[string]bool{}
+		for _, key := range wanted {
+			for n := range key {
+				if id := key[:n+1].String(); !seen[id] {
+					keys, seen[id] = append(keys, ix.At(p.effective, key[:n+1])), true
+				}
 			}
 		}
-	}
-	const rendersForEach = 40
-	err = p.probe(keys, rendersForEach*len(wanted))
-	if !errors.Is(err, ErrUnfinished) {
-		return err
-	}
-	for _, s := range keys {
-		ix.record(s.Key, nil)
-	}
-	return nil
+		keys = slices.DeleteFunc(keys, Shape.Probed)
+		if err := p.probe(keys, rendersForEach*len(wanted)); !errors.Is(err, ErrUnfinished) {
+			return err
+		}
+		for _, s := range keys {
+			ix.record(s.Key, nil)
+		}
+		return nil
+	})
 }
 
 // Demands makes up the values that templates fail without, beside the user's.
-func (ix *KeyIndex) Demands(ctx context.Context, user model.Values) ([]Setting, error) {
-	p, err := ix.newProber(ctx, user)
-	if err != nil {
-		return nil, err
-	}
-	defer ix.workers.giveBack()
-	err = p.learnBase()
-	return p.demands, err
+func (ix *KeyIndex) Demands(ctx context.Context, user model.Values) (demands []Setting, err error) {
+	err = ix.withProber(ctx, user, func(p *prober) error {
+		err := p.learnBase()
+		demands = p.demands
+		return err
+	})
+	return demands, err
 }
 
 // With returns the user's values with settings, which may lie in the chart's lists.
@@ -64,49 +62,111 @@ func (ix *KeyIndex) With(user model.Values, settings ...Setting) model.Values {
 // ErrUnfinished is the error of a survey that reached its limit.
 var ErrUnfinished = errors.New("the chart has more keys than a survey can try")
 
-// Survey probes every key that the values have or the chart reads. It calls
-// wait, if that is not nil, between its steps, so that other work can go first.
-func (ix *KeyIndex) Survey(ctx context.Context, user model.Values, wait func()) error {
-	const mostRenders = 3000
-	err := ix.survey(ctx, user, wait, func(Shape) bool { return true }, mostRenders)
-	ix.mu.Lock()
-	defer ix.mu.Unlock()
-	ix.surveyed = err == nil
-	return err
-}
-
-// SurveySome is Survey for the keys that are wanted, in so many renders.
+// SurveySome probes the keys that are wanted with the user's values, in so many renders.
 func (ix *KeyIndex) SurveySome(ctx context.Context, user model.Values, wanted func(Shape) bool, mostRenders int) error {
-	return ix.survey(ctx, user, nil, wanted, mostRenders)
+	return ix.withProber(ctx, user, func(p *prober) error { return p.survey(wanted, mostRenders) })
 }
 
 // IsSpelt reports whether a key is there for more than a loop over the values, which would find keys at every depth.
 func (s Shape) IsSpelt() bool { return s.reads.Spelt() || s.unset < 2 }
 
-func (ix *KeyIndex) survey(ctx context.Context, user model.Values, wait func(), wanted func(Shape) bool, mostRenders int) error {
-	const deepest, mostKeys = 12, 50_000
-	p, err := ix.newProber(ctx, user)
-	if err != nil {
-		return err
-	}
-	defer ix.workers.giveBack()
-	if wait != nil {
-		p.wait = wait
-	}
-	keys := ix.At(p.effective, nil).children()
-	for i := 0; i < len(keys) && len(keys) < mostKeys; i++ {
-		p.wait()
-		// A schema alone may describe keys without end.
-		if s := keys[i]; len(s.Key) < deepest && (!model.IsLeaf(s.Value) || len(s.reads.Names()) > 0 && s.IsSpelt()) {
-			keys = append(keys, s.children()...)
-		}
+// survey probes the keys that are wanted, or with nil all that there is evidence of.
+func (p *prober) survey(wanted func(Shape) bool, mostRenders int) error {
+	keys := p.withKeysBelow(p.index.At(p.effective, nil).children(), wanted == nil)
+	if p.base != nil {
+		keys = append(keys, p.proven(p.base.trace)...)
 	}
 	tooMany := len(keys) >= mostKeys
-	err = p.probe(slices.DeleteFunc(keys, func(s Shape) bool { return !wanted(s) }), mostRenders)
+	err := p.probe(slices.DeleteFunc(keys, func(s Shape) bool { return p.isKnown(s) || wanted != nil && !wanted(s) }), mostRenders)
 	if err == nil && tooMany {
 		err = ErrUnfinished
 	}
 	return err
+}
+
+func (p *prober) isKnown(s Shape) bool {
+	if p.isStale != nil {
+		return !p.isStale(s)
+	}
+	return s.Probed()
+}
+
+const mostKeys = 50_000
+
+// withKeysBelow adds to keys all that lie below them. With onEvidence, it sets
+// aside those that only the analysis of a loop or a computed name suggests:
+// a helper that takes any component's settings seems to read them from every map.
+func (p *prober) withKeysBelow(keys []Shape, onEvidence bool) []Shape {
+	const deepest = 12
+	for i := 0; i < len(keys) && len(keys) < mostKeys; i++ {
+		p.wait()
+		// A schema alone may describe keys without end.
+		s := keys[i]
+		if onEvidence && model.TypeOf(s.Value) == model.TypeMap {
+			for _, name := range s.reads.LooseNames() {
+				if c := s.Below(model.Key(name)); !c.Set && !c.reads.Spelt() {
+					p.unproven.add(c)
+				}
+			}
+		}
+		if len(s.Key) >= deepest || model.IsLeaf(s.Value) && (len(s.reads.Names()) == 0 || !s.IsSpelt()) {
+			continue
+		}
+		for _, c := range s.children() {
+			if onEvidence && !c.Set && !c.reads.Spelt() && !slices.Contains(s.schema.Info().Keys, c.Key.Last().Key()) {
+				p.unproven.add(c)
+			} else {
+				keys = append(keys, c)
+			}
+		}
+	}
+	return keys
+}
+
+// proven takes the keys that were set aside and that a render has asked for.
+func (p *prober) proven(trace *render.Trace) (keys []Shape) {
+	for again := len(p.unproven.below) > 0; again; {
+		var named []Shape
+		for key := range trace.ReadSince(p.searched) {
+			named = p.unproven.take(named, key)
+		}
+		slices.SortFunc(named, func(a, b Shape) int { return strings.Compare(a.Key.String(), b.Key.String()) })
+		keys, again = append(keys, p.withKeysBelow(named, true)...), len(named) > 0
+	}
+	p.searched = trace
+	return slices.DeleteFunc(keys, p.isKnown)
+}
+
+// A shapeTree holds shapes by their keys.
+type shapeTree struct {
+	shape *Shape
+	below map[model.Step]*shapeTree
+}
+
+func (t *shapeTree) add(s Shape) {
+	for _, step := range s.Key {
+		if t.below == nil {
+			t.below = map[model.Step]*shapeTree{}
+		}
+		if t.below[step] == nil {
+			t.below[step] = new(shapeTree)
+		}
+		t = t.below[step]
+	}
+	t.shape = &s
+}
+
+// take moves the shapes at and above a key to a list.
+func (t *shapeTree) take(shapes []Shape, key model.Path) []Shape {
+	for _, step := range key {
+		if t = t.below[step]; t == nil {
+			break
+		}
+		if t.shape != nil {
+			shapes, t.shape = append(shapes, *t.shape), nil
+		}
+	}
+	return shapes
 }
 
 // children returns the keys below a key that are worth a probe of their own.

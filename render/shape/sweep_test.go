@@ -47,7 +47,7 @@ func truths(t *testing.T, ix *KeyIndex, r *render.Renderer) []truth {
 				continue
 			}
 			for scalar := range fields.Parse(m.Text).All() {
-				if owner := ix.typeOf(m, result.Manifests).At(scalar.Path.Parent()); scalar.Path.Last().Key() == marker && owner.Closed() {
+				if owner := ix.types.of(m.APIVersion, m.Kind, result.Manifests).At(scalar.Path.Parent()); scalar.Path.Last().Key() == marker && owner.Closed() {
 					one.fields = append(one.fields, owner.Fields())
 				}
 			}
@@ -118,10 +118,11 @@ func (sum *tally) measure(t *testing.T, dir string) {
 	took := time.Since(started)
 	schema := compile(t, ix)
 	t.Logf("survey %v, schema %v", took, time.Since(started)-took)
-	r, err := ix.workers.borrow(chart, ix.options)
+	r, err := render.NewRenderer(chart, render.Options{SkipSchemaValidation: true})
 	if err != nil {
 		t.Fatal(err)
 	}
+	defer r.Close()
 	sum.charts++
 	for _, want := range truths(t, ix, r) {
 		s := ix.At(chart.Defaults(), want.key.Join(want.way...))

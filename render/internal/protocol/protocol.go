@@ -18,13 +18,20 @@ const (
 	Exact               // render with Helm's engine; let the tracer explain a failure
 	Verdict             // render with Helm's engine alone
 	Traced              // as Fast, with provenance
+	Lenient             // as Traced, going on past the actions that fail
+	// End has no answer. It says that a session can be forgotten.
+	End
 	// Abandon has no answer of its own. It asks the tracer to stop short in the
 	// request before it, which nobody waits for any more.
 	Abandon
 )
 
+// Traces reports whether the answer has provenance.
+func (m Mode) Traces() bool { return m == Traced || m == Lenient }
+
 // A Request asks for one render.
 type Request struct {
+	Session  uint64 // a worker keeps each one's chart and values apart
 	Mode     Mode
 	Chart    *PackedChart // if the worker does not have it
 	Helm     helm.Version // that loaded the chart
@@ -119,6 +126,7 @@ const (
 // A Failure is one reason for Helm to refuse a release.
 type Failure struct {
 	Kind, Message, Detail, Template string
+	Running                         string
 	Line                            int
 	Keys                            []Path
 	Violations                      []Violation
@@ -136,6 +144,7 @@ type Violation struct {
 // A Trace is the provenance of one run. Keys are given as indexes in Keys.
 type Trace struct {
 	Run       uint64
+	Template  string
 	Keys      []Path
 	Files     []string
 	Lines     []Line

@@ -28,6 +28,9 @@ type Node struct {
 	prose []part // from a schema that Helm does not apply, which only describes
 }
 
+// IsEmpty reports whether no schema says anything of the key, or of one below it.
+func (n Node) IsEmpty() bool { return len(n.key)+len(n.parts)+len(n.prose) == 0 }
+
 // A part is one object of a schema, and the file that it stands in.
 type part struct {
 	file   string

@@ -89,6 +89,16 @@ func (f Files) Ignored() map[string][]byte {
 	return ignored
 }
 
+// Prose returns the schemas that only describe, by name.
+func (f Files) Prose() map[string][]byte {
+	prose := map[string][]byte{}
+	for _, m := range f.members {
+		name := path.Join(m.Folder, sourceName)
+		prose[name] = f.read(name)
+	}
+	return prose
+}
+
 var fileRef = regexp.MustCompile(`"\$ref"\s*:\s*"([^"#]+)`)
 
 func (f Files) referredBy(name string, data []byte) []string {

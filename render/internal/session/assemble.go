@@ -39,7 +39,7 @@ func (r *render) inOrder(outputs []*output) []entry {
 				e.place = protocol.Place{Run: o.run.ID, Line: o.starts[i]}
 			}
 			switch h := &d.head; {
-			case h.Dropped:
+			case h.Dropped && r.request.Mode != protocol.Lenient:
 				r.response.Notes = append(r.response.Notes, "Helm skips a hook of an unknown event in "+o.template)
 			case h.Hook && r.options.NoHooks, h.Test && r.options.SkipTests:
 			default:
@@ -74,7 +74,7 @@ func (r *render) assemble(outputs []*output) {
 	}
 	for _, e := range entries {
 		r.response.Order = append(r.response.Order, e.id)
-		if r.request.Mode == protocol.Traced {
+		if r.request.Mode.Traces() {
 			r.response.Places = append(r.response.Places, e.place)
 		}
 		if !e.sent {

@@ -10,7 +10,10 @@ import (
 )
 
 func (r *render) withTracer() ([]*output, []protocol.Failure) {
-	runs := r.tracer.Render(tracer.Input{Chart: r.merged.Chart, Values: r.merged.Values, Release: r.release(), Capabilities: r.capabilities.Object, Facts: r.facts, Abandoned: r.abandoned})
+	runs := r.tracer.Render(tracer.Input{
+		Chart: r.merged.Chart, Values: r.merged.Values, Release: r.release(), Capabilities: r.capabilities.Object, Facts: r.facts, Abandoned: r.abandoned,
+		Lenient: r.request.Mode == protocol.Lenient,
+	})
 	outputs := make([]*output, len(runs))
 	var failures []protocol.Failure
 	unparsed := false
@@ -20,10 +23,13 @@ func (r *render) withTracer() ([]*output, []protocol.Failure) {
 		if run.Unordered {
 			r.response.Unordered = append(r.response.Unordered, run.Template)
 		}
+		for _, f := range run.Passed {
+			failures = append(failures, templateFailure(f, run))
+		}
 		// A helper that does not parse fails every template that includes it.
 		if f := run.Fault; f != nil && (f.Syntax || !unparsed) {
 			unparsed = f.Syntax
-			failures = append(failures, templateFailure(f))
+			failures = append(failures, templateFailure(f, run))
 		}
 	}
 	r.documentCache.parse()

@@ -28,7 +28,7 @@ func (r *render) fail(f protocol.Failure) {
 	f.Detail = shorten(f.Detail, detailLength)
 	f.Message = shorten(strings.Join(strings.Fields(f.Message), " "), messageLength)
 	// One helper's fault is met by every template that includes it.
-	if !slices.ContainsFunc(r.response.Failures, func(old protocol.Failure) bool {
+	if r.request.Mode == protocol.Lenient || !slices.ContainsFunc(r.response.Failures, func(old protocol.Failure) bool {
 		return old.Template == f.Template && old.Line == f.Line && old.Message == f.Message
 	}) {
 		r.response.Failures = append(r.response.Failures, f)
@@ -43,8 +43,8 @@ func shorten(text string, length int) string {
 	return strings.ToValidUTF8(text[:length/2]+" … "+text[len(text)-length/2:], "")
 }
 
-func templateFailure(fault *tracer.Fault) protocol.Failure {
-	f := protocol.Failure{Kind: protocol.TemplateFailure, Message: fault.Message, Detail: fault.Detail, Template: fault.Template, Line: fault.Line, Lookup: fault.Lookup}
+func templateFailure(fault *tracer.Fault, run *tracer.Run) protocol.Failure {
+	f := protocol.Failure{Kind: protocol.TemplateFailure, Message: fault.Message, Detail: fault.Detail, Template: fault.Template, Line: fault.Line, Lookup: fault.Lookup, Running: run.Template}
 	if fault.Limit {
 		f.Kind = protocol.LimitFailure
 	}
@@ -92,7 +92,7 @@ func yamlFailures(outputs []*output) []protocol.Failure {
 
 func yamlFailure(o *output, d *document, start int) protocol.Failure {
 	f := protocol.Failure{
-		Kind: protocol.YAMLFailure, Template: o.template, Document: d.id,
+		Kind: protocol.YAMLFailure, Template: o.template, Running: o.template, Document: d.id,
 		Detail: fmt.Sprintf("YAML parse error on %s: %v", o.template, d.err),
 	}
 	cause := d.err.Error()

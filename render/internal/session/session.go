@@ -152,11 +152,11 @@ func (r *render) run() {
 	r.assemble(outputs)
 	if i := slices.IndexFunc(outputs, func(o *output) bool { return o.template == r.chart.Name()+"/templates/NOTES.txt" }); i >= 0 {
 		r.response.NotesText = outputs[i].text
-		if r.request.Mode == protocol.Traced {
+		if r.request.Mode.Traces() {
 			r.response.NotesRun = outputs[i].run.ID
 		}
 	}
-	if r.request.Mode == protocol.Traced {
+	if r.request.Mode.Traces() {
 		r.addTraces(outputs)
 	}
 }

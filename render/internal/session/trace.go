@@ -46,7 +46,7 @@ type exporter struct {
 }
 
 func export(run *tracer.Run) protocol.Trace {
-	x := exporter{trace: protocol.Trace{Run: run.ID}, keys: map[*provenance.Key]int32{}, guards: map[*provenance.Guard]int32{}}
+	x := exporter{trace: protocol.Trace{Run: run.ID, Template: run.Template}, keys: map[*provenance.Key]int32{}, guards: map[*provenance.Guard]int32{}}
 	lines := run.Lines()
 	x.trace.Lines = make([]protocol.Line, len(lines))
 	for i, line := range lines {

@@ -44,6 +44,7 @@ type evaluator struct {
 
 	occurrences map[callKey]int
 	unsorted    int // lists of keys that have not been sorted
+	passed      int // faults, in a lenient run
 }
 
 type variable struct {
@@ -228,7 +229,7 @@ func (e *evaluator) loop(n *parse.BranchNode, dot value) flow {
 	if over.tag != nil {
 		e.guard = &provenance.Guard{Condition: over.tag, Parent: outer}
 	}
-	empty := true
+	empty, turn := true, 0
 	e.elements(over, n, func(index, element value) bool {
 		empty = false
 		if element.v == nil {
@@ -240,7 +241,8 @@ func (e *evaluator) loop(n *parse.BranchNode, dot value) flow {
 		}
 		ended := e.block(n.List, element)
 		e.variables = e.variables[:inside]
-		return ended != broke
+		turn++
+		return ended != broke && !e.hasLoopedEnough(turn, over)
 	})
 	ended := onward
 	if empty {
@@ -302,7 +304,9 @@ func (e *evaluator) elements(over value, n *parse.BranchNode, yield func(index, 
 			}
 		}
 	default:
-		e.failf(n.Pipe, []value{over}, "range can't iterate over %v", over.plain())
+		if f := e.fault(n.Pipe, fmt.Sprintf("range can't iterate over %v", over.plain()), []value{over}); !e.pass(f) {
+			panic(f)
+		}
 	}
 }
 

@@ -28,6 +28,8 @@ const (
 	// addressed is a struct held by pointer so that its pointer methods can be
 	// called, as with .Capabilities.KubeVersion.
 	addressed
+	// unfinished is the result of a command that has yet to return.
+	unfinished
 )
 
 func (v value) plain() any {
@@ -67,7 +69,11 @@ func (e *evaluator) pipeline(p *parse.PipeNode, dot value) value {
 		if i > 0 {
 			s.piped = &previous
 		}
-		v = e.operand(cmd.Args[0], s, dot)
+		if e.lenient {
+			v = e.operandOrBlank(cmd.Args[0], s, dot)
+		} else {
+			v = e.operand(cmd.Args[0], s, dot)
+		}
 		if v.form == boxed {
 			v.form = ordinary
 		}

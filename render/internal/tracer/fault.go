@@ -52,16 +52,20 @@ var unknownFunction = regexp.MustCompile(`^function "(\w+)" not defined`)
 // travel as panics and no state needs unwinding.
 func (e *evaluator) guarded(run func()) (fault *Fault) {
 	defer func() {
-		r := recover()
-		if f, ok := r.(*Fault); ok {
-			fault = f
-		} else if r != nil {
-			// Go's executor likewise turns a function's panic into its error.
-			fault = e.fault(e.calling, fmt.Sprintf("error calling %s: %v", e.callee, r), e.arguments)
+		if r := recover(); r != nil {
+			fault = e.faultOf(r)
 		}
 	}()
 	run()
 	return nil
+}
+
+func (e *evaluator) faultOf(recovered any) *Fault {
+	if f, ok := recovered.(*Fault); ok {
+		return f
+	}
+	// Go's executor likewise turns a function's panic into its error.
+	return e.fault(e.calling, fmt.Sprintf("error calling %s: %v", e.callee, recovered), e.arguments)
 }
 
 func (e *evaluator) failf(at parse.Node, suspects []value, format string, args ...any) {

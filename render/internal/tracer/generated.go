@@ -32,6 +32,9 @@ func generated(e *evaluator, v any, args []value) value {
 
 func traceGenerate(e *evaluator, f *function, args []value) value {
 	e.rec.consumeAll(args)
+	if result, ok := e.anyResult(f, args); ok {
+		return generated(e, result, args)
+	}
 	return generated(e, stableResult(e, f, args, func() any { return apply(e, f, args) }), args)
 }
 
@@ -39,6 +42,9 @@ func traceGenerate(e *evaluator, f *function, args []value) value {
 // primes takes longer than many keystrokes.
 func traceCertify(e *evaluator, f *function, args []value) value {
 	e.rec.consumeAll(args)
+	if result, ok := e.anyResult(f, args); ok {
+		return generated(e, result, args)
+	}
 	var made any
 	key := stableResult(e, f, nil, func() any {
 		made = apply(e, f, args)

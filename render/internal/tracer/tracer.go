@@ -35,16 +35,18 @@ type Tracer struct {
 	scripts  cache[string, map[string]*parse.Tree]
 	results  cache[callKey, any]
 	stable   cache[callKey, any]
+	samples  map[string]any // by costly function, for lenient runs
 	runs     uint64
 	progress func(template string)
 	facts    *protocol.Facts
+	lenient  bool
 }
 
 // Successor returns a Tracer for a new set of chart files. The receiver may be
 // nil; if it is not, its generated values carry over and no run ID is reused.
 // Progress is told which template is about to run, and "" after the last.
 func (t *Tracer) Successor(v helm.Version, progress func(template string)) *Tracer {
-	next := &Tracer{dialect: dialectOf(v), root: new(provenance.Key), parsed: map[string]*parsedFile{}, shapes: map[*parse.BranchNode]*shape{}, progress: progress}
+	next := &Tracer{dialect: dialectOf(v), root: new(provenance.Key), parsed: map[string]*parsedFile{}, shapes: map[*parse.BranchNode]*shape{}, samples: map[string]any{}, progress: progress}
 	if t != nil {
 		next.runs, next.stable = t.runs, t.stable
 	}
@@ -63,6 +65,8 @@ type Input struct {
 	Facts *protocol.Facts
 	// Abandoned, once true, ends the render before the next template.
 	Abandoned func() bool
+	// Lenient has templates go on past the actions that fail, which Helm never does.
+	Lenient bool
 }
 
 // A Run is one execution of one template file. Render returns the same Run for
@@ -72,6 +76,7 @@ type Run struct {
 	Template string
 	Output   string // up to the fault, if there is one
 	Fault    *Fault
+	Passed   []*Fault // that a lenient run went on from
 	// Unordered is set when the output may follow Go's random order of maps.
 	Unordered bool
 	// Missed are its lookups that the facts do not answer.
@@ -80,13 +85,15 @@ type Run struct {
 	Defaulted map[*provenance.Key]bool // false or 0, and replaced by default
 	Tested    map[*provenance.Key]bool // tested for truth
 
-	text      *provenance.Text
-	reads     []read
-	values    *location // its chart's .Values
-	beside    []read    // those outside that
-	confirmed uint64    // the last epoch in which all of them held
-	skipped   map[*parse.ListNode]Skip
-	generates bool
+	text        *provenance.Text
+	reads       []read
+	values      *location // its chart's .Values
+	beside      []read    // those outside that
+	confirmed   uint64    // the last epoch in which all of them held
+	skipped     map[*parse.ListNode]Skip
+	generates   bool
+	lenient     bool
+	approximate bool // it took a short cut that only a lenient run may
 }
 
 // A Skip is a branch that was not taken.
@@ -133,7 +140,7 @@ func (r *Run) Reads() []provenance.Source {
 // them. Unlike Helm, it goes on after a fault. A file that does not parse comes
 // first, since Helm parses them all before it runs any.
 func (t *Tracer) Render(in Input) []*Run {
-	t.facts = in.Facts
+	t.facts, t.lenient = in.Facts, in.Lenient
 	p := t.program(in.Chart)
 	w := p.sharedState
 	w.begin(in)
@@ -142,7 +149,7 @@ func (t *Tracer) Render(in Input) []*Run {
 	runs := slices.Clone(p.unparsed)
 	for _, f := range p.files {
 		f.scope.context[templateKey] = f.self
-		i := slices.IndexFunc(f.runs, w.unchanged)
+		i := slices.IndexFunc(f.runs, func(r *Run) bool { return r.suits(in.Lenient) && w.unchanged(r) })
 		if i >= 0 {
 			toFront(f.runs, i)
 			runs = append(runs, f.runs[0])
@@ -172,7 +179,7 @@ func (t *Tracer) Forget() {
 
 func (t *Tracer) newRun(template string) *Run {
 	t.runs++
-	return &Run{ID: t.runs, Template: template, text: new(provenance.Text)}
+	return &Run{ID: t.runs, Template: template, text: new(provenance.Text), lenient: t.lenient}
 }
 
 // execute runs a file. One that changes what later files see is not repeatable

@@ -1,7 +1,9 @@
 package usage
 
 import (
+	"encoding/binary"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -14,7 +16,10 @@ import (
 type Node struct {
 	analysis *Analysis // nil below the top
 	keys     []*key
-	spelt    *key // the one of those that no wildcard leads to, if any
+	// loose are those that a walk by an unknown path may come upon. It could end at any
+	// key at all, so they say nothing of this one.
+	loose []*key
+	spelt *key // the one of those that no wildcard leads to, if any
 	// Copied says that the key, or one above it, can be read as a whole.
 	Copied bool
 }
@@ -41,11 +46,22 @@ func (n Node) Below(step model.Step) Node {
 		if c := k.children[name]; c != nil && !step.IsIndex() {
 			next.keys = append(next.keys, c)
 		}
-		if c := k.children[wildcard]; c != nil {
+		if c := k.children[wildcard]; c != nil && c.walked {
+			next.loose = append(next.loose, c)
+		} else if c != nil {
 			next.keys = append(next.keys, c)
 		}
 	}
-	next.Copied = next.Copied || slices.ContainsFunc(next.keys, func(k *key) bool { return k.whole })
+	for _, k := range n.loose {
+		if c := k.children[name]; c != nil && !step.IsIndex() {
+			next.loose = append(next.loose, c)
+		}
+		if c := k.children[wildcard]; c != nil {
+			next.loose = append(next.loose, c)
+		}
+	}
+	isWhole := func(k *key) bool { return k.whole }
+	next.Copied = next.Copied || slices.ContainsFunc(next.keys, isWhole) || slices.ContainsFunc(next.loose, isWhole)
 	return next
 }
 
@@ -57,31 +73,45 @@ func (k *key) find(p model.Path) *key {
 }
 
 // Read reports whether a template can read the key or something below it.
-func (n Node) Read() bool { return n.Copied || len(n.keys) > 0 }
+func (n Node) Read() bool { return n.Copied || len(n.keys)+len(n.loose) > 0 }
 
 // Spelt reports whether templates name each step to the key, and do not only come upon it in a loop.
 func (n Node) Spelt() bool { return n.spelt != nil }
+
+// AppendID appends what is equal for two nodes only if templates do the same at and below them.
+func (n Node) AppendID(id []byte) []byte {
+	for _, k := range n.keys {
+		id = binary.AppendUvarint(id, uint64(reflect.ValueOf(k).Pointer()))
+	}
+	return id
+}
 
 // builtIns are read from whatever tpl or a helper is given as its dot, which
 // the analysis cannot always tell from a map of values.
 var builtIns = []string{"Values", "Release", "Chart", "Capabilities", "Files", "Template", "Subcharts", "AsMap"}
 
 // Names returns the keys that templates read below the node, sorted.
-func (n Node) Names() []string {
-	names := map[string]bool{}
-	for _, k := range n.keys {
+func (n Node) Names() []string { return namesBelow(n.keys) }
+
+// LooseNames returns the keys that templates read from wherever a walk by an
+// unknown path has led, sorted. Only a render can tell whether that is here.
+func (n Node) LooseNames() []string { return namesBelow(n.loose) }
+
+func namesBelow(keys []*key) (names []string) {
+	for _, k := range keys {
 		for name, c := range k.children {
 			if name != wildcard && name != "" && len(c.routes) > 0 && c.written.size() == 0 && !slices.Contains(builtIns, name) {
-				names[name] = true
+				names = append(names, name)
 			}
 		}
 	}
-	return slices.Sorted(maps.Keys(names))
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // Ranged reports whether templates read entries or items that they do not name.
 func (n Node) Ranged() bool {
-	return slices.ContainsFunc(n.keys, func(k *key) bool { return k.children[wildcard] != nil })
+	return slices.ContainsFunc(n.keys, func(k *key) bool { c := k.children[wildcard]; return c != nil && !c.walked })
 }
 
 // Switch reports whether templates test the key and do nothing else with it.

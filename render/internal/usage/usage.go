@@ -204,9 +204,19 @@ func (a *Analysis) CanRead(p model.Path) bool { return len(a.readers(p)) > 0 }
 
 // Routes returns some of the ways to a read of the path, each as the branches
 // to be taken, outermost first.
-func (a *Analysis) Routes(p model.Path) [][]Branch {
-	var routes [][]Branch
-	for _, k := range a.readers(p) {
+func (a *Analysis) Routes(p model.Path) [][]Branch { return routesOf(a.readers(p)) }
+
+// OwnRoutes is Routes without the reads of a map above the path, or by a walk that could end anywhere.
+func (a *Analysis) OwnRoutes(p model.Path) [][]Branch {
+	n := a.Root()
+	for _, step := range p {
+		n = n.Below(step)
+	}
+	return routesOf(n.keys)
+}
+
+func routesOf(keys []*key) (routes [][]Branch) {
+	for _, k := range keys {
 		for _, r := range k.routes {
 			var branches []Branch
 			for ; r != nil; r = r.outer {

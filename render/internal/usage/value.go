@@ -22,6 +22,7 @@ const (
 type key struct {
 	children  map[string]*key
 	whole     bool     // all below it can be read
+	walked    bool     // it is a wildcard on a walk down the values by a path that is not known
 	tested    bool     // its truth can be
 	routes    []*route // a few of the ways to a read
 	constants []string // the texts that it is compared with

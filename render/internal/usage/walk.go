@@ -359,6 +359,11 @@ func (w *walker) repeat(outside int, turn func()) {
 			}
 			if i == turns-1 && len(v.keys) != len(old.value.keys) {
 				w.consume(*v, false)
+				for _, k := range v.keys {
+					if c := k.children[wildcard]; c != nil && slices.Contains(v.keys, c) {
+						c.walked = true
+					}
+				}
 			}
 		}
 	}

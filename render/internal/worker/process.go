@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -22,12 +23,13 @@ const grace = 2 * time.Second
 // A Process is a running worker. Call is for one goroutine at a time; the
 // other methods are for any.
 type Process struct {
-	cmd    *exec.Cmd
-	stdin  io.Writer
-	in     *gob.Encoder
-	out    *gob.Decoder
-	stderr head
-	exited chan struct{}
+	cmd     *exec.Cmd
+	stdin   io.Writer
+	sending sync.Mutex // guards in
+	in      *gob.Encoder
+	out     *gob.Decoder
+	stderr  head
+	exited  chan struct{}
 }
 
 // head keeps the start of a stream, where Go says why a process died.
@@ -99,12 +101,7 @@ func (p *Process) Call(ctx context.Context, req *protocol.Request) (*protocol.Re
 	})
 	defer timer.Stop()
 	response := new(protocol.Response)
-	unsent := p.in.Encode(req)
-	if req.Chart != nil {
-		// Each end of a stream keeps a buffer as large as its largest message,
-		// so both start a new one after a chart.
-		p.in = gob.NewEncoder(p.stdin)
-	}
+	unsent := p.send(req)
 	if unsent == nil && p.await(ctx, response) == nil {
 		return response, nil
 	}
@@ -118,11 +115,28 @@ func (p *Process) Call(ctx context.Context, req *protocol.Request) (*protocol.Re
 	return nil, d
 }
 
+func (p *Process) send(req *protocol.Request) error {
+	p.sending.Lock()
+	defer p.sending.Unlock()
+	err := p.in.Encode(req)
+	if req.Chart != nil {
+		// Each end of a stream keeps a buffer as large as its largest message,
+		// so both start a new one after a chart.
+		p.in = gob.NewEncoder(p.stdin)
+	}
+	return err
+}
+
+// End has the worker forget a session.
+func (p *Process) End(session uint64) {
+	_ = p.send(&protocol.Request{Mode: protocol.End, Session: session}) // one that is gone has forgotten
+}
+
 func (p *Process) await(ctx context.Context, response *protocol.Response) error {
 	told := make(chan struct{})
 	stop := context.AfterFunc(ctx, func() {
 		defer close(told)
-		_ = p.in.Encode(&protocol.Request{Mode: protocol.Abandon}) // if it is gone, there is no answer either
+		_ = p.send(&protocol.Request{Mode: protocol.Abandon}) // if it is gone, there is no answer either
 	})
 	err := p.out.Decode(response)
 	if !stop() {

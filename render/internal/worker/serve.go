@@ -48,10 +48,9 @@ func Main() {
 	// parent to decide.
 	signal.Ignore(os.Interrupt)
 	jobs := make(chan job)
-	go receive(jobs)
 	var running atomic.Value
 	running.Store("")
-	s := &session.Session{Progress: func(template string) { running.Store(template) }}
+	go receive(jobs, func(template string) { running.Store(template) })
 	out := gob.NewEncoder(os.Stdout)
 	var limits protocol.Limits
 	memory := heap.Keeper{Large: 96 << 20} // a render makes far more garbage than a frame
@@ -61,8 +60,11 @@ func Main() {
 			limits = j.request.Limits
 			constrain(limits.Memory)
 		}
+		if j.request.Mode == protocol.Lenient && !j.request.LongLived {
+			heap.RelaxGC() // for the rest of a short life
+		}
 		stop := watch(limits, &running)
-		response := s.Handle(j.request, j.abandoned.Load)
+		response := j.session.Handle(j.request, j.abandoned.Load)
 		stop()
 		if out.Encode(response) != nil {
 			os.Exit(0)
@@ -75,13 +77,15 @@ func Main() {
 }
 
 type job struct {
+	session   *session.Session
 	request   *protocol.Request
 	abandoned *atomic.Bool
 }
 
 // receive reads even during a render, because the end of the input is how a
 // worker learns that its parent is gone, on any system.
-func receive(jobs chan<- job) {
+func receive(jobs chan<- job, progress func(template string)) {
+	sessions := map[uint64]*session.Session{}
 	stdin := bufio.NewReader(os.Stdin)
 	in, abandoned := gob.NewDecoder(stdin), new(atomic.Bool)
 	for {
@@ -93,11 +97,20 @@ func receive(jobs chan<- job) {
 			abandoned.Store(true)
 			continue
 		}
+		if req.Mode == protocol.End {
+			if delete(sessions, req.Session); heap.IsLongLived() {
+				go debug.FreeOSMemory()
+			}
+			continue
+		}
+		if sessions[req.Session] == nil {
+			sessions[req.Session] = &session.Session{Progress: progress}
+		}
 		if req.Chart != nil {
 			in = gob.NewDecoder(stdin) // as in Call
 		}
 		abandoned = new(atomic.Bool)
-		jobs <- job{req, abandoned}
+		jobs <- job{sessions[req.Session], req, abandoned}
 	}
 }
 

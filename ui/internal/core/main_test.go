@@ -21,7 +21,6 @@ func TestMain(m *testing.M) {
 	}
 	defer os.RemoveAll(scratch)
 	uitest.Isolate(scratch)
-	os.Setenv("XDG_CACHE_HOME", filepath.Join(scratch, "cache"))
 	m.Run()
 }
 

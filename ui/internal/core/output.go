@@ -9,6 +9,7 @@ import (
 	"helm-tweak/model"
 	"helm-tweak/model/export"
 	"helm-tweak/render"
+	"helm-tweak/render/heap"
 	"helm-tweak/render/secret"
 	"helm-tweak/render/shape"
 	"helm-tweak/ui/internal/core/engine"
@@ -85,17 +86,14 @@ func (s *Session) Export(ctx context.Context, t Target, form engine.Export) (out
 func (s *Session) Schema(ctx context.Context, t Target) (schema []byte, err error) {
 	q := s.request(t)
 	err = q.withRelease(ctx, opening{}, func(now *workspace.Snapshot, e *engine.Engine) error {
-		index := e.Shapes(now)
-		defer index.Close()
+		defer heap.RelaxGC()()
 		q.progress("trying the chart's keys")
-		err := index.Survey(ctx, now.User, nil)
+		schema, err = e.Schema(ctx, now)
 		q.progress("")
 		if errors.Is(err, shape.ErrUnfinished) {
 			q.notice(fmt.Sprintf("%v, so the schema lacks the Kubernetes types of some", err))
-		} else if err != nil {
-			return err
+			return nil
 		}
-		schema, err = index.JSONSchema()
 		return err
 	})
 	return schema, err

@@ -38,11 +38,6 @@ func TestMain(m *testing.M) {
 	}
 	defer os.RemoveAll(scratch)
 	uitest.Isolate(scratch)
-	cache, _ := os.UserCacheDir()
-	if os.Getenv("GOCACHE") == "" {
-		os.Setenv("GOCACHE", filepath.Join(cache, "go-build"))
-	}
-	os.Setenv("XDG_CACHE_HOME", filepath.Join(scratch, "cache"))
 	m.Run()
 }
 

@@ -79,7 +79,7 @@ func (u unusedKeys) isOnlyTested(n probe.Node) bool {
 	for _, step := range n.Key {
 		reads = reads.Below(step)
 	}
-	if !reads.Tested() || reads.Ranged() || len(reads.Names()) > 0 {
+	if !reads.Tested() || reads.Ranged() || len(reads.Names())+len(reads.LooseNames()) > 0 {
 		return false
 	}
 	return trial.SameButDigests(u.Base.Result, u.Probe(u.Base, model.Set(n.Key, true)).Result)

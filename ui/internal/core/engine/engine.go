@@ -22,8 +22,11 @@ import (
 // context has ended.
 type Engine struct {
 	renderer *render.Renderer
-	chart    *render.Chart
-	options  render.Options
+	// started is the renderer too, for those who do not take turns.
+	started atomic.Pointer[render.Renderer]
+	owner   *Engine // whose other this is, or nil
+	chart   *render.Chart
+	options render.Options
 
 	checker   *check.Checker
 	given     check.Config
@@ -53,6 +56,8 @@ func (e *Engine) Close() {
 // on options that Helm would refuse.
 func (e *Engine) Prepare(chart *render.Chart, options render.Options) (err error) {
 	switch {
+	case e.renderer == nil && e.owner != nil && e.owner.renderer != nil:
+		e.renderer, err = e.owner.renderer.Beside(chart, options)
 	case e.renderer == nil:
 		e.renderer, err = render.NewRenderer(chart, options)
 	case chart != e.chart || !reflect.DeepEqual(options, e.options):
@@ -64,6 +69,7 @@ func (e *Engine) Prepare(chart *render.Chart, options render.Options) (err error
 		return err
 	}
 	e.chart, e.options = chart, options
+	e.started.Store(e.renderer)
 	return nil
 }
 
@@ -93,6 +99,14 @@ func sameConfig(a, b check.Config) bool {
 // Render renders quickly, with generated values held still.
 func (e *Engine) Render(ctx context.Context, s *workspace.Snapshot) (*render.Result, error) {
 	return e.RenderChart(ctx, s.Chart, s.Options, s.User)
+}
+
+// Preview is Render ahead of all other work.
+func (e *Engine) Preview(ctx context.Context, s *workspace.Snapshot) (*render.Result, error) {
+	if err := e.follow(s); err != nil {
+		return nil, err
+	}
+	return e.renderer.Preview(ctx, s.User)
 }
 
 // RenderChart is Render for values that no snapshot holds.

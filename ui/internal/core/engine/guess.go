@@ -57,7 +57,7 @@ func (e *Engine) underBoth(ctx context.Context, s *workspace.Snapshot, rendered 
 // second returns the engine for trying another guess, so that this one's renderer stays as it is.
 func (e *Engine) second(s *workspace.Snapshot) (*Engine, error) {
 	if e.other.Load() == nil {
-		other := New(e.given)
+		other := &Engine{given: e.given, owner: e}
 		if err := other.follow(s); err != nil {
 			return nil, err
 		}

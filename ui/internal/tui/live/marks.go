@@ -43,7 +43,7 @@ func (m *marks) follow(ctx context.Context, e *engine.Engine, s *workspace.Snaps
 	}
 	saved, err := s.Saved()
 	if err == nil {
-		m.baseline.result, err = e.Render(ctx, saved)
+		m.baseline.result, err = e.Preview(ctx, saved)
 	}
 	if err != nil {
 		m.baseline = baseline{}

@@ -64,7 +64,7 @@ func (l *Live) render(t *turn, r Request) *Update {
 	}
 	if err == nil {
 		u.Snapshot = s
-		u.Result, err = l.engine.Render(t.rendering, s)
+		u.Result, err = l.engine.Preview(t.rendering, s)
 	}
 	if err != nil {
 		l.send(t.rendering, Update{Number: t.number, Stage: Traced, Err: err})

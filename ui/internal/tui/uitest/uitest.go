@@ -10,10 +10,14 @@ import (
 	"testing"
 )
 
-// Isolate keeps tests from the settings and drafts of whoever runs them.
+// Isolate keeps tests from the settings, drafts and caches of whoever runs them.
 func Isolate(scratch string) {
 	os.Setenv("XDG_STATE_HOME", filepath.Join(scratch, "state"))
 	os.Setenv("HELM_TWEAK_CONFIG", filepath.Join(scratch, "config.yaml"))
+	if cache, err := os.UserCacheDir(); err == nil && os.Getenv("GOCACHE") == "" { // the tests build programs
+		os.Setenv("GOCACHE", filepath.Join(cache, "go-build"))
+	}
+	os.Setenv("XDG_CACHE_HOME", filepath.Join(scratch, "cache"))
 	os.Unsetenv("HELM_NAMESPACE")
 }
 

@@ -39,7 +39,7 @@ type candidate struct {
 	isNamed bool
 	// isDocumented says that its defaults or its schema have the key.
 	isDocumented bool
-	// isGuess says that the key only spells out a setting of the program, in a map that could always do so.
+	// isGuess says that the key only spells out the old output, in a list or a map that takes anything.
 	isGuess bool
 	// changesScope says that one of the two keys is global, and the other is not.
 	changesScope bool
@@ -133,7 +133,7 @@ func (g *candidateFinder) stepsBelow(parent shape.Shape) model.Path {
 func (g *candidateFinder) candidateAt(o *override, s shape.Shape, found evidence) candidate {
 	c := candidate{Shape: s, evidence: found, isNew: !g.old.knows(s.Key), isNamed: g.next.knows(s.Key)}
 	c.isDocumented = has(g.next.chart.Defaults(), s.Key) || len(g.next.chart.Schema(s.Key).Types) > 0
-	c.changesScope = slices.Contains(s.Key, model.Key("global")) != slices.Contains(o.key, model.Key("global"))
+	c.changesScope, c.isGuess = changesScope(o.key, s.Key), s.Key.InList() && !c.isNamed && !s.Key.Last().IsIndex()
 	if s.Key.InList() {
 		list, _ := model.Lookup(g.next.chart.Defaults(), s.Key.UpToList())
 		if items, _ := list.([]any); len(items) == 1 {
@@ -143,11 +143,15 @@ func (g *candidateFinder) candidateAt(o *override, s shape.Shape, found evidence
 	return c
 }
 
+func changesScope(from, to model.Path) bool {
+	return slices.Contains(from, model.Key("global")) != slices.Contains(to, model.Key("global"))
+}
+
 // hinted returns the candidates that need no survey: what the authors say, and where like keys went.
 func (g *candidateFinder) hinted(o *override) (found []candidate) {
 	for _, h := range g.hintsFor(o) {
 		c := g.candidateAt(o, g.shapeOf(h.to), byRemark)
-		c.remark, c.isVouchedFor = h.remark, (!h.isLater || namesAgree(o.key, h.to)) && (h.isOwn || c.isNamed)
+		c.remark, c.isVouchedFor = h.remark, (!h.isLater || h.isOwn && namesAgree(o.key, h.to)) && (h.isOwn || c.isNamed)
 		found = append(found, c)
 	}
 	for _, analogy := range g.analogiesFor(o.key) {
@@ -173,8 +177,7 @@ func (g *candidateFinder) candidates(o *override, facts []fact) (found []candida
 	// The names of its object, and of the maps that its neighbours have gone to, tell apart keys that land alike.
 	var around []string
 	now := g.next.render(g.next.values).objects
-	twins := pair(o.was.objects(), now)
-	twins.widen(facts, now)
+	twins := pairFor(facts, o.was.objects(), now)
 	for _, t := range targets[:min(len(targets), 1)] {
 		around = wordsOf(strings.TrimPrefix(t.object.name, g.old.options.ReleaseName))
 	}
@@ -196,6 +199,8 @@ func (g *candidateFinder) candidates(o *override, facts []fact) (found []candida
 		e.isNew = e.isNew || vacated[e.plain]
 		switch t := e.Type(); {
 		case isText && t == "boolean" && o.was.carried && !slices.ContainsFunc(facts, func(f fact) bool { return typed(f.value) == (f.value == "true") }), isText && t == "array" && !isItem && !isStructure && !namesAgree(o.key, e.Key):
+			continue
+		case isStructure && e.Key.InList() && !e.takesAny && t != "array", model.TypeOf(o.value) == model.TypeList && e.Key.InList() && t != "array":
 			continue
 		case model.TypeOf(o.value) == model.TypeBoolean && t != "boolean" && t != "" && !e.takesAny && len(e.Choices()) == 0:
 			continue
@@ -221,7 +226,7 @@ func (g *candidateFinder) candidates(o *override, facts []fact) (found []candida
 				has |= byName
 			}
 		}
-		if within(last, e.words) && common(last, e.last) > 0 || within(e.last, last) || e.Key.Overlaps(o.key) {
+		if within(last, e.words) && common(last, e.last) > 0 || within(e.last, last) || e.Key.Overlaps(o.key) || isShortFor(o.key, e.Key) {
 			has |= byName
 		}
 		if !e.isNew && !has.has(byField) && !e.takesAny || has == 0 && newKeys > few || o.carried && !e.isNew && !e.Key.Overlaps(o.key.Parent()) {
@@ -236,7 +241,7 @@ func (g *candidateFinder) candidates(o *override, facts []fact) (found []candida
 		for _, a := range analogies[:min(len(analogies), 1)] {
 			c.likeness += float64(commonSteps(a.to, e.Key))
 		}
-		c.likeness += float64(2*ordinal(inTwin) + ordinal(asItIs))
+		c.likeness += float64(2*ordinal(inTwin) + ordinal(asItIs) - ordinal(changesScope(o.key, e.Key)))
 		if e.Type() != "object" || isStructure || len(e.sites) > 0 && !e.takesAny {
 			found = append(found, c)
 		}
@@ -258,7 +263,7 @@ func (g *candidateFinder) candidates(o *override, facts []fact) (found []candida
 			continue
 		}
 		full := g.candidateAt(o, c.Shape, c.evidence)
-		full.isNew, full.isGuess = c.isNew, c.isGuess && !full.isNamed
+		full.isNew, full.isGuess = c.isNew, full.isGuess || c.isGuess && !full.isNamed
 		kept, seen[c.Key.String()] = append(kept, full), true
 		counts[c.strongest()]++
 	}
@@ -268,19 +273,20 @@ func (g *candidateFinder) candidates(o *override, facts []fact) (found []candida
 // inside returns the keys that a map of the user's own entries may have for an override.
 func (g *candidateFinder) inside(c candidate, e entry, o *override, targets []target) (found []candidate) {
 	c.isNew = e.isNew || !g.old.passesOn(e.Key)
+	isTyped := e.HasFixedFields() && len(e.ChartFields()) == 0 || e.Key.InList() && len(e.Fields()) > len(e.ChartFields())
 	add := func(tail model.Path, has evidence, isGuess bool) {
 		inner := c
 		for _, step := range tail {
 			inner.Shape = inner.Below(step)
 		}
-		inner.evidence, inner.isGuess = has, isGuess && !c.isNew
+		inner.evidence, inner.isGuess = has, isGuess && (!c.isNew || len(tail) > 0 && !g.next.mentions(tail.Last().Key()))
 		if inner.likeness -= float64(len(tail)) / 100; g.next.knows(inner.Key.Parent()) && len(tail) > 1 {
 			inner.likeness++
 		}
 		if len(tail) == 1 && strings.Contains(tail[0].Key(), ".") && !slices.Contains(o.key, tail[0]) { // nested keys are the usual way
 			inner.likeness--
 		}
-		if len(tail) > 0 && slices.Contains(e.Key, tail[0]) { // it would say again where it is
+		if len(tail) > 0 && (slices.Contains(e.Key, tail[0]) || isTyped && !slices.Contains(e.Fields(), tail[0].Key())) { // it would say again where it is, or be no field
 			return
 		}
 		if len(tail) > 0 && !tail.InList() && !inner.Key.Equal(o.key) && g.next.reach.CanRead(inner.Key) {

@@ -29,8 +29,8 @@ func TestWhatOnlyLooksProven(t *testing.T) {
 		},
 		{
 			"the same line in another field",
-			chartOf("1.0.0", "context: {}", pod+"  securityContext: {{- toYaml .Values.context | nindent 4 }}"),
-			chartOf("2.0.0", "context: {}\npodContext: {}", pod+"    securityContext: {{- toYaml .Values.context | nindent 6 }}\n  securityContext: {{- toYaml .Values.podContext | nindent 4 }}"),
+			chartOf("1.0.0", "context: {}", pod+"  - name: side\n  securityContext: {{- toYaml .Values.context | nindent 4 }}"),
+			chartOf("2.0.0", "context: {}\npodContext: {}", pod+"    securityContext: {{- toYaml .Values.context | nindent 6 }}\n  - name: side\n  securityContext: {{- toYaml .Values.podContext | nindent 4 }}"),
 			"context:\n  runAsUser: 42\n", "moved context.runAsUser → podContext.runAsUser", "podContext:\n  runAsUser: 42\n",
 		},
 		{

@@ -78,12 +78,15 @@ func (e effect) mainFacts() (gained, lost []fact) {
 	changed := map[objectField]bool{}
 	for _, f := range e.gained {
 		changed[objectFieldOf(f.object.id(), f.fieldValue)] = true
+		if f.source != nil && e.without.count(f.object.id(), f.fieldValue) == 0 { // its reference stands for it
+			continue
+		}
 		if !e.others[f.objectValue()] && (e.without.byID[f.object.id()] != nil || f.field == "/"+existence) {
 			gained = append(gained, f)
 		}
 	}
 	for _, f := range e.lost {
-		if !e.others[f.objectValue()] && !changed[objectFieldOf(f.object.id(), f.fieldValue)] && (e.with.byID[f.object.id()] != nil || f.field == "/"+existence) {
+		if f.source == nil && !e.others[f.objectValue()] && !changed[objectFieldOf(f.object.id(), f.fieldValue)] && (e.with.byID[f.object.id()] != nil || f.field == "/"+existence) {
 			lost = append(lost, f)
 		}
 	}

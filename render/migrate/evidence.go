@@ -67,8 +67,23 @@ func within(words, others []string) bool {
 
 // namesAgree reports whether the words of one key's name are all in the other key.
 func namesAgree(a, b model.Path) bool {
-	return plainName(a.Last().Key()) == plainName(b.Last().Key()) ||
-		within(wordsOf(a.Last().Key()), wordsOf(dotted(b))) || within(wordsOf(b.Last().Key()), wordsOf(a.Last().Key()))
+	x, y := nameOf(a), nameOf(b)
+	return plainName(x) == plainName(y) || within(wordsOf(x), wordsOf(dotted(b))) || within(wordsOf(y), wordsOf(x))
+}
+
+// isShortFor reports whether one key's name is the start of the other's, as config is of configuration.
+func isShortFor(a, b model.Path) bool {
+	const telling = 4
+	x, y := plainName(nameOf(a)), plainName(nameOf(b))
+	return min(len(x), len(y)) >= telling && (strings.HasPrefix(x, y) || strings.HasPrefix(y, x))
+}
+
+// nameOf returns the name that says what a key is for. That of a bare switch is its map's.
+func nameOf(key model.Path) string {
+	if len(key) > 1 && slices.Contains([]string{"enabled", "enable", "create"}, key.Last().Key()) {
+		key = key.Parent()
+	}
+	return key.Last().Key()
 }
 
 // plainName keeps a name's letters and digits, in lower case.
@@ -134,6 +149,8 @@ func (t target) evidenceOf(s site, isOneValue bool) evidence {
 	switch isShared := isOneValue && (t.label != "" || t.inText); {
 	case t.covers(s) && (!isShared || s.Whole && len(s.Field) < len(t.path) || strings.Contains(s.text, t.name)):
 		return byField
+	case len(t.path) == 2 && len(s.Field) == 2 && t.isProgramSetting() && isAlike(s.Kind, t.object.kind) && s.Field[0] == t.path[0] && strings.HasSuffix(t.name, plainName(s.Field[1].Key())) && within(wordsOf(s.Field[1].Key()), t.words):
+		return byField // an entry that has lost a prefix
 	case t.covers(s), s.Kind == t.object.kind && commonSteps(s.Field, t.path) >= min(max(len(t.path)-depthOfBlock, 1), len(t.path)):
 		return byBlock
 	case isShared && len(t.name) > len("name") && strings.Contains(s.text, t.name):

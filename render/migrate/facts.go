@@ -28,6 +28,9 @@ type fact struct {
 	label  string     // the names on the way that the path lacks: an item's, a flag's
 	role   string     // the field, without the names of its items and flags
 	inText bool       // it is a part of a file or a script
+	// isPodWide says that the fact only acts through the containers, which have it too unless they override it.
+	isPodWide bool
+	source    *objectField // the entry that fills the variable, if the fact is such a copy
 }
 
 // setting returns the name of the flag, variable or field that has the value.
@@ -51,7 +54,9 @@ func (f fact) isScript() bool {
 }
 
 // isIncidental reports whether a fact counts for an effect only where there is no other.
-func (f fact) isIncidental() bool { return f.isScript() || f.object.isTest }
+func (f fact) isIncidental() bool {
+	return f.isScript() || f.object.isTest || f.isPodWide || f.source != nil
+}
 
 // steps returns the names on the way to a fact, with those in a flag's.
 func (f fact) steps() []string {
@@ -82,10 +87,16 @@ func (f fact) where() string {
 // An object is a manifest as facts.
 type object struct {
 	kind, name string
-	title      string // Kind/name
-	template   string // without the chart's name
-	isTest     bool   // a hook that only helm test runs
+	words      []string // of its name, without those of the release and the chart
+	title      string   // Kind/name
+	template   string   // without the chart's name
+	isTest     bool     // a hook that only helm test runs
+	isAlone    bool     // the other version lacks its template
 	containers []string
+	starts     []fact // of its containers and init containers
+	references []reference
+	last       *object // with its references resolved, to the values in lastKey
+	lastKey    string
 	facts      []fact
 	sinks      []sink       // which say nothing
 	items      []model.Path // of the scalars in lists, with those that repeat a fact
@@ -117,6 +128,9 @@ func withinChart(template string) string {
 // unnamed is the field of the lines of a text that name no setting.
 const unnamed = "\x01"
 
+// imageName ends the field of an image without its tag.
+const imageName = "/image/name"
+
 // existence is the field of the fact that an object is there.
 const existence = "\x00"
 
@@ -126,14 +140,17 @@ const (
 )
 
 // objectsOf returns a manifest's object, and a claim for each of its claim templates.
-func objectsOf(m *render.Manifest, sinks []sink) (objects []*object) {
+func (s *side) objectsOf(m *render.Manifest) (objects []*object) {
 	add := func(kind, name string, content any) {
 		o := &object{kind: kind, name: name, title: m.Kind + "/" + m.Name, template: withinChart(m.Template), says: map[fieldValue]bool{}, counts: map[[2]string]int{}}
 		o.isTest = m.Hook && strings.Contains(m.Template, "/test")
-		o.sinks = filter(sinks, func(s sink) bool { return s.template == o.template })
+		o.words = filter(wordsOf(name), func(word string) bool { return !slices.Contains(s.nameWords, word) })
+		o.isAlone = !s.otherTemplates[o.template] || kind != family(m.Kind) // a claim template has none
+		o.sinks = filter(s.sinks, func(s sink) bool { return s.template == o.template })
 		root := fact{object: o}
 		root.below(existence, nil).record("")
 		root.walk(content)
+		o.inherit()
 		objects = append(objects, o)
 	}
 	var content model.Values
@@ -198,6 +215,9 @@ func (f fact) walk(v any) {
 	switch node := v.(type) {
 	case nil:
 	case model.Values:
+		if f.path.Last().IsIndex() && !f.inText {
+			f.noteReferences(node)
+		}
 		isMetadata := f.path.Parent().Last().Key() == "metadata"
 		for _, name := range sortedKeys(node) {
 			switch below := f.below(name, model.Keys(name)); {
@@ -233,10 +253,19 @@ func (f fact) item(i int, item any) fact {
 	case name != "":
 		f.field, f.label = f.field+"/"+name, name
 	}
+	if (list == "containers" || list == "initContainers") && !f.inText {
+		f.object.starts = append(f.object.starts, f)
+	}
 	return f
 }
 
 var flagPattern = regexp.MustCompile(`(?s)^--?([A-Za-z][^=\s]*)(?:=(.*))?$`)
+
+// isShellCommand reports whether two arguments are like a shell's -c and its script.
+func isShellCommand(flag, script any) bool {
+	text := fmt.Sprint(flag)
+	return strings.HasPrefix(text, "-") && len(text) <= len("-euxc") && !strings.HasPrefix(text, "--") && strings.ContainsAny(fmt.Sprint(script), " \n")
+}
 
 func (f fact) arguments(v any) {
 	list, isList := v.([]any)
@@ -247,8 +276,11 @@ func (f fact) arguments(v any) {
 		at := f.item(i, nil)
 		text, _ := list[i].(string)
 		m := flagPattern.FindStringSubmatch(text)
-		if m == nil {
+		if at.inText = f.inText || i > 0 && isShellCommand(list[i-1], text); m == nil || at.inText && !f.inText {
 			at.walk(list[i])
+			continue
+		}
+		if i+1 < len(list) && isShellCommand(text, list[i+1]) {
 			continue
 		}
 		if !strings.Contains(text, "=") {

@@ -25,18 +25,26 @@ func (m *migration) newFlaw(before, after *output) string {
 // newFlaws describes the flaws of a result that none of the earlier ones has.
 func (s *side) newFlaws(result *render.Result, withGaps bool, earlier ...*render.Result) (messages []string) {
 	found := filter(s.flawsIn(result), func(f flaw) bool { return withGaps || !f.isGap })
-	known := map[string]bool{}
-	for i := 0; i < len(earlier) && len(found) > 0; i++ {
-		for _, f := range s.flawsIn(earlier[i]) {
-			known[f.id] = true
-		}
+	if len(found) == 0 {
+		return nil
 	}
+	known := s.flawIDs(earlier...)
 	for _, f := range found {
 		if !known[f.id] {
 			messages, known[f.id] = append(messages, f.message), true
 		}
 	}
 	return messages
+}
+
+func (s *side) flawIDs(results ...*render.Result) map[string]bool {
+	ids := map[string]bool{}
+	for _, result := range results {
+		for _, f := range s.flawsIn(result) {
+			ids[f.id] = true
+		}
+	}
+	return ids
 }
 
 func (s *side) flawsIn(result *render.Result) (flaws []flaw) {

@@ -156,10 +156,27 @@ func (g *candidateFinder) successorsOf(key model.Path, refusal string) (hints []
 						hints = append(hints, hint{to.Join(key[n:]...), r.text, n == len(key), len(hints) > first})
 					}
 				}
+				// A remark on several keys gives their successors in the same order, or does not say which is whose.
+				if gone := g.goneIn(r, prefix); len(gone) > 1 {
+					own := slices.Index(gone, dotted(key[len(prefix):n]))
+					for i := range hints[first:] {
+						hints[first+i].isLater = i != own || len(hints)-first != len(gone)
+					}
+				}
 			}
 		}
 	}
 	return hints
+}
+
+// goneIn lists the keys in a remark that only the old chart has.
+func (g *candidateFinder) goneIn(r remark, prefix model.Path) (names []string) {
+	for _, name := range filter(r.names, r.marks) {
+		if key := prefix.Join(model.Keys(strings.Split(name, ".")...)...); has(g.old.chart.Defaults(), key) && !has(g.next.chart.Defaults(), key) && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 var namesSuccessorFirst = regexp.MustCompile(`(?i)instead of|in place of|replaces|supersedes|formerly|previously|(?:renamed|moved) from`)
@@ -167,8 +184,8 @@ var namesSuccessorFirst = regexp.MustCompile(`(?i)instead of|in place of|replace
 // successors returns the names that a remark gives for an old one: those after it, unless its words put them first.
 func (r remark) successors(old string) []string {
 	i := slices.Index(r.names, old)
-	if i >= 0 && namesSuccessorFirst.MatchString(r.text) {
-		return r.names[:i]
+	if namesSuccessorFirst.MatchString(r.text) { // a comment that does not name its key then speaks of a predecessor
+		return r.names[:max(i, 0)]
 	}
 	return r.names[i+1:]
 }

@@ -17,9 +17,11 @@ type match struct {
 
 	extra         int    // facts of the new effect in other fields
 	leftovers     int    // values that stand beside the held ones in their fields, and did not before, or that it newly displaces
+	shifted       int    // held facts that are in an item of another name, or that pod and container have traded
 	strays        []fact // the former
 	inOtherObject bool   // the value is in the same field of an object that may be another
-	inOtherItem   bool   // it counts as held in an item whose name has nothing of the old one
+	isOrphan      bool   // the pods that it was for have no counterpart
+	inOtherItem   bool   // it counts as held only in an item whose name has nothing of the old one
 	// Of the places that are gone: a flag, variable or entry elsewhere has that name and value, or a new one stands there with that value.
 	sameSetting, renamedSetting bool
 }
@@ -27,7 +29,9 @@ type match struct {
 func (m match) isExact() bool { return m.isWhole() && m.near+m.gone+m.extra == 0 }
 
 // isWhole reports whether the effect is back wherever it can be, and most of it can.
-func (m match) isWhole() bool { return m.shown > 0 && len(m.missing) == 0 && m.held+m.near >= m.gone }
+func (m match) isWhole() bool {
+	return m.shown > 0 && !m.isOrphan && len(m.missing) == 0 && m.held+m.near >= m.gone
+}
 
 // share is the part of both effects that they have in common. A fact counts as half if it is near
 // or is not the key's doing, and as half of that if it is garbled.
@@ -38,13 +42,13 @@ func (m match) share() float64 {
 	return float64(2*m.held+2*m.shown-m.garbled) / float64(4*(m.held+m.near+m.gone+len(m.missing)+m.extra))
 }
 
-func compare(was, now effect) (m match) {
+// compare says how far an effect repeats an old one, whose value replaced some defaults.
+func compare(was, now effect, replaced ...string) (m match) {
 	if now.isEmpty() {
 		return m
 	}
-	pairs := pair(was.objects(), now.objects())
 	gained, lost := was.mainFacts()
-	pairs.widen(slices.Concat(gained, lost), now.objects())
+	pairs := pairFor(slices.Concat(gained, lost), was.objects(), now.objects())
 	carrying, explained := map[objectField]fact{}, map[objectField]bool{}
 	for _, f := range now.gained {
 		if was.carried && was.carries(f) {
@@ -52,33 +56,46 @@ func compare(was, now effect) (m match) {
 		}
 	}
 	isBare := func(f fact) bool {
-		return slices.ContainsFunc(was.texts, func(text string) bool { return strings.EqualFold(text, f.value) }) || strings.HasSuffix(f.field, "/image/name")
+		return slices.ContainsFunc(was.texts, func(text string) bool { return strings.EqualFold(text, f.value) }) || strings.HasSuffix(f.field, imageName)
 	}
 	hasEssentials := slices.ContainsFunc(slices.Concat(gained, lost), func(f fact) bool { return !f.isIncidental() })
+	// An entry may have any name, if it still fills the variable.
+	isRead := map[objectField]bool{}
+	for _, f := range gained {
+		if id, c, _ := pairs.across(f); f.source != nil && now.with.holds(id, c) {
+			isRead[*f.source] = true
+		}
+	}
+	// What a value does in the objects that are left is not its effect if the pods that it was for are gone.
+	inPods := filter(gained, func(f fact) bool { return len(f.object.containers) > 0 && !f.isIncidental() })
+	m.isOrphan = len(inPods) > 0 && !slices.ContainsFunc(inPods, func(f fact) bool { return pairs[f.object.id()] != nil })
 	for i, f := range slices.Concat(gained, lost) {
 		id, c, paired := pairs.across(f)
 		m.inOtherObject = m.inOtherObject || !paired && slices.ContainsFunc(now.gained, func(g fact) bool { return was.carried && g.field == f.field && g.value == f.value })
 		isGain := i < len(gained)
 		twin, isCarried := carrying[objectFieldOf(id, c)]
 		switch holds := now.with.holds(id, c); {
-		case !paired && f.field != "/"+existence && len(gained) > 1:
+		case !paired && f.field != "/"+existence && len(gained) > 1 && !m.isOrphan:
 		case paired && holds == isGain:
 			m.held++
 			m.shown += ordinal(now.without.holds(id, c) != holds)
-		case f.isIncidental() && hasEssentials:
+		case f.isIncidental() && hasEssentials, isRead[f.objectField()]:
+			m.shifted += ordinal(f.isPodWide)
 		case isCarried && !isBare(f) && !isBare(twin):
 			m.near, m.shown = m.near+1, m.shown+1
 		case isCarried:
 			m.garbled, m.shown, m.missing = m.garbled+1, m.shown+1, append(m.missing, f)
 		case f.isDistinct() && !f.isScript() && now.with.count(id, c) == 1 && (holds || isGain && isOtherwise(f, was, now.with, id, c)):
 			m.missing = append(m.missing, f)
+		case isGain && was.carried && !f.isProgramSetting() && f.hasAgain(now.with.byID[id], c.container, replaced):
+			m.missing = append(m.missing, f) // its item has another name, and the old default
 		case isGain && was.carried && len(was.texts) > 1 && !slices.ContainsFunc(now.gained, func(g fact) bool {
 			return g.value == f.value && (!f.isFlag() || f.isSameSetting(g)) || holdsWord(g.value, f.value) && !f.isFlag()
 		}):
 			m.missing = append(m.missing, f) // a part of the value gets nowhere
 		default:
-			if g, renamed := renamedIn(f, was, now, id); renamed && !f.isProgramSetting() {
-				m.held, m.shown, explained[g.objectField()] = m.held+1, m.shown+1, true
+			if g, renamed := renamedIn(f, was, now, id, c.container); renamed && !f.isProgramSetting() {
+				m.held, m.shown, m.shifted, explained[g.objectField()] = m.held+1, m.shown+1, m.shifted+1, true
 				m.inOtherItem = m.inOtherItem || common(wordsOf(f.label), wordsOf(g.label)) == 0
 			} else {
 				m.gone, m.absent, m.renamedSetting = m.gone+1, append(m.absent, f), m.renamedSetting || renamed
@@ -86,12 +103,25 @@ func compare(was, now effect) (m match) {
 			}
 		}
 	}
+	m.inOtherItem = m.inOtherItem && m.shifted >= m.held
+	isPodWide := func(f fact) bool { return f.isPodWide }
+	m.shifted += ordinal(slices.ContainsFunc(now.gained, isPodWide) && !slices.ContainsFunc(gained, isPodWide))
 	m.extra = extraIn(was, now, pairs, explained)
 	if was.carried {
 		m.strays = leftoversIn(gained, now.with, pairs)
 		m.leftovers = len(m.strays)
 	}
 	return m
+}
+
+// hasAgain reports whether a twin has one of some values in the fact's role, which its own object has not.
+func (f fact) hasAgain(twin *object, container string, values []string) bool {
+	has := func(o *object, container string) bool {
+		return o != nil && slices.ContainsFunc(o.facts, func(g fact) bool {
+			return g.role == f.role && g.container == container && slices.Contains(values, g.value)
+		})
+	}
+	return len(values) > 0 && has(twin, container) && !has(f.object, f.container)
 }
 
 // isOtherwise reports whether the new output has something in the field of an old fact that the old value would have changed.
@@ -107,9 +137,9 @@ func isOtherwise(f fact, was effect, now *output, id string, c fieldValue) bool 
 }
 
 // renamedIn returns the fact of a new effect that is an old one in an item or a flag of a new name.
-func renamedIn(f fact, was, now effect, id string) (fact, bool) {
+func renamedIn(f fact, was, now effect, id, container string) (fact, bool) {
 	i := slices.IndexFunc(now.gained, func(g fact) bool {
-		return f.label != "" && g.role == f.role && g.value == f.value && g.object.id() == id && was.with.count(f.object.id(), fieldValue{f.container, g.field, ""}) == 0
+		return f.label != "" && g.role == f.role && g.value == f.value && g.object.id() == id && g.container == container && was.with.count(f.object.id(), fieldValue{f.container, g.field, ""}) == 0
 	})
 	if i < 0 {
 		return fact{}, false
@@ -149,6 +179,11 @@ func extraIn(was, now effect, pairs pairing, touched map[objectField]bool) int {
 	for _, f := range slices.Concat(was.gained, was.lost) {
 		id, c, _ := pairs.across(f)
 		touched[objectFieldOf(id, c)] = true
+	}
+	for _, f := range now.gained {
+		if f.source != nil && touched[f.objectField()] {
+			touched[*f.source] = true
+		}
 	}
 	extra := map[objectField]bool{}
 	for _, f := range slices.Concat(now.mainFacts()) {

@@ -58,7 +58,6 @@ type migration struct {
 	between   func(context.Context) []*render.Chart
 	overrides []*override
 	wholes    map[string]bool // the maps that have been tried as one override
-	outcome   func() *output  // of the new chart, once every override is decided
 }
 
 // Plan works out the changes. It renders both charts many times, and writes nothing.
@@ -73,7 +72,7 @@ func (u Upgrade) Plan(ctx context.Context) (*Plan, error) {
 	if u.Progress != nil {
 		m.progress = u.Progress
 	}
-	m.next, err = newSide(ctx, u.To, u.Options, user)
+	m.next, err = newSide(ctx, u.To, u.From, u.Options, user)
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +80,7 @@ func (u Upgrade) Plan(ctx context.Context) (*Plan, error) {
 	if slices.EqualFunc(u.From.Files(), u.To.Files(), func(a, b render.File) bool { return a.Name == b.Name && bytes.Equal(a.Data, b.Data) }) {
 		return m.unchanged(u.Layers), m.next.err
 	}
-	m.old, err = newSide(ctx, u.From, u.Options, user)
+	m.old, err = newSide(ctx, u.From, u.To, u.Options, user)
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +91,6 @@ func (u Upgrade) Plan(ctx context.Context) (*Plan, error) {
 		o.isIdle = model.TypeOf(o.value) == model.TypeBoolean && m.repeatsDefault(o)
 	}
 	m.setAside(u.Earlier)
-	m.outcome = sync.OnceValue(func() *output { return m.next.render(m.next.values) })
 	m.place()
 	m.confirm()
 	plan := m.plan()
@@ -152,6 +150,9 @@ func (m *migration) seesNulls(changes []Change) bool {
 	plain := func(values model.Values) *render.Result { return m.next.plain(m.next.over(values, m.next.assumed)) }
 	return len(m.next.violations(masked)) > len(m.next.violations(values)) || !trial.Same(plain(values), plain(masked))
 }
+
+// outcome is the new chart's output with the overrides that are decided.
+func (m *migration) outcome() *output { return m.next.render(m.next.values) }
 
 func (m *migration) open() []*override {
 	return filter(m.overrides, func(o *override) bool { return o.state == undecided && (o.partOf == nil || o.partOf.state != placed) })
@@ -218,9 +219,12 @@ func (m *migration) decideAll(attempts map[*override][]attempt) {
 // ask makes a question of an override without a proven home, unless it still does its work.
 func (m *migration) ask(o *override, attempts []attempt) {
 	const most = 3
-	for _, t := range ranked(attempts) {
+	attempts = ranked(attempts)
+	// One that does harm is still nearer than one that gives nothing back.
+	slices.SortStableFunc(attempts, func(a, b attempt) int { return ordinal(a.shown == 0) - ordinal(b.shown == 0) })
+	for _, t := range attempts {
 		isRepeat := slices.ContainsFunc(o.others, func(other attempt) bool { return other.home[0].key.Equal(t.home[0].key) })
-		if !isRepeat && !t.isBaseless(o) && len(o.others) < most && (!o.carried || t.shown > 0) && m.isFree(o, t.home) {
+		if !isRepeat && (!t.isBaseless(o) || t.shown > 1 && t.shown == t.held) && len(o.others) < most && (!o.carried || t.shown > 0) && m.isFree(o, t.home) {
 			if t.needsSwitch && m.canAdd(t.needs) {
 				t.home = t.home.with(t.needs)
 			}

@@ -13,6 +13,7 @@ type override struct {
 	value any
 
 	was      effect          // in the old chart
+	replaced []string        // the texts of the old defaults that it replaces
 	isIdle   bool            // it is a switch in the position that the old chart gave it
 	measured bool            // was is known, though it may be empty
 	given    []shape.Setting // what the old chart needed for it
@@ -28,6 +29,7 @@ type override struct {
 	reason  string
 	partOf  *override // the map that moves with it inside, or the value that it is joined to
 	carried bool      // the new chart takes it, and puts it somewhere else
+	proof   attempt   // of its home
 	stays   attempt   // that
 	others  []attempt // the homes to ask about, the best first
 }

@@ -1,7 +1,6 @@
 package migrate
 
 import (
-	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -20,7 +19,7 @@ func pair(from, to []*object) pairing {
 		count[o.kind]++
 	}
 	by := func(unique bool, key func(*object) string) manifest.Criterion[*object] {
-		return manifest.Criterion[*object]{Key: key, Unique: unique, Confirm: func(a, b *object) bool { return !runDifferentImages(a, b) }}
+		return manifest.Criterion[*object]{Key: key, Unique: unique, Confirm: func(a, b *object) bool { return !runDifferentImages(a, b) && !hasOwnPast(a, b) }}
 	}
 	pairs := pairing{}
 	for i, j := range manifest.Pair(from, to,
@@ -55,47 +54,28 @@ func distinct(objects []*object) (first []*object) {
 	return first
 }
 
-// widen pairs the objects of some facts that have no counterpart yet with the
-// likest of those that are new. Several may get the same one, since charts merge their parts.
-func (p pairing) widen(facts []fact, to []*object) {
-	taken := map[string]bool{}
-	for _, twin := range p {
-		taken[twin.id()] = true
-	}
-	tried := map[string]bool{}
-	for _, f := range facts {
-		o, most := f.object, 0.0
-		if p[o.id()] != nil || tried[o.id()] {
-			continue
-		}
-		tried[o.id()] = true
-		for _, other := range to {
-			if !taken[other.id()] && other.kind == o.kind {
-				if like := likeness(o, other); like > most {
-					p[o.id()], most = other, like
-				}
-			}
-		}
-	}
+// hasOwnPast reports whether an object's template is gone, and that of another was there beside it all along.
+func hasOwnPast(gone, other *object) bool {
+	return gone.isAlone && !other.isAlone && gone.name != other.name
 }
 
 // runDifferentImages reports whether two objects run images, and have none and no word of their names in common.
 func runDifferentImages(a, b *object) bool {
-	return len(a.containers) > 0 && len(b.containers) > 0 && likeness(a, b) == 0 && overlap(wordsOf(a.name), wordsOf(b.name)) == 0
+	return len(a.containers) > 0 && len(b.containers) > 0 && likeness(a, b, nil) == 0 && overlap(wordsOf(a.name), wordsOf(b.name)) == 0
 }
 
-// likeness is above zero for objects that say much the same, or run the same image.
-func likeness(a, b *object) float64 {
+// likeness is above zero for objects that say much the same, or run the same image. What they say in some fields does not count.
+func likeness(a, b *object, apart map[string]bool) float64 {
 	const much = 0.4
 	said, sameImage, shared := map[[2]string]bool{}, false, 0
 	for _, f := range b.facts {
 		said[[2]string{f.field, f.value}] = true
 	}
 	for _, f := range a.facts {
-		if said[[2]string{f.field, f.value}] {
+		if said[[2]string{f.field, f.value}] && !apart[f.field] {
 			shared++
 		}
-		sameImage = sameImage || strings.HasSuffix(f.field, "/image/name") && slices.ContainsFunc(b.facts, func(g fact) bool {
+		sameImage = sameImage || strings.HasSuffix(f.field, imageName) && slices.ContainsFunc(b.facts, func(g fact) bool {
 			return g.field == f.field && path.Base(g.value) == path.Base(f.value)
 		})
 	}
@@ -114,8 +94,35 @@ func (p pairing) across(f fact) (id string, c fieldValue, ok bool) {
 	}
 	c = f.fieldValue
 	if c.container != "" && !slices.Contains(twin.containers, c.container) {
-		renamed := slices.DeleteFunc(slices.Clone(twin.containers), func(name string) bool { return slices.Contains(f.object.containers, name) })
-		c.container = cmp.Or(append(renamed, c.container)...)
+		c.container = f.renamedContainer(twin)
 	}
 	return twin.id(), c, true
+}
+
+// renamedContainer returns the name that a fact's container has in a twin that lacks its own: that of
+// a new one with its image, with a word of its name, or that is the first as it was. Otherwise it is gone.
+func (f fact) renamedContainer(twin *object) string {
+	added := filter(twin.containers, func(name string) bool { return !slices.Contains(f.object.containers, name) })
+	for _, isSame := range []func(name string) bool{
+		func(name string) bool { // an image that is being tried is no evidence
+			return !strings.HasSuffix(f.field, imageName) && f.object.image(f.container) == twin.image(name)
+		},
+		func(name string) bool { return common(wordsOf(name), wordsOf(f.container)) > 0 },
+		func(name string) bool { return name == twin.containers[0] && f.container == f.object.containers[0] },
+	} {
+		if i := slices.IndexFunc(added, isSame); i >= 0 {
+			return added[i]
+		}
+	}
+	return f.container
+}
+
+// image returns the last part of the name of a container's image.
+func (o *object) image(container string) string {
+	for _, f := range o.facts {
+		if f.container == container && strings.HasSuffix(f.field, imageName) {
+			return path.Base(f.value)
+		}
+	}
+	return ""
 }

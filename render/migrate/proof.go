@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"helm-tweak/model"
-	"helm-tweak/render"
 	"helm-tweak/render/shape"
 )
 
@@ -93,8 +92,10 @@ func proven(o *override, attempts []attempt, by standard) (attempt, bool) {
 // rivalOf returns the key that does as well as the first of some ranked attempts, or nil.
 func rivalOf(attempts []attempt) model.Path {
 	for _, t := range attempts[1:] {
-		if dotted(t.home[0].key) != dotted(attempts[0].home[0].key) && byWorth(t, attempts[0]) == 0 {
-			return t.home[0].key
+		// A list of one and its first item are one home.
+		key, first := t.home[0].key, attempts[0].home[0].key
+		if dotted(key) != dotted(first) && !key.Equal(first.Item(0)) && !first.Equal(key.Item(0)) && byWorth(t, attempts[0]) == 0 {
+			return key
 		}
 	}
 	return nil
@@ -108,10 +109,10 @@ func byWorth(a, b attempt) int {
 }
 
 // drawbacks lists what makes another attempt with the same effect the better one, the gravest first.
-func (t attempt) drawbacks() [10]int {
+func (t attempt) drawbacks() [11]int {
 	c := t.candidate
 	return [...]int{
-		ordinal(t.needsSwitch), ordinal(c.isGuess), ordinal(t.leftovers > 0), ordinal(!c.has(byRemark)), ordinal(!c.has(bySibling)),
+		ordinal(t.needsSwitch), ordinal(c.isGuess), ordinal(t.leftovers > 0), t.shifted, ordinal(!c.has(byRemark)), ordinal(!c.has(bySibling)),
 		ordinal(!c.isNew), ordinal(!c.isNamed), ordinal(!c.isDocumented), ordinal(c.changesScope), len(t.home) + ordinal(t.isNegated()),
 	}
 }
@@ -162,58 +163,6 @@ func (t attempt) doubt(o *override) string {
 	return fmt.Sprintf("there it lands in %s, and before in %s", t.effect.where(), o.was.where())
 }
 
-// harm names a fact that the new chart has without a move and loses with it, though the
-// old chart had it or another override gives it, or returns "". The fields of own do not count.
-func (m *migration) harm(o *override, before, after *output, own []fact) string {
-	lost := filter(before.beyond(after), func(f fact) bool {
-		return !f.isIncidental() && (after.result.Failure == nil || after.byID[f.object.id()] != nil) && !slices.ContainsFunc(own, func(g fact) bool { return g.objectField() == f.objectField() })
-	})
-	if len(lost) == 0 {
-		return ""
-	}
-	old := o.was.with
-	if old == nil {
-		old = m.old.render(m.old.values)
-	}
-	back, onward := pair(before.objects, old.objects), pair(before.objects, after.objects)
-	texts := textsIn(o.value)
-	for _, f := range lost {
-		if id, c, _ := onward.across(f); after.holds(id, c) {
-			continue
-		}
-		id, c, _ := back.across(f)
-		_, isUsers := slices.BinarySearch(m.texts, f.value)
-		if old.holds(id, c) && f.isDistinct() || isUsers && !slices.Contains(texts, f.value) && vanishes(f, old, after) {
-			return f.where() + " is then no longer as before"
-		}
-	}
-	return ""
-}
-
-// stray names a value that spoils a field which a move gives back: a second value that the
-// move itself gives a flag, or a default beside a list that used to replace its default.
-func (m *migration) stray(o *override, t attempt) string {
-	initial, _ := model.Lookup(m.old.chart.Defaults(), o.key)
-	replaced := model.TypeOf(initial) == model.TypeList && !isBlank(initial) && !slices.ContainsFunc(t.home, func(d destination) bool {
-		own, _ := model.Lookup(m.next.chart.Defaults(), d.key)
-		return !isBlank(own)
-	})
-	for _, f := range t.strays {
-		if !f.isIncidental() && (replaced || f.isFlag() && !t.effect.without.holds(f.object.id(), f.fieldValue)) {
-			return f.where() + " then has a value that it did not have"
-		}
-	}
-	return ""
-}
-
-// vanishes reports whether a value stands somewhere in the old output, and nowhere in the new.
-func vanishes(f fact, old, after *output) bool {
-	says := func(o *object) bool {
-		return slices.ContainsFunc(o.facts, func(g fact) bool { return g.value == f.value })
-	}
-	return slices.ContainsFunc(old.objects, says) && !slices.ContainsFunc(after.objects, says)
-}
-
 // take records a proven move, with the switches that it newly needs. It reports
 // false if the override needs something that cannot be written yet.
 func (m *migration) take(o *override, t attempt, by standard) bool {
@@ -228,7 +177,7 @@ func (m *migration) take(o *override, t attempt, by standard) bool {
 			return false
 		}
 	}
-	m.record(o, home, t.reason(o))
+	m.record(o, home, t)
 	for _, part := range t.parts {
 		part.state, part.partOf, m.next.values = placed, o, without(m.next.values, part.key)
 	}
@@ -236,14 +185,19 @@ func (m *migration) take(o *override, t attempt, by standard) bool {
 	return true
 }
 
-func (m *migration) record(o *override, home placement, reason string) {
-	o.state, o.home, o.reason = placed, home, reason
+func (m *migration) record(o *override, home placement, proof attempt) {
+	o.state, o.home, o.proof, o.reason = placed, home, proof, proof.reason(o)
 	if home.isMove() && home[0].key.Equal(o.key) {
 		o.state = kept
 	} else {
 		m.moved = append(m.moved, o)
 	}
 	m.next.values, _ = home.onto(without(m.next.values, o.key), o.value)
+	for _, other := range m.moved { // some may have moved into the map that it leaves
+		if other != o && other.home[0].key.HasPrefix(o.key) {
+			m.next.values, _ = other.home.onto(m.next.values, other.value)
+		}
+	}
 }
 
 // canAdd reports whether settings are switches or choices that the user could not have made in the old chart.
@@ -262,45 +216,7 @@ func (m *migration) switchesAddNoObject(o *override, t attempt) bool {
 	})
 }
 
-// confirm takes the proof from the moves that do not stand together: from all if
-// the new chart does not render with them, and from each that its schema refuses.
-func (m *migration) confirm() {
-	failure := m.outcome().result.Failure
-	violations := m.next.violations(m.next.values)
-	for _, o := range m.moved {
-		if i := slices.IndexFunc(violations, func(v render.Violation) bool { return o.home.isRefusedBy(v, m.next.values) }); i >= 0 {
-			o.state, o.reason = doubted, fmt.Sprintf("%s; but the schema says of %s: %s", o.reason, violations[i].Key, violations[i].Message)
-		} else if failure != nil && !failure.Lookup {
-			o.state, o.reason = doubted, o.reason+"; but the new version does not render"
-		}
-	}
-}
-
 func lastWord(key model.Path) string {
 	words := wordsOf(key.Last().Key())
 	return strings.Join(words[max(len(words)-1, 0):], "")
-}
-
-// spareQuestions takes the proof from each move that would write over a value which is still to be decided.
-func spareQuestions(changes []Change, user model.Values) {
-	questions := filter(changes, Change.NeedsDecision)
-	for ; len(questions) > 0; questions = questions[1:] {
-		asked := questions[0].Key
-		for i, c := range changes {
-			if c.Proven && slices.ContainsFunc(c.Destinations(), asked.Overlaps) && c.overwrites(user, asked) {
-				changes[i].Proven, changes[i].Message = false, fmt.Sprintf("%s; but it would replace %s, which is still to be decided", c.Message, asked)
-				questions = append(questions, changes[i])
-			}
-		}
-	}
-}
-
-func (c Change) overwrites(values model.Values, key model.Path) bool {
-	after := Carry(values, []Change{c})
-	for at, v := range model.Walk(values) {
-		if now, _ := model.Lookup(after, at); at.HasPrefix(key) && model.IsLeaf(v) && v != nil && !model.Equal(now, v) {
-			return true
-		}
-	}
-	return false
 }

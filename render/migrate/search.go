@@ -33,7 +33,7 @@ func (m *migration) tryHome(o *override, c candidate, home placement) attempt {
 	try := func(values model.Values, needs []shape.Setting) bool {
 		e, failure := m.next.measure(values, home, o.value)
 		t.isRefused = t.isRefused || failure != nil
-		found := compare(o.was, e)
+		found := compare(o.was, e, o.replaced...)
 		if own, _ := model.Lookup(m.next.chart.Defaults(), home[0].key); len(o.was.lost) == 0 && !isBlank(own) {
 			found.leftovers += len(e.lost) // it only added, so a key whose default it replaces is second best
 		}
@@ -48,13 +48,17 @@ func (m *migration) tryHome(o *override, c candidate, home placement) attempt {
 			isTelling := !e.isEmpty() && (found.shown > 0 || c.has(byRemark|bySibling) || found.sameSetting || found.renamedSetting)
 			if isTelling && !home[0].key.Equal(o.key) {
 				var own []fact
-				if found.shown == 0 { // in a new place, it replaces what stood there
+				if found.shown == 0 { // as another setting of the program, it replaces what stood there
 					own, _ = e.mainFacts()
+					own = filter(own, fact.isProgramSetting)
 				}
 				t.harm = m.harm(o, m.next.render(values), e.with, own)
 			}
 			if isTelling && t.harm == "" && (!home.isMove() || !home[0].key.Equal(o.key)) {
 				t.harm = cmp.Or(m.newFlaw(m.next.render(values), e.with), m.stray(o, t))
+			}
+			if isTelling && t.harm == "" {
+				t.harm = m.otherJob(o, t)
 			}
 		}
 		if t.effect.isEmpty() {
@@ -66,10 +70,9 @@ func (m *migration) tryHome(o *override, c candidate, home placement) attempt {
 	if try(base, nil) {
 		return t
 	}
-	if movingAlong := m.movingAlong(o, home[0].key); len(movingAlong) > 0 && t.effect.isEmpty() {
-		if along := withAll(base, movingAlong); try(along, nil) {
-			return t
-		}
+	movingAlong := m.movingAlong(o, home[0].key)
+	if len(movingAlong) > 0 && t.effect.isEmpty() && try(withAll(base, movingAlong), nil) {
+		return t
 	}
 	if given := m.translated(o.given); len(given) > 0 && try(m.next.index().With(base, given...), given) {
 		return t
@@ -87,7 +90,8 @@ func (m *migration) tryHome(o *override, c candidate, home placement) attempt {
 			m.next.note(m.next.index().Probe(m.next.ctx, m.next.over(base, m.next.assumed), c.Key))
 		}
 		for _, given := range m.next.enablingSettings(c.Shape) {
-			if try(m.next.index().With(base, given...), given) {
+			enabled := m.next.index().With(base, given...)
+			if try(enabled, given) || t.isRefused && len(movingAlong) > 0 && try(withAll(enabled, movingAlong), given) {
 				break
 			}
 		}
@@ -110,9 +114,12 @@ func (m *migration) translated(settings []shape.Setting) []shape.Setting {
 }
 
 // movingAlong returns the undecided overrides that would go along if the map around one moved as it does.
-func (m *migration) movingAlong(o *override, to model.Path) []*override {
-	from := o.key
+func (m *migration) movingAlong(o *override, home model.Path) []*override {
+	from, to := o.key, home
 	for len(from) > 1 && len(to) > 1 && from.Last() == to.Last() {
+		from, to = from.Parent(), to.Parent()
+	}
+	if from.Equal(o.key) && !to.HasPrefix(from) { // it has a new name too
 		from, to = from.Parent(), to.Parent()
 	}
 	var movingAlong []*override
@@ -121,7 +128,18 @@ func (m *migration) movingAlong(o *override, to model.Path) []*override {
 			movingAlong = append(movingAlong, &override{key: to.Join(other.key[len(from):]...), value: other.value})
 		}
 	}
-	return movingAlong
+	// Some keys only work together, as a user and its password do. A neighbour goes to the new key that ends its name.
+	for i, other := range movingAlong {
+		if !m.next.knows(other.key) {
+			longest := ""
+			for _, name := range m.next.reads(home.Parent()).Names() {
+				if key := home.Parent().Child(name); len(name) > len(longest) && strings.HasSuffix(plainName(other.key.Last().Key()), plainName(name)) && !m.old.knows(key) {
+					longest, movingAlong[i].key = name, key
+				}
+			}
+		}
+	}
+	return filter(movingAlong, func(other *override) bool { return m.next.reach.CanRead(other.key) && !other.key.Overlaps(home) })
 }
 
 // isFree reports whether a home would overwrite nothing that the user has set.
@@ -220,6 +238,8 @@ func (t attempt) corrected(o *override) (model.Path, bool) {
 func (t attempt) isTelling(o *override) bool {
 	c := t.candidate
 	switch {
+	case t.shown == 0 && t.harm != "":
+		return false
 	case t.shown > 0, c.has(byRemark|bySibling) && !t.effect.isEmpty():
 		return true
 	case !c.isNew || !t.home.isMove():

@@ -1,6 +1,8 @@
 package migrate
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"path"
 	"slices"
@@ -26,20 +28,29 @@ type side struct {
 	assumed []shape.Setting // made up, because templates fail without them
 	failing map[string]bool // the templates that fail even so
 
-	objects map[*render.Manifest][]*object
-	flaws   map[string][]flaw // by the text of a manifest
-	recent  []*output         // the last that were asked for
-	sinks   []sink
+	objects   map[*render.Manifest][]*object
+	flaws     map[string][]flaw // by the text of a manifest
+	recent    []*output         // the last that were asked for
+	sinks     []sink
+	nameWords []string        // of the release and the chart
+	words     map[string]bool // whether its files have them
+	// otherTemplates are those of the other version, as objects name them.
+	otherTemplates map[string]bool
 	// hasSchema says that the release applies a schema, and that the chart has one.
 	hasSchema bool
 	// err is the first error of a render. After it, every render is empty.
 	err error
 }
 
-func newSide(ctx context.Context, chart *render.Chart, options render.Options, user model.Values) (*side, error) {
+func newSide(ctx context.Context, chart, other *render.Chart, options render.Options, user model.Values) (*side, error) {
 	options.ShowOnly, options.PostRenderer, options.Kustomize, options.IncludeCRDs = nil, nil, nil, false
 	s := &side{ctx: ctx, chart: chart, options: options, reach: chart.Reach(user), objects: map[*render.Manifest][]*object{}, flaws: map[string][]flaw{}}
 	s.hasSchema = !options.SkipSchemaValidation && slices.ContainsFunc(chart.Files(), func(f render.File) bool { return path.Base(f.Name) == "values.schema.json" })
+	s.otherTemplates, s.words = map[string]bool{}, map[string]bool{}
+	s.nameWords = wordsOf(cmp.Or(options.ReleaseName, render.DefaultReleaseName) + " " + chart.Name())
+	for _, f := range other.Files() {
+		s.otherTemplates[withinChart(f.Name)] = true
+	}
 	s.index = sync.OnceValue(func() *shape.KeyIndex {
 		s.opened = shape.New(chart, options, user, nil)
 		return s.opened
@@ -116,12 +127,18 @@ func (s *side) render(values model.Values) *output {
 			continue
 		}
 		if s.objects[m] == nil {
-			s.objects[m] = objectsOf(m, s.sinks)
+			s.objects[m] = s.objectsOf(m)
 		}
 		for _, o := range s.objects[m] {
 			if out.byID[o.id()] == nil {
 				out.objects, out.byID[o.id()] = append(out.objects, o), o
 			}
+		}
+	}
+	for i, o := range out.objects {
+		if len(o.references) > 0 {
+			out.objects[i] = o.resolved(out)
+			out.byID[o.id()] = out.objects[i]
 		}
 	}
 	return out
@@ -261,6 +278,14 @@ func (s *side) findSinks() {
 	}
 	clear(s.objects)
 	s.recent = nil
+}
+
+// mentions reports whether the chart's files have a word anywhere.
+func (s *side) mentions(word string) bool {
+	if _, known := s.words[word]; !known {
+		s.words[word] = slices.ContainsFunc(s.chart.Files(), func(f render.File) bool { return bytes.Contains(f.Data, []byte(word)) })
+	}
+	return s.words[word]
 }
 
 func (s *side) names(key model.Path) bool {

@@ -114,8 +114,8 @@ func (m *migration) placeTogether() (progressed bool) {
 	}
 	for i, e := range m.next.measureAll(values, settings) {
 		o := movers[i]
-		if t := (attempt{match: compare(o.was, e), candidate: homes[i], home: asIs(homes[i].Key), effect: e}); t.meets(o, exact) {
-			m.record(o, t.home, t.reason(o))
+		if t := (attempt{match: compare(o.was, e, o.replaced...), candidate: homes[i], home: asIs(homes[i].Key), effect: e}); t.meets(o, exact) {
+			m.record(o, t.home, t)
 			progressed = true
 		}
 	}

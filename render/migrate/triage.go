@@ -112,7 +112,8 @@ func (m *migration) isPlainlyKept(o *override, before, after func(model.Path) ([
 	if !oldUse.Read && !use.Read {
 		return hasDefault && oldUse.Switch.Equal(use.Switch)
 	}
-	return len(old) > 0 && slices.Equal(old, lines)
+	// A container may have come to override what its pod is given.
+	return len(old) > 0 && slices.Equal(old, lines) && !slices.ContainsFunc(lines, func(line string) bool { return strings.Contains(line, "spec.securityContext.") })
 }
 
 // isRetyped reports whether the default of a key, or of one around it, is now another kind of value.
@@ -161,6 +162,13 @@ func (m *migration) isRetypedAbove(key model.Path) bool {
 func (m *migration) measure(overrides []*override) {
 	var dormant []*override
 	var keys []model.Path
+	for _, o := range overrides {
+		for key, v := range model.Walk(model.With(nil, o.key, o.value)) {
+			if initial, _ := model.Lookup(m.old.chart.Defaults(), key); !key.InList() && model.IsLeaf(v) && model.IsLeaf(initial) && !model.Equal(initial, v) {
+				o.replaced = append(o.replaced, textsIn(initial)...)
+			}
+		}
+	}
 	for _, o := range m.measureTogether(overrides) {
 		o.measured = true
 		if o.was, _ = m.old.measure(m.old.values, asIs(o.key), o.value); o.was.isEmpty() && m.old.reach.CanRead(o.key) {

@@ -161,7 +161,13 @@ func (g *candidateFinder) hinted(o *override) (found []candidate) {
 		}
 		found[i].evidence, found[i].follows = found[i].evidence|bySibling, analogy.by
 	}
-	return filter(found, func(c candidate) bool { return g.next.reach.CanRead(c.Key) })
+	found = filter(found, func(c candidate) bool { return g.next.reach.CanRead(c.Key) })
+	if i := slices.IndexFunc(found, func(c candidate) bool {
+		return c.isNew && (c.isNamed || !g.old.names(o.key) && len(c.Key) > 1 && g.next.knows(c.Key.Parent())) && c.Key.Last() == o.key.Last() && nameOf(c.Key) == nameOf(o.key)
+	}); i >= 0 {
+		o.heir = found[i].Key
+	}
+	return found
 }
 
 func (g *candidateFinder) shapeOf(key model.Path) shape.Shape {
@@ -220,7 +226,7 @@ func (g *candidateFinder) candidates(o *override, facts []fact) (found []candida
 				has |= byBlock
 			}
 			if t.isProgramSetting() && t.name == e.plain { // as a switch is, whose flag shows only while it is off
-				has, likeness = has|byField, likeness+3
+				has, likeness = has|byField, likeness+5
 			}
 			if t.isProgramSetting() && within(t.words, e.words) || e.takesAny && e.isNew && t.isFlag() && strings.HasPrefix(t.name, e.plain) {
 				has |= byName

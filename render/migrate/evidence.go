@@ -71,6 +71,11 @@ func namesAgree(a, b model.Path) bool {
 	return plainName(x) == plainName(y) || within(wordsOf(x), wordsOf(dotted(b))) || within(wordsOf(y), wordsOf(x))
 }
 
+// keepsName reports whether a key has the same name in a map that has the words of the old one's.
+func keepsName(from, to model.Path) bool {
+	return len(from) > 1 && len(to) > 1 && from.Last() == to.Last() && within(wordsOf(from.Parent().Last().Key()), wordsOf(dotted(to.Parent())))
+}
+
 // isShortFor reports whether one key's name is the start of the other's, as config is of configuration.
 func isShortFor(a, b model.Path) bool {
 	const telling = 4

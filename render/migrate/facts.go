@@ -290,7 +290,11 @@ func (f fact) arguments(v any) {
 				m[2] = fmt.Sprint(list[i])
 			}
 		}
-		at.field, at.role, at.label = at.field+"/--"+strings.ToLower(m[1]), at.role+"/--", m[1]
+		name := m[1]
+		if len(name) > 1 { // of one letter, the case matters
+			name = strings.ToLower(name)
+		}
+		at.field, at.role, at.label = at.field+"/--"+name, at.role+"/--", m[1]
 		at.record(m[2])
 	}
 }

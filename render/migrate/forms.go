@@ -100,6 +100,11 @@ func (p placement) isRefusedBy(v render.Violation, values model.Values) bool {
 	})
 }
 
+// isAround reports whether a key is in a map that the placement writes in.
+func (p placement) isAround(key model.Path) bool {
+	return slices.ContainsFunc(p, func(d destination) bool { return key.HasPrefix(d.key.Parent()) })
+}
+
 func (p placement) out(values model.Values) model.Values {
 	for _, d := range p {
 		values = without(values, d.key)

@@ -62,10 +62,16 @@ func vanishes(f fact, old, after *output) bool {
 
 // otherJob says what a key did in the old chart, if it still does that and the override did something else.
 func (m *migration) otherJob(o *override, t attempt) string {
-	if key := t.home[0].key; !m.old.knows(key) || key.Overlaps(o.key) || o.was.with == nil || t.candidate.isVouchedFor {
+	if key := t.home[0].key; !m.old.reach.CanRead(key) || key.Overlaps(o.key) || o.was.with == nil || t.candidate.isVouchedFor {
 		return ""
 	}
-	was, _ := m.old.measure(o.was.with.values, t.home[:1], o.value)
+	values := o.was.with.values
+	for _, s := range t.needs {
+		if m.old.knows(s.Key) && !s.Key.InList() {
+			values = merged(values, s.Key, s.Value)
+		}
+	}
+	was, _ := m.old.measure(values, t.home[:1], o.value)
 	fields := map[[4]string]bool{}
 	place := func(f fact) [4]string { return [4]string{f.object.template, f.object.kind, f.container, f.field} }
 	for _, f := range slices.Concat(o.was.gained, o.was.lost) {

@@ -17,8 +17,8 @@ type remark struct {
 }
 
 var (
-	speaksOfChange = regexp.MustCompile(`(?i)deprecat|moved|renamed|replaced|instead|no longer|in favou?r|removed|migrat|is now|are now|->|→`)
-	dottedName     = regexp.MustCompile(`[A-Za-z][\w-]*(?:\.[A-Za-z][\w-]*)*`)
+	wordsOfChange = []string{"deprecat", "moved", "renamed", "replaced", "instead", "no longer", "in favo", "migrat", "is now", "are now", "->", "→"}
+	dottedName    = regexp.MustCompile(`[A-Za-z][\w-]*(?:\.[A-Za-z][\w-]*)*`)
 )
 
 func remarkOf(line string) remark {
@@ -42,7 +42,7 @@ func remarksIn(charts ...*render.Chart) []remark {
 				continue
 			}
 			for line := range strings.Lines(string(f.Data)) {
-				if len(line) < longestLine && mayRemark(line) && speaksOfChange.MatchString(line) {
+				if len(line) < longestLine && speaksOfChange(line) {
 					remarks = append(remarks, remarkOf(line))
 				}
 			}
@@ -51,8 +51,11 @@ func remarksIn(charts ...*render.Chart) []remark {
 	return remarks
 }
 
-// mayRemark spares most lines the pattern: a sentence has spaces.
-func mayRemark(line string) bool { return strings.Count(strings.TrimSpace(line), " ") >= 2 }
+func speaksOfChange(text string) bool {
+	text = strings.ToLower(text)
+	isSentence := strings.Count(strings.TrimSpace(text), " ") >= 2
+	return isSentence && slices.ContainsFunc(wordsOfChange, func(word string) bool { return strings.Contains(text, word) })
+}
 
 // A hint is a key that the chart's authors name as the successor of an old one.
 type hint struct {
@@ -90,7 +93,7 @@ func (g *candidateFinder) remarksOn(key, prefix model.Path) []remark {
 			continue
 		}
 		for doc, rest := range chart.Documents(key) {
-			if comment := doc.Comment(rest); speaksOfChange.MatchString(comment) {
+			if comment := doc.Comment(rest); speaksOfChange(comment) {
 				found = append(found, remarkOf(comment))
 			}
 		}

@@ -20,6 +20,8 @@ type match struct {
 	shifted       int    // held facts that are in an item of another name, or that pod and container have traded
 	strays        []fact // the former
 	inOtherObject bool   // the value is in the same field of an object that may be another
+	isSlight      bool   // the old effect was only in scripts and tests
+	inLikeObject  bool   // it counts as held only in objects of another name and template
 	isOrphan      bool   // the pods that it was for have no counterpart
 	inOtherItem   bool   // it counts as held only in an item whose name has nothing of the old one
 	// Of the places that are gone: a flag, variable or entry elsewhere has that name and value, or a new one stands there with that value.
@@ -59,6 +61,7 @@ func compare(was, now effect, replaced ...string) (m match) {
 		return slices.ContainsFunc(was.texts, func(text string) bool { return strings.EqualFold(text, f.value) }) || strings.HasSuffix(f.field, imageName)
 	}
 	hasEssentials := slices.ContainsFunc(slices.Concat(gained, lost), func(f fact) bool { return !f.isIncidental() })
+	m.isSlight = !slices.ContainsFunc(slices.Concat(gained, lost), func(f fact) bool { return !f.isScript() && !f.object.isTest })
 	// An entry may have any name, if it still fills the variable.
 	isRead := map[objectField]bool{}
 	for _, f := range gained {
@@ -78,6 +81,8 @@ func compare(was, now effect, replaced ...string) (m match) {
 		case !paired && f.field != "/"+existence && len(gained) > 1 && !m.isOrphan:
 		case paired && holds == isGain:
 			m.held++
+			twin := pairs[f.object.id()]
+			m.inLikeObject = (m.inLikeObject || m.held == 1) && twin.name != f.object.name && twin.template != f.object.template
 			m.shown += ordinal(now.without.holds(id, c) != holds)
 		case f.isIncidental() && hasEssentials, isRead[f.objectField()]:
 			m.shifted += ordinal(f.isPodWide)
@@ -98,7 +103,11 @@ func compare(was, now effect, replaced ...string) (m match) {
 				m.held, m.shown, m.shifted, explained[g.objectField()] = m.held+1, m.shown+1, m.shifted+1, true
 				m.inOtherItem = m.inOtherItem || common(wordsOf(f.label), wordsOf(g.label)) == 0
 			} else {
-				m.gone, m.absent, m.renamedSetting = m.gone+1, append(m.absent, f), m.renamedSetting || renamed
+				// One setting in several containers that are gone is one loss.
+				isRepeat := slices.ContainsFunc(m.absent, func(g fact) bool {
+					return f.isProgramSetting() && g.label == f.label && g.role == f.role && g.value == f.value && !f.inText
+				})
+				m.gone, m.absent, m.renamedSetting = m.gone+ordinal(!isRepeat), append(m.absent, f), m.renamedSetting || renamed
 				m.sameSetting = m.sameSetting || f.isProgramSetting() && slices.ContainsFunc(now.gained, f.isSameSetting)
 			}
 		}
@@ -141,10 +150,17 @@ func renamedIn(f fact, was, now effect, id, container string) (fact, bool) {
 	i := slices.IndexFunc(now.gained, func(g fact) bool {
 		return f.label != "" && g.role == f.role && g.value == f.value && g.object.id() == id && g.container == container && was.with.count(f.object.id(), fieldValue{f.container, g.field, ""}) == 0
 	})
-	if i < 0 {
+	isStillThere := func(g fact) bool { return g.label == f.label && g.container == container && listOf(g) == listOf(f) }
+	if i < 0 || !f.isProgramSetting() && slices.ContainsFunc(now.gained[i].object.facts, isStillThere) {
 		return fact{}, false
 	}
 	return now.gained[i], true
+}
+
+// listOf returns the field of the list that has a fact's named item.
+func listOf(f fact) string {
+	before, _, _ := strings.Cut(f.field, "/"+f.label)
+	return before
 }
 
 // isSameSetting reports whether two facts give the program the same under one name, which may have gained or lost a prefix.

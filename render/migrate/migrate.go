@@ -224,7 +224,7 @@ func (m *migration) ask(o *override, attempts []attempt) {
 	slices.SortStableFunc(attempts, func(a, b attempt) int { return ordinal(a.shown == 0) - ordinal(b.shown == 0) })
 	for _, t := range attempts {
 		isRepeat := slices.ContainsFunc(o.others, func(other attempt) bool { return other.home[0].key.Equal(t.home[0].key) })
-		if !isRepeat && (!t.isBaseless(o) || t.shown > 1 && t.shown == t.held) && len(o.others) < most && (!o.carried || t.shown > 0) && m.isFree(o, t.home) {
+		if !isRepeat && !t.effect.isEmpty() && (!t.isBaseless(o) || t.shown > 1 && t.shown == t.held) && len(o.others) < most && (!o.carried || t.shown > 0) && m.isFree(o, t.home) {
 			if t.needsSwitch && m.canAdd(t.needs) {
 				t.home = t.home.with(t.needs)
 			}

@@ -20,11 +20,13 @@ type override struct {
 	refusal  string          // why the new chart does not take it, in the chart's words
 	searched int             // how many moves there were when it was last looked for
 	searches int
-	tried    int // how much had been learnt when it was last tried
+	idle     map[string]int // the keys at which it did nothing, with the number of moves by then
+	tried    int            // how much had been learnt when it was last tried
 
 	isWhole bool // it is a map whose entries have found no home one by one
 	state   state
 	home    placement  // where it goes, or may go
+	heir    model.Path // a key of its name that the chart has where its neighbours go, so that another needs more proof
 	taken   model.Path // a home that the user has given another value
 	reason  string
 	partOf  *override // the map that moves with it inside, or the value that it is joined to
@@ -56,7 +58,7 @@ func overridesOf(user model.Values, old *side) []*override {
 			defaults, _ := model.Lookup(old.chart.Defaults(), key)
 			named, _ := defaults.(model.Values)
 			if len(inner) == 0 || len(inner) > wide+len(named) && len(old.reads(key).Names()) == 0 {
-				overrides = append(overrides, &override{key: key, value: entries[name]})
+				overrides = append(overrides, &override{key: key, value: entries[name], idle: map[string]int{}})
 			} else {
 				visit(key, inner)
 			}

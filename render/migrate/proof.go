@@ -34,7 +34,12 @@ func (t attempt) meets(o *override, by standard) bool {
 		return false
 	case c.isGuess: // a map that takes any entry can repeat a flag that the program has dropped
 		return false
-	case t.isBaseless(o):
+	case t.isBaseless(o), t.isSlight && !isHinted && !c.Key.Overlaps(o.key) && !namesAgree(o.key, c.Key):
+		return false
+	case t.inLikeObject && t.needs != nil && !isHinted && !keepsName(o.key, c.Key) && common(wordsOf(o.key[0].Key()), wordsOf(dotted(c.Key.Parent()))) == 0,
+		t.inLikeObject && t.needs != nil && o.heir != nil && !c.Key.Equal(o.heir): // it may be another feature's
+		return false
+	case o.heir != nil && !isHinted && !c.Key.Overlaps(o.heir) && !keepsName(o.key, c.Key) && (!t.isExact() || t.needs != nil || t.shifted > 0 || !c.isNamed):
 		return false
 	case t.isExact() && (t.leftovers == 0 || by > exact): // another move may yet make room for a cleaner one
 		return true
@@ -42,7 +47,7 @@ func (t attempt) meets(o *override, by standard) bool {
 		return false
 	case t.isWhole():
 		// Something else must speak for the key, unless it does little but repeat the effect.
-		isLikely := isHinted || len(t.parts) > 0 || c.Key.Overlaps(o.key) || c.isNew && namesAgree(o.key, c.Key) && (o.was.carried || 2*t.shown > t.held)
+		isLikely := isHinted || len(t.parts) > 0 || c.Key.Overlaps(o.key) || c.isNew && namesAgree(o.key, c.Key) && (o.was.carried && t.extra <= t.held+1 || !o.was.carried && 2*t.shown > t.held)
 		isPure := c.isNew && (t.extra == 0 || !o.was.carried && t.shown > t.extra) && (o.was.carried || 2*t.shown >= t.held+t.gone)
 		if initial, _ := c.Default(); !o.was.carried && t.shown == t.held+t.gone && t.home.isMove() && model.Equal(initial, o.value) {
 			isPure = c.isNew // what else it does, the chart does by default
@@ -72,7 +77,7 @@ func (t attempt) witness(o *override) string {
 		return ""
 	case c.has(bySibling) && plainName(c.Key.Last().Key()) == plainName(o.key.Last().Key()):
 		return fmt.Sprintf("%s has gone the same way", c.follows.key)
-	case t.sameSetting && namesAgree(o.key, c.Key):
+	case t.sameSetting && within(wordsOf(nameOf(o.key)), wordsOf(dotted(c.Key))) && within(wordsOf(nameOf(c.Key)), wordsOf(dotted(o.key))):
 		return "that is the same setting in another place"
 	case t.renamedSetting && o.was.carried && c.Key.Parent().Equal(o.key.Parent()) && lastWord(o.key) == lastWord(c.Key):
 		return "that stands where " + o.was.where() + " did"
@@ -173,7 +178,7 @@ func (m *migration) take(o *override, t attempt, by standard) bool {
 			return false
 		}
 		home = home.with(t.needs)
-		if _, fits := home.settings(o.value); !fits || !m.isFree(o, home) || !m.switchesAddNoObject(o, t) {
+		if _, fits := home.settings(o.value); !fits || !m.isFree(o, home) || !m.switchesAddNoObject(o, t) || m.harm(o, m.outcome(), t.effect.with, nil) != "" {
 			return false
 		}
 	}

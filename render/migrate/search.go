@@ -67,14 +67,19 @@ func (m *migration) tryHome(o *override, c candidate, home placement) attempt {
 		t.needsSwitch = t.needs != nil && o.given == nil
 		return t.shown > 0 || o.was.isEmpty() && !e.isEmpty()
 	}
-	if try(base, nil) {
-		return t
-	}
+	// A value may be only a part of its field, or do nothing alone.
 	movingAlong := m.movingAlong(o, home[0].key)
-	if len(movingAlong) > 0 && t.effect.isEmpty() && try(withAll(base, movingAlong), nil) {
+	tryBoth := func(values model.Values, needs []shape.Setting, mayLack bool) bool {
+		landed := try(values, needs)
+		if len(movingAlong) > 0 && (t.garbled > 0 || t.effect.isEmpty() && (mayLack || t.isRefused)) {
+			return try(withAll(values, movingAlong), needs)
+		}
+		return landed
+	}
+	if tryBoth(base, nil, true) {
 		return t
 	}
-	if given := m.translated(o.given); len(given) > 0 && try(m.next.index().With(base, given...), given) {
+	if given := m.translated(o.given); len(given) > 0 && tryBoth(m.next.index().With(base, given...), given, false) {
 		return t
 	}
 	// What was made up in order to render may be one of two things that exclude each other.
@@ -90,8 +95,7 @@ func (m *migration) tryHome(o *override, c candidate, home placement) attempt {
 			m.next.note(m.next.index().Probe(m.next.ctx, m.next.over(base, m.next.assumed), c.Key))
 		}
 		for _, given := range m.next.enablingSettings(c.Shape) {
-			enabled := m.next.index().With(base, given...)
-			if try(enabled, given) || t.isRefused && len(movingAlong) > 0 && try(withAll(enabled, movingAlong), given) {
+			if tryBoth(m.next.index().With(base, given...), given, false) {
 				break
 			}
 		}
@@ -180,12 +184,18 @@ func (m *migration) tryAll(o *override, candidates []candidate) (attempts []atte
 			c.evidence < byField || top.candidate.isNew && !c.isNew || top.candidate.isNamed && !c.isNamed) {
 			continue
 		}
+		// A key that did nothing may do something once a value around it has moved.
+		if since, wasIdle := o.idle[c.Key.String()]; wasIdle && !slices.ContainsFunc(m.moved[since:], func(other *override) bool { return other.home.isAround(c.Key) }) {
+			continue
+		}
+		isIdle := !o.isWhole
 		for _, f := range formsFor(o.value, c.Shape) {
 			home := placement{{c.Key, c.seed, f}}
 			if c.Key.Equal(o.key) && f.convert == nil && (o.refusal != "" || o.carried) {
 				continue
 			}
 			t := m.tryHome(o, c, home)
+			isIdle = isIdle && t.effect.isEmpty() && !t.isRefused
 			if !m.isFree(o, home) {
 				if t.isExact() && o.taken == nil {
 					o.taken = c.Key
@@ -212,6 +222,9 @@ func (m *migration) tryAll(o *override, candidates []candidate) (attempts []atte
 			if f.convert == nil && model.TypeOf(o.value) == model.TypeBoolean && !sharesField(o.was, t.effect) {
 				break // the opposite value would land in the same places
 			}
+		}
+		if isIdle {
+			o.idle[c.Key.String()] = len(m.moved)
 		}
 	}
 	return attempts

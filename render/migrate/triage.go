@@ -228,7 +228,7 @@ func (m *migration) isKept(o *override) bool {
 	t := m.tryHome(o, m.candidateAt(o, m.shapeOf(o.key), 0), asIs(o.key))
 	switch {
 	case o.was.isEmpty():
-		return !t.effect.isEmpty() || m.next.knows(o.key) || !m.old.knows(o.key)
+		return !t.effect.isEmpty() && !m.old.names(o.key) || m.next.knows(o.key) || !m.old.knows(o.key)
 	case t.needsSwitch:
 		return false // a switch is to be moved or added
 	case t.isExact(), !m.isRetyped(o.key) && t.isWhole() && (t.gone == 0 || !o.was.carried || m.next.knows(o.key)):

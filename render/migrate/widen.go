@@ -34,7 +34,7 @@ func pairFor(facts []fact, from, to []*object) pairing {
 
 func (w widening) twinOf(o *object) *object {
 	twin := w.pairs[o.id()]
-	if w.done[o.id()] || twin != nil && (twin.name == o.name || twin.template == o.template || len(o.containers) > 0) {
+	if w.done[o.id()] || twin != nil && (twin.name == o.name || len(o.containers) > 0) {
 		return twin
 	}
 	w.done[o.id()] = true
@@ -49,17 +49,19 @@ func (w widening) twinOf(o *object) *object {
 				heirs[heir.id()] = true
 			}
 		}
-		theirs := filter(free, func(other *object) bool {
-			return slices.ContainsFunc(ownersOf(other, w.to), func(owner *object) bool { return heirs[owner.id()] })
-		})
-		switch {
-		case len(heirs) == 0:
+		isTheirs := func(other *object) bool {
+			return slices.ContainsFunc(ownersOf(other, w.to), func(owner *object) bool {
+				return heirs[owner.id()] && !haveOtherRoles(o, owners[0], other, owner)
+			})
+		}
+		isStranger := func(other *object) bool { return len(heirs) == 0 || len(ownersOf(other, w.to)) > 0 && !isTheirs(other) }
+		if twin != nil && isStranger(twin) {
+			twin = nil
 			delete(w.pairs, o.id())
-			return nil
-		case twin == nil && len(theirs) == 1:
+		}
+		free = slices.DeleteFunc(free, isStranger)
+		if theirs := filter(free, isTheirs); twin == nil && len(theirs) == 1 {
 			twin = theirs[0]
-		case len(theirs) > 0:
-			free = theirs
 		}
 	}
 	if twin == nil {
@@ -73,6 +75,15 @@ func (w widening) twinOf(o *object) *object {
 	}
 	w.pairs[o.id()] = twin
 	return twin
+}
+
+// haveOtherRoles reports whether two objects each add words to their owner's name, and none that the other does.
+func haveOtherRoles(a, ownerOfA, b, ownerOfB *object) bool {
+	own := func(o, owner *object) []string {
+		return filter(o.words, func(word string) bool { return !slices.Contains(owner.words, word) })
+	}
+	x, y := own(a, ownerOfA), own(b, ownerOfB)
+	return a.kind != claimKind && len(x) > 0 && len(y) > 0 && common(x, y) == 0
 }
 
 // likest returns the one object of the same kind that is more like another than the rest are, or nil.

@@ -1,0 +1,112 @@
+package migrate
+
+import "testing"
+
+// workload is a template of a Deployment with some fields of its pod, and a Service of its name.
+func workload(name, pod, service string) string {
+	return "---\napiVersion: apps/v1\nkind: Deployment\nmetadata: {name: " + name + "}\nspec:\n  selector: {matchLabels: {app: " + name + "}}\n" +
+		"  template:\n    metadata: {labels: {app: " + name + "}}\n    spec: {" + pod + "}\n" +
+		"---\napiVersion: v1\nkind: Service\nmetadata: {name: " + name + "}\nspec: {" + service + "}\n"
+}
+
+func TestMovesBetweenLookalikes(t *testing.T) {
+	const (
+		main    = "containers: [{name: app, image: app}]"
+		port    = "ports: [{name: main, port: 1}]"
+		podUser = "securityContext: {runAsUser: {{ .Values.pod.user }}}, "
+		secret  = "---\napiVersion: v1\nkind: Secret\nmetadata: {name: app}\nstringData: "
+	)
+	running := func(container string) string { return "containers: [{name: app, image: app, " + container + "}]" }
+	reading := func(entry string) string {
+		return workload("app", running("env: [{name: PASS, valueFrom: {secretKeyRef: {name: app, key: "+entry+"}}}]"), port)
+	}
+	ownUser := running("securityContext: {runAsUser: {{ .Values.box.user }}}")
+	for _, c := range []struct {
+		name            string
+		old, next       [2]string // the defaults and the template
+		readme          string
+		values, changes string
+	}{
+		{
+			"a container's default overrides its pod",
+			[2]string{"user: 1", workload("app", "securityContext: {runAsUser: {{ .Values.user }}}, "+main, port)},
+			[2]string{"pod: {user: null}\nbox: {user: 1}", workload("app", podUser+ownUser, port)}, "",
+			"user: 42", "moved user → box.user",
+		},
+		{
+			"so a key that still lands on the pod is not kept",
+			[2]string{"pod: {user: 1}", workload("app", podUser+main, port)},
+			[2]string{"pod: {user: 1}\nbox: {user: 1}", workload("app", podUser+ownUser, port)}, "",
+			"pod: {user: 42}", "moved pod.user → box.user",
+		},
+		{
+			"an entry of a Secret counts as the variable that it fills",
+			[2]string{"word: a", reading("one") + secret + "{one: {{ .Values.word }}}"},
+			[2]string{"auth: {first: a, second: b}", reading("two") + secret + "{three: {{ .Values.auth.first }}, two: {{ .Values.auth.second }}}"}, "",
+			"word: hunter", "moved word → auth.second",
+		},
+		{
+			"a renamed port is the one that had the old default",
+			[2]string{"port: 90", workload("app", main, "ports: [{name: main, port: {{ .Values.port }}}]")},
+			[2]string{"ports: {a: 91, b: 90}", workload("app", main, "ports: [{name: one, port: {{ .Values.ports.a }}}, {name: two, port: {{ .Values.ports.b }}}]")}, "",
+			"port: 8080", "moved port → ports.b",
+		},
+		{
+			"a half of an item is no home",
+			[2]string{"helper: a", workload("app", "initContainers: [{name: own, image: {{ .Values.helper }}}], "+main, port)},
+			[2]string{"more: []", workload("app", "initContainers: {{ toJson .Values.more }}, "+main, port)}, "",
+			"helper: mine", "removed helper?",
+		},
+		{
+			"a Service goes with its pods",
+			[2]string{"relay: {kind: ClusterIP}", workload("app", main, port) + workload("relay", "containers: [{name: r, image: relay}]", port+", type: {{ .Values.relay.kind }}")},
+			[2]string{"feed: {kind: ClusterIP}", workload("app", main, port) + "---\napiVersion: v1\nkind: Service\nmetadata: {name: app-feed}\nspec: {" + port + ", type: {{ .Values.feed.kind }}}"}, "",
+			"relay: {kind: NodePort}", "moved relay.kind → feed.kind?",
+		},
+		{
+			"a new sidecar is not the one that is gone",
+			[2]string{"ldap: {port: 1}", workload("app", "containers: [{name: app, image: app}, {name: ldap, image: ldap, ports: [{containerPort: {{ .Values.ldap.port }}}]}]", port)},
+			[2]string{"stats: {port: 2}", workload("app", "containers: [{name: app, image: app}, {name: stats, image: stats, ports: [{containerPort: {{ .Values.stats.port }}}]}]", port)}, "",
+			"ldap: {port: 42}", "removed ldap.port?",
+		},
+		{
+			"a comment that says instead of names no successor",
+			[2]string{"old: {more: a}", settings + "  first: {{ .Values.old.more }}"},
+			[2]string{"all: a", settings + "  second: {{ .Values.all }}"}, "Set `old.more` instead of `all` to add one.",
+			"old: {more: mine}", "removed old.more?",
+		},
+		{
+			"a remark on two keys gives their successors in order",
+			[2]string{"lead: {size: a}\nrest: {size: a}", settings + "  a: {{ .Values.lead.size }}\n  b: {{ .Values.rest.size }}"},
+			[2]string{"first: {size: a}\nothers: {size: a}", settings + "  c: {{ .Values.first.size }}\n  d: {{ .Values.others.size }}"},
+			"The keys `lead` and `rest` are now `first` and `others`.",
+			"rest: {size: big}", "moved rest → others",
+		},
+		{
+			"a line of a script needs a name to go with it",
+			[2]string{"rest: 1", workload("app", running("command: [sh, -c, 'sleep {{ .Values.rest }}; run']"), port)},
+			[2]string{"lookup: 1", workload("app", running("command: [sh, -c, 'sleep {{ .Values.lookup }}; run']"), port)}, "",
+			"rest: 42", "moved rest → lookup?",
+		},
+		{
+			"a registry and a repository move together",
+			[2]string{"appImage: {registry: a.io, repository: b}", workload("app", "containers: [{name: app, image: {{ .Values.appImage.registry }}/{{ .Values.appImage.repository }}}]", port)},
+			[2]string{"app: {image: {registry: a.io, repository: b}}", workload("app", "containers: [{name: app, image: {{ .Values.app.image.registry }}/{{ .Values.app.image.repository }}}]", port)}, "",
+			"appImage: {registry: mirror.example, repository: team/web}", "moved appImage → app.image",
+		},
+		{
+			"a user and a database only work together",
+			[2]string{"dbUser: ''\ndbName: ''", settings + "  user: '{{ .Values.dbUser }}'\n  name: '{{ .Values.dbName }}'"},
+			[2]string{"auth: {user: '', name: ''}", settings + "{{ if and .Values.auth.user .Values.auth.name }}\n  user: {{ .Values.auth.user }}\n  name: {{ .Values.auth.name }}\n{{ end }}"}, "",
+			"dbUser: shop\ndbName: orders", "moved dbName → auth.name; moved dbUser → auth.user",
+		},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			old, next := chartOf("1.0.0", c.old[0], c.old[1]), chartOf("2.0.0", c.next[0], c.next[1], "README.md", c.readme)
+			if plan, _ := migrated(t, old, next, layersOf(c.values+"\n")); summaries(plan) != c.changes {
+				t.Errorf("the plan is %q (%+v); want %q", summaries(plan), plan.Changes, c.changes)
+			}
+		})
+	}
+}

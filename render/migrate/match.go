@@ -69,9 +69,9 @@ func compare(was, now effect, replaced ...string) (m match) {
 			isRead[*f.source] = true
 		}
 	}
-	// What a value does in the objects that are left is not its effect if the pods that it was for are gone.
+	// A name that is being tried makes counterparts of strangers. They are none if the pods that it was for are gone.
 	inPods := filter(gained, func(f fact) bool { return len(f.object.containers) > 0 && !f.isIncidental() })
-	m.isOrphan = len(inPods) > 0 && !slices.ContainsFunc(inPods, func(f fact) bool { return pairs[f.object.id()] != nil })
+	m.isOrphan = len(inPods) > 0 && slices.ContainsFunc(gained, func(f fact) bool { return f.field == "/metadata/name" }) && !slices.ContainsFunc(inPods, func(f fact) bool { return pairs[f.object.id()] != nil })
 	for i, f := range slices.Concat(gained, lost) {
 		id, c, paired := pairs.across(f)
 		m.inOtherObject = m.inOtherObject || !paired && slices.ContainsFunc(now.gained, func(g fact) bool { return was.carried && g.field == f.field && g.value == f.value })
@@ -103,11 +103,7 @@ func compare(was, now effect, replaced ...string) (m match) {
 				m.held, m.shown, m.shifted, explained[g.objectField()] = m.held+1, m.shown+1, m.shifted+1, true
 				m.inOtherItem = m.inOtherItem || common(wordsOf(f.label), wordsOf(g.label)) == 0
 			} else {
-				// One setting in several containers that are gone is one loss.
-				isRepeat := slices.ContainsFunc(m.absent, func(g fact) bool {
-					return f.isProgramSetting() && g.label == f.label && g.role == f.role && g.value == f.value && !f.inText
-				})
-				m.gone, m.absent, m.renamedSetting = m.gone+ordinal(!isRepeat), append(m.absent, f), m.renamedSetting || renamed
+				m.gone, m.absent, m.renamedSetting = m.gone+1, append(m.absent, f), m.renamedSetting || renamed
 				m.sameSetting = m.sameSetting || f.isProgramSetting() && slices.ContainsFunc(now.gained, f.isSameSetting)
 			}
 		}

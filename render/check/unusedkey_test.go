@@ -47,3 +47,13 @@ func TestAListWhereTheChartTakesASwitch(t *testing.T) {
 		{"extras: [a]", "", ""},
 	})
 }
+
+func TestANullThatHidesAWeakerLayersKeyIsNotUnused(t *testing.T) {
+	s := afterUpgrade(t)
+	if found := s.check(append(file(t, "retired: {a: 1}"), layer(t, "staging.yaml", "retired: null"))); len(found) > 0 {
+		t.Errorf("%+v", found)
+	}
+	if found := s.check(file(t, "retired: null")); len(found) != 1 {
+		t.Errorf("a null that hides nothing gives %+v", found)
+	}
+}

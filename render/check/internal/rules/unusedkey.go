@@ -113,8 +113,16 @@ func (u unusedKeys) holdsAnchor(n probe.Node) bool {
 	return anchored(n.Key)
 }
 
+// masks reports whether a null takes away a weaker layer's value, which other releases may need.
+func (u unusedKeys) masks(n probe.Node) bool {
+	return n.Value == nil && slices.ContainsFunc(u.Layers, func(l model.Layer) bool {
+		v, _ := model.Lookup(l.Values(), n.Key)
+		return v != nil
+	})
+}
+
 func (u unusedKeys) unknown(n probe.Node) {
-	if u.holdsAnchor(n) || !u.OverBudget() && !u.inert(n) {
+	if u.holdsAnchor(n) || u.masks(n) || !u.OverBudget() && !u.inert(n) {
 		return
 	}
 	f := warning(n.Key, fmt.Sprintf("the chart never reads %s", n.Key))

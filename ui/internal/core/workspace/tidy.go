@@ -68,7 +68,7 @@ func (g Group) Tidy(allowed func(key model.Path, files []string) bool) (Group, [
 	if base := g.Base(); base != nil {
 		var repeated []model.Path
 		for _, row := range g.Rows() {
-			if row.Repeated {
+			if row.Repeated || g.spellAlike(row.Key) {
 				repeated = append(repeated, row.Key)
 			}
 		}
@@ -233,13 +233,27 @@ func valueOf(tree model.Values, key model.Path) any {
 	return v
 }
 
+// spellAlike reports whether each member writes one text at a key in a layer of its own, whatever its variables make of that.
+func (g Group) spellAlike(key model.Path) bool {
+	spelt := func(s *Snapshot) any {
+		for i, l := range slices.Backward(s.Layers) {
+			if l.Document != nil && l.Sets(key) && len(s.Reach(i)) == 0 && !l.Computes(key) && model.TypeOf(valueOf(l.Values(), key)) != model.TypeMap {
+				return valueOf(l.Values(), key)
+			}
+		}
+		return nil
+	}
+	first := spelt(g[0])
+	return first != nil && !slices.ContainsFunc(g, func(s *Snapshot) bool { return !model.Equal(spelt(s), first) })
+}
+
 // Hoist moves values that the members have in common into their base.
 func (g Group) Hoist(keys ...model.Path) (Group, error) {
 	var edits []model.Edit
 	for _, key := range keys {
 		want, has := model.Lookup(g[0].Effective(), key)
 		for _, s := range g {
-			if v, ok := model.Lookup(s.Effective(), key); !ok || !has || !model.Equal(v, want) {
+			if v, ok := model.Lookup(s.Effective(), key); !ok || !has || !model.Equal(v, want) && !g.spellAlike(key) {
 				return nil, fmt.Errorf("%s is not the same in %s and %s; promote it first", key, g[0].Environment(), s.Environment())
 			}
 		}

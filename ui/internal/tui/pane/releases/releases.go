@@ -190,7 +190,9 @@ func (p *Pane) columns(width int) (widths [len(headings)]int, withFile bool) {
 	for most := widest; most >= narrowest; most-- {
 		total := gutter
 		for i := range len(widths) - 1 {
-			widths[i] = min(widths[i], most)
+			if i != latest { // its end has the hazards
+				widths[i] = min(widths[i], most)
+			}
 			if i < essential && (i != latest || widths[i] > 0) {
 				total += widths[i] + 2
 			}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/fluxcd/pkg/sourceignore"
 	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/api/resmap"
 	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
@@ -201,7 +202,21 @@ func joined(shards []output) *output {
 	return all
 }
 
-func (b *Build) kustomize(show tree.ReadFunc) (p output) {
+func (b *Build) kustomize(show tree.ReadFunc) output {
+	return b.outputOf(show, func(show tree.ReadFunc) (resmap.ResMap, error) {
+		if resources := b.merged(show); resources != nil {
+			return resources, nil
+		}
+		return b.withLibrary(show)
+	})
+}
+
+func (b *Build) withLibrary(show tree.ReadFunc) (resmap.ResMap, error) {
+	options := &krusty.Options{LoadRestrictions: types.LoadRestrictionsNone, PluginConfig: types.DisabledPluginConfig()}
+	return krusty.MakeKustomizer(options).Run(plannedFiles{filesys.MakeFsInMemory(), b.plan, show}, b.plan.view.Tree.Absolute(b.plan.dir))
+}
+
+func (b *Build) outputOf(show tree.ReadFunc, build func(tree.ReadFunc) (resmap.ResMap, error)) (p output) {
 	defer lockSchema(b.plan.ownSchema)()
 	defer func() {
 		if r := recover(); r != nil { // the library panics on some malformed objects
@@ -211,8 +226,7 @@ func (b *Build) kustomize(show tree.ReadFunc) (p output) {
 			openapi.ResetOpenAPI()
 		}
 	}()
-	options := &krusty.Options{LoadRestrictions: types.LoadRestrictionsNone, PluginConfig: types.DisabledPluginConfig()}
-	resources, err := krusty.MakeKustomizer(options).Run(plannedFiles{filesys.MakeFsInMemory(), b.plan, show}, b.plan.view.Tree.Absolute(b.plan.dir))
+	resources, err := build(show)
 	if err != nil {
 		return output{err: err}
 	}

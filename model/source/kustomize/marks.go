@@ -101,7 +101,9 @@ func newMarkable(text string) markable {
 			}
 			count++
 		}
+		keepEmpty(top.YNode(), false)
 		written, err := top.String()
+		written = strings.ReplaceAll(written, emptyValue, "")
 		if err != nil {
 			return markable{text: text}
 		}
@@ -109,6 +111,19 @@ func newMarkable(text string) markable {
 			out.WriteString("---\n")
 		}
 		out.WriteString(written)
+	}
+}
+
+const emptyValue = markPrefix + "empty"
+
+// keepEmpty gives a stand-in to each null that is spelt as nothing in braces, which would be written as an empty string.
+func keepEmpty(n *kyaml.Node, inBraces bool) {
+	for i, inner := range n.Content {
+		inBraces := inBraces || n.Style&kyaml.FlowStyle != 0
+		if inBraces && n.Kind == kyaml.MappingNode && i%2 == 1 && inner.Tag == kyaml.NodeTagNull && inner.Value == "" {
+			inner.Tag, inner.Value = kyaml.NodeTagString, emptyValue
+		}
+		keepEmpty(inner, inBraces)
 	}
 }
 

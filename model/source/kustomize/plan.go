@@ -180,6 +180,14 @@ func (p *buildPlan) asJSON(file string, data []byte) ([]byte, error) {
 		return sync.OnceValues(func() ([]byte, error) {
 			var k types.Kustomization
 			text, _ := model.DecodeText(data)
+			// The library's own reading starts with the same parse.
+			if objects, err := p.view.Repo.Parser.Objects(file, data); err == nil && len(objects) == 1 && len(objects[0].Path) == 0 && !strings.Contains(text, "\n---") {
+				parsed, _ := json.Marshal(objects[0].Values()) // it was read through JSON
+				decoder := json.NewDecoder(bytes.NewReader(parsed))
+				if decoder.DisallowUnknownFields(); decoder.Decode(&k) == nil {
+					return parsed, nil
+				}
+			}
 			if err := k.Unmarshal([]byte(text)); err != nil {
 				return nil, err
 			}

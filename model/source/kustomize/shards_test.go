@@ -54,22 +54,27 @@ func randomOverlay(r *rand.Rand) map[string]string {
 	return files
 }
 
+// buildOf writes some files, and builds their folder called top.
+func buildOf(t *testing.T, files map[string]string) *Build {
+	dir := t.TempDir()
+	for name, text := range files {
+		name = filepath.Join(dir, name)
+		if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	tools := release.NewRegistry(release.Driver{Kinds: []release.Kind{{Group: "helm.toolkit.fluxcd.io", Name: "HelmRelease", Role: release.IsRelease}}})
+	return Run(release.NewRepository(tree.Open(dir), tools), filepath.Join(dir, "top"), Request{}, os.ReadFile)
+}
+
 func TestShardsGiveWhatTheWholeBuildDoes(t *testing.T) {
 	r, compared := rand.New(rand.NewPCG(3, 1)), 0
 	for round := range 20 {
-		dir := t.TempDir()
-		for name, text := range randomOverlay(r) {
-			name = filepath.Join(dir, name)
-			if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
-				t.Fatal(err)
-			}
-			if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
-				t.Fatal(err)
-			}
-		}
-		tools := release.NewRegistry(release.Driver{Kinds: []release.Kind{{Group: "helm.toolkit.fluxcd.io", Name: "HelmRelease", Role: release.IsRelease}}})
-		b := Run(release.NewRepository(tree.Open(dir), tools), filepath.Join(dir, "top"), Request{}, os.ReadFile)
-		whole := b.kustomize(b.plan.show)
+		b := buildOf(t, randomOverlay(r))
+		whole := b.outputOf(b.plan.show, b.withLibrary)
 		same := func(x, y *Object) bool { return x.Text == y.Text && slices.Equal(x.marks, y.marks) }
 		if (whole.err != nil) != (b.Summary.Failure != nil) || !slices.EqualFunc(b.Objects, whole.objects, same) {
 			t.Fatalf("round %d: %d objects (%v) in shards, and %d (%v) whole", round, len(b.Objects), b.Summary.Failure, len(whole.objects), whole.err)

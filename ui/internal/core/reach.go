@@ -68,6 +68,16 @@ func (r *reach) readBy(release *source.Release) []string {
 // compare reports of each pair whether it differs or may, and gives it its doubts.
 func (r *reach) compare(ctx context.Context, pairs []pair) []bool {
 	differs, relabels := make([]bool, len(pairs)), r.mayChangePodSecurity()
+	mayDiffer := make([]bool, len(pairs))
+	const batch = 32
+	inParallel(ctx, (len(pairs)+batch-1)/batch, mostWorkers, func(n int) {
+		for i := n * batch; i < min((n+1)*batch, len(pairs)); i++ {
+			if a, b := pairs[i].Before, pairs[i].Now; a != nil && b != nil && len(r.names) > 0 {
+				mayDiffer[i] = source.MayDiffer(a, b, r.changed)
+				r.at.changesChartOf(b) // which remembers
+			}
+		}
+	})
 	for i, p := range pairs {
 		a, b := p.Before, p.Now
 		if differs[i] = a == nil || b == nil; differs[i] || len(r.names) == 0 {
@@ -78,13 +88,12 @@ func (r *reach) compare(ctx context.Context, pairs []pair) []bool {
 		if r.at.HasLinks() || b.NamesUnreadFiles() {
 			read = r.readBy(b)
 		}
-		mayDiffer := source.MayDiffer(a, b, r.changed)
-		if len(read) > 0 || mayDiffer {
+		if len(read) > 0 || mayDiffer[i] {
 			pairs[i].doubts = r.doubts(a, b, read)
 		}
 		// A file leaves a chart only through a change to what is still in it.
 		differs[i] = len(pairs[i].doubts) > 0 || !sameSetup(a, b) || r.at.changesChartOf(b) ||
-			(len(read) > 0 || mayDiffer) && (!givenBy(a).same(givenBy(b)) || !reflect.DeepEqual(a.Upgrade(), b.Upgrade())) || relabels && !sameNamespace(a, b)
+			(len(read) > 0 || mayDiffer[i]) && (!givenBy(a).same(givenBy(b)) || !reflect.DeepEqual(a.Upgrade(), b.Upgrade())) || relabels && !sameNamespace(a, b)
 	}
 	if apis := r.changedAPIs(); len(apis) > 0 {
 		inParallel(ctx, len(pairs), mostWorkers, func(i int) { differs[i] = differs[i] || r.mayAsk(ctx, pairs[i].Now, apis) })

@@ -26,17 +26,24 @@ type Discovery struct {
 
 func (r *Repository) discover() *Catalog {
 	defer r.Tree.RememberStats()()
-	known, missing := r.Index.Texts(), new(sync.Map)
+	type answer struct {
+		data []byte
+		err  error
+	}
+	known, answers := r.Index.Texts(), new(sync.Map)
+	defer answers.Clear()
 	d := &Discovery{Claimed: map[string]bool{}, Unreadable: map[string]error{}}
 	d.View = r.View(func(name string) ([]byte, error) {
 		if data, ok := known[name]; ok {
 			return data, nil
-		} else if err, ok := missing.Load(name); ok && r.Tree.IsRemembering() {
-			return nil, err.(error)
+		} else if !r.Tree.IsRemembering() {
+			return r.Tree.Read(name)
+		} else if a, ok := answers.Load(name); ok {
+			return a.(answer).data, a.(answer).err
 		}
 		data, err := r.Tree.Read(name)
-		if err != nil {
-			missing.Store(name, err)
+		if err != nil || filepath.Base(name) == "Chart.yaml" { // each of its releases asks
+			answers.Store(name, answer{data, err})
 		}
 		return data, err
 	}, "")

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"helm-tweak/model/source/internal/manifest"
 	"helm-tweak/model/source/tree"
@@ -16,9 +17,10 @@ import (
 
 // A localChart knows which files go into a chart of the repository.
 type localChart struct {
-	mounts []mount
+	mounts    []mount
+	templates []string // and values files, whose texts may be run as templates
 	// reads holds how the names of the chart's other files begin, if a template could read them.
-	reads []string
+	reads func() []string
 }
 
 // filesUse matches a use of .Files and, if a text names the file or pattern, how that begins.
@@ -44,8 +46,20 @@ func (r *Repository) localChart(dir string) *localChart {
 	return tree.Cached(r.Cache, localChartKey(dir), func() *localChart {
 		c := &localChart{}
 		c.mount(r.View(r.Tree.Read, ""), dir, ".", nil)
+		c.reads = sync.OnceValue(func() []string { return filesReadBy(r.Tree, c.templates) })
 		return c
 	})
+}
+
+func filesReadBy(t *tree.Tree, templates []string) (starts []string) {
+	for _, name := range templates {
+		if data, _ := t.Read(name); bytes.Contains(data, []byte(".Files")) || bytes.Contains(data, []byte(`"Files"`)) { // the pattern is slow
+			for _, use := range filesUse.FindAllSubmatch(data, -1) {
+				starts = append(starts, string(use[1]))
+			}
+		}
+	}
+	return starts
 }
 
 // dependencies returns those that the chart in a folder declares.
@@ -85,13 +99,7 @@ func (c *localChart) mount(v View, name, at string, through []string) {
 				}
 			}
 		case entry.Type().IsRegular() && (own == "values.yaml" || strings.HasPrefix(own, "templates/")):
-			data, _ := v.Read(v.Tree.Name(file))
-			if !bytes.Contains(data, []byte(".Files")) && !bytes.Contains(data, []byte(`"Files"`)) { // the pattern is slow
-				break
-			}
-			for _, use := range filesUse.FindAllSubmatch(data, -1) {
-				c.reads = append(c.reads, string(use[1]))
-			}
+			c.templates = append(c.templates, v.Tree.Name(file))
 		}
 		return nil
 	})
@@ -120,6 +128,6 @@ func (c *localChart) has(resolved string) bool {
 		}
 		name := inOwnChart(path.Join(m.inChart, filepath.ToSlash(rest)))
 		first, _, _ := strings.Cut(name, "/")
-		return slices.Contains(chartParts, first) || slices.ContainsFunc(c.reads, func(start string) bool { return strings.HasPrefix(name, start) })
+		return slices.Contains(chartParts, first) || slices.ContainsFunc(c.reads(), func(start string) bool { return strings.HasPrefix(name, start) })
 	})
 }

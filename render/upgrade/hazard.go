@@ -60,6 +60,8 @@ type Side struct {
 	Name, Namespace string
 	// Chart, StorageNamespace and Cluster may be empty on both sides.
 	Chart, StorageNamespace, Cluster string
+	// Replaces says that its tool uninstalls the earlier side for a reason of its own.
+	Replaces bool
 }
 
 // A Method is how objects are sent, as far as that changes what is refused or deleted.
@@ -75,7 +77,7 @@ func MethodOf(how helm.Upgrade, choice helm.Choice) Method { return Method{how, 
 // graded Refused, since a render does not show what is installed.
 func Compare(before, after Side, m Method) (hazards []Hazard) {
 	// Helm knows a release by its name, so under another it is installed anew.
-	isOther := (m.Sync == nil || after.Name == "") && (before.Name != after.Name || before.Namespace != after.Namespace ||
+	isOther := (m.Sync == nil || after.Name == "") && (after.Replaces || before.Name != after.Name || before.Namespace != after.Namespace ||
 		before.StorageNamespace != after.StorageNamespace || m.ReinstallsOtherChart && before.Chart != after.Chart)
 	moves := before.Cluster != after.Cluster && after.Name != ""
 	gone, come := before.Manifests, after.Manifests

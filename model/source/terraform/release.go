@@ -69,6 +69,7 @@ func newRelease(i instance) (*release.Release, release.Skip) {
 		Layers:     func(b *release.Builder) { addLayers(b, at) },
 		Reevaluate: func(read tree.ReadFunc) ([]*release.Release, error) { return at.reevaluate(v, read) },
 		Pin:        pinOf(i),
+		Replaces:   at.replaces(movesAround(i)),
 		Inputs:     inputsOf(at.dir, append(slices.Clone(m.via), v.File)...),
 	}
 	for _, name := range slices.Sorted(maps.Keys(i.arguments)) {

@@ -89,6 +89,7 @@ func (q *request) onlyBrought(ctx context.Context, c *changes, verdicts []Verdic
 		if v.without(earlier[i]); !v.Incomplete || q.Live {
 			q.addHazards(ctx, c, pairs[i], v)
 		}
+		q.addReplacement(pairs[i], v)
 	})
 	for i, p := range pairs {
 		if !verdicts[i].Incomplete {

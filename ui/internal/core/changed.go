@@ -42,6 +42,16 @@ type changes struct {
 	old Found
 }
 
+// pairOf returns the pair of a release as it is now. The changes may be nil.
+func (c *changes) pairOf(r *source.Release) (pair, bool) {
+	for i := 0; c != nil && i < len(c.Pairs); i++ {
+		if now := c.Pairs[i].Now; now != nil && now.File == r.File && now.FullID == r.FullID {
+			return c.Pairs[i], true
+		}
+	}
+	return pair{}, false
+}
+
 // hasFile reports whether a file differs from the revision.
 func (c *changes) hasFile(name string) bool {
 	_, found := slices.BinarySearch(c.before.at.changed, files.RealPath(name))

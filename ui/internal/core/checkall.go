@@ -48,6 +48,7 @@ func (q *request) checkFound(ctx context.Context, f Found, changed *changes, o C
 	}
 	if len(f.Releases) > 1 || changed != nil {
 		q = q.withClaims(nil) // they are worked out once all have been rendered
+		q.changes = changed
 	}
 	verdicts, errs := make([]Verdict, len(f.Releases)), make([]error, len(f.Releases))
 	q.checkEach(ctx, f.Releases, q.files, mostWorkers, func(i int, v Verdict, err error) { verdicts[i], errs[i] = v, err })

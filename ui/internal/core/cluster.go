@@ -114,7 +114,12 @@ func (q *request) committed(ctx context.Context, s *workspace.Snapshot, c *clust
 	if s.Declared == nil || !s.HasChart() || c.Current != nil && !s.CanAssume() {
 		return nil
 	}
-	before, _ := q.atRevision(ctx, s, cmp.Or(q.Cluster.against, "HEAD")) // git need not have it
+	var before *workspace.Snapshot // git need not have it
+	if p, found := q.changes.pairOf(s.Declared); !found {
+		before, _ = q.atRevision(ctx, s, cmp.Or(q.Cluster.against, "HEAD"))
+	} else if p.Before != nil {
+		before, _ = q.loadRelease(ctx, p.Before, q.changes.before)
+	}
 	if before == nil {
 		return nil
 	}

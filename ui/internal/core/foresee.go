@@ -19,7 +19,7 @@ import (
 // addHazards adds that to the verdict on a release that differs from the revision.
 // Its cluster's word comes first: git then adds only the losses that the cluster cannot show.
 func (q *request) addHazards(ctx context.Context, c *changes, p pair, v *Verdict) {
-	if p.Before == nil || v.Checked == 0 || v.live != nil && v.live.KnowsEarlier {
+	if p.Before == nil || v.Checked == 0 || v.live != nil && v.live.KnowsEarlier && p.Now.Replaces(p.Before) == "" {
 		return
 	}
 	var outlook check.Outlook
@@ -36,6 +36,14 @@ func (q *request) addHazards(ctx context.Context, c *changes, p pair, v *Verdict
 		outlook = outlook.Losses(v.Findings)
 	}
 	v.take(outlook)
+}
+
+// addReplacement adds the warning on a release that is uninstalled for the way that it is declared now.
+func (q *request) addReplacement(p pair, v *Verdict) {
+	if why := p.Now.Replaces(p.Before); why != "" {
+		config, _ := q.configOf(p.Now) // the check has read it
+		v.add(config, p.Now, check.Finding{Rule: upgrade.RuleUpgrade, Severity: check.Warning, File: p.Now.File, Line: p.Now.Line, Message: why})
+	}
 }
 
 func (q *request) notForeseen(r *source.Release, err error) check.Outlook {

@@ -91,6 +91,9 @@ func (r *reach) compare(ctx context.Context, pairs []pair) []bool {
 		if len(read) > 0 || mayDiffer[i] {
 			pairs[i].doubts = r.doubts(a, b, read)
 		}
+		if why := b.Replaces(a); why != "" {
+			pairs[i].doubts = append(pairs[i].doubts, why)
+		}
 		// A file leaves a chart only through a change to what is still in it.
 		differs[i] = len(pairs[i].doubts) > 0 || !sameSetup(a, b) || r.at.changesChartOf(b) ||
 			(len(read) > 0 || mayDiffer[i]) && (!givenBy(a).same(givenBy(b)) || !reflect.DeepEqual(a.Upgrade(), b.Upgrade())) || relabels && !sameNamespace(a, b)

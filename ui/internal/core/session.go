@@ -69,6 +69,8 @@ type request struct {
 	chartRepositories []string
 	// reviewing says that a comparison is to give the causes of what changes.
 	reviewing bool
+	// changes, if set, are what a check is limited to.
+	changes *changes
 	// claims, unless it is nil, has all the objects that each release shares with another.
 	claims map[*source.Release]claims
 }

@@ -78,6 +78,8 @@ type Declaration struct {
 	Version manifest.Node
 	// Pin, if set, takes the place of that field. It returns a file with a text that may give the release alone a version, or nil.
 	Pin func(version string) (file string, text []byte)
+	// Replaces, if set, says why its tool would uninstall an earlier version of it rather than upgrade that, or returns "".
+	Replaces func(earlier *Release) string
 	// Label, if set, tells people which it is of those that one file declares under one ID.
 	Label string
 	// Parent is the release whose chart renders the object, if one does.
@@ -102,6 +104,15 @@ func (r *Release) AddPostRenderer(kustomization model.Values) {
 		r.PostRender = cmp.Or(r.PostRender, &PostRender{Labels: map[string]string{}})
 		r.PostRender.Kustomizations = append(r.PostRender.Kustomizations, kustomization)
 	}
+}
+
+// Replaces says why an earlier version of the release, which may be nil, would be uninstalled
+// for the way that the two are declared. Otherwise it returns "".
+func (r *Release) Replaces(earlier *Release) string {
+	if r.Decl.Replaces == nil || earlier == nil {
+		return ""
+	}
+	return r.Decl.Replaces(earlier)
 }
 
 // Manifests lists the files that spell a part of the release's object.

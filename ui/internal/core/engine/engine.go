@@ -213,7 +213,7 @@ func (e *Engine) Changes(ctx context.Context, before, after *workspace.Snapshot,
 	}
 	var next upgrade.Side
 	if after != nil {
-		next = after.Side(now)
+		next = after.SideAfter(before, now)
 	}
 	o.Values = append(o.Values, before.Secrets())
 	if o.Hazards == nil {

@@ -23,7 +23,7 @@ func (e *Engine) Foresee(ctx context.Context, before, now *workspace.Snapshot) (
 		return now.NotForeseen(check.Info, "the earlier version does not render"), nil
 	}
 	judge := func(_ context.Context, result *render.Result) ([]upgrade.Hazard, error) {
-		return upgrade.Compare(before.Side(old), now.Side(result), now.Method()), nil
+		return upgrade.Compare(before.Side(old), now.SideAfter(before, result), now.Method()), nil
 	}
 	hazards, _ := judge(ctx, result)
 	return e.explain(ctx, now, result, check.Upgrade{User: before.User, Defaults: before.Defaults(), Hazards: hazards, Judge: judge})

@@ -31,6 +31,13 @@ func (r *Release) Side(result *render.Result) upgrade.Side {
 	}
 }
 
+// SideAfter is Side for the upgrade from an earlier version.
+func (r *Release) SideAfter(before *Snapshot, result *render.Result) upgrade.Side {
+	side := r.Side(result)
+	side.Replaces = r.Declared != nil && r.Declared.Replaces(before.Declared) != ""
+	return side
+}
+
 // RendersAs reports whether two snapshots give Helm the same, for the same place.
 func (s *Snapshot) RendersAs(other *Snapshot) bool {
 	a, b := s.Method(), other.Method()

@@ -38,7 +38,7 @@ func RelaxGC() (restore func()) {
 }
 
 func relaxedPercent() int {
-	const garbage, least, most = 80 << 20, 50, 300
+	const garbage, least, most = 72 << 20, 40, 300
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
 	return int(min(max(100*garbage/(live[0].Value.Uint64()+1), least), most))

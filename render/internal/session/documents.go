@@ -15,14 +15,18 @@ import (
 // keptRenders is how many renders an unused document outlives.
 const keptRenders = 32
 
+// agingBytes of new documents count as one more render, so that fewer of the largest renders are kept.
+const agingBytes = 128 << 10
+
 // A documentCache holds recent documents, so that each is parsed and sent once.
 type documentCache struct {
-	documents map[documentKey]*document
-	outputs   map[*tracer.Run]*output
-	latest    map[string]*output // of each template, from the tracer
-	unparsed  []*document
-	lastID    uint64
-	renders   int
+	documents    map[documentKey]*document
+	outputs      map[*tracer.Run]*output
+	latest       map[string]*output // of each template, from the tracer
+	unparsed     []*document
+	lastID       uint64
+	renders      int
+	fresh, swept int // bytes of the documents of this render that are new; renders at the last sweep
 }
 
 type documentKey struct {
@@ -60,7 +64,7 @@ func (l *documentCache) intern(key documentKey, generated []int) *document {
 		if l.documents == nil {
 			l.documents = map[documentKey]*document{}
 		}
-		l.lastID++
+		l.lastID, l.fresh = l.lastID+1, l.fresh+len(key.text)
 		key.text, key.tail = strings.Clone(key.text), strings.Clone(key.tail) // or they would keep their whole template alive
 		d = &document{documentKey: key, id: l.lastID, generated: generated}
 		l.documents[key] = d
@@ -177,10 +181,11 @@ func (d *document) parse() {
 
 // sweep ends a render, and returns the documents that the renderer can forget.
 func (l *documentCache) sweep() (dropped []uint64) {
-	l.renders++
-	if l.renders%(keptRenders/4) != 0 {
+	l.renders, l.fresh = l.renders+min(1+l.fresh/agingBytes, keptRenders/2), 0
+	if l.renders < l.swept+keptRenders/4 {
 		return nil
 	}
+	l.swept = l.renders
 	for run, o := range l.outputs {
 		if o.used < l.renders-keptRenders {
 			delete(l.outputs, run)

@@ -161,7 +161,8 @@ func (t *Tracer) Render(in Input) []*Run {
 		t.progress(f.name)
 		run, repeatable := t.execute(p, f)
 		if repeatable {
-			f.runs = slices.Insert(f.runs[:min(len(f.runs), keptRuns-1)], 0, run)
+			earlier := min(len(f.runs), keptRuns-1, 1+keptBytes/2/(len(run.Output)+1)) // fewer of the largest
+			f.runs = slices.Insert(f.runs[:earlier], 0, run)
 		}
 		runs = append(runs, run)
 	}

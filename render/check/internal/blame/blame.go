@@ -70,14 +70,13 @@ func (m *Cache) findByRendering(q query, known []*finding.Raw) Cause {
 	// A template that prints the wrong map makes a fault of each entry. Once
 	// renders are scarce, the switch behind one stands for its neighbours.
 	c, ok := m.cached(q, neighbours)
-	if !ok && q.trials.Exhausted() && pr.Failure == nil {
-		if c, ok = newSearch(q, known).obvious(); !ok {
-			return Cause{Untraced: true}
-		}
-		c = q.withValue(q.refine(c))
-	}
-	if !ok || !q.trials.OverBudget() {
-		c = q.withValue(q.refine(newSearch(q, known).run()))
+	search := func() { c = q.withValue(q.refine(newSearch(q, known).run())) }
+	switch {
+	case ok && q.trials.OverBudget():
+	case pr.Failure != nil: // there are few, and they hide the rest
+		search()
+	case !q.trials.WithinBudget(search):
+		return Cause{Untraced: true}
 	}
 	if c.Indirect {
 		m.causes.Put(q.trials, neighbours, c)

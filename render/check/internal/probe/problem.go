@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,6 +27,8 @@ type Problem struct {
 	kind string
 }
 
+const longestEvidence = 1 << 10
+
 func (pr *Problem) identify() {
 	var kind, id strings.Builder
 	fmt.Fprintf(&kind, "%s %s %s %d %t ", pr.Manifest.Template, pr.Kind, pr.Rule, pr.Fault, pr.Warning)
@@ -42,6 +45,9 @@ func (pr *Problem) identify() {
 	evidence := pr.Evidence
 	if evidence == "" {
 		evidence = fmt.Sprintf("%s\x00%v", pr.Message, pr.Value)
+	}
+	if len(evidence) > longestEvidence { // a value may be a whole manifest
+		evidence = fmt.Sprintf("%x", sha256.Sum256([]byte(evidence)))
 	}
 	pr.ID = pr.kind + "\x00" + id.String() + "\x00" + evidence
 }

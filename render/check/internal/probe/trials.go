@@ -47,6 +47,8 @@ type Trials struct {
 	spent   int // of CauseBudget
 	held    int // bytes of the documents that trials have brought, since those were last forgotten
 	inBase  map[string]bool
+	// isBounded has trials end with the budget, and wasCut says that one has.
+	isBounded, wasCut bool
 }
 
 // NewTrials observes a result that was rendered from the inputs. Fixes are tried on the stack.
@@ -82,8 +84,18 @@ const (
 // Exhausted reports whether the check has spent its CauseBudget.
 func (tr *Trials) Exhausted() bool { return tr.spent >= CauseBudget }
 
+// WithinBudget runs a search, and reports false if the budget has ended it. Its
+// later trials have then given Base, and what it has concluded must be thrown away.
+func (tr *Trials) WithinBudget(search func()) bool {
+	tr.isBounded, tr.wasCut = true, false
+	search()
+	isWhole := !tr.wasCut
+	tr.isBounded, tr.wasCut = false, false
+	return isWhole
+}
+
 // mostHeld bounds the text of the trials that are remembered. Parsed, it takes some twenty times as much.
-const mostHeld = 2 << 20
+const mostHeld = 1 << 20
 
 // charge counts a render, and makes room for its documents.
 func (tr *Trials) charge(result *render.Result) {
@@ -139,7 +151,7 @@ func (tr *Trials) OutputLines() int {
 
 // Render observes the release with other values.
 func (tr *Trials) Render(user model.Values) *Observation {
-	if tr.Stopped() {
+	if tr.wasCut = tr.isBounded && tr.Exhausted(); tr.wasCut || tr.Stopped() {
 		return tr.Base
 	}
 	result, err := tr.renderer.Render(tr.ctx, user)
@@ -154,7 +166,11 @@ func (tr *Trials) Render(user model.Values) *Observation {
 // DefaultsOnly observes the release with the chart's defaults alone.
 func (tr *Trials) DefaultsOnly() *Observation {
 	if tr.defaultsOnly == nil {
-		tr.defaultsOnly, tr.probed = tr.Render(model.Values{}), tr.probed+1
+		after := tr.Render(model.Values{})
+		if tr.wasCut {
+			return after
+		}
+		tr.defaultsOnly, tr.probed = after, tr.probed+1
 	}
 	return tr.defaultsOnly
 }
@@ -165,7 +181,9 @@ func (tr *Trials) Probe(o *Observation, edits ...model.Edit) *Observation {
 	name := fmt.Sprintln(o.number, Describe(edits))
 	if tr.probes[name] == nil {
 		after := tr.Render(tr.withEdits(o.User, edits))
-		if after != tr.Base {
+		if tr.wasCut {
+			return after
+		} else if after != tr.Base {
 			after.edits = slices.Concat(o.edits, edits)
 		}
 		tr.probes[name], tr.probed = after, tr.probed+1

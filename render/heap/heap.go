@@ -11,9 +11,11 @@ import (
 
 // ballast is never touched, and so takes no memory. The collector counts it,
 // which spares the start of every process several collections.
-var ballast atomic.Pointer[[24 << 20]byte]
+var ballast atomic.Pointer[[ballastSize]byte]
 
-func init() { ballast.Store(new([24 << 20]byte)) }
+const ballastSize = 24 << 20
+
+func init() { ballast.Store(new([ballastSize]byte)) }
 
 // SetLongLived says that the process is here to stay, so that memory counts for more
 // than the time to collect it.

@@ -54,6 +54,7 @@ func Main() {
 	out := gob.NewEncoder(os.Stdout)
 	var limits protocol.Limits
 	memory := heap.Keeper{Large: 96 << 20} // a render makes far more garbage than a frame
+	heap.BoundGC()
 	for j := range jobs {
 		memory.Busy()
 		if j.request.Limits != limits {

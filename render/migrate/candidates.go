@@ -192,6 +192,7 @@ func (g *candidateFinder) candidates(o *override, facts []fact) (found []candida
 	isBlock := strings.Contains(text, "\n")
 	isOneValue := model.IsLeaf(o.value) && !isBlock
 	isItem := slices.ContainsFunc(facts, func(f fact) bool { return f.path.InList() && (f.path.Last().IsIndex() || f.label == f.value) })
+	own := filter(words, func(word string) bool { return !slices.Contains(g.old.nameWords, word) })
 	analogies := g.analogiesFor(o.key)
 	newKeys, vacated := 0, map[string]bool{}
 	for _, other := range g.moved {
@@ -235,12 +236,16 @@ func (g *candidateFinder) candidates(o *override, facts []fact) (found []candida
 		if within(last, e.words) && common(last, e.last) > 0 || within(e.last, last) || e.Key.Overlaps(o.key) || isShortFor(o.key, e.Key) {
 			has |= byName
 		}
+		// The survey may have missed where a key lands that has every word of the old one.
+		if e.isNew && !e.Key.InList() && within(own, e.words) && within(e.last, last) && (len(own) > 1 || len(o.key) == 1) {
+			has |= byPath
+		}
 		if !e.isNew && !has.has(byField) && !e.takesAny || has == 0 && newKeys > few || o.carried && !e.isNew && !e.Key.Overlaps(o.key.Parent()) {
 			continue
 		}
 		isBeside := e.Key.Parent().Equal(o.key.Parent())
 		// Where a value would land is known, and it is elsewhere.
-		if o.was.carried && len(e.sites) > 0 && !e.takesAny && !has.has(byField) && !isBeside && (!has.has(byName) || e.Key.InList()) && newKeys > few {
+		if o.was.carried && len(e.sites) > 0 && !e.takesAny && !has.has(byField|byPath) && !isBeside && (!has.has(byName) || e.Key.InList()) && newKeys > few {
 			continue
 		}
 		c := candidate{Shape: e.Shape, isNew: e.isNew, evidence: max(has, byBlock), likeness: likeness + overlap(around, e.words) - float64(ordinal(e.Key.InList()))}
@@ -259,10 +264,10 @@ func (g *candidateFinder) candidates(o *override, facts []fact) (found []candida
 		found[i].isNew = c.isNew || !g.old.knows(c.Key) && g.next.knows(c.Key)
 	}
 	slices.SortStableFunc(found, func(a, b candidate) int {
-		return cmp.Or(cmp.Compare(b.strongest(), a.strongest()), ordinal(b.isNew)-ordinal(a.isNew), cmp.Compare(b.likeness, a.likeness))
+		return cmp.Or(cmp.Compare(b.strongest(), a.strongest()), ordinal(b.has(byField))-ordinal(a.has(byField)), ordinal(b.isNew)-ordinal(a.isNew), cmp.Compare(b.likeness, a.likeness))
 	})
 	seen, counts := map[string]bool{}, map[evidence]int{}
-	most := map[evidence]int{byField: 8, byName: 4, byBlock: 3}
+	most := map[evidence]int{byPath: 4, byField: 8, byName: 4, byBlock: 3}
 	var kept []candidate
 	for _, c := range found {
 		if counts[c.strongest()] >= most[c.strongest()] && (newKeys > few || !c.isNew) || seen[c.Key.String()] || c.Type() != "boolean" && len(formsFor(o.value, c.Shape)) == 0 {
@@ -279,7 +284,7 @@ func (g *candidateFinder) candidates(o *override, facts []fact) (found []candida
 // inside returns the keys that a map of the user's own entries may have for an override.
 func (g *candidateFinder) inside(c candidate, e entry, o *override, targets []target) (found []candidate) {
 	c.isNew = e.isNew || !g.old.passesOn(e.Key)
-	isTyped := e.HasFixedFields() && len(e.ChartFields()) == 0 || e.Key.InList() && len(e.Fields()) > len(e.ChartFields())
+	isTyped := !e.Named() && len(e.Fields()) > len(e.ChartFields()) && (e.Key.InList() || slices.ContainsFunc(e.sites, func(s site) bool { return s.Whole && s.Kind == "workload" }))
 	add := func(tail model.Path, has evidence, isGuess bool) {
 		inner := c
 		for _, step := range tail {

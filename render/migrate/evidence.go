@@ -23,6 +23,8 @@ const (
 	byName
 	// byField is a key that lands in the very field that the old one did.
 	byField
+	// byPath is a new key that has every word of the old one's path, and no other in its name.
+	byPath
 	// bySibling is the key that it has if it goes the way of a proven move.
 	bySibling
 	// byRemark is a key that the authors name as the successor, in any version on the way.

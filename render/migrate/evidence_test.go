@@ -40,6 +40,12 @@ func TestEachKindOfEvidence(t *testing.T) {
 			"workers: 12", "moved workers → pool.workers",
 		},
 		{
+			"the path",
+			chartOf("1.0.0", "kiln: {heat: x}", pod+"    workingDir: {{ .Values.kiln.heat }}"),
+			next("tall: {kiln: {heat: x}}", "workingDir: {{ if hasPrefix \"/\" .Values.tall.kiln.heat }}{{ .Values.tall.kiln.heat }}{{ end }}"), nil,
+			"kiln: {heat: /srv}", "moved kiln → tall.kiln",
+		},
+		{
 			"a sibling",
 			chartOf("1.0.0", "old: {dir: x, mode: x}", pod+"    workingDir: {{ .Values.old.dir }}\n    args: [--m={{ .Values.old.mode }}]"),
 			next("new: {dir: x, mode: x}", "workingDir: {{ .Values.new.dir }}\n    env: [{name: HOW, value: {{ .Values.new.mode }}}]"), nil,

@@ -34,12 +34,7 @@ func (t attempt) meets(o *override, by standard) bool {
 		return false
 	case c.isGuess: // a map that takes any entry can repeat a flag that the program has dropped
 		return false
-	case t.isBaseless(o), t.isSlight && !isHinted && !c.Key.Overlaps(o.key) && !namesAgree(o.key, c.Key):
-		return false
-	case t.inLikeObject && t.needs != nil && !isHinted && !keepsName(o.key, c.Key) && common(wordsOf(o.key[0].Key()), wordsOf(dotted(c.Key.Parent()))) == 0,
-		t.inLikeObject && t.needs != nil && o.heir != nil && !c.Key.Equal(o.heir): // it may be another feature's
-		return false
-	case o.heir != nil && !isHinted && !c.Key.Overlaps(o.heir) && !keepsName(o.key, c.Key) && (!t.isExact() || t.needs != nil || t.shifted > 0 || !c.isNamed):
+	case t.isBaseless(o), t.mayBeLookalike(o):
 		return false
 	case t.isExact() && (t.leftovers == 0 || by > exact): // another move may yet make room for a cleaner one
 		return true
@@ -58,6 +53,25 @@ func (t attempt) meets(o *override, by standard) bool {
 		return isLikely || isPure
 	}
 	return by == succeeded && t.witness(o) != ""
+}
+
+// mayBeLookalike reports whether the effect is back only in a place that resembles the old one, with no name to say that it is the same.
+func (t attempt) mayBeLookalike(o *override) bool {
+	key := t.candidate.Key
+	isOtherFeature := t.inLikeObject && t.needs != nil
+	switch {
+	case isOtherFeature && o.heir != nil:
+		return !key.Equal(o.heir)
+	case t.candidate.has(byRemark | bySibling):
+		return false
+	case t.isSlight && !key.Overlaps(o.key) && !namesAgree(o.key, key):
+		return true
+	case keepsName(o.key, key):
+		return false
+	case isOtherFeature && common(wordsOf(o.key[0].Key()), wordsOf(dotted(key.Parent()))) == 0:
+		return true
+	}
+	return o.heir != nil && !key.Overlaps(o.heir) && (!t.isExact() || t.needs != nil || t.shifted > 0 || !t.candidate.isNamed)
 }
 
 // isBaseless reports whether only its effect speaks for the move of a switch, which the old chart had without it.

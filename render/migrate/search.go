@@ -314,6 +314,12 @@ func (m *migration) search(o *override) []attempt {
 			attempts = append(attempts, t)
 		}
 	}
+	// What only works along with another of these switches has that one's effect.
+	attempts = filter(attempts, func(t attempt) bool {
+		return !slices.ContainsFunc(attempts, func(other attempt) bool {
+			return other.isWhole() && other.needs == nil && slices.ContainsFunc(t.needs, func(s shape.Setting) bool { return s.Key.Equal(other.home[0].key) })
+		})
+	})
 	const mostKept = 4
 	return ranked(attempts)[:min(len(attempts), mostKept)]
 }
@@ -391,6 +397,7 @@ func (m *migration) completed(o *override, t attempt) attempt {
 			taken := slices.ContainsFunc(t.home, func(p destination) bool { return p.key.Overlaps(c.Key) })
 			return !taken && (c.Type() != "boolean" || typed(f.value) == (f.value == "true") || !o.was.carried) && (c.isNamed || c.isNew && len(t.home) > 0 && c.Key.Parent().Equal(t.home[0].key.Parent())) && c.has(byField|byName) && !c.Key.InList() && !tried[c.Key.String()+f.value]
 		})
+		slices.SortStableFunc(near, func(a, b candidate) int { return ordinal(b.has(byField)) - ordinal(a.has(byField)) })
 		for _, c := range near[:min(len(near), mostTried)] {
 			tried[c.Key.String()+f.value] = true
 			if next, better := m.extended(o, t, c, f); better {

@@ -32,6 +32,9 @@ func (t *table) repositories(run func(string, func(*testing.B))) {
 	}
 	run("repository/compare", t.compareTenTimes)
 	run("repository/all", t.checkAll)
+	for _, name := range publicRepositories {
+		run("repository/public/"+name, func(b *testing.B) { t.checkPublic(b, name) })
+	}
 }
 
 // repositorySize is the usual number of releases.

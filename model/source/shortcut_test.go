@@ -154,3 +154,21 @@ func TestAShortcutGivesWhatTheWholeBuildDoes(t *testing.T) {
 		t.Errorf("only %d shortcuts were taken", shortcuts)
 	}
 }
+
+func TestAShortcutThatWasWrongIsTakenNoMore(t *testing.T) {
+	const head = "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: web}\nspec:\n  values: "
+	checkout(t, files{"kustomization.yaml": "resources: [web.yaml]\n", "web.yaml": head + "{a: 1}\n"})
+	r, edited := source.Open(".").Catalog().Releases[0], func(value string) source.ReadFunc { return unsaved(files{"web.yaml": head + value + "\n"}) }
+	if r.Decl.Shortcut(r, edited("{a: 2}")) == nil || !r.Confirm(edited("{a: 2}")) {
+		t.Fatal("a sound shortcut was not taken, or not confirmed")
+	}
+	r.Decl.Shortcut = func(r *source.Release, _ source.ReadFunc) *source.Release { return r }
+	if r.Confirm(edited("{a: 3}")) {
+		t.Fatal("a shortcut that ignores the edit was confirmed")
+	}
+	next, err := r.Reread(edited("{a: 4}"))
+	must(t, err)
+	if got := next.Decl.Object.At("spec", "values", "a").Text(); got != "4" {
+		t.Errorf("a is %s", got)
+	}
+}

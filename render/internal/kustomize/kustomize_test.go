@@ -96,7 +96,7 @@ func TestLabelsAreAddedAsTheLibraryDoes(t *testing.T) {
 	}
 }
 
-func TestRealManifestsAreLabelledAsTheLibraryDoes(t *testing.T) {
+func TestSweepLabels(t *testing.T) {
 	helm, known, all := testchart.Helm(t), 0, 0
 	for _, dir := range testchart.Sweep(t) {
 		if schema, _ := os.ReadFile(filepath.Join(dir, "values.schema.json")); bytes.Contains(schema, []byte("$ref")) {

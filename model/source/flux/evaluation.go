@@ -452,13 +452,21 @@ func (e *evaluation) collect(s start) {
 	seen := map[string]bool{}
 	for _, kind := range e.view.Repo.Tools.Declaring {
 		members := e.byKind[kind]
-		parallel.For(len(members), func(i int) { _, _ = members[i].object() }) // open reports
-		for _, m := range members {
+		results := make([]*release.Result, len(members))
+		parallel.For(len(members), func(i int) {
+			if object, err := members[i].object(); err == nil && object.Is(helmGroup, "HelmRelease") { // else open reports
+				results[i] = e.view.Evaluate(object)
+			}
+		})
+		for i, m := range members {
 			object, ok := e.open(m)
 			if !ok {
 				continue
 			}
-			own := e.view.Evaluate(object)
+			own := results[i]
+			if own == nil {
+				own = e.view.Evaluate(object)
+			}
 			e.found.Skips = append(e.found.Skips, own.Skips...)
 			for _, r := range own.Releases {
 				// Two Kustomizations may apply one object, and the cluster then has it once.

@@ -40,7 +40,8 @@ func (tr *Trials) readAhead(result *render.Result) {
 	}
 	lookups, documents := map[string]*lookup{}, make([]*document, len(unread))
 	for _, m := range unread {
-		o, key := &kube.Object{APIVersion: m.APIVersion, Kind: m.Kind}, m.APIVersion+" "+m.Kind
+		o := &kube.Object{APIVersion: m.APIVersion, Kind: m.Kind}
+		key := kindOf(o)
 		_, known := tr.Chart.definitions[key]
 		if known || lookups[key] != nil || m.Kind == "" || !strings.Contains(m.APIVersion, ".") || kube.NewTyped(schema.FromAPIVersionAndKind(m.APIVersion, m.Kind)) != nil {
 			continue
@@ -67,10 +68,27 @@ func (tr *Trials) readAhead(result *render.Result) {
 		if l.done {
 			tr.Chart.definitions[key] = l.definition
 		}
+		if l.done && l.definition != nil { // which is for one goroutine at a time
+			start(func() { validateAll(documents, key, l.definition) })
+		}
 	}
+	_ = group.Wait()
 	for i, d := range documents {
 		if d != nil {
 			tr.observer.documents.Once(tr, unread[i].Text, func() *document { return d })
+		}
+	}
+}
+
+func kindOf(o *kube.Object) string { return o.APIVersion + " " + o.Kind }
+
+// validateAll takes documents of which some may be nil.
+func validateAll(documents []*document, kind string, with *kube.Definition) {
+	for _, d := range documents {
+		for i := 0; d != nil && i < len(d.parts); i++ {
+			if kindOf(d.parts[i].object) == kind {
+				d.parts[i].validate(with)
+			}
 		}
 	}
 }

@@ -40,7 +40,7 @@ func NewChartIndex(chart *render.Chart) *ChartIndex {
 // definition returns the definition of a custom resource from the given files
 // or, failing that, from the chart's crds folders.
 func (c *ChartIndex) definition(o *kube.Object, given []render.File) *kube.Definition {
-	key := o.APIVersion + " " + o.Kind
+	key := kindOf(o)
 	d, ok := c.definitions[key]
 	if ok {
 		return d

@@ -24,7 +24,7 @@ type foreignDefinition struct {
 
 // foreign asks the Definitions once for each kind.
 func (tr *Trials) foreign(o *kube.Object) foreignDefinition {
-	ob, name := tr.observer, o.APIVersion+" "+o.Kind
+	ob, name := tr.observer, kindOf(o)
 	d, known := ob.foreign[name]
 	if known || ob.Definitions == nil {
 		return d
@@ -51,5 +51,5 @@ func (tr *Trials) MissedDefinition(o Rendered) error {
 	if o.part.checkedWith != nil || o.Typed != nil {
 		return nil
 	}
-	return tr.observer.foreign[o.APIVersion+" "+o.Kind].missed
+	return tr.observer.foreign[kindOf(o.Object)].missed
 }

@@ -141,10 +141,14 @@ func (tr *Trials) customProblems(resource Rendered, objects []Rendered) []*Objec
 		resource.part.checkedWith = nil // another release may have had one
 		return nil
 	}
-	if p := resource.part; p.checkedWith != d {
-		p.checkedWith, p.custom = d, objectProblemsOf(d.Validate(resource.Object))
+	return resource.part.validate(d)
+}
+
+func (p *part) validate(d *kube.Definition) []*ObjectProblem {
+	if p.checkedWith != d {
+		p.checkedWith, p.custom = d, objectProblemsOf(d.Validate(p.object))
 	}
-	return resource.part.custom
+	return p.custom
 }
 
 // cutShort reports whether a manifest is what a template had written when it failed.

@@ -68,12 +68,17 @@ func (p *Pane) Set(releases []*source.Release, skips []source.Skip) {
 		}
 	}
 	p.Entries = nil
+	charts := map[source.ChartRef][2]string{}
 	for _, r := range releases {
 		e := cmp.Or(known[r.File+"\n"+r.FullID], &Entry{})
 		if e.Release != r {
-			chart, version := r.ChartName()
+			name, isKnown := charts[r.Chart]
+			if !isKnown { // a local one is read from its folder
+				name[0], name[1] = r.ChartName()
+				charts[r.Chart] = name
+			}
 			e.Release = r
-			p.fill(e, []string{r.Name, r.Environment, chart, version, e.cells[latest], r.Namespace, fmt.Sprint(r.File, ":", r.Line)})
+			p.fill(e, []string{r.Name, r.Environment, name[0], name[1], e.cells[latest], r.Namespace, fmt.Sprint(r.File, ":", r.Line)})
 		}
 		p.Entries = append(p.Entries, e)
 	}

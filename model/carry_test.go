@@ -216,6 +216,8 @@ func TestRelocateInADocument(t *testing.T) {
 		{"# why\na:\n  x: 1 # so\nz: 0\n", "a", "a.b", "# why\na:\n  b:\n    x: 1 # so\nz: 0\n"},
 		{"a:\n  # why\n  x: 1\nc:\n  y2: 2\n", "a", "c", "c:\n  y2: 2\n  # why\n  x: 1\n"},
 		{"a:\n  b: 1\n  c: 2\n", "a.b", "a.d.b", "a:\n  d:\n    b: 1\n  c: 2\n"},
+		{"c:\n  x: 1\n# about a\na:\n  b: 2\nz: 0\n", "a.b", "c.b", "c:\n  x: 1\n  b: 2\n# about a\nz: 0\n"},
+		{"r: &r\n  m: 1\na:\n  b: *r\n  c: 2\n", "a.b", "a.d.b", "r: &r\n  m: 1\na:\n  c: 2\n  d:\n    b: *r\n"},
 	} {
 		doc, err := model.ParseDocument("", []byte(c.text))
 		if err == nil {

@@ -104,7 +104,7 @@ func (d *Document) Relocate(from, to Path) (*Document, error) {
 		if from[n] == to[n] {
 			continue
 		}
-		if _, taken := Lookup(d.values, to[:n+1]); taken || len(SoleHolder(d.values, from)) > n+1 {
+		if _, taken := Lookup(d.values, to[:n+1]); taken || len(SoleHolder(d.values, from)) > n+1 || len(to) > len(from) && d.IsShared(from) {
 			break
 		}
 		var err error
@@ -130,7 +130,11 @@ func (d *Document) Relocate(from, to Path) (*Document, error) {
 	arrivals := Stack{Layers: Layers{{Document: d}}}.Merging(arrival)
 	// Leaving first frees the names of its anchors, but must not take a map on the new path away.
 	if holder := SoleHolder(d.values, from); !to.HasPrefix(holder) {
-		return d.Apply(append([]Edit{Take(holder)}, arrivals...)...)
+		leaving := []Edit{Take(holder)}
+		if len(holder) < len(from) && d.Remark(holder).Above != "" { // which does not travel with the value
+			leaving = []Edit{Take(from), Delete(holder)}
+		}
+		return d.Apply(append(leaving, arrivals...)...)
 	}
 	d, err := d.Apply(arrivals...)
 	if err != nil {

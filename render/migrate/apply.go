@@ -240,11 +240,12 @@ func remarked(doc *model.Document, key model.Path, text string) *model.Document 
 	return doc
 }
 
+// take removes a key. The comment above it stays, since it may be about its neighbours too.
 func take(doc *model.Document, key model.Path) (*model.Document, error) {
 	if !has(doc.Values(), key) {
 		return doc, nil
 	}
-	return doc.Apply(model.Take(model.SoleHolder(doc.Values(), key)))
+	return doc.Apply(model.Delete(model.SoleHolder(doc.Values(), key)))
 }
 
 // Mask returns the key at which a null hides an old key that a weaker layer still

@@ -8,6 +8,7 @@ import (
 	"helm-tweak/model"
 	"helm-tweak/render"
 	"helm-tweak/render/secret"
+	"helm-tweak/render/shape"
 )
 
 // A Kind says what becomes of a key.
@@ -42,8 +43,9 @@ type Change struct {
 	// Resource is one where the value shows, as Kind/name, if there is any.
 	Resource string `json:"-"`
 
-	home placement
-	pins []model.Edit
+	home  placement
+	needs []shape.Setting
+	pins  []model.Edit
 }
 
 // A Candidate is a home that a render has not proven.
@@ -170,6 +172,9 @@ func (m *migration) widened(overrides []*override) (Change, int) {
 		if c.home != nil {
 			wider.home = asIs(wider.To)
 		}
+		for _, o := range inside {
+			wider.needs = slices.Concat(wider.needs, o.needs)
+		}
 		c, count = wider, len(inside)
 	}
 	if count > 1 {
@@ -186,7 +191,7 @@ func (m *migration) isRefused(key model.Path) bool {
 }
 
 func (m *migration) changeOf(o *override) Change {
-	c := Change{Kind: Removed, Key: o.key, Proven: o.state == placed, Resource: o.was.resource()}
+	c := Change{Kind: Removed, Key: o.key, Proven: o.state == placed, Resource: o.was.resource(), needs: o.needs}
 	if o.home == nil {
 		c.Kind, c.Proven, c.Message = m.loss(o)
 		return c

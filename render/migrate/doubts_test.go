@@ -57,6 +57,12 @@ func TestWhatOnlyLooksProven(t *testing.T) {
 			chartOf("2.0.0", "host: a.local\nmore: []", ingress+"  - host: {{ .Values.host }}\n{{- range .Values.more }}\n  - host: {{ . }}\n{{- end }}"),
 			"hosts: [b.example, c.example]\n", "reshaped hosts → host?", "",
 		},
+		{
+			"a needless key leaves the comment above it",
+			chartOf("1.0.0", "idle: false\nsize: a", settings+"  size: {{ .Values.size }}\n{{ if .Values.idle }}\n  idle: a\n{{ end }}"),
+			chartOf("2.0.0", "size: a", settings+"  size: {{ .Values.size }}"),
+			"# mode: old\nidle: false\nsize: b\n", "redundant idle", "# mode: old\nsize: b\n",
+		},
 		{"a number stays a text in a variable", envMap, envList, "env:\n  PORT: 8080\n", "reshaped env", "env:\n  - name: PORT\n    value: \"8080\"\n"},
 		{
 			"entries keep their comments, and a null is no item", envMap, envList,

@@ -6,6 +6,7 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 
+	"helm-tweak/model"
 	"helm-tweak/render"
 	"helm-tweak/render/internal/kube"
 )
@@ -72,9 +73,10 @@ func flawsOf(m *render.Manifest) (flaws []flaw) {
 	objects, _ := kube.Validate(m.Text, kube.Cluster{Minor: minor, Assumed: true, Apply: kube.Apply{ServerSide: true}}) // it is not broken
 	for _, o := range objects {
 		for _, p := range o.Problems {
-			if !p.Warning && (p.Fault == kube.WrongType || p.Fault == kube.Unknown && p.Value != nil || p.Fault == kube.Missing) {
+			isGap := p.Fault == kube.Missing || p.Field.Equal(model.Keys("metadata", "name"))
+			if !p.Warning && (p.Fault == kube.WrongType || p.Fault == kube.Unknown && p.Value != nil || isGap) {
 				id := fmt.Sprint(family(o.Kind), p.Fault, dotted(p.Field))
-				flaws = append(flaws, flaw{id, fmt.Sprintf("%s of %s/%s is not valid: %s", p.Field, o.Kind, o.Name, p.Message), p.Fault == kube.Missing})
+				flaws = append(flaws, flaw{id, fmt.Sprintf("%s of %s/%s is not valid: %s", p.Field, o.Kind, o.Name, p.Message), isGap})
 			}
 		}
 	}

@@ -25,6 +25,8 @@ type destination struct {
 	key model.Path
 	// seed is the chart's own list, for a key inside its first item.
 	seed any
+	// enables is set for a switch that the value only needs in order to land.
+	enables *shape.Setting
 	form
 }
 
@@ -78,7 +80,7 @@ func (p placement) onto(values model.Values, value any) (_ model.Values, some bo
 // with adds the switches that a value needs in order to land.
 func (p placement) with(switches []shape.Setting) placement {
 	for _, s := range switches {
-		p = append(slices.Clip(p), destination{key: s.Key, form: form{convert: func(v any) (any, bool) { return s.Value, !isBlank(v) }}})
+		p = append(slices.Clip(p), destination{key: s.Key, enables: &s, form: form{convert: func(v any) (any, bool) { return s.Value, !isBlank(v) }}})
 	}
 	return p
 }

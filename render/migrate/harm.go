@@ -1,6 +1,7 @@
 package migrate
 
 import (
+	"fmt"
 	"slices"
 
 	"helm-tweak/model"
@@ -81,4 +82,13 @@ func (m *migration) otherJob(o *override, t attempt) string {
 		return ""
 	}
 	return "that key had its own work in the old version: " + was.where()
+}
+
+// awakens names an object that a move would make, though the override did nothing while its feature was off.
+func (t attempt) awakens(o *override) string {
+	i := slices.IndexFunc(t.effect.gained, func(f fact) bool { return f.field == "/"+existence })
+	if o.given == nil || t.needs != nil || i < 0 || t.home[0].key.Equal(o.key) {
+		return ""
+	}
+	return fmt.Sprintf("that makes %s, which the old version made only with %s set", t.effect.gained[i].object.title, o.given[0].Key)
 }

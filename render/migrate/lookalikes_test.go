@@ -1,6 +1,10 @@
 package migrate
 
-import "testing"
+import (
+	"testing"
+
+	"helm-tweak/model"
+)
 
 // workload is a template of a Deployment with some fields of its pod, and a Service of its name.
 func workload(name, pod, service string) string {
@@ -37,7 +41,7 @@ func TestMovesBetweenLookalikes(t *testing.T) {
 			"so a key that still lands on the pod is not kept",
 			[2]string{"pod: {user: 1}", workload("app", podUser+main, port)},
 			[2]string{"pod: {user: 1}\nbox: {user: 1}", workload("app", podUser+ownUser, port)}, "",
-			"pod: {user: 42}", "moved pod.user → box.user",
+			"pod: {user: 42}", "moved pod.user → box.user?",
 		},
 		{
 			"an entry of a Secret counts as the variable that it fills",
@@ -95,6 +99,31 @@ func TestMovesBetweenLookalikes(t *testing.T) {
 			"appImage: {registry: mirror.example, repository: team/web}", "moved appImage → app.image",
 		},
 		{
+			"a key that has come under a switch is not given to another part",
+			[2]string{"scan: {account: a}", "apiVersion: v1\nkind: ServiceAccount\nmetadata: {name: scan, annotations: {role: {{ .Values.scan.account }}}}"},
+			[2]string{"scan: {enabled: false, account: a}\ngc: {account: a}", "apiVersion: v1\nkind: ServiceAccount\nmetadata: {name: gc, annotations: {role: {{ .Values.gc.account }}}}\n" +
+				"{{ if .Values.scan.enabled }}\n---\napiVersion: v1\nkind: ServiceAccount\nmetadata: {name: scan, annotations: {role: {{ .Values.scan.account }}}}\n{{ end }}"}, "",
+			"scan: {account: admin}", "reshaped scan.account → scan.account, scan.enabled",
+		},
+		{
+			"a move does not make what was switched off",
+			[2]string{"stats: {enabled: false, watch: false}", settings + "{{ if and .Values.stats.enabled .Values.stats.watch }}\n" + secret + "{a: b}\n{{ end }}"},
+			[2]string{"monitor: {watch: false}", settings + "{{ if .Values.monitor.watch }}\n" + secret + "{a: b}\n{{ end }}"}, "",
+			"stats: {watch: true}", "moved stats.watch → monitor.watch?",
+		},
+		{
+			"an item that would give its object half a name is a question",
+			[2]string{"pool: {size: a}", "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: app-rw}\ndata: {size: {{ .Values.pool.size }}}"},
+			[2]string{"pools: []", "{{ range .Values.pools }}\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: app-{{ .name }}}\ndata: {size: {{ .size }}}\n{{ end }}"}, "",
+			"pool: {size: big}", "moved pool.size → pools[0].size?",
+		},
+		{
+			"a key whose field has gained company is kept",
+			[2]string{"host: a", settings + "  one: {{ .Values.host }}\n  all: {{ .Values.host }}"},
+			[2]string{"host: a", settings + "  one: {{ .Values.host }}\n  all: {{ .Values.host }} local"}, "",
+			"host: web.example", "",
+		},
+		{
 			"a user and a database only work together",
 			[2]string{"dbUser: ''\ndbName: ''", settings + "  user: '{{ .Values.dbUser }}'\n  name: '{{ .Values.dbName }}'"},
 			[2]string{"auth: {user: '', name: ''}", settings + "{{ if and .Values.auth.user .Values.auth.name }}\n  user: {{ .Values.auth.user }}\n  name: {{ .Values.auth.name }}\n{{ end }}"}, "",
@@ -108,5 +137,21 @@ func TestMovesBetweenLookalikes(t *testing.T) {
 				t.Errorf("the plan is %q (%+v); want %q", summaries(plan), plan.Changes, c.changes)
 			}
 		})
+	}
+}
+
+func TestAMoveKeepsTheSwitchOfOneThatIsSkipped(t *testing.T) {
+	old := chartOf("1.0.0", "a: x\nb: x", settings+"  a: {{ .Values.a }}\n  b: {{ .Values.b }}")
+	next := chartOf("2.0.0", "job: {enabled: false, a: x, b: x}", settings+"{{ if .Values.job.enabled }}\n  a: {{ .Values.job.a }}\n  b: {{ .Values.job.b }}\n{{ end }}")
+	layers := layersOf("a: one\nb: two\n")
+	plan, _ := migrated(t, old, next, layers)
+	for _, c := range plan.Changes {
+		values := Carry(must(layers.Merge()), WithSwitches([]Change{c}))
+		if enabled, _ := model.Lookup(values, model.Keys("job", "enabled")); !c.Proven || enabled != true {
+			t.Errorf("%s alone gives %v", c.Title(), values)
+		}
+	}
+	if len(plan.Changes) != 2 {
+		t.Errorf("the plan is %s", summaries(plan))
 	}
 }

@@ -93,6 +93,7 @@ func (u Upgrade) Plan(ctx context.Context) (*Plan, error) {
 	m.setAside(u.Earlier)
 	m.place()
 	m.confirm()
+	m.shareSwitches()
 	plan := m.plan()
 	spareQuestions(plan.Changes, user)
 	values := Carry(user, filter(plan.Changes, func(c Change) bool { return c.Proven }))
@@ -224,7 +225,7 @@ func (m *migration) ask(o *override, attempts []attempt) {
 	slices.SortStableFunc(attempts, func(a, b attempt) int { return ordinal(a.shown == 0) - ordinal(b.shown == 0) })
 	for _, t := range attempts {
 		isRepeat := slices.ContainsFunc(o.others, func(other attempt) bool { return other.home[0].key.Equal(t.home[0].key) })
-		if !isRepeat && !t.effect.isEmpty() && (!t.isBaseless(o) || t.shown > 1 && t.shown == t.held) && len(o.others) < most && (!o.carried || t.shown > 0) && m.isFree(o, t.home) {
+		if !isRepeat && len(o.others) < most && m.isWorthAsking(o, t) && m.isFree(o, t.home) {
 			if t.needsSwitch && m.canAdd(t.needs) {
 				t.home = t.home.with(t.needs)
 			}
@@ -240,6 +241,22 @@ func (m *migration) ask(o *override, attempts []attempt) {
 			o.reason += fmt.Sprintf("; but %s does as well", rival)
 		}
 	}
+}
+
+// isWorthAsking reports whether an attempt could be the user's answer.
+func (m *migration) isWorthAsking(o *override, t attempt) bool {
+	const farMore = 20
+	top := t.home[0].key[:1]
+	switch {
+	case t.effect.isEmpty(), t.isBaseless(o) && (t.shown < 2 || t.shown < t.held):
+		return false
+	case o.carried && (t.shown == 0 || o.isLive && t.shown <= t.garbled):
+		return false
+	case t.candidate.has(byRemark | bySibling | byPath):
+		return true
+	}
+	// Without its old effect, a key of a part that the chart had all along is only that part's.
+	return t.extra < farMore*max(t.shown, 1) && (t.shown > 0 || len(o.key) == 1 || o.key.HasPrefix(top) || !m.old.knows(top))
 }
 
 // decide takes the move that meets a standard, if there is one. Attempts are

@@ -29,11 +29,13 @@ type override struct {
 	heir    model.Path // a key of its name that the chart has where its neighbours go, so that another needs more proof
 	taken   model.Path // a home that the user has given another value
 	reason  string
-	partOf  *override // the map that moves with it inside, or the value that it is joined to
-	carried bool      // the new chart takes it, and puts it somewhere else
-	proof   attempt   // of its home
-	stays   attempt   // that
-	others  []attempt // the homes to ask about, the best first
+	partOf  *override       // the map that moves with it inside, or the value that it is joined to
+	carried bool            // the new chart takes it, and puts it somewhere else
+	needs   []shape.Setting // the switches that other moves have set, and that it cannot do without
+	proof   attempt         // of its home
+	isLive  bool            // its key is still the chart's, and some of its effect is there
+	stays   attempt         // that
+	others  []attempt       // the homes to ask about, the best first
 }
 
 type state int

@@ -34,6 +34,8 @@ func (t attempt) meets(o *override, by standard) bool {
 		return false
 	case c.isGuess: // a map that takes any entry can repeat a flag that the program has dropped
 		return false
+	case o.isLive && !c.isVouchedFor && !c.Key.Overlaps(o.key): // to take a working key away is the user's decision
+		return false
 	case t.isBaseless(o), t.mayBeLookalike(o):
 		return false
 	case t.isExact() && (t.leftovers == 0 || by > exact): // another move may yet make room for a cleaner one

@@ -58,7 +58,7 @@ func (m *migration) tryHome(o *override, c candidate, home placement) attempt {
 				t.harm = cmp.Or(m.newFlaw(m.next.render(values), e.with), m.stray(o, t))
 			}
 			if isTelling && t.harm == "" {
-				t.harm = m.otherJob(o, t)
+				t.harm = cmp.Or(m.otherJob(o, t), t.awakens(o))
 			}
 		}
 		if t.effect.isEmpty() {
@@ -190,7 +190,7 @@ func (m *migration) tryAll(o *override, candidates []candidate) (attempts []atte
 		}
 		isIdle := !o.isWhole
 		for _, f := range formsFor(o.value, c.Shape) {
-			home := placement{{c.Key, c.seed, f}}
+			home := placement{{key: c.Key, seed: c.seed, form: f}}
 			if c.Key.Equal(o.key) && f.convert == nil && (o.refusal != "" || o.carried) {
 				continue
 			}

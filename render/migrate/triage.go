@@ -221,28 +221,32 @@ func sameKeys(a, b []shape.Setting) bool {
 
 // isKept compares an override's effects in both charts.
 func (m *migration) isKept(o *override) bool {
-	o.carried = false
+	o.carried, o.isLive = false, false
 	if !m.next.reach.CanRead(o.key) {
 		return false
 	}
 	t := m.tryHome(o, m.candidateAt(o, m.shapeOf(o.key), 0), asIs(o.key))
+	o.stays = t
 	switch {
 	case o.was.isEmpty():
 		return !t.effect.isEmpty() && !m.old.names(o.key) || m.next.knows(o.key) || !m.old.knows(o.key)
 	case t.needsSwitch:
+		o.isLive = t.shown > 0
 		return false // a switch is to be moved or added
 	case t.isExact(), !m.isRetyped(o.key) && t.isWhole() && (t.gone == 0 || !o.was.carried || m.next.knows(o.key)):
 		return true
 	}
 	// The chart may have moved the field, or given the key to another value.
 	o.carried = !t.effect.isEmpty() && (t.effect.carried || !o.was.carried) && !m.isRetyped(o.key)
-	o.stays = t
+	o.isLive = has(m.next.chart.Defaults(), o.key) && !m.isRetyped(o.key) && t.held > 0
 	return false
 }
 
 // keeps reports whether an override that lands otherwise than before, and has no other home, still does its work:
 // it does some of what it did, or the chart reads it by its name, or both versions only pass it on.
+// So does one that does most of what it did, where no key does the rest.
 func (m *migration) keeps(o *override) bool {
 	return o.carried && len(o.stays.missing) == 0 && (o.stays.shown > 0 || m.next.names(o.key) || !m.old.names(o.key)) ||
-		o.carried && !o.was.carried && o.stays.shown > len(o.stays.missing)
+		o.carried && !o.was.carried && o.stays.shown > len(o.stays.missing) ||
+		o.carried && o.isLive && len(o.others) == 0 && o.stays.shown >= len(o.stays.missing)
 }

@@ -91,8 +91,18 @@ func (q *request) migrate(ctx context.Context, w WriteOptions, all ...upgrading)
 	return m, err
 }
 
-// obstacles lists the values that a release would lose with its new version, because their moves cannot be written.
+// obstacles lists the values that a release would lose with its new version, because their moves cannot be
+// written, and the releases that would keep their version or go back while others go forward.
 func obstacles(u *workspace.Upgrade) (held Refusal) {
+	if u.Unpinned != nil && slices.ContainsFunc(u.Steps, workspace.Step.IsSettled) {
+		reason := fmt.Sprintf("the old chart would get the new values, since its version cannot be set: %v; set it yourself, and run migrate --changed", u.Unpinned)
+		held = append(held, Objection{Kind: DropsOverride, Subject: u.Members[0].Before.Subject(), Reason: reason})
+	}
+	for _, m := range u.Members {
+		if from, to := m.Versions(); isOlder(to, from) && slices.ContainsFunc(u.Members, func(other workspace.Upgraded) bool { return isOlder(other.Versions()) }) {
+			held = append(held, Objection{Kind: DropsOverride, Subject: m.Before.Subject(), Reason: fmt.Sprintf("that would take %s back from %s to %s", m.Before.Subject(), from, to)})
+		}
+	}
 	for _, step := range u.Steps {
 		if step.Obstacle != nil && step.To != nil && len(step.Releases) > 0 {
 			reason := fmt.Sprintf("%s would lose %s, which cannot be moved: %v", step.Releases[0], step.Key, step.Obstacle)
@@ -240,4 +250,10 @@ func (q *request) askWhereRefused(ctx context.Context, u *workspace.Upgrade) err
 		}
 	}
 	return err
+}
+
+// isOlder reports whether two texts are versions, and the first comes before the second.
+func isOlder(a, b string) bool {
+	ends := newestFirst([]string{a, b})
+	return len(ends) == 2 && ends[0].GreaterThan(ends[1]) && ends[0].Original() == b
 }

@@ -87,7 +87,7 @@ func (s *Session) PromoteUpgrade(ctx context.Context, t Target, from, to string,
 	if err != nil {
 		return Migrated{}, err
 	}
-	if ends := newestFirst([]string{g[i].Version(), g[j].Version()}); len(ends) == 2 && ends[0].GreaterThan(ends[1]) && ends[0].Original() == g[j].Version() && !w.Force {
+	if isOlder(g[i].Version(), g[j].Version()) && !w.Force {
 		return Migrated{}, fmt.Errorf("that would take %s back from %s to %s; --force overrules this", to, g[j].Version(), g[i].Version())
 	}
 	return q.migrate(ctx, w, asked)

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -24,8 +25,8 @@ const (
 	masking way = iota
 	// maskingPatches does that to the values of JSON patches too.
 	maskingPatches
-	// handingDownRetyped is masking, but hands down a key that the new chart gives another type, which no patch can.
-	handingDownRetyped
+	// handingDownSome is masking, but hands down the keys that no patch can hide: those of another type, and those that masking missed.
+	handingDownSome
 	// handingDown gives each environment a copy, and takes it out of the shared layer.
 	handingDown
 	// replacing is maskingPatches, and has a key of another type replaced after every layer, where other environments cannot do without the shared one.
@@ -37,22 +38,27 @@ const (
 // A carrying is one try at writing some changes.
 type carrying struct {
 	*Upgrade
-	way     way
-	changes [][]migrate.Change // by member
-	files   *files.State
+	way      way
+	changes  [][]migrate.Change // by member
+	files    *files.State
+	unhidden []model.Path // the keys that masking missed
 }
 
 // carry returns the files with each member's changes made, in the first way that gives every member its values.
 func (u *Upgrade) carry(f *files.State, changes [][]migrate.Change) (*files.State, error) {
 	var first error
+	var unhidden []model.Path
 	for way := masking; way <= inPlace; way++ {
-		c := &carrying{u, way, changes, f}
+		c := &carrying{u, way, changes, f, unhidden}
 		if !c.isWorthTrying() {
 			continue
 		}
 		err := c.run()
 		if err == nil {
 			return c.files, nil
+		}
+		if missed, ok := errors.AsType[missedError](err); ok && way < handingDownSome {
+			unhidden = missed.keys
 		}
 		if first == nil || way == maskingPatches || way == replacing { // they get further than masking does
 			first = err
@@ -62,7 +68,7 @@ func (u *Upgrade) carry(f *files.State, changes [][]migrate.Change) (*files.Stat
 }
 
 func (c *carrying) isWorthTrying() bool {
-	if c.way != handingDownRetyped && c.way != handingDown && c.way != inPlace && c.clashes() {
+	if c.way != handingDownSome && c.way != handingDown && c.way != inPlace && c.clashes() {
 		return false
 	}
 	if c.way == masking || c.way == replacing {
@@ -114,7 +120,7 @@ func retypes(change migrate.Change) bool {
 
 // replace makes the other changes in the layers, and then sets each retyped key as a whole.
 func (c *carrying) replace() error {
-	rest := &carrying{c.Upgrade, maskingPatches, nil, c.files}
+	rest := &carrying{Upgrade: c.Upgrade, way: maskingPatches, files: c.files}
 	for _, changes := range c.changes {
 		rest.changes = append(rest.changes, slices.DeleteFunc(slices.Clone(changes), retypes))
 	}
@@ -215,7 +221,7 @@ func (c *carrying) separate() error {
 		var keys []model.Path
 		for _, change := range c.changes[n] {
 			keys = append(keys, change.Sources()...)
-			if c.way == handingDown || c.way == handingDownRetyped && retypes(change) {
+			if c.way == handingDown || c.way == handingDownSome && (retypes(change) || slices.ContainsFunc(c.unhidden, change.Key.Overlaps)) {
 				handed = append(handed, change.Sources()...)
 			}
 		}
@@ -253,9 +259,9 @@ func (c *carrying) copyIntoOwn(s *Snapshot, keys []model.Path, isSource func(s *
 	var edits []model.Edit
 	var stronger model.Layers
 	for i, l := range slices.Backward(s.Layers) {
-		isCopied := isSource(s, i) && !l.IsDefaults() && (l.Document != nil || isPatchValue(l))
+		isCopied := isSource(s, i) && !l.IsDefaults() && (l.Kind != model.Computed || isPatchValue(l))
 		for n := 0; n < len(keys) && isCopied; n++ {
-			if key := keys[n]; l.Sets(key) && (l.Encrypted || l.Computes(key)) {
+			if key := keys[n]; l.Sets(key) && (l.Encrypted || l.Computes(key) || l.Document == nil && !isPatchValue(l)) {
 				return fmt.Errorf("%s is shared, and gives %s in a way that cannot be copied", l, key)
 			} else if l.Sets(key) {
 				edits = append(edits, visibleIn(l, key, stronger)...)
@@ -391,42 +397,6 @@ func (c *carrying) rewrite(start *Snapshot, changes []migrate.Change, done map[m
 	return err
 }
 
-// rewriteParameter carries a value that a manifest gives as a flag. It gets its new name where it stands, if it can.
-func (c *carrying) rewriteParameter(s *Snapshot, l model.Layer, changes []migrate.Change, user model.Values) error {
-	change := changes[slices.IndexFunc(changes, func(change migrate.Change) bool { return change.Takes(l.Values()) })]
-	if !slices.ContainsFunc(s.Layers, func(now model.Layer) bool { return now.Flag != nil && model.Equal(now.Values(), l.Values()) }) {
-		return nil // another member has it too
-	}
-	if want := migrate.Carry(l.Values(), changes); change.IsRename() {
-		name, _, _ := strings.Cut(l.Flag.Arg, "=")
-		rest, found := strings.CutPrefix(name, change.Key.FlagName())
-		for f := range respellings(c.files, name, []string{change.To.FlagName() + rest}, func(file string) bool { return file == l.File() }) {
-			next, err := s.On(f)
-			if found && err == nil && len(next.Layers) == len(s.Layers) && slices.ContainsFunc(next.Layers, func(now model.Layer) bool { return now.Flag != nil && model.Equal(now.Values(), want) }) {
-				c.files = f
-				return nil
-			}
-		}
-	}
-	var edits []model.Edit
-	for key, v := range model.Walk(l.Values()) {
-		if slices.ContainsFunc(change.Sources(), key.HasPrefix) && model.IsLeaf(v) {
-			edits = slices.Insert(edits, 0, model.Delete(slices.Clone(key)))
-		}
-	}
-	stack, err := s.Stack().ApplyFix(edits...)
-	settings, _ := change.Settings(user, s.User)
-	for _, setting := range settings {
-		if err == nil {
-			stack, err = stack.Apply(stack.Merging(model.Set(setting.Key, setting.Value))...)
-		}
-	}
-	if s, err = s.After(stack, err); err == nil {
-		c.files = s.Files
-	}
-	return err
-}
-
 // wanted returns the values that a member is to have.
 func (c *carrying) wanted(member int) model.Values {
 	user := c.Members[member].Before.User
@@ -470,6 +440,7 @@ func (c *carrying) verify(member int) error {
 			return fmt.Errorf("a variable or an expression gives %s, and would be lost; change that by hand", change.Key)
 		}
 	}
+	var missed []model.Path
 	want := c.wanted(member)
 	for _, at := range model.Differences(want, s.User) {
 		wanted, isWanted := model.Lookup(want, at)
@@ -478,9 +449,12 @@ func (c *carrying) verify(member int) error {
 			value, has := model.Lookup(s.User, key)
 			isMask := has && value == nil && (!m.Plan.SeesNulls || isNull(m.Before.User, key))
 			if isWanted && !model.Equal(wanted, model.Values{}) || has && !isMask && !model.Equal(value, model.Values{}) {
-				return c.missed(s, key)
+				missed = append(missed, key)
 			}
 		}
+	}
+	if len(missed) > 0 {
+		return missedError{s, missed}
 	}
 	return nil
 }
@@ -490,11 +464,18 @@ func isNull(values model.Values, key model.Path) bool {
 	return has && value == nil
 }
 
-func (c *carrying) missed(s *Snapshot, key model.Path) error {
+// A missedError lists the keys at which a release's values are not those that were proven.
+type missedError struct {
+	release *Snapshot
+	keys    []model.Path
+}
+
+func (e missedError) Error() string {
+	s, key := e.release, e.keys[0]
 	if i, set := s.Layers.Setter(key); set && s.Layers[i].Kind == model.Computed {
-		return fmt.Errorf("%s sets %s, and cannot be changed from here", s.Layers[i], key)
+		return fmt.Sprintf("%s sets %s, and cannot be changed from here", s.Layers[i], key)
 	}
-	return fmt.Errorf("%s would not be as it was proven in %s", key, cmp.Or(s.Environment(), "the values"))
+	return fmt.Sprintf("%s would not be as it was proven in %s", key, cmp.Or(s.Environment(), "the values"))
 }
 
 func (r *Release) computes(key model.Path) bool {

@@ -53,7 +53,12 @@ func (g Group) Tidy(allowed func(key model.Path, files []string) bool) (Group, [
 		each([]model.Path{nil}, TidyStep{}, func(g Group, _ ...model.Path) (Group, error) { return g.HoistVersion() })
 		for i, l := range g[0].Layers {
 			if len(g[0].Reach(i)) > 0 && g.holdsAll(g[0].Reach(i)) && l.Writable() && !l.IsDefaults() {
-				each(g.hiddenIn(l), TidyStep{From: l}, Group.dropHidden)
+				hidden := g.hiddenIn(l)
+				each(hidden, TidyStep{From: l}, Group.dropHidden)
+				if base := g.Base(); base != nil {
+					heirs := g.heirsOf(l, hidden)
+					each(heirs.keys, TidyStep{Into: base.Name()}, heirs.restore)
+				}
 			}
 		}
 	}
@@ -76,86 +81,6 @@ func (g Group) Tidy(allowed func(key model.Path, files []string) bool) (Group, [
 		dropNeedless()
 	}
 	return g, done
-}
-
-// hiddenIn lists the keys of a shared layer that every member takes away, as each does once it has been upgraded by itself.
-func (g Group) hiddenIn(l model.Layer) (keys []model.Path) {
-	isSeen := func(key model.Path) bool {
-		return slices.ContainsFunc(g, func(s *Snapshot) bool {
-			_, isDefault := model.Lookup(s.Defaults(), key)
-			value, set := model.Lookup(s.User, key)
-			around := valueOf(s.User, key.Parent())
-			isReplaced := len(key) > 1 && around != nil && model.TypeOf(around) != model.TypeMap // the base may serve a patch as a map
-			return value != nil || isReplaced || set && isDefault || !s.HasChart() && set
-		})
-	}
-	for _, key := range units(l.Values(), nil) {
-		if isSeen(key) || valueOf(l.Values(), key) == nil {
-			continue
-		}
-		for len(key) > 1 && !isSeen(key.Parent()) {
-			key = key.Parent()
-		}
-		if len(keys) == 0 || !keys[len(keys)-1].Equal(key) {
-			keys = append(keys, key)
-		}
-	}
-	return keys
-}
-
-// dropHidden takes hidden keys out of every layer, with the nulls that hide them.
-func (g Group) dropHidden(keys ...model.Path) (Group, error) {
-	next := g
-	// The members' own layers go first: an operation shows only once no null hides it, and fails once the base lacks its key.
-	for _, shared := range []bool{false, true} {
-		for member := range g {
-			for i, l := range g[member].Layers {
-				doc := next[member].documentOf(l.ID())
-				if doc == nil || l.IsDefaults() || shared != (len(g[member].Reach(i)) > 0) || !slices.ContainsFunc(keys, func(key model.Path) bool { _, set := model.Lookup(doc.Values(), key); return set }) {
-					continue
-				}
-				doc, err := withoutKeys(doc, keys)
-				if err == nil {
-					next, err = next.write(doc)
-				}
-				if err != nil {
-					return nil, err
-				}
-			}
-			next = next.withoutOperations(member, keys)
-		}
-	}
-	for i, s := range next {
-		for _, p := range model.Differences(g[i].User, s.User) {
-			isGone := func(key model.Path) bool { return key.Overlaps(p) && valueOf(s.User, key) == nil }
-			if !slices.ContainsFunc(keys, isGone) {
-				return nil, errChanges
-			}
-		}
-	}
-	return next, nil
-}
-
-// withoutOperations takes the operations that set some keys out of a member's JSON patches, but leaves no patch empty.
-func (g Group) withoutOperations(member int, keys []model.Path) Group {
-	for _, l := range g[member].Layers {
-		if !isPatchValue(l) || !slices.ContainsFunc(keys, l.Flag.Edit.Path.HasPrefix) {
-			continue
-		}
-		list := l.Entry.Path.UpToList()
-		if operations, _ := valueOf(l.Entry.Document.Values(), list).([]any); len(operations) < 2 {
-			continue
-		}
-		doc, err := l.Entry.Document.Apply(model.Delete(l.Entry.Path[:len(list)+1]))
-		if err != nil {
-			continue
-		}
-		f, _ := g.Files().WithText(doc.Name(), doc.Bytes()) // it is open
-		if next, err := g.On(f); err == nil {
-			return next.withoutOperations(member, keys)
-		}
-	}
-	return g
 }
 
 var errChanges = errors.New("an environment would have other values")
@@ -204,7 +129,15 @@ func (g Group) drop(member int, layer model.LayerID, keys []model.Path) (Group, 
 	}
 	var edits []model.Edit
 	for _, key := range highest(doc.Values(), keys) {
-		edits = append(edits, model.Delete(key))
+		// A comment that a weaker layer has too would come to stand above another key.
+		above := doc.Remark(key).Above
+		if above != "" && slices.ContainsFunc(g[member].Layers, func(l model.Layer) bool {
+			return l.Document != nil && l.Document != doc && l.Document.Remark(key).Above == above
+		}) {
+			edits = append(edits, model.Take(key))
+		} else {
+			edits = append(edits, model.Delete(key))
+		}
 	}
 	doc, err := doc.Apply(edits...)
 	if err != nil {

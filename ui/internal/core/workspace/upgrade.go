@@ -64,6 +64,8 @@ type Upgrade struct {
 	Steps []Step
 	// Notes say what the upgrade leaves to the user.
 	Notes []string
+	// Unpinned says why a member's files cannot be given the new version.
+	Unpinned error
 
 	others Group         // the environments that stay as they are
 	to     *render.Chart // nil if the files name it already
@@ -133,10 +135,13 @@ func (g Group) PlanUpgrade(ctx context.Context, wanted int, to *render.Chart, o 
 	}
 	for count := 0; count < len(members) && u.to != nil; {
 		f := g.Files()
-		count, u.Notes = len(members), nil
+		count, u.Notes, u.Unpinned = len(members), nil, nil
 		for _, s := range members {
-			var notes []string
-			f, notes = s.withChartNamed(f, to, u.others)
+			next, notes, err := s.withChartNamed(f, to, u.others)
+			if f = next; err != nil {
+				u.Unpinned = err
+				u.note(fmt.Sprintf("set the version to %s yourself, since the new values fit no other: %v", to.Version(), err))
+			}
 			u.note(notes...)
 		}
 		u.others = slices.DeleteFunc(u.others, func(other *Snapshot) bool {
@@ -380,7 +385,7 @@ func (u *Upgrade) changesOf(member int, answers []Answer) []migrate.Change {
 			moves = append(moves, c)
 		}
 	}
-	return moves
+	return migrate.WithSwitches(moves)
 }
 
 func (u *Upgrade) group() (g Group) {
@@ -416,7 +421,7 @@ func (u *Upgrade) After(answers []Answer) (Group, error) {
 		}
 	}
 	for n := 0; n < len(g) && u.to != nil; n++ { // last, so that it can share the patch that the values have made
-		f, _ = u.Members[n].Before.withChartNamed(f, u.to, u.others)
+		f, _, _ = u.Members[n].Before.withChartNamed(f, u.to, u.others)
 	}
 	if g, err = g.On(f); err == nil {
 		u.last.Store(&outcome{slices.Clone(answers), g})

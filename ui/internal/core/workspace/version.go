@@ -108,12 +108,13 @@ func ordinal(b bool) int {
 }
 
 // withChartNamed returns the files as they name a chart for the release, or else as they are, with what is left to the user.
-func (s *Snapshot) withChartNamed(f *files.State, to *render.Chart, others Group) (_ *files.State, notes []string) {
+// The error says that a file names the version, and could not be given the new one.
+func (s *Snapshot) withChartNamed(f *files.State, to *render.Chart, others Group) (_ *files.State, notes []string, _ error) {
 	if _, dependency, found := s.bumped(to); found {
 		return s.withDependency(f, dependency)
 	}
 	if to == s.Chart {
-		return f, nil
+		return f, nil, nil
 	}
 	version, named := to.Version(), s.Declared != nil && to.Name() == s.Chart.Name()
 	if named && s.Declared.Chart.Original().Path != "" {
@@ -121,18 +122,18 @@ func (s *Snapshot) withChartNamed(f *files.State, to *render.Chart, others Group
 		version, named = filepath.Base(next), s.Declared.Tool != source.Helm && from != next && filepath.Dir(from) == filepath.Dir(next)
 	}
 	if !named && s.Chart.Path() != to.Path() {
-		return f, []string{"no file names the chart's version, so the new chart is yours to put in place"}
+		return f, []string{"no file names the chart's version, so the new chart is yours to put in place"}, nil
 	} else if !named {
-		return f, nil
+		return f, nil, nil
 	}
 	next, err := s.withVersion(f, version, others)
 	if err != nil {
-		return f, []string{fmt.Sprintf("%s:%d: set the version to %s yourself: %v", s.Declared.File, s.Declared.Line, version, err)}
+		return f, nil, fmt.Errorf("%s:%d: %w", s.Declared.File, s.Declared.Line, err)
 	}
 	if old := s.namedVersion(f); strings.ContainsAny(old, "*^~<>| ") || strings.HasSuffix(old, ".x") {
 		notes = append(notes, fmt.Sprintf("the range %s becomes the version %s", old, version))
 	}
-	return next, notes
+	return next, notes, nil
 }
 
 // Version returns that of the release's chart or, for a wrapper, those of its dependencies.

@@ -44,7 +44,7 @@ func Bumped(old, now *render.Chart) (from, next render.Dependency, found bool) {
 }
 
 // withDependency returns the files with a wrapper asking for a version of a dependency, and locked to it.
-func (s *Snapshot) withDependency(f *files.State, d render.Dependency) (_ *files.State, notes []string) {
+func (s *Snapshot) withDependency(f *files.State, d render.Dependency) (_ *files.State, notes []string, _ error) {
 	dir := s.Chart.Path()
 	for _, names := range [][2]string{{"Chart.yaml", "Chart.lock"}, {"requirements.yaml", "requirements.lock"}} {
 		file, lockFile := filepath.Join(dir, names[0]), filepath.Join(dir, names[1])
@@ -57,7 +57,7 @@ func (s *Snapshot) withDependency(f *files.State, d render.Dependency) (_ *files
 			after, err = render.AskFor(before, d.Name, d.Version)
 		}
 		if err != nil {
-			return f, []string{fmt.Sprintf("%s: set the version of %s to %s yourself: %v", file, d.Name, d.Version, err)}
+			return f, nil, fmt.Errorf("%s: %w", file, err)
 		}
 		written := []*model.Document{after}
 		lock, err := f.Document(lockFile)
@@ -74,7 +74,7 @@ func (s *Snapshot) withDependency(f *files.State, d render.Dependency) (_ *files
 	if copies, _ := filepath.Glob(filepath.Join(dir, "charts", d.Name+"*")); len(copies) > 0 {
 		notes = append(notes, fmt.Sprintf("%s is the old version, which Helm renders until you run helm dependency build %s", copies[0], dir))
 	}
-	return f, notes
+	return f, notes, nil
 }
 
 // Versions returns that of the old chart and that of the new. For a wrapper, they are its dependency's.

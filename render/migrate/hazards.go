@@ -2,6 +2,7 @@ package migrate
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"regexp"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"helm-tweak/model"
 	"helm-tweak/render"
+	"helm-tweak/render/secret"
 	"helm-tweak/render/upgrade"
 )
 
@@ -21,6 +23,35 @@ type Hazard struct {
 }
 
 func (h Hazard) String() string { return strings.TrimPrefix(h.Resource+": "+h.Message, ": ") }
+
+// Hazards returns those of the upgrade from the Earlier values to the Layers as they are.
+func (u Upgrade) Hazards(ctx context.Context) ([]Hazard, error) {
+	user, err := u.Layers.Merge()
+	if err != nil {
+		return nil, err
+	}
+	rendered := func(chart, other *render.Chart, values model.Values) (*render.Result, error) {
+		s, err := newSide(ctx, chart, other, u.Options, values)
+		if err != nil {
+			return nil, err
+		}
+		defer s.close()
+		s.values = values
+		s.learnDemands()
+		return s.render(values).result, s.err
+	}
+	before, err := rendered(u.From, u.To, u.Earlier)
+	if err != nil {
+		return nil, err
+	}
+	after, err := rendered(u.To, u.From, user)
+	if err != nil {
+		return nil, err
+	}
+	plan := Plan{Hazards: u.hazards(before, after)}
+	plan.hide(secret.NewRedactor(slices.Concat(before.Manifests, after.Manifests), secret.Values{Merged: user, Layers: u.Layers, Facts: before.Facts()}))
+	return plan.Hazards, nil
+}
 
 // hazards lists the grave ones first.
 func (u Upgrade) hazards(before, after *render.Result) []Hazard {

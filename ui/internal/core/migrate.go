@@ -10,6 +10,7 @@ import (
 	"helm-tweak/model"
 	"helm-tweak/model/source"
 	"helm-tweak/render"
+	"helm-tweak/render/check"
 	"helm-tweak/ui/internal/core/engine"
 	"helm-tweak/ui/internal/core/files"
 	"helm-tweak/ui/internal/core/workspace"
@@ -71,6 +72,9 @@ func (q *request) migrate(ctx context.Context, w WriteOptions, all ...upgrading)
 				return err
 			}
 			m.Upgrades = append(m.Upgrades, u)
+			if err := q.addNewErrors(ctx, u); err != nil {
+				return err
+			}
 			err = c.add(ctx, func(*files.State, Refusal) (Plan, error) { return UpgradePlan(u, u.Settled()) })
 			if held := obstacles(u); err == nil && held != nil && asked.to != "" && !w.Force {
 				err = held
@@ -89,6 +93,45 @@ func (q *request) migrate(ctx context.Context, w WriteOptions, all ...upgrading)
 		}
 	}
 	return m, err
+}
+
+// addNewErrors gives each member that renders the errors of the rules that only its upgrade breaks, as the editor shows them.
+func (q *request) addNewErrors(ctx context.Context, u *workspace.Upgrade) error {
+	after, err := u.After(u.Settled())
+	if err != nil {
+		return nil //nolint:nilerr // whoever takes the plan is told
+	}
+	errorsOf := func(s *workspace.Snapshot) (found []check.Finding, err error) {
+		err = q.session.engines.use(func(e *engine.Engine) error {
+			s, err := e.Assume(ctx, s)
+			if err != nil {
+				return err
+			}
+			a, err := e.Audit(ctx, s)
+			found = slices.DeleteFunc(a.Findings, func(f check.Finding) bool { return f.Severity != check.Error })
+			return err
+		})
+		return found, err
+	}
+	for i, m := range u.Members {
+		if len(m.Plan.Refusals) > 0 {
+			continue
+		}
+		var before []check.Finding
+		found, err := errorsOf(after[i])
+		if err == nil && len(found) > 0 {
+			before, err = errorsOf(m.Before)
+		}
+		if err != nil {
+			return err
+		}
+		for _, f := range found {
+			if !slices.ContainsFunc(before, func(old check.Finding) bool { return old.Rule == f.Rule }) {
+				m.Plan.Refusals = append(m.Plan.Refusals, f.Message)
+			}
+		}
+	}
+	return nil
 }
 
 // obstacles lists the values that a release would lose with its new version, because their moves cannot be

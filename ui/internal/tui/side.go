@@ -271,6 +271,10 @@ func (c *side) finish(against view, found engine.Comparison, err error) mode.Eff
 func (c *side) show(found engine.Comparison, err error) {
 	changes, refused := found.Changes, found.Refused
 	c.summary = diff.Summary(changes)
+	// The last render that succeeded may be that of earlier values.
+	if compared, now := c.results.good.Snapshot, c.screen.Now(); len(changes) == 0 && (c.again || compared.Chart != now.Chart || !model.Equal(compared.User, now.User)) {
+		c.summary = "unknown until the release has rendered"
+	}
 	if err != nil {
 		c.summary = err.Error()
 	}

@@ -305,7 +305,7 @@ func (c *carrying) takeOut(s *Snapshot, layer model.LayerID, keys []model.Path) 
 	if doc == nil {
 		return nil
 	}
-	if doc, err = withoutKeys(doc, keys); err != nil {
+	if doc, err = withoutKeys(doc, keys, s.Layers); err != nil {
 		return err
 	}
 	return c.write(s, doc)
@@ -320,10 +320,10 @@ func (r *Release) documentOf(layer model.LayerID) *model.Document {
 }
 
 // withoutKeys returns a document without some keys, nor the maps that this leaves empty.
-func withoutKeys(doc *model.Document, keys []model.Path) (*model.Document, error) {
+func withoutKeys(doc *model.Document, keys []model.Path, layers model.Layers) (*model.Document, error) {
 	var edits []model.Edit
 	for _, key := range highest(doc.Values(), keys) {
-		edits = append(edits, model.Take(key))
+		edits = append(edits, removal(doc, key, layers))
 	}
 	return doc.Apply(edits...)
 }

@@ -87,7 +87,7 @@ func (g Group) dropHidden(keys ...model.Path) (Group, error) {
 				if doc == nil || l.IsDefaults() || shared != (len(g[member].Reach(i)) > 0) || !slices.ContainsFunc(keys, func(key model.Path) bool { _, set := model.Lookup(doc.Values(), key); return set }) {
 					continue
 				}
-				doc, err := withoutKeys(doc, keys)
+				doc, err := withoutKeys(doc, keys, next[member].Layers)
 				if err == nil {
 					next, err = next.write(doc)
 				}

@@ -1,10 +1,12 @@
 package workspace
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"helm-tweak/model"
 )
@@ -129,15 +131,7 @@ func (g Group) drop(member int, layer model.LayerID, keys []model.Path) (Group, 
 	}
 	var edits []model.Edit
 	for _, key := range highest(doc.Values(), keys) {
-		// A comment that a weaker layer has too would come to stand above another key.
-		above := doc.Remark(key).Above
-		if above != "" && slices.ContainsFunc(g[member].Layers, func(l model.Layer) bool {
-			return l.Document != nil && l.Document != doc && l.Document.Remark(key).Above == above
-		}) {
-			edits = append(edits, model.Take(key))
-		} else {
-			edits = append(edits, model.Delete(key))
-		}
+		edits = append(edits, removal(doc, key, g[member].Layers))
 	}
 	doc, err := doc.Apply(edits...)
 	if err != nil {
@@ -148,6 +142,17 @@ func (g Group) drop(member int, layer model.LayerID, keys []model.Path) (Group, 
 		return nil, errChanges
 	}
 	return next, err
+}
+
+// removal takes a key out of a layer. The comment above it goes too if another layer has it, and otherwise stays.
+func removal(doc *model.Document, key model.Path, layers model.Layers) model.Edit {
+	first, _, _ := strings.Cut(doc.Remark(key).Above, "\n")
+	if slices.ContainsFunc(layers, func(l model.Layer) bool {
+		return l.Document != nil && l.Document.Name() != doc.Name() && bytes.Contains(l.Document.Bytes(), []byte(first))
+	}) {
+		return model.Take(key)
+	}
+	return model.Delete(key)
 }
 
 // highest returns what must go from a tree for some keys to go, and leave no map empty.

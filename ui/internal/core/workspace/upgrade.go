@@ -281,7 +281,7 @@ func (u *Upgrade) Ask(step int, why error) {
 	s.Proven, s.Follows, s.Obstacle, s.Message = false, "", why, fmt.Sprintf("%s; but %v", s.Message, why)
 }
 
-// Recheck has the members' refusals be those of the steps that are settled, where those are not the proven ones of their plans.
+// Recheck has the members' refusals and hazards be those of the steps that are settled, where those are not the proven ones of their plans.
 func (u *Upgrade) Recheck(ctx context.Context) error {
 	if !slices.ContainsFunc(u.Steps, func(s Step) bool {
 		return slices.ContainsFunc(s.parts, func(p stepPart) bool { return p.change.Proven != s.IsSettled() })
@@ -292,7 +292,10 @@ func (u *Upgrade) Recheck(ctx context.Context) error {
 	for i := 0; i < len(after) && err == nil; i++ {
 		var plan *migrate.Plan
 		if plan, err = after[i].PlanFrom(ctx, after[i].Chart, UpgradeOptions{}); err == nil {
-			u.Members[i].Plan.Refusals = plan.Refusals
+			m := u.Members[i]
+			m.Plan.Refusals = plan.Refusals
+			step := migrate.Upgrade{From: m.Before.Chart, To: after[i].Chart, Options: after[i].Options, Layers: after[i].Layers, Method: after[i].Method(), Earlier: m.Before.User}
+			m.Plan.Hazards, err = step.Hazards(ctx)
 		}
 	}
 	return err

@@ -161,7 +161,7 @@ func (o LoadOptions) finish(path string, c *chart.Chart, err error) (*Chart, err
 	sortDependencies(c)
 	s.schemas = sync.OnceValue(func() *schema.Index { return schema.NewIndex(schema.FilesIn(merge.Members(c), s.path)) })
 	s.schemaParts = sync.OnceValue(func() map[string][]byte { return schema.FilesIn(merge.Members(c), s.path).Ignored() })
-	s.templates = sync.OnceValue(func() *usage.Templates { return usage.Parse(merge.Members(c)) })
+	s.templates = untilCollected(func() *usage.Templates { return usage.Parse(merge.Members(c)) })
 	s.askedAPIs = sync.OnceValue(func() []string { return findAskedAPIs(merge.Members(c)) })
 	s.staleness = sync.OnceValue(func() []*ChartError { return findStaleness(path, c) })
 	return newChart(s, c), nil

@@ -2,6 +2,8 @@ package render
 
 import (
 	"slices"
+	"sync"
+	"weak"
 
 	"helm-tweak/model"
 	"helm-tweak/render/internal/usage"
@@ -46,3 +48,20 @@ type ReadNode = usage.Node
 
 // Root returns the node of all the values, from which those of keys are reached.
 func (r *Reach) Root() ReadNode { return r.analysis.Root() }
+
+// untilCollected is sync.OnceValue for what is large and seldom needed: the
+// garbage collector may take it, and it is then made again.
+func untilCollected[T any](build func() *T) func() *T {
+	var mu sync.Mutex
+	var last weak.Pointer[T]
+	return func() *T {
+		mu.Lock()
+		defer mu.Unlock()
+		value := last.Value()
+		if value == nil {
+			value = build()
+			last = weak.Make(value)
+		}
+		return value
+	}
+}

@@ -180,7 +180,7 @@ func (q *session) request(in input, mode protocol.Mode) *protocol.Request {
 	req := &protocol.Request{
 		Session:   q.name,
 		Mode:      mode,
-		LongLived: heap.IsLongLived(),
+		LongLived: heap.IsLongLived() || q.reserved.Load(),
 		User:      protocol.Diff(q.user, in.user),
 		Limits:    protocol.Limits{Time: o.Timeout, Memory: o.MemoryLimit},
 		Options: protocol.Options{

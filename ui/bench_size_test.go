@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -137,6 +138,8 @@ func (t *table) shapesTenTimes(b *testing.B) {
 		dir, _ := services(b, count, 1)
 		return []string{"schema", dir}
 	}
+	binary(b)
+	b.Setenv("XDG_CACHE_HOME", os.DevNull) // so that nothing is kept
 	t.tenfold(b, "Shapes (`schema`), 300 services against 30", "like services", schema(300), schema(30))
 }
 
@@ -147,4 +150,66 @@ func (t *table) migrateTenTimes(b *testing.B) {
 		return []string{"migrate", values, "--chart", old, "--to", next}
 	}
 	t.tenfold(b, "`migrate`, 300 overrides against 30", "like services", migrate(100), migrate(10))
+}
+
+// repeatedKeys writes a Flux release in three environments that repeat some keys, and a second chart that renames them all.
+func repeatedKeys(b *testing.B, keys int) string {
+	const head = "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: web, namespace: shop}\nspec:\n"
+	dir := b.TempDir()
+	write := func(name, text, forEachKey string) {
+		var lines strings.Builder
+		for i := 1; i <= keys; i++ {
+			lines.WriteString(strings.ReplaceAll(forEachKey, "#", fmt.Sprint(i)))
+		}
+		uitest.Write(b, filepath.Join(dir, name), text+lines.String())
+	}
+	for _, v := range []string{"1", "2"} {
+		write("charts/web"+v+"/Chart.yaml", "apiVersion: v2\nname: web\nversion: "+v+".0.0\n", "")
+		write("charts/web"+v+"/values.yaml", "", "v"+v+"k#: d\n")
+		write("charts/web"+v+"/templates/c.yaml", "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: web}\ndata:\n", "  f#: {{ .Values.v"+v+"k# | quote }}\n")
+	}
+	write("apps/base/kustomization.yaml", "resources: [web.yaml]\n", "")
+	write("apps/base/web.yaml", head+"  chart: {spec: {chart: ./charts/web1, sourceRef: {kind: GitRepository, name: self}}}\n  values:\n    v1k1: b\n", "")
+	for _, environment := range []string{"dev", "staging", "prod"} {
+		write("apps/"+environment+"/kustomization.yaml", "resources: [../base]\npatches: [{path: web.yaml}]\n", "")
+		write("apps/"+environment+"/web.yaml", head+"  values:\n", "    v1k#: same#\n")
+	}
+	uitest.Commit(b, dir)
+	return dir
+}
+
+func (t *table) keysTenTimes(b *testing.B, command string) {
+	timed := func(keys int) func() float64 {
+		dir := repeatedKeys(b, keys)
+		args := []string{command, dir}
+		if command == "migrate" {
+			args = append(args, "--release", "web", "--to", filepath.Join(dir, "charts", "web2"))
+		}
+		if report := output(b, dir, binary(b), args...); !strings.Contains(string(report), fmt.Sprint("v1k", keys)) {
+			b.Fatalf("%s does not get to the last key:\n%s", command, report)
+		}
+		return func() float64 { return timeCommand(b, binary(b), args...) }
+	}
+	many, few := timed(200), timed(20)
+	for b.Loop() {
+		ours, peer := inTurns(5, many, few)
+		t.against("`"+command+"` in a repository, 200 keys against 20", "Flux, three environments", "ms", ours, peer)
+	}
+}
+
+// endless checks a chart that never ends, and for which nothing names the version of Helm.
+func (t *table) endless(b *testing.B) {
+	const limit = 2 * time.Second
+	dir := b.TempDir()
+	uitest.Write(b, filepath.Join(dir, "Chart.yaml"), "apiVersion: v2\nname: endless\nversion: 1.0.0\n")
+	uitest.Write(b, filepath.Join(dir, "templates", "a.yaml"), "{{ range 1000000000 }}{{ range 1000000000 }}{{ end }}{{ end }}\n")
+	program := binary(b)
+	for b.Loop() {
+		var report []byte
+		took := milliseconds(func() { report, _ = exec.Command(program, "check", dir, "--render-timeout", limit.String()).Output() })
+		if !strings.Contains(string(report), "time limit") {
+			b.Fatalf("it is not refused for its time:\n%s", report)
+		}
+		t.against("An endless template under a guessed Helm, against the time limit", "one loop", "ms", took, float64(limit.Milliseconds()))
+	}
 }

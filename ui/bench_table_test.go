@@ -24,7 +24,14 @@ func BenchmarkTable(b *testing.B) {
 	for _, chart := range charts {
 		run("edit/"+chart, func(b *testing.B) { t.edit(b, chart) })
 	}
-	run("key", t.keyPress)
+	run("key/now", t.keyPress)
+	run("key/live", func(b *testing.B) { keyPressOnCluster(&t, b) })
+	run("key/earlier", t.earlierKeyPress)
+	run("tab", t.tab)
+	for _, chart := range []string{testchart.Large, "grafana-agent", "victoria-traces-single"} {
+		run("schema/"+chart, func(b *testing.B) { t.schema(b, chart) })
+	}
+	run("endless", t.endless)
 	for _, chart := range charts {
 		run("start/"+chart, func(b *testing.B) { t.start(b, chart) })
 	}
@@ -36,6 +43,9 @@ func BenchmarkTable(b *testing.B) {
 	run("scale", t.tenTimes)
 	run("shapes", t.shapesTenTimes)
 	run("migrate", t.migrateTenTimes)
+	run("keys/tidy", func(b *testing.B) { t.keysTenTimes(b, "tidy") })
+	run("keys/migrate", func(b *testing.B) { t.keysTenTimes(b, "migrate") })
+	run("slowest", t.slowest)
 	t.repositories(run)
 	fmt.Printf("\n| Measure | Chart | helm-tweak | Against | Ratio |\n|---|---|--:|--:|--:|\n%s\n", t.String())
 }

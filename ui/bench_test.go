@@ -40,16 +40,7 @@ func previewed(term *terminal, word string) {
 	})
 }
 
-func milliseconds(work func()) float64 {
-	started := time.Now()
-	work()
-	return time.Since(started).Seconds() * 1000
-}
-
-func percentile(times []float64, p int) float64 {
-	slices.Sort(times)
-	return times[len(times)*p/100]
-}
+var milliseconds, percentile = uitest.Milliseconds, uitest.Percentile
 
 func timeCommand(b *testing.B, program string, args ...string) float64 {
 	return milliseconds(func() {
@@ -80,9 +71,13 @@ func againstHelm(b *testing.B, dir string, measure func() float64, flags ...stri
 
 // openTree starts the editor and waits until its tree has obeyed a key.
 func openTree(b *testing.B, dir, values string) (term *terminal, took float64) {
-	program, env := binary(b), []string{"XDG_STATE_HOME=" + b.TempDir()}
+	return openWith(b, binary(b), dir, "-f", values)
+}
+
+func openWith(b *testing.B, program string, args ...string) (term *terminal, took float64) {
+	env := []string{"XDG_STATE_HOME=" + b.TempDir()}
 	took = milliseconds(func() {
-		term = launch(b, 200, 50, env, program, dir, "-f", values, "--render-timeout", "5m")
+		term = launch(b, 200, 50, env, program, append(args, "--render-timeout", "5m")...)
 		cursor := regexp.MustCompile(`\n┃[^┃]*›`)
 		row := func() int {
 			text := term.text()
@@ -119,19 +114,41 @@ func typeInto(term *terminal, prefix string, keys []string, letters int) (times 
 	return times
 }
 
+// earlierVariable may name an earlier build, whose key presses are then timed too.
+const earlierVariable = "HELM_TWEAK_EARLIER"
+
+// keyPressOnCluster is set under the build tag integration.
+var keyPressOnCluster = func(_ *table, b *testing.B) { b.Skip("needs -tags integration, under .ci/with-apiserver --full") }
+
 func (t *table) keyPress(b *testing.B) {
-	dir := testchart.Real(b, testchart.Large)
+	t.typing(b, "Key press to the changed line", testchart.Real(b, testchart.Large), "-f", noValues(b))
+}
+
+func (t *table) earlierKeyPress(b *testing.B) {
+	if os.Getenv(earlierVariable) == "" {
+		b.Skip("set " + earlierVariable + " to an earlier build")
+	}
+	t.typingWith(b, os.Getenv(earlierVariable), "Key press to the changed line in the earlier build", testchart.Real(b, testchart.Large), "-f", noValues(b))
+}
+
+func (t *table) typing(b *testing.B, measure string, args ...string) {
+	t.typingWith(b, binary(b), measure, args...)
+}
+
+// typingWith types into the large chart, with an empty cache.
+func (t *table) typingWith(b *testing.B, program, measure string, args ...string) {
 	var helms, times []float64
 	for b.Loop() {
 		for range 11 {
-			helms = append(helms, timeHelm(b, dir))
+			helms = append(helms, timeHelm(b, testchart.Real(b, testchart.Large)))
 		}
-		term, _ := openTree(b, dir, noValues(b))
+		b.Setenv("XDG_CACHE_HOME", b.TempDir())
+		term, _ := openWith(b, program, args...)
 		times = append(times, typeInto(term, "", largeKeys, 25)...)
 		term.stop()
 	}
-	t.faster("Key press to the changed line, p50", testchart.Large, percentile(times, 50), percentile(helms, 50))
-	t.faster("Key press to the changed line, p90", testchart.Large, percentile(times, 90), percentile(helms, 50))
+	t.faster(measure+", p50", testchart.Large, percentile(times, 50), percentile(helms, 50))
+	t.faster(measure+", p90", testchart.Large, percentile(times, 90), percentile(helms, 50))
 }
 
 func (t *table) start(b *testing.B, chart string) {
@@ -195,18 +212,38 @@ func peakMemory(b *testing.B, term *terminal, prefix string, first, last int) (p
 	return peak
 }
 
+// surveyed waits for a survey to be in the cache, and returns the most memory seen until then.
+func surveyed(b *testing.B, term *terminal, cache string) (peak float64) {
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(100 * time.Millisecond) {
+		peak = max(peak, megabytes(b, strconv.Itoa(term.cmd.Process.Pid)))
+		if entries, _ := filepath.Glob(filepath.Join(cache, "helm-tweak", "shapes", "*")); len(entries) > 0 {
+			time.Sleep(time.Second)
+			return peak
+		}
+	}
+	b.Fatal("the survey does not end")
+	return 0
+}
+
+// memory opens the chart for the first time, and rests until its shapes are known. It makes the edits in a second editor.
 func (t *table) memory(b *testing.B) {
 	dir := testchart.Real(b, testchart.Large)
+	var first float64
 	var peaks [4]float64
 	for b.Loop() {
+		cache := b.TempDir()
+		b.Setenv("XDG_CACHE_HOME", cache)
 		term, _ := openTree(b, dir, noValues(b))
+		first = surveyed(b, term, cache)
+		term.stop()
+		term, _ = openTree(b, dir, noValues(b))
 		for i := range peaks {
 			peaks[i] = peakMemory(b, term, "", 500*i, 500*(i+1))
 		}
 		term.stop()
 	}
-	peak := slices.Max(peaks[:])
-	t.add("Memory, peak over 2,000 edits", testchart.Large, amount(peak, "MB"), "", "")
+	t.add("Memory, peak while shapes are first surveyed", testchart.Large, amount(first, "MB"), "", "")
+	t.add("Memory, peak over 2,000 edits", testchart.Large, amount(slices.Max(peaks[:]), "MB"), "", "")
 	t.against("Memory, last 500 edits against first 500", testchart.Large, "MB", peaks[3], peaks[0])
 }
 

@@ -24,6 +24,13 @@ func SetLongLived() { ballast.Store(nil) }
 // IsLongLived reports whether SetLongLived was called.
 func IsLongLived() bool { return ballast.Load() == nil }
 
+// Trim has a long-lived process give memory back to the system, after work that is not about to recur.
+func Trim() {
+	if IsLongLived() {
+		go debug.FreeOSMemory()
+	}
+}
+
 // A Keeper has a long-lived process leave little garbage lying, and give memory
 // back to the system whenever work pauses.
 type Keeper struct {

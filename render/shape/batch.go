@@ -20,7 +20,7 @@ type batchRender struct {
 	trace     *render.Trace
 	failures  []fault // that the trial has caused
 
-	isFruitful bool // a key has landed whole, or as it is
+	isFruitful bool // a key has landed whole, or as it is, and not one that a walk merely suggested
 	hits       map[*target][]hit
 	landedIn   map[string]int                 // the hits of each family
 	breaks     map[*render.Manifest][]*target // the markers in each document that one of them broke

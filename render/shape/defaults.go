@@ -9,6 +9,7 @@ import (
 
 	"helm-tweak/model"
 	"helm-tweak/render"
+	"helm-tweak/render/heap"
 )
 
 // A survey is made of the chart's defaults, so that it can be kept and serves every
@@ -68,6 +69,7 @@ func (ix *KeyIndex) Survey(ctx context.Context, user model.Values, wait func()) 
 	if wait == nil {
 		wait = func() {}
 	}
+	defer heap.Trim()
 	defer ix.workers.endSurvey()
 	renderer := func() (*render.Renderer, error) { return ix.workers.forSurvey(ix.chart, ix.release.surveyOptions()) }
 	err := ix.surveyDefaults(ctx, renderer, wait)

@@ -10,8 +10,7 @@ import (
 	"helm-tweak/render"
 )
 
-// rootOf returns the shape of all values of a surveyed chart with these files.
-func rootOf(t *testing.T, files map[string]string) Shape {
+func chartOf(t *testing.T, files map[string]string) *render.Chart {
 	t.Helper()
 	dir := t.TempDir()
 	files["Chart.yaml"] = "apiVersion: v2\nname: app\nversion: 1.0.0\n"
@@ -28,6 +27,13 @@ func rootOf(t *testing.T, files map[string]string) Shape {
 	if err != nil {
 		t.Fatal(err)
 	}
+	return chart
+}
+
+// rootOf returns the shape of all values of a surveyed chart with these files.
+func rootOf(t *testing.T, files map[string]string) Shape {
+	t.Helper()
+	chart := chartOf(t, files)
 	ix := New(chart, render.Options{}, nil, nil)
 	t.Cleanup(ix.Close)
 	if err := ix.Survey(t.Context(), nil, nil); err != nil {

@@ -134,6 +134,22 @@ func (p *prober) findMarkers(t *batchRender) {
 	for _, m := range t.result.Manifests {
 		if m.Broken && !holdsNone(m) && p.outline(m).Guessed() && !t.isBrokenByChange(m) {
 			t.breaks[m] = t.markersIn(m.Text)
+			t.noteStrays(m, p.outline(m))
+		}
+	}
+}
+
+// noteStrays finds the text markers that stand on a line of their own after another
+// value, where entries or items were wanted. The parser tells only of the first.
+func (t *batchRender) noteStrays(m *render.Manifest, outline *fields.Outline) {
+	n := 0
+	for line := range strings.Lines(m.Text) {
+		n++
+		if line = strings.TrimSpace(line); len(line) != len(textMarker(0)) || t.owner(line) == nil || line != textMarker(t.owner(line).number) {
+			continue
+		}
+		if on := outline.On(n); len(on) > 0 && !on[0].IsBlock() && on[0].Text != line {
+			t.misfits[t.owner(line)] = true
 		}
 	}
 }

@@ -286,7 +286,7 @@ func (p *prober) land(t *batchRender, goal *target) bool {
 	}
 	t.misfits[goal] = t.misfits[goal] || misfit
 	whole := slices.ContainsFunc(landings, func(l Landing) bool { return l.Whole })
-	t.isFruitful = t.isFruitful || whole || f == asItIs
+	t.isFruitful = t.isFruitful || (whole || f == asItIs) && (goal.Set || len(goal.reads.LooseNames()) == 0)
 	return whole || !misfit && !t.doubtful[goal] && !t.blames(goal, "")
 }
 

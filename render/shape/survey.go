@@ -130,6 +130,10 @@ func (p *prober) proven(trace *render.Trace) (keys []Shape) {
 		for key := range trace.ReadSince(p.searched) {
 			named = p.unproven.take(named, key)
 		}
+		// Under a map that has landed whole, a key needs no landing of its own.
+		named = slices.DeleteFunc(named, func(s Shape) bool {
+			return slices.ContainsFunc(p.index.At(p.effective, s.Key.Parent()).lands, func(l Landing) bool { return l.Whole && l.fieldType.Known() })
+		})
 		slices.SortFunc(named, func(a, b Shape) int { return strings.Compare(a.Key.String(), b.Key.String()) })
 		keys, again = append(keys, p.withKeysBelow(named, true)...), len(named) > 0
 	}

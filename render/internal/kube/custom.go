@@ -4,15 +4,18 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
 	"iter"
 	"regexp"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
+	"weak"
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	extensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -64,14 +67,30 @@ func FindDefinition(stream []byte, o *Object) *Definition {
 		if !namesKind(document, o.Kind) {
 			continue
 		}
+		id := definitionID{sha256.Sum256(document), group, o.Kind}
+		if known, ok := inUse.Load(id); ok {
+			if crd := known.(weak.Pointer[extensionsv1.CustomResourceDefinition]).Value(); crd != nil {
+				return &Definition{crd, map[string]*versionSchema{}}
+			}
+		}
 		crds, _ := definitionsIn(document)
 		for _, crd := range crds {
 			if d := (&Definition{&crd, map[string]*versionSchema{}}); d.Defines(o) {
+				inUse.Store(id, weak.Make(d.crd))
+				runtime.AddCleanup(d.crd, func(id definitionID) { inUse.Delete(id) }, id)
 				return d
 			}
 		}
 	}
 	return nil
+}
+
+// inUse holds weak pointers to the parsed definitions, so that the checks and the shapes share one of several megabytes.
+var inUse sync.Map
+
+type definitionID struct {
+	document    [sha256.Size]byte
+	group, kind string
 }
 
 var afterKind = regexp.MustCompile(`^"?:\s*["']?(\w+)`)

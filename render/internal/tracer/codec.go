@@ -7,6 +7,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"helm-tweak/model/helm"
+	"helm-tweak/model/yamltree"
 	"helm-tweak/render/internal/provenance"
 )
 
@@ -28,6 +29,12 @@ func encode(sdk helm.SDK, name string, v any) (any, error) {
 }
 
 func decode(sdk helm.SDK, name, text string) (any, error) {
+	if name == "fromYaml" {
+		tree, _ := yamltree.AsHelm(text)
+		if m, isMap := tree.(map[string]any); isMap {
+			return m, nil
+		}
+	}
 	m := map[string]any{}
 	if name == "fromYaml" && yaml.Unmarshal([]byte(text), &m) == nil || name == "fromJson" && json.Unmarshal([]byte(text), &m) == nil {
 		return m, nil
@@ -60,6 +67,9 @@ func remembered(e *evaluator, f *function, args []value) any {
 	}
 	known, ok := e.results.get(key)
 	if !ok {
+		known, ok = e.large.get(key)
+	}
+	if !ok {
 		known = apply(e, f, args)
 		weight := 0
 		if text, isText := known.(string); isText {
@@ -67,7 +77,11 @@ func remembered(e *evaluator, f *function, args []value) any {
 		} else if text, isText := args[0].v.(string); isText {
 			weight = 4 * len(text) // a parsed document
 		}
-		e.results.put(key, known, weight)
+		if weight > keptBytes/4 {
+			e.large.put(key, known, weight)
+		} else {
+			e.results.put(key, known, weight)
+		}
 	}
 	return known
 }

@@ -22,6 +22,10 @@ const (
 	keptRuns     = 6
 	keptPrograms = 4
 	keptBytes    = 2 << 20
+	// keptLenientRuns are among keptRuns, so that markers do not push out the user's values.
+	keptLenientRuns = 2
+	// A result that would fill that by itself, such as a parsed file of CRDs, is kept apart.
+	keptLargeBytes = 16 << 20
 )
 
 // A Tracer renders one chart with changing values. It is not safe for
@@ -34,6 +38,7 @@ type Tracer struct {
 	shapes   map[*parse.BranchNode]*shape
 	scripts  cache[string, map[string]*parse.Tree]
 	results  cache[callKey, any]
+	large    cache[callKey, any]
 	stable   cache[callKey, any]
 	samples  map[string]any // by costly function, for lenient runs
 	runs     uint64
@@ -47,6 +52,7 @@ type Tracer struct {
 // Progress is told which template is about to run, and "" after the last.
 func (t *Tracer) Successor(v helm.Version, progress func(template string)) *Tracer {
 	next := &Tracer{dialect: dialectOf(v), root: new(provenance.Key), parsed: map[string]*parsedFile{}, shapes: map[*parse.BranchNode]*shape{}, samples: map[string]any{}, progress: progress}
+	next.large.extra = keptLargeBytes - keptBytes
 	if t != nil {
 		next.runs, next.stable = t.runs, t.stable
 	}
@@ -161,12 +167,23 @@ func (t *Tracer) Render(in Input) []*Run {
 		t.progress(f.name)
 		run, repeatable := t.execute(p, f)
 		if repeatable {
-			earlier := min(len(f.runs), keptRuns-1, 1+keptBytes/2/(len(run.Output)+1)) // fewer of the largest
-			f.runs = slices.Insert(f.runs[:earlier], 0, run)
+			f.keep(run)
 		}
 		runs = append(runs, run)
 	}
 	return runs
+}
+
+func (f *file) keep(run *Run) {
+	lenient := 0
+	f.runs = slices.DeleteFunc(slices.Insert(f.runs, 0, run), func(r *Run) bool {
+		if r.lenient {
+			lenient++
+		}
+		return r.lenient && lenient > keptLenientRuns
+	})
+	kept := min(len(f.runs), keptRuns, 2+keptBytes/2/(len(run.Output)+1)) // fewer of the largest
+	f.runs = slices.Delete(f.runs, kept, len(f.runs))
 }
 
 // Forget has every template run again.
@@ -214,6 +231,7 @@ func toFront[T any](items []T, i int) {
 type cache[K comparable, V any] struct {
 	young, old map[K]cached[V]
 	weight     int
+	extra      int // what a generation may hold beyond keptBytes
 }
 
 type cached[V any] struct {
@@ -235,7 +253,7 @@ func (c *cache[K, V]) get(key K) (V, bool) {
 // put stores a value that holds about weight bytes.
 func (c *cache[K, V]) put(key K, v V, weight int) {
 	const overhead = 256
-	if c.young == nil || c.weight > keptBytes {
+	if c.young == nil || c.weight > keptBytes+c.extra {
 		c.young, c.old, c.weight = map[K]cached[V]{}, c.young, 0
 	}
 	c.young[key] = cached[V]{v, weight}

@@ -61,12 +61,14 @@ func Main() {
 			limits = j.request.Limits
 			constrain(limits.Memory)
 		}
+		restore := func() {}
 		if j.request.Mode == protocol.Lenient && !j.request.LongLived {
-			heap.RelaxGC() // for the rest of a short life
+			restore = heap.RelaxGC()
 		}
 		stop := watch(limits, &running)
 		response := j.session.Handle(j.request, j.abandoned.Load)
 		stop()
+		restore()
 		if out.Encode(response) != nil {
 			os.Exit(0)
 		}
@@ -99,9 +101,8 @@ func receive(jobs chan<- job, progress func(template string)) {
 			continue
 		}
 		if req.Mode == protocol.End {
-			if delete(sessions, req.Session); heap.IsLongLived() {
-				go debug.FreeOSMemory()
-			}
+			delete(sessions, req.Session)
+			heap.Trim()
 			continue
 		}
 		if sessions[req.Session] == nil {

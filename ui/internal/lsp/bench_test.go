@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os/exec"
 	"runtime"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -59,19 +58,8 @@ func openLarge(b *testing.B, inline bool) (e *editor, file string, wrap func(str
 	}
 	uitest.Write(b, root+"/"+file, wrap(largeText(0)))
 	e = start(b, root, "--offline")
-	b.ReportMetric(timed(func() { e.edit(file, "", ""); e.diagnostics(file) }), "open-ms")
+	b.ReportMetric(uitest.Milliseconds(func() { e.edit(file, "", ""); e.diagnostics(file) }), "open-ms")
 	return e, file, wrap
-}
-
-func timed(work func()) float64 {
-	started := time.Now()
-	work()
-	return time.Since(started).Seconds() * 1000
-}
-
-func percentile(times []float64, p int) float64 {
-	slices.Sort(times)
-	return times[len(times)*p/100]
 }
 
 // BenchmarkLargeChart times edits and completions as shares of helm template's time, in turns with that.
@@ -80,7 +68,7 @@ func BenchmarkLargeChart(b *testing.B) {
 	for _, place := range []string{"file", "inline"} {
 		b.Run(place, func(b *testing.B) {
 			times := map[string][]float64{}
-			add := func(what string, work func()) { times[what] = append(times[what], timed(work)) }
+			add := func(what string, work func()) { times[what] = append(times[what], uitest.Milliseconds(work)) }
 			for b.Loop() {
 				e, file, wrap := openLarge(b, place == "inline")
 				for n := range 100 {
@@ -108,11 +96,11 @@ func BenchmarkLargeChart(b *testing.B) {
 					})
 				}
 			}
-			helm := percentile(times["helm"], 50)
+			helm := uitest.Percentile(times["helm"], 50)
 			b.ReportMetric(helm, "helm-ms")
 			for _, what := range []string{"change", "completion", "mistake"} {
-				b.ReportMetric(percentile(times[what], 50)/helm, what+"-p50/helm")
-				b.ReportMetric(percentile(times[what], 90)/helm, what+"-p90/helm")
+				b.ReportMetric(uitest.Percentile(times[what], 50)/helm, what+"-p50/helm")
+				b.ReportMetric(uitest.Percentile(times[what], 90)/helm, what+"-p90/helm")
 			}
 		})
 	}

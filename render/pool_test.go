@@ -65,7 +65,7 @@ func TestWorkThatMadeWayForThePreviewIsFinishedLater(t *testing.T) {
 	r := start(t, scripted.chart(), Options{Timeout: time.Minute})
 	explored := make(chan *Result)
 	go func() {
-		result, _, _ := r.Explore(t.Context(), script("{{ range splitList `` (repeat 300000 `a`) }}{{ end }}slow"), true)
+		result, _, _ := r.Explore(t.Context(), script("{{ range splitList `` (repeat 300000 `a`) }}{{ end }}slow"), Exploration{InSpareTime: true})
 		explored <- result
 	}()
 	for range 5 {
@@ -86,7 +86,7 @@ func TestExploringLeavesNoTraceInThePreview(t *testing.T) {
 		`{{ range until 20 }}{{ . }}{{ end }}`:                   "01234567",
 		`{{ eq (bcrypt "a") (bcrypt "b") }}`:                     "true",
 	} {
-		explored, _, err := r.Explore(t.Context(), script(text), false)
+		explored, _, err := r.Explore(t.Context(), script(text), Exploration{})
 		if err != nil || !strings.HasSuffix(explored.Manifests[0].Text, goesOn) {
 			t.Errorf("%s: %v, %q", text, err, explored.Text())
 		}

@@ -23,6 +23,7 @@ type input struct {
 	chart   *Chart
 	options *Options
 	user    model.Values
+	only    string              // as in an Exploration
 	merged  func() model.Values // if set, stands in for the effective values
 }
 

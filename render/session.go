@@ -179,6 +179,7 @@ func (q *session) request(in input, mode protocol.Mode) *protocol.Request {
 	o := in.options
 	req := &protocol.Request{
 		Session:   q.name,
+		Only:      in.only,
 		Mode:      mode,
 		LongLived: heap.IsLongLived() || q.reserved.Load(),
 		User:      protocol.Diff(q.user, in.user),

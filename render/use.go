@@ -211,6 +211,9 @@ func (t *Trace) Obstacles(p model.Path) (likely, others []model.Path) {
 	return likely, others
 }
 
+// IsOff reports whether a key has switched off a subchart at or around the path.
+func (t *Trace) IsOff(p model.Path) bool { return t.subchartSwitch(p) != nil }
+
 // subchartSwitch returns the key that has switched off a subchart around the path, or nil.
 func (t *Trace) subchartSwitch(p model.Path) model.Path {
 	for _, m := range t.result.input.chart.members() {

@@ -59,6 +59,7 @@ func (t *table) tab(b *testing.B) {
 				term.stop()
 			}
 			times = append(times, percentile(tries, 50))
+			b.Logf("%s.%s: %.0f ms", k.parent, k.key, percentile(tries, 50))
 		}
 	}
 	t.against("Tab on a key of unknown shape, the median of five keys", testchart.Large, "ms", percentile(times, 50), percentile(helms, 50))

@@ -15,6 +15,7 @@ type batchRender struct {
 	marked  map[string]*target // by key, those that have a marker
 	markers map[int]marker     // the same by number
 
+	only      model.Path   // the subchart whose templates alone have run, or nil
 	effective model.Values // with the changes, without the markers
 	result    *render.Result
 	trace     *render.Trace

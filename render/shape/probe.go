@@ -54,6 +54,7 @@ type target struct {
 	forms    []form     // that are left
 	changes  []Setting  // that it needs to be read
 	avoids   []string   // keys that no other target of its batch may mark or change
+	needsAll bool       // it has not landed in its subchart's own templates
 	undone   model.Path // a change that was taken back
 	opener   model.Path // a key whose marker has let it land
 	tries    int
@@ -130,6 +131,8 @@ func (p *prober) probe(keys []Shape, mostRenders int) error {
 			p.wait()
 			if !landed[goal] && p.advance(&t, goal) {
 				again = append(again, goal)
+			} else if !landed[goal] && t.only != nil {
+				goal.needsAll, goal.forms, again = true, formsOf(goal.Shape), append(again, goal)
 			} else {
 				p.found(goal.Key, nil)
 			}
@@ -185,13 +188,24 @@ func (p *prober) render(t *batchRender) (err error) {
 		t.result, t.trace = p.base.result, p.base.trace
 		return nil
 	}
-	p.renders++
-	if t.result, t.trace, err = p.renderer.Explore(p.ctx, user, p.inSpareTime); err != nil {
+	p.renders, t.only = p.renders+1, p.subchartOf(t)
+	if t.result, t.trace, err = p.renderer.Explore(p.ctx, user, render.Exploration{InSpareTime: p.inSpareTime, Only: t.only}); err != nil {
 		return err
 	}
 	for _, f := range t.result.Failures() {
 		if !p.failing[failureID(f)] && path.Base(f.Running) != "NOTES.txt" {
 			t.failures = append(t.failures, fault{f, t.markedAmong(f.Keys)})
+		}
+	}
+	return nil
+}
+
+// subchartOf returns the key of a subchart that is off, if that holds all of a batch which somebody
+// waits for. Switching it on has every template run again, and its own are a fraction of those.
+func (p *prober) subchartOf(t *batchRender) model.Path {
+	for _, sub := range p.index.subcharts {
+		if !p.inSpareTime && len(t.changes) > 0 && p.base.trace.IsOff(sub.Prefix) && !slices.ContainsFunc(t.batch, func(goal *target) bool { return goal.needsAll || !goal.Key.HasPrefix(sub.Prefix) }) {
+			return sub.Prefix
 		}
 	}
 	return nil
@@ -207,7 +221,7 @@ func (p *prober) learnBase() (err error) {
 	}
 	var base batchRender
 	for tries, again := 0, true; again && tries <= mostChanges; tries++ {
-		if base.result, base.trace, err = p.renderer.Explore(p.ctx, p.user, p.inSpareTime); err != nil {
+		if base.result, base.trace, err = p.renderer.Explore(p.ctx, p.user, render.Exploration{InSpareTime: p.inSpareTime}); err != nil {
 			return err
 		}
 		again = false

@@ -38,6 +38,7 @@ type Request struct {
 	Defaults Patch        // to the top chart's values
 	User     Patch
 	Options  Options
+	Only     string // for Lenient, how the names of the templates to run begin
 	Limits   Limits
 	Known    []uint64 // the runs whose traces the renderer holds
 	// SchemaParts come with Chart: the files that its schemas refer to and it lacks.

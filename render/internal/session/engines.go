@@ -12,7 +12,7 @@ import (
 func (r *render) withTracer() ([]*output, []protocol.Failure) {
 	runs := r.tracer.Render(tracer.Input{
 		Chart: r.merged.Chart, Values: r.merged.Values, Release: r.release(), Capabilities: r.capabilities.Object, Facts: r.facts, Abandoned: r.abandoned,
-		Lenient: r.request.Mode == protocol.Lenient,
+		Lenient: r.request.Mode == protocol.Lenient, Only: r.request.Only,
 	})
 	outputs := make([]*output, len(runs))
 	var failures []protocol.Failure

@@ -77,7 +77,7 @@ func remembered(e *evaluator, f *function, args []value) any {
 		} else if text, isText := args[0].v.(string); isText {
 			weight = 4 * len(text) // a parsed document
 		}
-		if weight > keptBytes/4 {
+		if weight > keptBytes/16 {
 			e.large.put(key, known, weight)
 		} else {
 			e.results.put(key, known, weight)

@@ -24,7 +24,7 @@ const (
 	keptBytes    = 2 << 20
 	// keptLenientRuns are among keptRuns, so that markers do not push out the user's values.
 	keptLenientRuns = 2
-	// A result that would fill that by itself, such as a parsed file of CRDs, is kept apart.
+	// A result that would soon fill that, such as a parsed file of CRDs, is kept apart.
 	keptLargeBytes = 16 << 20
 )
 
@@ -73,6 +73,8 @@ type Input struct {
 	Abandoned func() bool
 	// Lenient has templates go on past the actions that fail, which Helm never does.
 	Lenient bool
+	// Only is how the names of the templates to run begin.
+	Only string
 }
 
 // A Run is one execution of one template file. Render returns the same Run for
@@ -154,6 +156,9 @@ func (t *Tracer) Render(in Input) []*Run {
 	defer t.progress("")
 	runs := slices.Clone(p.unparsed)
 	for _, f := range p.files {
+		if !strings.HasPrefix(f.name, in.Only) {
+			continue
+		}
 		f.scope.context[templateKey] = f.self
 		i := slices.IndexFunc(f.runs, func(r *Run) bool { return r.suits(in.Lenient) && w.unchanged(r) })
 		if i >= 0 {

@@ -130,6 +130,18 @@ func (c *Chart) Files() []File {
 	return files
 }
 
+// Size returns the bytes of those files, or 0 for nil.
+func (c *Chart) Size() (size int) {
+	for i := 0; c != nil && i < len(c.members()); i++ {
+		for _, f := range c.members()[i].Chart.Raw {
+			if !strings.HasPrefix(f.Name, "charts/") {
+				size += len(f.Data)
+			}
+		}
+	}
+	return size
+}
+
 // WithDefaults returns the chart with data in place of its own values.yaml.
 // Its error is a *ChartError.
 func (c *Chart) WithDefaults(data []byte) (*Chart, error) {

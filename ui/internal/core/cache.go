@@ -1,9 +1,13 @@
 package core
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"sync"
+	"sync/atomic"
 )
 
 // A cache works each value out once, however many ask at a time. It keeps no
@@ -14,12 +18,16 @@ type cacheEntry[V any] struct {
 	done  chan struct{}
 	value V
 	err   error
+	used  atomic.Int64 // when, by cacheClock
 }
+
+var cacheClock atomic.Int64
 
 // get returns early if the context ends. The work goes on, for those who still wait.
 func (c *cache[K, V]) get(ctx context.Context, key K, load func(context.Context) (V, error)) (value V, err error) {
 	known, loaded := c.entries.LoadOrStore(key, &cacheEntry[V]{done: make(chan struct{})})
 	entry := known.(*cacheEntry[V])
+	entry.used.Store(cacheClock.Add(1))
 	if !loaded {
 		go func() {
 			defer close(entry.done)
@@ -39,6 +47,26 @@ func (c *cache[K, V]) get(ctx context.Context, key K, load func(context.Context)
 		return entry.value, entry.err
 	case <-ctx.Done():
 		return value, ctx.Err()
+	}
+}
+
+// trim forgets the values that were asked for longest ago, until the rest are within a size. The newest stays.
+func (c *cache[K, V]) trim(most int, size func(V) int) {
+	keys := map[*cacheEntry[V]]any{}
+	used := map[*cacheEntry[V]]int64{}
+	for key, known := range c.entries.Range {
+		select {
+		case <-known.(*cacheEntry[V]).done:
+			if entry := known.(*cacheEntry[V]); entry.err == nil {
+				keys[entry], used[entry] = key, entry.used.Load()
+			}
+		default:
+		}
+	}
+	for i, entry := range slices.SortedFunc(maps.Keys(keys), func(a, b *cacheEntry[V]) int { return cmp.Compare(used[b], used[a]) }) {
+		if most -= size(entry.value); most < 0 && i > 0 {
+			c.entries.CompareAndDelete(keys[entry], entry)
+		}
 	}
 }
 

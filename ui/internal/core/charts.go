@@ -34,6 +34,9 @@ type chartKey struct {
 	commit   string // empty for the working tree
 }
 
+// keptChartBytes bounds the files of the loaded charts that are kept when another is loaded.
+const keptChartBytes = 128 << 20
+
 // A missingChart is a release whose chart cannot be had here.
 type missingChart struct{ error }
 
@@ -75,6 +78,7 @@ func (q *request) loadChart(ctx context.Context, chart source.ChartRef, config c
 		q.caches.charts.entries.Delete(key)
 	}
 	return q.caches.charts.tryOnce(ctx, q, key, func(ctx context.Context) (*render.Chart, error) {
+		q.caches.charts.trim(keptChartBytes, (*render.Chart).Size)
 		return underEitherHelm(key, q.loadOptions(ctx, key, config), func(o render.LoadOptions) (*render.Chart, error) { return q.readChart(ctx, chart, o) })
 	})
 }
@@ -136,6 +140,7 @@ func (q *request) loadChartAt(ctx context.Context, rev *workspace.Revision, char
 	key := q.chartKey(chart, config)
 	key.commit, key.deployed = rev.Commit, true
 	return q.caches.charts.tryOnce(ctx, q, key, func(ctx context.Context) (*render.Chart, error) {
+		q.caches.charts.trim(keptChartBytes, (*render.Chart).Size)
 		return underEitherHelm(key, q.loadOptions(ctx, key, config), func(o render.LoadOptions) (*render.Chart, error) {
 			return missingUnlessFaulty(rev.LoadChart(chart.Path, o))
 		})

@@ -70,8 +70,8 @@ func (p *enginePool) close() {
 	p.idle = nil
 }
 
-// mostWorkers limits the releases that are rendered at once, since each worker may use the memory limit.
-const mostWorkers = 8
+// mostWorkers limits the releases that are rendered at once, and leaves a worker for the preview.
+var mostWorkers = render.MostWorkers() - 1
 
 // inParallel calls work with each number below n, until the context ends.
 func inParallel(ctx context.Context, n, workers int, work func(i int)) {

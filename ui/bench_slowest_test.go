@@ -27,10 +27,10 @@ type subject struct {
 var otherFile = regexp.MustCompile(`"\$ref"\s*:\s*"[^#"]`)
 
 // subjectOf takes the defaults, or else the first ci file that renders. It reports
-// false if none does, or if a schema refers to another file, which Helm would fetch.
+// false if none does, if the tree has no second row to move to, or if a schema refers to another file, which Helm would fetch.
 func subjectOf(b *testing.B, dir string) (subject, bool) {
 	chart, err := render.LoadOptions{}.Load(dir)
-	if err != nil || slices.ContainsFunc(chart.Files(), func(f render.File) bool {
+	if err != nil || len(chart.Defaults()) < 2 || slices.ContainsFunc(chart.Files(), func(f render.File) bool {
 		return filepath.Base(f.Name) == "values.schema.json" && otherFile.Match(f.Data)
 	}) {
 		return subject{}, false
@@ -59,7 +59,7 @@ func timeVerdict(b *testing.B, args ...string) float64 {
 	var err error
 	took := milliseconds(func() { out, err = cmd.CombinedOutput() })
 	if exitStatus(err) > 1 {
-		b.Fatalf("%v: %v\n%.2000s", args, err, out)
+		b.Errorf("%v: %v\n%.2000s", args, err, out)
 	}
 	return took
 }
@@ -132,6 +132,7 @@ func (t *table) slowest(b *testing.B) {
 			}
 			helm = min(helm, timeHelm(b, dir, s.values...))
 			for measure, took := range ours {
+				b.Logf("%s, %s: %.0f ms, %.2f", filepath.Base(dir), measure, took, took/helm)
 				timings[measure] = append(timings[measure], timing{filepath.Base(dir), took, helm})
 			}
 		}

@@ -58,8 +58,12 @@ func (m *migration) lapse(o *override) string {
 
 // gap names a required field that is missing from what a move has added, and that no other move has given.
 func (m *migration) gap(o *override, outcome *output, known map[string]bool) string {
+	rest := m.next.values
+	for _, d := range o.home { // others may have written in the same item
+		rest = without(rest, d.key.UpToList())
+	}
 	for _, f := range m.next.flawsIn(outcome.result) {
-		if f.isGap && !known[f.id] && m.next.flawIDs(o.proof.effect.with.result)[f.id] && !m.next.flawIDs(m.next.render(o.home.out(m.next.values)).result)[f.id] {
+		if f.isGap && !known[f.id] && m.next.flawIDs(o.proof.effect.with.result)[f.id] && !m.next.flawIDs(m.next.render(rest).result)[f.id] {
 			return f.message
 		}
 	}

@@ -41,7 +41,7 @@ func TestMovesBetweenLookalikes(t *testing.T) {
 			"so a key that still lands on the pod is not kept",
 			[2]string{"pod: {user: 1}", workload("app", podUser+main, port)},
 			[2]string{"pod: {user: 1}\nbox: {user: 1}", workload("app", podUser+ownUser, port)}, "",
-			"pod: {user: 42}", "moved pod.user → box.user?",
+			"pod: {user: 42}", "reshaped pod.user → pod.user, box.user?",
 		},
 		{
 			"an entry of a Secret counts as the variable that it fills",
@@ -106,6 +106,18 @@ func TestMovesBetweenLookalikes(t *testing.T) {
 			"scan: {account: admin}", "reshaped scan.account → scan.account, scan.enabled",
 		},
 		{
+			"a map that still reaches one of its objects is not taken from it",
+			[2]string{"notes: {}", "apiVersion: v1\nkind: Secret\nmetadata: {name: a, annotations: {{ toJson .Values.notes }}}\n---\napiVersion: v1\nkind: Secret\nmetadata: {name: b, annotations: {{ toJson .Values.notes }}}"},
+			[2]string{"notes: {}\nhook: {notes: {}}", "apiVersion: v1\nkind: Secret\nmetadata: {name: a, annotations: {{ toJson .Values.notes }}}\n---\napiVersion: v1\nkind: Secret\nmetadata: {name: b, annotations: {{ toJson .Values.hook.notes }}}"}, "",
+			"notes: {team: ours}", "reshaped notes.team → notes.team, hook.notes.team?",
+		},
+		{
+			"a key that has come to reach only one of two pods is asked about",
+			[2]string{"class: a", workload("app", "priorityClassName: {{ .Values.class }}, "+main, port) + workload("job", "priorityClassName: {{ .Values.class }}, "+main, port)},
+			[2]string{"class: a\njob: {class: null}", workload("app", "priorityClassName: {{ .Values.class }}, "+main, port) + workload("job", "priorityClassName: {{ toJson .Values.job.class }}, "+main, port)}, "",
+			"class: high", "reshaped class → class, job.class?",
+		},
+		{
 			"a move does not make what was switched off",
 			[2]string{"stats: {enabled: false, watch: false}", settings + "{{ if and .Values.stats.enabled .Values.stats.watch }}\n" + secret + "{a: b}\n{{ end }}"},
 			[2]string{"monitor: {watch: false}", settings + "{{ if .Values.monitor.watch }}\n" + secret + "{a: b}\n{{ end }}"}, "",
@@ -113,9 +125,9 @@ func TestMovesBetweenLookalikes(t *testing.T) {
 		},
 		{
 			"an item that would give its object half a name is a question",
-			[2]string{"pool: {size: a}", "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: app-rw}\ndata: {size: {{ .Values.pool.size }}}"},
-			[2]string{"pools: []", "{{ range .Values.pools }}\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: app-{{ .name }}}\ndata: {size: {{ .size }}}\n{{ end }}"}, "",
-			"pool: {size: big}", "moved pool.size → pools[0].size?",
+			[2]string{"pool: {size: a, mode: a}", "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: app-rw}\ndata: {size: {{ .Values.pool.size }}, mode: {{ .Values.pool.mode }}}"},
+			[2]string{"pools: []", "{{ range .Values.pools }}\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: app-{{ .name }}}\ndata: {size: {{ .size }}, mode: {{ .mode }}}\n{{ end }}"}, "",
+			"pool: {size: big, mode: fast}", "moved pool.mode → pools[0].mode?; moved pool.size → pools[0].size?",
 		},
 		{
 			"a key whose field has gained company is kept",

@@ -15,15 +15,17 @@ type match struct {
 	absent  []fact // the same
 	missing []fact // those whose place it has, with something else there
 
-	extra         int    // facts of the new effect in other fields
-	leftovers     int    // values that stand beside the held ones in their fields, and did not before, or that it newly displaces
-	shifted       int    // held facts that are in an item of another name, or that pod and container have traded
-	strays        []fact // the former
-	inOtherObject bool   // the value is in the same field of an object that may be another
-	isSlight      bool   // the old effect was only in scripts and tests
-	inLikeObject  bool   // it counts as held only in objects of another name and template
-	isOrphan      bool   // the pods that it was for have no counterpart
-	inOtherItem   bool   // it counts as held only in an item whose name has nothing of the old one
+	extra           int    // facts of the new effect in other fields
+	leftovers       int    // values that stand beside the held ones in their fields, and did not before, or that it newly displaces
+	shifted         int    // held facts that are in an item of another name, or that pod and container have traded
+	strays          []fact // the former
+	inOtherObject   bool   // the value is in the same field of an object that may be another
+	isPartial       bool   // an object that is still there has lost a field that had the value
+	isSlight        bool   // the old effect was only in scripts and tests
+	inRenamedObject bool   // it counts as held only in objects of another name
+	inLikeObject    bool   // and of another template
+	isOrphan        bool   // the pods that it was for have no counterpart
+	inOtherItem     bool   // it counts as held only in an item whose name has nothing of the old one
 	// Of the places that are gone: a flag, variable or entry elsewhere has that name and value, or a new one stands there with that value.
 	sameSetting, renamedSetting bool
 }
@@ -82,6 +84,7 @@ func compare(was, now effect, replaced ...string) (m match) {
 		case paired && holds == isGain:
 			m.held++
 			twin := pairs[f.object.id()]
+			m.inRenamedObject = (m.inRenamedObject || m.held == 1) && twin.name != f.object.name
 			m.inLikeObject = (m.inLikeObject || m.held == 1) && twin.name != f.object.name && twin.template != f.object.template
 			m.shown += ordinal(now.without.holds(id, c) != holds)
 		case f.isIncidental() && hasEssentials, isRead[f.objectField()]:
@@ -104,6 +107,7 @@ func compare(was, now effect, replaced ...string) (m match) {
 				m.inOtherItem = m.inOtherItem || common(wordsOf(f.label), wordsOf(g.label)) == 0
 			} else {
 				m.gone, m.absent, m.renamedSetting = m.gone+1, append(m.absent, f), m.renamedSetting || renamed
+				m.isPartial = m.isPartial || paired && was.carried && !f.isProgramSetting()
 				m.sameSetting = m.sameSetting || f.isProgramSetting() && slices.ContainsFunc(now.gained, f.isSameSetting)
 			}
 		}

@@ -217,48 +217,6 @@ func (m *migration) decideAll(attempts map[*override][]attempt) {
 	}
 }
 
-// ask makes a question of an override without a proven home, unless it still does its work.
-func (m *migration) ask(o *override, attempts []attempt) {
-	const most = 3
-	attempts = ranked(attempts)
-	// One that does harm is still nearer than one that gives nothing back.
-	slices.SortStableFunc(attempts, func(a, b attempt) int { return ordinal(a.shown == 0) - ordinal(b.shown == 0) })
-	for _, t := range attempts {
-		isRepeat := slices.ContainsFunc(o.others, func(other attempt) bool { return other.home[0].key.Equal(t.home[0].key) })
-		if !isRepeat && len(o.others) < most && m.isWorthAsking(o, t) && m.isFree(o, t.home) {
-			if t.needsSwitch && m.canAdd(t.needs) {
-				t.home = t.home.with(t.needs)
-			}
-			o.others = append(o.others, t)
-		}
-	}
-	switch {
-	case m.keeps(o) && (len(o.others) == 0 || o.others[0].share() <= o.stays.share() || !o.others[0].isWhole()):
-		o.state, o.others = kept, nil
-	case len(o.others) > 0:
-		o.state, o.home, o.reason = doubted, o.others[0].home, o.others[0].doubt(o)
-		if rival := rivalOf(o.others); rival != nil && o.others[0].isWhole() {
-			o.reason += fmt.Sprintf("; but %s does as well", rival)
-		}
-	}
-}
-
-// isWorthAsking reports whether an attempt could be the user's answer.
-func (m *migration) isWorthAsking(o *override, t attempt) bool {
-	const farMore = 20
-	top := t.home[0].key[:1]
-	switch {
-	case t.effect.isEmpty(), t.isBaseless(o) && (t.shown < 2 || t.shown < t.held):
-		return false
-	case o.carried && (t.shown == 0 || o.isLive && t.shown <= t.garbled):
-		return false
-	case t.candidate.has(byRemark | bySibling | byPath):
-		return true
-	}
-	// Without its old effect, a key of a part that the chart had all along is only that part's.
-	return t.extra < farMore*max(t.shown, 1) && (t.shown > 0 || len(o.key) == 1 || o.key.HasPrefix(top) || !m.old.knows(top))
-}
-
 // decide takes the move that meets a standard, if there is one. Attempts are
 // kept, and made again where what has been learnt since then could change them.
 func (m *migration) decide(o *override, attempts map[*override][]attempt, by standard) bool {
@@ -295,7 +253,7 @@ func (m *migration) placeMaps() (progressed bool) {
 		for n := len(first.key) - 1; n > 0 && n >= len(first.key)-3 && (first.partOf == nil || first.partOf.state != placed); n-- {
 			all := &override{key: first.key[:n], isWhole: true}
 			parts := filter(m.overrides, func(o *override) bool { return o.key.HasPrefix(all.key) })
-			if m.wholes[all.key.String()] || slices.ContainsFunc(parts, func(o *override) bool { return o.state != undecided && o.value != nil }) {
+			if m.wholes[all.key.String()] || slices.ContainsFunc(parts, func(o *override) bool { return o.state != undecided && o.value != nil || o.isLive }) {
 				break
 			}
 			m.wholes[all.key.String()] = true

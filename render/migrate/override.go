@@ -33,7 +33,7 @@ type override struct {
 	carried bool            // the new chart takes it, and puts it somewhere else
 	needs   []shape.Setting // the switches that other moves have set, and that it cannot do without
 	proof   attempt         // of its home
-	isLive  bool            // its key is still the chart's, and some of its effect is there
+	isLive  bool            // the chart still has and reads its key, and has not given that another meaning
 	stays   attempt         // that
 	others  []attempt       // the homes to ask about, the best first
 }

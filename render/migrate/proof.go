@@ -34,7 +34,7 @@ func (t attempt) meets(o *override, by standard) bool {
 		return false
 	case c.isGuess: // a map that takes any entry can repeat a flag that the program has dropped
 		return false
-	case o.isLive && !c.isVouchedFor && !c.Key.Overlaps(o.key): // to take a working key away is the user's decision
+	case o.isLive && (!o.stays.effect.isEmpty() || t.inRenamedObject) && !c.isVouchedFor && !c.Key.Overlaps(o.key): // to take a working key away is the user's decision
 		return false
 	case t.isBaseless(o), t.mayBeLookalike(o):
 		return false
@@ -114,7 +114,7 @@ func proven(o *override, attempts []attempt, by standard) (attempt, bool) {
 func rivalOf(attempts []attempt) model.Path {
 	for _, t := range attempts[1:] {
 		// A list of one and its first item are one home.
-		key, first := t.home[0].key, attempts[0].home[0].key
+		key, first := t.candidate.Key, attempts[0].candidate.Key
 		if dotted(key) != dotted(first) && !key.Equal(first.Item(0)) && !first.Equal(key.Item(0)) && byWorth(t, attempts[0]) == 0 {
 			return key
 		}
@@ -161,27 +161,6 @@ func (t attempt) reason(o *override) string {
 		return fmt.Sprintf("it lands in %s, as before; the new version has no %s", t.effect.where(), effect{gained: t.absent, without: o.was.with}.where())
 	}
 	return "it lands in " + t.effect.where() + ", as before"
-}
-
-// doubt says what an attempt does, and why that is no proof.
-func (t attempt) doubt(o *override) string {
-	switch {
-	case t.harm != "":
-		return fmt.Sprintf("there it lands in %s, but %s", t.effect.where(), t.harm)
-	case t.needsSwitch:
-		return fmt.Sprintf("it would land in %s, but only with %s set too", t.effect.where(), t.needs[0].Key)
-	case t.isExact() && t.candidate.isGuess:
-		return fmt.Sprintf("that would repeat %s, which the new version no longer sets itself", o.was.where())
-	case t.isWhole() && t.extra > 0:
-		return fmt.Sprintf("there it sets %s as before, but changes other fields too (%d)", o.was.where(), t.extra)
-	case t.isWhole():
-		return fmt.Sprintf("there it sets %s as before", o.was.where())
-	case t.shown > 0:
-		return fmt.Sprintf("there it does only some of what it did: %s is not as before", slices.Concat(t.missing, t.absent)[0].where())
-	case o.was.isEmpty():
-		return fmt.Sprintf("there it lands in %s, but no render showed what it did before", t.effect.where())
-	}
-	return fmt.Sprintf("there it lands in %s, and before in %s", t.effect.where(), o.was.where())
 }
 
 // take records a proven move, with the switches that it newly needs. It reports

@@ -233,12 +233,13 @@ func (m *migration) isKept(o *override) bool {
 	case t.needsSwitch:
 		o.isLive = t.shown > 0
 		return false // a switch is to be moved or added
-	case t.isExact(), !m.isRetyped(o.key) && t.isWhole() && (t.gone == 0 || !o.was.carried || m.next.knows(o.key)):
+	case t.isExact(), !m.isRetyped(o.key) && t.isWhole() && !t.isPartial && (t.gone == 0 || !o.was.carried || m.next.knows(o.key)):
 		return true
 	}
 	// The chart may have moved the field, or given the key to another value.
 	o.carried = !t.effect.isEmpty() && (t.effect.carried || !o.was.carried) && !m.isRetyped(o.key)
-	o.isLive = has(m.next.chart.Defaults(), o.key) && !m.isRetyped(o.key) && t.held > 0
+	isDeclared := has(m.next.chart.Defaults(), o.key) || len(o.key) > 1 && !m.old.names(o.key) && has(m.next.chart.Defaults(), o.key.Parent()) && m.next.passesOn(o.key.Parent())
+	o.isLive = isDeclared && !m.isRetyped(o.key) && (t.held > 0 && t.shifted == 0 || t.effect.isEmpty())
 	return false
 }
 

@@ -70,7 +70,7 @@ func within(words, others []string) bool {
 // namesAgree reports whether the words of one key's name are all in the other key.
 func namesAgree(a, b model.Path) bool {
 	x, y := nameOf(a), nameOf(b)
-	return plainName(x) == plainName(y) || within(wordsOf(x), wordsOf(dotted(b))) || within(wordsOf(y), wordsOf(x))
+	return plainName(x) == plainName(y) || within(wordsOf(x), wordsOf(dotted(b))) || within(wordsOf(y), wordsOf(x)) || isShortFor(a, b)
 }
 
 // keepsName reports whether a key has the same name in a map that has the words of the old one's.

@@ -162,6 +162,9 @@ func formsFor(value any, target shape.Shape) []form {
 		add(model.TypeList, "array", itemsUnder(name))
 	}
 	add(model.TypeList, "array", itemsFrom, renamedFields(value, fields))
+	if first, _ := model.Lookup(value, model.Path{model.Index(0)}); len(fields) == 0 && model.TypeOf(first) == model.TypeMap {
+		add(model.TypeList, "array", fieldOfEach(first.(model.Values)))
+	}
 	if model.TypeOf(value) != model.TypeBoolean && len(forms) == 0 && !isMisfit {
 		forms = append(forms, same) // the type is often a guess
 	}
@@ -290,6 +293,15 @@ func typed(text string) any {
 
 func itemsUnder(name string) form {
 	return eachItem("with each item under "+name, func(item any) (any, bool) { return model.Values{name: item}, model.IsLeaf(item) })
+}
+
+// fieldOfEach keeps of each item the one field that is a text, in a list whose items have more.
+func fieldOfEach(first model.Values) form {
+	texts := filter(sortedKeys(first), func(name string) bool { return model.TypeOf(first[name]) == model.TypeString })
+	return eachItem("as a list of each item's "+cmp.Or(texts...), func(item any) (any, bool) {
+		text, found := model.Lookup(item, model.Keys(cmp.Or(texts...)))
+		return text, found && len(texts) == 1 && len(first) > 1
+	})
 }
 
 // renamedFields gives the one field of a list's items that the chart no longer

@@ -118,6 +118,37 @@ func TestMovesBetweenLookalikes(t *testing.T) {
 			"class: high", "reshaped class → class, job.class?",
 		},
 		{
+			"a registry moves, and does not pin the image that the chart has changed",
+			[2]string{"old: {registry: a.io}", workload("app", "containers: [{name: app, image: {{ .Values.old.registry }}/one}]", port)},
+			[2]string{"image: {registry: '', name: two}", workload("app", "containers: [{name: app, image: {{ with .Values.image.registry }}{{ . }}/{{ end }}{{ .Values.image.name }}}]", port)}, "",
+			"old: {registry: mirror.example}", "moved old → image",
+		},
+		{
+			"a part that has come under a switch needs the value too",
+			[2]string{"class: a", workload("app", "priorityClassName: {{ .Values.class }}, "+main, port) + workload("copy", "priorityClassName: {{ .Values.class }}, "+main, port)},
+			[2]string{"first: {class: a}\nsecond: {class: a}\nboth: false", workload("app", "priorityClassName: {{ .Values.first.class }}, "+main, port) +
+				"\n{{ if .Values.both }}\n" + workload("copy", "priorityClassName: {{ .Values.second.class }}, "+main, port) + "\n{{ end }}"}, "",
+			"class: high", "reshaped class → first.class, second.class?",
+		},
+		{
+			"a move does not answer another's question with its switch",
+			[2]string{"active: false\nevery: a", "{{ if .Values.active }}" + secret + "{every: {{ .Values.every }}}\n{{ end }}"},
+			[2]string{"one: {active: false, every: a}\ntwo: {active: false}", "{{ if .Values.one.active }}" + secret + "{every: {{ .Values.one.every }}}\n{{ else if .Values.two.active }}" + secret + "{every: a}\n{{ end }}"}, "",
+			"active: true\nevery: 5s", "moved active → one.active?; moved every → one.every",
+		},
+		{
+			"a value that the chart requires is not crowded out by a made-up one",
+			[2]string{"code: ''\nsize: a", settings + "  code: {{ .Values.code }}\n  size: {{ .Values.size }}"},
+			[2]string{"secretName: ''\ncode: ''\nbulk: a", "{{ if eq (empty .Values.secretName) (empty .Values.code) }}{{ fail \"give one of the two\" }}{{ end }}\n" + settings + "  code: {{ .Values.code }}\n  size: {{ .Values.bulk }}"}, "",
+			"code: mine\nsize: big", "moved size → bulk",
+		},
+		{
+			"items become their hosts",
+			[2]string{"rules: []", settings + "{{ range .Values.rules }}\n  {{ .host }}: {{ first .paths }}\n{{ end }}\n  all: '{{ range .Values.rules }}{{ .host }}{{ end }}'"},
+			[2]string{"hosts: []", settings + "{{ range .Values.hosts }}\n  {{ . }}: /\n{{ end }}\n  all: '{{ range .Values.hosts }}{{ . }}{{ end }}'"}, "",
+			"rules: [{host: web.example, paths: [/]}]", "reshaped rules → hosts",
+		},
+		{
 			"a move does not make what was switched off",
 			[2]string{"stats: {enabled: false, watch: false}", settings + "{{ if and .Values.stats.enabled .Values.stats.watch }}\n" + secret + "{a: b}\n{{ end }}"},
 			[2]string{"monitor: {watch: false}", settings + "{{ if .Values.monitor.watch }}\n" + secret + "{a: b}\n{{ end }}"}, "",

@@ -7,13 +7,14 @@ import (
 
 // A match is how far an effect in the new chart repeats one in the old.
 type match struct {
-	held    int    // facts of the old effect that hold, perhaps in an item that has another name
-	near    int    // and those whose field has the value in other company
-	garbled int    // and those that have it with more or less around it than it can do with
-	shown   int    // the held and near ones that are the new key's doing
-	gone    int    // those whose place the new chart does not have
-	absent  []fact // the same
-	missing []fact // those whose place it has, with something else there
+	held     int    // facts of the old effect that hold, perhaps in an item that has another name
+	near     int    // and those whose field has the value in other company
+	garbled  int    // and those that have it with more or less around it than it can do with
+	shown    int    // the held and near ones that are the new key's doing
+	gone     int    // those whose place the new chart does not have
+	absent   []fact // the same
+	unpaired []fact // those whose object the new output does not have, which do not count
+	missing  []fact // those whose place it has, with something else there
 
 	extra           int    // facts of the new effect in other fields
 	leftovers       int    // values that stand beside the held ones in their fields, and did not before, or that it newly displaces
@@ -62,6 +63,10 @@ func compare(was, now effect, replaced ...string) (m match) {
 	isBare := func(f fact) bool {
 		return slices.ContainsFunc(was.texts, func(text string) bool { return strings.EqualFold(text, f.value) }) || strings.HasSuffix(f.field, imageName)
 	}
+	// The chart may have changed the rest of an image's name.
+	isSamePart := func(f, twin fact) bool {
+		return len(was.texts) == 1 && strings.HasPrefix(f.value, was.texts[0]+"/") && strings.HasPrefix(twin.value, was.texts[0]+"/")
+	}
 	hasEssentials := slices.ContainsFunc(slices.Concat(gained, lost), func(f fact) bool { return !f.isIncidental() })
 	m.isSlight = !slices.ContainsFunc(slices.Concat(gained, lost), func(f fact) bool { return !f.isScript() && !f.object.isTest })
 	// An entry may have any name, if it still fills the variable.
@@ -81,6 +86,9 @@ func compare(was, now effect, replaced ...string) (m match) {
 		twin, isCarried := carrying[objectFieldOf(id, c)]
 		switch holds := now.with.holds(id, c); {
 		case !paired && f.field != "/"+existence && len(gained) > 1 && !m.isOrphan:
+			if was.carried && !f.isIncidental() {
+				m.unpaired = append(m.unpaired, f)
+			}
 		case paired && holds == isGain:
 			m.held++
 			twin := pairs[f.object.id()]
@@ -89,7 +97,7 @@ func compare(was, now effect, replaced ...string) (m match) {
 			m.shown += ordinal(now.without.holds(id, c) != holds)
 		case f.isIncidental() && hasEssentials, isRead[f.objectField()]:
 			m.shifted += ordinal(f.isPodWide)
-		case isCarried && !isBare(f) && !isBare(twin):
+		case isCarried && (!isBare(f) && !isBare(twin) || isSamePart(f, twin)):
 			m.near, m.shown = m.near+1, m.shown+1
 		case isCarried:
 			m.garbled, m.shown, m.missing = m.garbled+1, m.shown+1, append(m.missing, f)

@@ -241,7 +241,10 @@ func (m *migration) decide(o *override, attempts map[*override][]attempt, by sta
 			}
 		}
 	}
-	attempts[o], o.tried = found, learnt
+	attempts[o], o.tried, o.claims = found, learnt, nil
+	for _, t := range filter(found, attempt.isWhole) {
+		o.claims = append(o.claims, t.home[0].key)
+	}
 	t, ok := proven(o, found, by)
 	return ok && m.isFree(o, t.home) && m.take(o, t, by)
 }

@@ -25,9 +25,10 @@ type override struct {
 
 	isWhole bool // it is a map whose entries have found no home one by one
 	state   state
-	home    placement  // where it goes, or may go
-	heir    model.Path // a key of its name that the chart has where its neighbours go, so that another needs more proof
-	taken   model.Path // a home that the user has given another value
+	home    placement    // where it goes, or may go
+	heir    model.Path   // a key of its name that the chart has where its neighbours go, so that another needs more proof
+	claims  []model.Path // the keys at which it has its whole effect
+	taken   model.Path   // a home that the user has given another value
 	reason  string
 	partOf  *override       // the map that moves with it inside, or the value that it is joined to
 	carried bool            // the new chart takes it, and puts it somewhere else

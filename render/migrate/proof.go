@@ -34,7 +34,7 @@ func (t attempt) meets(o *override, by standard) bool {
 		return false
 	case c.isGuess: // a map that takes any entry can repeat a flag that the program has dropped
 		return false
-	case o.isLive && (!o.stays.effect.isEmpty() || t.inRenamedObject) && !c.isVouchedFor && !c.Key.Overlaps(o.key): // to take a working key away is the user's decision
+	case o.isLive && (!o.stays.effect.isEmpty() || t.isElsewhere()) && !c.isVouchedFor && !c.Key.Overlaps(o.key): // to take a working key away is the user's decision
 		return false
 	case t.isBaseless(o), t.mayBeLookalike(o):
 		return false
@@ -75,6 +75,9 @@ func (t attempt) mayBeLookalike(o *override) bool {
 	}
 	return o.heir != nil && !key.Overlaps(o.heir) && (!t.isExact() || t.needs != nil || t.shifted > 0 || !t.candidate.isNamed)
 }
+
+// isElsewhere reports whether the effect is back only in objects of other names, from a key that has not kept the old one's words.
+func (t attempt) isElsewhere() bool { return t.inRenamedObject && !t.candidate.has(byPath) }
 
 // isBaseless reports whether only its effect speaks for the move of a switch, which the old chart had without it.
 func (t attempt) isBaseless(o *override) bool {
@@ -169,7 +172,10 @@ func (m *migration) take(o *override, t attempt, by standard) bool {
 	home := t.home
 	if t.needsSwitch {
 		// The switch may be another override, which has yet to move.
-		if by == exact || !m.canAdd(t.needs) {
+		isClaimed := slices.ContainsFunc(m.open(), func(other *override) bool {
+			return other != o && slices.ContainsFunc(t.needs, func(s shape.Setting) bool { return slices.ContainsFunc(other.claims, s.Key.Equal) })
+		})
+		if by == exact || isClaimed || !m.canAdd(t.needs) {
 			return false
 		}
 		home = home.with(t.needs)

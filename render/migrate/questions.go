@@ -48,15 +48,15 @@ func (m *migration) isWorthAsking(o *override, t attempt) bool {
 	switch {
 	case t.effect.isEmpty(), t.isBaseless(o) && (t.shown < 2 || t.shown < t.held):
 		return false
-	case o.isLive && t.inRenamedObject && !t.candidate.Key.Equal(o.key), o.carried && (t.shown == 0 || o.isLive && t.shown <= t.garbled):
+	case o.isLive && t.isElsewhere() && !t.candidate.Key.Equal(o.key), o.carried && (t.shown == 0 || o.isLive && t.shown <= t.garbled):
 		return false
-	case o.isLive && o.carried && !t.candidate.isVouchedFor && len(o.stays.leftTo(t)) == 0:
+	case o.isLive && o.carried && !t.candidate.isVouchedFor && (t.harm != "" || len(o.stays.leftTo(t)) == 0):
 		return false
 	case t.candidate.has(byRemark | bySibling | byPath):
 		return true
 	}
 	// Without its old effect, a key of a part that the chart had all along is only that part's.
-	return t.extra < farMore*max(t.shown, 1) && (t.shown > 0 || len(o.key) == 1 || o.key.HasPrefix(top) || !m.old.knows(top))
+	return (o.was.carried || 4*t.shown >= t.held) && t.extra < farMore*max(t.shown, 1) && (t.shown > 0 || len(o.key) == 1 || o.key.HasPrefix(top) || !m.old.knows(top))
 }
 
 // isCompletedBy reports whether another key gives back, and harmlessly, something that an attempt does not.

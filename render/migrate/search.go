@@ -259,7 +259,7 @@ func (t attempt) isTelling(o *override) bool {
 		return false
 	}
 	sharesWord := common(wordsOf(o.key.Last().Key()), wordsOf(dotted(c.Key))) > 0
-	return t.inOtherObject || t.sameSetting || t.renamedSetting && sharesWord || c.isNamed && t.effect.carried && c.Key.Last() == o.key.Last() && len(c.Key) > 1 && len(o.key) > 1 && namesAgree(o.key.Parent(), c.Key.Parent())
+	return c.isNamed && t.effect.carried && keepsName(o.key, c.Key) || t.inOtherObject || t.sameSetting || t.renamedSetting && sharesWord || c.isNamed && t.effect.carried && c.Key.Last() == o.key.Last() && len(c.Key) > 1 && len(o.key) > 1 && namesAgree(o.key.Parent(), c.Key.Parent())
 }
 
 // isFinal reports whether no other attempt could do more.
@@ -289,7 +289,7 @@ func (m *migration) search(o *override) []attempt {
 		hinted = append(hinted, own)
 	}
 	attempts := m.tryAll(o, hinted)
-	if top := best(attempts); top.isFinal(o) || o.was.isEmpty() || top.meets(o, whole) && top.gone == 0 && top.leftovers == 0 && !top.needsSwitch && top.candidate.has(byRemark|bySibling) {
+	if top := best(attempts); top.isFinal(o) && top.unpaired == nil || o.was.isEmpty() || top.meets(o, whole) && top.gone+len(top.unpaired) == 0 && top.leftovers == 0 && !top.needsSwitch && top.candidate.has(byRemark|bySibling) {
 		return attempts
 	}
 	others := filter(m.candidates(o, slices.Concat(o.was.mainFacts())), func(c candidate) bool {
@@ -304,7 +304,8 @@ func (m *migration) search(o *override) []attempt {
 	// The value reaches its field, and something is missing around it.
 	for _, t := range ranked(attempts) {
 		if top := best(attempts); t.near+t.garbled > 0 && t.home.isMove() && (!top.isWhole() || top.near > 0) {
-			if joined, ok := m.joinedAt(o, t.candidate); ok {
+			// Text around one value may only pin a default that the chart has changed.
+			if joined, ok := m.joinedAt(o, t.candidate); ok && (len(joined.parts) > 0 || !top.isWhole() || !namesAgree(o.key, top.candidate.Key)) {
 				attempts = append(attempts, joined)
 			}
 		}
@@ -312,6 +313,11 @@ func (m *migration) search(o *override) []attempt {
 	if top := best(attempts); (!top.isWhole() || top.gone > 0) && top.harm == "" && top.parts == nil && !o.carried {
 		if t := m.completed(o, top); t.held > top.held {
 			attempts = append(attempts, t)
+		}
+	}
+	if i := slices.IndexFunc(attempts, func(t attempt) bool { return t.isWhole() && byWorth(t, best(attempts)) == 0 }); i >= 0 && !o.carried {
+		if t, ok := m.withDormant(o, attempts[i]); ok {
+			return []attempt{t}
 		}
 	}
 	// What only works along with another of these switches has that one's effect.
@@ -322,118 +328,4 @@ func (m *migration) search(o *override) []attempt {
 	})
 	const mostKept = 4
 	return ranked(attempts)[:min(len(attempts), mostKept)]
-}
-
-// inParts tries a text cut into the keys of one map.
-func (m *migration) inParts(o *override, candidates []candidate) []attempt {
-	const mostMaps, mostKeys = 2, 4
-	cuts, targets := splits(o.value), targetsOf(o.was.gained)
-	isAt := func(s site) bool {
-		return slices.ContainsFunc(targets, func(t target) bool { return len(s.Field) == len(t.path) && t.covers(s) })
-	}
-	mayLand := func(e entry) bool { // a global key may have stood in for it in the survey
-		return slices.ContainsFunc(e.sites, isAt) || len(e.sites) == 0 && e.isNew && e.Key.Parent().Equal(o.key.Parent())
-	}
-	if len(cuts) == 0 || len(candidates) == 0 {
-		return nil
-	}
-	landing := map[string][]model.Path{} // by their map
-	for _, e := range m.entries() {
-		if parent := e.Key.Parent().String(); !e.Key.InList() && e.Type() == "string" && (len(landing[parent]) < mostKeys && mayLand(e) || e.Key.Equal(o.key)) {
-			landing[parent] = append(landing[parent], e.Key)
-		}
-	}
-	var maps [][]model.Path
-	for _, c := range candidates {
-		for _, parent := range []string{c.Key.String(), c.Key.Parent().String()} {
-			if len(landing[parent]) > 1 && len(maps) < mostMaps {
-				maps, landing[parent] = append(maps, landing[parent]), nil
-			}
-		}
-	}
-	for _, keys := range maps {
-		for _, forms := range cuts {
-			for _, home := range arrangements(keys, forms) {
-				if !m.isFree(o, home) {
-					continue
-				}
-				if found := m.tryHome(o, m.candidateAt(o, m.shapeOf(home[0].key), byField), home); found.isWhole() && found.near == 0 && m.fits(o, home) {
-					return []attempt{found}
-				}
-			}
-		}
-	}
-	return nil
-}
-
-// arrangements lists the ways to give each form a key of its own.
-func arrangements(keys []model.Path, forms []form) []placement {
-	if len(forms) == 0 {
-		return []placement{nil}
-	}
-	var all []placement
-	for i, key := range keys {
-		for _, rest := range arrangements(slices.Concat(keys[:i], keys[i+1:]), forms[1:]) {
-			all = append(all, append(placement{{key: key, form: forms[0]}}, rest...))
-		}
-	}
-	return all
-}
-
-// completed adds keys to a home, which may be empty, for the facts that it leaves out.
-// Each takes the value as it is, or the value that the fact has.
-func (m *migration) completed(o *override, t attempt) attempt {
-	const mostKeys, mostFailures, mostTried = 12, 3, 2
-	if t.shown == 0 {
-		t = attempt{match: match{missing: slices.Concat(o.was.mainFacts())}}
-	} else if t.needsSwitch && m.canAdd(t.needs) {
-		t = m.tryHome(o, t.candidate, t.home.with(t.needs))
-	}
-	tried := map[string]bool{}
-	for left, failures := slices.Concat(t.missing, t.absent), 0; len(left) > 0 && len(t.home) < mostKeys && failures < mostFailures; failures++ {
-		f := left[0]
-		left = filter(left, func(other fact) bool { return other.objectField() != f.objectField() })
-		near := filter(m.candidates(o, []fact{f}), func(c candidate) bool {
-			taken := slices.ContainsFunc(t.home, func(p destination) bool { return p.key.Overlaps(c.Key) })
-			return !taken && (c.Type() != "boolean" || typed(f.value) == (f.value == "true") || !o.was.carried) && (c.isNamed || c.isNew && len(t.home) > 0 && c.Key.Parent().Equal(t.home[0].key.Parent())) && c.has(byField|byName) && !c.Key.InList() && !tried[c.Key.String()+f.value]
-		})
-		slices.SortStableFunc(near, func(a, b candidate) int { return ordinal(b.has(byField)) - ordinal(a.has(byField)) })
-		for _, c := range near[:min(len(near), mostTried)] {
-			tried[c.Key.String()+f.value] = true
-			if next, better := m.extended(o, t, c, f); better {
-				t, left, failures = next, slices.Concat(next.missing, next.absent), -1
-				break
-			}
-		}
-	}
-	return t
-}
-
-// extended tries an attempt with one more key, which is to give a fact.
-func (m *migration) extended(o *override, t attempt, c candidate, f fact) (attempt, bool) {
-	var forms []form
-	if len(t.home) > 0 {
-		forms = append(forms, t.home[0].form)
-	} else {
-		t.candidate = c
-	}
-	if c.isNew && f.field != "/"+existence && (f.isProgramSetting() || !o.was.carried || !model.IsLeaf(o.value)) {
-		forms = append(forms, constant(o.value, typed(f.value)))
-	} else if c.isNew && c.Type() == "boolean" && !o.was.carried { // a choice has become a switch
-		forms = append(forms, constant(o.value, true))
-	}
-	switches := append([][]shape.Setting{nil}, filter(m.next.enablingSettings(c.Shape), m.canAdd)...)
-	for _, form := range forms {
-		for _, given := range switches {
-			home := append(slices.Clip(t.home), destination{key: c.Key, form: form}).with(given)
-			if !m.isFree(o, home) {
-				continue
-			}
-			next := m.tryHome(o, t.candidate, home)
-			if next.shown > t.shown && next.held > t.held && next.harm == "" && !next.needsSwitch && (next.extra <= t.extra || len(t.home) > 0 && t.candidate.Key.Last() == c.Key.Last() && t.candidate.Key.Parent().Last() == c.Key.Parent().Last() || !o.was.carried && len(t.home) > 0 && namesAgree(t.candidate.Key, c.Key)) && m.fits(o, home) {
-				return next, true
-			}
-		}
-	}
-	return t, false
 }

@@ -47,7 +47,8 @@ func newSide(ctx context.Context, chart, other *render.Chart, options render.Opt
 	s := &side{ctx: ctx, chart: chart, options: options, reach: chart.Reach(user), objects: map[*render.Manifest][]*object{}, flaws: map[string][]flaw{}}
 	s.hasSchema = !options.SkipSchemaValidation && slices.ContainsFunc(chart.Files(), func(f render.File) bool { return path.Base(f.Name) == "values.schema.json" })
 	s.otherTemplates, s.words = map[string]bool{}, map[string]bool{}
-	s.nameWords = wordsOf(cmp.Or(options.ReleaseName, render.DefaultReleaseName) + " " + chart.Name())
+	names := textsIn([]any{cmp.Or(options.ReleaseName, render.DefaultReleaseName), chart.Name(), user["fullnameOverride"], user["nameOverride"]})
+	s.nameWords = wordsOf(strings.Join(names, " "))
 	for _, f := range other.Files() {
 		s.otherTemplates[withinChart(f.Name)] = true
 	}
@@ -175,6 +176,11 @@ func (s *side) learnDemands() {
 // returns the failure that each of the others causes.
 func (s *side) admit(overrides []*override) map[*override]*render.Failure {
 	refused := map[*override]*render.Failure{}
+	// What was made up without them may exclude them.
+	if all := withAll(s.values, overrides); len(s.assumed) > 0 && s.plain(all).Failure == nil {
+		s.values, s.assumed, s.failing = all, nil, map[string]bool{}
+		return refused
+	}
 	var try func(some []*override)
 	try = func(some []*override) {
 		values := withAll(s.values, some)

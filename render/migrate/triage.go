@@ -238,8 +238,12 @@ func (m *migration) isKept(o *override) bool {
 	}
 	// The chart may have moved the field, or given the key to another value.
 	o.carried = !t.effect.isEmpty() && (t.effect.carried || !o.was.carried) && !m.isRetyped(o.key)
-	isDeclared := has(m.next.chart.Defaults(), o.key) || len(o.key) > 1 && !m.old.names(o.key) && has(m.next.chart.Defaults(), o.key.Parent()) && m.next.passesOn(o.key.Parent())
-	o.isLive = isDeclared && !m.isRetyped(o.key) && (t.held > 0 && t.shifted == 0 || t.effect.isEmpty())
+	known := o.key
+	for len(known) > 0 && !has(m.next.chart.Defaults(), known) {
+		known = known.Parent()
+	}
+	isDeclared := known.Equal(o.key) || len(known) > 0 && !m.old.names(o.key[:len(known)+1]) && m.next.passesOn(known)
+	o.isLive = isDeclared && !m.isRetyped(o.key) && (t.held > t.shifted || t.effect.isEmpty())
 	return false
 }
 
@@ -247,6 +251,9 @@ func (m *migration) isKept(o *override) bool {
 // it does some of what it did, or the chart reads it by its name, or both versions only pass it on.
 // So does one that does most of what it did, where no key does the rest.
 func (m *migration) keeps(o *override) bool {
+	if o.stays.held == 0 && slices.ContainsFunc(o.stays.absent, func(f fact) bool { return f.field == "/"+existence }) {
+		return false // it made an object, and now does something else
+	}
 	return o.carried && len(o.stays.missing) == 0 && (o.stays.shown > 0 || m.next.names(o.key) || !m.old.names(o.key)) ||
 		o.carried && !o.was.carried && o.stays.shown > len(o.stays.missing) ||
 		o.carried && o.isLive && len(o.others) == 0 && o.stays.shown >= len(o.stays.missing)

@@ -60,7 +60,13 @@ func (w widening) twinOf(o *object) *object {
 			delete(w.pairs, o.id())
 		}
 		free = slices.DeleteFunc(free, isStranger)
-		if theirs := filter(free, isTheirs); twin == nil && len(theirs) == 1 {
+		theirs := filter(free, isTheirs)
+		if len(theirs) > 1 { // the one that adds to its owner's name what this does
+			theirs = filter(theirs, func(other *object) bool {
+				return slices.Equal(roleOf(o, owners[0]), roleOf(other, ownersOf(other, w.to)[0]))
+			})
+		}
+		if twin == nil && len(theirs) == 1 {
 			twin = theirs[0]
 		}
 	}
@@ -77,12 +83,14 @@ func (w widening) twinOf(o *object) *object {
 	return twin
 }
 
+// roleOf returns the words that an object adds to its owner's name.
+func roleOf(o, owner *object) []string {
+	return filter(o.words, func(word string) bool { return !slices.Contains(owner.words, word) })
+}
+
 // haveOtherRoles reports whether two objects each add words to their owner's name, and none that the other does.
 func haveOtherRoles(a, ownerOfA, b, ownerOfB *object) bool {
-	own := func(o, owner *object) []string {
-		return filter(o.words, func(word string) bool { return !slices.Contains(owner.words, word) })
-	}
-	x, y := own(a, ownerOfA), own(b, ownerOfB)
+	x, y := roleOf(a, ownerOfA), roleOf(b, ownerOfB)
 	return a.kind != claimKind && len(x) > 0 && len(y) > 0 && common(x, y) == 0
 }
 

@@ -251,6 +251,8 @@ func (m *migration) loss(o *override) (kind Kind, proven bool, reason string) {
 		return Removed, false, "no render showed what it did, and " + fate + remark
 	case m.isBuiltIn(o):
 		return Removed, true, fate + ", and sets " + o.was.where() + " as before without it"
+	case o.carried && len(o.stays.missing) > 0:
+		return Removed, false, fate + ", but " + o.stays.missing[0].where() + " is not as before, and no key was found for that" + remark
 	case m.unsurveyed:
 		return Removed, false, fate + ", and not every key could be tried for " + o.was.where() + remark
 	}

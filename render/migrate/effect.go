@@ -168,6 +168,15 @@ func alternative(value any) (any, bool) {
 
 func sortedKeys(m model.Values) []string { return slices.Sorted(maps.Keys(m)) }
 
+// breadth counts the objects that an effect reaches.
+func (e effect) breadth() int {
+	objects := map[string]bool{}
+	for _, f := range filter(slices.Concat(e.mainFacts()), func(f fact) bool { return f.source == nil && !f.object.isTest }) {
+		objects[f.object.id()] = true
+	}
+	return len(objects)
+}
+
 // resource names the first object of an effect, as Kind/name.
 func (e effect) resource() string {
 	for _, f := range slices.Concat(e.mainFacts()) {

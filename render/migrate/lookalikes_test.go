@@ -143,6 +143,30 @@ func TestMovesBetweenLookalikes(t *testing.T) {
 			"code: mine\nsize: big", "moved size → bulk",
 		},
 		{
+			"the entries of a map go to each part",
+			[2]string{"nodes: {}", workload("app", "nodeSelector: {{ toJson .Values.nodes }}, "+main, port) + workload("job", "nodeSelector: {{ toJson .Values.nodes }}, "+main, port)},
+			[2]string{"app: {nodes: {}}\njob: {nodes: {}}", workload("app", "nodeSelector: {{ toJson .Values.app.nodes }}, "+main, port) + workload("job", "nodeSelector: {{ toJson .Values.job.nodes }}, "+main, port)}, "",
+			"nodes: {pool: big}", "reshaped nodes.pool → app.nodes.pool, job.nodes.pool",
+		},
+		{
+			"a key that works in a new way does not switch the old way on",
+			[2]string{"level: info", settings + "  level: {{ .Values.level }}"},
+			[2]string{"level: info\nfile: {enabled: false, level: info}", settings + "  LOG: {{ .Values.level }}\n{{ if .Values.file.enabled }}\n  level: {{ .Values.file.level }}\n{{ end }}"}, "",
+			"level: debug", "reshaped level → file.level, file.enabled?",
+		},
+		{
+			"half of a switch's effect is not its opposite",
+			[2]string{"managed: false", settings + "{{ if .Values.managed }}\n  issuer: ours\n{{ else }}\n" + secret + "{a: b}\n{{ end }}"},
+			[2]string{"own: true", settings + "{{ if .Values.own }}\n" + secret + "{a: b}\n{{ end }}"}, "",
+			"managed: true", "reshaped managed → own?",
+		},
+		{
+			"a setting of two parts does not go to one of them in another form",
+			[2]string{"batch: 1", workload("app", running("args: [--batch-size={{ .Values.batch }}]"), port) + workload("job", running("args: [--batch-size={{ .Values.batch }}]"), port)},
+			[2]string{"app: {batch: 1}\njob: {size: 1}", workload("app", running("env: [{name: BATCH_SIZE, value: '{{ .Values.app.batch }}'}]"), port) + workload("job", running("env: [{name: SIZE, value: '{{ .Values.job.size }}'}]"), port)}, "",
+			"batch: 42", "moved batch → app.batch?",
+		},
+		{
 			"items become their hosts",
 			[2]string{"rules: []", settings + "{{ range .Values.rules }}\n  {{ .host }}: {{ first .paths }}\n{{ end }}\n  all: '{{ range .Values.rules }}{{ .host }}{{ end }}'"},
 			[2]string{"hosts: []", settings + "{{ range .Values.hosts }}\n  {{ . }}: /\n{{ end }}\n  all: '{{ range .Values.hosts }}{{ . }}{{ end }}'"}, "",

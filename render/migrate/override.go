@@ -23,20 +23,21 @@ type override struct {
 	idle     map[string]int // the keys at which it did nothing, with the number of moves by then
 	tried    int            // how much had been learnt when it was last tried
 
-	isWhole bool // it is a map whose entries have found no home one by one
-	state   state
-	home    placement    // where it goes, or may go
-	heir    model.Path   // a key of its name that the chart has where its neighbours go, so that another needs more proof
-	claims  []model.Path // the keys at which it has its whole effect
-	taken   model.Path   // a home that the user has given another value
-	reason  string
-	partOf  *override       // the map that moves with it inside, or the value that it is joined to
-	carried bool            // the new chart takes it, and puts it somewhere else
-	needs   []shape.Setting // the switches that other moves have set, and that it cannot do without
-	proof   attempt         // of its home
-	isLive  bool            // the chart still has and reads its key, and has not given that another meaning
-	stays   attempt         // that
-	others  []attempt       // the homes to ask about, the best first
+	isWhole    bool // it is a map whose entries have found no home one by one
+	state      state
+	home       placement    // where it goes, or may go
+	heir       model.Path   // a key of its name that the chart has where its neighbours go, so that another needs more proof
+	claims     []model.Path // the keys at which it has its whole effect
+	taken      model.Path   // a home that the user has given another value
+	reason     string
+	partOf     *override       // the map that moves with it inside, or the value that it is joined to
+	carried    bool            // the new chart takes it, and puts it somewhere else
+	needs      []shape.Setting // the switches that other moves have set, and that it cannot do without
+	proof      attempt         // of its home
+	isDeclared bool            // the new chart's defaults have its key, or a map that takes it
+	isLive     bool            // the chart still has and reads its key, and has not given that another meaning
+	stays      attempt         // that
+	others     []attempt       // the homes to ask about, the best first
 }
 
 type state int

@@ -36,12 +36,16 @@ func (t attempt) meets(o *override, by standard) bool {
 		return false
 	case o.isLive && (!o.stays.effect.isEmpty() || t.isElsewhere()) && !c.isVouchedFor && !c.Key.Overlaps(o.key): // to take a working key away is the user's decision
 		return false
+	case o.carried && o.isDeclared && t.needsSwitch: // it works in another way, and the old one is off for a reason
+		return false
 	case t.isBaseless(o), t.mayBeLookalike(o):
 		return false
 	case t.isExact() && (t.leftovers == 0 || by > exact): // another move may yet make room for a cleaner one
 		return true
-	case by == exact, t.isNegated() && !isHinted && !t.isWhole():
+	case by == exact, t.isNegated() && !isHinted && (!t.isWhole() || t.gone > 0):
 		return false
+	case t.gone > 0 && !isHinted && len(t.parts) == 0 && !c.Key.Overlaps(o.key) && common(wordsOf(dotted(o.key)), wordsOf(dotted(c.Key))) == 0:
+		return false // with some of the effect gone, the rest may be chance
 	case t.isWhole():
 		// Something else must speak for the key, unless it does little but repeat the effect.
 		isLikely := isHinted || len(t.parts) > 0 || c.Key.Overlaps(o.key) || c.isNew && namesAgree(o.key, c.Key) && (o.was.carried && t.extra <= t.held+1 || !o.was.carried && 2*t.shown > t.held)
@@ -90,11 +94,13 @@ func (t attempt) witness(o *override) string {
 	switch {
 	case o.carried || o.was.isEmpty() || t.needsSwitch || len(t.missing) > 0 || t.effect.isEmpty() || !t.home.isMove() || o.was.carried && !t.effect.carried:
 		return ""
+	case t.effect.breadth() < o.was.breadth():
+		return ""
 	case c.isVouchedFor:
 		return "the chart says: " + c.remark
 	case !c.isNew || !c.isNamed: // a map that takes any entry says nothing of its own about the name
 		return ""
-	case c.has(bySibling) && plainName(c.Key.Last().Key()) == plainName(o.key.Last().Key()):
+	case c.has(bySibling) && len(filter(c.follows.home, func(d destination) bool { return d.enables == nil })) == 1 && plainName(c.Key.Last().Key()) == plainName(o.key.Last().Key()):
 		return fmt.Sprintf("%s has gone the same way", c.follows.key)
 	case t.sameSetting && within(wordsOf(nameOf(o.key)), wordsOf(dotted(c.Key))) && within(wordsOf(nameOf(c.Key)), wordsOf(dotted(o.key))):
 		return "that is the same setting in another place"

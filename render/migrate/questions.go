@@ -52,6 +52,8 @@ func (m *migration) isWorthAsking(o *override, t attempt) bool {
 		return false
 	case o.isLive && o.carried && !t.candidate.isVouchedFor && (t.harm != "" || len(o.stays.leftTo(t)) == 0):
 		return false
+	case o.isLive && o.carried && len(t.parts) == 0 && t.home[0].bind != nil: // it would only pin the old text
+		return false
 	case t.candidate.has(byRemark | bySibling | byPath):
 		return true
 	}

@@ -259,7 +259,7 @@ func (t attempt) isTelling(o *override) bool {
 		return false
 	}
 	sharesWord := common(wordsOf(o.key.Last().Key()), wordsOf(dotted(c.Key))) > 0
-	return c.isNamed && t.effect.carried && keepsName(o.key, c.Key) || t.inOtherObject || t.sameSetting || t.renamedSetting && sharesWord || c.isNamed && t.effect.carried && c.Key.Last() == o.key.Last() && len(c.Key) > 1 && len(o.key) > 1 && namesAgree(o.key.Parent(), c.Key.Parent())
+	return c.isNamed && t.effect.carried && (keepsName(o.key, c.Key) || c.Key[0] == o.key[0] && namesAgree(o.key, c.Key)) || t.inOtherObject || t.sameSetting || t.renamedSetting && sharesWord || c.isNamed && t.effect.carried && c.Key.Last() == o.key.Last() && len(c.Key) > 1 && len(o.key) > 1 && namesAgree(o.key.Parent(), c.Key.Parent())
 }
 
 // isFinal reports whether no other attempt could do more.

@@ -81,7 +81,7 @@ func (m *migration) completed(o *override, t attempt) attempt {
 		left = filter(left, func(other fact) bool { return other.objectField() != f.objectField() })
 		near := filter(m.candidates(o, []fact{f}), func(c candidate) bool {
 			taken := slices.ContainsFunc(t.home, func(p destination) bool { return p.key.Overlaps(c.Key) })
-			return !taken && (c.Type() != "boolean" || typed(f.value) == (f.value == "true") || !o.was.carried) && (c.isNamed || c.isNew && len(t.home) > 0 && c.Key.Parent().Equal(t.home[0].key.Parent())) && c.has(byField|byName) && !c.Key.InList() && !tried[c.Key.String()+f.value]
+			return !taken && (c.Type() != "boolean" || typed(f.value) == (f.value == "true") || !o.was.carried) && (c.isNamed || c.isNew && len(t.home) > 0 && (c.Key.Parent().Equal(t.home[0].key.Parent()) || keepsName(t.home[0].key, c.Key))) && c.has(byField|byName) && !c.Key.InList() && !tried[c.Key.String()+f.value]
 		})
 		slices.SortStableFunc(near, func(a, b candidate) int { return ordinal(b.has(byField)) - ordinal(a.has(byField)) })
 		for _, c := range near[:min(len(near), mostTried)] {

@@ -242,8 +242,8 @@ func (m *migration) isKept(o *override) bool {
 	for len(known) > 0 && !has(m.next.chart.Defaults(), known) {
 		known = known.Parent()
 	}
-	isDeclared := known.Equal(o.key) || len(known) > 0 && !m.old.names(o.key[:len(known)+1]) && m.next.passesOn(known)
-	o.isLive = isDeclared && !m.isRetyped(o.key) && (t.held > t.shifted || t.effect.isEmpty())
+	o.isDeclared = known.Equal(o.key) || len(known) > 0 && !m.old.names(o.key[:len(known)+1]) && m.next.passesOn(known)
+	o.isLive = o.isDeclared && !m.isRetyped(o.key) && (t.held > t.shifted || t.effect.isEmpty())
 	return false
 }
 
@@ -256,5 +256,5 @@ func (m *migration) keeps(o *override) bool {
 	}
 	return o.carried && len(o.stays.missing) == 0 && (o.stays.shown > 0 || m.next.names(o.key) || !m.old.names(o.key)) ||
 		o.carried && !o.was.carried && o.stays.shown > len(o.stays.missing) ||
-		o.carried && o.isLive && len(o.others) == 0 && o.stays.shown >= len(o.stays.missing)
+		o.carried && o.isLive && len(o.others) == 0 && o.stays.shown >= len(o.stays.missing) && !slices.ContainsFunc(o.was.gained, func(f fact) bool { return f.isPodWide })
 }

@@ -72,6 +72,9 @@ func flawsOf(m *render.Manifest) (flaws []flaw) {
 	minor := int(semver.MustParse(render.DefaultKubeVersion).Minor())                                                   //nolint:gosec // it is a constant
 	objects, _ := kube.Validate(m.Text, kube.Cluster{Minor: minor, Assumed: true, Apply: kube.Apply{ServerSide: true}}) // it is not broken
 	for _, o := range objects {
+		if o.MayRepeatKeys {
+			flaws = append(flaws, flaw{id: family(o.Kind) + " twice", message: fmt.Sprintf("%s/%s has a key twice", o.Kind, o.Name)})
+		}
 		for _, p := range o.Problems {
 			isGap := p.Fault == kube.Missing || p.Field.Equal(model.Keys("metadata", "name"))
 			if !p.Warning && (p.Fault == kube.WrongType || p.Fault == kube.Unknown && p.Value != nil || isGap) {

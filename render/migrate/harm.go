@@ -92,3 +92,15 @@ func (t attempt) awakens(o *override) string {
 	}
 	return fmt.Sprintf("that makes %s, which the old version made only with %s set", t.effect.gained[i].object.title, o.given[0].Key)
 }
+
+// exposes names a place outside a Secret that would have a value which only Secrets had.
+func (t attempt) exposes(o *override) string {
+	isInClear := func(f fact) bool { return f.object.kind != "Secret" && f.source == nil }
+	was, _ := o.was.mainFacts()
+	now, _ := t.effect.mainFacts()
+	i := slices.IndexFunc(now, isInClear)
+	if !o.was.carried || !t.effect.carried || i < 0 || slices.ContainsFunc(was, isInClear) || t.home[0].key.Equal(o.key) {
+		return ""
+	}
+	return "that takes it out of a Secret, into " + now[i].object.title
+}

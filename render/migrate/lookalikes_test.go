@@ -167,6 +167,24 @@ func TestMovesBetweenLookalikes(t *testing.T) {
 			"batch: 42", "moved batch → app.batch?",
 		},
 		{
+			"a Secret's value does not go into the open",
+			[2]string{"word: a", reading("one") + secret + "{one: {{ .Values.word }}}"},
+			[2]string{"open: {word: a}", workload("app", running("env: [{name: PASS, value: {{ .Values.open.word }}}]"), port)}, "",
+			"word: hunter", "moved word → open.word?",
+		},
+		{
+			"a form that gives an object a key twice is none",
+			[2]string{"env: {}", pod + "    env:\n{{- range $k, $v := .Values.env }}\n    - {name: {{ $k }}, value: {{ $v }}}\n{{- end }}"},
+			[2]string{"more: null", pod + "    env:\n{{- range $k, $v := .Values.more }}\n    - name: n{{ $k }}\n{{- toYaml $v | nindent 6 }}\n{{- end }}"}, "",
+			"env: {A: b}", "removed env.A?",
+		},
+		{
+			"a value that was its own switch needs the new one",
+			[2]string{"push: {id: ''}", settings + "{{ with .Values.push.id }}\n  id: {{ . }}\n  active: sure\n{{ end }}"},
+			[2]string{"push: {enabled: false, name: ''}", settings + "  id: '{{ .Values.push.name }}'\n{{ if .Values.push.enabled }}\n  active: sure\n{{ end }}"}, "",
+			"push: {id: mine}", "reshaped push.id → push.name, push.enabled?",
+		},
+		{
 			"items become their hosts",
 			[2]string{"rules: []", settings + "{{ range .Values.rules }}\n  {{ .host }}: {{ first .paths }}\n{{ end }}\n  all: '{{ range .Values.rules }}{{ .host }}{{ end }}'"},
 			[2]string{"hosts: []", settings + "{{ range .Values.hosts }}\n  {{ . }}: /\n{{ end }}\n  all: '{{ range .Values.hosts }}{{ . }}{{ end }}'"}, "",

@@ -93,6 +93,7 @@ func (u Upgrade) Plan(ctx context.Context) (*Plan, error) {
 	m.setAside(u.Earlier)
 	m.place()
 	m.confirm()
+	m.askAboutSwitches()
 	m.shareSwitches()
 	plan := m.plan()
 	spareQuestions(plan.Changes, user)

@@ -58,7 +58,7 @@ func (m *migration) tryHome(o *override, c candidate, home placement) attempt {
 				t.harm = cmp.Or(m.newFlaw(m.next.render(values), e.with), m.stray(o, t))
 			}
 			if isTelling && t.harm == "" {
-				t.harm = cmp.Or(m.otherJob(o, t), t.awakens(o))
+				t.harm = cmp.Or(m.otherJob(o, t), t.awakens(o), t.exposes(o))
 			}
 		}
 		if t.effect.isEmpty() {

@@ -193,3 +193,38 @@ func TestTheCacheEvictsWhatWasUsedLongestAgo(t *testing.T) {
 		}
 	}
 }
+
+func TestASurveyFindsAKeyBehindAnothersFailingSwitch(t *testing.T) {
+	chart := chartOf(t, map[string]string{
+		"values.yaml": "old: {enabled: false, name: ''}\nproxy: {enabled: false, resources: {}}\n",
+		"templates/a.yaml": `{{ include "check" . }}
+apiVersion: v1
+kind: Pod
+metadata: {name: a{{ if .Values.old.enabled }}{{ .Values.old.name }}{{ end }}}
+spec:
+  containers:
+  - name: a
+    {{- if .Values.proxy.enabled }}
+    resources: {{ toJson .Values.proxy.resources }}
+    {{- end }}
+`,
+		"templates/_a.tpl": `{{ define "check" }}{{ if .Values.old.enabled }}{{ template "absent" . }}{{ end }}{{ end }}`,
+	})
+	ix := surveyedIndex(t, Release{Chart: chart})
+	if fields := ix.At(chart.Defaults(), model.Keys("proxy", "resources")).Fields(); !slices.Contains(fields, "limits") {
+		t.Errorf("the fields are %v", fields)
+	}
+}
+
+func TestASurveyIsOfTheNamespaceThatAChartAsksFor(t *testing.T) {
+	chart, cache := chartOf(t, map[string]string{
+		"values.yaml":      "size: {}\n",
+		"templates/a.yaml": "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec:\n  containers:\n  - name: a\n{{ if eq .Release.Namespace \"system\" }}\n    resources: {{ toJson .Values.size }}\n{{ end }}",
+	}), cacheFor(t)
+	for _, namespace := range []string{"shop", "system"} {
+		ix := surveyedIndex(t, Release{Chart: chart, Options: render.Options{Namespace: namespace}, Cache: cache})
+		if fields := ix.At(chart.Defaults(), model.Keys("size")).Fields(); slices.Contains(fields, "limits") != (namespace == "system") {
+			t.Errorf("in %s the fields are %v", namespace, fields)
+		}
+	}
+}

@@ -1,11 +1,14 @@
 package shape
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 
 	"helm-tweak/model"
 	"helm-tweak/render"
@@ -15,17 +18,28 @@ import (
 // A survey is made of the chart's defaults, so that it can be kept and serves every
 // release of the chart. Only what the user's values alter is then tried again.
 
-// surveyOptions leaves out all that tells one release from another, and whatever lookup has found.
+// surveyOptions leaves out all that tells one release from another, unless the chart asks for that, and whatever lookup has found.
 func (r Release) surveyOptions() render.Options {
 	o := r.Options
 	apis := o.APIVersions
 	if o.Facts != nil {
 		apis = slices.Concat(apis, o.Facts.APIs)
 	}
+	if !slices.ContainsFunc(r.Chart.Files(), testsRelease) {
+		o.ReleaseName, o.Namespace = "", ""
+	}
 	return render.Options{
+		ReleaseName: o.ReleaseName, Namespace: o.Namespace,
 		KubeVersion: o.KubeVersion, APIs: o.APIs, APIVersions: slices.Compact(slices.Sorted(slices.Values(apis))),
 		SkipTests: o.SkipTests, NoHooks: o.NoHooks, Timeout: o.Timeout, MemoryLimit: o.MemoryLimit,
 	}
+}
+
+var releaseTest = regexp.MustCompile(`\b(?:eq|ne)\s+(?:"[^"]*"\s+\$?\.Release\.Name|\$?\.Release\.Name(?:space)?\s+")`)
+
+// testsRelease reports whether a file compares the release's name or namespace with a text.
+func testsRelease(f render.File) bool {
+	return strings.Contains(f.Name, "/templates/") && bytes.Contains(f.Data, []byte(".Release.Name")) && releaseTest.Match(f.Data)
 }
 
 // subject names all that a survey of the defaults depends on.

@@ -66,6 +66,9 @@ func (p *prober) advance(t *batchRender, goal *target) bool {
 			return true
 		}
 	}
+	if p.avoidStoppers(t, goal) {
+		return true
+	}
 	if t.mayHide(goal) {
 		goal.misses++
 		return true
@@ -75,6 +78,21 @@ func (p *prober) advance(t *batchRender, goal *target) bool {
 		return true
 	}
 	return t.trace.Reads(goal.Key) && goal.nextForm()
+}
+
+// avoidStoppers parts a key that was not read from the changes for other keys that made a template fail, and reports whether there were any.
+func (p *prober) avoidStoppers(t *batchRender, goal *target) (parted bool) {
+	if t.trace.Reads(goal.Key) {
+		return false
+	}
+	for _, f := range t.failures {
+		for _, key := range f.Keys {
+			if _, changed := t.changes[key.String()]; changed && len(f.marked) == 0 && goal.free(key) && p.mayRead(f.Running, goal.Key) {
+				parted = t.keepApart(goal, key.String()) || parted
+			}
+		}
+	}
+	return parted
 }
 
 func (goal *target) nextForm() bool {

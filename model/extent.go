@@ -17,11 +17,6 @@ func (p Position) Compare(other Position) int {
 // A Range is a stretch of a file. End is the position after it.
 type Range struct{ Start, End Position }
 
-// Touches reports whether two ranges overlap or meet.
-func (r Range) Touches(other Range) bool {
-	return r.Start.Compare(other.End) <= 0 && other.Start.Compare(r.End) <= 0
-}
-
 // An Extent is the text of a key or a list item: its name or dash, and then its value up to End.
 type Extent struct {
 	Name Range

@@ -151,7 +151,7 @@ func TestLeavesFollowsLinks(t *testing.T) {
 	link(t, "loop", "loop")
 	r := source.Open(".")
 	for file, want := range map[string]bool{"out/new.yaml": true, "dangling.yaml": true, "../a.yaml": true, "in/Chart.yaml": false, "new/a.yaml": false, "loop": false} {
-		if got := r.Leaves(file); got != want {
+		if got := r.Tree.IsOutside(file); got != want {
 			t.Errorf("%s: got %v", file, got)
 		}
 	}

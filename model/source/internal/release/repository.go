@@ -77,10 +77,6 @@ func (r *Repository) Name(file string) string { return r.Tree.Name(file) }
 // Holds reports whether a file is a folder or lies below it.
 func (r *Repository) Holds(dir, file string) bool { return r.Tree.Holds(dir, file) }
 
-// Leaves reports whether a file, with links followed, is outside the checkout.
-// The file need not exist. Without a checkout, none is.
-func (r *Repository) Leaves(file string) bool { return r.Tree.IsOutside(file) }
-
 func (r *Repository) indexable(names []string) map[string][]byte {
 	texts := make([][]byte, len(names))
 	parallel.For(len(names), func(i int) {

@@ -98,9 +98,6 @@ func (r *Release) others(key string) []string {
 	return slices.DeleteFunc(slices.Clone(r.catalog.users()[key]), func(id string) bool { return id == r.FullID })
 }
 
-// Sharing returns the ids of the other releases that have a values file as a layer.
-func (r *Release) Sharing(file string) []string { return r.Listed().others(file + "\x00") }
-
 // sharers returns the other releases that a change at a place reaches.
 func (r *Release) sharers(at manifest.Node) []string {
 	for p := at.Path; len(p) > 0; p = p.Parent() {

@@ -69,9 +69,6 @@ func (p *Pane) SetGroup(g workspace.Group) {
 // Group returns what is shown.
 func (p *Pane) Group() workspace.Group { return p.group }
 
-// HasBase reports whether the cursor can go to Base.
-func (p *Pane) HasBase() bool { return p.hasBase }
-
 // add returns the row of a key, or the first one around or below it. If there is
 // none, a key with a value of its own gets one.
 func (p *Pane) add(key model.Path) int {

@@ -185,6 +185,12 @@ func TestMovesBetweenLookalikes(t *testing.T) {
 			"push: {id: mine}", "reshaped push.id → push.name, push.enabled?",
 		},
 		{
+			"neighbours that would move into each other do not move along",
+			[2]string{"mode: a\nold: {all: {}}\nallOld: []", settings + "  mode: {{ .Values.mode }}\n  a: '{{ toJson .Values.old }}'\n  b: '{{ .Values.allOld }}'"},
+			[2]string{"app: {mode: a, old: null}", settings + "  mode: {{ .Values.app.mode }}\n  c: '{{ toJson .Values.app.old | len }}'"}, "",
+			"mode: fast\nallOld: [x]\nold: {all: y1}", "removed allOld?; moved mode → app.mode; removed old.all?",
+		},
+		{
 			"items become their hosts",
 			[2]string{"rules: []", settings + "{{ range .Values.rules }}\n  {{ .host }}: {{ first .paths }}\n{{ end }}\n  all: '{{ range .Values.rules }}{{ .host }}{{ end }}'"},
 			[2]string{"hosts: []", settings + "{{ range .Values.hosts }}\n  {{ . }}: /\n{{ end }}\n  all: '{{ range .Values.hosts }}{{ . }}{{ end }}'"}, "",

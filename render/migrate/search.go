@@ -143,7 +143,13 @@ func (m *migration) movingAlong(o *override, home model.Path) []*override {
 			}
 		}
 	}
-	return filter(movingAlong, func(other *override) bool { return m.next.reach.CanRead(other.key) && !other.key.Overlaps(home) })
+	var apart []*override
+	for _, other := range movingAlong {
+		if m.next.reach.CanRead(other.key) && !other.key.Overlaps(home) && !slices.ContainsFunc(apart, func(first *override) bool { return first.key.Overlaps(other.key) }) {
+			apart = append(apart, other)
+		}
+	}
+	return apart
 }
 
 // isFree reports whether a home would overwrite nothing that the user has set.

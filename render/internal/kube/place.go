@@ -20,6 +20,8 @@ type run struct {
 	// lost holds the fields whose content is unknown because they did not
 	// decode or are absent. What follows from that is not reported again.
 	lost []model.Path
+	// reported holds the last step of each problem's field, which spares most a look at all the others.
+	reported map[model.Step]bool
 }
 
 // A place is a field of the object under validation. Places are linked to
@@ -70,7 +72,7 @@ func (p *place) report(problem Problem, related ...*place) {
 		}
 	}
 	o := p.v.object
-	if slices.ContainsFunc(o.Problems, func(old Problem) bool { return !old.Warning && old.Field.Equal(problem.Field) }) {
+	if p.v.reported[problem.Field.Last()] && slices.ContainsFunc(o.Problems, func(old Problem) bool { return !old.Warning && old.Field.Equal(problem.Field) }) {
 		return
 	}
 	// A field that is missing beside an unknown one is likely to be that one, misnamed.
@@ -84,7 +86,10 @@ func (p *place) report(problem Problem, related ...*place) {
 		problem.Rule = RuleField
 	}
 	problem.Value, _ = model.Lookup(o.Tree, problem.Field)
-	o.Problems = append(o.Problems, problem)
+	if p.v.reported == nil {
+		p.v.reported = map[model.Step]bool{}
+	}
+	o.Problems, p.v.reported[problem.Field.Last()] = append(o.Problems, problem), true
 	if problem.Fault == WrongType || problem.Fault == Missing && len(related) == 0 {
 		p.lose()
 	}

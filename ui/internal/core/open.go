@@ -82,6 +82,9 @@ func (q *request) open(ctx context.Context, o opening, e *engine.Engine) (*works
 	if err != nil {
 		return nil, err
 	}
+	for i := 0; i < len(f.Skipped) && !q.picks(); i++ { // one of those may be what was meant
+		q.notice(fmt.Sprintf("%s:%d: skipped: %s", f.Skipped[i].File, f.Skipped[i].Line, f.Skipped[i].Reason))
+	}
 	s, err := q.openRelease(ctx, r, o, e)
 	if err != nil || !q.Live {
 		return s, err

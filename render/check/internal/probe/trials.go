@@ -75,11 +75,10 @@ func (tr *Trials) OverBudget() bool { return tr.probed > RenderBudget || tr.Exha
 
 // CauseBudget is how many renders a check makes before it stops searching for the keys behind
 // problems. A render counts once more for each renderUnit in which its documents differ
-// from the checked ones, and for each problemUnit of its problems. No clock has a say, so the same files give the same findings.
+// from the checked ones. No clock has a say, so the same files give the same findings.
 const (
 	CauseBudget = 1000
 	renderUnit  = 32 << 10
-	problemUnit = 200
 )
 
 // Exhausted reports whether the check has spent its CauseBudget.
@@ -161,9 +160,7 @@ func (tr *Trials) Render(user model.Values) *Observation {
 		return tr.Base
 	}
 	tr.charge(result)
-	after := tr.observe(user, result)
-	tr.spent += len(after.Problems) / problemUnit
-	return after
+	return tr.observe(user, result)
 }
 
 // DefaultsOnly observes the release with the chart's defaults alone.

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"helm.sh/helm/v3/pkg/chart"
 
@@ -39,6 +40,7 @@ type Chart struct {
 	differsByHelm  func() bool
 	withOtherHelm  func() (*Chart, error)
 	packedSize     func() int // in a stored release
+	lastPacked     *atomic.Pointer[packedRender]
 }
 
 // source is what charts that differ only in their defaults have in common.
@@ -75,6 +77,7 @@ func newChart(s *source, c *chart.Chart) *Chart {
 	})
 	loaded.nullDefaults = sync.OnceValue(loaded.findNullDefaults)
 	loaded.differsByHelm = sync.OnceValue(loaded.findHelmDifference)
+	loaded.lastPacked = new(atomic.Pointer[packedRender])
 	loaded.packedSize = sync.OnceValue(func() int { return packedSize(c, gzip.BestSpeed) })
 	loaded.withOtherHelm = sync.OnceValues(loaded.reloadWithOtherHelm)
 	return loaded

@@ -4,6 +4,7 @@ import (
 	"compress/gzip"
 	"encoding/base64"
 	"encoding/json"
+	"hash/maphash"
 	"strings"
 
 	"helm.sh/helm/v3/pkg/release"
@@ -47,16 +48,42 @@ func (r *Result) StoredSize() int {
 	if own+rendered+len(values)+slack < mostPacked {
 		return 0
 	}
+	if last := chart.lastPacked.Load(); last != nil && own+last.most(r)+len(values)+slack < mostPacked {
+		return 0
+	}
 	inBlocks := 0
 	rest := r.record(func(text string) string {
 		return manifest.WithoutBlocks(text, compressorWindow, func(b *manifest.Block) { inBlocks += packedBlock(b) })
 	})
-	if own+inBlocks+packedSize(rest, gzip.BestSpeed) < mostPacked {
+	packed := &packedRender{size: inBlocks + packedSize(rest, gzip.BestSpeed), texts: map[uint64]bool{}}
+	for _, m := range r.Manifests {
+		packed.texts[maphash.String(textSeed, m.Text)] = !m.CRD
+	}
+	if chart.lastPacked.Store(packed); own+packed.size < mostPacked {
 		return 0
 	}
 	record := r.record(func(text string) string { return text })
 	record.Chart = chart.helm
 	return base64.StdEncoding.EncodedLen(packedSize(record, gzip.BestCompression))
+}
+
+// A packedRender is an earlier render of a chart, whose size bounds that of the next edit's.
+type packedRender struct {
+	size  int
+	texts map[uint64]bool // by their hashes
+}
+
+var textSeed = maphash.MakeSeed()
+
+// most counts in full each manifest that the earlier render did not have.
+func (p *packedRender) most(r *Result) int {
+	size := p.size + len(r.NotesText)
+	for _, m := range r.Manifests {
+		if !m.CRD && !p.texts[maphash.String(textSeed, m.Text)] {
+			size += len(m.Template) + len(m.Text)
+		}
+	}
+	return size
 }
 
 // record is what Helm stores, but for the chart, with some part of each manifest.
